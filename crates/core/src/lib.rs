@@ -1,0 +1,3 @@
+//! The IAM policy grammar and its normal form. Knows IAM, and no file formats.
+
+pub mod value;

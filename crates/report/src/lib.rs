@@ -1,0 +1,37 @@
+//! The report of a comparison. Front ends draw it and hold no policy logic.
+
+/// Gives each boundary type the same JSON spelling and TypeScript twin.
+macro_rules! data {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+
+/// The same for enums that are one word in JSON.
+macro_rules! codes {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+        #[serde(rename_all = "kebab-case")]
+        $item
+    )*};
+}
+
+mod call;
+mod explanation;
+mod reason;
+mod report;
+mod request;
+mod rows;
+mod verdict;
+
+pub use call::*;
+pub use explanation::*;
+pub use reason::*;
+pub use report::*;
+pub use request::*;
+pub use rows::*;
+pub use verdict::*;

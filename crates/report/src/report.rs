@@ -1,0 +1,169 @@
+//! The report's outline: subjects, their parts, and the changes in each.
+
+use crate::{ActionDelta, Example, Finding, Proof, Reason, StatementView, TextRow, Verdict, Warning};
+
+/// The value of [`Report::schema`].
+pub const SCHEMA: u32 = 1;
+
+data! {
+    pub struct Report {
+        pub schema: u32,
+        /// Includes drift.
+        pub verdict: Verdict,
+        /// The answer in a few words: "More access".
+        pub headline: String,
+        /// The counts beside it: "1 real change, 7 cosmetic differences hidden".
+        pub summary: String,
+        pub sources: Sources,
+        /// Worst first.
+        pub subjects: Vec<Subject>,
+        /// Resources that hold no IAM policy.
+        pub skipped: usize,
+        pub notes: Vec<String>,
+        /// Data that was not loaded and would add to this report.
+        pub wants: Vec<DataSet>,
+    }
+
+    /// What the inputs were read as.
+    #[derive(Default)]
+    pub struct Sources {
+        /// A form's name, such as "policy JSON". For one input that holds both sides, that input's form.
+        pub before: String,
+        /// `null` when one input holds both sides.
+        pub after: Option<String>,
+        /// The input is a Terraform or OpenTofu plan.
+        pub plan: bool,
+        /// The input holds values that it marks as sensitive, in clear. Never show or share its text.
+        pub sensitive: bool,
+    }
+
+    pub struct Subject {
+        /// A plan address, `drift:` and an address, an entity's name, or `policy`.
+        pub id: String,
+        pub verdict: Verdict,
+        pub headline: String,
+        /// What happens to it: "created", "replaced", "moved from x".
+        pub event: Option<String>,
+        /// Changed outside Terraform, not by this plan.
+        pub drift: bool,
+        pub parts: Vec<Part>,
+    }
+
+    pub struct Part {
+        pub name: String,
+        pub verdict: Verdict,
+        pub headline: String,
+        /// Whether some request gains access.
+        pub more_access: Proof,
+        /// Whether some request loses access.
+        pub less_access: Proof,
+        /// Why a direction is only `possible`.
+        pub doubt: Option<Doubt>,
+        /// Its changes read `(sensitive)`, and it has no statements and no examples.
+        pub sensitive: bool,
+        pub changes: Vec<Change>,
+        pub ignored: Vec<Ignored>,
+        pub examples: Vec<Example>,
+        pub assumptions: Vec<String>,
+        pub warnings: Vec<Warning>,
+        /// What the change newly allows, worst first.
+        pub findings: Vec<Finding>,
+        /// The real actions behind a changed wildcard or `NotAction`.
+        pub actions: Option<ActionDelta>,
+        /// Statements with a change; with the `views` option, all of them.
+        pub statements: Vec<StatementView>,
+        pub unchanged_statements: usize,
+        /// Statements of data blocks that may feed a document not known until apply.
+        pub pending: Vec<StatementView>,
+        /// The two normal forms, line against line. Empty without the `views` option.
+        pub normalised: Vec<TextRow>,
+    }
+
+    pub struct Doubt {
+        pub cause: Cause,
+        /// What is missing, and what is ruled out all the same.
+        pub explanation: String,
+        /// What would settle it.
+        pub next_step: String,
+        /// The unique ids to map, when the cause is `unique-id`.
+        pub unique_ids: Vec<String>,
+    }
+
+    pub struct Change {
+        pub op: Op,
+        /// `Action`, `NotResource`, `Principal`, `Condition`, `Effect`, `PermissionsBoundary` and so on.
+        pub element: String,
+        pub value: String,
+        /// A principal's type, or a condition's operator and key.
+        pub qualifier: Option<String>,
+        /// Where it is: `Allow statement "S3"`.
+        pub place: String,
+        pub effect: AccessEffect,
+    }
+
+    /// A difference that changes nothing.
+    pub struct Ignored {
+        pub reason: Reason,
+        /// The case at hand: "s3:GetObject is already allowed by s3:Get*".
+        pub detail: String,
+        /// How many differences this entry stands for.
+        pub count: usize,
+    }
+}
+
+codes! {
+    pub enum Op {
+        Added,
+        Removed,
+    }
+
+    /// What one change does to access. A removed Deny gives.
+    pub enum AccessEffect {
+        Gives,
+        Takes,
+        /// The input does not show it.
+        Unknown,
+    }
+
+    pub enum Cause {
+        /// Plan text hides part of the document.
+        HiddenByPlan,
+        /// The visible text only moves, but the hidden parts could differ.
+        LooksLikeReorder,
+        AfterApply,
+        Sensitive,
+        Reference,
+        /// A policy or group is named, and its document is not in the input.
+        MissingDocument,
+        UniqueId,
+        /// An operator or `Version` that IAM does not define, or a document that is not valid.
+        Unreadable,
+        /// Policy variables, or one key used with several types, beyond what the search decides.
+        Undecided,
+        StepBudget,
+    }
+
+    pub enum DataSet {
+        Actions,
+        ManagedPolicies,
+    }
+
+    /// What a policy is attached to, as far as the input says.
+    pub enum PolicyKind {
+        Unstated,
+        /// A managed policy.
+        Managed,
+        RoleInline,
+        UserInline,
+        GroupInline,
+        Trust,
+        Bucket,
+        Key,
+        Queue,
+        Topic,
+        /// Any other resource's policy.
+        Resource,
+        ServiceControl,
+        ResourceControl,
+    }
+}
