@@ -58,3 +58,15 @@ codes! {
         List,
     }
 }
+
+impl AccessLevel {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::PermissionsManagement => "permissions management",
+            Self::Write => "write",
+            Self::Tagging => "tagging",
+            Self::Read => "read",
+            Self::List => "list",
+        }
+    }
+}

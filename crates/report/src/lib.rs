@@ -22,7 +22,9 @@ macro_rules! codes {
 
 mod call;
 mod explanation;
+mod gate;
 mod reason;
+mod render;
 mod report;
 mod request;
 mod rows;
@@ -30,7 +32,9 @@ mod verdict;
 
 pub use call::*;
 pub use explanation::*;
+pub use gate::*;
 pub use reason::*;
+pub use render::*;
 pub use report::*;
 pub use request::*;
 pub use rows::*;

@@ -1,0 +1,196 @@
+//! The report as a pull-request comment: the answer first, the rest folded, within GitHub's limit.
+
+use std::collections::BTreeMap;
+
+use super::outline::{Block, Item, Section, Tone, read_as, sections};
+use super::statements::DiffLine;
+use super::{counted, printable};
+use crate::Report;
+
+/// GitHub's limit on a comment, in characters. It is kept in bytes, which are never fewer.
+pub const COMMENT_LIMIT: usize = 65_536;
+/// Kept free for the sentence that says what was cut.
+const FOOTER_ROOM: usize = 600;
+
+/// How much of each block is written.
+#[derive(Clone, Copy)]
+struct Detail {
+    rows: usize,
+    names: usize,
+    characters: usize,
+    folds: bool,
+}
+
+/// Tried in turn. Every subject keeps its answer before any keeps its detail.
+const DETAILS: [Detail; 5] = [
+    Detail { rows: usize::MAX, names: usize::MAX, characters: COMMENT_LIMIT, folds: true },
+    Detail { rows: 200, names: 20, characters: 1000, folds: true },
+    Detail { rows: 40, names: 6, characters: 500, folds: true },
+    Detail { rows: 10, names: 3, characters: 300, folds: true },
+    Detail { rows: 5, names: 3, characters: 300, folds: false },
+];
+
+pub fn markdown(report: &Report) -> String {
+    let sections = sections(report);
+    let mut text = String::new();
+    for detail in DETAILS {
+        let mut comment = Comment { text: String::new(), detail, lines_cut: 0, lines_shortened: 0 };
+        comment.opening(report);
+        let written = sections.iter().take_while(|section| comment.section(section)).count();
+        text = comment.finish(&sections[written..]);
+        if written == sections.len() {
+            break;
+        }
+    }
+    text
+}
+
+struct Comment {
+    text: String,
+    detail: Detail,
+    lines_cut: usize,
+    lines_shortened: usize,
+}
+
+impl Comment {
+    fn opening(&mut self, report: &Report) {
+        let summary = if report.summary.is_empty() { String::new() } else { format!("{}. ", report.summary) };
+        let symbol = Tone::of(report.verdict).symbol();
+        self.text = format!("### {symbol} {}\n\n{}\n", prose(&report.headline), prose(&(summary + &read_as(report))));
+    }
+
+    /// Writes whole blocks while they fit, and says whether all did.
+    fn section(&mut self, section: &Section) -> bool {
+        section.blocks.iter().all(|block| {
+            let text = self.block(block);
+            let fits = self.text.len() + text.len() + FOOTER_ROOM < COMMENT_LIMIT;
+            if fits && !text.is_empty() {
+                self.text += &format!("\n{text}");
+            }
+            fits
+        })
+    }
+
+    fn block(&mut self, block: &Block) -> String {
+        match block {
+            Block::Heading(heading) => {
+                let (symbol, headline) = (heading.tone.symbol(), prose(&heading.headline));
+                let marks = if heading.is_part { "#####" } else { "####" };
+                format!("{marks} {symbol} {headline}: {}\n", prose(&self.shortened(&heading.about)))
+            }
+            Block::Lead(items) => self.rows(items, Self::item, "- and "),
+            Block::List(_, items) if !self.detail.folds => self.leave_out(items.len()),
+            Block::Diff(_, lines) if !self.detail.folds => self.leave_out(lines.len()),
+            Block::List(title, items) => fold(title, &self.rows(items, Self::item, "- and ")),
+            Block::Diff(title, lines) => {
+                let body = self.rows(lines, Self::diff_line, "  and ");
+                let fence = "`".repeat(longest_backtick_run(&body).max(2) + 1);
+                fold(title, &format!("{fence}diff\n{body}{fence}\n"))
+            }
+        }
+    }
+
+    fn leave_out(&mut self, lines: usize) -> String {
+        self.lines_cut += lines;
+        String::new()
+    }
+
+    fn rows<T>(&mut self, rows: &[T], write: fn(&mut Self, &T) -> String, more: &str) -> String {
+        let (shown, cut) = rows.split_at(rows.len().min(self.detail.rows));
+        let mut text: String = shown.iter().map(|row| write(self, row) + "\n").collect();
+        if !cut.is_empty() {
+            self.lines_cut += cut.len();
+            text += &format!("{more}{} more\n", cut.len());
+        }
+        text
+    }
+
+    fn item(&mut self, item: &Item) -> String {
+        self.lines_shortened += usize::from(item.names.len() > self.detail.names);
+        let mut line = format!("- **{}**", prose(&self.shortened(&item.label)));
+        let text = item.text_with_names(self.detail.names);
+        if !text.is_empty() {
+            line += &format!(": {}", prose(&self.shortened(&text)));
+        }
+        if let Some(note) = &item.note {
+            line += &format!("<br>{}", prose(&self.shortened(note)));
+        }
+        line
+    }
+
+    fn diff_line(&mut self, line: &DiffLine) -> String {
+        let value: String = line.spans.iter().map(|span| span.text.as_str()).collect();
+        let gap = if value.is_empty() { "" } else { "  " };
+        let remark = line.remark_text().map(|remark| format!("{gap}({remark})")).unwrap_or_default();
+        printable(&self.shortened(&format!("{} {}{value}{remark}", line.sign, line.head))).into_owned()
+    }
+
+    fn shortened(&mut self, text: &str) -> String {
+        let Some((end, _)) = text.char_indices().nth(self.detail.characters) else { return text.into() };
+        self.lines_shortened += 1;
+        format!("{}…", &text[..end])
+    }
+
+    fn finish(self, unwritten: &[Section]) -> String {
+        let mut subjects = BTreeMap::new();
+        for verdict in unwritten.iter().filter_map(|section| section.verdict) {
+            *subjects.entry(verdict).or_insert(0) += 1;
+        }
+        let subjects = subjects.into_iter().rev();
+        let mut cuts: Vec<_> =
+            subjects.map(|(kind, n)| format!("{} ({})", counted(n, "subject"), kind.label())).collect();
+        if unwritten.last().is_some_and(|closing| !closing.blocks.is_empty()) {
+            cuts.push("the closing notes and unchanged subjects".into());
+        }
+        if self.lines_cut > 0 {
+            cuts.push(format!("{} of detail", counted(self.lines_cut, "line")));
+        }
+        if self.lines_shortened > 0 {
+            cuts.push(format!("the end of {}", counted(self.lines_shortened, "long line")));
+        }
+        if cuts.is_empty() {
+            return self.text;
+        }
+        let cuts = cuts.join(", ");
+        format!(
+            "{}\n**Cut to fit a comment:** {cuts}. The verdict covers it all, and the JSON report has it.\n",
+            self.text
+        )
+    }
+}
+
+fn fold(title: &str, body: &str) -> String {
+    let title = printable(title).replace('&', "&amp;").replace('<', "&lt;");
+    format!("<details><summary>{title}</summary>\n\n{body}\n</details>\n")
+}
+
+/// A sentence that may hold the user's text. Backslashes do not stop GitHub from linking mentions,
+/// addresses and emoji codes, so whatever is not a plain word goes in a code span.
+fn prose(text: &str) -> String {
+    let words = printable(text).split(' ').filter(|word| !word.is_empty()).map(inert_word).collect::<Vec<_>>();
+    words.join(" ")
+}
+
+fn inert_word(word: &str) -> String {
+    let rest = word.trim_start_matches(['(', '"']);
+    let core = rest.trim_end_matches([')', '"', '.', ',', ';', ':', '?']);
+    let made_of = |is_member: fn(char) -> bool| {
+        let is_joiner = |character| matches!(character, '-' | '\'' | ',');
+        core.starts_with(is_member) && core.chars().all(|character| is_member(character) || is_joiner(character))
+    };
+    if made_of(char::is_alphabetic) || made_of(|character| character.is_ascii_digit()) {
+        return word.into();
+    }
+    // A question mark that ends a pattern is a wildcard, and a colon that ends an ARN is part of it.
+    let core = rest.trim_end_matches([')', '"', '.', ',', ';']);
+    if core.is_empty() {
+        return word.into();
+    }
+    let fence = "`".repeat(longest_backtick_run(core) + 1);
+    let pad = if fence.len() > 1 { " " } else { "" };
+    format!("{}{fence}{pad}{core}{pad}{fence}{}", &word[..word.len() - rest.len()], &rest[core.len()..])
+}
+
+fn longest_backtick_run(text: &str) -> usize {
+    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
+}

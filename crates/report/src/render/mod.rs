@@ -1,0 +1,33 @@
+//! A report as text. `outline` decides what is said; `markdown` and `terminal` decide how it looks.
+
+mod markdown;
+mod outline;
+mod statements;
+mod terminal;
+
+use std::borrow::Cow;
+
+pub use markdown::{COMMENT_LIMIT, markdown};
+pub use terminal::{TerminalOptions, terminal};
+
+/// Whether a character draws itself, rather than hiding, reordering text or driving a terminal.
+pub fn is_printable(character: char) -> bool {
+    if character.is_ascii() { !character.is_ascii_control() } else { character.escape_debug().len() == 1 }
+}
+
+/// One line of text with everything else spelled out, as `\n` or `\u{202e}`.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if text.chars().all(is_printable) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::new();
+    for character in text.chars() {
+        if is_printable(character) { shown.push(character) } else { shown.extend(character.escape_debug()) }
+    }
+    Cow::Owned(shown)
+}
+
+/// "1 change", "2 changes".
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,245 @@
+//! What a reviewer is told, and in which order. Any text in here may hold the user's.
+
+use std::collections::BTreeSet;
+
+use super::counted;
+use super::statements::{DiffLine, change_lines, statement_lines};
+use crate::{ActionGroup, Level, Part, Report, Severity, Subject, Verdict};
+
+/// The effect on access, which colour and symbol follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    More,
+    Less,
+    Both,
+    Doubt,
+    Same,
+    Plain,
+}
+
+pub enum Block {
+    Heading(Heading),
+    /// What a reviewer must see.
+    Lead(Vec<Item>),
+    /// Detail, under a title that holds none of the user's text.
+    List(String, Vec<Item>),
+    Diff(String, Vec<DiffLine>),
+}
+
+pub struct Heading {
+    pub tone: Tone,
+    pub headline: String,
+    /// The subject or part that it is about.
+    pub about: String,
+    pub is_part: bool,
+}
+
+pub struct Item {
+    pub tone: Tone,
+    pub label: String,
+    pub text: String,
+    /// Names that follow the text, of which a short form shows the first few.
+    pub names: Vec<String>,
+    /// A second line.
+    pub note: Option<String>,
+}
+
+/// The blocks of one subject, or of what follows the subjects.
+pub struct Section {
+    pub verdict: Option<Verdict>,
+    pub blocks: Vec<Block>,
+}
+
+impl Tone {
+    pub fn of(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Equivalent => Self::Same,
+            Verdict::Narrowed => Self::Less,
+            Verdict::Widened => Self::More,
+            Verdict::Mixed => Self::Both,
+            Verdict::Unknown => Self::Doubt,
+        }
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::More => "▲",
+            Self::Less => "▼",
+            Self::Both => "▲▼",
+            Self::Doubt => "?",
+            Self::Same => "=",
+            Self::Plain => " ",
+        }
+    }
+}
+
+impl Item {
+    fn new(tone: Tone, label: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { tone, label: label.into(), text: text.into(), names: Vec::new(), note: None }
+    }
+
+    /// The text, then at most `limit` of the names.
+    pub fn text_with_names(&self, limit: usize) -> String {
+        let shown = &self.names[..self.names.len().min(limit)];
+        match self.names.len() - shown.len() {
+            0 => format!("{}{}", self.text, shown.join(", ")),
+            more => format!("{}{} and {more} more", self.text, shown.join(", ")),
+        }
+    }
+}
+
+/// The line under the headline.
+pub fn read_as(report: &Report) -> String {
+    let forms = match &report.sources.after {
+        Some(after) if *after != report.sources.before => format!("{} against {after}", report.sources.before),
+        _ => report.sources.before.clone(),
+    };
+    match report.skipped {
+        0 => format!("Read as {forms}."),
+        count => format!("Read as {forms}; skipped {} with no IAM policy.", counted(count, "resource")),
+    }
+}
+
+pub fn sections(report: &Report) -> Vec<Section> {
+    let alone = report.subjects.len() == 1;
+    let (quiet, shown): (Vec<_>, Vec<_>) = report.subjects.iter().partition(|subject| !alone && is_quiet(subject));
+    let mut sections: Vec<_> = shown.into_iter().map(|subject| subject_section(subject, alone)).collect();
+    let unchanged = quiet.into_iter().map(unchanged_item).collect::<Vec<_>>();
+    let notes = report.notes.iter().map(|note| Item::new(Tone::Plain, "Note", note)).collect();
+    let mut blocks =
+        vec![Block::List(format!("{} with no real change", unchanged.len()), unchanged), Block::Lead(notes)];
+    blocks.retain(has_content);
+    sections.push(Section { verdict: None, blocks });
+    sections
+}
+
+fn is_quiet(subject: &Subject) -> bool {
+    subject.verdict == Verdict::Equivalent
+        && subject.parts.iter().all(|part| part.assumptions.is_empty() && part.warnings.is_empty())
+}
+
+fn unchanged_item(subject: &Subject) -> Item {
+    let reasons: BTreeSet<_> =
+        subject.parts.iter().flat_map(|part| &part.ignored).map(|hidden| hidden.reason).collect();
+    let titles: Vec<_> = reasons.into_iter().map(|reason| reason.title()).collect();
+    let text = if titles.is_empty() { "identical".into() } else { titles.join("; ") };
+    Item::new(Tone::Plain, subject_name(subject), text)
+}
+
+fn subject_name(subject: &Subject) -> String {
+    match &subject.event {
+        Some(event) => format!("{} ({event})", subject.id),
+        None if subject.drift => format!("{} (changed outside Terraform)", subject.id),
+        None => subject.id.clone(),
+    }
+}
+
+fn subject_section(subject: &Subject, alone: bool) -> Section {
+    let parts: Vec<_> =
+        subject.parts.iter().map(|part| (part, part_blocks(part))).filter(|(_, blocks)| !blocks.is_empty()).collect();
+    let mut about = subject_name(subject);
+    let several = parts.len() > 1;
+    if let [(part, _)] = &parts[..]
+        && part.name != "policy"
+    {
+        about = format!("{about}, {}", part.name);
+    }
+    let heading = |verdict, headline: &str, about, is_part| {
+        Block::Heading(Heading { tone: Tone::of(verdict), headline: headline.into(), about, is_part })
+    };
+    let mut blocks = Vec::new();
+    // A bare pair of documents has no name, and the report's headline is its own.
+    if !(alone && about == "policy") {
+        blocks.push(heading(subject.verdict, &subject.headline, about, false));
+    }
+    for (part, body) in parts {
+        blocks.extend(several.then(|| heading(part.verdict, &part.headline, part.name.clone(), true)));
+        blocks.extend(body);
+    }
+    Section { verdict: Some(subject.verdict), blocks }
+}
+
+fn part_blocks(part: &Part) -> Vec<Block> {
+    let hidden_count = part.ignored.iter().map(|hidden| hidden.count).sum();
+    let hidden = part.ignored.iter().map(|hidden| {
+        let times = if hidden.count > 1 { format!(" ({} times)", hidden.count) } else { String::new() };
+        Item::new(Tone::Plain, format!("{}{times}", hidden.reason.title()), &hidden.detail)
+    });
+    let mut blocks = vec![
+        Block::Lead(findings(part).chain(examples(part)).collect()),
+        Block::Diff(changes_title(part), change_lines(part)),
+        actions(part),
+        Block::Diff("Statements that may feed it".into(), part.pending.iter().flat_map(statement_lines).collect()),
+        Block::List(format!("{} hidden", counted(hidden_count, "difference")), hidden.collect()),
+        Block::Lead(caveats(part).collect()),
+    ];
+    blocks.retain(has_content);
+    blocks
+}
+
+fn has_content(block: &Block) -> bool {
+    match block {
+        Block::Heading(_) => true,
+        Block::Lead(items) | Block::List(_, items) => !items.is_empty(),
+        Block::Diff(_, lines) => !lines.is_empty(),
+    }
+}
+
+fn changes_title(part: &Part) -> String {
+    let noun = if part.verdict == Verdict::Unknown { "edit" } else { "change" };
+    counted(part.changes.len(), noun)
+}
+
+fn findings(part: &Part) -> impl Iterator<Item = Item> {
+    part.findings.iter().map(|finding| {
+        let label = match finding.severity {
+            Severity::Critical => "Critical",
+            Severity::High => "High",
+            Severity::Medium => "Medium",
+        };
+        Item { note: Some(finding.why.clone()), ..Item::new(Tone::More, label, &finding.title) }
+    })
+}
+
+fn examples(part: &Part) -> impl Iterator<Item = Item> {
+    part.examples.iter().map(|example| {
+        let (tone, label) = match (example.before, example.after) {
+            (Level::Deny, Level::None) => (Tone::More, "No longer denied"),
+            (Level::None, Level::Deny) => (Tone::Less, "Now denied"),
+            (Level::Delegated, Level::Allow) => (Tone::More, "Stronger grant"),
+            (Level::Allow, Level::Delegated) => (Tone::Less, "Weaker grant"),
+            (before, after) if before < after => (Tone::More, "Gained"),
+            _ => (Tone::Less, "Lost"),
+        };
+        Item::new(tone, label, &example.sentence)
+    })
+}
+
+fn actions(part: &Part) -> Block {
+    let Some(delta) = &part.actions else { return Block::Lead(Vec::new()) };
+    if delta.gained.is_empty() && delta.lost.is_empty() {
+        return Block::Lead(vec![Item::new(Tone::Plain, "Actions", &delta.summary)]);
+    }
+    let item = |tone, sign, group: &ActionGroup| {
+        let label = format!("{sign} {} in {}, {}", group.actions.len(), group.service, group.level.label());
+        Item { names: group.actions.clone(), ..Item::new(tone, label, "") }
+    };
+    let gained = delta.gained.iter().map(|group| item(Tone::More, "Gains", group));
+    let lost = delta.lost.iter().map(|group| item(Tone::Less, "Loses", group));
+    // Service names in the summary come from the catalogue, not from the user.
+    Block::List(format!("{} (AWS's list of {})", delta.summary, delta.catalogue_date), gained.chain(lost).collect())
+}
+
+fn caveats(part: &Part) -> impl Iterator<Item = Item> {
+    let doubt = part.doubt.iter().flat_map(|doubt| {
+        [
+            Item::new(Tone::Doubt, "Not settled", &doubt.explanation),
+            Item::new(Tone::Doubt, "Next step", &doubt.next_step),
+        ]
+    });
+    let assumptions = part.assumptions.iter().map(|assumption| Item::new(Tone::Doubt, "Assumption", assumption));
+    let warnings = part.warnings.iter().map(|warning| {
+        Item::new(Tone::Doubt, format!("Warning ({})", warning.side.to_string().to_lowercase()), &warning.message)
+    });
+    doubt.chain(assumptions).chain(warnings)
+}

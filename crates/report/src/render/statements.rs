@@ -1,0 +1,123 @@
+//! Changed statements as the lines of a one-column diff.
+
+use super::outline::Tone;
+use crate::{AccessEffect, Cell, Change, ElementView, Op, Part, Row, Span, StatementView};
+
+/// A longer run of unchanged values is folded.
+const LONGEST_RUN: usize = 4;
+const STATEMENT_ELEMENTS: [&str; 8] =
+    ["Effect", "Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal", "Condition"];
+
+pub struct DiffLine {
+    /// `+`, `-` or a space.
+    pub sign: char,
+    pub tone: Tone,
+    /// Indentation and the element's name.
+    pub head: String,
+    pub spans: Vec<Span>,
+    pub note: Option<String>,
+}
+
+impl DiffLine {
+    fn plain(head: String, text: impl Into<String>) -> Self {
+        Self { sign: ' ', tone: Tone::Plain, head, spans: vec![Span { text: text.into(), marked: false }], note: None }
+    }
+
+    fn remark(head: String, note: String) -> Self {
+        Self { note: Some(note), ..Self::plain(head, "") }
+    }
+
+    /// What goes after the value: its effect in words, so that colour is never the only signal.
+    pub fn remark_text(&self) -> Option<&str> {
+        self.note.as_deref().or(match (self.sign, self.tone) {
+            ('-', Tone::More) => Some("gives access"),
+            ('+', Tone::Less) => Some("takes access"),
+            _ => None,
+        })
+    }
+}
+
+/// Changes that no statement shows come first: a boundary, an attachment, a masked value.
+pub fn change_lines(part: &Part) -> Vec<DiffLine> {
+    let statements: Vec<_> = part.statements.iter().filter(|statement| statement.changed).collect();
+    let outside = |change: &&Change| statements.is_empty() || !STATEMENT_ELEMENTS.contains(&change.element.as_str());
+    let loose = part.changes.iter().filter(outside).map(|change| DiffLine {
+        sign: if change.op == Op::Added { '+' } else { '-' },
+        tone: tone(change.effect),
+        ..DiffLine::plain(format!("{} ", element_name(&change.element, &change.qualifier)), &change.value)
+    });
+    loose.chain(statements.iter().flat_map(|statement| statement_lines(statement))).collect()
+}
+
+pub fn statement_lines(statement: &StatementView) -> Vec<DiffLine> {
+    let mut lines = Vec::new();
+    if let Some(heading) = statement.after.as_ref().or(statement.before.as_ref()) {
+        let document = heading.document.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+        let note = match (&statement.before, &statement.after) {
+            _ if !statement.changed => None,
+            (None, _) => Some("new".into()),
+            (_, None) => Some("removed".into()),
+            (Some(before), _) => (before.title != heading.title).then(|| format!("was {}", before.title)),
+        };
+        lines.push(DiffLine { note, ..DiffLine::plain(String::new(), format!("{}{document}", heading.title)) });
+    }
+    for element in &statement.elements {
+        element_lines(element, &mut lines);
+    }
+    lines
+}
+
+fn element_name(name: &str, qualifier: &Option<String>) -> String {
+    qualifier.as_ref().map_or_else(|| name.into(), |qualifier| format!("{name:9} {qualifier}"))
+}
+
+fn element_lines(element: &ElementView, lines: &mut Vec<DiffLine>) {
+    let named = format!("  {:9} ", element_name(&element.name, &element.qualifier));
+    // An operator and key can be of any length, and every further value is indented by it.
+    let mut heads = std::iter::once(named.clone()).chain(std::iter::repeat(" ".repeat(named.chars().count().min(60))));
+    let mut head = || heads.next().unwrap_or_default();
+    for run in element.rows.chunk_by(|a, b| unchanged_text(a).is_some() == unchanged_text(b).is_some()) {
+        let unchanged: Vec<_> = run.iter().filter_map(unchanged_text).collect();
+        if unchanged.len() > LONGEST_RUN {
+            lines.push(DiffLine::remark(head(), format!("{} unchanged", unchanged.len())));
+        } else {
+            lines.extend(unchanged.into_iter().map(|text| DiffLine::plain(head(), text)));
+        }
+        for row in run.iter().filter(|row| unchanged_text(row).is_none()) {
+            let Row::Differs(pair) = row else { continue };
+            for (sign, cell) in [('-', &pair.before), ('+', &pair.after)] {
+                lines.extend(cell.iter().map(|cell| cell_line(sign, head(), cell)));
+            }
+        }
+    }
+}
+
+/// The value of a row that is the same on both sides, or only spelled or placed differently.
+fn unchanged_text(row: &Row) -> Option<String> {
+    match row {
+        Row::Same(text) => Some(text.clone()),
+        Row::Differs(pair) => {
+            let (before, after) = (pair.before.as_ref()?, pair.after.as_ref()?);
+            (before.effect.is_none() && after.effect.is_none())
+                .then(|| after.spans.iter().map(|span| span.text.as_str()).collect())
+        }
+    }
+}
+
+fn cell_line(sign: char, head: String, cell: &Cell) -> DiffLine {
+    DiffLine {
+        sign,
+        tone: cell.effect.map_or(Tone::Plain, tone),
+        head,
+        spans: cell.spans.clone(),
+        note: cell.note.clone(),
+    }
+}
+
+fn tone(effect: AccessEffect) -> Tone {
+    match effect {
+        AccessEffect::Gives => Tone::More,
+        AccessEffect::Takes => Tone::Less,
+        AccessEffect::Unknown => Tone::Doubt,
+    }
+}
