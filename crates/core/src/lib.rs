@@ -1,3 +1,25 @@
 //! The IAM policy grammar and its normal form. Knows IAM, and no file formats.
+//!
+//! [`parse`] turns a value tree into a [`Policy`] in which every value keeps both its written and
+//! its normal spelling. [`resolve_principals`] finishes the normal form with facts from both sides.
 
+mod normal;
+mod operator;
+mod parse;
+mod policy;
+pub mod principal;
+mod print;
+pub mod scalar;
+mod spelling;
+pub mod template;
+mod unclear;
 pub mod value;
+
+pub use normal::fold;
+pub use operator::{Family, Operator, Order, Quantifier};
+pub use parse::{GrammarError, Setting, parse, version_of};
+pub use policy::*;
+pub use principal::resolve_principals;
+pub use print::normal_text;
+pub use spelling::closest;
+pub use unclear::unclear_rule;

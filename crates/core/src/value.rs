@@ -105,25 +105,44 @@ impl Node {
     }
 }
 
-// Unicode reserves these two for a program's own use, and IAM accepts nothing past U+00FF.
+// Unicode reserves U+FDD0 to U+FDEF for a program's own use, and IAM accepts nothing past U+00FF.
 pub const REFERENCE_START: char = '\u{FDD0}';
 pub const REFERENCE_END: char = '\u{FDD1}';
+
+/// Characters that mean something to IAM or JSON, and their stand-ins inside a reference's name.
+const STAND_INS: [(char, char); 9] = [
+    ('*', '\u{FDD2}'),
+    ('?', '\u{FDD3}'),
+    (':', '\u{FDD4}'),
+    ('$', '\u{FDD5}'),
+    ('}', '\u{FDD6}'),
+    ('/', '\u{FDD7}'),
+    ('"', '\u{FDD8}'),
+    ('\\', '\u{FDD9}'),
+    ('\n', '\u{FDDA}'),
+];
 
 /// An unknown piece of text, such as Terraform's `${var.x}`, in a form that survives being put
 /// inside a longer string. It is not IAM's own `${aws:username}`.
 pub fn reference(name: &str) -> String {
-    format!("{REFERENCE_START}{}{REFERENCE_END}", display(name))
+    let stand_in = |c| STAND_INS.iter().find(|pair| pair.0 == c).map_or(c, |pair| pair.1);
+    [REFERENCE_START].into_iter().chain(display(name).chars().map(stand_in)).chain([REFERENCE_END]).collect()
 }
 
 pub fn has_reference(text: &str) -> bool {
     !text.is_ascii() && text.contains(REFERENCE_START)
 }
 
+/// The names of the references in a text, as they are stored.
+pub fn references(text: &str) -> impl Iterator<Item = &str> {
+    text.split(REFERENCE_START).skip(1).filter_map(|rest| rest.split(REFERENCE_END).next())
+}
+
 /// Text as a person should see it, with each reference as `${name}`.
 pub fn display(text: &str) -> Cow<'_, str> {
-    if has_reference(text) {
-        Cow::Owned(text.replace(REFERENCE_START, "${").replace(REFERENCE_END, "}"))
-    } else {
-        Cow::Borrowed(text)
+    if !has_reference(text) {
+        return Cow::Borrowed(text);
     }
+    let plain = |c| STAND_INS.iter().find(|pair| pair.1 == c).map_or(c, |pair| pair.0);
+    Cow::Owned(text.replace(REFERENCE_START, "${").replace(REFERENCE_END, "}").chars().map(plain).collect())
 }

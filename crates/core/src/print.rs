@@ -1,0 +1,101 @@
+//! The normal form as JSON text. Normalising it again gives the same text.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use policy_diff_report::CallerKind;
+use serde_json::Value as Json;
+
+use crate::policy::{Clause, Effect, Form, Standing, Statement, Target};
+use crate::principal::{self, EVERYONE, Identity};
+use crate::value::display;
+
+/// Statements are sorted and stand once each; `Sid` and `Id` are dropped, and `Version` is always the current one.
+pub fn normal_text(statements: &[Statement]) -> String {
+    let principals = statements.iter().filter_map(|statement| statement.clause(&Target::Principal));
+    let identities = principals.flat_map(|clause| &clause.set).filter_map(|normal| Identity::of_principal(normal));
+    // With two partitions in sight, a bare id would lose which one its account is in.
+    let bare_accounts = identities.map(|who| who.partition).collect::<BTreeSet<_>>().len() <= 1;
+    let applied = statements.iter().filter(|statement| statement.standing != Standing::Inert);
+    let texts: BTreeSet<String> = applied.map(|statement| statement_text(statement, bare_accounts)).collect();
+    let members = [("Version".into(), quoted("2012-10-17")), ("Statement".into(), block('[', texts, ']'))];
+    object(members) + "\n"
+}
+
+fn statement_text(statement: &Statement, bare_accounts: bool) -> String {
+    let mut members = Vec::new();
+    if !statement.has_unseen_members() || !matches!(statement.effect, Effect::Unseen(_)) {
+        members.push(("Effect".to_string(), quoted(statement.effect.label())));
+    }
+    for target in [Target::Principal, Target::Action, Target::Resource] {
+        if let Some(clause) = statement.clause(&target) {
+            let text =
+                if target == Target::Principal { principal_text(clause, bare_accounts) } else { list(values(clause)) };
+            members.push((clause.element().into(), text));
+        }
+    }
+    members.extend(condition_text(statement).map(|text| ("Condition".into(), text)));
+    for clause in &statement.clauses {
+        if let Target::Members(unseen) | Target::Tests(unseen) = &clause.target {
+            members.push(("…".into(), quoted(&unseen.label)));
+        }
+    }
+    object(members)
+}
+
+fn values(clause: &Clause) -> BTreeSet<&str> {
+    clause
+        .entries
+        .iter()
+        .map(|entry| if entry.form == Form::Placeholder { &*entry.written } else { &*entry.normal })
+        .collect()
+}
+
+fn principal_text(clause: &Clause, bare_accounts: bool) -> String {
+    let mut by_type: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for normal in values(clause) {
+        let (kind, id) = principal::split(normal).unwrap_or((CallerKind::Aws, normal));
+        let account =
+            Identity::of_principal(normal).filter(|who| who.is_root() && bare_accounts).map(|who| who.account);
+        by_type.entry(principal::type_name(kind)).or_default().insert(account.unwrap_or(id));
+    }
+    if clause.contains(EVERYONE) {
+        by_type = [("AWS", [EVERYONE].into())].into();
+    }
+    object(by_type.into_iter().map(|(name, ids)| (name.into(), list(ids))))
+}
+
+fn condition_text(statement: &Statement) -> Option<String> {
+    let mut tests: BTreeMap<(String, &str), Vec<_>> = BTreeMap::new();
+    for clause in &statement.clauses {
+        if let Target::Condition(test) = &clause.target {
+            tests.entry((test.operator.name(), &test.key)).or_default().push((test, clause));
+        }
+    }
+    let mut blocks: BTreeMap<String, BTreeMap<String, String>> = BTreeMap::new();
+    for ((operator, key), twins) in &tests {
+        for (test, clause) in twins {
+            // Two tests that differ only in spelling must both hold, so they keep their spellings.
+            let (operator, key) =
+                if twins.len() > 1 { (&*test.written_operator, &*test.written_key) } else { (&**operator, *key) };
+            blocks.entry(operator.into()).or_default().insert(key.into(), list(values(clause)));
+        }
+    }
+    (!blocks.is_empty()).then(|| object(blocks.into_iter().map(|(operator, keys)| (operator, object(keys)))))
+}
+
+fn quoted(text: &str) -> String {
+    Json::from(display(text)).to_string()
+}
+
+fn list(values: BTreeSet<&str>) -> String {
+    block('[', values.into_iter().map(quoted), ']')
+}
+
+fn object(members: impl IntoIterator<Item = (String, String)>) -> String {
+    block('{', members.into_iter().map(|(key, value)| format!("{}: {value}", quoted(&key))), '}')
+}
+
+fn block(open: char, items: impl IntoIterator<Item = String>, close: char) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| format!("\n{item}").replace('\n', "\n  ")).collect();
+    if items.is_empty() { format!("{open}{close}") } else { format!("{open}{}\n{close}", items.join(",")) }
+}

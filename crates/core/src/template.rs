@@ -1,0 +1,47 @@
+//! Policy variables inside a value: `${aws:username}`, `${key, 'fallback'}` and the escapes.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Piece<'a> {
+    /// Text in which `*` and `?` are wildcards, if the operator has any.
+    Text(&'a str),
+    /// `${*}`, `${?}` or `${$}`.
+    Escaped(char),
+    Variable {
+        key: &'a str,
+        fallback: Option<&'a str>,
+    },
+}
+
+pub fn pieces(mut text: &str) -> impl Iterator<Item = Piece<'_>> {
+    std::iter::from_fn(move || {
+        let found = text.split_once("${").and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
+        let (piece, rest) = match found {
+            None if text.is_empty() => return None,
+            None => (Piece::Text(text), ""),
+            Some(("", (inner, rest))) => (variable(inner), rest),
+            Some((head, _)) => (Piece::Text(head), &text[head.len()..]),
+        };
+        text = rest;
+        Some(piece)
+    })
+}
+
+fn variable(inner: &str) -> Piece<'_> {
+    match inner {
+        "*" => return Piece::Escaped('*'),
+        "?" => return Piece::Escaped('?'),
+        "$" => return Piece::Escaped('$'),
+        _ => {}
+    }
+    let quoted = inner.trim_end().strip_suffix('\'').unwrap_or_default();
+    let with_fallback = quoted.match_indices(',').find_map(|(comma, _)| {
+        let fallback = quoted[comma + 1..].trim_start().strip_prefix('\'')?;
+        Some(Piece::Variable { key: quoted[..comma].trim(), fallback: Some(fallback) })
+    });
+    with_fallback.unwrap_or(Piece::Variable { key: inner.trim(), fallback: None })
+}
+
+/// The colons that separate an ARN's fields, which excludes those in a variable's name.
+pub fn colons(text: &str) -> usize {
+    pieces(text).map(|piece| if let Piece::Text(text) = piece { text.matches(':').count() } else { 0 }).sum()
+}

@@ -1,0 +1,126 @@
+//! Rules on which AWS's documentation is silent or at odds with itself, and the reading we take.
+
+use crate::operator::{Family, Quantifier};
+use crate::policy::{Clause, Entry, Form, Target, Test};
+use crate::principal::{EVERYONE, Identity};
+use crate::scalar;
+use crate::template::{Piece, pieces};
+
+/// The reading that gives this entry its meaning, where AWS might take another. `None` stands for an empty list.
+pub fn unclear_rule(clause: &Clause, entry: Option<&Entry>) -> Option<&'static str> {
+    let Some(entry) = entry else {
+        return clause
+            .doubt()
+            .is_none()
+            .then_some("An empty list matches nothing, so its negation matches everything.");
+    };
+    if entry.doubt.is_some() {
+        return None;
+    }
+    match &clause.target {
+        Target::Action => action(entry),
+        Target::Resource => variable(entry).or_else(|| arn(entry)),
+        Target::Principal => principal(clause, entry),
+        Target::Condition(test) => operator(test).or_else(|| condition_value(clause, test, entry)),
+        Target::Members(_) | Target::Tests(_) => None,
+    }
+}
+
+fn action(entry: &Entry) -> Option<&'static str> {
+    let odd = match entry.normal.split_once(':') {
+        Some((service, name)) => service.contains(['*', '?', ' ']) || name.contains([' ', ':']) || !name.is_ascii(),
+        None => &*entry.normal != "*",
+    };
+    odd.then_some("An action with a wildcard in its prefix, spaces or no colon is matched exactly as written.")
+}
+
+fn arn(entry: &Entry) -> Option<&'static str> {
+    if entry.normal.len() > entry.written.len() && entry.normal.ends_with(":*") {
+        return Some("An ARN of fewer than six fields is padded with * fields.");
+    }
+    let head = entry.normal.match_indices(':').nth(4).map_or("", |(end, _)| &entry.normal[..end]);
+    let leading_star = entry.normal.starts_with('*') && entry.normal.len() > 1;
+    (head.contains(['*', '?']) || leading_star)
+        .then_some("A wildcard in an ARN's first five fields stays inside its field.")
+}
+
+fn variable(entry: &Entry) -> Option<&'static str> {
+    if entry.normal.contains("${$}{") && !entry.written.contains("${$}") {
+        return Some("Without Version 2012-10-17, ${…} is plain text.");
+    }
+    pieces(&entry.normal).any(|piece| matches!(piece, Piece::Variable { .. })).then_some(
+        "A policy variable is replaced by literal text that stays in its ARN field; with no single value, only its own pattern fails.",
+    )
+}
+
+fn principal(clause: &Clause, entry: &Entry) -> Option<&'static str> {
+    if clause.negated {
+        return Some("NotPrincipal exempts a caller only when its account, role and session are all listed.");
+    }
+    let role_has_path = Identity::of_principal(&entry.normal)
+        .is_some_and(|who| who.session_role().is_some() || (who.role().is_some() && who.name.matches('/').count() > 1));
+    if role_has_path {
+        return Some("A session belongs to the role with its account and final name, whatever the role's path.");
+    }
+    (entry.normal.contains('*') && &*entry.normal != EVERYONE)
+        .then_some("A principal takes no partial wildcard; \"*\" under a type is every caller of that type.")
+}
+
+fn operator(test: &Test) -> Option<&'static str> {
+    let operator = &test.operator;
+    match operator.quantifier? {
+        _ if operator.family == Family::Null => Some("Under a set prefix, the prefix decides an absent key, not Null."),
+        Quantifier::Any if operator.if_exists => Some("ForAnyValue with IfExists is false for an absent key."),
+        Quantifier::All if operator.negated => Some("ForAllValues with a negated operator tests each value in turn."),
+        _ => Some(
+            "An empty set of values counts as an absent key, and a test with no set prefix fails on several values.",
+        ),
+    }
+}
+
+fn condition_value(clause: &Clause, test: &Test, entry: &Entry) -> Option<&'static str> {
+    if is_unparsable(clause, entry) {
+        return Some("A value that its operator cannot read matches nothing.");
+    }
+    let written = &*entry.written;
+    let odd_spelling = match test.operator.family {
+        Family::Arn => return variable(entry).or_else(|| arn(entry)),
+        Family::StringIgnoreCase if !written.is_ascii() => return Some("Only ASCII letters have case."),
+        Family::StringEquals | Family::StringLike | Family::StringIgnoreCase => {
+            let bare_decimal = entry.form == Form::Unquoted && written.contains(['.', 'E']);
+            return variable(entry).or(bare_decimal.then_some("An unquoted number is compared as it is written."));
+        }
+        Family::Date(_) => {
+            let has_zone = written.split_once('T').is_some_and(|(_, time)| time.contains(['Z', '+', '-']));
+            let is_plain =
+                (has_zone && !written.contains('.')) || (written.len() > 4 && scalar::number(written).is_some());
+            return (!is_plain)
+                .then_some("A date without a time or zone starts its period in UTC, and time is continuous.");
+        }
+        Family::Address if written.contains(':') => {
+            return (!written.contains('/') || written.contains('.'))
+                .then_some("An IPv6 address without a prefix is a /128, and never matches an IPv4 address.");
+        }
+        Family::Address => written.split(['.', '/']).any(|octet| octet.len() > 1 && octet.starts_with('0')),
+        Family::Numeric(_) => {
+            written.contains(['+', 'e', 'E']) || (written.starts_with('0') && !entry.normal.starts_with('0'))
+        }
+        Family::Bool | Family::Null | Family::Binary => entry.written != entry.normal,
+        Family::Unknown(_) => false,
+    };
+    odd_spelling.then_some("An oddly spelled value, such as True, +5 or 05, has its obvious meaning.")
+}
+
+pub(crate) fn is_unparsable(clause: &Clause, entry: &Entry) -> bool {
+    let Target::Condition(test) = &clause.target else { return false };
+    let value = &*entry.normal;
+    entry.doubt.is_none()
+        && match test.operator.family {
+            Family::Numeric(_) => scalar::number(value).is_none(),
+            Family::Date(_) => scalar::instant(value).is_none(),
+            Family::Address => scalar::network(value).is_none(),
+            Family::Binary => scalar::canonical_base64(value).is_none(),
+            Family::Bool | Family::Null => !matches!(value, "true" | "false"),
+            _ => false,
+        }
+}
