@@ -138,6 +138,11 @@ pub fn references(text: &str) -> impl Iterator<Item = &str> {
     text.split(REFERENCE_START).skip(1).filter_map(|rest| rest.split(REFERENCE_END).next())
 }
 
+/// The reference with a name that [`references`] gave.
+pub fn stored_reference(name: &str) -> String {
+    format!("{REFERENCE_START}{name}{REFERENCE_END}")
+}
+
 /// Text as a person should see it, with each reference as `${name}`.
 pub fn display(text: &str) -> Cow<'_, str> {
     if !has_reference(text) {

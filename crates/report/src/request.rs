@@ -72,3 +72,15 @@ data! {
         pub statement: Option<String>,
     }
 }
+
+impl Request {
+    /// Every value in it.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let context = self.context.values_mut().flat_map(|value| match value {
+            ContextValue::One(text) => std::slice::from_mut(text),
+            ContextValue::Many(texts) => texts,
+        });
+        let caller = self.principal.as_mut().map(|caller| &mut caller.id);
+        [&mut self.action, &mut self.resource].into_iter().chain(caller).chain(context)
+    }
+}

@@ -1,0 +1,201 @@
+//! Finds one value that lies inside some sets and outside others.
+
+use policy_diff_core::value::Text;
+
+use super::filler::Filler;
+use super::word::{Union, find_word};
+use super::{Problem, caller};
+use crate::Answer;
+use crate::atoms::{ACTION, Bindings, NO_RESOURCE, PRINCIPAL, RESOURCE};
+use crate::pattern::{ANY, Pattern, Token};
+use crate::sets::{Known, Member, Scale, ValueSet, Words};
+
+#[derive(Clone, Copy)]
+pub struct Constraint<'a> {
+    pub set: &'a ValueSet,
+    pub inside: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Wish<'a> {
+    Anything,
+    Exactly(&'a str),
+    Unlike(&'a str),
+}
+
+/// A constraint with its templates filled in as far as the bindings go.
+struct Side<'a> {
+    set: &'a ValueSet,
+    /// Templates that are now plain patterns.
+    plain: Vec<Pattern>,
+    /// Templates that still hold a symbol. Any word of their widened form may turn out to match them.
+    marks: Vec<Pattern>,
+}
+
+/// The constraints of one search, split by sign.
+struct Sides<'a> {
+    problem: &'a Problem<'a>,
+    inside: Vec<Side<'a>>,
+    outside: Vec<Side<'a>>,
+}
+
+impl Problem<'_> {
+    pub(super) fn member(&self, constraints: &[Constraint], bindings: Bindings, wish: Wish) -> Answer<Member> {
+        let (mut inside, mut outside) = (Vec::new(), Vec::new());
+        for Constraint { set, inside: is_inside } in constraints {
+            let (marks, plain) = self.atoms.templates(set, bindings).partition(Pattern::has_symbol);
+            if *is_inside { &mut inside } else { &mut outside }.push(Side { set, plain, marks });
+        }
+        let budget = &self.atoms.budget;
+        budget.spend(40 + 8 * constraints.len());
+        let is_excluded = |mark: &Pattern| {
+            outside.iter().any(|side: &Side| {
+                side.set.covers(mark, budget)
+                    || side.plain.iter().chain(&side.marks).any(|other| other.covers(mark, budget))
+            })
+        };
+        inside.iter_mut().for_each(|side| side.marks.retain(|mark| !is_excluded(mark)));
+        let sides = Sides { problem: self, inside, outside };
+        let text = match wish {
+            Wish::Exactly(text) => Some(text.into()).filter(|text: &Text| sides.accepts(text)).into(),
+            _ if self.field == PRINCIPAL => sides.caller().into(),
+            _ if self.atoms.symbols.fields[self.field].scales.is_empty() => sides.word(wish).into(),
+            _ => sides.point(wish),
+        };
+        text.map(|text| sides.marked(text))
+    }
+}
+
+impl Sides<'_> {
+    fn holds_plainly(&self, side: &Side, text: &str) -> bool {
+        let budget = &self.problem.atoms.budget;
+        match &side.set.known {
+            Known::Words(words) if self.problem.field == RESOURCE && text == NO_RESOURCE => words.has_bare_star(),
+            _ => side.set.knows(text, budget) || side.plain.iter().any(|pattern| pattern.matches(text, budget)),
+        }
+    }
+
+    fn mark_for<'s>(&self, side: &'s Side, text: &str) -> Option<&'s Pattern> {
+        side.marks.iter().find(|mark| match mark.widened() {
+            widened if self.problem.field == RESOURCE && text == NO_RESOURCE => {
+                widened.0 == [ANY] && self.problem.atoms.symbols.variables_in(mark).next().is_none()
+            }
+            widened => widened.matches(text, &self.problem.atoms.budget),
+        })
+    }
+
+    fn accepts_among(&self, text: &str, chosen: impl Fn(&ValueSet) -> bool) -> bool {
+        let holds = |side: &Side| self.holds_plainly(side, text) || self.mark_for(side, text).is_some();
+        self.inside.iter().all(|side| !chosen(side.set) || holds(side))
+            && !self.outside.iter().any(|side| chosen(side.set) && self.holds_plainly(side, text))
+    }
+
+    fn accepts(&self, text: &str) -> bool {
+        self.accepts_among(text, |_| true)
+    }
+
+    fn marked(&self, text: Text) -> Member {
+        let needy = self.inside.iter().filter(|side| !side.marks.is_empty() && !self.holds_plainly(side, &text));
+        Member { marks: needy.filter_map(|side| self.mark_for(side, &text)).cloned().collect(), text }
+    }
+
+    fn caller(&self) -> Option<Text> {
+        fn callers<'a>(side: &Side<'a>) -> Option<&'a crate::sets::Callers> {
+            if let Known::Callers(callers) = &side.set.known { Some(callers) } else { None }
+        }
+        let inside: Vec<_> = self.inside.iter().filter(|side| side.marks.is_empty()).filter_map(callers).collect();
+        let outside: Vec<_> = self.outside.iter().filter_map(callers).collect();
+        caller::find(inside, &outside, &self.problem.atoms.budget)
+    }
+
+    /// Looks only at the sets of words.
+    fn word(&self, wish: Wish) -> Option<Text> {
+        let Problem { atoms, field, service, .. } = *self.problem;
+        if field == RESOURCE && self.accepts(NO_RESOURCE) {
+            return Some(NO_RESOURCE.into());
+        }
+        fn union<'a>(side: &Side<'a>, widen: bool) -> Option<Union<'a>> {
+            let Known::Words(words) = &side.set.known else { return None };
+            let widened = side.marks.iter().filter(|_| widen).map(Pattern::widened);
+            Some(Union { words, extra: side.plain.iter().cloned().chain(widened).collect() })
+        }
+        let taken = match wish {
+            Wish::Unlike(text) => Some(text),
+            _ => (field == RESOURCE).then_some(NO_RESOURCE),
+        };
+        let taken = Words::of(taken.map(Text::from).into_iter().collect(), Vec::new());
+        let inside = self.inside.iter().filter_map(|side| union(side, true)).collect();
+        let mut outside: Vec<_> = self.outside.iter().filter_map(|side| union(side, false)).collect();
+        outside.push(Union { words: &taken, extra: Vec::new() });
+        let filler = Filler::new(&atoms.symbols.fields[field].name, service);
+        DOMAINS.with(|domains| find_word(inside, domains.of(self.problem), &outside, &filler, &atoms.budget))
+    }
+
+    /// For a key with a numeric, date or address test. Tests of different types on one key share only
+    /// its presence, so a conflict between two of them proves nothing.
+    fn point(&self, wish: Wish) -> Answer<Text> {
+        let Problem { atoms, field, .. } = *self.problem;
+        let is_on = |set: &ValueSet, scale: Scale| matches!(&set.known, Known::Ranges(ranges) if ranges.scale == scale);
+        for &scale in &atoms.symbols.fields[field].scales {
+            let all = self.inside.iter().chain(&self.outside);
+            let sets: Vec<_> = all
+                .filter_map(|side| if let Known::Ranges(ranges) = &side.set.known { Some(ranges) } else { None })
+                .filter(|ranges| ranges.scale == scale)
+                .collect();
+            atoms.budget.spend(sets.iter().map(|set| 4 * set.len()).sum());
+            let points = scale.points(&sets).take_while(|_| atoms.budget.spend(40));
+            let mut fitting = points.filter(|point| self.accepts_among(point, |set| is_on(set, scale))).peekable();
+            if fitting.peek().is_none() {
+                return Answer::Impossible;
+            }
+            if let Some(point) =
+                fitting.find(|point| !matches!(wish, Wish::Unlike(taken) if taken == point) && self.accepts(point))
+            {
+                return Answer::Found(point.into());
+            }
+        }
+        let literals = self
+            .inside
+            .iter()
+            .filter_map(|side| if let Known::Words(words) = &side.set.known { Some(words) } else { None });
+        let Some(word) = self.word(wish) else { return Answer::Impossible };
+        let mut guesses = [word].into_iter().chain(literals.flat_map(|words| words.literals.iter().cloned()));
+        guesses.find(|guess| self.accepts(guess)).map_or(Answer::Unknown, Answer::Found)
+    }
+}
+
+/// The values that a request can hold in each kind of field.
+struct Domains {
+    action: Words,
+    arn: Words,
+    truth: Words,
+    text: Words,
+}
+
+thread_local! {
+    static DOMAINS: Domains = {
+        let (one, run, colon) = (Token::One { colon: false }, Token::Star { colon: false }, Token::Char(':'));
+        let arn = [Pattern::word("arn:").0, [run, colon].repeat(4), vec![ANY]].concat();
+        let only = |tokens| Words::of(Vec::new(), vec![Pattern(tokens)]);
+        Domains {
+            action: only(vec![one, run, colon, one, run]),
+            arn: only(arn),
+            truth: Words::of(vec!["false".into(), "true".into()], Vec::new()),
+            text: only(vec![ANY]),
+        }
+    };
+}
+
+impl Domains {
+    /// The field's usual shape, and whether a value must have it.
+    fn of(&self, problem: &Problem) -> (&Words, bool) {
+        let field = &problem.atoms.symbols.fields[problem.field];
+        match problem.field {
+            ACTION => (&self.action, !field.is_open),
+            RESOURCE => (&self.arn, !field.is_open),
+            _ if field.as_arn => (&self.arn, !field.is_open && !field.as_bool),
+            _ if field.as_bool => (&self.truth, !field.as_text),
+            _ => (&self.text, false),
+        }
+    }
+}

@@ -1,0 +1,322 @@
+//! Two policies compiled to rules over one set of atoms.
+
+use policy_diff_core::principal::delegates;
+use policy_diff_core::scalar::canonical_base64;
+use policy_diff_core::value::{Text, has_reference};
+use policy_diff_core::{Clause, Effect, Family, Quantifier, Standing, Statement, Target, Test};
+use policy_diff_report::{Caller, CallerKind, ContextValue, Request, Side};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::atoms::{ACTION, Atom, Atoms, Count, FIRST_KEY, FieldId, Literal, PRINCIPAL, RESOURCE, kind_of};
+use crate::budget::Budget;
+use crate::search::{Model, Rule, Search};
+use crate::sets::{Kind, Syntax};
+
+/// Merging pays only when many rules may differ in one list alone.
+const MERGE_FROM_RULES: usize = 24;
+const MERGE_UP_TO_LITERALS: usize = 12;
+
+/// What a clause comes to.
+#[derive(Clone, Copy)]
+pub enum Truth {
+    Always(bool),
+    When(Literal),
+}
+
+/// Statements by what they do, or one statement alone. An Allow is `direct` for the callers that it
+/// names other than through their account.
+#[derive(Clone, Default)]
+pub struct Rules {
+    pub deny: Vec<Rule>,
+    pub allow: Vec<Rule>,
+    pub direct: Vec<Rule>,
+}
+
+pub struct Space {
+    pub atoms: Atoms,
+    pub search: Search,
+    /// By side.
+    pub rules: [Rules; 2],
+    /// By side, then in the statements' order.
+    pub statements: [Vec<Rules>; 2],
+    /// Some Allow is not wholly direct.
+    pub has_strengths: bool,
+    has_principals: bool,
+    account: Option<String>,
+}
+
+pub fn other(side: Side) -> Side {
+    if side == Side::Before { Side::After } else { Side::Before }
+}
+
+impl std::ops::Not for Truth {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Always(truth) => Self::Always(!truth),
+            Self::When(literal) => Self::When(!literal),
+        }
+    }
+}
+
+/// `None` when they cannot all hold.
+pub fn conjunction(truths: impl IntoIterator<Item = Truth>) -> Option<Vec<Literal>> {
+    let mut literals = Vec::new();
+    for truth in truths {
+        match truth {
+            Truth::Always(true) => {}
+            Truth::Always(false) => return None,
+            Truth::When(literal) => literals.push(literal),
+        }
+    }
+    Some(literals)
+}
+
+impl Space {
+    /// With `is_free`, whatever the input does not show may be anything. Without, the statements
+    /// must hold nothing unseen but references, which are read as ordinary text.
+    pub fn new(sides: [&[Statement]; 2], account: Option<&str>, is_free: bool, budget: Budget) -> Self {
+        let mut atoms = Atoms::new(is_free, budget);
+        let clauses = || sides.into_iter().flatten().flat_map(|statement| &statement.clauses);
+        clauses().for_each(|clause| atoms.survey(clause));
+        let mut space = Self {
+            atoms,
+            search: Search::default(),
+            rules: Default::default(),
+            statements: Default::default(),
+            has_strengths: false,
+            has_principals: clauses().any(|clause| clause.target == Target::Principal),
+            account: account.map(String::from),
+        };
+        space.statements =
+            sides.map(|statements| statements.iter().map(|statement| space.statement(statement)).collect());
+        for side in 0..2 {
+            let mut pooled =
+                |pick: fn(&Rules) -> &Vec<Rule>| merged(&mut space.atoms, space.statements[side].iter().flat_map(pick));
+            let direct = if space.has_strengths { pooled(|rules| &rules.direct) } else { Vec::new() };
+            space.rules[side] =
+                Rules { deny: pooled(|rules| &rules.deny), allow: pooled(|rules| &rules.allow), direct };
+        }
+        space
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Rules {
+        let standing = match statement.standing {
+            Standing::Applies => Truth::Always(true),
+            Standing::Inert => Truth::Always(false),
+            Standing::Unsure => Truth::When(self.atoms.free("applies without a resource")),
+        };
+        let truths: Vec<Truth> = statement.clauses.iter().map(|clause| self.clause(clause)).collect();
+        let Some(matches) = conjunction(truths.into_iter().chain([standing])) else { return Rules::default() };
+        let denies = match &statement.effect {
+            Effect::Allow => Truth::Always(false),
+            Effect::Deny => Truth::Always(true),
+            Effect::Unseen(unseen) => Truth::When(self.atoms.free(&format!("denies {}", unseen.name))),
+        };
+        let is_direct = if statement.effect == Effect::Deny { Truth::Always(true) } else { self.directness(statement) };
+        self.has_strengths |= !matches!(is_direct, Truth::Always(true));
+        let rule = |more: &[Truth]| -> Vec<Rule> {
+            let Some(mut literals) = conjunction(more.iter().copied()) else { return Vec::new() };
+            literals.extend(&matches);
+            literals.sort_unstable_by_key(|literal| (self.atoms.field_of(*literal), *literal));
+            literals.dedup();
+            vec![Rule::new(literals)]
+        };
+        Rules { deny: rule(&[denies]), allow: rule(&[!denies]), direct: rule(&[!denies, is_direct]) }
+    }
+
+    /// Given that the Allow matches: whether it names the caller other than through the account.
+    fn directness(&mut self, statement: &Statement) -> Truth {
+        let Some(clause) = statement.clause(&Target::Principal) else {
+            let names = statement.clauses.iter().filter_map(|clause| match &clause.target {
+                Target::Members(unseen) => Some(&*unseen.name),
+                _ => None,
+            });
+            let names: String = names.collect();
+            return if names.is_empty() {
+                Truth::Always(true)
+            } else {
+                Truth::When(self.atoms.free(&format!("direct {names}")))
+            };
+        };
+        let is_free = self.atoms.symbols.is_free;
+        let as_direct = |name: &Text| match name {
+            // An unseen principal may be an account, so naming the caller directly is an unknown of its own.
+            _ if is_free && has_reference(name) => Some(format!("{name} direct").into()),
+            _ => (!delegates(name, self.account.as_deref())).then(|| name.clone()),
+        };
+        let direct: Vec<Text> = clause.set.iter().filter_map(as_direct).collect();
+        match direct {
+            _ if clause.negated || direct == clause.set => Truth::Always(true),
+            _ if direct.is_empty() => Truth::Always(false),
+            _ => Truth::When(self.atoms.any_of(PRINCIPAL, Kind::Callers { every_level: false }, direct)),
+        }
+    }
+
+    pub fn clause(&mut self, clause: &Clause) -> Truth {
+        let (field, kind) = match &clause.target {
+            Target::Members(unseen) | Target::Tests(unseen) => return Truth::When(self.atoms.free(&unseen.name)),
+            Target::Condition(test)
+                if clause.doubt().is_some()
+                    || (test.operator.family == Family::Null && clause.set.iter().any(|v| has_reference(v))) =>
+            {
+                return Truth::When(self.atoms.free(&format!("{:?}", (test.operator.name(), &test.key, &clause.set))));
+            }
+            Target::Condition(test) => return self.condition(test, &clause.set),
+            Target::Action => (ACTION, Kind::Words(Syntax::Action)),
+            Target::Resource => (RESOURCE, Kind::Words(Syntax::Arn)),
+            Target::Principal => (PRINCIPAL, Kind::Callers { every_level: clause.negated }),
+        };
+        let matches = match clause.contains("*") {
+            true => Truth::Always(true),
+            false => Truth::When(self.atoms.any_of(field, kind, clause.set.clone())),
+        };
+        if clause.negated { !matches } else { matches }
+    }
+
+    /// Whether one of a clause's values, alone, matches the request.
+    pub fn names(&mut self, clause: &Clause, value: &Text) -> Truth {
+        let values = vec![value.clone()];
+        match &clause.target {
+            Target::Condition(test) if clause.doubt().is_none() && test.operator.family != Family::Null => {
+                let field = self.atoms.symbols.key(&test.key, &test.written_key);
+                Truth::When(self.atoms.any_of(field, kind_of(test, &values), readable(test, &values)))
+            }
+            Target::Action | Target::Resource | Target::Principal => self.clause(&Clause {
+                target: clause.target.clone(),
+                negated: false,
+                entries: Vec::new(),
+                set: values,
+                lists: 0,
+            }),
+            _ => Truth::Always(true),
+        }
+    }
+
+    fn condition(&mut self, test: &Test, values: &[Text]) -> Truth {
+        let (operator, field) = (&test.operator, self.atoms.symbols.key(&test.key, &test.written_key));
+        if operator.family == Family::Null {
+            let lists = |word: &str| values.iter().any(|value| **value == *word);
+            let when_absent = operator.quantifier.map_or(lists("true"), |quantifier| quantifier == Quantifier::All);
+            let present = Truth::When(self.atoms.present(field));
+            return match (when_absent, lists("false")) {
+                (false, true) => present,
+                (true, false) => !present,
+                (same, _) => Truth::Always(same),
+            };
+        }
+        let set = self.atoms.set(kind_of(test, values), readable(test, values));
+        let is_multi = self.atoms.symbols.fields[field].is_multi;
+        let mut atom = |count, outside| Truth::When(self.atoms.literal(Atom { field, count, set, outside }));
+        match (operator.quantifier, operator.if_exists || operator.negated) {
+            (Some(Quantifier::Any), _) => atom(Count::Some, operator.negated),
+            (None, true) if is_multi => atom(Count::NoneOrOnly, operator.negated),
+            (None, false) if is_multi => atom(Count::Only, false),
+            (Some(Quantifier::All), _) | (None, true) => !atom(Count::Some, !operator.negated),
+            (None, false) => atom(Count::Some, false),
+        }
+    }
+
+    pub fn request(atoms: &Atoms, has_principals: bool, model: &Model) -> Request {
+        let only = |field: FieldId| model[field].first().map_or("", |member| &member.text);
+        let (kind, id) = policy_diff_core::principal::split(only(PRINCIPAL)).unwrap_or((CallerKind::Anonymous, ""));
+        let keys = model.iter().zip(&atoms.symbols.fields).skip(FIRST_KEY).filter(|(members, _)| !members.is_empty());
+        let context = keys.map(|(members, field)| {
+            let mut texts: Vec<String> = members.iter().map(|member| member.text.to_string()).collect();
+            let value =
+                if field.is_multi { ContextValue::Many(texts) } else { ContextValue::One(texts.swap_remove(0)) };
+            (field.name.to_string(), value)
+        });
+        Request {
+            action: only(ACTION).into(),
+            resource: only(RESOURCE).into(),
+            principal: has_principals.then(|| Caller { kind, id: id.into() }),
+            context: context.collect(),
+        }
+    }
+
+    /// A request that satisfies the goal and matches no rule of the groups picked.
+    pub fn seek(&mut self, goal: &[Literal], opposing: &[(Side, Group)]) -> crate::Answer<Request> {
+        let opposing: Vec<&[Rule]> =
+            opposing.iter().map(|(side, group)| self.rules[*side as usize].group(*group)).collect();
+        self.search.run(&self.atoms, goal, &opposing, |model| Self::request(&self.atoms, self.has_principals, model))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Group {
+    Deny,
+    Allow,
+    Direct,
+}
+
+impl Rules {
+    pub fn group(&self, group: Group) -> &[Rule] {
+        match group {
+            Group::Deny => &self.deny,
+            Group::Allow => &self.allow,
+            Group::Direct => &self.direct,
+        }
+    }
+}
+
+/// Leaves out values that their operator cannot read, which match nothing.
+fn readable(test: &Test, values: &[Text]) -> Vec<Text> {
+    let is_readable = |value: &&Text| match test.operator.family {
+        Family::Bool => matches!(&***value, "true" | "false") || has_reference(value),
+        Family::Binary => canonical_base64(value).is_some() || has_reference(value),
+        _ => true,
+    };
+    values.iter().filter(is_readable).cloned().collect()
+}
+
+/// The rules once each, with those that differ in one list alone made into one.
+fn merged<'a>(atoms: &mut Atoms, rules: impl Iterator<Item = &'a Rule>) -> Vec<Rule> {
+    let mut seen = FxHashSet::default();
+    let mut rules: Vec<Vec<Literal>> =
+        rules.filter(|rule| seen.insert(&rule.literals)).map(|rule| rule.literals.clone()).collect();
+    let mut uses = vec![0; atoms.symbols.fields.len()];
+    let is_short = |rule: &&Vec<Literal>| rule.len() <= MERGE_UP_TO_LITERALS;
+    rules.iter().filter(is_short).flatten().for_each(|literal| uses[atoms.field_of(*literal)] += 1);
+    for field in (0..uses.len()).filter(|field| uses[*field] >= MERGE_FROM_RULES) {
+        if atoms.budget.spend(40 * rules.len()) {
+            rules = merged_on(atoms, rules, field);
+        }
+    }
+    rules.into_iter().map(Rule::new).collect()
+}
+
+fn merged_on(atoms: &mut Atoms, rules: Vec<Vec<Literal>>, field: FieldId) -> Vec<Vec<Literal>> {
+    let mut groups: Vec<(Vec<Literal>, Option<usize>, Vec<Literal>)> = Vec::new();
+    let mut group_of: FxHashMap<(Vec<Literal>, Kind), usize> = FxHashMap::default();
+    for rule in rules {
+        let is_list = |literal: &Literal| {
+            let atom = atoms.atoms[literal.atom];
+            let is_union = atoms.sets[atom.set].kind != Kind::Callers { every_level: true };
+            literal.holds && atom.field == field && atom.count == Count::Some && !atom.outside && is_union
+        };
+        let Some(at) = rule.iter().take(MERGE_UP_TO_LITERALS).position(is_list) else {
+            groups.push((rule, None, Vec::new()));
+            continue;
+        };
+        let mut rest = rule.clone();
+        let list = rest.remove(at);
+        let group = *group_of.entry((rest, atoms.set_of(list).kind)).or_insert_with(|| {
+            groups.push((rule, Some(at), Vec::new()));
+            groups.len() - 1
+        });
+        groups[group].2.push(list);
+    }
+    let unite = |(mut rule, at, lists): (Vec<Literal>, Option<usize>, Vec<Literal>)| {
+        if let Some(at) = at.filter(|_| lists.len() > 1) {
+            let mut values: Vec<Text> =
+                lists.iter().flat_map(|list| atoms.set_of(*list).source.iter().cloned()).collect();
+            values.sort_unstable();
+            values.dedup();
+            rule[at] = atoms.any_of(field, atoms.set_of(rule[at]).kind, values);
+        }
+        rule
+    };
+    groups.into_iter().map(unite).collect()
+}
