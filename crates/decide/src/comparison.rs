@@ -12,7 +12,7 @@ use crate::budget::Budget;
 use crate::evaluate::decide;
 use crate::moves::{EVERY_RISE, Rise};
 use crate::reading::{Bound, bounded};
-use crate::space::{Group, Space, conjunction, other};
+use crate::space::{Group, Space, conjunction};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -69,6 +69,18 @@ impl Direction {
     /// The side on which such a request stands higher.
     pub fn high(self) -> Side {
         if self == Self::More { Side::After } else { Side::Before }
+    }
+}
+
+impl Outcome {
+    pub fn no_change() -> Self {
+        Self {
+            more: Proof::RuledOut,
+            less: Proof::RuledOut,
+            examples: Vec::new(),
+            cause: None,
+            trusts_references: false,
+        }
     }
 }
 
@@ -220,7 +232,7 @@ impl<'a> Comparison<'a> {
             let trust =
                 |name: &str| ruled_out[1 - direction as usize] || (before.contains(name) && after.contains(name));
             let read = |high: Side| {
-                [Side::Before, Side::After].map(|side| {
+                Side::BOTH.map(|side| {
                     bounded(sides[side as usize], if side == high { Bound::Least } else { Bound::Most }, &trust)
                 })
             };
@@ -228,7 +240,7 @@ impl<'a> Comparison<'a> {
             let space = Space::new([&certain[0], &certain[1]], *account, false, budget.clone());
             Witnesses {
                 sides: certain.map(Cow::Owned),
-                opposite: Some(read(other(direction.high()))),
+                opposite: Some(read(direction.high().other())),
                 space: Some(space),
             }
         })

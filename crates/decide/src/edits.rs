@@ -4,13 +4,14 @@
 //! other, so it fails one of the counterpart's clauses, and through some value that differs. Asking
 //! about each such value in turn therefore accounts for every move.
 
-use policy_diff_core::{Clause, Entry};
-use policy_diff_report::{Request, Side};
+use policy_diff_core::{Clause, Entry, Statement};
+use policy_diff_report::Side;
 
+use crate::atoms::Literal;
 use crate::comparison::{Comparison, Direction};
 use crate::evaluate::Asked;
-use crate::search::holds;
-use crate::space::{Group, Space, Truth, conjunction, other};
+use crate::search::{Model, Rule, holds};
+use crate::space::{Group, Space, Truth, conjunction};
 
 /// The requests that one statement matches and, optionally, a clause of its counterpart does not.
 #[derive(Clone, Copy)]
@@ -22,10 +23,11 @@ pub struct Probe {
 
 /// Why some of a statement's requests do not move.
 pub struct Cover<'a> {
-    pub statement: &'a policy_diff_core::Statement,
-    /// That statement is a Deny on the probe's own side. Otherwise it does on the other side what the probe's does.
+    /// `None` when it takes several statements.
+    pub statement: Option<&'a Statement>,
+    /// The cover is a Deny on the probe's own side. Otherwise it does on the other side what the probe's statement does.
     pub cancels: bool,
-    /// Its entry that takes in the value asked about.
+    /// The statement's entry that takes in the value asked about, if one does so alone.
     pub entry: Option<&'a Entry>,
 }
 
@@ -38,7 +40,7 @@ impl<'a> Comparison<'a> {
 
     /// False only when it is proved that the statement moves none of the probe's requests that `value` matches.
     pub fn may_matter(&mut self, probe: Probe, value: Option<(&Clause, &Entry)>) -> bool {
-        let (own, opposite) = (probe.side, other(probe.side));
+        let (own, opposite) = (probe.side, probe.side.other());
         let rises = if own == Side::After { Direction::More } else { Direction::Less } as usize;
         let cases: [(_, _, &[_]); 3] = [
             (Group::Allow, self.ruled_out[rises], &[(opposite, Group::Allow), (own, Group::Deny)]),
@@ -55,12 +57,7 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    fn goal(
-        &mut self,
-        probe: Probe,
-        group: Group,
-        value: Option<(&Clause, &Entry)>,
-    ) -> Option<Vec<crate::atoms::Literal>> {
+    fn goal(&mut self, probe: Probe, group: Group, value: Option<(&Clause, &Entry)>) -> Option<Vec<Literal>> {
         let mut goal =
             self.space.statements[probe.side as usize][probe.statement].group(group).first()?.literals.clone();
         let named = value.map(|(clause, entry)| self.space.names(clause, &entry.normal));
@@ -68,30 +65,33 @@ impl<'a> Comparison<'a> {
         Some(goal)
     }
 
-    /// For a value that does not matter: a statement that settles a typical request of it.
+    /// For a value that does not matter: what settles its requests.
     pub fn cover(&mut self, side: Side, statement: usize, (clause, entry): (&Clause, &Entry)) -> Option<Cover<'a>> {
         let probe = self.probe(side, statement, None);
-        let (group, goal) = [Group::Allow, Group::Deny]
-            .into_iter()
-            .find_map(|group| Some((group, self.goal(probe, group, Some((clause, entry)))?)))?;
+        let mut goals = [Group::Allow, Group::Deny].into_iter();
+        let (group, goal) = goals.find_map(|group| Some((group, self.goal(probe, group, Some((clause, entry)))?)))?;
         let Space { search, atoms, statements, .. } = &mut self.space;
-        let settling = |model: &_| -> Option<(Side, usize, Request)> {
-            let candidates = [Some((other(side), group)), (group == Group::Allow).then_some((side, Group::Deny))];
+        let candidates = [Some((side.other(), group)), (group == Group::Allow).then_some((side, Group::Deny))];
+        let settling = |model: &Model| {
+            let matches = |rule: &Rule| rule.literals.iter().all(|literal| holds(atoms, model, *literal));
             candidates.into_iter().flatten().find_map(|(side, group)| {
-                let matches =
-                    |rule: &crate::search::Rule| rule.literals.iter().all(|literal| holds(atoms, model, *literal));
                 let index =
                     statements[side as usize].iter().position(|rules| rules.group(group).iter().any(matches))?;
-                Some((side, index, Space::request(atoms, true, model)))
+                Some((side, index, statements[side as usize][index].group(group), Space::request(atoms, true, model)))
             })
         };
-        let (found_on, index, request) = search.run(atoms, &goal, &[], settling).found()??;
-        let (statement, asked) = (&self.sides[found_on as usize][index], Asked::new(&request));
-        let twin = statement.clause(&clause.target).filter(|twin| !twin.excludes());
-        let entry = twin.and_then(|twin| {
+        let (found_on, index, rules, typical) = search.run(atoms, &goal, &[], settling).found()??;
+        let cancels = found_on == side;
+        if !search.run(atoms, &goal, &[rules], |_| ()).is_impossible() {
+            return Some(Cover { statement: None, cancels, entry: None });
+        }
+        let (statement, asked) = (&self.sides[found_on as usize][index], Asked::new(&typical));
+        let entry = statement.clause(&clause.target).filter(|twin| !twin.excludes()).and_then(|twin| {
             let same = twin.entries.iter().find(|other| other.normal == entry.normal);
-            same.or_else(|| twin.entries.iter().find(|other| asked.value_matches(twin, &other.normal)))
+            let wider = same.or_else(|| twin.entries.iter().find(|other| asked.value_matches(twin, &other.normal)))?;
+            let beyond = conjunction([self.space.names(clause, &entry.normal), !self.space.names(twin, &wider.normal)]);
+            beyond.is_none_or(|goal| self.space.seek(&goal, &[]).is_impossible()).then_some(wider)
         });
-        Some(Cover { statement, cancels: found_on == side, entry })
+        Some(Cover { statement: Some(statement), cancels, entry })
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::Answer;
 use crate::atoms::{ACTION, Literal};
 use crate::sets::{Kind, Syntax};
-use crate::space::{Group, Space, other};
+use crate::space::{Group, Space};
 
 /// Each goal first gets this many steps, so that a hard one cannot starve an easy one behind it.
 const FIRST_ROUND_STEPS: u64 = 2_000_000;
@@ -41,7 +41,7 @@ struct Novelty {
 impl Space {
     /// A request within `region` that stands higher on the `high` side in this way.
     pub fn rise(&mut self, high: Side, rise: Rise, region: &[Literal]) -> Answer<Request> {
-        let low = other(high);
+        let low = high.other();
         let (source, opposing, partners): (_, &[_], _) = match rise {
             Rise::Strengthened | Rise::DelegatedToAllowed if !self.has_strengths => return Answer::Impossible,
             Rise::Granted => ((high, Group::Allow), &[(low, Group::Allow), (high, Group::Deny)], None),
@@ -99,7 +99,7 @@ impl Space {
             literals.first().is_some_and(|first| first.holds && self.atoms.field_of(*first) == ACTION)
         };
         let mut twins: FxHashMap<&[Literal], Vec<Option<Literal>>> = FxHashMap::default();
-        for rule in self.rules[other(side) as usize].group(group) {
+        for rule in self.rules[side.other() as usize].group(group) {
             let at = usize::from(split(&rule.literals));
             twins.entry(&rule.literals[at..]).or_default().push(rule.literals[..at].first().copied());
             self.atoms.budget.spend(10 + rule.literals.len());

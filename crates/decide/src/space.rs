@@ -45,10 +45,6 @@ pub struct Space {
     account: Option<String>,
 }
 
-pub fn other(side: Side) -> Side {
-    if side == Side::Before { Side::After } else { Side::Before }
-}
-
 impl std::ops::Not for Truth {
     type Output = Self;
 

@@ -64,6 +64,14 @@ pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     (head.matches('\n').count() + 1, last_line.chars().count() + 1)
 }
 
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Before, Self::After];
+
+    pub fn other(self) -> Self {
+        if self == Self::Before { Self::After } else { Self::Before }
+    }
+}
+
 impl fmt::Display for Side {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

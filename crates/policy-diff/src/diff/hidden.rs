@@ -1,0 +1,175 @@
+//! Collects the differences that change nothing, each with its reason.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use policy_diff_core::value::display;
+use policy_diff_core::{Clause, Entry, Form, Statement, Target, principal, unclear_rule};
+use policy_diff_report::{Ignored, Reason};
+
+use crate::load::Envelope;
+
+/// Past this many of one reason, the rest are only counted.
+const MOST_DETAILS: usize = 20;
+
+#[derive(Default)]
+pub struct Hidden {
+    by_reason: BTreeMap<Reason, (Vec<String>, usize)>,
+    /// Readings of unclear AWS rules that the differing text touches.
+    pub readings: BTreeSet<&'static str>,
+}
+
+/// `Action`, or `StringEquals aws:SourceVpc`.
+pub fn clause_name(clause: &Clause) -> String {
+    qualifier(clause).unwrap_or_else(|| clause.element().into())
+}
+
+pub fn qualifier(clause: &Clause) -> Option<String> {
+    let Target::Condition(test) = &clause.target else { return None };
+    Some(display(&format!("{} {}", test.written_operator, test.written_key)).into())
+}
+
+impl Hidden {
+    pub fn add(&mut self, reason: Reason, detail: impl FnOnce() -> String) {
+        let (details, more) = self.by_reason.entry(reason).or_default();
+        if details.len() < MOST_DETAILS {
+            details.push(display(&detail()).into());
+        } else {
+            *more += 1;
+        }
+    }
+
+    pub fn touch(&mut self, clause: &Clause, entry: Option<&Entry>) {
+        self.readings.extend(unclear_rule(clause, entry));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_reason.is_empty()
+    }
+
+    pub fn take(&mut self) -> Vec<Ignored> {
+        let mut ignored = Vec::new();
+        for (reason, (details, more)) in std::mem::take(&mut self.by_reason) {
+            ignored.extend(details.into_iter().map(|detail| Ignored { reason, detail, count: 1 }));
+            ignored.extend((more > 0).then(|| Ignored { reason, detail: format!("and {more} more"), count: more }));
+        }
+        ignored
+    }
+
+    /// Two entries with one normal form.
+    pub fn respelled(&mut self, clause: &Clause, [before, after]: [&Entry; 2], statement: &Statement) {
+        if before.written == after.written && before.form == after.form {
+            return;
+        }
+        let is_account = |entry: &Entry| principal::is_account_id(&entry.written) || entry.written.ends_with(":root");
+        let reason = match clause.target {
+            Target::Action => Reason::ActionCase,
+            Target::Principal if &*after.normal == principal::EVERYONE => Reason::Everyone,
+            Target::Principal if before.written == after.written => Reason::ValueSpelling,
+            Target::Principal if is_account(before) && is_account(after) => Reason::AccountRoot,
+            Target::Principal => Reason::UniqueId,
+            _ if before.written.contains("${") && before.written.eq_ignore_ascii_case(&after.written) => {
+                Reason::KeyCase
+            }
+            _ => Reason::ValueSpelling,
+        };
+        let in_buckets = |resources: &Clause| resources.set.iter().all(|arn| arn.split(':').nth(2) == Some("s3"));
+        match reason {
+            Reason::Everyone if !statement.clause(&Target::Resource).is_some_and(in_buckets) => {
+                self.readings.insert("\"*\" and {\"AWS\": \"*\"} both mean everyone, anonymous callers included.");
+            }
+            Reason::ValueSpelling => [before, after].into_iter().for_each(|entry| self.touch(clause, Some(entry))),
+            _ => {}
+        }
+        let spell = |entry: &Entry| match entry.form {
+            Form::Quoted if reason == Reason::Everyone => "{\"AWS\": \"*\"}".into(),
+            Form::Unquoted => entry.written.to_string(),
+            _ => format!("\"{}\"", entry.written),
+        };
+        self.add(reason, || format!("{} against {}", spell(before), spell(after)));
+    }
+
+    /// Two clauses on one element, apart from their values.
+    pub fn reshaped(&mut self, [before, after]: [&Clause; 2], statement: &Statement) {
+        let place = || format!("{} in {}", clause_name(after), statement.title());
+        let is_bare = |clause: &Clause| clause.entries.iter().any(|entry| entry.form == Form::BareStar);
+        if before.lists != after.lists && before.set.len() == after.set.len() && !is_bare(before) && !is_bare(after) {
+            self.add(Reason::ScalarOrList, place);
+        }
+        if before.entries.len() - before.set.len() != after.entries.len() - after.set.len() {
+            self.add(Reason::Duplicate, || format!("A value is repeated in {}", place()));
+        }
+        if let (Target::Condition(old), Target::Condition(new)) = (&before.target, &after.target) {
+            if old.written_key != new.written_key {
+                self.add(Reason::KeyCase, || format!("{} against {}", old.written_key, new.written_key));
+            }
+            if old.written_operator != new.written_operator {
+                let is_case = old.written_operator.eq_ignore_ascii_case(&new.written_operator);
+                let reason = if is_case { Reason::KeyCase } else { Reason::OperatorSynonym };
+                self.add(reason, || format!("{} against {}", old.written_operator, new.written_operator));
+            }
+        }
+    }
+
+    /// Two paired statements, apart from their clauses.
+    pub fn relabelled(&mut self, [before, after]: [&Statement; 2], is_reordered: bool) {
+        if before.sid != after.sid {
+            self.add(Reason::Sid, || {
+                format!("Sid {} against {}", quoted(before.sid.as_deref()), quoted(after.sid.as_deref()))
+            });
+        }
+        if before.members != after.members {
+            self.members([&before.members, &after.members], || after.title());
+        } else if is_reordered {
+            self.add(Reason::KeyOrder, || format!("The conditions of {}", after.title()));
+        }
+        if before.has_empty_condition != after.has_empty_condition {
+            self.add(Reason::EmptyCondition, || after.title());
+        }
+    }
+
+    fn members(&mut self, sides: [&[policy_diff_core::value::Text]; 2], place: impl Fn() -> String) {
+        let [before, after] = [0, 1].map(|side| {
+            let on_both = |key: &&policy_diff_core::value::Text| {
+                sides[1 - side].iter().any(|other| other.eq_ignore_ascii_case(key))
+            };
+            sides[side].iter().filter(on_both).collect::<Vec<_>>()
+        });
+        if !before.iter().zip(&after).all(|(a, b)| a.eq_ignore_ascii_case(b)) {
+            self.add(Reason::KeyOrder, place);
+        } else if before != after {
+            self.add(Reason::KeyCase, || format!("The element names of {}", place()));
+        }
+    }
+
+    /// Two versions of one document, apart from their statements. With `is_alone`, nothing else differs.
+    pub fn rewrapped(&mut self, [before, after]: [&Envelope; 2], version_matters: bool, is_alone: bool) {
+        let name = || after.name.as_deref().unwrap_or("The policy").to_string();
+        let is_whole = |policy: &Envelope| policy.version != policy_diff_core::Version::NotShown;
+        if is_whole(before) && is_whole(after) {
+            if before.version != after.version && !version_matters {
+                self.add(Reason::Version, || {
+                    format!("Version {} against {}", quoted(before.version.text()), quoted(after.version.text()))
+                });
+            }
+            if before.id != after.id {
+                self.add(Reason::Id, || {
+                    format!("Id {} against {}", quoted(before.id.as_deref()), quoted(after.id.as_deref()))
+                });
+            }
+            if before.is_list != after.is_list {
+                self.add(Reason::ScalarOrList, || "Statement".into());
+            }
+            self.members([&before.members, &after.members], name);
+        }
+        if let (Some(old), Some(new)) = (&before.text, &after.text) {
+            let indent = |text: &str| text.bytes().skip(1).take_while(u8::is_ascii_whitespace).count();
+            if indent(old) != indent(new) || (is_alone && self.is_empty() && old.trim_end() != new.trim_end()) {
+                self.add(Reason::Layout, name);
+            }
+        }
+    }
+}
+
+fn quoted(text: Option<&str>) -> String {
+    text.map_or("none".into(), |text| format!("\"{text}\""))
+}

@@ -1,0 +1,189 @@
+//! Decides, value by value, whether an edit is a real change, and records it either way.
+
+use std::cell::OnceCell;
+
+use policy_diff_core::value::{Text, display};
+use policy_diff_core::{Clause, Effect, Entry, Statement, Target, Test};
+use policy_diff_decide::{Comparison, Cover, Probe};
+use policy_diff_report::{AccessEffect, Change, Reason, Side};
+use rustc_hash::FxHashSet;
+
+use super::hidden::{Hidden, clause_name, qualifier};
+use super::pairing::{Pairing, Partner};
+use super::rows::{Mark, label, qualifier_of};
+
+/// Naming what covers a value takes several searches, so later values get a general reason.
+const MOST_COVERS_NAMED: usize = 40;
+
+/// A statement's side and index.
+pub type Place = (Side, usize);
+
+pub struct Differ<'a, 'c> {
+    pub sides: [&'a [Statement]; 2],
+    pub pairing: &'c Pairing,
+    pub views: bool,
+    pub changes: Vec<Change>,
+    pub hidden: Hidden,
+    pub changed_tests: Vec<(&'a Statement, &'a Test)>,
+    /// By side: it has statements that the input does not show, so one that is missing there may not be gone.
+    pub may_be_hidden_on: [bool; 2],
+    comparison: Option<&'c mut Comparison<'a>>,
+    covers_named: usize,
+    /// By side: every value of the statements that differ.
+    values: [OnceCell<FxHashSet<&'a Text>>; 2],
+    /// The statement and value of each real change; no value for a change of a whole clause.
+    real: Vec<(Place, Option<&'a Text>)>,
+}
+
+/// What it does to access that a statement matches more requests, or fewer.
+pub fn access(statement: &Statement, matches_more: bool) -> AccessEffect {
+    match statement.effect {
+        Effect::Unseen(_) => AccessEffect::Unknown,
+        _ if (statement.effect == Effect::Allow) == matches_more => AccessEffect::Gives,
+        _ => AccessEffect::Takes,
+    }
+}
+
+impl<'a, 'c> Differ<'a, 'c> {
+    pub fn new(
+        sides: [&'a [Statement]; 2],
+        pairing: &'c Pairing,
+        comparison: Option<&'c mut Comparison<'a>>,
+        views: bool,
+    ) -> Self {
+        let is_lone_unseen =
+            |(statement, partner): (&Statement, &Partner)| *partner == Partner::Alone && statement.is_unseen();
+        Self {
+            sides,
+            pairing,
+            views,
+            changes: Vec::new(),
+            hidden: Hidden::default(),
+            changed_tests: Vec::new(),
+            may_be_hidden_on: [0, 1].map(|side| sides[side].iter().zip(&pairing.partners[side]).any(is_lone_unseen)),
+            comparison,
+            covers_named: 0,
+            values: Default::default(),
+            real: Vec::new(),
+        }
+    }
+
+    pub fn statement(&self, (side, index): Place) -> &'a Statement {
+        &self.sides[side as usize][index]
+    }
+
+    pub fn probe(&mut self, (side, index): Place, not_matching: Option<&Clause>) -> Option<Probe> {
+        Some(self.comparison.as_mut()?.probe(side, index, not_matching))
+    }
+
+    pub fn may_matter(&mut self, probe: Option<Probe>, value: Option<(&Clause, &Entry)>) -> bool {
+        self.comparison.as_mut().zip(probe).is_some_and(|(comparison, probe)| comparison.may_matter(probe, value))
+    }
+
+    /// Whether the statement moves some request that `not_matching` does not match.
+    pub fn matters_outside(&mut self, place: Place, not_matching: Option<&Clause>) -> bool {
+        let probe = self.probe(place, not_matching);
+        self.may_matter(probe, None)
+    }
+
+    /// Whether a statement that differs on this side holds the value.
+    pub fn occurs(&self, side: Side, value: &Text) -> bool {
+        let values = self.values[side as usize].get_or_init(|| {
+            let statements = self.sides[side as usize].iter().zip(&self.pairing.partners[side as usize]);
+            let differing = statements.filter(|(_, partner)| matches!(partner, Partner::Similar(_) | Partner::Alone));
+            differing.flat_map(|(statement, _)| &statement.clauses).flat_map(|clause| &clause.set).collect()
+        });
+        values.contains(value)
+    }
+
+    pub fn record(&mut self, place: Place, element: &str, value: &str, effect: AccessEffect) -> &mut Change {
+        let (value, statement) = (display(value).into(), self.statement(place));
+        self.real.push((place, None));
+        self.changes.push_mut(Change {
+            op: super::op(place.0),
+            element: element.into(),
+            value,
+            qualifier: None,
+            place: statement.place(),
+            effect,
+        })
+    }
+
+    /// Records a real change of one value, or of a clause that has none.
+    pub fn real(&mut self, place: Place, clause: &'a Clause, entry: Option<&'a Entry>, effect: AccessEffect) -> Mark {
+        let element = if clause.element().is_empty() { "Statement" } else { clause.element() };
+        let change = self.record(place, element, entry.map_or(label(clause), |entry| &entry.written), effect);
+        change.qualifier = entry.map_or_else(|| qualifier(clause), |entry| qualifier_of(clause, entry));
+        self.real.last_mut().into_iter().for_each(|(_, value)| *value = entry.map(|entry| &entry.normal));
+        if let Target::Condition(test) = &clause.target {
+            self.changed_tests.push((self.statement(place), test));
+        }
+        Mark::Real(effect)
+    }
+
+    /// Records a value on one side only that changes nothing.
+    pub fn quiet(&mut self, place @ (side, index): Place, clause: &Clause, entry: &Entry) -> Mark {
+        self.covers_named += 1;
+        let comparison =
+            self.comparison.as_mut().filter(|_| self.covers_named <= MOST_COVERS_NAMED && !clause.excludes());
+        let cover = comparison.and_then(|comparison| comparison.cover(side, index, (clause, entry)));
+        let has_moved = match &cover {
+            Some(Cover { cancels: false, entry: Some(twin), .. }) => twin.normal == entry.normal,
+            Some(Cover { cancels: true, .. } | Cover { statement: Some(_), .. }) => false,
+            _ => self.occurs(side.other(), &entry.normal),
+        };
+        let (reason, note) = match cover {
+            _ if has_moved => (Reason::Regrouped, moved_note(side, cover.and_then(|cover| cover.statement))),
+            Some(cover) => covered_note(side, &self.statement(place).effect, &cover),
+            None => (Reason::NoEffect, "without effect on any request".into()),
+        };
+        if !has_moved {
+            self.hidden.touch(clause, Some(entry));
+        }
+        self.hidden.add(reason, || format!("{} {} is {note}", clause_name(clause), entry.written));
+        Mark::Quiet(display(&note).into())
+    }
+
+    /// Each real change moves a value between statements, or is in a statement that took such a value along.
+    pub fn only_moves(&self) -> bool {
+        let is_paired = |(side, index): Place| self.pairing.partners[side as usize][index] != Partner::Alone;
+        let edited: FxHashSet<_> = self
+            .real
+            .iter()
+            .filter(|(place, _)| is_paired(*place))
+            .filter_map(|((side, _), value)| Some((*side, (*value)?)))
+            .collect();
+        let mut lone: Vec<Place> =
+            self.real.iter().map(|(place, _)| *place).filter(|place| !is_paired(*place)).collect();
+        lone.dedup();
+        let took_along = |place: &Place| {
+            let is_moved = |clause: &Clause| {
+                !clause.set.is_empty() && clause.set.iter().all(|value| edited.contains(&(place.0.other(), value)))
+            };
+            self.statement(*place).clauses.iter().any(is_moved)
+        };
+        let mut edits = self.real.iter().filter(|(place, _)| is_paired(*place));
+        edits.all(|((side, _), value)| value.is_some_and(|value| self.occurs(side.other(), value)))
+            && lone.iter().all(took_along)
+    }
+}
+
+fn moved_note(side: Side, statement: Option<&Statement>) -> String {
+    let other = statement.map_or("another statement".into(), Statement::title);
+    if side == Side::After { format!("moved from {other}") } else { format!("moved to {other}") }
+}
+
+fn covered_note(side: Side, effect: &Effect, cover: &Cover) -> (Reason, String) {
+    let by = match (cover.entry, cover.statement) {
+        (Some(entry), _) if !cover.cancels => entry.written.to_string(),
+        (_, Some(statement)) => statement.place(),
+        (_, None) => "several statements together".into(),
+    };
+    let when = if side == Side::After { "already" } else { "still" };
+    match effect {
+        _ if cover.cancels => (Reason::CancelledByDeny, format!("cancelled by {by}")),
+        Effect::Allow => (Reason::AlreadyCovered, format!("{when} allowed by {by}")),
+        Effect::Deny => (Reason::AlreadyCovered, format!("{when} denied by {by}")),
+        Effect::Unseen(_) => (Reason::AlreadyCovered, format!("{when} covered by {by}")),
+    }
+}

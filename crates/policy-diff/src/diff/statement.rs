@@ -1,0 +1,317 @@
+//! The diff of one statement against its partner, or against nothing.
+
+use policy_diff_core::{Clause, Effect, Statement, Target};
+use policy_diff_report::{AccessEffect, ElementView, Reason, Side, StatementView};
+
+use super::hidden::clause_name;
+use super::judged::{Differ, Place, access};
+use super::pairing::{Partner, same_clause, same_subject};
+use super::rows::{Line, Mark, align, distinct, draw, draw_effect, draw_label, heading};
+
+/// By side: the index of each statement of a pair.
+type Pair = [usize; 2];
+
+/// The clauses of two statements, side by side in the order of `after`.
+fn align_clauses<'a>(before: &'a Statement, after: &'a Statement) -> Vec<[Option<&'a Clause>; 2]> {
+    let mut unused: Vec<Option<&Clause>> = before.clauses.iter().map(Some).collect();
+    let mut aligned: Vec<_> = after.clauses.iter().map(|clause| [None, Some(clause)]).collect();
+    let same_test = |a: &Clause, b: &Clause| a.target == b.target && a.negated == b.negated;
+    let both_unseen =
+        |a: &Clause, b: &Clause| matches!((&a.target, &b.target), (Target::Members(_), Target::Members(_)));
+    let passes = [same_clause, same_test, same_subject, both_unseen];
+    for fits in passes {
+        for (at, [old, new]) in aligned.iter_mut().enumerate().filter(|(_, [old, _])| old.is_none()) {
+            let is_fit = |index: &usize| unused[*index].zip(*new).is_some_and(|(old, new)| fits(old, new));
+            *old =
+                (at..unused.len()).chain(0..at.min(unused.len())).find(is_fit).and_then(|index| unused[index].take());
+        }
+    }
+    aligned.extend(unused.into_iter().flatten().map(|clause| [Some(clause), None]));
+    aligned
+}
+
+fn is_verbatim(before: &Statement, after: &Statement) -> bool {
+    let same_spelling = |a: &Clause, b: &Clause| {
+        let same_test = match (&a.target, &b.target) {
+            (Target::Condition(a), Target::Condition(b)) => {
+                a.written_key == b.written_key && a.written_operator == b.written_operator
+            }
+            (a, b) => a == b,
+        };
+        same_test
+            && a.lists == b.lists
+            && a.entries.iter().map(|e| (&e.written, e.form)).eq(b.entries.iter().map(|e| (&e.written, e.form)))
+    };
+    before.clauses.len() == after.clauses.len()
+        && before.clauses.iter().zip(&after.clauses).all(|(a, b)| same_spelling(a, b))
+}
+
+fn view(statements: [Option<&Statement>; 2], changed: bool, elements: Vec<ElementView>) -> StatementView {
+    let [before, after] = statements.map(|statement| statement.map(heading));
+    StatementView { changed, before, after, elements }
+}
+
+fn on_side<T: Copy>(side: Side, value: T) -> [Option<T>; 2] {
+    Side::BOTH.map(|each| (each == side).then_some(value))
+}
+
+fn draw_lone(side: Side, clause: &Clause, mark: &Mark, views: &mut Vec<ElementView>) {
+    if clause.entries.is_empty() {
+        return draw_label(clause, Side::BOTH.map(|each| each == side), mark, views);
+    }
+    draw(
+        clause,
+        distinct(clause).into_iter().map(|entry| Line::lone(side as usize, entry, mark.clone())).collect(),
+        views,
+    );
+}
+
+/// A statement shown on one side, with nothing said about it.
+pub fn lone_view(side: Side, statement: &Statement) -> StatementView {
+    let mut elements = draw_effect(on_side(side, statement), &Mark::Plain);
+    statement.clauses.iter().for_each(|clause| draw_lone(side, clause, &Mark::Plain, &mut elements));
+    view(on_side(side, statement), false, elements)
+}
+
+impl<'a> Differ<'a, '_> {
+    /// `None` for an unchanged statement that no one asked to see.
+    pub fn paired(&mut self, pair: Pair) -> Option<StatementView> {
+        let statements @ [before, after] = Side::BOTH.map(|side| self.statement((side, pair[side as usize])));
+        let is_same = matches!(self.pairing.partners[1][pair[1]], Partner::Same(_));
+        if is_same && !self.views && is_verbatim(before, after) {
+            self.hidden.relabelled(statements, false);
+            return None;
+        }
+        let (changes_so_far, aligned) = (self.changes.len(), align_clauses(before, after));
+        let kept = before.clauses.iter().filter(|clause| {
+            aligned.iter().any(|[old, new]| new.is_some() && old.is_some_and(|old| std::ptr::eq(old, *clause)))
+        });
+        let is_reordered =
+            !kept.zip(aligned.iter().filter_map(|[old, new]| new.and(*old))).all(|(a, b)| std::ptr::eq(a, b));
+        self.hidden.relabelled(statements, is_reordered);
+
+        // Where the statements differ in what they do, no clause's edit can be judged on its own.
+        let both_unseen = statements
+            .iter()
+            .all(|statement| matches!(statement.effect, Effect::Unseen(_)) && statement.has_unseen_members());
+        let flips = before.effect != after.effect && !both_unseen;
+        let is_recast = (flips || (before.standing != after.standing && !both_unseen_differ(before, after)))
+            && Side::BOTH.into_iter().any(|side| self.matters_outside((side, pair[side as usize]), None));
+        let effect_mark = if flips { self.flipped(pair, is_recast) } else { Mark::Plain };
+        let mut elements = draw_effect(statements.map(Some), &effect_mark);
+        for clauses in aligned {
+            match clauses {
+                [Some(old), Some(new)]
+                    if old.entries.is_empty()
+                        && new.entries.is_empty()
+                        && (same_clause(old, new) || matches!(new.target, Target::Members(_))) =>
+                {
+                    draw_label(new, [true; 2], &Mark::Plain, &mut elements);
+                }
+                [Some(old), Some(new)] if old.target == new.target && old.negated == new.negated => {
+                    self.edited(pair, [old, new], is_recast, &mut elements);
+                }
+                _ => self.replaced(pair, clauses, is_recast, &mut elements),
+            }
+        }
+        Some(view(statements.map(Some), self.changes.len() > changes_so_far, elements))
+    }
+
+    fn flipped(&mut self, pair: Pair, is_real: bool) -> Mark {
+        let [before, after] = Side::BOTH.map(|side| self.statement((side, pair[side as usize])));
+        if !is_real {
+            self.hidden.add(Reason::NoEffect, || format!("The Effect of {} decides no request", after.title()));
+            return Mark::Plain;
+        }
+        let effect =
+            if matches!(before.effect, Effect::Unseen(_)) { AccessEffect::Unknown } else { access(after, true) };
+        for (side, statement) in Side::BOTH.into_iter().zip([before, after]) {
+            self.record((side, pair[side as usize]), "Effect", statement.effect.label(), effect);
+        }
+        Mark::Real(effect)
+    }
+
+    /// One clause whose list of values may differ.
+    fn edited(
+        &mut self,
+        pair: Pair,
+        clauses @ [old, new]: [&'a Clause; 2],
+        is_recast: bool,
+        views: &mut Vec<ElementView>,
+    ) {
+        let after = self.statement((Side::After, pair[1]));
+        let (mut lines, is_reordered) = align(old, new);
+        self.hidden.reshaped(clauses, after);
+        if is_reordered {
+            self.hidden.add(Reason::ListOrder, || format!("{} in {}", clause_name(new), after.title()));
+        }
+        // Naming a caller whose account is already listed can still strengthen an Allow.
+        let is_ranked = new.target == Target::Principal && !new.negated && after.effect != Effect::Deny;
+        let mut probes = [None; 2];
+        for line in &mut lines {
+            let (side, entry) = match line.entries {
+                [Some(before), Some(entry)] => {
+                    self.hidden.respelled(new, [before, entry], after);
+                    continue;
+                }
+                [Some(entry), None] => (Side::Before, entry),
+                [_, Some(entry)] => (Side::After, entry),
+                [None, None] => continue,
+            };
+            // The side whose statement matches the requests that this value decides.
+            let wider = if new.excludes() { side.other() } else { side };
+            let probe = *probes[wider as usize].get_or_insert_with(|| {
+                self.probe((wider, pair[wider as usize]), Some(clauses[wider.other() as usize]).filter(|_| !is_ranked))
+            });
+            let (place, clause) = ((side, pair[side as usize]), clauses[side as usize]);
+            line.marks[side as usize] = if is_recast || self.may_matter(probe, Some((clause, entry))) {
+                self.real(place, clause, Some(entry), access(self.statement(place), wider == Side::After))
+            } else {
+                self.quiet(place, clause, entry)
+            };
+        }
+        if old.entries.is_empty() != new.entries.is_empty() {
+            self.hidden.touch(new, None);
+        }
+        draw(new, lines, views);
+    }
+
+    /// A clause that was added, removed, or replaced by another test of the same thing.
+    fn replaced(
+        &mut self,
+        pair: Pair,
+        clauses: [Option<&'a Clause>; 2],
+        is_recast: bool,
+        views: &mut Vec<ElementView>,
+    ) {
+        // By side: the other statement matches requests that this side's clause does not, and it matters.
+        let binds = Side::BOTH.map(|side| {
+            let place = (side.other(), pair[side.other() as usize]);
+            clauses[side as usize].is_some_and(|clause| {
+                is_recast || self.matters_outside(place, Some(clause)) || self.strengthens(place, clause)
+            })
+        });
+        for (side, clause) in Side::BOTH.into_iter().zip(clauses).filter_map(|(side, clause)| Some((side, clause?))) {
+            let place = (side, pair[side as usize]);
+            let statement = self.statement(place);
+            let is_paired_apart = clause.doubt().is_some()
+                && both_unseen_differ(statement, self.statement((side.other(), pair[side.other() as usize])));
+            let mark = if is_paired_apart && clause.entries.is_empty() {
+                Mark::Plain
+            } else if binds.contains(&true) {
+                let matches_more = (side == Side::Before) == binds[side as usize];
+                self.real_clause(place, clause, access(statement, matches_more))
+            } else {
+                self.quiet_clause(place, clause, clauses[side.other() as usize])
+            };
+            draw_lone(side, clause, &mark, views);
+        }
+    }
+
+    /// A `Principal` that went, or became a `NotPrincipal`, may match the same callers at another strength.
+    fn strengthens(&mut self, place: Place, clause: &Clause) -> bool {
+        clause.target == Target::Principal
+            && self.statement(place).effect != Effect::Deny
+            && self.matters_outside(place, None)
+    }
+
+    fn real_clause(&mut self, place: Place, clause: &'a Clause, effect: AccessEffect) -> Mark {
+        if clause.entries.is_empty() {
+            return self.real(place, clause, None, effect);
+        }
+        distinct(clause).into_iter().fold(Mark::Plain, |_, entry| self.real(place, clause, Some(entry), effect))
+    }
+
+    fn quiet_clause(&mut self, place @ (side, _): Place, clause: &Clause, twin: Option<&Clause>) -> Mark {
+        self.touch_all(clause);
+        let title = self.statement(place).title();
+        match twin {
+            Some(_) if side == Side::Before => {}
+            Some(twin) => {
+                let reason = if twin.set == clause.set { Reason::OperatorSynonym } else { Reason::NoEffect };
+                self.hidden.add(reason, || format!("{} against {} in {title}", clause_name(twin), clause_name(clause)));
+            }
+            None => {
+                self.hidden.add(Reason::NoEffect, || format!("{} in {title} decides no request", clause_name(clause)))
+            }
+        }
+        Mark::Quiet("without effect on any request".into())
+    }
+
+    fn touch_all(&mut self, clause: &Clause) {
+        clause.entries.iter().for_each(|entry| self.hidden.touch(clause, Some(entry)));
+        if clause.entries.is_empty() {
+            self.hidden.touch(clause, None);
+        }
+    }
+
+    /// A statement on one side only. Its changes are the values of the one clause that says most about it.
+    pub fn alone(&mut self, side: Side, index: usize) -> Option<StatementView> {
+        let (place, changes_so_far) = ((side, index), self.changes.len());
+        let statement = self.statement(place);
+        if !statement.is_unseen() && self.may_be_hidden_on[side.other() as usize] {
+            return Some(lone_view(side, statement));
+        }
+        let (effect, probe) = (access(statement, side == Side::After), self.probe(place, None));
+        let key = self.key_clause(side, statement);
+        let mut lines = Vec::new();
+        if let Some(clause) = key {
+            for entry in distinct(clause) {
+                let is_real = self.may_matter(probe, Some((clause, entry)));
+                let mark = if is_real {
+                    self.real(place, clause, Some(entry), effect)
+                } else {
+                    self.quiet(place, clause, entry)
+                };
+                lines.push(Line::lone(side as usize, entry, mark));
+            }
+        } else if let Some(clause) =
+            statement.clause(&Target::Action).or(statement.clauses.first()).filter(|_| self.may_matter(probe, None))
+        {
+            self.real_clause(place, clause, effect);
+        } else {
+            self.hidden.add(Reason::NoEffect, || format!("{} decides no request", statement.title()));
+        }
+        let changed = self.changes.len() > changes_so_far;
+        let mark = if changed { Mark::Real(effect) } else { Mark::Plain };
+        let mut elements = draw_effect(on_side(side, statement), &mark);
+        for clause in &statement.clauses {
+            if key.is_some_and(|key| std::ptr::eq(key, clause)) {
+                draw(clause, std::mem::take(&mut lines), &mut elements);
+                continue;
+            }
+            if !changed {
+                self.touch_all(clause);
+            }
+            draw_lone(side, clause, &mark, &mut elements);
+        }
+        Some(view(on_side(side, statement), changed, elements))
+    }
+
+    /// The first positive list with a value that is new to the other side's differing statements, else the actions.
+    fn key_clause(&self, side: Side, statement: &'a Statement) -> Option<&'a Clause> {
+        let list = |target| statement.clause(&target).filter(|clause| !clause.negated && !clause.entries.is_empty());
+        let is_new = |clause: &&Clause| clause.set.iter().any(|value| !self.occurs(side.other(), value));
+        let actions = list(Target::Action)?;
+        // Who may assume a role says more than that they may assume it.
+        let principals =
+            list(Target::Principal).filter(|_| statement.effect == Effect::Allow && actions.set.len() == 1);
+        [principals, Some(actions), list(Target::Principal), list(Target::Resource)]
+            .into_iter()
+            .flatten()
+            .find(is_new)
+            .or(Some(actions))
+    }
+}
+
+/// Both hide members, and not the same ones: the plan printed them in different places.
+fn both_unseen_differ(a: &Statement, b: &Statement) -> bool {
+    let unseen = |statement: &'_ Statement| {
+        statement
+            .clauses
+            .iter()
+            .find(|clause| matches!(clause.target, Target::Members(_)))
+            .map(|clause| clause.target.clone())
+    };
+    unseen(a).zip(unseen(b)).is_some_and(|(a, b)| a != b)
+}

@@ -1,0 +1,77 @@
+//! Says why a direction is not settled, and what would settle it.
+
+use policy_diff_report::{Cause, Doubt, Part, Proof};
+
+const SHOW_JSON: &str = "Compare the full plan: terraform plan -out=tfplan, then terraform show -json tfplan.";
+
+/// The headline of an `unknown` verdict.
+pub fn headline(cause: Cause, has_changes: bool) -> &'static str {
+    match cause {
+        Cause::LooksLikeReorder if has_changes => "Looks like a split or merge",
+        Cause::LooksLikeReorder => "Looks like a reorder",
+        Cause::AfterApply => "Not known until apply",
+        Cause::Sensitive => "Changed, but sensitive",
+        Cause::MissingDocument => "Changed, document not shown",
+        Cause::UniqueId => "May be a different principal",
+        Cause::StepBudget => "Changed, too complex to decide",
+        Cause::HiddenByPlan | Cause::Reference | Cause::Unreadable | Cause::Undecided => "Changed, direction not shown",
+    }
+}
+
+pub fn explain(cause: Cause, part: &Part, unique_ids: &[String]) -> Doubt {
+    let (missing, next_step) = match cause {
+        Cause::HiddenByPlan => (
+            "The plan text leaves out parts of this policy, and an Effect, a wildcard or a Deny there could cancel or reverse the edit.",
+            SHOW_JSON,
+        ),
+        Cause::LooksLikeReorder => (
+            "The visible values only move between statements, but the parts that the plan text hides could differ.",
+            SHOW_JSON,
+        ),
+        Cause::AfterApply => (
+            "Terraform does not know the new value until apply.",
+            "Apply what it depends on first (terraform apply -target), then plan again.",
+        ),
+        Cause::Sensitive => (
+            "The plan text hides this value because it is sensitive.",
+            "Compare the output of terraform show -json: sensitive values in it are decided on, and never shown.",
+        ),
+        Cause::Reference => (
+            "It depends on a reference whose value is not in the input.",
+            "Compare the resolved policies, such as a plan in JSON or the AWS CLI's output.",
+        ),
+        Cause::MissingDocument => (
+            "A policy or group is named here, but its document is not in the input. Attaching one can give access or deny it.",
+            "Compare the documents themselves, or an input that holds them, such as aws iam get-account-authorization-details.",
+        ),
+        Cause::UniqueId => (
+            "One side has a unique id where the other has an ARN. AWS shows the id once a user or role is deleted, and one recreated under the same name is a different principal.",
+            "If you know which ARN each id stands for, supply that mapping (aws iam get-role and get-user print the current id).",
+        ),
+        Cause::Unreadable => (
+            "It depends on an operator, a Version or a number that cannot be read exactly.",
+            "Check the warnings and correct the policy.",
+        ),
+        Cause::Undecided => (
+            "It depends on how policy variables, or tests of different types on one key, combine, and that could not be settled.",
+            "Review the changes below, or compare with each variable replaced by a real value.",
+        ),
+        Cause::StepBudget => (
+            "The search reached its step budget before it could settle this.",
+            "Review the changes below, or compare fewer statements at a time.",
+        ),
+    };
+    let known = match (part.more_access, part.less_access) {
+        (Proof::RuledOut, _) => " Access cannot have grown.",
+        (_, Proof::RuledOut) => " Access cannot have shrunk.",
+        (Proof::Proven, _) => " Access grew; it may also have shrunk.",
+        (_, Proof::Proven) => " Access shrank; it may also have grown.",
+        _ => "",
+    };
+    Doubt {
+        cause,
+        explanation: format!("{missing}{known}"),
+        next_step: next_step.into(),
+        unique_ids: unique_ids.to_vec(),
+    }
+}

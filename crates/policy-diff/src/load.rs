@@ -1,0 +1,105 @@
+//! From the documents of one part to the pooled statements of each side.
+
+use policy_diff_catalogue::ManagedPolicies;
+use policy_diff_core::value::{OpaqueKind, Text, Value};
+use policy_diff_core::{
+    GrammarError, Notice, Setting, Statement, Unseen, Version, parse, resolve_principals, version_of,
+};
+use policy_diff_input::Document;
+use policy_diff_report::{Cause, DataSet, PolicyKind, Side};
+
+use crate::engine::Engine;
+
+pub struct Fault {
+    pub side: Side,
+    pub error: GrammarError,
+}
+
+/// What is left of a document once its statements are pooled.
+pub struct Envelope {
+    pub name: Option<Text>,
+    pub version: Version,
+    pub id: Option<Text>,
+    pub is_list: bool,
+    pub notices: Vec<Notice>,
+    /// Its top-level member names, in order.
+    pub members: Vec<Text>,
+    pub text: Option<Text>,
+}
+
+/// Each field is by side.
+#[derive(Default)]
+pub struct Loaded {
+    pub statements: [Vec<Statement>; 2],
+    pub policies: [Vec<Envelope>; 2],
+    /// Those that may stand for a principal on the other side.
+    pub unique_ids: Vec<String>,
+    /// The date of the AWS-managed documents, if any was used.
+    pub managed_date: Option<String>,
+}
+
+impl Engine<'_> {
+    pub fn load(&mut self, kind: PolicyKind, sides: [&[Document]; 2]) -> Result<Loaded, Fault> {
+        let mut loaded = Loaded::default();
+        for side in Side::BOTH {
+            let expands =
+                sides[side.other() as usize].iter().find_map(|other| version_of(&other.root).expands()).unwrap_or(true);
+            for document in sides[side as usize] {
+                let managed = self.managed(document);
+                loaded.managed_date = loaded.managed_date.or(managed.as_ref().map(|(_, date)| date.to_string()));
+                let document = managed.as_ref().map_or(document, |(document, _)| document);
+                let mut policy = parse(&document.root, Setting { kind, expands })
+                    .map_err(|error| Fault { side: document.side, error })?;
+                policy.statements.iter_mut().for_each(|statement| statement.document = document.name.clone());
+                loaded.statements[side as usize].append(&mut policy.statements);
+                loaded.policies[side as usize].push(Envelope {
+                    name: document.name.clone(),
+                    version: policy.version,
+                    id: policy.id,
+                    is_list: policy.is_list,
+                    notices: policy.notices,
+                    members: document.root.members().iter().map(|member| member.key.clone()).collect(),
+                    text: document.text.clone(),
+                });
+            }
+        }
+        loaded.doubt_unknown_versions();
+        let [before, after] = &mut loaded.statements;
+        loaded.unique_ids = resolve_principals(before, after, &self.options.principals);
+        Ok(loaded)
+    }
+
+    /// AWS's own document for a policy that the input only names, and the date it was copied.
+    fn managed(&mut self, document: &Document) -> Option<(Document, &str)> {
+        let Value::Opaque(opaque) = &document.root.value else { return None };
+        if opaque.kind != OpaqueKind::ManagedPolicy || !ManagedPolicies::may_hold(&opaque.name) {
+            return None;
+        }
+        let Some(policies) = self.data.managed_policies() else {
+            self.wants.insert(DataSet::ManagedPolicies);
+            return None;
+        };
+        let found = policy_diff_input::read_policy(policies.document(&opaque.name)?).ok()?;
+        let name = opaque.name.rsplit('/').next().map(Text::from);
+        Some((Document { name, root: found.root, side: document.side, text: None }, policies.date()))
+    }
+}
+
+impl Loaded {
+    /// A `Version` that IAM does not define could mean anything, unless the other side has it too.
+    fn doubt_unknown_versions(&mut self) {
+        for side in Side::BOTH {
+            let others = &self.policies[side.other() as usize];
+            for policy in &self.policies[side as usize] {
+                if let Version::Other(text) = &policy.version
+                    && !others.is_empty()
+                    && !others.iter().any(|other| other.version == policy.version)
+                {
+                    let label = format!("(whatever Version {text} means)").into();
+                    self.statements[side as usize]
+                        .push(Statement::unseen(Unseen { label, ..Unseen::named(Cause::Unreadable, text) }));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Plain text diffs: lines side by side, and the characters that differ within a line or value.
+
+use std::ops::Range;
+
+use policy_diff_report::{Span, TextLine, TextRow};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+
+/// `similar` is quadratic in the number of differences, so larger stretches are shown as replaced whole.
+const MOST_LINES_DIFFED: usize = 12_000;
+const MOST_CHARACTERS_DIFFED: usize = 200;
+
+/// The two texts, line against line.
+pub fn text_diff(before: &str, after: &str) -> Vec<TextRow> {
+    let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
+    let mut rows = Vec::with_capacity(old.len().max(new.len()));
+    for (is_equal, old_range, new_range) in stretches(&old, &new, MOST_LINES_DIFFED) {
+        for offset in 0..old_range.len().max(new_range.len()) {
+            let numbers = [old_range.clone().nth(offset), new_range.clone().nth(offset)];
+            let [old_spans, new_spans] = match (numbers[0].map(|at| old[at]), numbers[1].map(|at| new[at])) {
+                (Some(old), Some(new)) if !is_equal => marked(old, new),
+                (old, new) => [old, new].map(|line| unmarked(line.unwrap_or_default())),
+            };
+            let line = |at: Option<usize>, spans| at.map(|at| TextLine { number: at + 1, spans });
+            rows.push(TextRow {
+                changed: !is_equal,
+                before: line(numbers[0], old_spans),
+                after: line(numbers[1], new_spans),
+            });
+        }
+    }
+    rows
+}
+
+/// Ranges of the two sequences that correspond, and whether they are equal.
+fn stretches<T: Ord + std::hash::Hash>(old: &[T], new: &[T], most: usize) -> Vec<(bool, Range<usize>, Range<usize>)> {
+    let (head, tail) = common_ends(old, new);
+    let (old_end, new_end) = (old.len() - tail, new.len() - tail);
+    let mut found = vec![(true, 0..head, 0..head)];
+    if old_end + new_end - 2 * head > most {
+        found.push((false, head..old_end, head..new_end));
+    } else {
+        let shifted = |range: Range<usize>| range.start + head..range.end + head;
+        let stretch = |op: &DiffOp| (op.tag() == DiffTag::Equal, shifted(op.old_range()), shifted(op.new_range()));
+        found.extend(
+            capture_diff_slices(Algorithm::Myers, &old[head..old_end], &new[head..new_end]).iter().map(stretch),
+        );
+    }
+    found.push((true, old_end..old.len(), new_end..new.len()));
+    found
+}
+
+/// How many items the two share at the start, and how many more at the end.
+fn common_ends<T: Eq>(old: &[T], new: &[T]) -> (usize, usize) {
+    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    (head, old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count())
+}
+
+/// From 0 to 100: how much of the longer text the two share at their ends.
+pub fn likeness(old: &str, new: &str) -> usize {
+    let (head, tail) = common_ends(old.as_bytes(), new.as_bytes());
+    100 * (head + tail) / old.len().max(new.len()).max(1)
+}
+
+pub fn unmarked(text: &str) -> Vec<Span> {
+    vec![Span { text: text.into(), marked: false }]
+}
+
+/// Both texts with the characters that differ marked, unless they have too little in common for that to help.
+pub fn marked(old: &str, new: &str) -> [Vec<Span>; 2] {
+    /// A shorter run in common between two differences is chance.
+    const SHORTEST_RUN: usize = 4;
+    let chars = [old, new].map(|text| text.chars().collect::<Vec<char>>());
+    let stretches = stretches(&chars[0], &chars[1], MOST_CHARACTERS_DIFFED);
+    let (mut spans, mut shared) = ([Vec::<Span>::new(), Vec::new()], 0);
+    for (index, (is_equal, old_range, new_range)) in stretches.iter().cloned().enumerate() {
+        let marked = !is_equal || (old_range.len() < SHORTEST_RUN && index != 0 && index + 1 != stretches.len());
+        shared += if marked { 0 } else { old_range.len() };
+        for ((spans, chars), range) in
+            spans.iter_mut().zip(&chars).zip([old_range, new_range]).filter(|(_, range)| !range.is_empty())
+        {
+            match spans.last_mut() {
+                Some(last) if last.marked == marked => last.text.extend(&chars[range]),
+                _ => spans.push(Span { text: chars[range].iter().collect(), marked }),
+            }
+        }
+    }
+    if 5 * shared < 2 * chars[0].len().min(chars[1].len()) { [old, new].map(unmarked) } else { spans }
+}
