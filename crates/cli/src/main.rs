@@ -1,1 +1,108 @@
-fn main() {}
+//! The `policy-diff` command.
+
+mod arguments;
+mod source;
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use anstream::{AutoStream, ColorChoice};
+use clap::Parser;
+use policy_diff::{Data, Side, TerminalOptions, is_printable, printable};
+
+use crate::arguments::{Arguments, Command, Compare, Format};
+use crate::source::{Source, is_standard_input};
+
+/// Why there is no report.
+struct Failure {
+    message: String,
+    suggestion: Option<String>,
+}
+
+impl Failure {
+    fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), suggestion: None }
+    }
+}
+
+fn main() -> ExitCode {
+    run(Arguments::parse()).unwrap_or_else(|failure| {
+        let help = failure.suggestion.map(|help| format!("help: {}\n", printable(&help))).unwrap_or_default();
+        // There is nowhere left to report a failure to write this.
+        let _ = write!(io::stderr(), "error: {}\n{help}", printable(&failure.message));
+        ExitCode::from(2)
+    })
+}
+
+fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
+    let text = match arguments.command {
+        None => return compare(&arguments.compare),
+        Some(Command::Data) => policy_diff_catalogue::NOTICE.into(),
+        Some(Command::Normalize { file }) => {
+            let source = Source::read(&file)?;
+            inert_json(&policy_diff::normalize(source.text()).map_err(|error| source.failure(error))?)
+        }
+    };
+    print(&text)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn compare(arguments: &Compare) -> Result<ExitCode, Failure> {
+    let paths = [arguments.before.as_deref(), arguments.after.as_deref()];
+    if paths.iter().all(|path| path.is_some_and(is_standard_input)) {
+        return Err(Failure::new("Only one side can be standard input."));
+    }
+    let before = Source::read(paths[0].ok_or_else(|| Failure::new("Name a file to compare."))?)?;
+    let after = paths[1].map(Source::read).transpose()?;
+    let outcome = policy_diff::compare(
+        before.input(),
+        after.as_ref().map(Source::input),
+        &arguments.options(),
+        &Data::built_in(),
+    );
+    let report = outcome.map_err(|error| match (&after, error.side) {
+        (Some(after), Side::After) => after.failure(error),
+        _ => before.failure(error),
+    })?;
+    print(&match arguments.format {
+        Format::Text => policy_diff::terminal(
+            &report,
+            TerminalOptions { colour: use_colour(arguments.color), unfold: arguments.all },
+        ),
+        Format::Markdown => policy_diff::markdown(&report),
+        Format::Json => {
+            inert_json(&serde_json::to_string_pretty(&report).map_err(|error| Failure::new(error.to_string()))?)
+        }
+    })?;
+    let (fail_on, include_drift) = arguments.gate();
+    Ok(ExitCode::from(u8::from(report.fails(fail_on, include_drift))))
+}
+
+fn use_colour(choice: clap::ColorChoice) -> bool {
+    match choice {
+        clap::ColorChoice::Auto => AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+        choice => choice == clap::ColorChoice::Always,
+    }
+}
+
+/// The same JSON, ending in a new line, without the controls that JSON allows in a string and a terminal obeys.
+fn inert_json(json: &str) -> String {
+    let mut inert = String::with_capacity(json.len() + 1);
+    for character in json.trim_end().chars() {
+        if character == '\n' || is_printable(character) {
+            inert.push(character);
+        } else {
+            inert.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    inert + "\n"
+}
+
+/// A reader that stops early, as `head` does, leaves the exit status to the verdict.
+fn print(text: &str) -> Result<(), Failure> {
+    let mut output = AutoStream::always(io::stdout().lock());
+    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::new(format!("standard output: {error}"))),
+        _ => Ok(()),
+    }
+}

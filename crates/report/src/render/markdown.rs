@@ -107,11 +107,11 @@ impl Comment {
 
     fn item(&mut self, item: &Item) -> String {
         self.lines_shortened += usize::from(item.names.len() > self.detail.names);
-        let mut line = format!("- **{}**", prose(&self.shortened(&item.label)));
-        let text = item.text_with_names(self.detail.names);
-        if !text.is_empty() {
-            line += &format!(": {}", prose(&self.shortened(&text)));
-        }
+        let label = match &*item.label {
+            "" => item.tone.symbol().into(),
+            label => format!("**{}**:", prose(&self.shortened(label))),
+        };
+        let mut line = format!("- {label} {}", prose(&self.shortened(&item.text_with_names(self.detail.names))));
         if let Some(note) = &item.note {
             line += &format!("<br>{}", prose(&self.shortened(note)));
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::counted;
 use super::statements::{DiffLine, change_lines, statement_lines};
-use crate::{ActionGroup, Level, Part, Report, Severity, Subject, Verdict};
+use crate::{ActionGroup, Example, Part, Report, Severity, Subject, Verdict};
 
 /// The effect on access, which colour and symbol follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,7 @@ pub struct Heading {
 
 pub struct Item {
     pub tone: Tone,
+    /// Without one, the tone's symbol leads the text.
     pub label: String,
     pub text: String,
     /// Names that follow the text, of which a short form shows the first few.
@@ -202,17 +203,8 @@ fn findings(part: &Part) -> impl Iterator<Item = Item> {
 }
 
 fn examples(part: &Part) -> impl Iterator<Item = Item> {
-    part.examples.iter().map(|example| {
-        let (tone, label) = match (example.before, example.after) {
-            (Level::Deny, Level::None) => (Tone::More, "No longer denied"),
-            (Level::None, Level::Deny) => (Tone::Less, "Now denied"),
-            (Level::Delegated, Level::Allow) => (Tone::More, "Stronger grant"),
-            (Level::Allow, Level::Delegated) => (Tone::Less, "Weaker grant"),
-            (before, after) if before < after => (Tone::More, "Gained"),
-            _ => (Tone::Less, "Lost"),
-        };
-        Item::new(tone, label, &example.sentence)
-    })
+    let tone = |example: &Example| if example.before < example.after { Tone::More } else { Tone::Less };
+    part.examples.iter().map(move |example| Item::new(tone(example), "", &example.sentence))
 }
 
 fn actions(part: &Part) -> Block {
@@ -220,12 +212,12 @@ fn actions(part: &Part) -> Block {
     if delta.gained.is_empty() && delta.lost.is_empty() {
         return Block::Lead(vec![Item::new(Tone::Plain, "Actions", &delta.summary)]);
     }
-    let item = |tone, sign, group: &ActionGroup| {
-        let label = format!("{sign} {} in {}, {}", group.actions.len(), group.service, group.level.label());
-        Item { names: group.actions.clone(), ..Item::new(tone, label, "") }
+    let item = |tone, group: &ActionGroup| {
+        let text = format!("{}, {} ({}): ", group.service, group.level.label(), group.actions.len());
+        Item { names: group.actions.clone(), ..Item::new(tone, "", text) }
     };
-    let gained = delta.gained.iter().map(|group| item(Tone::More, "Gains", group));
-    let lost = delta.lost.iter().map(|group| item(Tone::Less, "Loses", group));
+    let gained = delta.gained.iter().map(|group| item(Tone::More, group));
+    let lost = delta.lost.iter().map(|group| item(Tone::Less, group));
     // Service names in the summary come from the catalogue, not from the user.
     Block::List(format!("{} (AWS's list of {})", delta.summary, delta.catalogue_date), gained.chain(lost).collect())
 }

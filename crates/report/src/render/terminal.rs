@@ -104,10 +104,9 @@ impl Page {
     fn item(&mut self, depth: usize, style: &str, item: &Item) {
         self.new_line(depth);
         let text = item.text_with_names(if self.options.unfold { usize::MAX } else { SHORT_NAMES });
-        self.write(item.tone, style, &item.label);
-        if !text.is_empty() {
-            self.write(Tone::Plain, "", &format!(": {text}"));
-        }
+        let label = if item.label.is_empty() { item.tone.symbol().into() } else { format!("{}:", item.label) };
+        self.write(item.tone, style, &label);
+        self.write(Tone::Plain, "", &format!(" {text}"));
         if let Some(note) = &item.note {
             self.new_line(depth + 1);
             self.write(Tone::Plain, DIM, note);

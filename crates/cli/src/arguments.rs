@@ -1,0 +1,115 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use policy_diff::{FailOn, Options};
+
+const EXIT_STATUS: &str = "Exit status: 0 for no real change, 1 for any other verdict (see --fail-on), 2 for an error.";
+
+/// Shows what really changed in an AWS IAM policy, and proves whether access grew or shrank.
+///
+/// Reads policy JSON, Terraform plans (text or JSON), state and source, CloudFormation templates and
+/// AWS CLI output, and recognises each by its content.
+#[derive(Parser)]
+#[command(name = "policy-diff", version, after_help = EXIT_STATUS)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true)]
+#[command(disable_help_subcommand = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub compare: Compare,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print a policy in its normal form
+    Normalize {
+        /// A policy; - is standard input
+        file: PathBuf,
+    },
+    /// Print the dates, sources and licences of the built-in data
+    Data,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    /// The old side, or a plan, which holds both; - is standard input and /dev/null is "no policy"
+    #[arg(required = true)]
+    pub before: Option<PathBuf>,
+    /// The new side
+    pub after: Option<PathBuf>,
+    /// How to write the report; markdown is a pull-request comment
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    /// What makes the exit status 1; leaves drift out
+    #[arg(long, value_enum, value_name = "WHAT")]
+    pub fail_on: Option<Gate>,
+    /// Let changes made outside Terraform count towards --fail-on
+    #[arg(long, requires = "fail_on")]
+    pub include_drift: bool,
+    /// The 12-digit account that owns the resource
+    #[arg(long, value_name = "ID", value_parser = account)]
+    pub account: Option<String>,
+    /// The ARN that a unique id (AIDA…, AROA…) or canonical user id stands for; may be repeated
+    #[arg(long = "principal", value_name = "ID=ARN", value_parser = principal)]
+    pub principals: Vec<(String, String)>,
+    /// Unfold long lists in the text report; add unchanged statements to the JSON report
+    #[arg(long)]
+    pub all: bool,
+    /// When to colour the text report
+    #[arg(long, value_name = "WHEN", alias = "colour", default_value_t = ColorChoice::Auto)]
+    pub color: ColorChoice,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Gate {
+    /// Anything but a proof of no change
+    Change,
+    /// Anything but a proof that nothing gains access
+    MoreAccess,
+    /// Nothing; an error is still 2
+    Never,
+}
+
+impl Compare {
+    pub fn options(&self) -> Options {
+        Options {
+            account: self.account.clone(),
+            principals: self.principals.iter().cloned().collect(),
+            views: self.all && self.format == Format::Json,
+        }
+    }
+
+    /// What fails, and whether drift counts.
+    pub fn gate(&self) -> (FailOn, bool) {
+        match self.fail_on {
+            None => (FailOn::Change, true),
+            Some(Gate::Change) => (FailOn::Change, self.include_drift),
+            Some(Gate::MoreAccess) => (FailOn::MoreAccess, self.include_drift),
+            Some(Gate::Never) => (FailOn::Never, false),
+        }
+    }
+}
+
+fn account(text: &str) -> Result<String, &'static str> {
+    let is_account = text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit());
+    is_account.then(|| text.into()).ok_or("an account id is 12 digits")
+}
+
+fn principal(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((id, arn)) if !id.is_empty() && !id.starts_with("arn:") && arn.starts_with("arn:") => {
+            Ok((id.into(), arn.into()))
+        }
+        _ => Err("write it as AROAEXAMPLE=arn:aws:iam::111122223333:role/name"),
+    }
+}
