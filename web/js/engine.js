@@ -1,0 +1,45 @@
+// The engine on this thread.
+
+/** @import { DataSet } from "./generated/report.js" */
+import * as wasm from "./generated/engine.js";
+
+/**
+ * @typedef {"compare" | "evaluate" | "normalize" | "textDiff"} Method
+ * @typedef {{ value: string } | { refusal: string } | { trap: string }} Outcome A refusal is JSON.
+ */
+
+/** @type {Map<DataSet, string>} */
+const loaded = new Map();
+
+/** @param {WebAssembly.Module} module */
+export async function start(module) {
+  await wasm.default({ module_or_path: module });
+}
+
+/**
+ * @param {DataSet} name
+ * @param {string} text
+ */
+export function load(name, text) {
+  const read = name === "actions" ? wasm.loadActions : wasm.loadManagedPolicies;
+  if (!read(text)) throw new Error(`The ${name} file is not the one built with this engine.`);
+  loaded.set(name, text);
+}
+
+/**
+ * @param {Method} method
+ * @param {unknown[]} args
+ * @returns {Outcome}
+ */
+export function call(method, args) {
+  const { compare, evaluate, normalize, textDiff } = wasm;
+  try {
+    return { value: Reflect.apply({ compare, evaluate, normalize, textDiff }[method], undefined, args) };
+  } catch (thrown) {
+    if (typeof thrown === "string") return { refusal: thrown };
+    // A trap unwinds nothing, so that instance's stack and heap cannot be trusted again.
+    wasm.__wbg_reset_state();
+    for (const [name, text] of loaded) load(name, text);
+    return { trap: String(thrown) };
+  }
+}

@@ -1,0 +1,116 @@
+// The headless API, for Node and browsers.
+
+/** @import { Decisions, Error as Refusal, Options, Report, Request } from "./generated/report.js" */
+import { compile, once, readData } from "./assets.js";
+import * as engine from "./engine.js";
+
+/**
+ * The text of one side, or `null` for "no policy".
+ * @typedef {string | null} Input
+ */
+
+/** Input that cannot be compared. */
+export class InputError extends Error {
+  /** @param {Refusal} refusal */
+  constructor({ side, line, column, message, suggestion }) {
+    super(message);
+    this.name = "InputError";
+    /** One input that holds both sides counts as `before`. */
+    this.side = side;
+    /** From 1. */
+    this.line = line;
+    /** From 1, in characters. */
+    this.column = column;
+    /** What to do about it, where that is obvious. */
+    this.suggestion = suggestion;
+  }
+}
+
+let started = false;
+
+const start = once(async () => {
+  await engine.start(await compile("engine"));
+  started = true;
+});
+
+const loadData = once(async () => {
+  const [actions, managedPolicies] = await Promise.all([readData("actions"), readData("managed-policies"), start()]);
+  engine.load("actions", actions);
+  engine.load("managed-policies", managedPolicies);
+});
+
+/**
+ * Loads the engine. With `data`, also the action catalogue and the AWS-managed policies.
+ * @param {{ data?: boolean }} [settings]
+ * @returns {Promise<void>}
+ */
+export function init({ data = false } = {}) {
+  return data ? loadData() : start();
+}
+
+/**
+ * Compares two inputs, or reads one that holds both sides, such as a Terraform plan.
+ * @param {Input} before
+ * @param {Input} [after]
+ * @param {Partial<Options>} [options]
+ * @returns {Report}
+ * @throws {InputError}
+ */
+export function compare(before, after, options) {
+  return JSON.parse(call("compare", comparison(before, after, options)));
+}
+
+/**
+ * Decides one request on both sides of one part of a report.
+ * @param {Input} before
+ * @param {Input | undefined} after
+ * @param {{ subject: string, part: string, request: Request }} question
+ * @param {Partial<Options>} [options]
+ * @returns {Decisions}
+ * @throws {InputError}
+ */
+export function evaluate(before, after, question, options) {
+  return JSON.parse(call("evaluate", [...comparison(before, after, options), JSON.stringify(question ?? null)]));
+}
+
+/**
+ * A policy's normal form, as JSON text.
+ * @param {string} text
+ * @returns {string}
+ * @throws {InputError}
+ */
+export function normalize(text) {
+  if (typeof text !== "string") throw new TypeError("normalize takes text.");
+  return call("normalize", [text]);
+}
+
+/**
+ * @param {unknown} before
+ * @param {unknown} after
+ * @param {unknown} options
+ */
+function comparison(before, after, options) {
+  const paired = after !== undefined;
+  if (!isInput(before) || (paired && !isInput(after))) {
+    throw new TypeError("Each side is text, or null for no policy. Pass an object through JSON.stringify first.");
+  }
+  return [before, after, paired, options ? JSON.stringify(options) : "{}"];
+}
+
+/** @param {unknown} side */
+function isInput(side) {
+  return typeof side === "string" || side === null;
+}
+
+/**
+ * @param {engine.Method} method
+ * @param {unknown[]} args
+ */
+function call(method, args) {
+  if (!started) throw new Error("Call `await init()` first.");
+  const outcome = engine.call(method, args);
+  if ("value" in outcome) return outcome.value;
+  if ("trap" in outcome) throw new Error(`The engine stopped on this input and was restarted: ${outcome.trap}`);
+  const refusal = JSON.parse(outcome.refusal);
+  throw "side" in refusal ? new InputError(refusal) : new TypeError(refusal.message);
+}

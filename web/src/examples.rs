@@ -1,0 +1,140 @@
+//! The built-in examples. Their texts are in `examples/inputs/`.
+
+use web_sys::HtmlSelectElement;
+use yew::html::Scope;
+use yew::prelude::*;
+
+use crate::app::{App, Msg};
+use crate::inputs::Inputs;
+
+pub struct Example {
+    title: &'static str,
+    form: &'static str,
+    story: &'static str,
+    pub before: &'static str,
+    /// Empty when `before` holds both sides.
+    pub after: &'static str,
+}
+
+macro_rules! text {
+    ($path:literal) => {
+        include_str!(concat!("../../examples/inputs/", $path))
+    };
+}
+
+static EXAMPLES: [Example; 9] = [
+    Example {
+        title: "One real change in the noise",
+        form: "Two policies",
+        story: "Nearly every line moved. One bucket is new.",
+        before: text!("one-real-change/before.json"),
+        after: text!("one-real-change/after.json"),
+    },
+    Example {
+        title: "A harmless-looking wildcard",
+        form: "Two policies",
+        story: "What else does s3:Put* let this role do?",
+        before: text!("wildcard/before.json"),
+        after: text!("wildcard/after.json"),
+    },
+    Example {
+        title: "Two digits swapped",
+        form: "Two trust policies",
+        story: "A typo that trusts a stranger's account.",
+        before: text!("swapped-digits/before.json"),
+        after: text!("swapped-digits/after.json"),
+    },
+    Example {
+        title: "Shuffled principals",
+        form: "Terraform plan",
+        story: "AWS hands the list back in another order, on every plan.",
+        before: text!("shuffled-principals/plan.txt"),
+        after: "",
+    },
+    Example {
+        title: "One value against a list",
+        form: "Terraform plan",
+        story: "A condition value became a list of one.",
+        before: text!("value-against-list/plan.txt"),
+        after: "",
+    },
+    Example {
+        title: "Whitespace only",
+        form: "Terraform plan",
+        story: "An update in place that updates nothing.",
+        before: text!("whitespace-only/plan.txt"),
+        after: "",
+    },
+    Example {
+        title: "A recreated inline policy",
+        form: "Terraform plan",
+        story: "The whole policy is removed and added, to change one line.",
+        before: text!("recreated-inline-policy/plan.txt"),
+        after: "",
+    },
+    Example {
+        title: "A removed boundary",
+        form: "AWS CLI output",
+        story: "No policy changed, and the role can do more.",
+        before: text!("removed-boundary/before.json"),
+        after: text!("removed-boundary/after.json"),
+    },
+    Example {
+        title: "A tighter rewrite",
+        form: "JSON against Terraform source",
+        story: "Statements are merged, and one action is gone.",
+        before: text!("tighter-rewrite/before.json"),
+        after: text!("tighter-rewrite/after.tf"),
+    },
+];
+
+/// For the first visit.
+pub fn gallery(link: &Scope<App>) -> Html {
+    html! {
+        <div class="gallery">
+            for example in &EXAMPLES {
+                <button onclick={link.callback(move |_| Msg::ShowExample(example))}>
+                    <strong>{ example.title }</strong>{ " " }
+                    <span>{ example.story }</span>{ " " }
+                    <small>{ example.form }</small>
+                </button>
+            }
+        </div>
+    }
+}
+
+pub fn menu(inputs: &Inputs, link: &Scope<App>) -> Html {
+    let is_shown =
+        |example: &Example| inputs.before.text() == Some(example.before) && inputs.after.text() == Some(example.after);
+    let shown = EXAMPLES.iter().position(is_shown);
+    html! { <Menu {shown} on_choose={link.callback(Msg::ShowExample)} /> }
+}
+
+#[derive(Properties, PartialEq)]
+struct MenuProps {
+    shown: Option<usize>,
+    on_choose: Callback<&'static Example>,
+}
+
+#[component]
+fn Menu(props: &MenuProps) -> Html {
+    let select = use_node_ref();
+    // Once the user has chosen an option, the `selected` attribute no longer moves the selection.
+    use_effect_with((select.clone(), props.shown), |(select, shown)| {
+        if let Some(select) = select.cast::<HtmlSelectElement>() {
+            select.set_selected_index(shown.map_or(0, |index| index as i32 + 1));
+        }
+    });
+    let onchange = props.on_choose.filter_reform(|event: Event| {
+        let chosen = event.target_unchecked_into::<HtmlSelectElement>().selected_index();
+        EXAMPLES.get(usize::try_from(chosen - 1).ok()?)
+    });
+    html! {
+        <select ref={select} aria-label="Examples" onchange={move |event| { onchange.emit(event); }}>
+            <option disabled=true>{ "Examples" }</option>
+            for example in &EXAMPLES {
+                <option>{ example.title }</option>
+            }
+        </select>
+    }
+}

@@ -1,0 +1,64 @@
+//! A request's condition keys as lines of `key = value`. A list, or text that would not survive bare, is JSON.
+
+use std::collections::BTreeMap;
+
+use policy_diff_report::ContextValue;
+
+use crate::host::json;
+
+pub fn write(context: &BTreeMap<String, ContextValue>) -> String {
+    let line = |(key, value): (&String, &ContextValue)| match value {
+        ContextValue::One(text) if survives_bare(text) => format!("{key} = {text}"),
+        _ => format!("{key} = {}", json(value)),
+    };
+    context.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+pub fn read(text: &str) -> Result<BTreeMap<String, ContextValue>, String> {
+    let mut context = BTreeMap::new();
+    for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+        let problem = |what: &str| format!("Condition keys, line {}: {what}.", index + 1);
+        // A tag's key may itself hold an equals sign.
+        let (key, value) =
+            line.split_once(" = ").or_else(|| line.split_once('=')).ok_or_else(|| problem("write key = value"))?;
+        let value = match value.trim() {
+            value if is_json(value) => {
+                serde_json::from_str(value).map_err(|_| problem("write a list as [\"one\", \"two\"]"))?
+            }
+            value => ContextValue::One(value.into()),
+        };
+        if context.insert(key.trim().to_owned(), value).is_some() {
+            return Err(problem("this key is given twice; write its values as one list"));
+        }
+    }
+    Ok(context)
+}
+
+fn is_json(text: &str) -> bool {
+    text.starts_with(['[', '"'])
+}
+
+fn survives_bare(text: &str) -> bool {
+    !text.is_empty() && text == text.trim() && !is_json(text) && !text.contains(char::is_control)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_value_reads_back_as_written() {
+        let texts = ["plain", "", " padded ", "[x]", "\"q\"", "two\nlines", "a = b"];
+        let lists = [vec![], vec!["one".to_owned()]].map(ContextValue::Many);
+        for value in texts.map(|text| ContextValue::One(text.into())).into_iter().chain(lists) {
+            let context = BTreeMap::from([("aws:RequestTag/a=b".to_owned(), value)]);
+            assert_eq!(read(&write(&context)), Ok(context));
+        }
+    }
+
+    #[test]
+    fn a_bad_line_is_named() {
+        assert_eq!(read("a=1\n\nb"), Err("Condition keys, line 3: write key = value.".into()));
+        assert!(read("a=1\na=2").is_err_and(|problem| problem.contains("twice")));
+    }
+}

@@ -1,0 +1,69 @@
+//! What a change means: findings, the real actions behind a wildcard, and warnings.
+
+use policy_diff_report::{ActionDelta, ActionGroup, Finding, Severity, Warning};
+use yew::prelude::*;
+
+use super::folds::Place;
+use crate::icons::{GIVES, Icon, TAKES, Tone, badge};
+use crate::words::grouped;
+
+pub fn findings(place: &Place, findings: &[Finding]) -> Html {
+    place.capped(findings.len(), 4, "finding", &|index| {
+        let Finding { severity, title, why, .. } = &findings[index];
+        let (tone, label) = match severity {
+            Severity::Critical => ("problem", "Critical"),
+            Severity::High => ("problem", "High"),
+            Severity::Medium => ("gives", "Medium"),
+        };
+        html! {
+            <div class={classes!("callout", "finding", tone)}>
+                <span class="severity">{ label }</span>{ " " }
+                <p><strong>{ title }</strong>{ " " }<span class="muted">{ why }</span></p>
+            </div>
+        }
+    })
+}
+
+pub fn warnings(place: &Place, warnings: &[Warning]) -> Html {
+    place.capped(warnings.len(), 3, "warning", &|index| {
+        let Warning { side, message, .. } = &warnings[index];
+        html! {
+            <div class="callout warning">
+                { Icon::Alert.view() }
+                <p><strong>{ format!("Warning, in {side}. ") }</strong>{ message }</p>
+            </div>
+        }
+    })
+}
+
+pub fn actions(place: &Place, delta: &ActionDelta) -> Html {
+    if delta.gained.is_empty() && delta.lost.is_empty() {
+        return html! { <p class="note">{ &delta.summary }</p> };
+    }
+    let body = || {
+        html! {
+            <div class="actions">
+                { groups(&place.within(&"gained"), &delta.gained, GIVES, "gained") }
+                { groups(&place.within(&"lost"), &delta.lost, TAKES, "lost") }
+                <p class="muted">{ format!("From AWS's list of actions as of {}.", delta.catalogue_date) }</p>
+            </div>
+        }
+    };
+    place.fold(html! { <span class="lead">{ &delta.summary }</span> }, &body)
+}
+
+fn groups(place: &Place, groups: &[ActionGroup], tone: Tone, verb: &str) -> Html {
+    place.capped(groups.len(), 10, "group", &|index| {
+        let ActionGroup { service, level, actions } = &groups[index];
+        let name = |index: usize| html! { <><code>{ &actions[index] }</code>{ " " }</> };
+        html! {
+            <div class="action-group">
+                <p>
+                    { badge(tone, &format!("{} {verb}", grouped(actions.len()))) }{ " " }
+                    <strong>{ service }</strong>{ " " }{ level.label() }
+                </p>
+                <p>{ place.within(&index).capped(actions.len(), 8, "action", &name) }</p>
+            </div>
+        }
+    })
+}

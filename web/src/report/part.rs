@@ -1,0 +1,147 @@
+//! One part of a subject: what it means first, then the statements, then the small print.
+
+use policy_diff_report::{Change, Doubt, Op, Part, StatementView, Subject, Verdict};
+use yew::prelude::*;
+
+use super::folds::Place;
+use super::{Mode, Props, explanation, hidden, lines, request, statement};
+use crate::icons::{Icon, badge, effect_tone, verdict_tone};
+use crate::words::count;
+
+const STATEMENTS_AT_FIRST: usize = 15;
+const PREVIEWED_CHANGES: usize = 2;
+
+pub fn view(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Html {
+    let body =
+        || if props.mode == Mode::Normalised { normalised(place, part) } else { semantic(props, place, subject, part) };
+    let title = html! {
+        <>
+            <strong>{ &part.name }</strong>{ " " }
+            if subject.parts.len() > 1 {
+                { badge(verdict_tone(part.verdict), &part.headline) }
+            }
+        </>
+    };
+    if part.verdict == Verdict::Equivalent && subject.parts.len() > 1 && part.warnings.is_empty() {
+        return place.fold(title, &body);
+    }
+    html! {
+        <div class="part">
+            if subject.parts.len() > 1 || part.name != "policy" {
+                <p class="part-title">{ title }</p>
+            }
+            { body() }
+        </div>
+    }
+}
+
+fn normalised(place: &Place, part: &Part) -> Html {
+    match (part.sensitive, part.normalised.is_empty()) {
+        (true, _) => html! { <p class="note">{ "This value is marked sensitive, so it is not drawn." }</p> },
+        (_, true) => {
+            html! { <p class="note">{ "The input holds no document for this part. See the Semantic view." }</p> }
+        }
+        _ => lines::view(&place.within(&"normalised"), &part.normalised),
+    }
+}
+
+fn semantic(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Html {
+    let (changed, unchanged): (Vec<_>, Vec<_>) = part.statements.iter().partition(|statement| statement.changed);
+    let pending: Vec<_> = part.pending.iter().collect();
+    // What no statement shows: a boundary, an attachment, a sensitive value.
+    let undrawn: Vec<_> = part.changes.iter().filter(|change| !is_drawn(change, &changed)).collect();
+    let is_one_of_many = props.answer.report.subjects.len() > 1;
+    html! {
+        <>
+            { explanation::findings(&place.within(&"findings"), &part.findings) }
+            { request::examples(props, &place.within(&"examples"), subject, part) }
+            if let Some(actions) = &part.actions {
+                { explanation::actions(&place.within(&"actions"), actions) }
+            }
+            if let Some(doubt) = &part.doubt {
+                { doubt_view(doubt, &props.on_settings) }
+            }
+            if !undrawn.is_empty() {
+                <div class="changes">
+                    { place.within(&"changes").capped(undrawn.len(), 20, "change", &|index| change_view(undrawn[index])) }
+                </div>
+            }
+            { statements(&place.within(&"changed"), &changed) }
+            if !pending.is_empty() {
+                <p class="note">{ "Read during apply, and may feed this document:" }</p>
+                { statements(&place.within(&"pending"), &pending) }
+            }
+            { explanation::warnings(&place.within(&"warnings"), &part.warnings) }
+            for assumption in &part.assumptions {
+                <p class="note"><strong>{ "Assumption. " }</strong>{ assumption }</p>
+            }
+            if !unchanged.is_empty() {
+                { place.within(&"unchanged").fold(
+                    count(unchanged.len(), "unchanged statement").into(),
+                    &|| statements(&place.within(&"unchanged list"), &unchanged),
+                ) }
+            }
+            if is_one_of_many && !part.ignored.is_empty() {
+                { hidden::of_part(&place.within(&"hidden"), part) }
+            }
+            if part.examples.is_empty() && !part.statements.is_empty() {
+                { request::blank(props, &place.within(&"request"), subject, part) }
+            }
+        </>
+    }
+}
+
+fn is_drawn(change: &Change, statements: &[&StatementView]) -> bool {
+    statements.iter().flat_map(|statement| &statement.elements).any(|element| element.name == change.element)
+}
+
+fn statements(place: &Place, statements: &[&StatementView]) -> Html {
+    let one = |index: usize| statement::view(&place.within(&index), statements[index]);
+    place.capped(statements.len(), STATEMENTS_AT_FIRST, "statement", &one)
+}
+
+fn doubt_view(doubt: &Doubt, on_settings: &Callback<()>) -> Html {
+    html! {
+        <div class="callout unsure">
+            { Icon::Question.view() }
+            <div>
+                <p>{ &doubt.explanation }</p>
+                <p><strong>{ "To settle it: " }</strong>{ &doubt.next_step }</p>
+            </div>
+            if !doubt.unique_ids.is_empty() {
+                <button onclick={on_settings.reform(|_| ())}>{ "Map the ids" }</button>
+            }
+        </div>
+    }
+}
+
+fn change_view(change: &Change) -> Html {
+    let (tone, effect) = effect_tone(change.effect);
+    html! {
+        <p class={classes!("change", tone.0)}>
+            { statement::sign(change.op) }
+            <span>{ &change.element }{ for change.qualifier.iter().map(|qualifier| format!(" {qualifier}")) }</span>{ " " }
+            <code>{ &change.value }</code>{ " " }
+            <span class="muted">{ &change.place }</span>{ " " }
+            { badge(tone, effect) }
+        </p>
+    }
+}
+
+/// The first changes of a subject, for its heading: the net edit is in sight even when the statements are not.
+pub fn preview(subject: &Subject) -> Html {
+    let changes = || subject.parts.iter().flat_map(|part| &part.changes);
+    let left = changes().count().saturating_sub(PREVIEWED_CHANGES);
+    html! {
+        <span class="preview">
+            for change in changes().take(PREVIEWED_CHANGES) {
+                <span class={effect_tone(change.effect).0.0}>
+                    { if change.op == Op::Added { "+ " } else { "− " } }{ &change.value }
+                </span>
+            }
+            if left > 0 {
+                <span class="muted">{ format!("and {left} more") }</span>
+            }
+        </span>
+    }
+}

@@ -1,0 +1,147 @@
+//! The list of subjects: a count line, a filter, the changed ones worst first, and the rest folded.
+
+use policy_diff_report::{Report, Subject, Verdict};
+use yew::prelude::*;
+
+use super::folds::Place;
+use super::{Props, part};
+use crate::icons::{badge, verdict_tone};
+use crate::words::{count, grouped};
+
+const OPEN_AT_FIRST: usize = 5;
+const LISTED_AT_FIRST: usize = 50;
+
+pub fn view(props: &Props, place: &Place, filter: &str, on_filter: Callback<InputEvent>) -> Html {
+    let report = &props.answer.report;
+    match &report.subjects[..] {
+        [] => skipped(report),
+        [only] if only.id == "policy" => parts(props, &place.within(&only.id), only),
+        [only] => html! { <>{ subject(props, place, only, true) }{ skipped(report) }</> },
+        _ => many(props, place, filter, on_filter),
+    }
+}
+
+fn many(props: &Props, place: &Place, filter: &str, oninput: Callback<InputEvent>) -> Html {
+    let report = &props.answer.report;
+    let wanted = filter.trim().to_ascii_lowercase();
+    let (mut planned, mut drifted, mut unchanged) = (Vec::new(), Vec::new(), Vec::new());
+    for subject in report.subjects.iter().filter(|subject| mentions(subject, &wanted)) {
+        match subject {
+            Subject { verdict: Verdict::Equivalent, .. } => unchanged.push(subject),
+            Subject { drift: true, .. } => drifted.push(subject),
+            _ => planned.push(subject),
+        }
+    }
+    let list = |name: &str, subjects: &[&Subject], open: usize| {
+        let item = |index: usize| subject(props, place, subjects[index], index < open);
+        place.within(&name).capped(subjects.len(), LISTED_AT_FIRST, noun(report), &item)
+    };
+    let changed = |name: &str, subjects: &[&Subject]| list(name, subjects, OPEN_AT_FIRST);
+    // Drift comes second, unless it holds the worst news.
+    let drift_first = report.subjects.first().is_some_and(|worst| worst.drift);
+    let mut groups = [("Planned changes", &planned), ("Changed outside Terraform", &drifted)];
+    groups.rotate_left(usize::from(drift_first));
+    html! {
+        <>
+            <div class="count-line">
+                { counts(report) }
+                <input type="search" aria-label="Filter" placeholder="Filter by name or changed value" value={filter.to_owned()} {oninput} />
+            </div>
+            for (title, subjects) in groups.into_iter().filter(|(_, subjects)| !subjects.is_empty()) {
+                <div class="subject-list">
+                    if !drifted.is_empty() {
+                        <h3 class="group">{ title }</h3>
+                    }
+                    { changed(title, subjects) }
+                </div>
+            }
+            if unchanged.is_empty() {
+                if planned.is_empty() && drifted.is_empty() {
+                    <p class="note">{ "Nothing matches this filter." }</p>
+                }
+            } else if wanted.is_empty() {
+                { place.within(&"unchanged").fold(
+                    format!("{} with no real change", count(unchanged.len(), noun(report))).into(),
+                    &|| list("unchanged list", &unchanged, 0),
+                ) }
+            } else {
+                { list("unchanged list", &unchanged, 0) }
+            }
+        </>
+    }
+}
+
+fn mentions(subject: &Subject, wanted: &str) -> bool {
+    let values = subject.parts.iter().flat_map(|part| &part.changes).map(|change| &change.value);
+    wanted.is_empty()
+        || std::iter::once(&subject.id).chain(values).any(|text| text.to_ascii_lowercase().contains(wanted))
+}
+
+fn noun(report: &Report) -> &'static str {
+    if report.sources.plan { "resource" } else { "item" }
+}
+
+fn counts(report: &Report) -> Html {
+    let kinds = [
+        (Verdict::Widened, "more access"),
+        (Verdict::Mixed, "more and less"),
+        (Verdict::Unknown, "not settled"),
+        (Verdict::Narrowed, "less access"),
+        (Verdict::Equivalent, "no real change"),
+    ];
+    let one = |(verdict, label): (Verdict, &str)| {
+        let number = report.subjects.iter().filter(|subject| subject.verdict == verdict).count();
+        (number > 0).then(|| badge(verdict_tone(verdict), &format!("{} {label}", grouped(number))))
+    };
+    html! {
+        <p>
+            <strong>{ count(report.subjects.len(), noun(report)) }</strong>
+            { for kinds.into_iter().filter_map(one) }
+            if report.skipped > 0 {
+                <span class="muted">{ format!("{} skipped as not IAM", grouped(report.skipped)) }</span>
+            }
+        </p>
+    }
+}
+
+fn skipped(report: &Report) -> Html {
+    html! {
+        if report.skipped > 0 {
+            <p class="note">{ format!("{} skipped as not IAM.", count(report.skipped, "resource")) }</p>
+        }
+    }
+}
+
+fn subject(props: &Props, place: &Place, subject: &Subject, open_at_first: bool) -> Html {
+    let place = place.within(&subject.id);
+    let open = place.is_open(open_at_first);
+    let name = subject.id.strip_prefix("drift:").filter(|_| subject.drift).unwrap_or(&subject.id);
+    let label = html! {
+        <>
+            <code>{ name }</code>{ " " }
+            if subject.drift {
+                <span class="tag">{ "drift" }</span>
+            }
+            if let Some(event) = &subject.event {
+                <span class="tag">{ event }</span>
+            }
+            { " " }{ part::preview(subject) }{ " " }
+            { badge(verdict_tone(subject.verdict), &subject.headline) }
+        </>
+    };
+    html! {
+        <section class="subject">
+            <h3>{ place.toggle("subject-line", open, label) }</h3>
+            if open {
+                <div class="subject-body">{ parts(props, &place, subject) }</div>
+            }
+        </section>
+    }
+}
+
+fn parts(props: &Props, place: &Place, subject: &Subject) -> Html {
+    place.within(&"parts").capped(subject.parts.len(), 20, "part", &|index| {
+        let part = &subject.parts[index];
+        part::view(props, &place.within(&part.name), subject, part)
+    })
+}

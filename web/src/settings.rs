@@ -1,0 +1,90 @@
+//! What the documents cannot say: whose account the resource is in, and who a unique id stands for.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use policy_diff_report::Options;
+use web_sys::{HtmlElement, HtmlInputElement};
+use yew::html::Scope;
+use yew::prelude::*;
+
+use crate::app::{App, Msg};
+use crate::comparison::Outcome;
+use crate::inputs::is_account;
+
+pub fn view(options: &Options, outcome: &Outcome, link: &Scope<App>) -> Html {
+    let ids = unique_ids(options, outcome);
+    // Every id on show is kept, so that its field stays once the doubt about it is gone.
+    let mut base = options.clone();
+    for id in &ids {
+        base.principals.entry(id.clone()).or_default();
+    }
+    let base = Rc::new(base);
+    let edit = |id: Option<String>| {
+        let base = base.clone();
+        link.callback(move |event: InputEvent| {
+            let value = event.target_unchecked_into::<HtmlInputElement>().value().trim().to_owned();
+            let mut options = Options::clone(&base);
+            match &id {
+                Some(id) => drop(options.principals.insert(id.clone(), value)),
+                None => options.account = Some(value),
+            }
+            Msg::EditOptions(options)
+        })
+    };
+    let account = options.account.clone().unwrap_or_default();
+    let incomplete = !account.is_empty() && !is_account(&account);
+    html! {
+        <Panel>
+            <div>
+                { field("Own account", &account, "111122223333", edit(None)) }
+                <p class="muted">{
+                    if incomplete { "Not used until it has exactly 12 digits." } else { "The account that owns the resource." }
+                }</p>
+            </div>
+            <div>
+                for id in &ids {
+                    { field(id, &base.principals[id], "arn:aws:iam::111122223333:role/name", edit(Some(id.clone()))) }
+                }
+                <p class="muted">{ if ids.is_empty() {
+                    "A unique id (AIDA…, AROA…) that leaves the verdict open gets a field here, for the ARN it stands for."
+                } else {
+                    "The ARN that each unique id stands for. Check it: a principal that was deleted and recreated has a new id."
+                } }</p>
+            </div>
+            <button onclick={link.callback(|_| Msg::ShowSettings(false))}>{ "Done" }</button>
+        </Panel>
+    }
+}
+
+pub fn field(label: &str, value: &str, placeholder: &'static str, oninput: Callback<InputEvent>) -> Html {
+    html! {
+        <label class="field">
+            <span>{ label }</span>
+            <input value={value.to_owned()} {placeholder} {oninput} spellcheck="false" autocapitalize="off" autocomplete="off" />
+        </label>
+    }
+}
+
+fn unique_ids(options: &Options, outcome: &Outcome) -> BTreeSet<String> {
+    let subjects = outcome.answer().into_iter().flat_map(|answer| &answer.report.subjects);
+    let doubts = subjects.flat_map(|subject| &subject.parts).filter_map(|part| part.doubt.as_ref());
+    let mut ids = BTreeSet::new();
+    ids.extend(doubts.flat_map(|doubt| &doubt.unique_ids).chain(options.principals.keys()).cloned());
+    ids
+}
+
+#[derive(Properties, PartialEq)]
+struct PanelProps {
+    children: Html,
+}
+
+/// Takes the focus when it opens, since the button that opens it may be far down the report.
+#[component]
+fn Panel(props: &PanelProps) -> Html {
+    let panel = use_node_ref();
+    use_effect_with(panel.clone(), |panel| drop(panel.cast::<HtmlElement>().map(|panel| panel.focus())));
+    html! {
+        <div ref={panel} class="settings" role="group" aria-label="Account and ids" tabindex="-1">{ props.children.clone() }</div>
+    }
+}
