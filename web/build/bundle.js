@@ -1,0 +1,50 @@
+// What the site and the npm package have in common.
+
+import { copyFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as esbuild from "esbuild";
+
+export const GENERATED = "web/js/generated";
+
+/** Each binary file's published name, and where the build leaves it. */
+export const BINARIES = {
+  "policy-diff-ui.wasm": `${GENERATED}/policy-diff-web_bg.wasm`,
+  "policy-diff-engine.wasm": `${GENERATED}/engine_bg.wasm`,
+  "policy-diff-actions.bin": "crates/catalogue/data/actions.txt.gz",
+  "policy-diff-managed-policies.bin": "crates/catalogue/data/managed-policies.txt.gz",
+};
+
+/** @type {esbuild.Plugin} */
+const forTheWidget = {
+  name: "widget",
+  setup(build) {
+    build.onLoad({ filter: /\.css$/ }, async ({ path }) => {
+      const { outputFiles } = await esbuild.build({ entryPoints: [path], bundle: true, minify: true, write: false });
+      return { contents: outputFiles[0]?.text, loader: "text" };
+    });
+  },
+};
+
+/**
+ * Writes the element, its worker, the binary files and the given scripts into `folder`.
+ * @param {string} folder
+ * @param {string[]} scripts
+ * @param {esbuild.BuildOptions} options
+ */
+export async function bundle(folder, scripts, options) {
+  await esbuild.build({
+    entryPoints: [
+      { in: "web/js/element.js", out: "policy-diff" },
+      { in: "web/js/worker.js", out: "policy-diff-worker" },
+      ...scripts.map((name) => ({ in: `web/js/${name}.js`, out: name })),
+    ],
+    outdir: folder,
+    bundle: true,
+    format: "esm",
+    target: "es2022",
+    plugins: [forTheWidget],
+    ...options,
+  });
+  const copies = { ...BINARIES, "LICENSE.txt": "LICENSE", "NOTICE.txt": "crates/catalogue/data/NOTICE.txt" };
+  await Promise.all(Object.entries(copies).map(([name, source]) => copyFile(source, join(folder, name))));
+}

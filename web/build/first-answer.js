@@ -1,0 +1,14 @@
+/** The files of dist/ that a first visit fetches up to its first answer. */
+export const FIRST_ANSWER = [
+  "embed.html",
+  "embed.js",
+  "icon.svg",
+  "index.html",
+  "policy-diff-engine.wasm",
+  "policy-diff-ui.wasm",
+  "policy-diff-worker.js",
+  "policy-diff.js",
+  "service-worker.js",
+  "site.css",
+  "site.js",
+];
