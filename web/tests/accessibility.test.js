@@ -1,0 +1,79 @@
+// WCAG 2 AA under axe, in light and dark, on a desk and on a phone; and use by keyboard.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import axe from "axe-core";
+import { READ, allow, bigPlan, example, policy, trust } from "./support/inputs.js";
+import { visit } from "./support/visit.js";
+
+const RULES = { runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"] };
+
+/** Each brings the page into a state, from the one before it. */
+const STATES = {
+  "first visit": ({ shows }) => shows("Or try one of these."),
+  async "every kind of explanation, unfolded"({ paste, button, shows }) {
+    const after = policy(allow(["s3:Put*", "s3:PutObject", "iam:CreatePolicyVersion", "s3:GetObjcet"]));
+    await paste(policy(allow(["s3:PutObject", "sqs:SendMessage"])), after);
+    for (const name of [/^Gains/, "Edit request", "Show hidden differences", "Share"])
+      await button(name).first().click();
+    await shows("Copy link");
+  },
+  async "raw text"({ page, tab }) {
+    await tab("Raw text").click();
+    await page.locator(".lines").waitFor();
+  },
+  async "marked characters"({ page, paste, tab }) {
+    await tab("Semantic").click();
+    await paste(example("swapped-digits/before.json"), example("swapped-digits/after.json"));
+    await page.getByText("123456798012").last().waitFor();
+  },
+  async "a doubt, and the settings"({ paste, button }) {
+    await paste(trust("arn:aws:iam::111122223333:role/ci"), trust("AROAEXAMPLE7CONTRACT2"));
+    await button("Map the ids").click();
+  },
+  async "a plan"({ paste, button }) {
+    await paste(bigPlan().text);
+    await button("39 resources with no real change").waitFor();
+  },
+  async "no change"({ paste, says }) {
+    await paste(READ, READ.replaceAll(" ", ""));
+    await says("No real change");
+  },
+  async "an error"({ paste, button }) {
+    await paste(READ, "{");
+    await button("Go to line 1").waitFor();
+  },
+};
+
+for (const colorScheme of ["light", "dark"]) {
+  for (const width of [1280, 360]) {
+    test(`no violations and no sideways scroll, ${colorScheme}, ${width} pixels wide`, async (t) => {
+      const site = await visit(t, { colorScheme, viewport: { width, height: 800 } });
+      await site.page.evaluate(axe.source);
+      for (const [state, reach] of Object.entries(STATES)) {
+        await reach(site);
+        await site.page.locator(".running").waitFor({ state: "detached" });
+        const { violations } = await site.page.evaluate((rules) => window.axe.run(rules), RULES);
+        const found = violations.flatMap(({ nodes }) => nodes.map((node) => `${node.html}: ${node.failureSummary}`));
+        assert.deepEqual(found, [], state);
+        assert.equal(await site.page.evaluate(() => document.documentElement.scrollWidth), width, state);
+      }
+    });
+  }
+}
+
+test("a keyboard alone reaches an example and unfolds its report", async (t) => {
+  const { page, says, shows, button } = await visit(t);
+  const activate = async (name) => {
+    const hasFocus = () => button(name).evaluate((control) => control.matches(":focus-visible"));
+    for (let presses = 0; !(await hasFocus()); presses++) {
+      assert.ok(presses < 30, `Tab does not reach ${name}`);
+      await page.keyboard.press("Tab");
+    }
+    await page.keyboard.press("Enter");
+  };
+  await activate("One real change in the noise");
+  await says("More access");
+  await activate("2 unchanged statements");
+  await shows("logs:PutLogEvents");
+});

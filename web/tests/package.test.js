@@ -1,0 +1,109 @@
+// The npm package, as its tarball installs in an empty project.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { test } from "node:test";
+import { files, listen } from "../build/static-server.js";
+import { codeBlocks } from "./support/docs.js";
+import { asScript, trapOnSecondCompare } from "./support/faults.js";
+import { READ, READ_AND_DELETE, example } from "./support/inputs.js";
+import { scratchFolder } from "./support/scratch.js";
+import { hostPage, visit } from "./support/visit.js";
+
+const project = scratchFolder();
+const run = (program, ...args) => execFileSync(program, args, { cwd: project, encoding: "utf8" }).trim();
+const write = (name, text) => writeFileSync(join(project, name), text);
+
+write("package.json", '{ "type": "module" }');
+run("npm", "install", "--offline", "--silent", `./${run("npm", "pack", "--silent", resolve("target/npm"))}`);
+
+/** Runs `main` in the project, on the package and the arguments given, and returns its result. */
+function inProject(main, args = [], prelude = "") {
+  const call = `(${main})(await import("policy-diff"), ...${JSON.stringify(args)})`;
+  write("main.js", `${prelude}console.log(JSON.stringify(await ${call}));`);
+  return JSON.parse(run(process.execPath, "main.js"));
+}
+
+test("the docs' examples print what their comments say", () => {
+  for (const script of codeBlocks("docs/javascript.md", "js")) {
+    write("example.js", script);
+    const promised = [...script.matchAll(/console\.log.*\/\/ (.*)/g)].map((match) => match[1]);
+    assert.deepEqual(run(process.execPath, "example.js").split("\n"), promised);
+  }
+});
+
+test("one input may hold both sides, and data loads on request", () => {
+  const main = async ({ init, compare, normalize }, plan, narrow, wide) => {
+    await init();
+    const wanted = compare(narrow, wide).wants;
+    await init({ data: true });
+    const { wants, subjects } = compare(narrow, wide);
+    const services = subjects[0].parts[0].actions.gained.map((group) => group.service);
+    return [
+      compare(plan).verdict,
+      wanted,
+      wants,
+      [...new Set(services)],
+      normalize(normalize(wide)) === normalize(wide),
+    ];
+  };
+  const inputs = ["recreated-inline-policy/plan.txt", "wildcard/before.json", "wildcard/after.json"].map(example);
+  assert.deepEqual(inProject(main, inputs), ["widened", ["actions"], [], ["s3"], true]);
+});
+
+test("each misuse has its own error", () => {
+  const main = async ({ init, compare }, text) => {
+    const thrown = (...args) => {
+      try {
+        return compare(...args);
+      } catch (error) {
+        return String(error);
+      }
+    };
+    const early = thrown(text, text);
+    await init();
+    return [early, thrown(text, ""), thrown(JSON.parse(text), text), thrown(text, text, { acount: "1" })];
+  };
+  const expected = [/await init\(\)/, /^InputError: .*empty/, /^TypeError: .*JSON.stringify/, /^TypeError: .*acount/];
+  inProject(main, [READ]).forEach((message, index) => assert.match(message, expected[index]));
+});
+
+test("after a trap, the next call runs on a fresh engine that has its data", () => {
+  const main = async ({ init, compare }, before, after) => {
+    await init({ data: true });
+    compare(before, after);
+    try {
+      return compare(before, after);
+    } catch (error) {
+      const { verdict, wants } = compare(before, after);
+      return [error.message.split(":")[0], verdict, wants];
+    }
+  };
+  const result = inProject(main, [READ, READ.replace("GetObject", "Get*")], asScript(trapOnSecondCompare));
+  assert.deepEqual(result, ["The engine stopped on this input and was restarted", "widened", []]);
+});
+
+test("a TypeScript consumer compiles, and its mistakes do not", () => {
+  write("consumer.ts", readFileSync("web/tests/support/consumer.ts"));
+  const options = "--noEmit --strict --module nodenext --target es2022 --skipLibCheck false consumer.ts".split(" ");
+  const { stdout, status } = spawnSync(resolve("node_modules/.bin/tsc"), options, { cwd: project, encoding: "utf8" });
+  assert.deepEqual([stdout, status], ["", 0]);
+});
+
+test("the API and the element run in a browser", async (t) => {
+  const script = `
+    import { compare, init } from "./node_modules/policy-diff/index.js";
+    import "./node_modules/policy-diff/policy-diff.js";
+    const [before, after] = ${JSON.stringify([READ, READ_AND_DELETE])};
+    await init({ data: true });
+    document.title = compare(before, after).verdict;
+    document.body.append(Object.assign(document.createElement("policy-diff"), { before, after }));`;
+  write("index.html", hostPage(`<body><script type="module">${script}</script>`).body);
+  const { server, origin } = await listen(files({ "/": project }), 0);
+  t.after(() => server.close().closeAllConnections());
+  const { page, says } = await visit(t, { path: origin, allowed: [origin] });
+  await says("More access");
+  assert.equal(await page.title(), "widened");
+});

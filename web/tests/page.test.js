@@ -1,0 +1,172 @@
+// Paste two policies, and read the answer.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { READ, READ_AND_DELETE, allow, example, policy, trust } from "./support/inputs.js";
+import { assertOnFirstScreen, visit } from "./support/visit.js";
+
+const NOISY = [example("one-real-change/before.json"), example("one-real-change/after.json")];
+
+test("one new bucket in a shuffled policy is the one change, on the first screen", async (t) => {
+  const { page, paste, says, changes, status, button, texts, shows } = await visit(t);
+  await paste(...NOISY);
+  await says("More access");
+  assert.match(await status.innerText(), /1 real change/);
+  assert.deepEqual(await changes(), ["+ arn:aws:s3:::acme-payroll/*"]);
+  await assertOnFirstScreen(page, page.locator(".changed"));
+  assert.deepEqual(await texts(".read-as"), ["read as policy JSON", "read as policy JSON"]);
+
+  assert.equal(await page.locator(".statement").count(), 1);
+  await button("2 unchanged statements").click();
+  await shows("logs:PutLogEvents");
+  assert.equal(await page.locator(".statement").count(), 3);
+
+  await button("Show hidden differences").click();
+  for (const reason of ["Order of statements", "Order in a list", "Sid is only a label"]) await shows(reason);
+});
+
+test("swapping the sides mirrors the answer", async (t) => {
+  const { paste, says, button, box, changes } = await visit(t);
+  await paste(READ, READ_AND_DELETE);
+  await says("More access");
+  await button("Swap sides").click();
+  await says("Less access");
+  assert.deepEqual(await changes(), ["− s3:DeleteObject"]);
+  assert.equal(await box("Before").inputValue(), READ_AND_DELETE);
+});
+
+test("the answer follows typing, and the caret stays where it was", async (t) => {
+  const { page, paste, says, box } = await visit(t);
+  await paste(READ, READ);
+  await says("No real change");
+  await box("After").evaluate((area) => (area.selectionStart = area.selectionEnd = area.value.indexOf('Object"') + 6));
+  await page.keyboard.type("Acl", { delay: 150 });
+  await says("More and less access");
+  assert.equal(await box("After").inputValue(), READ.replace("GetObject", "GetObjectAcl"));
+});
+
+test("the characters that differ in near-identical values are marked", async (t) => {
+  const { paste, says, texts } = await visit(t);
+  await paste(trust("arn:aws:iam::123456789012:root"), trust("arn:aws:iam::123456798012:root"));
+  await says("More and less access");
+  assert.match((await texts(".changed mark")).join(""), /^[89]{2,4}$/);
+});
+
+test("a removed Deny is drawn as a warning, in words too", async (t) => {
+  const { page, paste, says, texts } = await visit(t);
+  const deny = (Action) => ({ Effect: "Deny", Action, Resource: "*" });
+  await paste(
+    policy(allow("s3:*"), deny(["s3:DeleteBucket", "s3:PutBucketAcl"])),
+    policy(allow("s3:*"), deny("s3:DeleteBucket")),
+  );
+  await says("More access");
+  assert.deepEqual(await texts(".changed.gives .sign"), ["−"]);
+  assert.match(await page.locator(".changed").innerText(), /gives access/);
+});
+
+test("Normalised shows the real change alone, and Raw text every line", async (t) => {
+  const { page, paste, says, tab, texts } = await visit(t);
+  await paste(...NOISY);
+  await says("More access");
+  await tab("Normalised").click();
+  await page.locator(".lines").waitFor();
+  assert.deepEqual(
+    (await texts(".lines .changed .value")).map((line) => line.trim()),
+    ['"arn:aws:s3:::acme-payroll/*",'],
+  );
+  await page.keyboard.press("ArrowRight");
+  await page.getByRole("tabpanel", { name: "Raw text" }).locator(".lines").waitFor();
+  assert.ok((await page.locator(".lines .changed").count()) > 20);
+});
+
+test("each built-in example gives its answer", async (t) => {
+  const { page, button, says } = await visit(t);
+  await button("One real change in the noise").click();
+  await says("More access");
+  const expected = {
+    "Shuffled principals": "No real change",
+    "A harmless-looking wildcard": "More access",
+    "One value against a list": "No real change",
+    "A recreated inline policy": "More access",
+    "Whitespace only": "No real change",
+    "A removed boundary": "More access",
+    "Two digits swapped": "More and less access",
+    "A tighter rewrite": "Less access",
+  };
+  for (const [label, headline] of Object.entries(expected)) {
+    await page.getByLabel("Examples").selectOption({ label });
+    await says(headline);
+  }
+  assert.equal(await page.getByLabel("Examples").locator("option:enabled").count(), Object.keys(expected).length + 1);
+});
+
+test("an edited request shows both decisions, and the statement behind each", async (t) => {
+  const { page, paste, says, button, shows, texts } = await visit(t);
+  await paste(...NOISY);
+  await says("More access");
+  const decisions = async () => (await texts(".decision")).map((text) => text.replace(/\s+/g, " "));
+  await button("Edit request").first().click();
+  await shows("no statement matches");
+  assert.deepEqual(await decisions(), [
+    "BEFORE Not allowed no statement matches",
+    'AFTER Allowed by Allow statement "ReadReports"',
+  ]);
+  await page.getByLabel("Condition keys").fill("aws:SecureTransport = false");
+  await shows("Denied");
+  assert.deepEqual(
+    await decisions(),
+    ["BEFORE", "AFTER"].map((side) => `${side} Denied by Deny statement "RequireTLS"`),
+  );
+  await page.getByLabel("Condition keys").fill("nonsense");
+  await shows("write key = value");
+});
+
+test("a unique id is unknown until it is mapped", async (t) => {
+  const { page, paste, says, button } = await visit(t);
+  const [arn, id] = ["arn:aws:iam::111122223333:role/ci", "AROAEXAMPLE7CONTRACT2"];
+  await paste(trust(arn), trust(id));
+  await button("Map the ids").click();
+  assert.equal(await page.locator("policy-diff").evaluate((widget) => widget.report.verdict), "unknown");
+  await page.getByLabel(id).pressSequentially(arn, { delay: 20 });
+  await says("No real change");
+  await page.getByLabel("Own account").fill("111122223333");
+  const options = await page.locator("policy-diff").evaluate(({ account, principals }) => ({ account, principals }));
+  assert.deepEqual(options, { account: "111122223333", principals: { [id]: arn } });
+});
+
+test("a wildcard is spelled out as real actions, with findings and warnings", async (t) => {
+  const { page, paste, button, shows, texts } = await visit(t);
+  await paste(policy(allow("s3:PutObject")), policy(allow(["s3:Put*", "iam:CreatePolicyVersion", "s3:GetObjcet"])));
+  await shows(/did you mean.*s3:GetObject/i);
+  assert.match((await texts(".finding")).join(), /iam:CreatePolicyVersion/);
+  assert.equal(await page.locator(".action-group").count(), 0);
+  await button(/^Gains \d+ actions/).click();
+  const writes = page.locator(".action-group", { hasText: "s3 write" });
+  assert.equal(await writes.locator("code").count(), 8);
+  await writes.getByRole("button", { name: /Show \d+ more actions/ }).click();
+  await writes.getByText("PutLifecycleConfiguration").waitFor();
+});
+
+test("long lists are folded around the change, and open on request", async (t) => {
+  const { page, paste, says, changes, button, shows } = await visit(t);
+  const actions = Array.from({ length: 1000 }, (_, index) => `example:Action${index}`);
+  await paste(policy(allow(actions)), policy(allow(actions.toSpliced(500, 0, "s3:DeleteBucket"))));
+  await says("More access");
+  assert.deepEqual(await changes(), ["+ s3:DeleteBucket"]);
+  assert.ok((await page.locator(".row").count()) < 20);
+  await button("Show 200 of 494 unchanged values").first().click();
+  await shows("example:Action202");
+  await button("Show 200 of 294 more unchanged values").waitFor();
+});
+
+test("policy text is only ever drawn as text", async (t) => {
+  const { page, paste, says, tab, report } = await visit(t);
+  const markup = "<img src=x onerror=alert(1)><b>bold</b>";
+  await paste(READ, policy({ Sid: markup, ...allow("s3:GetObject", `arn:aws:s3:::${markup}`) }));
+  await says("Less access");
+  for (const view of ["Semantic", "Normalised", "Raw text"]) {
+    await tab(view).click();
+    await report.getByText(markup).first().waitFor();
+    assert.equal(await page.locator("policy-diff").locator("img, b").count(), 0);
+  }
+});
