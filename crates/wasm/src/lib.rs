@@ -1,1 +1,85 @@
+//! The engine's calls for JavaScript. Structured values cross as one JSON string, which is the fastest way over.
 //!
+//! A side that is `None` is "no policy". With `paired` false, `before` holds both sides. A failed call throws a JSON
+//! string: an [`Error`](policy_diff::Error) for input that cannot be compared, or only a `message` for a bad argument.
+
+use std::cell::RefCell;
+
+use policy_diff::{Data, Input, Options, Request};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+thread_local! {
+    static DATA: RefCell<Data> = RefCell::default();
+}
+
+/// One request, and the part that is to decide it.
+#[derive(Deserialize)]
+struct Question {
+    subject: String,
+    part: String,
+    request: Request,
+}
+
+#[derive(Serialize)]
+struct BadArgument {
+    message: String,
+}
+
+#[wasm_bindgen]
+pub fn compare(before: Option<String>, after: Option<String>, paired: bool, options: &str) -> Result<String, String> {
+    let options: Options = argument("options", options)?;
+    DATA.with_borrow(|data| answer(policy_diff::compare(input(&before), paired.then(|| input(&after)), &options, data)))
+}
+
+#[wasm_bindgen]
+pub fn evaluate(
+    before: Option<String>,
+    after: Option<String>,
+    paired: bool,
+    options: &str,
+    question: &str,
+) -> Result<String, String> {
+    let options: Options = argument("options", options)?;
+    let Question { subject, part, request } = argument("question", question)?;
+    let (before, after) = (input(&before), paired.then(|| input(&after)));
+    DATA.with_borrow(|data| answer(policy_diff::evaluate(before, after, &options, data, &subject, &part, &request)))
+}
+
+#[wasm_bindgen]
+pub fn normalize(text: &str) -> Result<String, String> {
+    policy_diff::normalize(text).map_err(|error| json(&error))
+}
+
+#[wasm_bindgen(js_name = textDiff)]
+pub fn text_diff(before: &str, after: &str) -> String {
+    json(&policy_diff::text_diff(before, after))
+}
+
+/// This and the next say whether the text could be read.
+#[wasm_bindgen(js_name = loadActions)]
+pub fn load_actions(text: String) -> bool {
+    DATA.with_borrow_mut(|data| data.load_actions(text).is_ok())
+}
+
+#[wasm_bindgen(js_name = loadManagedPolicies)]
+pub fn load_managed_policies(text: String) -> bool {
+    DATA.with_borrow_mut(|data| data.load_managed_policies(text).is_ok())
+}
+
+fn input(text: &Option<String>) -> Input<'_> {
+    text.as_deref().map_or(Input::NoPolicy, Input::Text)
+}
+
+fn argument<'a, T: Deserialize<'a>>(name: &str, text: &'a str) -> Result<T, String> {
+    serde_json::from_str(text).map_err(|error| json(&BadArgument { message: format!("Bad {name}: {error}") }))
+}
+
+fn answer(result: Result<impl Serialize, policy_diff::Error>) -> Result<String, String> {
+    result.map(|value| json(&value)).map_err(|error| json(&error))
+}
+
+/// Only a map with keys that are not text can fail to serialise, and the report has none.
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
