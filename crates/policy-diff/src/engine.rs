@@ -118,6 +118,7 @@ impl<'a> Engine<'a> {
             count: 1,
         });
         part.ignored.extend(noise);
+        crate::explain::explain_content(&source.content, &mut part);
         summary::conclude(&mut part);
         if source.sensitive {
             mask(&mut part);

@@ -104,7 +104,7 @@ fn circumstances(request: &Request, changed_tests: &[(&Statement, &Test)]) -> St
 }
 
 /// The search works in lower case. This restores the longest beginning that a policy spells out.
-fn as_authors_spell(action: &str, loaded: &Loaded) -> String {
+pub fn as_authors_spell(action: &str, loaded: &Loaded) -> String {
     let clauses = loaded.statements.iter().flatten().filter_map(|statement| statement.clause(&Target::Action));
     let is_beginning = |head: &&str| action.get(..head.len()).is_some_and(|start| start.eq_ignore_ascii_case(head));
     let heads = clauses.flat_map(|clause| &clause.entries).map(|entry| entry.written.trim_end_matches('*'));
