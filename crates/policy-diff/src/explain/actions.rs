@@ -1,21 +1,16 @@
-//! Real actions: those gained and lost behind a wildcard, and those that stand in examples.
+//! The real actions gained and lost behind a wildcard.
 
 use std::collections::BTreeMap;
 
 use policy_diff_catalogue::{Action, Actions};
 use policy_diff_core::{Effect, Target};
-use policy_diff_decide::{Direction, Move};
-use policy_diff_report::{AccessLevel, ActionDelta, ActionGroup, Request};
+use policy_diff_decide::Direction;
+use policy_diff_report::{ActionDelta, ActionGroup};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::touched::{head, is_wildcard, real};
 use super::wording::listed;
 use super::{Inquiry, region};
-
-/// Where any service would do, an example reads best in one of these.
-const FAMILIAR_SERVICES: [&str; 3] = ["s3", "iam", "ec2"];
-/// How many classes of actions are tried in an example.
-const MOST_TRIED: usize = 16;
 
 impl Inquiry<'_, '_> {
     /// Whether a wildcard or `NotAction` came or went, as opposed to staying while its resources changed.
@@ -59,7 +54,8 @@ impl Inquiry<'_, '_> {
         // Where nothing is ever allowed, as in many organisation policies, what is denied is all that moves.
         let only_denies = self.before.iter().chain(self.after).all(|statement| statement.effect == Effect::Deny);
         let (mut moved, mut other_moves) = ([Vec::new(), Vec::new()], false);
-        for class in classes {
+        let budget = self.comparison.budget().clone();
+        for class in classes.iter().take_while(|_| !budget.is_spent()) {
             let region = [region::action(class.first()?.name)];
             for direction in [Direction::More, Direction::Less] {
                 if self.comparison.moved_within(direction, &region).is_none() {
@@ -71,7 +67,7 @@ impl Inquiry<'_, '_> {
                 }
             }
         }
-        if self.comparison.budget().is_spent() {
+        if budget.is_spent() {
             return None;
         }
         let verbs = if only_denies { ["no longer denies", "now denies"] } else { ["gains", "loses"] };
@@ -93,59 +89,6 @@ impl Inquiry<'_, '_> {
             catalogue.get(touch.pattern()).is_none()
                 && self.comparison.moved_within(touch.direction(), &[region::action(touch.pattern())]).is_some()
         })
-    }
-
-    /// Whether the search made the request's action up, rather than taking it from a statement.
-    pub(super) fn is_made_up(&self, request: &Request) -> bool {
-        !self.touches.iter().any(|touch| touch.pattern().eq_ignore_ascii_case(&request.action))
-    }
-
-    /// The same move with a real action, if one replays to the same levels.
-    pub(super) fn with_real_action(&mut self, example: &Move, classes: &[Vec<Action>]) -> Option<Move> {
-        let fit = Fit::to(&example.request);
-        let best = classes.iter().filter_map(|class| class.iter().map(|action| fit.rank(*action)).min());
-        let mut best: Vec<_> = best.collect();
-        best.sort_unstable();
-        best.into_iter().take(MOST_TRIED).find_map(|(.., name)| {
-            let request = Request { action: name.into(), ..example.request.clone() };
-            let found = self.comparison.replay(example.direction(), request)?;
-            ((found.before, found.after) == (example.before, example.after)).then_some(found)
-        })
-    }
-}
-
-/// What makes a real action read well beside a request's resource.
-struct Fit<'a> {
-    /// The resource's service, then that of the made-up action.
-    services: [&'a str; 2],
-    /// The resource's type in lower case, which the names of its actions tend to hold.
-    noun: String,
-}
-
-impl<'a> Fit<'a> {
-    fn to(request: &'a Request) -> Self {
-        let fields: Vec<_> = request.resource.splitn(6, ':').collect();
-        let (service, name) = if let [_, _, service, _, _, name] = fields[..] { (service, name) } else { ("", "") };
-        let noun = match service {
-            "s3" if fields[3].is_empty() => {
-                if name.contains('/') {
-                    "object"
-                } else {
-                    "bucket"
-                }
-            }
-            _ => name.split_once(['/', ':']).map_or("", |(kind, _)| kind),
-        };
-        let services = [service, request.action.split(':').next().unwrap_or_default()];
-        Self { services, noun: noun.replace('-', "").to_ascii_lowercase() }
-    }
-
-    /// Lowest first: it suits the resource, then it is dangerous, then it is short.
-    fn rank<'c>(&self, action: Action<'c>) -> (usize, bool, AccessLevel, usize, &'c str) {
-        let (service, name) = action.split();
-        let place = self.services.iter().chain(&FAMILIAR_SERVICES).position(|wanted| *wanted == service);
-        let suits = place.is_some() && name.to_ascii_lowercase().contains(&self.noun);
-        (place.unwrap_or(usize::MAX), !suits, action.level, name.len(), action.name)
     }
 }
 

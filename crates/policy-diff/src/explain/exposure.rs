@@ -149,28 +149,33 @@ impl Inquiry<'_, '_> {
 
     pub(super) fn lost_test(&mut self, endings: &[&str]) -> Option<Evidence> {
         let is_guard = |key: &str| endings.iter().any(|ending| key.ends_with(ending));
-        let mut guarded = self.edited(Effect::Allow);
+        // A statement that stays can still be bypassed by a new one without the test.
+        let mut guarded: Vec<_> = self.before.iter().filter(|statement| statement.effect == Effect::Allow).collect();
         guarded.retain(|statement| tests(statement).any(|(test, _)| is_guard(&test.key)));
         let from = if guarded.is_empty() { return None } else { self.coming_from(STRANGER) };
-        guarded.into_iter().find_map(|statement| {
-            let tests_guard =
-                |clause: &&Clause| matches!(&clause.target, Target::Condition(test) if is_guard(&test.key));
-            let (lost, kept): (Vec<_>, Vec<_>) = statement.clauses.iter().partition(tests_guard);
-            // The statement's other tests stay as they were; any other key is a stranger's.
-            let is_free = |clause: &&Clause| tests_guard(clause) || !kept.iter().any(|other| same_key(clause, other));
-            let region: Vec<_> = kept.iter().copied().chain(from.iter().filter(is_free)).cloned().collect();
-            let request = self.comparison.access_within(Direction::More, &region)?.request;
-            let keys = tests(statement).filter(|(_, clause)| lost.iter().any(|other| same_key(clause, other)));
-            let keys: Vec<_> = keys.map(|(test, _)| display(&test.written_key)).collect();
-            let caller = request.principal.as_ref().map(|caller| display(&caller.id)).filter(|id| !id.is_empty());
-            let detail = format!(
-                "{} can call {} without passing the test on {}",
-                caller.as_deref().unwrap_or("anyone"),
-                Grant::of(self.after, &request).action,
-                listed(&keys)
-            );
-            Some(Evidence::new(detail, request))
-        })
+        let budget = self.comparison.budget().clone();
+        guarded.into_iter().take_while(|guarded| budget.spend(from.len() * guarded.clauses.len())).find_map(
+            |statement| {
+                let tests_guard =
+                    |clause: &&Clause| matches!(&clause.target, Target::Condition(test) if is_guard(&test.key));
+                let (lost, kept): (Vec<_>, Vec<_>) = statement.clauses.iter().partition(tests_guard);
+                // The statement's other tests stay as they were; any other key is a stranger's.
+                let is_free =
+                    |clause: &&Clause| tests_guard(clause) || !kept.iter().any(|other| same_key(clause, other));
+                let region: Vec<_> = kept.iter().copied().chain(from.iter().filter(is_free)).cloned().collect();
+                let request = self.comparison.access_within(Direction::More, &region)?.request;
+                let keys = tests(statement).filter(|(_, clause)| lost.iter().any(|other| same_key(clause, other)));
+                let keys: Vec<_> = keys.map(|(test, _)| display(&test.written_key)).collect();
+                let caller = request.principal.as_ref().map(|caller| display(&caller.id)).filter(|id| !id.is_empty());
+                let detail = format!(
+                    "{} can call {} without passing the test on {}",
+                    caller.as_deref().unwrap_or("anyone"),
+                    Grant::of(self.after, &request).action,
+                    listed(&keys)
+                );
+                Some(Evidence::new(detail, request))
+            },
+        )
     }
 
     fn newly_for(&mut self, caller: &str, account: &str) -> Option<Request> {

@@ -1,7 +1,7 @@
 //! Runs the table of rules.
 
 use policy_diff_core::value::display;
-use policy_diff_core::{Clause, Effect, Statement, Target};
+use policy_diff_core::{Clause, Effect, Target};
 use policy_diff_decide::Direction;
 use policy_diff_decide::evaluate::decide;
 use policy_diff_report::{Finding, Level, Part, Request, Severity, Side};
@@ -48,7 +48,7 @@ fn finding(rule: &Rule, evidence: Evidence, is_masked: bool) -> Finding {
     }
 }
 
-impl<'p> Inquiry<'_, 'p> {
+impl Inquiry<'_, '_> {
     pub(super) fn check(&mut self, check: &Check) -> Option<Evidence> {
         let names_callers = region::clauses(self.after, &Target::Principal).next().is_some();
         let (for_callers, for_holder) = (self.grants && names_callers, self.grants && !names_callers);
@@ -74,16 +74,13 @@ impl<'p> Inquiry<'_, 'p> {
         self.comparison.allowed_within(Side::Before, region).is_none() && !self.comparison.budget().is_spent()
     }
 
-    /// The statements of the before side that the after side does not keep whole.
-    pub(super) fn edited(&self, effect: Effect) -> Vec<&'p Statement> {
-        let gone = self.touches.iter().filter(|touch| touch.side == Side::Before && touch.statement.effect == effect);
-        let mut statements: Vec<_> = gone.map(|touch| touch.statement).collect();
-        statements.dedup_by(|a, b| std::ptr::eq(*a, *b));
-        statements
-    }
-
     fn lifted_deny(&mut self) -> Option<Evidence> {
-        let lifted = self.edited(Effect::Deny).into_iter().find_map(|deny| {
+        let gone =
+            self.touches.iter().filter(|touch| touch.side == Side::Before && touch.statement.effect == Effect::Deny);
+        let mut denies: Vec<_> = gone.map(|touch| touch.statement).collect();
+        denies.dedup_by(|a, b| std::ptr::eq(*a, *b));
+        let budget = self.comparison.budget().clone();
+        let lifted = denies.into_iter().take_while(|_| !budget.is_spent()).find_map(|deny| {
             let now_allowed = self.comparison.access_within(Direction::More, &deny.clauses);
             now_allowed.or_else(|| self.comparison.moved_within(Direction::More, &deny.clauses))
         });

@@ -5,6 +5,7 @@
 
 mod actions;
 mod escalation;
+mod examples;
 mod exposure;
 mod findings;
 mod region;
@@ -78,9 +79,7 @@ pub fn explain(case: Case, data: &Data, wants: &mut BTreeSet<DataSet>, part: &mu
     let introduced = if link.is_none() { inquiry.introduced_actions() } else { Vec::new() };
     let is_proved = [part.more_access, part.less_access].contains(&Proof::Proven) && !part.sensitive;
     let spells_out = is_proved && inquiry.has_changed_wildcard();
-    let made_up: Vec<_> =
-        case.moves.iter_mut().filter(|found| is_proved && inquiry.is_made_up(&found.request)).collect();
-    let needs_classes = spells_out || !made_up.is_empty();
+    let needs_classes = spells_out || (is_proved && case.moves.iter().any(|found| inquiry.is_made_up(&found.request)));
     if introduced.is_empty() && !needs_classes {
         return;
     }
@@ -89,8 +88,9 @@ pub fn explain(case: Case, data: &Data, wants: &mut BTreeSet<DataSet>, part: &mu
         return;
     };
     part.warnings.extend(inquiry.unknown_actions(&introduced, catalogue));
-    let classes = if needs_classes { inquiry.classes(catalogue) } else { Vec::new() };
-    for example in made_up.into_iter().filter(|example| catalogue.get(&example.request.action).is_none()) {
+    let named = inquiry.touches.iter().filter_map(|touch| catalogue.get(touch.pattern()));
+    let classes = if needs_classes { inquiry.classes(catalogue) } else { named.map(|action| vec![action]).collect() };
+    for example in case.moves.iter_mut() {
         if let Some(real) = inquiry.with_real_action(example, &classes) {
             *example = real;
         }

@@ -1,10 +1,10 @@
 //! What a reviewer is told, and in which order. Any text in here may hold the user's.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::counted;
 use super::statements::{DiffLine, change_lines, statement_lines};
-use crate::{ActionGroup, Example, Part, Report, Severity, Subject, Verdict};
+use crate::{ActionGroup, Example, Part, Reason, Report, Severity, Subject, Verdict};
 
 /// The effect on access, which colour and symbol follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +41,7 @@ pub struct Item {
     pub text: String,
     /// Names that follow the text, of which a short form shows the first few.
     pub names: Vec<String>,
+    pub separator: &'static str,
     /// A second line.
     pub note: Option<String>,
 }
@@ -76,15 +77,15 @@ impl Tone {
 
 impl Item {
     fn new(tone: Tone, label: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { tone, label: label.into(), text: text.into(), names: Vec::new(), note: None }
+        Self { tone, label: label.into(), text: text.into(), names: Vec::new(), separator: ", ", note: None }
     }
 
     /// The text, then at most `limit` of the names.
     pub fn text_with_names(&self, limit: usize) -> String {
         let shown = &self.names[..self.names.len().min(limit)];
         match self.names.len() - shown.len() {
-            0 => format!("{}{}", self.text, shown.join(", ")),
-            more => format!("{}{} and {more} more", self.text, shown.join(", ")),
+            0 => format!("{}{}", self.text, shown.join(self.separator)),
+            more => format!("{}{} and {more} more", self.text, shown.join(self.separator)),
         }
     }
 }
@@ -162,20 +163,32 @@ fn subject_section(subject: &Subject, alone: bool) -> Section {
 
 fn part_blocks(part: &Part) -> Vec<Block> {
     let hidden_count = part.ignored.iter().map(|hidden| hidden.count).sum();
-    let hidden = part.ignored.iter().map(|hidden| {
-        let times = if hidden.count > 1 { format!(" ({} times)", hidden.count) } else { String::new() };
-        Item::new(Tone::Plain, format!("{}{times}", hidden.reason.title()), &hidden.detail)
-    });
     let mut blocks = vec![
         Block::Lead(findings(part).chain(examples(part)).collect()),
         Block::Diff(changes_title(part), change_lines(part)),
         actions(part),
         Block::Diff("Statements that may feed it".into(), part.pending.iter().flat_map(statement_lines).collect()),
-        Block::List(format!("{} hidden", counted(hidden_count, "difference")), hidden.collect()),
+        Block::List(format!("{} hidden", counted(hidden_count, "difference")), hidden(part)),
         Block::Lead(caveats(part).collect()),
     ];
     blocks.retain(has_content);
     blocks
+}
+
+/// One line for each reason, the least obvious first.
+fn hidden(part: &Part) -> Vec<Item> {
+    let mut reasons: BTreeMap<_, (usize, Vec<String>)> = BTreeMap::new();
+    for hidden in &part.ignored {
+        let (count, details) = reasons.entry(hidden.reason).or_default();
+        *count += hidden.count;
+        details.push(hidden.detail.clone());
+    }
+    let item = |(reason, (count, mut details)): (Reason, (usize, Vec<String>))| {
+        details.dedup();
+        let label = if count > 1 { format!("{} ({count})", reason.title()) } else { reason.title().into() };
+        Item { names: details, separator: "; ", ..Item::new(Tone::Plain, label, "") }
+    };
+    reasons.into_iter().rev().map(item).collect()
 }
 
 fn has_content(block: &Block) -> bool {

@@ -3,8 +3,8 @@
 use super::outline::Tone;
 use crate::{AccessEffect, Cell, Change, ElementView, Op, Part, Row, Span, StatementView};
 
-/// A longer run of unchanged values is folded.
-const LONGEST_RUN: usize = 4;
+/// An element with more unchanged values than this has them folded.
+const SHORT_LIST: usize = 5;
 const STATEMENT_ELEMENTS: [&str; 8] =
     ["Effect", "Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal", "Condition"];
 
@@ -76,19 +76,30 @@ fn element_lines(element: &ElementView, lines: &mut Vec<DiffLine>) {
     // An operator and key can be of any length, and every further value is indented by it.
     let mut heads = std::iter::once(named.clone()).chain(std::iter::repeat(" ".repeat(named.chars().count().min(60))));
     let mut head = || heads.next().unwrap_or_default();
-    for run in element.rows.chunk_by(|a, b| unchanged_text(a).is_some() == unchanged_text(b).is_some()) {
-        let unchanged: Vec<_> = run.iter().filter_map(unchanged_text).collect();
-        if unchanged.len() > LONGEST_RUN {
-            lines.push(DiffLine::remark(head(), format!("{} unchanged", unchanged.len())));
-        } else {
-            lines.extend(unchanged.into_iter().map(|text| DiffLine::plain(head(), text)));
-        }
-        for row in run.iter().filter(|row| unchanged_text(row).is_none()) {
-            let Row::Differs(pair) = row else { continue };
-            for (sign, cell) in [('-', &pair.before), ('+', &pair.after)] {
-                lines.extend(cell.iter().map(|cell| cell_line(sign, head(), cell)));
+    let unchanged = element.rows.iter().filter(|row| unchanged_text(row).is_some()).count();
+    let mut context = match unchanged {
+        ..=SHORT_LIST => unchanged,
+        // With no change of its own, the list is here to say what the statement is about.
+        _ if unchanged == element.rows.len() => SHORT_LIST - 1,
+        _ => 0,
+    };
+    let folded = unchanged - context;
+    for row in &element.rows {
+        match (unchanged_text(row), row) {
+            (Some(text), _) if context > 0 => {
+                context -= 1;
+                lines.push(DiffLine::plain(head(), text));
             }
+            (None, Row::Differs(pair)) => {
+                for (sign, cell) in [('-', &pair.before), ('+', &pair.after)] {
+                    lines.extend(cell.iter().map(|cell| cell_line(sign, head(), cell)));
+                }
+            }
+            _ => {}
         }
+    }
+    if folded > 0 {
+        lines.push(DiffLine::remark(head(), format!("and {folded} unchanged")));
     }
 }
 

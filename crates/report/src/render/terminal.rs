@@ -7,7 +7,7 @@ use crate::Report;
 
 /// How many entries of a detail list, and names of an entry, the short form shows.
 const SHORT_LIST: usize = 10;
-const SHORT_NAMES: usize = 6;
+const SHORT_NAMES: usize = 5;
 
 const BOLD: &str = "1";
 const DIM: &str = "2";

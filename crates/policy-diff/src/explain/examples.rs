@@ -1,0 +1,72 @@
+//! Puts into each example the real action that a reviewer would most want to hear of.
+
+use policy_diff_catalogue::Action;
+use policy_diff_core::Target;
+use policy_diff_decide::Move;
+use policy_diff_decide::evaluate::decide;
+use policy_diff_report::{AccessLevel, Level, Request};
+
+use super::Inquiry;
+use super::touched::matches;
+
+/// Where any service would do, an example reads best in one of these.
+const FAMILIAR_SERVICES: [&str; 3] = ["iam", "s3", "ec2"];
+/// How many classes of actions are replayed.
+const MOST_TRIED: usize = 16;
+
+impl Inquiry<'_, '_> {
+    /// Whether the search made the request's action up, rather than taking it from a statement.
+    pub(super) fn is_made_up(&self, request: &Request) -> bool {
+        !self.touches.iter().any(|touch| touch.pattern().eq_ignore_ascii_case(&request.action))
+    }
+
+    /// The same move with the best real action that replays to the same levels.
+    pub(super) fn with_real_action(&mut self, example: &Move, classes: &[Vec<Action>]) -> Option<Move> {
+        // The statement behind the move is the Deny on one side, or else the stronger Allow.
+        let is_before =
+            example.before == Level::Deny || (example.after != Level::Deny && example.before > example.after);
+        let statement = decide(if is_before { self.before } else { self.after }, &example.request, self.account).1?;
+        let budget = self.comparison.budget().clone();
+        let is_governed = |name: &&str| {
+            statement.clause(&Target::Action).is_none_or(|list| {
+                budget.spend(10 * list.set.len()) && list.set.iter().any(|entry| matches(entry, name)) != list.negated
+            })
+        };
+        let fit = Fit::to(&example.request.resource);
+        let best = classes.iter().filter_map(|class| class.iter().map(|action| fit.rank(*action)).min());
+        let mut best: Vec<_> = best.collect();
+        best.sort_unstable();
+        best.into_iter().map(|(.., name)| name).filter(is_governed).take(MOST_TRIED).find_map(|name| {
+            let request = Request { action: name.into(), ..example.request.clone() };
+            let found = self.comparison.replay(example.direction(), request)?;
+            ((found.before, found.after) == (example.before, example.after)).then_some(found)
+        })
+    }
+}
+
+/// What makes an action read well beside a resource.
+struct Fit<'a> {
+    service: &'a str,
+    /// The resource's type in lower case, which the names of its actions tend to hold.
+    noun: String,
+}
+
+impl<'a> Fit<'a> {
+    fn to(resource: &'a str) -> Self {
+        let (service, noun) = match resource.splitn(6, ':').collect::<Vec<_>>()[..] {
+            [_, _, "s3", "", _, name] => ("s3", if name.contains('/') { "object" } else { "bucket" }),
+            [_, _, service, _, _, name] => (service, name.split_once(['/', ':']).map_or("", |(kind, _)| kind)),
+            _ => ("", ""),
+        };
+        Self { service, noun: noun.replace('-', "").to_ascii_lowercase() }
+    }
+
+    /// Lowest first: it suits the resource, then it is dangerous, then familiar, then short.
+    fn rank<'c>(&self, action: Action<'c>) -> (bool, bool, AccessLevel, usize, usize, &'c str) {
+        let (service, name) = action.split();
+        let is_near = service == self.service;
+        let suits = is_near && name.to_ascii_lowercase().contains(&self.noun);
+        let familiar = FAMILIAR_SERVICES.iter().position(|known| *known == service).unwrap_or(usize::MAX);
+        (!is_near, !suits, action.level, familiar, name.len(), action.name)
+    }
+}
