@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use policy_diff_core::value::{Member, Node, Text, Value};
+use policy_diff_core::value::{Member, Node, REFERENCE_END, REFERENCE_START, Text, Value};
 use rustc_hash::FxHashMap;
 
 use crate::fault::{Fault, Parsed, fault, repeated};
 use crate::limits::{MAX_NESTING, too_deep};
+use crate::tree::unknown;
 
 /// Up to this many keys, comparing each pair is quicker than hashing.
 const FEW_KEYS: usize = 12;
@@ -33,12 +34,32 @@ impl<'a> Parser<'a> {
         Self { text, position: start, fixed_place: None, recent_keys: [const { None }; RECENT_KEYS] }
     }
 
+    /// Reads to the end. Statements copied out of a list, commas and all, come back as that list.
     pub fn only_value(&mut self) -> Parsed<Node> {
-        let node = self.value(0)?;
-        match self.peek()? {
-            None => Ok(node),
-            Some(_) => Err(self.fault("More text follows the end of the JSON value.")),
+        let mut node = self.value(0)?;
+        let mut more = Vec::new();
+        while self.peek()? == Some(b',') {
+            self.position += 1;
+            if self.peek()?.is_some() {
+                more.push(self.value(1)?);
+            }
         }
+        if self.peek()?.is_some() {
+            return Err(self
+                .fault("More text follows the end of the JSON value.")
+                .suggest("Give one document a side."));
+        }
+        if !more.is_empty() {
+            let at = node.at;
+            more.insert(0, node);
+            node = Node::new(Value::List(more), at);
+        }
+        Ok(node)
+    }
+
+    /// The next value, and the offset where it ends.
+    pub fn leading_value(&mut self) -> Parsed<(Node, usize)> {
+        Ok((self.value(0)?, self.position))
     }
 
     /// The next byte that is neither space nor comment.
@@ -145,6 +166,11 @@ impl<'a> Parser<'a> {
 
     fn word(&mut self) -> Parsed<Value> {
         let rest = &self.text[self.position..];
+        // A template may put an unknown where a whole value belongs.
+        if let Some((name, _)) = rest.strip_prefix(REFERENCE_START).and_then(|rest| rest.split_once(REFERENCE_END)) {
+            self.position += REFERENCE_START.len_utf8() + name.len() + REFERENCE_END.len_utf8();
+            return Ok(unknown(name, 0).value);
+        }
         let length = rest.bytes().take_while(|b| b.is_ascii_alphanumeric() || b"+-.".contains(b)).count();
         let value = literal(&rest[..length]).ok_or_else(|| self.unexpected("a value"))?;
         self.position += length;

@@ -1,0 +1,269 @@
+//! Terraform source: whole files, single blocks, or the expression of one policy.
+
+mod eval;
+mod functions;
+mod module;
+
+use hcl_edit::structure::{Attribute, Block, Body};
+use hcl_edit::{Ident, parser};
+use policy_diff_core::value::{Node, Text, Value};
+use policy_diff_report::{PolicyKind, Side};
+
+use crate::fault::{Parsed, fault};
+use crate::limits::Budget;
+use crate::policy::{STATEMENT_KEYS, is_meant_as_policy, settle_references};
+use crate::policy_document;
+use crate::resource::{Resource, note_on_grants};
+use crate::secrets::Secrets;
+use crate::snapshot::{Family, Holder, POLICY, Snapshot, unnamed};
+use crate::tree::{as_piece, describe, is_named, list, member, object, unknown};
+use crate::wording::some_of;
+use module::{Definition, Evaluator, Module, argument, is_sensitive, key_in_address, start, turn};
+
+/// The arguments that a resource's ARN and id are made from.
+const NAMING_ARGUMENTS: [&str; 9] =
+    ["name", "nameprefix", "path", "bucket", "bucketprefix", "functionname", "url", "identifier", "domainname"];
+
+pub struct Source {
+    body: Body,
+    bytes: usize,
+}
+
+/// Whether the first line of code starts a block, an argument or a policy's expression.
+pub fn starts_like_source(line: &str) -> bool {
+    let name = line.bytes().take_while(|b| b.is_ascii_alphanumeric() || b"_-".contains(b)).count();
+    let rest = line[name..].trim_start();
+    let opens_block = rest.starts_with('{')
+        || (rest.starts_with(|c: char| c == '"' || c.is_alphabetic()) && rest.contains('{') && !rest.contains(':'));
+    line.starts_with("<<")
+        || line.starts_with("jsonencode(")
+        || (line.starts_with(char::is_alphabetic) && (rest.starts_with("= ") || rest.starts_with("=\"") || opens_block))
+        || ["resource \"", "data \"", "variable \"", "locals", "policy="].iter().any(|start| line.starts_with(start))
+}
+
+pub fn parse(text: &str, is_expression: bool) -> Parsed<Source> {
+    let body = if is_expression {
+        // The parser takes no space around an expression, and brackets in its place keep every offset.
+        let (first, last) = (text.len() - text.trim_start().len(), text.trim_end());
+        let wrapped =
+            if first == 0 { last.to_owned() } else { format!("({}{}\n)", " ".repeat(first - 1), &last[first..]) };
+        parser::parse_expr(&wrapped)
+            .map(|value| Body::builder().attribute(Attribute::new(Ident::new(POLICY), value)).build())
+    } else {
+        parser::parse_body(&format!("{text}\n"))
+    };
+    let body = body.map_err(|error| {
+        let (at, cause) = (error.location().offset().min(text.len()), error.message().replace('\n', "; "));
+        if cause.contains("depth") {
+            return fault(at, format!("The Terraform source is over its nesting limit: {cause}.")).certain();
+        }
+        let refusal = fault(at, format!("This is not valid Terraform source: {cause}."));
+        let line = text[..text.floor_char_boundary(at)].rsplit('\n').next().unwrap_or_default();
+        if text[text.floor_char_boundary(at)..].starts_with(':') && line.contains("${") {
+            refusal.suggest("In Terraform source, IAM's own variables are written $${aws:username}.")
+        } else {
+            refusal
+        }
+    })?;
+    Ok(Source { body, bytes: text.len() })
+}
+
+struct Reader<'a> {
+    evaluator: Evaluator<'a>,
+    side: Side,
+    holders: Vec<Holder>,
+}
+
+impl Source {
+    pub fn read(&self, other: Option<&Source>, side: Side) -> Parsed<Snapshot> {
+        let module = Module::of(&self.body)?;
+        let other = other.and_then(|other| Module::of(&other.body).ok());
+        let evaluator = Evaluator::new(&module, other.as_ref(), Budget::for_input(self.bytes));
+        let mut reader = Reader { evaluator, side, holders: Vec::new() };
+        let definitions = || module.addresses.iter().map(|address| (address.as_str(), module.definitions[address].0));
+        let blocks = || {
+            definitions().filter_map(|(address, definition)| match definition {
+                Definition::Block(block) => Some((address, block)),
+                _ => None,
+            })
+        };
+        reader.loose_lines(&self.body)?;
+        for (address, block) in blocks().filter(|(_, block)| block.ident.as_str() != "data") {
+            reader.instances(address, block)?;
+        }
+        // What only feeds another document is no subject, and that is known once all have been read.
+        let fed_from = reader.holders.len();
+        let mut sources = Vec::new();
+        for (address, definition) in definitions() {
+            match definition {
+                _ if reader.evaluator.is_used(address) => {}
+                Definition::Block(block) if type_of(block) == policy_document::TYPE => {
+                    reader.instances(address, block)?
+                }
+                Definition::Local(expression) => {
+                    let value = reader.evaluator.evaluate(expression)?;
+                    let attributes = object(vec![member("value", reader.evaluator.decoded(value)?)], start(expression));
+                    reader.holders.push(reader.resource(address, "", &attributes)?);
+                }
+                _ => {}
+            }
+            sources.resize(reader.holders.len() - fed_from, address);
+        }
+        let documents = reader.holders.split_off(fed_from).into_iter().zip(sources);
+        let is_subject =
+            |(holder, address): &(Holder, &str)| !holder.slots.is_empty() && !reader.evaluator.is_used(address);
+        let documents: Vec<_> = documents.filter(is_subject).map(|(holder, _)| holder).collect();
+        reader.holders.extend(documents);
+
+        let mut snapshot = Snapshot::of_resources("Terraform source", Family::Source, reader.holders);
+        let mut evaluator = reader.evaluator;
+        snapshot.assumptions = assumptions(&evaluator);
+        snapshot.notes.extend(note_on_grants(blocks().map(|(address, block)| (address, type_of(block)))));
+        for (address, definition) in definitions() {
+            let meaning = meaning(definition, &mut evaluator, &mut snapshot.secrets)?;
+            snapshot.definitions.extend(meaning.map(|meaning| (address.to_owned(), meaning)));
+        }
+        Ok(snapshot)
+    }
+}
+
+fn type_of(block: &Block) -> &str {
+    block.labels.first().filter(|_| block.ident.as_str() != "module").map_or("", |label| label.as_str())
+}
+
+fn assumptions(evaluator: &Evaluator) -> Vec<String> {
+    let defaults = (!evaluator.defaults_used.is_empty())
+        .then(|| format!("The default value is used for {}.", some_of(&evaluator.defaults_used)));
+    let files = evaluator.reads_files.then(|| "The files that the source reads are taken to be unchanged.".to_owned());
+    defaults.into_iter().chain(files).collect()
+}
+
+/// What a reference to it rests on, where that is not already written into the reference's name.
+fn meaning(definition: Definition, evaluator: &mut Evaluator, secrets: &mut Secrets) -> Parsed<Option<String>> {
+    Ok(match definition {
+        Definition::Local(_) => None,
+        Definition::Variable(body) => {
+            let default = argument(body, "default").map(|default| evaluator.evaluate(default)).transpose()?;
+            default.iter().filter(|_| is_sensitive(body)).for_each(|default| secrets.add_variable(default));
+            Some(default.as_ref().map(describe).unwrap_or_default())
+        }
+        Definition::Block(block) => {
+            let is_resource = block.ident.as_str() == "resource";
+            let mut meaning =
+                if is_resource { String::new() } else { describe(&evaluator.attributes(&block.body, 0)?) };
+            let counts =
+                |key: &str| is_named(key, &["count", "foreach"]) || (is_resource && is_named(key, &NAMING_ARGUMENTS));
+            let mut arguments: Vec<_> =
+                block.body.attributes().filter(|argument| counts(argument.key.as_str())).collect();
+            arguments.sort_unstable_by_key(|argument| argument.key.as_str());
+            for argument in arguments {
+                meaning += &format!(" {}={}", argument.key.as_str(), describe(&evaluator.evaluate(&argument.value)?));
+            }
+            Some(meaning)
+        }
+    })
+}
+
+impl Reader<'_> {
+    /// Arguments and blocks that were pasted without the block around them.
+    fn loose_lines(&mut self, body: &Body) -> Parsed<()> {
+        let is_nested_block = |block: &Block| match block.ident.as_str() {
+            "locals" | "terraform" | "moved" | "import" | "removed" => false,
+            name => name == "dynamic" || block.labels.is_empty(),
+        };
+        let loose: Body = body.iter().filter(|line| line.as_block().is_none_or(is_nested_block)).cloned().collect();
+        let mut attributes = self.evaluator.attributes(&loose, 0)?;
+        let has = |key: &str| attributes.get(key).is_some();
+        let holder = if has("statement") {
+            self.document(POLICY, policy_document::build(&attributes))
+        } else if has("actions") || has("not_actions") {
+            self.document(
+                POLICY,
+                policy_document::build(&object(vec![member("statement", list(vec![attributes], 0))], 0)),
+            )
+        } else if has("Statement") || STATEMENT_KEYS.into_iter().any(has) {
+            settle_references(&mut attributes);
+            self.document(POLICY, attributes)
+        } else if let [only] = attributes.members()
+            && matches!(only.node.value, Value::List(_))
+            && &*only.key == POLICY
+            && is_meant_as_policy(&only.node)
+        {
+            self.resource(POLICY, "aws_iam_policy", &attributes)?
+        } else {
+            self.resource(POLICY, if has("policy_arn") { "aws_iam_policy_attachment" } else { "" }, &attributes)?
+        };
+        self.holders.extend((!holder.slots.is_empty()).then_some(holder));
+        Ok(())
+    }
+
+    fn document(&self, id: &str, root: Node) -> Holder {
+        Holder::of_documents(id, PolicyKind::Unstated, vec![unnamed(root, self.side)])
+    }
+
+    fn resource(&self, id: &str, resource_type: &str, attributes: &Node) -> Parsed<Holder> {
+        Resource { id, resource_type, attributes, sensitive: &[], side: self.side, authored: true }.read()
+    }
+
+    /// One holder for each instance that `count` or `for_each` makes, or one that exists on a condition.
+    fn instances(&mut self, address: &str, block: &Block) -> Parsed<()> {
+        let at = start(block);
+        let number = |index: i64| Node::new(Value::Number(index.to_string().into()), at);
+        if let Some(each) = argument(&block.body, "for_each") {
+            let collection = self.evaluator.evaluate(each)?;
+            let (turns, over) = self.evaluator.turns(&collection);
+            for (key, value) in turns {
+                let id = if over.is_some() { address.to_owned() } else { format!("{address}{}", key_in_address(&key)) };
+                self.instance(
+                    &id,
+                    block,
+                    vec![("each", turn(key, value))],
+                    over.as_ref().map(|over| format!("for each of {over}")),
+                )?;
+            }
+        } else if let Some(count) = argument(&block.body, "count") {
+            let count = self.evaluator.evaluate(count)?;
+            let names = |index: Node| vec![("count", object(vec![member("index", index)], at))];
+            match eval::integer(&count) {
+                Some(count) => (0..count).try_for_each(|index| {
+                    self.instance(&format!("{address}[{index}]"), block, names(number(index)), None)
+                })?,
+                None => self.instance(
+                    address,
+                    block,
+                    names(unknown("count.index", at)),
+                    Some(format!("{} times", describe(&count))),
+                )?,
+            }
+        } else {
+            self.instance(address, block, Vec::new(), None)?;
+        }
+        Ok(())
+    }
+
+    fn instance(&mut self, id: &str, block: &Block, names: Vec<(&str, Node)>, condition: Option<String>) -> Parsed<()> {
+        /// A holder takes about as much memory as this many values.
+        const HOLDER_COST: usize = 32;
+        let at = start(block);
+        let attributes = self.evaluator.with(names, |evaluator| evaluator.attributes(&block.body, at))?;
+        self.evaluator.budget.spend(HOLDER_COST, at)?;
+        let mut holder = match type_of(block) {
+            policy_document::TYPE => self.document(id, policy_document::build(&attributes)),
+            resource_type => self.resource(id, resource_type, &attributes)?,
+        };
+        if !holder.noun.is_empty() {
+            let instances = [id.to_owned(), format!("{id}[0]")];
+            let alias = |instance: &String, attribute: &str| -> Text {
+                as_piece(&unknown(&format!("{instance}.{attribute}"), at))
+            };
+            holder
+                .aliases
+                .extend(instances.iter().flat_map(|instance| ["name", "id", "arn"].map(|a| alias(instance, a))));
+        }
+        holder
+            .conditions
+            .extend(condition.map(|condition| unnamed(unknown(&format!("{id}, {condition}"), at), self.side)));
+        self.holders.push(holder);
+        Ok(())
+    }
+}

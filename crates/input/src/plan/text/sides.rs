@@ -1,0 +1,126 @@
+//! Rebuilds the value before and the value after from a diff's entries.
+
+use policy_diff_core::value::{Member, Node, OpaqueKind, Text, Value};
+use policy_diff_report::Side;
+use rustc_hash::FxHashMap;
+
+use super::entries::{Entry, Shape};
+use super::line::{Bracket, Sign};
+use crate::plan::{AFTER, BEFORE, hidden_name};
+use crate::tree::{list, member, object, opaque, text};
+
+pub struct Rebuilder {
+    input: Side,
+    moment: usize,
+    /// The first line that contradicts its surroundings.
+    pub unread_line: Option<usize>,
+}
+
+impl Rebuilder {
+    pub fn new(input: Side, unread_line: Option<usize>) -> Self {
+        Self { input, moment: BEFORE, unread_line }
+    }
+
+    /// `sign` is that of the group as a whole.
+    pub fn both(&mut self, bracket: Bracket, entries: &[Entry], sign: Sign, at: usize) -> [Option<Node>; 2] {
+        [BEFORE, AFTER].map(|moment| {
+            self.moment = moment;
+            self.exists(sign).then(|| self.group(bracket, entries, is_one_sided(sign), at))
+        })
+    }
+
+    fn exists(&self, sign: Sign) -> bool {
+        sign != [Sign::Add, Sign::Remove][self.moment]
+    }
+
+    fn contradicts(&mut self, entry: &Entry) {
+        self.unread_line.get_or_insert(entry.line);
+    }
+
+    /// `alone` says that what holds the entry exists on this side only.
+    fn value(&mut self, entry: &Entry, alone: bool) -> Option<Node> {
+        let replaced = entry.second.as_ref().filter(|second| !matches!(second, Shape::Scalar(Value::Null)));
+        let is_plain = matches!(entry.first, Shape::Scalar(_)) && entry.second.is_none();
+        if (alone && (!self.exists(entry.sign) || replaced.is_some()))
+            || (entry.sign == Sign::Add && entry.second.is_some())
+            || (entry.sign == Sign::Change && is_plain && !is_empty(&entry.first))
+        {
+            self.contradicts(entry);
+        }
+        let shape = match &entry.second {
+            Some(_) if self.moment == AFTER => replaced?,
+            _ if !self.exists(entry.sign) => return None,
+            // A set of blocks that becomes unknown is announced above its old blocks.
+            _ if self.moment == BEFORE && entry.sign != Sign::None && matches!(entry.first, Shape::AfterApply) => {
+                return None;
+            }
+            _ => &entry.first,
+        };
+        let alone = alone || is_one_sided(entry.sign) || entry.second.is_some();
+        let named = |kind, name: &str| opaque(kind, hidden_name(name, self.input), entry.at);
+        Some(match shape {
+            Shape::Scalar(value) => Node::new(value.clone(), entry.at),
+            Shape::Hidden(kind, name) => named(*kind, name),
+            Shape::AfterApply => named(OpaqueKind::AfterApply, &format!("line {}", entry.line)),
+            Shape::Sensitive { unchanged } => {
+                let differs = !unchanged && (entry.sign != Sign::None || entry.second.is_some());
+                let moment = if differs { [", before", ", after"][self.moment] } else { "" };
+                named(OpaqueKind::Sensitive, &format!("line {}{moment}", entry.line))
+            }
+            Shape::Heredoc(texts) => text(texts[self.moment].as_str(), entry.at),
+            Shape::Group(bracket, entries) => self.group(*bracket, entries, alone, entry.at),
+        })
+    }
+
+    fn group(&mut self, bracket: Bracket, entries: &[Entry], alone: bool, at: usize) -> Node {
+        let fits = |entry: &&Entry| entry.is_hidden() || entry.key.is_some() == (bracket == Bracket::Curly);
+        let mut values = Vec::with_capacity(entries.len());
+        for entry in entries {
+            if fits(&entry) {
+                values.extend(self.value(entry, alone).map(|node| (entry, node)));
+            } else {
+                self.contradicts(entry);
+                let name = hidden_name(&format!("lines cut at line {}", entry.line), self.input);
+                values.push((entry, opaque(OpaqueKind::Cut, name, entry.at)));
+            }
+        }
+        match bracket {
+            Bracket::Curly => object(self.members(values), at),
+            Bracket::Square => list(values.into_iter().map(|(_, node)| node).collect(), at),
+            Bracket::Json => {
+                if let Some((extra, _)) = values.iter().skip(1).find(|(entry, _)| !entry.is_hidden()) {
+                    self.contradicts(extra);
+                }
+                Node::new(values.into_iter().next().map_or(Value::Null, |(_, node)| node.value), at)
+            }
+        }
+    }
+
+    /// Blocks of one name become a list, as they are in a plan's JSON.
+    fn members(&mut self, values: Vec<(&Entry, Node)>) -> Vec<Member> {
+        let mut members: Vec<Member> = Vec::with_capacity(values.len());
+        let mut places: FxHashMap<&Text, usize> = FxHashMap::default();
+        for (entry, node) in values.into_iter().filter(|(_, node)| node.value != Value::Null) {
+            let Some(key) = &entry.key else {
+                members.push(member("", node));
+                continue;
+            };
+            let place = *places.entry(key).or_insert(members.len());
+            match members.get_mut(place).map(|earlier| &mut earlier.node.value) {
+                None if entry.is_block => members.push(member(key.clone(), list(vec![node], entry.at))),
+                None => members.push(member(key.clone(), node)),
+                Some(Value::List(blocks)) if entry.is_block => blocks.push(node),
+                Some(_) => self.contradicts(entry),
+            }
+        }
+        members
+    }
+}
+
+fn is_one_sided(sign: Sign) -> bool {
+    matches!(sign, Sign::Add | Sign::Remove)
+}
+
+fn is_empty(shape: &Shape) -> bool {
+    matches!(shape, Shape::Scalar(Value::Object(_) | Value::List(_)))
+}

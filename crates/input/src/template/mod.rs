@@ -1,0 +1,100 @@
+//! CloudFormation and SAM templates, from JSON or YAML.
+
+mod intrinsics;
+
+use policy_diff_core::value::{Member, Node, Value};
+use policy_diff_report::Side;
+
+use crate::fault::Parsed;
+use crate::limits::Budget;
+use crate::resource::{Resource, note_on_grants};
+use crate::snapshot::{Family, Holder, Snapshot, unnamed};
+use crate::tree::{as_piece, at_path, describe, is_true, member, members_of, object, text_at, unknown};
+use intrinsics::Intrinsics;
+
+pub fn is_template(root: &Node) -> bool {
+    root.get("AWSTemplateFormatVersion").is_some() || resources(root).iter().any(|member| is_resource(&member.node))
+}
+
+pub fn is_resource(node: &Node) -> bool {
+    text_at(node, "Type").is_some_and(|kind| kind.contains("::"))
+}
+
+/// A paste may start below the `Resources` line.
+fn resources(root: &Node) -> &[Member] {
+    root.get("Resources").unwrap_or(root).members()
+}
+
+pub fn read(root: &Node, bytes: usize, side: Side) -> Parsed<Snapshot> {
+    let mut intrinsics = Intrinsics::new(root, Budget::for_input(bytes));
+    let (mut holders, mut definitions) = (Vec::new(), Vec::new());
+    let global_boundary = at_path(root, &["Globals", "Function", "PermissionsBoundary"]);
+    let global_boundary = global_boundary.map(|boundary| intrinsics.resolve(boundary)).transpose()?.flatten();
+    for entry in resources(root) {
+        let resource_type = text_at(&entry.node, "Type").unwrap_or_default();
+        let written = if is_resource(&entry.node) { entry.node.get("Properties") } else { Some(&entry.node) };
+        let properties = written.map(|written| intrinsics.resolve(written)).transpose()?.flatten();
+        let mut properties = properties.unwrap_or_else(|| object(Vec::new(), entry.key_at));
+        if resource_type == "AWS::Serverless::Function"
+            && let (None, Some(boundary)) = (properties.get("PermissionsBoundary"), &global_boundary)
+            && let Value::Object(members) = &mut properties.value
+        {
+            members.push(member("PermissionsBoundary", boundary.clone()));
+        }
+        holders.push(holder(entry, resource_type, &properties, side)?);
+        let names = properties.members().iter().filter(|member| member.key.ends_with("Name") || &*member.key == "Path");
+        let names = names.filter(|member| &*member.key != "PolicyName").cloned().collect();
+        definitions.push((entry.key.to_string(), format!("{resource_type} {}", describe(&object(names, 0)))));
+    }
+    let is_sam = resources(root)
+        .iter()
+        .any(|entry| text_at(&entry.node, "Type").is_some_and(|t| t.starts_with("AWS::Serverless")));
+    let mut snapshot = Snapshot::of_resources(
+        if is_sam { "SAM template" } else { "CloudFormation template" },
+        Family::Template,
+        holders,
+    );
+    for parameter in members_of(root.get("Parameters")) {
+        let default = parameter.node.get("Default");
+        definitions.push((
+            parameter.key.to_string(),
+            default.map(|default| as_piece(default).to_string()).unwrap_or_default(),
+        ));
+        default
+            .filter(|_| parameter.node.get("NoEcho").is_some_and(is_true))
+            .into_iter()
+            .for_each(|v| snapshot.secrets.add_variable(v));
+    }
+    for entry in ["Conditions", "Mappings"].into_iter().flat_map(|section| members_of(root.get(section))) {
+        definitions.push((entry.key.to_string(), describe(&entry.node)));
+    }
+    // The sections have separate namespaces, so one name may have several definitions.
+    definitions
+        .into_iter()
+        .for_each(|(name, meaning)| snapshot.definitions.entry(name).or_default().push_str(&meaning));
+    let types = resources(root).iter().map(|entry| (&*entry.key, text_at(&entry.node, "Type").unwrap_or_default()));
+    snapshot.notes.extend(note_on_grants(types));
+    Ok(snapshot)
+}
+
+fn holder(entry: &Member, resource_type: &str, properties: &Node, side: Side) -> Parsed<Holder> {
+    let (id, at) = (&*entry.key, entry.key_at);
+    let mut holder =
+        Resource { id, resource_type, attributes: properties, sensitive: &[], side, authored: true }.read()?;
+    holder.aliases.extend(
+        [id.to_owned(), format!("{id}.Arn"), format!("{id}.PolicyArn")].map(|name| as_piece(&unknown(&name, at))),
+    );
+    let condition = entry.node.get("Condition").map(|condition| format!("{id} if {}", as_piece(condition)));
+    // SAM makes a role from a function's policies only when the function names none.
+    let own_role = properties
+        .get("Role")
+        .filter(|_| holder.noun == "function")
+        .map(|role| format!("{id} runs as {}", describe(role)));
+    holder.conditions.extend(condition.into_iter().chain(own_role).map(|name| unnamed(unknown(&name, at), side)));
+    Ok(holder)
+}
+
+/// The functions in a policy or a role's properties that were pasted without their template.
+pub fn resolve_alone(root: &Node, bytes: usize) -> Parsed<Node> {
+    Ok(Intrinsics::new(root, Budget::for_input(bytes)).resolve(root)?.unwrap_or(Node::new(Value::Null, root.at)))
+}
