@@ -75,20 +75,22 @@ impl Inquiry<'_, '_> {
         let mut summary = counts.map(|(verb, actions)| count(verb, actions)).collect::<Vec<_>>().join("; ");
         match summary.get_mut(..1) {
             Some(first) => first.make_ascii_uppercase(),
-            None if other_moves || self.moves_an_unlisted_name(catalogue) => return None,
+            None if other_moves || self.moves_something_unlisted(catalogue) => return None,
             None => summary = "Differs only in future actions".into(),
         }
         let [gained, lost] = moved.map(groups);
         Some(ActionDelta { summary, gained, lost, catalogue_date: catalogue.date().into() })
     }
 
-    /// The catalogue lacks some real names, so one that is spelled out is no future action.
-    fn moves_an_unlisted_name(&mut self, catalogue: &Actions) -> bool {
-        let mut names = self.touches.iter().filter(|touch| !is_wildcard(touch.pattern()));
-        names.any(|touch| {
-            catalogue.get(touch.pattern()).is_none()
-                && self.comparison.moved_within(touch.direction(), &[region::action(touch.pattern())]).is_some()
-        })
+    /// The catalogue lacks some real names and retired services, and neither is a future action.
+    fn moves_something_unlisted(&mut self, catalogue: &Actions) -> bool {
+        let is_listed = |pattern: &str| match head(pattern).split_inclusive(':').next() {
+            Some(service) if is_wildcard(pattern) => catalogue.starting_with(service).len() > 0,
+            _ => is_wildcard(pattern) || catalogue.get(pattern).is_some(),
+        };
+        let mut unlisted = self.touches.iter().filter(|touch| !is_listed(touch.pattern()));
+        unlisted
+            .any(|touch| self.comparison.moved_within(touch.direction(), &[region::action(touch.pattern())]).is_some())
     }
 }
 

@@ -2,12 +2,12 @@
 
 use policy_diff_catalogue::Action;
 use policy_diff_core::Target;
-use policy_diff_decide::Move;
 use policy_diff_decide::evaluate::decide;
+use policy_diff_decide::{Direction, Move};
 use policy_diff_report::{AccessLevel, Level, Request};
 
-use super::Inquiry;
-use super::touched::matches;
+use super::touched::{Touch, matches};
+use super::{Inquiry, region};
 
 /// Where any service would do, an example reads best in one of these.
 const FAMILIAR_SERVICES: [&str; 3] = ["iam", "s3", "ec2"];
@@ -20,8 +20,28 @@ impl Inquiry<'_, '_> {
         !self.touches.iter().any(|touch| touch.pattern().eq_ignore_ascii_case(&request.action))
     }
 
-    /// The same move with the best real action that replays to the same levels.
-    pub(super) fn with_real_action(&mut self, example: &Move, classes: &[Vec<Action>]) -> Option<Move> {
+    /// A move of the same kind, with the most dangerous real action that suits its resource.
+    pub(super) fn most_telling(&mut self, example: &Move, classes: &[Vec<Action>]) -> Option<Move> {
+        let changes_access = (example.before > Level::None) != (example.after > Level::None);
+        let worst = if changes_access { self.worst_access(example.direction(), classes) } else { None };
+        self.with_real_action(worst.as_ref().unwrap_or(example), classes).or(worst)
+    }
+
+    /// The search stops at the first statement that moves, which need not be the one that matters.
+    fn worst_access(&mut self, direction: Direction, classes: &[Vec<Action>]) -> Option<Move> {
+        let budget = self.comparison.budget().clone();
+        let patterns: Vec<_> =
+            self.touches.iter().filter(|touch| touch.direction() == direction).map(Touch::pattern).collect();
+        let is_touched =
+            |name: &&str| budget.spend(10 * patterns.len()) && patterns.iter().any(|pattern| matches(pattern, name));
+        Fit::to("*").best_of(classes).filter(is_touched).take(MOST_TRIED).find_map(|name| {
+            let found = self.comparison.access_within(direction, &[region::action(name)])?;
+            self.comparison.replay(direction, Request { action: name.into(), ..found.request })
+        })
+    }
+
+    /// The same request with the best real action that replays to the same levels.
+    fn with_real_action(&mut self, example: &Move, classes: &[Vec<Action>]) -> Option<Move> {
         // The statement behind the move is the Deny on one side, or else the stronger Allow.
         let is_before =
             example.before == Level::Deny || (example.after != Level::Deny && example.before > example.after);
@@ -32,11 +52,7 @@ impl Inquiry<'_, '_> {
                 budget.spend(10 * list.set.len()) && list.set.iter().any(|entry| matches(entry, name)) != list.negated
             })
         };
-        let fit = Fit::to(&example.request.resource);
-        let best = classes.iter().filter_map(|class| class.iter().map(|action| fit.rank(*action)).min());
-        let mut best: Vec<_> = best.collect();
-        best.sort_unstable();
-        best.into_iter().map(|(.., name)| name).filter(is_governed).take(MOST_TRIED).find_map(|name| {
+        Fit::to(&example.request.resource).best_of(classes).filter(is_governed).take(MOST_TRIED).find_map(|name| {
             let request = Request { action: name.into(), ..example.request.clone() };
             let found = self.comparison.replay(example.direction(), request)?;
             ((found.before, found.after) == (example.before, example.after)).then_some(found)
@@ -59,6 +75,14 @@ impl<'a> Fit<'a> {
             _ => ("", ""),
         };
         Self { service, noun: noun.replace('-', "").to_ascii_lowercase() }
+    }
+
+    /// The best action of each class, best first.
+    fn best_of<'c>(&self, classes: &[Vec<Action<'c>>]) -> impl Iterator<Item = &'c str> + use<'c> {
+        let best = classes.iter().filter_map(|class| class.iter().map(|action| self.rank(*action)).min());
+        let mut best: Vec<_> = best.collect();
+        best.sort_unstable();
+        best.into_iter().map(|(.., name)| name)
     }
 
     /// Lowest first: it suits the resource, then it is dangerous, then familiar, then short.

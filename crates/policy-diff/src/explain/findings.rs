@@ -86,7 +86,9 @@ impl Inquiry<'_, '_> {
         });
         let lifted = lifted.filter(|found| found.before == Level::Deny)?;
         let place = decide(self.before, &lifted.request, self.account).1?.place();
-        let call = Grant::of(self.before, &lifted.request).call();
-        Some(Evidence::new(format!("{place} no longer stops every request for {call}"), lifted.request))
+        let grant = Grant::of(self.before, &lifted.request);
+        let detail =
+            format!("{place} stopped requests for {}{} that are no longer denied", grant.action, grant.target());
+        Some(Evidence::new(detail, lifted.request))
     }
 }

@@ -91,7 +91,7 @@ pub fn explain(case: Case, data: &Data, wants: &mut BTreeSet<DataSet>, part: &mu
     let named = inquiry.touches.iter().filter_map(|touch| catalogue.get(touch.pattern()));
     let classes = if needs_classes { inquiry.classes(catalogue) } else { named.map(|action| vec![action]).collect() };
     for example in case.moves.iter_mut() {
-        if let Some(real) = inquiry.with_real_action(example, &classes) {
+        if let Some(real) = inquiry.most_telling(example, &classes) {
             *example = real;
         }
     }

@@ -236,3 +236,31 @@ pub const RULES: &[Rule] = &[
         implied_by: None,
     },
 ];
+
+#[cfg(test)]
+mod tests {
+    use policy_diff_catalogue::Data;
+
+    use super::{Check, RULES};
+
+    const DOCS: &str = include_str!("../../../../docs/findings.md");
+
+    #[test]
+    fn each_rule_is_documented_with_its_severity_and_names_real_actions() {
+        let data = Data::built_in();
+        for (index, rule) in RULES.iter().enumerate() {
+            let start = format!("| `{}` | {:?} |", rule.code, rule.severity);
+            let row = DOCS.lines().find(|line| line.starts_with(&start)).expect(rule.code);
+            let calls = match rule.check {
+                Check::Calls(calls) => calls.to_vec(),
+                Check::PassRole(launchers) => launchers.iter().map(|(_, call)| *call).collect(),
+                _ => Vec::new(),
+            };
+            for call in calls {
+                let action = data.actions().unwrap().get(call.0).expect(call.0);
+                assert!(action.name == call.0 && row.contains(action.split().1), "{}", call.0);
+            }
+            assert!(rule.implied_by.is_none_or(|code| RULES[..index].iter().any(|earlier| earlier.code == code)));
+        }
+    }
+}

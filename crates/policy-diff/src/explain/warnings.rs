@@ -64,7 +64,10 @@ fn suggestion(written: &str, catalogue: &Actions) -> Option<String> {
     let (service, name) = written.trim().split_once(':')?;
     let mut siblings = catalogue.starting_with(&format!("{service}:")).map(|action| action.split()).peekable();
     if let Some(&(service, _)) = siblings.peek() {
-        let meant = closest(name, siblings.map(|(_, name)| name)).filter(|_| !is_wildcard(name))?;
+        // Another verb is another action, however few letters apart: Update is no misspelt Create.
+        let initial = |name: &str| name.bytes().next().map(|letter| letter.to_ascii_lowercase());
+        let alike = siblings.map(|(_, known)| known).filter(|known| initial(known) == initial(name));
+        let meant = closest(name, alike).filter(|_| !is_wildcard(name))?;
         return Some(format!("{service}:{meant}"));
     }
     let fitting = catalogue.starting_with("").map(|action| action.split());
@@ -104,7 +107,10 @@ pub fn over_quota(kind: PolicyKind, before: &[Document], after: &[Document]) -> 
     if kind == PolicyKind::Unstated && after.iter().any(names_principals) {
         return None;
     }
-    Some(warning("over-quota", format!("It has {size} characters without whitespace; AWS takes {limit} for {what}.")))
+    Some(warning(
+        "over-quota",
+        format!("The text has {size} characters without whitespace; AWS takes {limit} for {what}."),
+    ))
 }
 
 /// Characters of JSON without whitespace. What the input does not show counts as nothing.

@@ -8,6 +8,14 @@ use policy_diff_report::Request;
 use super::region::tests;
 
 const MOST_LISTED: usize = 4;
+/// A condition on one of these still leaves every resource of the account within reach.
+const WIDE_KEYS: [&str; 5] = [
+    "aws:ResourceAccount",
+    "s3:ResourceAccount",
+    "aws:RequestedRegion",
+    "aws:SecureTransport",
+    "aws:MultiFactorAuthPresent",
+];
 
 pub struct Grant {
     pub action: String,
@@ -39,7 +47,8 @@ impl Grant {
                 Some(action) if action != "*" => action,
                 _ => "any action".into(),
             },
-            is_broad: keys.is_empty() && resource.as_deref().is_none_or(covers_a_type),
+            is_broad: keys.iter().all(|key| WIDE_KEYS.iter().any(|wide| wide.eq_ignore_ascii_case(key)))
+                && resource.as_deref().is_none_or(covers_a_type),
             resource: resource.map(|resource| match &*resource {
                 "*" if excepts(&Target::Resource) => "any resource that it does not list".into(),
                 "*" => "any resource".into(),
@@ -49,12 +58,16 @@ impl Grant {
         }
     }
 
-    /// What follows the action: " on any resource, with a condition on aws:SourceIp".
+    /// " on any resource".
+    pub fn target(&self) -> String {
+        self.resource.as_ref().map(|resource| format!(" on {resource}")).unwrap_or_default()
+    }
+
+    /// " on any resource, with a condition on aws:SourceIp".
     pub fn scope(&self) -> String {
-        let resource = self.resource.as_ref().map(|resource| format!(" on {resource}")).unwrap_or_default();
         match self.keys.is_empty() {
-            true => resource,
-            false => format!("{resource}, with a condition on {}", listed(&self.keys)),
+            true => self.target(),
+            false => format!("{}, with a condition on {}", self.target(), listed(&self.keys)),
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::counted;
 use super::statements::{DiffLine, change_lines, statement_lines};
-use crate::{ActionGroup, Example, Part, Reason, Report, Severity, Subject, Verdict};
+use crate::{ActionGroup, Example, Part, Reason, Report, Severity, Side, Subject, Verdict};
 
 /// The effect on access, which colour and symbol follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -222,8 +222,10 @@ fn examples(part: &Part) -> impl Iterator<Item = Item> {
 
 fn actions(part: &Part) -> Block {
     let Some(delta) = &part.actions else { return Block::Lead(Vec::new()) };
+    // Service names in the summary come from the catalogue, not from the user.
+    let title = format!("{} (AWS's list of {})", delta.summary, delta.catalogue_date);
     if delta.gained.is_empty() && delta.lost.is_empty() {
-        return Block::Lead(vec![Item::new(Tone::Plain, "Actions", &delta.summary)]);
+        return Block::Lead(vec![Item::new(Tone::Same, "", title)]);
     }
     let item = |tone, group: &ActionGroup| {
         let text = format!("{}, {} ({}): ", group.service, group.level.label(), group.actions.len());
@@ -231,8 +233,7 @@ fn actions(part: &Part) -> Block {
     };
     let gained = delta.gained.iter().map(|group| item(Tone::More, group));
     let lost = delta.lost.iter().map(|group| item(Tone::Less, group));
-    // Service names in the summary come from the catalogue, not from the user.
-    Block::List(format!("{} (AWS's list of {})", delta.summary, delta.catalogue_date), gained.chain(lost).collect())
+    Block::List(title, gained.chain(lost).collect())
 }
 
 fn caveats(part: &Part) -> impl Iterator<Item = Item> {
@@ -244,7 +245,8 @@ fn caveats(part: &Part) -> impl Iterator<Item = Item> {
     });
     let assumptions = part.assumptions.iter().map(|assumption| Item::new(Tone::Doubt, "Assumption", assumption));
     let warnings = part.warnings.iter().map(|warning| {
-        Item::new(Tone::Doubt, format!("Warning ({})", warning.side.to_string().to_lowercase()), &warning.message)
+        let label = if warning.side == Side::After { "Warning" } else { "Warning about the old side" };
+        Item::new(Tone::Doubt, label, &warning.message)
     });
     doubt.chain(assumptions).chain(warnings)
 }
