@@ -22,4 +22,4 @@ pub use policy::*;
 pub use principal::resolve_principals;
 pub use print::normal_text;
 pub use spelling::closest;
-pub use unclear::unclear_rule;
+pub use unclear::{unclear_rule, unclear_type};

@@ -26,6 +26,23 @@ pub fn unclear_rule(clause: &Clause, entry: Option<&Entry>) -> Option<&'static s
     }
 }
 
+/// The reading of a typed operator on a key that may hold any text.
+pub fn unclear_type(clause: &Clause) -> Option<&'static str> {
+    let Target::Condition(Test { operator, key, .. }) = &clause.target else { return None };
+    let typed_endings: &[&str] = match operator.family {
+        Family::Numeric(_) => &["age", "epochtime", "max-keys", "tlsversion", "count", "size", "days", "seconds"],
+        Family::Date(_) => &["time", "date"],
+        Family::Address => &["sourceip"],
+        Family::Bool => &["securetransport", "present", "awsservice", "awsresource", "encrypted"],
+        Family::Arn => &["arn"],
+        Family::Binary => &[],
+        _ => return None,
+    };
+    // A key with a slash is named by its user, as a tag is.
+    let is_typed = !key.contains('/') && typed_endings.iter().any(|ending| key.ends_with(ending));
+    (!is_typed).then_some("A key under a numeric, date, Bool, IP, binary or ARN operator holds a value of that type.")
+}
+
 fn action(entry: &Entry) -> Option<&'static str> {
     let odd = match entry.normal.split_once(':') {
         Some((service, name)) => service.contains(['*', '?', ' ']) || name.contains([' ', ':']) || !name.is_ascii(),

@@ -49,6 +49,7 @@ struct Branch {
 enum Undo {
     Assumed(Literal),
     Replaced(FieldId, Vec<Member>),
+    Extended(FieldId),
 }
 
 /// Kept between searches, each of which leaves it as it found it.
@@ -243,7 +244,7 @@ impl Search {
         }
         let mut doubt = None;
         for &literal in literals {
-            if !holds(atoms, &self.model, literal) {
+            if !holds(atoms, &self.model, literal) && !self.extend(atoms, literal) {
                 match self.repair(atoms, atoms.field_of(literal)) {
                     // Another field may still settle it.
                     Err(conflict) if conflict.is_unsure => doubt = Some(conflict),
@@ -252,6 +253,19 @@ impl Search {
             }
         }
         doubt.map_or(Ok(()), Err)
+    }
+
+    /// Meets a literal by adding to a key that already has several values, which keeps true whatever was.
+    fn extend(&mut self, atoms: &Atoms, literal: Literal) -> bool {
+        let field = atoms.field_of(literal);
+        if self.model[field].len() < 2 || !self.with_variables.is_empty() {
+            return false;
+        }
+        let problem = Problem { atoms, field, literals: &self.by_field[field], service: "" };
+        let Some(member) = problem.one_more(literal) else { return false };
+        self.model[field].push(member);
+        self.trail.push(Undo::Extended(field));
+        true
     }
 
     fn repair(&mut self, atoms: &Atoms, field: FieldId) -> Result<(), Conflict> {
@@ -305,6 +319,7 @@ impl Search {
                     self.with_variables.pop_if(|last| *last == literal);
                 }
                 Some(Undo::Replaced(field, members)) => self.model[field] = members,
+                Some(Undo::Extended(field)) => drop(self.model[field].pop()),
                 None => {}
             }
         }

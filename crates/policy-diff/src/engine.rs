@@ -17,7 +17,7 @@ use crate::load::{Fault, Loaded};
 use crate::{doubt, summary};
 
 /// The most steps that the verdict of one part may take.
-pub const STEP_BUDGET: u64 = 300_000_000;
+pub const STEP_BUDGET: u64 = 150_000_000;
 /// All parts share this many steps, so that a plan full of hard policies still ends soon.
 const SHARED_STEPS: u64 = 2 * STEP_BUDGET;
 /// What a part still gets once those are gone. Ordinary policies need less than a tenth of it.

@@ -57,9 +57,10 @@ impl Engine<'_> {
         self.charge(allowance - budget.left());
 
         // The diff and the explanation each have steps of their own, and cannot change the verdict.
-        budget.refill(allowance / 2);
+        let diff_steps = if outcome.cause == Some(Cause::StepBudget) { allowance / 8 } else { allowance / 2 };
+        budget.refill(diff_steps);
         let diff = diff::diff(loaded, &pairing, comparison.as_mut(), self.options.views, part);
-        self.charge(allowance / 2 - budget.left());
+        self.charge(diff_steps - budget.left());
         part.warnings = warnings(loaded);
         budget.refill(allowance / 4);
         let case = explain::Case { loaded, setting, comparison: comparison.as_mut(), moves: &mut outcome.examples };

@@ -43,6 +43,18 @@ impl Problem<'_> {
         single.or_else(|| self.several(bindings))
     }
 
+    /// For a field of several values that meet every literal but `lacking`: one more value that meets it too.
+    pub fn one_more(&self, lacking: Literal) -> Option<Member> {
+        let atom = self.atoms.atoms[lacking.atom];
+        if !lacking.holds || atom.count != Count::Some {
+            return None;
+        }
+        self.atoms.budget.spend(60 + 4 * self.literals.len());
+        let mut constraints = self.constraints(|count, holds| count == Count::Some && !holds);
+        constraints.push(Constraint { set: &self.atoms.sets[atom.set], inside: !atom.outside });
+        self.member(&constraints, &|_| None, Wish::Anything).found()
+    }
+
     fn allows_absence(&self) -> bool {
         let when_absent = |literal: &Literal| self.atoms.atoms[literal.atom].count == Count::NoneOrOnly;
         self.field >= FIRST_KEY && self.literals.iter().all(|literal| literal.holds == when_absent(literal))

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use policy_diff_core::value::display;
-use policy_diff_core::{Clause, Entry, Form, Statement, Target, principal, unclear_rule};
+use policy_diff_core::{Clause, Entry, Form, Statement, Target, principal, unclear_rule, unclear_type};
 use policy_diff_report::{Ignored, Reason};
 
 use crate::load::Envelope;
@@ -39,7 +39,7 @@ impl Hidden {
     }
 
     pub fn touch(&mut self, clause: &Clause, entry: Option<&Entry>) {
-        self.readings.extend(unclear_rule(clause, entry));
+        self.readings.extend(unclear_rule(clause, entry).into_iter().chain(unclear_type(clause)));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -77,7 +77,9 @@ impl Hidden {
             Reason::Everyone if !statement.clause(&Target::Resource).is_some_and(in_buckets) => {
                 self.readings.insert("\"*\" and {\"AWS\": \"*\"} both mean everyone, anonymous callers included.");
             }
-            Reason::ValueSpelling => [before, after].into_iter().for_each(|entry| self.touch(clause, Some(entry))),
+            Reason::ValueSpelling => {
+                self.readings.extend([before, after].into_iter().filter_map(|entry| unclear_rule(clause, Some(entry))))
+            }
             _ => {}
         }
         let spell = |entry: &Entry| match entry.form {
