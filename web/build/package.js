@@ -1,4 +1,4 @@
-// Writes the npm package to target/npm/, from the wasm of the last site build.
+// Writes the npm package to target/npm/, from the wasm in web/js/generated/.
 
 import { execFileSync } from "node:child_process";
 import { copyFile, cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";

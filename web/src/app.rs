@@ -4,7 +4,7 @@ use policy_diff_report::{DataSet, Options, Report, Side, Verdict};
 use yew::prelude::*;
 
 use crate::answer::AnswerView;
-use crate::banner::{Banner, Progress};
+use crate::banner::{self, Progress};
 use crate::comparison::{self, Outcome};
 use crate::examples::{self, Example};
 use crate::host::{Host, Problem, json, pause, settle};
@@ -147,9 +147,7 @@ impl Component for App {
                     { settings::view(&self.inputs.options, &self.outcome, link) }
                 }
                 <div class={classes!("result", inviting.then_some("inviting"), progress.is_some().then_some("running"))}>
-                    <Banner outcome={self.outcome.clone()} {progress} readonly={self.readonly}>
-                        { self.next_step(ctx) }
-                    </Banner>
+                    { banner::view(&self.outcome, progress, self.readonly, self.next_step(ctx)) }
                     if inviting {
                         { examples::gallery(link) }
                     }

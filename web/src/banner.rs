@@ -15,31 +15,22 @@ pub struct Progress {
     pub seconds: u64,
 }
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub outcome: Outcome,
-    pub progress: Option<Progress>,
-    pub readonly: bool,
-    pub children: Html,
-}
-
-#[component]
-pub fn Banner(props: &Props) -> Html {
-    let ((tone, icon), headline, detail) = match props.progress {
+pub fn view(outcome: &Outcome, progress: Option<Progress>, readonly: bool, button: Html) -> Html {
+    let ((tone, icon), headline, detail) = match progress {
         Some(Progress { bytes, .. }) => (NEUTRAL, "Comparing…".into(), format!("{} of text", words::size(bytes))),
-        None => describe(&props.outcome, props.readonly),
+        None => describe(outcome, readonly),
     };
     html! {
         <div class={classes!("banner", tone)}>
             <span class="disc">{ icon.view() }</span>
             <div role="status"><h2>{ headline }</h2>{ " " }<p>{ detail }</p></div>
-            if let Some(Progress { seconds, .. }) = props.progress {
+            if let Some(Progress { seconds, .. }) = progress {
                 if seconds > 0 {
                     <span class="muted">{ format!("{seconds} s") }</span>
                 }
                 <div class="progress" role="progressbar" aria-label="Comparing" />
             } else {
-                { props.children.clone() }
+                { button }
             }
         </div>
     }

@@ -1,6 +1,5 @@
 //! What the documents cannot say: whose account the resource is in, and who a unique id stands for.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use policy_diff_report::Options;
@@ -13,13 +12,7 @@ use crate::comparison::Outcome;
 use crate::inputs::is_account;
 
 pub fn view(options: &Options, outcome: &Outcome, link: &Scope<App>) -> Html {
-    let ids = unique_ids(options, outcome);
-    // Every id on show is kept, so that its field stays once the doubt about it is gone.
-    let mut base = options.clone();
-    for id in &ids {
-        base.principals.entry(id.clone()).or_default();
-    }
-    let base = Rc::new(base);
+    let base = Rc::new(with_open_ids(options, outcome));
     let edit = |id: Option<String>| {
         let base = base.clone();
         link.callback(move |event: InputEvent| {
@@ -43,10 +36,10 @@ pub fn view(options: &Options, outcome: &Outcome, link: &Scope<App>) -> Html {
                 }</p>
             </div>
             <div>
-                for id in &ids {
-                    { field(id, &base.principals[id], "arn:aws:iam::111122223333:role/name", edit(Some(id.clone()))) }
+                for (id, arn) in &base.principals {
+                    { field(id, arn, "arn:aws:iam::111122223333:role/name", edit(Some(id.clone()))) }
                 }
-                <p class="muted">{ if ids.is_empty() {
+                <p class="muted">{ if base.principals.is_empty() {
                     "A unique id (AIDA…, AROA…) that leaves the verdict open gets a field here, for the ARN it stands for."
                 } else {
                     "The ARN that each unique id stands for. Check it: a principal that was deleted and recreated has a new id."
@@ -66,12 +59,15 @@ pub fn field(label: &str, value: &str, placeholder: &'static str, oninput: Callb
     }
 }
 
-fn unique_ids(options: &Options, outcome: &Outcome) -> BTreeSet<String> {
+/// Adds an empty entry for each id in doubt. An edit keeps them all, so that a field stays once its doubt is gone.
+fn with_open_ids(options: &Options, outcome: &Outcome) -> Options {
     let subjects = outcome.answer().into_iter().flat_map(|answer| &answer.report.subjects);
     let doubts = subjects.flat_map(|subject| &subject.parts).filter_map(|part| part.doubt.as_ref());
-    let mut ids = BTreeSet::new();
-    ids.extend(doubts.flat_map(|doubt| &doubt.unique_ids).chain(options.principals.keys()).cloned());
-    ids
+    let mut options = options.clone();
+    for id in doubts.flat_map(|doubt| &doubt.unique_ids) {
+        options.principals.entry(id.clone()).or_default();
+    }
+    options
 }
 
 #[derive(Properties, PartialEq)]

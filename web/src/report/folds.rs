@@ -1,6 +1,5 @@
 //! What the reader has unfolded. It is kept by name, so it survives an edit that redraws the report.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::rc::Rc;
 
@@ -16,14 +15,15 @@ const CONTEXT: usize = 3;
 
 /// For a fold, 0 or 1; for a list, how many items to show.
 #[derive(Default)]
-pub struct Folds(BTreeMap<String, usize>);
+pub struct Folds(Vec<(String, usize)>);
 
 impl Reducible for Folds {
     type Action = (String, usize);
 
     fn reduce(self: Rc<Self>, (path, value): Self::Action) -> Rc<Self> {
         let mut folds = self.0.clone();
-        folds.insert(path, value);
+        folds.retain(|(other, _)| *other != path);
+        folds.push((path, value));
         Rc::new(Self(folds))
     }
 }
@@ -44,7 +44,7 @@ impl<'a> Place<'a> {
     }
 
     fn get(&self) -> Option<usize> {
-        self.folds.0.get(&self.path).copied()
+        self.folds.0.iter().find(|(path, _)| *path == self.path).map(|&(_, value)| value)
     }
 
     fn set(&self, value: usize) -> Callback<MouseEvent> {

@@ -1,7 +1,5 @@
 //! The differences that change nothing, each under its reason.
 
-use std::collections::BTreeMap;
-
 use policy_diff_report::{Ignored, Part, Reason, Report};
 use yew::prelude::*;
 
@@ -39,9 +37,12 @@ fn total(entries: &[Entry]) -> usize {
 }
 
 fn by_reason(place: &Place, entries: &[Entry]) -> Html {
-    let mut groups: BTreeMap<Reason, Vec<Entry>> = BTreeMap::new();
-    for entry in entries {
-        groups.entry(entry.1.reason).or_default().push(*entry);
+    let mut groups: Vec<(Reason, Vec<Entry>)> = Vec::new();
+    for &entry in entries {
+        match groups.binary_search_by_key(&entry.1.reason, |&(reason, _)| reason) {
+            Ok(index) => groups[index].1.push(entry),
+            Err(index) => groups.insert(index, (entry.1.reason, vec![entry])),
+        }
     }
     html! {
         <dl class="reasons">
