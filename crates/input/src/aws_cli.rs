@@ -1,13 +1,16 @@
 //! What the AWS CLI and the APIs return, from JSON or YAML.
 
-use policy_diff_core::value::{Node, Text};
+use policy_diff_core::value::{Node, Text, Value};
 use policy_diff_report::{PolicyKind, Side};
 
+use crate::LinkKind;
 use crate::fault::{Parsed, fault};
 use crate::policy::other_kind_of_policy;
 use crate::resource::{Resource, account_of};
-use crate::snapshot::{BOUNDARY, Family, Holder, POLICY, SlotKind, Snapshot, TRUST};
-use crate::tree::{at_path, find, into_items, is_true, items_of, member, object, take, text_at};
+use crate::secrets::Secrets;
+use crate::snapshot::{ATTACHED, BOUNDARY, Family, Holder, POLICY, Slot, SlotKind, Snapshot, TRUST};
+use crate::state::add_secret_outputs;
+use crate::tree::{at_path, find, into_items, is_true, is_unset, items_of, member, object, take, text_at};
 
 const ENTITIES: [(&str, &str, &str); 3] = [
     ("Role", "RoleName", "AWS::IAM::Role"),
@@ -23,7 +26,17 @@ impl Reader {
     /// `None` when it holds no policy.
     pub fn read(&self, mut root: Node) -> Parsed<Option<Snapshot>> {
         let form = |form, holders| Some(Snapshot::new(form, Family::Aws, holders));
-        if ENTITIES.iter().any(|(entity, ..)| root.get(&format!("{entity}DetailList")).is_some()) {
+        // `--output yaml-stream` prints a list of pages.
+        if let Value::List(pages) = &mut root.value {
+            if let Some(second) = pages.get(1).filter(|page| is_account(page)) {
+                return Err(fault(second.at, "A second page of the account's details starts here.")
+                    .suggest("Run the command again with `--output json`, which joins the pages."));
+            }
+            if pages.len() == 1 && !pages[0].members().is_empty() {
+                root = pages.remove(0);
+            }
+        }
+        if is_account(&root) {
             return self.account(&mut root).map(Some);
         }
         if let Some(holder) = self.inline_policy(&root)? {
@@ -47,7 +60,21 @@ impl Reader {
             )
             .suggest("Run `aws iam get-policy-version` with its DefaultVersionId."));
         }
-        Ok(self.wrapper(&root)?.and_then(|holder| form("AWS CLI output", vec![holder])))
+        if let Some(names) = root.get("PolicyNames") {
+            return Err(fault(names.at, "This lists the names of inline policies, but does not hold them.")
+                .suggest("Run `aws iam get-role-policy` for one, or `aws iam get-account-authorization-details`."));
+        }
+        if root.get("AttachedPolicies").is_some_and(is_unset) {
+            let slots = vec![Slot::new(ATTACHED, SlotKind::Links(LinkKind::Attachment))];
+            return Ok(form(
+                "AWS CLI output",
+                vec![Holder { id: POLICY.to_owned(), slots, partial: true, ..Holder::default() }],
+            ));
+        }
+        let mut secrets = Secrets::default();
+        add_secret_outputs(Some(&root), &mut secrets);
+        let snapshot = self.wrapper(&root)?.and_then(|holder| form("AWS CLI output", vec![holder]));
+        Ok(snapshot.map(|snapshot| Snapshot { secrets, ..snapshot }))
     }
 
     fn resource(&self, id: &str, resource_type: &str, attributes: &Node, sensitive: &[Text]) -> Parsed<Holder> {
@@ -168,7 +195,7 @@ impl Reader {
         };
         let mut holder = self.resource(POLICY, resource_type, attributes, &sensitive)?;
         holder.account = find(attributes, &["queuearn", "topicarn"]).and_then(|arn| account_of(arn.node.as_str()?));
-        holder.slots.iter_mut().for_each(|slot| slot.owners = None);
+        holder.slots.iter_mut().filter(|_| !resource_type.is_empty()).for_each(|slot| slot.owners = None);
         if let [slot] = &mut holder.slots[..]
             && matches!(slot.kind, SlotKind::Documents(kind) if kind != PolicyKind::Trust)
         {
@@ -184,6 +211,10 @@ impl Reader {
         holder.partial = holder.slots.iter().all(|slot| matches!(slot.kind, SlotKind::Links(_)));
         Ok((!holder.slots.is_empty()).then_some(holder))
     }
+}
+
+fn is_account(node: &Node) -> bool {
+    ["RoleDetailList", "UserDetailList", "GroupDetailList"].iter().any(|key| node.get(key).is_some())
 }
 
 /// Refuses by name the JSON that is called a policy and is not IAM's, bare or in a reply.

@@ -62,12 +62,22 @@ pub fn log_prefix_length(line: &str) -> usize {
     if before.starts_with([' ', '+', '~', '!', '-']) || before.contains(": ") || before.contains("# ") {
         return 0;
     }
+    // The AWS CLI's text output has a tag, a tab and then any field.
+    if before.split_once('\t').is_some_and(|(tag, _)| is_cli_tag(tag))
+        && !line[time..].split('\t').next().is_some_and(|field| field.contains(' '))
+    {
+        return 0;
+    }
     let word_end = |start: usize| start + line[start..].find([' ', '\t']).unwrap_or(line.len() - start);
     let mut end = word_end(time);
     while end < line.len() && is_log_tag(&line[end + 1..word_end(end + 1)]) {
         end = word_end(end + 1);
     }
     line.len().min(end + 1)
+}
+
+pub fn is_cli_tag(word: &str) -> bool {
+    word.len() > 2 && word.bytes().all(|b| b.is_ascii_uppercase())
 }
 
 fn is_log_tag(word: &str) -> bool {
@@ -102,7 +112,7 @@ fn is_prompt(line: &str) -> bool {
             let command = &line[at + marker.len_utf8()..];
             is_command(command)
                 || (at == 0 && marker != '>' && marker != '#')
-                || (command.is_empty() && !line.contains(": "))
+                || (command.is_empty() && !line.contains(": ") && !line.contains(['<', '%']) || line.ends_with(" %"))
         })
 }
 

@@ -199,6 +199,9 @@ impl<'a> Parser<'a> {
             }
             Some('\'') => fault.suggest("Replace the single quotes with double ones."),
             Some('"' | '{' | '[') if expected.contains("comma") => fault.suggest("A comma may be missing before this."),
+            Some('+' | '-') if rest[1..].starts_with(' ') => {
+                fault.suggest("This looks like a line diff. Give the whole text before and the whole text after.")
+            }
             _ if rest.starts_with("...") || rest.starts_with('…') => {
                 fault.suggest("The dots leave something out. Paste the whole policy, or remove them.")
             }

@@ -1,10 +1,10 @@
 //! Tells IAM policies from other values, and finds them inside strings.
 
-use policy_diff_core::value::{Node, Value, reference};
+use policy_diff_core::value::{Member, Node, Value, reference};
 
 use crate::fault::{Parsed, fault};
 use crate::json;
-use crate::tree::{as_opaque, is_named, text_at, unknown, whole_reference};
+use crate::tree::{as_opaque, is_named, members_of, text_at, unknown, whole_reference};
 
 pub const STATEMENT_KEYS: [&str; 9] =
     ["Sid", "Effect", "Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal", "Condition"];
@@ -23,6 +23,24 @@ pub fn is_policy(node: &Node) -> bool {
         Value::Object(members) => members.iter().any(|member| STATEMENT_KEYS.contains(&&*member.key)),
         _ => as_opaque(statements).is_some() || whole_reference(statements).is_some(),
     })
+}
+
+/// One statement, outside any document.
+pub fn is_statement(node: &Node) -> bool {
+    node.get("Effect").is_some() && ["Action", "NotAction", ""].iter().any(|key| node.get(key).is_some())
+}
+
+/// What the name of a [`guard`] starts with.
+const GUARD: &str = "only ";
+
+/// An unknown test that stands for whatever decides that a statement exists, so that the rest of it stays readable.
+pub fn guard(when: &str, at: usize) -> Node {
+    unknown(&format!("{GUARD}{when}"), at)
+}
+
+pub fn is_guarded(statement: &Node) -> bool {
+    let is_guard = |test: &Member| whole_reference(&test.node).is_some_and(|name| name.starts_with(GUARD));
+    members_of(statement.get("Condition")).iter().any(is_guard)
 }
 
 /// Lenient, for a value that stands alone: the grammar explains what is misspelt.

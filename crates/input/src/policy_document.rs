@@ -1,9 +1,9 @@
 //! Makes the policy that the AWS provider makes of an `aws_iam_policy_document` block.
 
-use policy_diff_core::value::{Member, Node, Text, Value};
+use policy_diff_core::value::{Member, Node, Text, Value, has_reference};
 use rustc_hash::FxHashMap;
 
-use crate::policy::{decode, settle_references};
+use crate::policy::{decode, is_guarded, settle_references};
 use crate::tree::{
     as_opaque, as_piece, describe, is_unset, items_of, list, member, object, text, text_at, unknown, whole_reference,
 };
@@ -47,8 +47,16 @@ struct Merged {
 impl Merged {
     fn override_with(&mut self, statements: Vec<Node>, is_override: bool) {
         self.documents += 1;
-        for statement in statements {
-            if is_override && as_opaque(&statement).is_some() {
+        let follows_others = !self.statements.is_empty();
+        for mut statement in statements {
+            // A statement that may not exist may or may not replace its namesake.
+            let may_replace = follows_others
+                && is_guarded(&statement)
+                && sid(&statement).is_some_and(|sid| has_reference(&sid) || self.by_sid.contains_key(&sid));
+            if may_replace {
+                statement = unknown(&describe(&statement), statement.at);
+            }
+            if may_replace || (is_override && as_opaque(&statement).is_some()) {
                 self.unknown_override = Some(self.documents);
             }
             let next = self.statements.len();
@@ -69,9 +77,10 @@ impl Merged {
         let settle = |(node, document): (Node, usize)| {
             if sid(&node).is_some() && self.unknown_override.is_some_and(|last| document < last) {
                 unknown(&format!("{} unless overridden", describe(&node)), node.at)
-            } else if let Some(name) =
-                whole_reference(&node).filter(|_| last_with_sid.is_some_and(|last| document < last))
+            } else if last_with_sid.is_some_and(|last| document < last)
+                && (whole_reference(&node).is_some() || sid(&node).is_some_and(|sid| has_reference(&sid)))
             {
+                let name = describe(&node);
                 // The Sids are named once, which is enough to tell two merges apart.
                 unknown(&format!("{name} without the Sids {}", sids.take().as_deref().unwrap_or("above")), node.at)
             } else {

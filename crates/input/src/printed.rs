@@ -3,6 +3,7 @@
 use policy_diff_core::value::{Node, OpaqueKind};
 use policy_diff_report::Side;
 
+use crate::decoration::is_cli_tag;
 use crate::fault::{Parsed, fault};
 use crate::json::Parser;
 use crate::policy::{decode, is_meant_as_policy, is_policy};
@@ -27,6 +28,10 @@ pub fn cli_error(text: &str) -> Parsed<Option<Snapshot>> {
         return Err(fault(at, format!("This is the AWS CLI's error {code}, not a policy."))
             .suggest("Mend the command, and run it again."));
     }
+    if let Some(brace) = text[at..].find('{') {
+        return Err(fault(at + brace, format!("More output follows the AWS CLI's error {code}."))
+            .suggest("Give one command's output a side."));
+    }
     let notes = vec![format!("The AWS CLI's error {code} is read as no policy.")];
     Ok(Some(Snapshot { notes, ..Snapshot::no_policy() }))
 }
@@ -40,8 +45,7 @@ pub fn cli_text(text: &str, side: Side) -> Parsed<Option<Snapshot>> {
             fault(start, "This is the AWS CLI's table output, which loses a policy's structure.").suggest(USE_JSON)
         );
     }
-    let is_tagged =
-        body.split_once('\t').is_some_and(|(tag, _)| tag.len() > 2 && tag.bytes().all(|b| b.is_ascii_uppercase()));
+    let is_tagged = body.split_once('\t').is_some_and(|(tag, _)| is_cli_tag(tag));
     let (mut policies, mut next) = (Vec::new(), start);
     while let Some(at) = if next == start && body.starts_with('{') {
         Some(start)
@@ -50,7 +54,7 @@ pub fn cli_text(text: &str, side: Side) -> Parsed<Option<Snapshot>> {
     } {
         let Ok((node, end)) = Parser::new(text, at).leading_value() else { return Ok(None) };
         let is_field = text[end..].starts_with('\t') || !text[start..at].is_empty();
-        if !is_field || text[start..at].contains(['{', '[']) && !is_tagged && next == start {
+        if !is_field || (!is_tagged && next == start && text[start..at].contains(['{', '['])) {
             return Ok(None);
         }
         policies.extend(is_policy(&node).then_some(node));

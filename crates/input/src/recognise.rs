@@ -8,7 +8,7 @@ use crate::limits::{MAX_INPUT_BYTES, too_large};
 use crate::plan::{self, Plan};
 use crate::policy::{decode, is_meant_as_policy, is_policy, settle_references};
 use crate::snapshot::{Family, Holder, POLICY, Snapshot, unnamed};
-use crate::tree::{member, object, place_at, take};
+use crate::tree::{member, members_of, object, place_at, take};
 use crate::{Document, aws_cli, decoration, hcl, json, printed, state, template, yaml};
 
 pub enum Form {
@@ -99,6 +99,11 @@ impl Recogniser<'_> {
             return Err(fault(at, "This is a line diff, which shows only pieces of its files.")
                 .suggest("Give the whole file before and after, for example with `git difftool`."));
         }
+        let is_cdk = |line: &str| ["[~] AWS::", "[+] AWS::", "[-] AWS::"].iter().any(|start| line.starts_with(start));
+        if let Some((at, _)) = decoration::lines(&clean).find(|(_, line)| is_cdk(line.trim_start())) {
+            return Err(fault(at, "This is the output of `cdk diff`, which shows only pieces of its templates.")
+                .suggest("Give the template before and after, as `cdk synth` prints it."));
+        }
         if let Some(form) = self.grammatical(&clean, start)? {
             return Ok(Some(form));
         }
@@ -143,7 +148,7 @@ impl Recogniser<'_> {
         }
         let is_yaml =
             first.starts_with("---") || first.starts_with("%YAML") || first.contains(": ") || first.ends_with(':');
-        if is_yaml && !is_bracketed {
+        if is_yaml && !is_bracketed && !clean.contains(": was cty.") && !clean.contains(", but now cty.") {
             let parsed = yaml::parse(clean);
             // Prose often starts like YAML, so YAML's refusal counts only beside a key of ours.
             let has_keys =
@@ -189,6 +194,7 @@ impl Recogniser<'_> {
             if state::is_state(&root) {
                 return Ok(Some(Form::Side(state::read(root, side)?)));
             }
+            refuse_json_source(&root)?;
             root = template_body(root)?;
             if template::is_resource(&root) {
                 root = object(vec![member("Resource", root)], 0);
@@ -226,6 +232,15 @@ impl Recogniser<'_> {
 fn log_stream(at: usize) -> Box<Fault> {
     fault(at, "This is the log that `terraform plan -json` prints, which holds no policies.")
         .suggest("Run `terraform plan -out tfplan`, then `terraform show -json tfplan`.")
+}
+
+/// Its strings are Terraform's templates, which would pass for plain text.
+fn refuse_json_source(root: &Node) -> Parsed<()> {
+    match members_of(root.get("resource")).iter().find(|kind| kind.key.starts_with("aws_")) {
+        Some(kind) => Err(fault(kind.key_at, "This is Terraform's JSON syntax (.tf.json), which is not read.")
+            .suggest("Compare a plan of it: `terraform plan -out tfplan`, then `terraform show -json tfplan`.")),
+        None => Ok(()),
+    }
 }
 
 /// The template inside the reply to `cloudformation get-template`. Anything else comes back as it is.

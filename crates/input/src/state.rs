@@ -59,7 +59,7 @@ pub fn resources(mut state: Node, secrets: &mut Secrets) -> Vec<Stored> {
             let sensitive =
                 resource.get("sensitive_values").map(|marks| secrets.add_marked_members(&attributes, marks));
             let address = text_at(&resource, "address").unwrap_or_default().to_owned();
-            found.push(stored(&resource, address, attributes, sensitive.unwrap_or_default()));
+            found.push(stored(&resource, address, attributes, sensitive.unwrap_or_default(), secrets));
         }
     }
     found
@@ -82,12 +82,13 @@ fn add_instances(mut resource: Node, secrets: &mut Secrets, found: &mut Vec<Stor
         }
         let key = instance.get("index_key").filter(|key| key.value != Value::Null);
         let key = key.map(|key| format!("[{}]", to_json(key))).unwrap_or_default();
-        found.push(stored(&resource, format!("{address}{key}"), attributes, sensitive));
+        found.push(stored(&resource, format!("{address}{key}"), attributes, sensitive, secrets));
     }
 }
 
-fn stored(resource: &Node, address: String, attributes: Node, sensitive: Vec<Text>) -> Stored {
+fn stored(resource: &Node, address: String, attributes: Node, sensitive: Vec<Text>, secrets: &mut Secrets) -> Stored {
     let resource_type = text_at(resource, "type").unwrap_or_default().to_owned();
+    secrets.add_credentials(&resource_type, &attributes, &sensitive);
     Stored { address, resource_type, is_data: text_at(resource, "mode") == Some("data"), attributes, sensitive }
 }
 

@@ -103,6 +103,10 @@ impl Evaluator<'_> {
         self.reads_files |= name.starts_with("file") || name == "templatefile";
         let result = match (name.as_str(), &arguments[..]) {
             ("jsonencode", [value]) if dots.is_empty() => Some(self.encode(value.clone(), at)),
+            ("sensitive", [value]) if dots.is_empty() => {
+                self.secrets.add_variable(value);
+                Some(value.clone())
+            }
             _ if dots.is_empty() => functions::call(&name, &arguments, at, &mut self.budget)?,
             _ => None,
         };

@@ -8,15 +8,16 @@ use hcl_edit::structure::{Attribute, Block, Body};
 use hcl_edit::{Ident, parser};
 use policy_diff_core::value::{Node, Text, Value};
 use policy_diff_report::{PolicyKind, Side};
+use rustc_hash::FxHashSet;
 
 use crate::fault::{Parsed, fault};
 use crate::limits::Budget;
-use crate::policy::{STATEMENT_KEYS, is_meant_as_policy, settle_references};
+use crate::policy::{STATEMENT_KEYS, is_meant_as_policy, is_policy, is_statement, settle_references};
 use crate::policy_document;
-use crate::resource::{Resource, note_on_grants};
+use crate::resource::{MODULE, Resource, note_on_grants};
 use crate::secrets::Secrets;
 use crate::snapshot::{Family, Holder, POLICY, Snapshot, unnamed};
-use crate::tree::{as_piece, describe, is_named, list, member, object, unknown};
+use crate::tree::{as_opaque, as_piece, describe, is_named, list, member, object, unknown};
 use crate::wording::some_of;
 use module::{Definition, Evaluator, Module, argument, is_sensitive, key_in_address, start, turn};
 
@@ -101,7 +102,14 @@ impl Source {
                     reader.instances(address, block)?
                 }
                 Definition::Local(expression) => {
-                    let value = reader.evaluator.evaluate(expression)?;
+                    let mut value = reader.evaluator.evaluate(expression)?;
+                    let is_taken = |key: &str| reader.evaluator.uses_local(address, Some(key));
+                    // A document gives up none of its keys: what is left would pass for the whole.
+                    if is_policy(&value) && value.members().iter().any(|member| is_taken(&member.key)) {
+                        continue;
+                    } else if let (false, Value::Object(members)) = (is_statement(&value), &mut value.value) {
+                        members.retain(|member| !is_taken(&member.key));
+                    }
                     let attributes = object(vec![member("value", reader.evaluator.decoded(value)?)], start(expression));
                     reader.holders.push(reader.resource(address, "", &attributes)?);
                 }
@@ -114,21 +122,24 @@ impl Source {
             |(holder, address): &(Holder, &str)| !holder.slots.is_empty() && !reader.evaluator.is_used(address);
         let documents: Vec<_> = documents.filter(is_subject).map(|(holder, _)| holder).collect();
         reader.holders.extend(documents);
+        let assumptions = assumptions(&reader.evaluator);
+        reader.outputs_and_defaults(&self.body)?;
 
         let mut snapshot = Snapshot::of_resources("Terraform source", Family::Source, reader.holders);
         let mut evaluator = reader.evaluator;
-        snapshot.assumptions = assumptions(&evaluator);
+        snapshot.assumptions = assumptions;
         snapshot.notes.extend(note_on_grants(blocks().map(|(address, block)| (address, type_of(block)))));
         for (address, definition) in definitions() {
             let meaning = meaning(definition, &mut evaluator, &mut snapshot.secrets)?;
             snapshot.definitions.extend(meaning.map(|meaning| (address.to_owned(), meaning)));
         }
+        snapshot.secrets.absorb(evaluator.secrets);
         Ok(snapshot)
     }
 }
 
 fn type_of(block: &Block) -> &str {
-    block.labels.first().filter(|_| block.ident.as_str() != "module").map_or("", |label| label.as_str())
+    if block.ident.as_str() == "module" { MODULE } else { block.labels.first().map_or("", |label| label.as_str()) }
 }
 
 fn assumptions(evaluator: &Evaluator) -> Vec<String> {
@@ -197,6 +208,34 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// A policy that is written in an output or a default, and used by nothing here, is used elsewhere.
+    fn outputs_and_defaults(&mut self, body: &Body) -> Parsed<()> {
+        let mut found = Vec::new();
+        for block in body.blocks() {
+            let (id, key) = match (block.ident.as_str(), block.labels.first()) {
+                ("output", Some(name)) => (format!("output.{}", name.as_str()), "value"),
+                ("variable", Some(name)) => (format!("var.{}", name.as_str()), "default"),
+                _ => continue,
+            };
+            let Some(expression) = argument(&block.body, key).filter(|_| !self.evaluator.is_used(&id)) else {
+                continue;
+            };
+            let value = self.evaluator.evaluate(expression)?;
+            let attributes = object(vec![member(key, self.evaluator.decoded(value)?)], 0);
+            let mut holder = self.resource(&id, "", &attributes)?;
+            holder.slots.iter_mut().for_each(|slot| slot.sensitive = is_sensitive(&block.body));
+            found.extend((!holder.slots.is_empty()).then_some(holder));
+        }
+        if !found.is_empty() {
+            let known: FxHashSet<_> =
+                self.holders.iter().flat_map(Holder::documents).map(|d| describe(&d.root)).collect();
+            let is_new = |root: &Node| as_opaque(root).is_none() && !known.contains(&describe(root));
+            found.retain(|holder| holder.documents().any(|document| is_new(&document.root)));
+        }
+        self.holders.extend(found);
+        Ok(())
+    }
+
     fn document(&self, id: &str, root: Node) -> Holder {
         Holder::of_documents(id, PolicyKind::Unstated, vec![unnamed(root, self.side)])
     }
@@ -207,7 +246,7 @@ impl Reader<'_> {
 
     /// One holder for each instance that `count` or `for_each` makes, or one that exists on a condition.
     fn instances(&mut self, address: &str, block: &Block) -> Parsed<()> {
-        let at = start(block);
+        let (at, first) = (start(block), self.holders.len());
         let number = |index: i64| Node::new(Value::Number(index.to_string().into()), at);
         if let Some(each) = argument(&block.body, "for_each") {
             let collection = self.evaluator.evaluate(each)?;
@@ -237,6 +276,10 @@ impl Reader<'_> {
             }
         } else {
             self.instance(address, block, Vec::new(), None)?;
+        }
+        if let Some(provider) = self.evaluator.changed_provider(address, block) {
+            let condition = unnamed(unknown(&format!("{address}, with {provider} as its provider"), at), self.side);
+            self.holders[first..].iter_mut().for_each(|holder| holder.conditions.push(condition.clone()));
         }
         Ok(())
     }

@@ -10,8 +10,12 @@ use super::eval::select;
 use super::functions;
 use crate::fault::{Parsed, fault, repeated};
 use crate::limits::Budget;
+use crate::policy::guard;
 use crate::policy_document;
-use crate::tree::{as_piece, describe, list, member, object, text, to_json, unknown, unknown_list, whole_reference};
+use crate::secrets::Secrets;
+use crate::tree::{
+    as_piece, describe, items_of, list, member, object, text, to_json, unknown, unknown_list, whole_reference,
+};
 
 /// Terraform's own arguments, which say nothing about the resource's attributes.
 const META_ARGUMENTS: [&str; 7] =
@@ -97,6 +101,9 @@ pub struct Evaluator<'a> {
     pub sets: FxHashSet<usize>,
     pub defaults_used: Vec<String>,
     pub reads_files: bool,
+    pub secrets: Secrets,
+    /// Each local that is used, with the key that is taken from it, or none where all of it is.
+    local_uses: FxHashSet<(String, Option<String>)>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -112,11 +119,27 @@ impl<'a> Evaluator<'a> {
             sets: FxHashSet::default(),
             defaults_used: Vec::new(),
             reads_files: false,
+            secrets: Secrets::default(),
+            local_uses: FxHashSet::default(),
         }
     }
 
     pub fn is_used(&self, address: &str) -> bool {
-        self.known.contains_key(address)
+        if address.starts_with("local.") { self.uses_local(address, None) } else { self.known.contains_key(address) }
+    }
+
+    pub fn uses_local(&self, address: &str, key: Option<&str>) -> bool {
+        self.local_uses.contains(&(address.to_owned(), key.map(str::to_owned)))
+    }
+
+    /// The provider's configuration decides which account a resource is in.
+    pub fn changed_provider(&self, address: &str, block: &Block) -> Option<String> {
+        let (Definition::Block(twin), _) = self.other?.definitions.get(address)? else { return None };
+        let [own, theirs] = [block, twin].map(|block| {
+            let named = ["provider", "providers"].into_iter().find_map(|key| argument(&block.body, key));
+            named.map_or("the default".to_owned(), |name| name.to_string().split_whitespace().collect())
+        });
+        (own != theirs).then_some(own)
     }
 
     pub fn encode(&mut self, value: Node, at: usize) -> Node {
@@ -136,7 +159,11 @@ impl<'a> Evaluator<'a> {
         let used = steps.len().min(if steps[0] == "data" { 3 } else { 2 });
         let address = steps[..used].join(".");
         let value = match self.module.definitions.get(&address).map(|found| found.0) {
-            Some(Definition::Local(expression)) => self.once(&address, at, |this| this.evaluate(expression))?,
+            Some(Definition::Local(expression)) => {
+                let key = steps.get(used).filter(|_| matches!(expression, Expression::Object(_)));
+                self.local_uses.insert((address.clone(), key.map(|key| (*key).to_owned())));
+                self.once(&address, at, |this| this.evaluate(expression))?
+            }
             Some(Definition::Variable(body)) => self.once(&address, at, |this| this.variable(&address, body, at))?,
             _ => unknown(&address, at),
         };
@@ -279,12 +306,23 @@ impl<'a> Evaluator<'a> {
                 self.with(vec![(iterator, turn(key, value))], |this| this.attributes(&content.body, start(content)))?;
             self.budget.pay_for(&made)?;
             blocks.push(match &over {
+                Some(over) if name == "statement" => with_guard(made, guard(&format!("for each of {over}"), at)),
                 Some(over) => unknown(&format!("{name} {} for each of {over}", describe(&made)), at),
                 None => made,
             });
         }
         Ok(blocks)
     }
+}
+
+fn with_guard(mut statement: Node, guard: Node) -> Node {
+    let at = guard.at;
+    let tests = [items_of(statement.get("condition")), &[guard]].concat();
+    if let Value::Object(members) = &mut statement.value {
+        members.retain(|member| &*member.key != "condition");
+        members.push(member("condition", list(tests, at)));
+    }
+    statement
 }
 
 /// The value of `each`, or of a dynamic block's iterator.

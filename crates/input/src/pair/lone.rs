@@ -37,7 +37,7 @@ pub fn narrow_to_counterpart(snapshot: &mut Snapshot, lone: &Snapshot) -> bool {
     let Some(&(holder, slot, document)) = best else { return false };
     let mut left_out = Vec::new();
     for other in &snapshot.holders {
-        let has_more = |s: &&Slot| !s.is_empty() && !(std::ptr::eq(*s, slot) && s.documents.len() == 1);
+        let has_more = |s: &&Slot| if std::ptr::eq(*s, slot) { s.documents.len() > 1 } else { !s.is_empty() };
         let label =
             |s: &Slot| format!("the {}{} of {}", if std::ptr::eq(s, slot) { "other " } else { "" }, s.name, other.id);
         left_out.extend(other.slots.iter().filter(has_more).map(label));

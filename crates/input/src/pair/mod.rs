@@ -58,9 +58,9 @@ pub fn pair(mut before: Snapshot, mut after: Snapshot) -> Parsed<Paired> {
                 links::match_references_to_arns(part, &libraries);
             }
             resolve_links(part, &mut libraries);
-            before.secrets.mask(part);
             part.assumptions.extend_from_slice(&assumptions);
         }
+        before.secrets.mask(&mut subject.parts);
         subjects.push(subject);
     }
     if subjects.is_empty() {

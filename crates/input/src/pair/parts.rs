@@ -5,7 +5,7 @@ use policy_diff_report::{PolicyKind, Reason, Side};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::snapshot::{Holder, Owner, Shown, Slot, SlotKind, Veil, unnamed};
-use crate::tree::{as_opaque, opaque};
+use crate::tree::{as_opaque, as_piece, opaque};
 use crate::wording::some_of;
 use crate::{Content, Document, Link, Noise, Part};
 
@@ -65,12 +65,17 @@ fn pooled(slots: Vec<Slot>) -> Vec<Slot> {
 /// What the other holder has in place of a slot that it lacks. `None` when there is nothing to compare.
 fn counterpart(slot: &Slot, other: &Holder, result: &mut Parts) -> Option<Slot> {
     let mut twin = Slot::new(&slot.name, slot.kind);
-    let ancestors = slot.name.match_indices(['.', '[']).map(|(end, _)| &slot.name[..end]);
+    let ancestors = slot.name.match_indices(['.', '[', ':']).map(|(end, _)| &slot.name[..end]);
     let unknown_ancestor =
         || ancestors.filter_map(|path| other.veils.get(path)).find(|v| matches!(v, Veil::Unknown(_)));
     match other.veils.get(&slot.name).or_else(unknown_ancestor) {
         Some(Veil::Foreign(_)) if slot.documents.iter().all(|d| as_opaque(&d.root).is_some()) => return None,
-        Some(Veil::Foreign(document) | Veil::Unknown(document)) => twin.documents.push(document.clone()),
+        Some(Veil::Foreign(document) | Veil::Unknown(document)) => match slot.kind {
+            SlotKind::Documents(_) => twin.documents.push(document.clone()),
+            SlotKind::Links(_) => {
+                twin.links.push(Link { target: as_piece(&document.root), documents: vec![document.clone()] })
+            }
+        },
         None if other.partial => {
             result.not_shown.extend((!slot.is_empty()).then(|| slot.name.clone()));
             return None;
@@ -136,6 +141,11 @@ fn part(mut before: Slot, after: Slot) -> Part {
     before.assumptions.extend(after.assumptions);
     before.assumptions.dedup();
     let sensitive = before.sensitive || after.sensitive;
+    // The rest of a path is made of the value's own keys.
+    let attribute = if before.attribute.is_empty() { &after.attribute } else { &before.attribute };
+    if sensitive && before.name.strip_prefix(&**attribute).is_some_and(|rest| rest.starts_with(['.', '['])) {
+        before.name.truncate(attribute.len());
+    }
     Part { name: before.name, content, sensitive, assumptions: before.assumptions, ignored, pending: Vec::new() }
 }
 

@@ -89,6 +89,7 @@ fn change(mut entry: Node, configuration: &Configuration, plan: &mut Plan) -> Pa
         change.attributes[moment] = take(&mut body, key).filter(|node| node.value != Value::Null);
         if let (Some(attributes), Some(marks)) = (&change.attributes[moment], body.get(marks)) {
             change.sensitive[moment] = plan.secrets.add_marked_members(attributes, marks);
+            plan.secrets.add_credentials(&change.resource_type, attributes, &change.sensitive[moment]);
         }
     }
     if action == Action::Create {

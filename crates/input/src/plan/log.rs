@@ -110,10 +110,14 @@ fn heading(line: &Line) -> Option<Change> {
     if let Some(address) = logged {
         return Some(about(address));
     }
-    let address = body.strip_suffix(" (new resource required)").unwrap_or(body);
-    let is_address = !address.contains([' ', '"', ':']) && type_in(address).starts_with("aws_");
+    let remarks = [" (new resource required)", " (tainted)", " (deposed)"];
+    let address = remarks.iter().fold(body, |rest, remark| rest.strip_suffix(remark).unwrap_or(rest));
+    // Terraform 0.11 may write an instance's index after a dot.
+    let resource_type =
+        type_in(address.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('.').unwrap_or(address));
+    let is_address = !address.contains([' ', '"', ':']) && resource_type.starts_with("aws_");
     let action = line.sign.action().filter(|_| is_address)?;
-    Some(Change { action, is_data: action == Action::Read, ..about(address) })
+    Some(Change { action, resource_type, is_data: action == Action::Read, ..about(address) })
 }
 
 fn cty_value(source: &str, at: usize) -> Node {

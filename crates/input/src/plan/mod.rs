@@ -29,6 +29,16 @@ pub struct Plan {
     pub notes: Vec<String>,
     /// Holds for every subject.
     pub assumptions: Vec<String>,
+    pub gap: Option<Gap>,
+}
+
+/// The text itself says that there is more to the plan than it shows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gap {
+    /// Planning stopped at an error.
+    Failed,
+    /// The summary counts more resources than are shown.
+    Truncated,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,6 +93,7 @@ impl Plan {
             secrets: Secrets::default(),
             notes: Vec::new(),
             assumptions: Vec::new(),
+            gap: None,
         }
     }
 

@@ -4,12 +4,13 @@ use policy_diff_core::value::OpaqueKind;
 use policy_diff_report::{Reason, Side, Sources};
 use rustc_hash::FxHashMap;
 
-use super::{AFTER, Action, BEFORE, Change, Plan, steps};
+use super::{AFTER, Action, BEFORE, Change, Gap, Plan, steps};
 use crate::fault::Parsed;
 use crate::pair::{Claims, Library, documents_part, make_unique, pair_slots, resolve_links};
 use crate::resource::{Shape, note_on_grants, profile};
 use crate::snapshot::{Holder, POLICY, unnamed};
 use crate::tree::{Size, as_opaque, opaque};
+use crate::wording::some_of;
 use crate::{Content, Document, Noise, Paired, Part, Subject, policy_document};
 
 /// Where the text does not say which data block feeds a policy, up to this many are all shown.
@@ -47,23 +48,33 @@ impl Plan {
             pending: Pending::of(&self.changes, self.side),
             makes_unknowns: self.changes.iter().any(makes_unknowns),
         };
-        let (mut subjects, mut skipped) = (std::mem::take(&mut self.fragments), 0);
+        let (mut subjects, mut skipped, mut untouched) = (std::mem::take(&mut self.fragments), 0, Vec::new());
         let happens =
             |change: &&Change| !change.is_data && (change.action != Action::Nothing || change.event().is_some());
         for change in self.changes.iter().filter(happens) {
             let holders = [change.holder(BEFORE, self.side)?, change.holder(AFTER, self.side)?];
             let holds_policy = holders.iter().any(|holder| !holder.slots.is_empty());
             let subject = reader.subject(change, holders);
-            skipped += usize::from(!holds_policy && subject.is_none() && !change.drift);
-            subjects.extend(subject);
+            match subject {
+                Some(subject) => subjects.push(subject),
+                None if change.drift => {}
+                None if holds_policy && !change.address.is_empty() => untouched.push(&change.address),
+                None => skipped += 1,
+            }
         }
+        // Beside a policy that was picked out on purpose, the rest is merely not asked about.
+        let gap = self.gap.filter(|gap| *gap == Gap::Failed || subjects.is_empty());
+        subjects.extend(gap.map(|gap| rest_of_the_plan(gap, self.side)));
         self.resolve_links(&mut subjects)?;
         for subject in &mut subjects {
-            subject.parts.iter_mut().for_each(|part| self.secrets.mask(part));
+            self.secrets.mask(&mut subject.parts);
             subject.parts.iter_mut().take(1).for_each(|part| part.assumptions.extend_from_slice(&self.assumptions));
         }
         make_unique(subjects.iter_mut().map(|subject| &mut subject.id));
         let mut notes = [self.assumptions, self.notes].concat();
+        if !untouched.is_empty() {
+            notes.push(format!("Changed, but not in any policy: {}.", some_of(&untouched)));
+        }
         let planned = self.changes.iter().filter(happens).filter(|change| !change.drift);
         notes.extend(note_on_grants(planned.map(|change| (&*change.address, &*change.resource_type))));
         let sources =
@@ -100,6 +111,13 @@ impl Reader<'_> {
         }
         let mut assumptions = change.assumptions.clone();
         assumptions.extend(self.drop_computed_defaults(change, &before, &mut after));
+        if change.action == Action::Create && change.resource_type.ends_with("_exclusive") && holds_policy {
+            assumptions
+                .push("It removes whatever it does not list, and the plan does not show what that is.".to_owned());
+        }
+        if before.is_identity() && before.name.is_some() && after.name.is_some() && before.name != after.name {
+            assumptions.push(format!("The {}'s name changes. Only its policies are compared.", before.noun));
+        }
         let echoed = change.drift && self.remove_echoes(&mut before, &mut after);
         let account = after.account.clone().or(before.account.clone());
         let event = change.event();
@@ -137,7 +155,9 @@ impl Reader<'_> {
         }
         let address = if change.address.is_empty() { POLICY } else { &change.address };
         let id = format!("{}{address}", if change.drift { "drift:" } else { "" });
-        let one_sided = profile.shape == Shape::Identity && change.attributes.iter().any(Option::is_none);
+        let one_sided = !matches!(profile.shape, Shape::Links(..))
+            && !change.address.is_empty()
+            && change.attributes.iter().any(Option::is_none);
         Some(Subject { id, event, drift: change.drift, one_sided, account, parts })
     }
 
@@ -165,7 +185,7 @@ impl Reader<'_> {
             Some(_) => "the configuration does not set",
             None => "nothing in the paste could give a value to",
         };
-        let names = crate::wording::some_of(&dropped);
+        let names = some_of(&dropped);
         (!dropped.is_empty()).then(|| {
             format!("The provider fills in {names}, which {reason}. That is taken to grant nothing and cap nothing.")
         })
@@ -191,6 +211,17 @@ fn is_masked(part: &Part) -> bool {
 fn unreadable_part(name: &str, side: Side) -> Part {
     let lost = |moment: &str| vec![unnamed(opaque(OpaqueKind::Cut, format!("{name}, {moment}"), 0), side)];
     documents_part(name, lost("before"), lost("after"))
+}
+
+fn rest_of_the_plan(gap: Gap, side: Side) -> Subject {
+    let mut part = unreadable_part("resources that are not shown", side);
+    let why = match gap {
+        Gap::Failed => "Planning ended in an error, so the plan does not list every change.",
+        Gap::Truncated => "The plan's summary counts more resources than the paste shows.",
+    };
+    part.assumptions.push(why.to_owned());
+    let id = "the rest of the plan".to_owned();
+    Subject { id, event: None, drift: false, one_sided: false, account: None, parts: vec![part] }
 }
 
 pub(super) fn unread_lines_part(line: usize, side: Side) -> Part {

@@ -1,5 +1,6 @@
 //! Reads one resource's attributes into a holder. Plans, states, source, templates and the AWS CLI all come here.
 
+mod calls;
 mod discover;
 mod identity;
 mod types;
@@ -7,7 +8,7 @@ mod types;
 use policy_diff_core::value::{Member, Node, OpaqueKind, Text, Value, has_reference};
 use policy_diff_report::{PolicyKind, Side};
 
-pub use types::{Profile, Shape, profile};
+pub use types::{MODULE, Profile, Shape, profile};
 
 use crate::fault::{Parsed, fault};
 use crate::policy::{decode, settle_references};
@@ -47,9 +48,12 @@ impl Resource<'_> {
             Shape::Document => self.read_sole_document(profile, &mut holder)?,
             _ => self.read_attributes(profile, &mut holder)?,
         }
+        if profile.shape == Shape::Call {
+            self.read_arguments(&mut holder);
+        }
         let owners = self.owners(profile);
         if profile.noun != "policy" {
-            holder.slots.iter_mut().for_each(|slot| slot.owners.clone_from(&owners));
+            holder.slots.iter_mut().filter(|_| owners.is_some()).for_each(|slot| slot.owners.clone_from(&owners));
         } else if owners.is_some() && !self.resource_type.starts_with("aws_") {
             // CloudFormation's managed policy attaches itself.
             let target = unknown(self.id, self.attributes.at);
@@ -80,7 +84,9 @@ impl Resource<'_> {
     /// An attribute that the resource cannot be without: if it is not there, it is among the hidden ones.
     fn required(&self, names: &[&str]) -> Option<(Text, &Node)> {
         let shown = find(self.attributes, names).map(|member| (member.key.clone(), &member.node));
-        shown.or_else(|| Some((Text::default(), hidden_members(self.attributes)?)))
+        let is_emptied = |member: &Member| is_named(&member.key, names) && member.node.value == Value::List(Vec::new());
+        let hidden = hidden_members(self.attributes).filter(|_| !self.attributes.members().iter().any(is_emptied));
+        shown.or_else(|| Some((Text::default(), hidden?)))
     }
 
     fn read_sole_document(&self, profile: Profile, holder: &mut Holder) -> Parsed<()> {
@@ -155,9 +161,7 @@ impl Resource<'_> {
         let mut owners = Vec::new();
         let mut stated = false;
         for member in self.attributes.members() {
-            let Some(&(_, noun)) = profile.owners.iter().find(|(name, _)| is_named(&member.key, &[name])) else {
-                continue;
-            };
+            let Some(noun) = profile.owner_named_by(&member.key) else { continue };
             stated = true;
             for item in member.node.items().iter().filter(|item| !is_unset(item)) {
                 let shown = match as_opaque(item).map(|opaque| opaque.kind) {

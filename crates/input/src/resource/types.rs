@@ -3,7 +3,7 @@
 use policy_diff_report::PolicyKind;
 
 use crate::LinkKind;
-use crate::tree::folded;
+use crate::tree::{folded, is_named};
 
 /// An attribute that names another resource, and what that resource is.
 type Owners = &'static [(&'static str, &'static str)];
@@ -30,7 +30,12 @@ pub enum Shape {
     NotIam,
     /// Grants access without a document.
     Grant,
+    /// A module or a nested stack.
+    Call,
 }
+
+/// Stands for the type of a module's call.
+pub const MODULE: &str = "module";
 
 /// The attributes that hold an IAM policy even when the input does not show their value.
 pub const POLICY_ATTRIBUTES: &[&str] = &[
@@ -158,7 +163,15 @@ pub fn profile(resource_type: &str) -> Profile {
         | "cloudwatcheventpermission"
         | "ssoadminaccountassignment"
         | "lakeformationpermissions"
+        | "eventseventbuspolicy"
+        | "iaminstanceprofile"
+        | "iamservicelinkedrole"
+        | "eksaccesspolicyassociation"
+        | "ramprincipalassociation"
         | "serverlessconnector" => ("", Unstated, Grant, &[]),
+        MODULE | "cloudformationstack" | "cloudformationstackset" | "serverlessapplication" => {
+            ("", Unstated, Call, &[])
+        }
         _ if ["lifecycle", "dataprotection", "opensearchserverless", "corenetwork", "vaultpolicy"]
             .iter()
             .any(|word| name.contains(word)) =>
@@ -172,6 +185,17 @@ pub fn profile(resource_type: &str) -> Profile {
 }
 
 impl Profile {
+    /// What the attribute names, if it names something that the resource is put on.
+    pub fn owner_named_by(&self, key: &str) -> Option<&'static str> {
+        let listed = self.owners.iter().find(|(name, _)| is_named(key, &[name])).map(|owner| owner.1);
+        // Each service has its own word for the target of a resource policy.
+        let is_target = || {
+            let name = folded(key);
+            name.len() > "arn".len() && name.ends_with("arn") && !["role", "policy"].iter().any(|w| name.contains(w))
+        };
+        listed.or_else(|| (!self.owners.is_empty() && self.owners == RESOURCES && is_target()).then_some("resource"))
+    }
+
     /// Its documents are inline policies of the identities that it names.
     pub fn is_inline_policy(&self) -> bool {
         self.shape == Shape::Document && self.kind != PolicyKind::Managed && self.owners == IDENTITIES

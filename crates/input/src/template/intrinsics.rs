@@ -5,9 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::fault::Parsed;
 use crate::limits::Budget;
+use crate::policy::{guard, is_guarded, is_statement};
 use crate::tree::{
-    as_opaque, as_piece, by_key, describe, list, members_of, object, text, text_at, unknown, unknown_list,
-    whole_reference,
+    as_opaque, as_piece, by_key, describe, items_of, list, member, members_of, object, text, text_at, unknown,
+    unknown_list, whole_reference,
 };
 
 pub struct Intrinsics<'a> {
@@ -43,8 +44,12 @@ impl<'a> Intrinsics<'a> {
             Value::List(items) => {
                 let mut resolved = Vec::with_capacity(items.len());
                 for item in items {
+                    let is_choice = item.get("Fn::If").is_some();
+                    let is_spliced = |value: &Node| {
+                        whole_reference(value).is_some() || (is_choice && value.items().iter().all(is_guarded))
+                    };
                     match self.resolve(item)? {
-                        Some(value) if whole_reference(&value).is_some() => resolved.extend_from_slice(value.items()),
+                        Some(value) if is_spliced(&value) => resolved.extend_from_slice(value.items()),
                         value => resolved.extend(value),
                     }
                 }
@@ -60,6 +65,19 @@ impl<'a> Intrinsics<'a> {
         let (yes, no) = (self.resolve(&arguments[1])?, self.resolve(&arguments[2])?);
         if yes == no {
             return Ok(yes);
+        }
+        if [&yes, &no].into_iter().flatten().flat_map(Node::items).all(can_be_guarded) {
+            let (condition, at) = (as_piece(&arguments[0]), arguments[0].at);
+            let mut statements = Vec::new();
+            for (branch, word) in [(yes, "if"), (no, "unless")] {
+                let test = guard(&format!("{word} {condition}"), at);
+                for statement in items_of(branch.as_ref()) {
+                    self.budget.pay_for(&test)?;
+                    self.budget.pay_for(statement)?;
+                    statements.push(with_test(statement.clone(), test.clone()));
+                }
+            }
+            return Ok(Some(list(statements, at)));
         }
         let is_text = [&yes, &no].iter().all(|branch| branch.as_ref().is_some_and(|node| node.as_str().is_some()));
         let [yes, no] = [yes, no].map(|branch| branch.as_ref().map_or_else(|| "nothing".to_owned(), describe));
@@ -130,6 +148,20 @@ impl<'a> Intrinsics<'a> {
         }
         Ok(out + rest)
     }
+}
+
+fn can_be_guarded(node: &Node) -> bool {
+    is_statement(node) && node.get("Condition").is_none_or(|tests| matches!(tests.value, Value::Object(_)))
+}
+
+fn with_test(mut statement: Node, test: Node) -> Node {
+    let at = test.at;
+    let tests = [members_of(statement.get("Condition")), &[member("", test)]].concat();
+    if let Value::Object(members) = &mut statement.value {
+        members.retain(|member| &*member.key != "Condition");
+        members.push(member("Condition", object(tests, at)));
+    }
+    statement
 }
 
 fn unknown_text(name: &str, at: usize) -> Node {

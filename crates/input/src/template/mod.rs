@@ -3,13 +3,15 @@
 mod intrinsics;
 
 use policy_diff_core::value::{Member, Node, Value};
-use policy_diff_report::Side;
+use policy_diff_report::{PolicyKind, Side};
 
 use crate::fault::Parsed;
 use crate::limits::Budget;
-use crate::resource::{Resource, note_on_grants};
-use crate::snapshot::{Family, Holder, Snapshot, unnamed};
-use crate::tree::{as_piece, at_path, describe, is_true, member, members_of, object, text_at, unknown};
+use crate::resource::{Resource, note_on_grants, profile};
+use crate::snapshot::{Family, Holder, Slot, SlotKind, Snapshot, unnamed};
+use crate::tree::{
+    as_piece, at_path, describe, is_true, member, members_of, object, text_at, unknown, whole_reference,
+};
 use intrinsics::Intrinsics;
 
 pub fn is_template(root: &Node) -> bool {
@@ -46,6 +48,10 @@ pub fn read(root: &Node, bytes: usize, side: Side) -> Parsed<Snapshot> {
         let names = names.filter(|member| &*member.key != "PolicyName").cloned().collect();
         definitions.push((entry.key.to_string(), format!("{resource_type} {}", describe(&object(names, 0)))));
     }
+    if let Some(api) = at_path(root, &["Globals", "Api"]).map(|api| intrinsics.resolve(api)).transpose()?.flatten() {
+        let globals = holder(&member("Globals.Api", api.clone()), "", &api, side)?;
+        holders.extend((!globals.slots.is_empty()).then_some(globals));
+    }
     let is_sam = resources(root)
         .iter()
         .any(|entry| text_at(&entry.node, "Type").is_some_and(|t| t.starts_with("AWS::Serverless")));
@@ -81,6 +87,13 @@ fn holder(entry: &Member, resource_type: &str, properties: &Node, side: Side) ->
     let (id, at) = (&*entry.key, entry.key_at);
     let mut holder =
         Resource { id, resource_type, attributes: properties, sensitive: &[], side, authored: true }.read()?;
+    if let Some(unread) = made_at_deployment(entry, resource_type, properties) {
+        // What the function gives may stand in for any property, so a missing one is not known to be empty.
+        holder.slots.retain(|slot| !slot.is_empty());
+        holder.partial = true;
+        let documents = vec![unnamed(unknown(&unread, at), side)];
+        holder.slots.push(Slot { documents, ..Slot::new("properties", SlotKind::Documents(PolicyKind::Unstated)) });
+    }
     holder.aliases.extend(
         [id.to_owned(), format!("{id}.Arn"), format!("{id}.PolicyArn")].map(|name| as_piece(&unknown(&name, at))),
     );
@@ -92,6 +105,14 @@ fn holder(entry: &Member, resource_type: &str, properties: &Node, side: Side) ->
         .map(|role| format!("{id} runs as {}", describe(role)));
     holder.conditions.extend(condition.into_iter().chain(own_role).map(|name| unnamed(unknown(&name, at), side)));
     Ok(holder)
+}
+
+/// A loop, a macro or a choice that stands for whole resources or properties, if it may be about access.
+fn made_at_deployment(entry: &Member, resource_type: &str, properties: &Node) -> Option<String> {
+    let is_whole = entry.key.starts_with("Fn::") || whole_reference(properties).is_some();
+    let function = describe(if is_whole { properties } else { properties.get("Fn::Transform")? });
+    let may_hold_policy = profile(resource_type).is_about_access() || &*entry.key == "Fn::Transform";
+    (may_hold_policy || ["IAM::", "Polic"].iter().any(|word| function.contains(word))).then_some(function)
 }
 
 /// The functions in a policy or a role's properties that were pasted without their template.

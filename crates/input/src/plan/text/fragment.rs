@@ -9,7 +9,7 @@ use super::sides::Rebuilder;
 use crate::Part;
 use crate::pair::documents_part;
 use crate::plan::hidden_name;
-use crate::policy::STATEMENT_KEYS;
+use crate::policy::{STATEMENT_KEYS, decode, is_policy};
 use crate::snapshot::{POLICY, unnamed};
 use crate::tree::{list, member, object, opaque, to_json};
 
@@ -52,6 +52,8 @@ pub fn level(entries: &[Entry]) -> Level {
         Level::Resource
     } else if is_keyed {
         Level::Lost(Bracket::Curly)
+    } else if shown().count() == 1 && all_values(|text| decoded_policy(text, 0).is_some()) {
+        Level::Encoded
     } else if shown().next().is_some() && all_values(is_action) {
         Level::Element("Action", Bracket::Square)
     } else {
@@ -62,6 +64,10 @@ pub fn level(entries: &[Entry]) -> Level {
             _ => Level::Lost(Bracket::Square),
         }
     }
+}
+
+fn decoded_policy(text: &str, at: usize) -> Option<Node> {
+    decode(text, at)?.ok().filter(is_policy)
 }
 
 fn is_action(text: &str) -> bool {
@@ -126,7 +132,8 @@ pub fn part(entries: &[Entry], level: Level, rebuilder: &mut Rebuilder, side: Si
         Level::Element(key, _) => {
             in_document(vec![with_cut(object(vec![member(key, with_cut(node, key))], at), "statement")])
         }
-        Level::Encoded | Level::Resource | Level::Lost(_) => node,
+        Level::Encoded => node.as_str().and_then(|text| decoded_policy(text, at)).unwrap_or(node),
+        Level::Resource | Level::Lost(_) => node,
     };
     let documents = |node: Node| Vec::from_iter((node.value != Value::Null).then(|| unnamed(wrap(node), side)));
     let mut part = documents_part(POLICY, documents(before), documents(after));

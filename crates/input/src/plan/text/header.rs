@@ -93,7 +93,7 @@ pub fn is_outputs_title(line: &Line) -> bool {
 }
 
 pub fn is_no_changes(line: &Line) -> bool {
-    line.body().starts_with("No changes.")
+    ["No changes.", "You can apply this plan to save these new output"].iter().any(|s| line.body().starts_with(s))
 }
 
 pub fn is_refresh_only_ending(line: &Line) -> bool {

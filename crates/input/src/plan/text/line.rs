@@ -87,14 +87,29 @@ pub enum Content {
 }
 
 pub fn split(text: &str) -> Vec<Line<'_>> {
-    lines(text).zip(1..).map(|((at, line), number)| Line::new(line, at, number)).collect()
+    let label = relay_label(text);
+    lines(text).zip(1..).map(|((at, line), number)| Line::new(line, at, number, &label)).collect()
+}
+
+/// What a relay such as Docker Compose puts before every line, as it stands before the plan's first sentence.
+fn relay_label(text: &str) -> String {
+    let Some(end) = text.find(" will perform the following actions") else { return String::new() };
+    let start = text[..end].rfind(['\n', '\r']).map_or(0, |line_end| line_end + 1);
+    let line = without_colours(&text[start..end], false);
+    let label = ["Terraform", "OpenTofu"].iter().find_map(|tool| without_log_prefix(&line).strip_suffix(tool));
+    label.filter(|label| !label.trim().is_empty()).unwrap_or_default().to_owned()
+}
+
+fn without_log_prefix(line: &str) -> &str {
+    let unmarked = line.trim_start_matches('\u{FEFF}');
+    &unmarked[log_prefix_length(unmarked)..]
 }
 
 impl<'a> Line<'a> {
-    fn new(raw: &'a str, at: usize, number: usize) -> Self {
+    fn new(raw: &'a str, at: usize, number: usize, label: &str) -> Self {
         let text = without_colours(raw, false);
-        let unmarked = text.trim_start_matches('\u{FEFF}');
-        let logged = &unmarked[log_prefix_length(unmarked)..];
+        let labelled = without_log_prefix(&text);
+        let logged = if labelled == label.trim_end() { "" } else { labelled.strip_prefix(label).unwrap_or(labelled) };
         // A Markdown quote, or the bar beside a diagnostic.
         let line = logged.trim_start_matches(['>', '│']);
         let signed = line.trim_start();

@@ -10,7 +10,7 @@ use policy_diff_report::Side;
 
 use super::log::Log;
 use super::subjects::unread_lines_part;
-use super::{Action, Change, Plan, type_in};
+use super::{Action, Change, Gap, Plan, type_in};
 use crate::fault::{Parsed, fault};
 use crate::pair::{Claims, make_unique};
 use crate::snapshot::POLICY;
@@ -165,6 +165,9 @@ impl Reader<'_> {
         }
         self.says_no_changes |= header::is_no_changes(line);
         self.is_refresh_only |= header::is_refresh_only_ending(line);
+        if body.contains("but then encountered a problem") || body.starts_with("Planning failed") {
+            self.plan.gap = Some(Gap::Failed);
+        }
         if body.starts_with("Error: ") || body.starts_with("Planning failed") {
             self.failure.get_or_insert(line.at);
         }
@@ -229,10 +232,10 @@ impl Reader<'_> {
         };
         let shown: usize = plan.changes.iter().chain(&logged).map(weight).sum();
         let has_ending = self.counted.is_some() || self.says_no_changes || self.is_refresh_only;
-        let is_partial = !has_ending
-            || self.counted.is_some_and(|counted| counted > shown)
-            || !parts.is_empty()
-            || plan.changes.iter().any(|change| change.is_cut);
+        let is_truncated = self.counted.is_some_and(|counted| counted > shown);
+        plan.gap = plan.gap.or(is_truncated.then_some(Gap::Truncated));
+        let is_partial =
+            !has_ending || is_truncated || !parts.is_empty() || plan.changes.iter().any(|change| change.is_cut);
         let has_policy_lines =
             !parts.is_empty() || !logged.is_empty() || plan.changes.iter().any(|c| !c.address.is_empty());
         if is_partial && !has_policy_lines && plan.changes.is_empty() {

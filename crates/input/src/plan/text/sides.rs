@@ -61,11 +61,11 @@ impl Rebuilder {
         Some(match shape {
             Shape::Scalar(value) => Node::new(value.clone(), entry.at),
             Shape::Hidden(kind, name) => named(*kind, name),
-            Shape::AfterApply => named(OpaqueKind::AfterApply, &format!("line {}", entry.line)),
+            Shape::AfterApply => named(OpaqueKind::AfterApply, &format!("known after apply, line {}", entry.line)),
             Shape::Sensitive { unchanged } => {
                 let differs = !unchanged && (entry.sign != Sign::None || entry.second.is_some());
                 let moment = if differs { [", before", ", after"][self.moment] } else { "" };
-                named(OpaqueKind::Sensitive, &format!("line {}{moment}", entry.line))
+                named(OpaqueKind::Sensitive, &format!("sensitive value, line {}{moment}", entry.line))
             }
             Shape::Heredoc(texts) => text(texts[self.moment].as_str(), entry.at),
             Shape::Group(bracket, entries) => self.group(*bracket, entries, alone, entry.at),
