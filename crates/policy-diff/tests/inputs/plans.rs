@@ -1,0 +1,244 @@
+use policy_diff::Verdict::{Equivalent, Mixed, Narrowed, Unknown, Widened};
+use serde_json::{Value, json};
+
+use crate::{allow, changed_values, pair, plan, try_compare, verdicts};
+
+pub fn resource(header: &str, body: &str) -> String {
+    let (kind, name) = header.split(' ').next().unwrap().split_once('.').unwrap();
+    let sign = if header.contains("replaced") { "-/+" } else { "  ~" };
+    format!("  # {header}\n{sign} resource \"{kind}\" \"{name}\" {{\n{body}\n    }}\n")
+}
+
+#[test]
+fn pieces_without_their_resource() {
+    let pieces = [
+        (Equivalent, "~ Principal = {\n~ AWS = [\n- \"111122223333\",\n\"444455556666\",\n+ \"111122223333\","),
+        (Unknown, "~ Principal = {\n~ AWS = [\n\"444455556666\",\n+ \"111122223333\","),
+        (Unknown, "~ AWS = [\n- \"arn:aws:iam::111122223333:user/ana\",\n+ \"AIDAEXAMPLEEXAMPLE002\",\n]"),
+        (Equivalent, "~ Bool = {\n~ aws:ViaAWSService = \"true\" -> [\n+ \"true\",\n]\n}"),
+        (Equivalent, "~ \"aws:SourceVpc\" = \"vpc-1\" -> [\n+ \"vpc-1\",\n]"),
+        (Unknown, "~ \"aws:SourceVpc\" = \"vpc-1\" -> \"vpc-2\""),
+        (Equivalent, "- \"eu-west-1\",\n\"us-east-1\",\n+ \"eu-west-1\",\n]\n}"),
+        (Unknown, "\"s3:GetObject\",\n+ \"s3:PutObject\",\n]\n# (2 unchanged attributes hidden)\n},"),
+        (Unknown, "- Version = \"2012-10-17\"\n}\n) -> (known after apply)"),
+        (Widened, "- permissions_boundary = \"arn:aws:iam::111122223333:policy/cap\" -> null"),
+        (Unknown, "~ role = \"a\" -> \"b\" # forces replacement\n# (1 unchanged attribute hidden)\n}"),
+        (Unknown, "# aws_iam_policy.old will be destroyed"),
+        (Unknown, "~ Action = [\n- \"s3:GetObject\",\n\"s3:PutObject\",\n+ \"s3:GetObject\",\n+ \"s3:Delete"),
+    ];
+    for (verdict, text) in pieces {
+        assert_eq!(plan(text).verdict, verdict, "{text}");
+    }
+}
+
+#[test]
+fn a_cut_list_shows_its_net_edit() {
+    let report = plan(
+        "~ Resource = [\n- \"arn:aws:s3:::a\",\n\"arn:aws:s3:::b\",\n+ \"arn:aws:s3:::a\",\n+ \"arn:aws:s3:::c\",",
+    );
+    assert_eq!(changed_values(&report), ["arn:aws:s3:::c"]);
+}
+
+#[test]
+fn an_address_may_hold_anything() {
+    let address = r#"module.a["x. y"].aws_iam_user.u["q\" will be created"]"#;
+    let text = format!(
+        "  # {address} will be updated in-place\n  ~ resource \"aws_iam_user\" \"u\" {{\n      + permissions_boundary = \"arn:aws:iam::111122223333:policy/cap\"\n    }}"
+    );
+    assert_eq!(verdicts(&plan(&text)), [(address, Narrowed)]);
+}
+
+#[test]
+fn a_heredoc_may_imitate_a_plan_or_hold_a_policy() {
+    let imitation = "      ~ value = <<-EOT\n            EOT\n            # aws_iam_policy.fake will be destroyed\n          + more\n        EOT";
+    let report = plan(&resource("aws_ssm_parameter.p will be updated in-place", imitation));
+    assert_eq!((report.subjects.len(), report.skipped), (0, 1));
+    let policy = format!(
+        "      ~ policy = <<-EOT\n          - {}\n          + {}\n        EOT",
+        allow("s3:GetObject"),
+        allow("s3:*")
+    );
+    assert_eq!(plan(&resource("aws_iam_policy.p will be updated in-place", &policy)).verdict, Widened);
+}
+
+#[test]
+fn group_membership_is_never_dropped() {
+    let joined = "      ~ users = [\n          + \"ana\",\n            # (2 unchanged elements hidden)\n        ]\n        # (2 unchanged attributes hidden)";
+    assert_eq!(plan(&resource("aws_iam_group_membership.m will be updated in-place", joined)).verdict, Unknown);
+    let groups = "      ~ groups = [\n          - \"readers\",\n        ]\n        # (1 unchanged attribute hidden)";
+    assert_eq!(
+        changed_values(&plan(&resource("aws_iam_user_group_membership.m will be updated in-place", groups))),
+        ["readers"]
+    );
+}
+
+#[test]
+fn log_lines_hold_both_sides() {
+    let (old, new) = (json!(allow("s3:GetObject")), json!(allow("s3:*")));
+    let refreshed = format!(
+        "2026-03-01T10:20:30.123+0100 [WARN]  Provider \"aws\" produced an unexpected new value for aws_iam_policy.p during refresh.\n      - .policy: was cty.StringVal({old}), but now cty.StringVal({new})"
+    );
+    assert_eq!(verdicts(&plan(&refreshed)), [("drift:aws_iam_policy.p", Widened)]);
+    assert_eq!(plan(&format!("was cty.StringVal({new}), but now cty.StringVal({old})")).verdict, Narrowed);
+    assert_eq!(plan(&format!("{old} => {new}")).verdict, Widened);
+    assert_eq!(plan(&format!("{old} -> {new}")).verdict, Widened);
+    assert_eq!(plan(&format!("~ policy = {old} -> {new}")).verdict, Widened);
+    assert_eq!(
+        verdicts(&plan(&format!("  ~ aws_iam_policy.p\n      policy: {old} => {new}"))),
+        [("aws_iam_policy.p", Widened)]
+    );
+    let boundary = "- .permissions_boundary: was cty.StringVal(\"arn:aws:iam::111122223333:policy/cap\"), but now null";
+    assert_eq!(plan(boundary).verdict, Widened);
+}
+
+pub fn change(address: &str, actions: &[&str], before: Value, after: Value, unknown: Value) -> Value {
+    let kind = address.rsplit('.').nth(1);
+    json!({"address": address, "mode": "managed", "type": kind,
+        "change": {"actions": actions, "before": before, "after": after, "after_unknown": unknown}})
+}
+
+pub fn plan_json(changes: &[Value], configured: Value) -> Value {
+    json!({"format_version": "1.2", "resource_changes": changes, "configuration": {"root_module": {"resources": configured}}})
+}
+
+#[test]
+fn a_new_policy_is_followed_to_its_new_attachment() {
+    let policy =
+        change("aws_iam_policy.p", &["create"], json!(null), json!({"policy": allow("s3:*")}), json!({"arn": true}));
+    let attachment = change(
+        "aws_iam_role_policy_attachment.a",
+        &["create"],
+        json!(null),
+        json!({"role": "app"}),
+        json!({"policy_arn": true}),
+    );
+    let configured = json!([{"address": "aws_iam_role_policy_attachment.a",
+        "expressions": {"policy_arn": {"references": ["aws_iam_policy.p.arn", "aws_iam_policy.p"]}}}]);
+    let report = plan(&plan_json(&[policy, attachment], configured).to_string());
+    assert_eq!(verdicts(&report), [("aws_iam_policy.p", Widened), ("aws_iam_role_policy_attachment.a", Widened)]);
+}
+
+#[test]
+fn a_group_brings_its_policies() {
+    let unchanged = |address, values: Value| change(address, &["no-op"], values.clone(), values, json!({}));
+    let changes = [
+        unchanged("aws_iam_group.g", json!({"name": "admins"})),
+        unchanged("aws_iam_group_policy.p", json!({"name": "all", "group": "admins", "policy": allow("*")})),
+        change(
+            "aws_iam_user_group_membership.m",
+            &["create"],
+            json!(null),
+            json!({"user": "ana", "groups": ["admins"]}),
+            json!({}),
+        ),
+    ];
+    assert_eq!(
+        verdicts(&plan(&plan_json(&changes, json!([])).to_string())),
+        [("aws_iam_user_group_membership.m", Widened)]
+    );
+}
+
+#[test]
+fn a_policy_that_moves_goes_and_comes() {
+    let on = |bucket: Value| json!({"bucket": bucket, "policy": allow("s3:GetObject")});
+    let moved = |to, unknown| change("aws_s3_bucket_policy.p", &["delete", "create"], on(json!("a")), on(to), unknown);
+    let verdict = |change| plan(&plan_json(&[change], json!([])).to_string()).verdict;
+    assert_eq!(verdict(moved(json!("b"), json!({}))), Mixed);
+    assert_eq!(verdict(moved(json!("a"), json!({}))), Equivalent);
+    assert_eq!(verdict(moved(json!(null), json!({"bucket": true}))), Unknown);
+}
+
+#[test]
+fn a_policy_is_found_under_any_name_and_other_json_is_not() {
+    let holding = |text: String| json!({"settings": [{"rules": text}]});
+    let changes = [
+        change("acme_gate.g", &["update"], holding(allow("s3:GetObject")), holding(allow("s3:*")), json!({})),
+        change("acme_gate.h", &["update"], holding(allow("s3:GetObject")), json!({}), json!({"settings": true})),
+        change(
+            "aws_ecr_lifecycle_policy.l",
+            &["update"],
+            json!({"policy": "{\"rules\":[]}"}),
+            json!({}),
+            json!({"policy": true}),
+        ),
+        change(
+            "aws_organizations_policy.t",
+            &["create"],
+            json!(null),
+            json!({"type": "TAG_POLICY"}),
+            json!({"content": true}),
+        ),
+    ];
+    let report = plan(&plan_json(&changes, json!([])).to_string());
+    assert_eq!((verdicts(&report), report.skipped), (vec![("acme_gate.g", Widened), ("acme_gate.h", Unknown)], 2));
+}
+
+#[test]
+fn a_failed_plan_is_refused_and_a_plan_beside_a_policy_is_its_result() {
+    assert!(try_compare(r#"{"format_version":"1.2","errored":true}"#, None).unwrap_err().message.contains("error"));
+    let created = change("aws_iam_policy.p", &["create"], json!(null), json!({"policy": allow("s3:*")}), json!({}));
+    assert_eq!(pair(&allow("s3:GetObject"), &plan_json(&[created], json!([])).to_string()).verdict, Widened);
+}
+
+#[test]
+fn state_files_compare_roles_as_wholes() {
+    let state = |resources: Value| json!({"version": 4, "lineage": "x", "resources": resources}).to_string();
+    let stored =
+        |kind, values| json!({"mode": "managed", "type": kind, "name": "app", "instances": [{"attributes": values}]});
+    let role = stored(
+        "aws_iam_role",
+        json!({"name": "app", "inline_policy": [{"name": "p", "policy": allow("s3:GetObject")}]}),
+    );
+    let separate = |action| stored("aws_iam_role_policy", json!({"name": "p", "role": "app", "policy": allow(action)}));
+    let before = state(json!([role]));
+    assert_eq!(
+        verdicts(&pair(&before, &state(json!([role, separate("s3:GetObject")])))),
+        [("aws_iam_role.app", Equivalent)]
+    );
+    assert_eq!(
+        verdicts(&pair(&before, &state(json!([role, separate("sqs:SendMessage")])))),
+        [("aws_iam_role.app", Mixed)]
+    );
+}
+
+const INSTANCE: &str = "      ~ ami = \"a\" -> \"b\"";
+
+#[test]
+fn a_plan_that_admits_a_gap_is_not_called_no_change() {
+    let shown = resource("aws_instance.web will be updated in-place", INSTANCE);
+    let ending = |count| format!("{shown}\nPlan: 0 to add, {count} to change, 0 to destroy.\n");
+    assert_eq!(plan(&ending(1)).verdict, Equivalent);
+    assert_eq!(verdicts(&plan(&ending(9))), [("the rest of the plan", Unknown)]);
+    let failed = format!("Terraform planned the following actions, but then encountered a problem:\n{}", ending(1));
+    assert_eq!(verdicts(&plan(&failed)), [("the rest of the plan", Unknown)]);
+}
+
+#[test]
+fn a_plan_of_outputs_alone_changes_no_policy() {
+    let text = "Changes to Outputs:\n  + a = \"b\"\n\nYou can apply this plan to save these new output values to the\n";
+    assert_eq!(plan(text).verdict, Equivalent);
+}
+
+#[test]
+fn a_role_that_changes_outside_its_policies_is_named() {
+    let body = "      ~ description = \"a\" -> \"b\"\n        # (4 unchanged attributes hidden)";
+    let report = plan(&resource("aws_iam_role.app will be updated in-place", body));
+    assert_eq!((report.verdict, report.skipped), (Equivalent, 0));
+    assert!(report.notes.concat().contains("not in any policy: aws_iam_role.app"), "{:?}", report.notes);
+}
+
+#[test]
+fn the_oldest_layout_has_its_own_headers() {
+    let moved =
+        "-/+ aws_iam_role_policy.a (tainted) (new resource required)\n      role: \"a\" => \"b\" (forces new resource)";
+    assert_eq!(verdicts(&plan(moved)), [("aws_iam_role_policy.a", Unknown)]);
+    let destroyed = "  - aws_iam_role_policy.a.0\n\nPlan: 0 to add, 0 to change, 1 to destroy.";
+    assert_eq!(verdicts(&plan(destroyed)), [("aws_iam_role_policy.a.0", Unknown)]);
+}
+
+#[test]
+fn any_service_can_move_its_policy() {
+    let on = |arn| json!({"table_bucket_arn": arn, "resource_policy": allow("s3tables:GetTable")});
+    let moved = change("aws_s3tables_table_bucket_policy.p", &["delete", "create"], on("a"), on("b"), json!({}));
+    assert_eq!(plan(&plan_json(&[moved], json!([])).to_string()).verdict, Mixed);
+}

@@ -1,0 +1,122 @@
+//! Real output of Terraform, OpenTofu and the AWS CLI, against its model-labelled verdicts.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::{as_json, try_compare};
+
+pub struct Sample {
+    pub name: String,
+    pub before: String,
+    pub after: Option<String>,
+    pub expected: Value,
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+pub fn all() -> Vec<Sample> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../input/tests/samples");
+    let read = |path: &Path| fs::read_to_string(path).unwrap();
+    let mut samples = Vec::new();
+    for case in children(&root).iter().filter(|path| path.is_dir()).flat_map(|set| children(set)) {
+        for file in children(&case) {
+            let name = file.strip_prefix(&root).unwrap().display().to_string();
+            let twin = root.join(name.replace("before.", "after."));
+            let after = match file.file_name().unwrap().to_str().unwrap().split('.').next() {
+                Some("plan") => None,
+                Some("before") => Some(read(&if twin.exists() { twin } else { case.join("after.json") })),
+                _ => continue,
+            };
+            let expected = serde_json::from_str(&read(&case.join("expect.json"))).unwrap();
+            samples.push(Sample { name, before: read(&file), after, expected });
+        }
+    }
+    assert!(samples.len() > 60);
+    samples
+}
+
+pub fn plan_texts() -> Vec<Sample> {
+    let is_plan_text = |sample: &Sample| sample.after.is_none() && sample.name.ends_with(".txt");
+    all().into_iter().filter(|sample| is_plan_text(sample) && sample.expected["verdict"] != "error").collect()
+}
+
+fn accepts(expected: &Value, found: &Value) -> bool {
+    expected == found || expected.as_array().is_some_and(|choices| choices.contains(found))
+}
+
+#[test]
+fn each_sample_has_its_verdicts() {
+    for Sample { name, before, after, expected } in all() {
+        let report = match try_compare(&before, after.as_deref()) {
+            Ok(report) => report,
+            Err(error) => {
+                let may_refuse = expected["may_refuse"].is_array() && error.to_string().contains("--output json");
+                let must_refuse = expected["message"].as_str().is_some_and(|words| error.to_string().contains(words));
+                assert!(may_refuse || must_refuse, "{name}: {error}");
+                continue;
+            }
+        };
+        assert!(expected["verdict"].is_null() || accepts(&expected["verdict"], &json!(report.verdict)), "{name}");
+        for secret in expected["secrets"].as_array().into_iter().flatten() {
+            assert!(!as_json(&report).contains(secret.as_str().unwrap()), "{name} reveals {secret}");
+        }
+        for (id, verdict) in expected["resources"].as_object().into_iter().flatten() {
+            let found = report.subjects.iter().find(|subject| subject.id == *id);
+            let found = found.map_or(json!("absent"), |subject| json!(subject.verdict));
+            let is_exact = name.ends_with(".json")
+                || name.contains("tf013")
+                || accepts(&expected["provable_from_text"], &json!(id));
+            let may_be_absent = id.starts_with("drift:") != name.contains("refresh-only") && !name.ends_with(".json");
+            let is_excused = (found == "unknown" && !is_exact) || (found == "absent" && may_be_absent);
+            assert!(accepts(verdict, &found) || is_excused, "{name}: {id} is {found}");
+        }
+    }
+}
+
+#[test]
+fn a_mutated_sample_is_answered_or_refused_with_a_place() {
+    const PIECES: [&str; 22] = [
+        "{",
+        "}",
+        "[",
+        "]",
+        "\"",
+        "\\",
+        "\n",
+        " -> ",
+        "é",
+        "\u{1B}[",
+        "${",
+        "%",
+        "<<-EOT\n",
+        "null",
+        "*a ",
+        "&a ",
+        "\u{FDD0}",
+        "\u{FDD1}",
+        "\r",
+        "\t",
+        "12:00:00 ",
+        "# ",
+    ];
+    let mut random = fastrand::Rng::with_seed(4);
+    for sample in all() {
+        for _ in 0..12 {
+            let mut text = sample.before.clone();
+            for _ in 0..=random.usize(..3) {
+                let start = text.floor_char_boundary(random.usize(..text.len() + 1));
+                let end = text.floor_char_boundary(start + [0, 1, 40, 4000][random.usize(..4)]);
+                text.replace_range(start..end, PIECES[random.usize(..PIECES.len())]);
+            }
+            if let Err(error) = try_compare(&text, sample.after.as_deref()) {
+                assert!(error.line >= 1 && error.column >= 1 && !error.message.is_empty(), "{}", sample.name);
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+use policy_diff::Verdict::{Equivalent, Mixed, Narrowed, Unknown, Widened};
+use serde_json::json;
+
+use crate::{changed_values, edit, pair, verdicts};
+
+const TEMPLATE: &str = r#"
+Parameters:
+  Bucket: {Type: String, Default: reports}
+  Stage: {Type: String, Default: test}
+Mappings:
+  Queues: {main: {arn: "arn:aws:sqs:eu-west-1:111122223333:a"}}
+Conditions:
+  IsLive: !Equals [!Ref Stage, live]
+Resources:
+  Worker:
+    Type: AWS::IAM::Role
+    Properties:
+      PermissionsBoundary: !Ref Cap
+      AssumeRolePolicyDocument:
+        Statement: {Effect: Allow, Action: "sts:AssumeRole", Principal: {Service: ecs.amazonaws.com}}
+  Other:
+    Type: AWS::IAM::Role
+    Properties: {}
+  Cap:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Statement:
+          - &all {Effect: Allow, Action: "s3:*", Resource: "*"}
+          - !If [IsLive, {<<: *all, Action: "kms:Decrypt"}, !Ref AWS::NoValue]
+  Read:
+    Type: AWS::IAM::Policy
+    Properties:
+      PolicyName: read
+      Roles: [!Ref Worker]
+      PolicyDocument:
+        Statement:
+          - Effect: Allow
+            Action: [s3:GetObject]
+            Resource:
+              - !Sub arn:aws:s3:::${Bucket}/*
+              - !FindInMap [Queues, main, arn]
+"#;
+
+#[test]
+fn edits_to_a_template() {
+    let edits = [
+        (Widened, "[s3:GetObject]", "[s3:GetObject, s3:PutObject]"),
+        (Equivalent, "!Sub arn:aws:s3:::${Bucket}/*", r#"!Join ["", ["arn:aws:s3:::", {Ref: Bucket}, "/*"]]"#),
+        (Equivalent, "!Sub arn:aws:s3:::${Bucket}/*", r#"{"Fn::Sub": ["arn:aws:s3:::${B}/*", {B: !Ref Bucket}]}"#),
+        (Equivalent, "  Read:", "  Renamed:"),
+        (Widened, "      PermissionsBoundary: !Ref Cap\n", ""),
+        (Mixed, "[!Ref Worker]", "[!Ref Other]"),
+        (Unknown, "Default: reports", "Default: payroll"),
+        (Unknown, "Default: test", "Default: live"),
+        (Unknown, "Stage, live", "Stage, test"),
+        (Unknown, "111122223333:a", "111122223333:b"),
+        (Unknown, "kms:Decrypt", "kms:*"),
+        (Unknown, "    Type: AWS::IAM::Policy", "    Condition: IsLive\n    Type: AWS::IAM::Policy"),
+    ];
+    for (verdict, old, new) in edits {
+        assert_eq!(edit(TEMPLATE, old, new), verdict, "{old} to {new}");
+    }
+}
+
+#[test]
+fn json_and_yaml_spell_one_reference() {
+    let yaml = "Effect: Allow\nAction: s3:GetObject\nResource: !GetAtt Data.Arn";
+    let as_json = |resource| json!({"Effect": "Allow", "Action": "s3:GetObject", "Resource": resource}).to_string();
+    assert_eq!(pair(yaml, &as_json(json!({"Fn::GetAtt": ["Data", "Arn"]}))).verdict, Equivalent);
+    assert_eq!(pair(yaml, &as_json(json!([{"Fn::Sub": "${Data.Arn}"}]))).verdict, Equivalent);
+    assert_eq!(pair(yaml, &as_json(json!({"Ref": "Data"}))).verdict, Unknown);
+}
+
+#[test]
+fn a_sam_function_has_policies_of_every_kind() {
+    let template = "
+Transform: AWS::Serverless-2016-10-31
+Resources:
+  Job:
+    Type: AWS::Serverless::Function
+    Properties:
+      Policies:
+        - AWSLambdaExecute
+        - S3ReadPolicy: {BucketName: reports}
+        - Statement: [{Effect: Allow, Action: 'sqs:SendMessage', Resource: '*'}]
+";
+    assert_eq!(verdicts(&pair(template, template)), [("Job", Equivalent)]);
+    assert_eq!(edit(template, "S3ReadPolicy", "S3CrudPolicy"), Unknown);
+    assert_eq!(edit(template, "AWSLambdaExecute", "AdministratorAccess"), Unknown);
+    assert_eq!(
+        edit(
+            template,
+            "Resources:",
+            "Globals: {Function: {PermissionsBoundary: 'arn:aws:iam::111122223333:policy/cap'}}\nResources:"
+        ),
+        Narrowed
+    );
+    let without_template = template.replace("        - S3ReadPolicy: {BucketName: reports}\n", "");
+    assert_eq!(edit(&without_template, "sqs:SendMessage", "sqs:*"), Widened);
+}
+
+#[test]
+fn a_conditional_statement_shows_its_own_edit() {
+    assert_eq!(edit(TEMPLATE, r#""kms:Decrypt""#, r#"["KMS:Decrypt"]"#), Equivalent);
+    let report = pair(TEMPLATE, &TEMPLATE.replace(r#""kms:Decrypt""#, r#"["kms:Decrypt", "kms:Sign"]"#));
+    assert_eq!((report.verdict, changed_values(&report)), (Unknown, vec!["kms:Sign"]));
+    let branches = r#"{<<: *all, Action: "kms:Decrypt"}, !Ref AWS::NoValue"#;
+    assert_eq!(edit(TEMPLATE, branches, r#"!Ref AWS::NoValue, {<<: *all, Action: "kms:Decrypt"}"#), Unknown);
+}
+
+#[test]
+fn what_a_template_makes_at_deployment_is_not_passed_over() {
+    let resources = [
+        "Fn::ForEach::R: [N, [a, OLD], {'R${N}': {Type: AWS::IAM::Role}}]",
+        "R: {Type: AWS::IAM::Role, Properties: !If [IsLive, {ManagedPolicyArns: [OLD]}, {}]}",
+        "R: {Type: AWS::IAM::Role, Properties: {Path: /, Fn::Transform: {Name: AWS::Include, Parameters: {Location: OLD}}}}",
+        "A: {Type: AWS::Serverless::Api, Properties: {Auth: {ResourcePolicy: {SourceVpcWhitelist: [OLD]}}}}",
+        "S: {Type: AWS::CloudFormation::Stack, Properties: {Parameters: {TrustedAccount: OLD}}}",
+    ];
+    for resource in resources {
+        assert_eq!(edit(&format!("{TEMPLATE}  {resource}\n"), "OLD", "NEW"), Unknown, "{resource}");
+    }
+}
