@@ -1,13 +1,13 @@
 //! What the AWS CLI and the APIs return, from JSON or YAML.
 
-use policy_diff_core::value::{Node, Text, Value};
+use policy_diff_core::value::{Node, Value};
 use policy_diff_report::{PolicyKind, Side};
 
 use crate::LinkKind;
 use crate::fault::{Parsed, fault};
 use crate::policy::other_kind_of_policy;
 use crate::resource::{Resource, account_of};
-use crate::secrets::Secrets;
+use crate::secrets::{Marked, Secrets};
 use crate::snapshot::{ATTACHED, BOUNDARY, Family, Holder, POLICY, Slot, SlotKind, Snapshot, TRUST};
 use crate::state::add_secret_outputs;
 use crate::tree::{at_path, find, into_items, is_true, is_unset, items_of, member, object, take, text_at};
@@ -77,12 +77,13 @@ impl Reader {
         Ok(snapshot.map(|snapshot| Snapshot { secrets, ..snapshot }))
     }
 
-    fn resource(&self, id: &str, resource_type: &str, attributes: &Node, sensitive: &[Text]) -> Parsed<Holder> {
-        Resource { id, resource_type, attributes, sensitive, side: self.side, authored: true }.read()
+    fn resource(&self, id: &str, resource_type: &str, attributes: &Node) -> Parsed<Holder> {
+        Resource { id, resource_type, attributes, sensitive: &Marked::default(), side: self.side, authored: true }
+            .read()
     }
 
     fn managed_policy(&self, id: &str, document: &Node) -> Parsed<Holder> {
-        self.resource(id, "aws_iam_policy", &object(vec![member(POLICY, document.clone())], document.at), &[])
+        self.resource(id, "aws_iam_policy", &object(vec![member(POLICY, document.clone())], document.at))
     }
 
     /// get-account-authorization-details
@@ -90,7 +91,7 @@ impl Reader {
         let mut holders = Vec::new();
         for (entity, name, resource_type) in ENTITIES {
             for details in into_items(take(root, &format!("{entity}DetailList"))) {
-                holders.push(self.resource(text_at(&details, name).unwrap_or(entity), resource_type, &details, &[])?);
+                holders.push(self.resource(text_at(&details, name).unwrap_or(entity), resource_type, &details)?);
             }
         }
         for policy in into_items(take(root, "Policies")) {
@@ -123,7 +124,7 @@ impl Reader {
     fn inline_policy(&self, root: &Node) -> Parsed<Option<Holder>> {
         let owner = ENTITIES.iter().find_map(|(entity, name, _)| Some((entity, text_at(root, name)?)));
         let Some((entity, owner)) = owner.filter(|_| root.get("PolicyDocument").is_some()) else { return Ok(None) };
-        let mut holder = self.resource(owner, &format!("AWS::IAM::{entity}Policy"), root, &[])?;
+        let mut holder = self.resource(owner, &format!("AWS::IAM::{entity}Policy"), root)?;
         holder.slots.iter_mut().for_each(|slot| slot.owners = None);
         Ok(Some(Holder { partial: true, ..holder }))
     }
@@ -143,8 +144,7 @@ impl Reader {
             }
             let mut holders = Vec::new();
             for details in found {
-                let mut holder =
-                    self.resource(text_at(details, name).unwrap_or("role"), resource_type, details, &[])?;
+                let mut holder = self.resource(text_at(details, name).unwrap_or("role"), resource_type, details)?;
                 // A listing leaves the boundary out, and neither says anything of the other policies.
                 let shows_all = details.get("AttachedManagedPolicies").is_some();
                 holder.partial = !shows_all;
@@ -172,7 +172,7 @@ impl Reader {
         }
         let members = [("type", kind), ("content", policy.get("Content"))];
         let members = members.into_iter().filter_map(|(key, node)| Some(member(key, node?.clone()))).collect();
-        let mut holder = self.resource(POLICY, "aws_organizations_policy", &object(members, policy.at), &[])?;
+        let mut holder = self.resource(POLICY, "aws_organizations_policy", &object(members, policy.at))?;
         holder.slots.iter_mut().for_each(|slot| slot.name = POLICY.to_owned());
         Ok(holder)
     }
@@ -186,14 +186,15 @@ impl Reader {
         };
         // `terraform output -json` marks its values so.
         let marked = attributes.members().iter().filter(|output| output.node.get("sensitive").is_some_and(is_true));
-        let sensitive: Vec<_> = marked.map(|output| output.key.clone()).collect();
+        let sensitive: &Marked = &marked.map(|output| output.key.clone()).collect();
         let resource_type = match ["QueueArn", "TopicArn", "policyText"].map(|key| attributes.get(key).is_some()) {
             [true, ..] => "aws_sqs_queue",
             [_, true, ..] => "aws_sns_topic",
             [.., true] => "aws_ecr_repository_policy",
             _ => "",
         };
-        let mut holder = self.resource(POLICY, resource_type, attributes, &sensitive)?;
+        let mut holder =
+            Resource { id: POLICY, resource_type, attributes, sensitive, side: self.side, authored: true }.read()?;
         holder.account = find(attributes, &["queuearn", "topicarn"]).and_then(|arn| account_of(arn.node.as_str()?));
         holder.slots.iter_mut().filter(|_| !resource_type.is_empty()).for_each(|slot| slot.owners = None);
         if let [slot] = &mut holder.slots[..]

@@ -43,6 +43,11 @@ impl Budget {
         self.spend(1 + bytes / Size::BYTES_PER_VALUE, at)
     }
 
+    /// Looking through a collection costs far less than copying it.
+    pub fn spend_search(&mut self, length: usize, at: usize) -> Parsed<()> {
+        self.spend(length / 64, at)
+    }
+
     /// Pays for a value that was made or copied.
     pub fn pay_for(&mut self, node: &Node) -> Parsed<()> {
         let size = Size::of(node);

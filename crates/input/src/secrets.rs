@@ -13,6 +13,9 @@ const SHORTEST_SOUGHT: usize = 4;
 /// Past this many that start alike, trying each would not be linear, so whatever starts like them is masked.
 const MOST_SOUGHT_ALIKE: usize = 64;
 
+/// The attributes of a resource that hold something sensitive.
+pub type Marked = FxHashSet<Text>;
+
 #[derive(Default)]
 pub struct Secrets {
     /// The input holds at least one in clear.
@@ -43,7 +46,7 @@ impl Secrets {
     }
 
     /// What a password or a secret marks is sought like a variable. Other types mark values that are often plain.
-    pub fn add_credentials(&mut self, resource_type: &str, attributes: &Node, marked: &[Text]) {
+    pub fn add_credentials(&mut self, resource_type: &str, attributes: &Node, marked: &Marked) {
         if resource_type.contains("password") || resource_type.contains("secret") {
             let values = attributes.members().iter().filter(|member| marked.contains(&member.key));
             values.for_each(|member| self.add_variable(&member.node));
@@ -65,9 +68,9 @@ impl Secrets {
     }
 
     /// The same for a resource. Returns the attributes that hold a mark.
-    pub fn add_marked_members(&mut self, value: &Node, marks: &Node) -> Vec<Text> {
+    pub fn add_marked_members(&mut self, value: &Node, marks: &Node) -> Marked {
         if marks.value != Value::Bool(true) && marks.members().is_empty() {
-            return Vec::new();
+            return Marked::default();
         }
         let by_key = by_key(marks);
         let marks_of =

@@ -5,16 +5,16 @@ use policy_diff_report::Side;
 
 use crate::fault::{Parsed, fault};
 use crate::resource::{Resource, profile};
-use crate::secrets::Secrets;
+use crate::secrets::{Marked, Secrets};
 use crate::snapshot::{Family, Snapshot};
-use crate::tree::{as_piece, into_items, is_true, items_of, members_of, take, text_at, to_json};
+use crate::tree::{as_piece, by_key, into_items, is_true, items_of, members_of, take, text_at, to_json};
 
 pub struct Stored {
     pub address: String,
     pub resource_type: String,
     pub is_data: bool,
     pub attributes: Node,
-    pub sensitive: Vec<Text>,
+    pub sensitive: Marked,
 }
 
 pub fn is_state(root: &Node) -> bool {
@@ -72,12 +72,12 @@ fn add_instances(mut resource: Node, secrets: &mut Secrets, found: &mut Vec<Stor
     let address = steps.into_iter().flatten().collect::<Vec<_>>().join(".");
     for mut instance in instances {
         let Some(attributes) = take(&mut instance, "attributes") else { continue };
-        let mut sensitive = Vec::new();
+        let (mut sensitive, values) = (Marked::default(), by_key(&attributes));
         for path in items_of(instance.get("sensitive_attributes")) {
             let first_step = path.items().first().and_then(|step| text_at(step, "value"));
             if let Some(key) = first_step.map(Text::from).filter(|key| !sensitive.contains(key)) {
-                attributes.get(&key).into_iter().for_each(|value| secrets.add(value));
-                sensitive.push(key);
+                values.get(&*key).into_iter().for_each(|value| secrets.add(value));
+                sensitive.insert(key);
             }
         }
         let key = instance.get("index_key").filter(|key| key.value != Value::Null);
@@ -86,7 +86,7 @@ fn add_instances(mut resource: Node, secrets: &mut Secrets, found: &mut Vec<Stor
     }
 }
 
-fn stored(resource: &Node, address: String, attributes: Node, sensitive: Vec<Text>, secrets: &mut Secrets) -> Stored {
+fn stored(resource: &Node, address: String, attributes: Node, sensitive: Marked, secrets: &mut Secrets) -> Stored {
     let resource_type = text_at(resource, "type").unwrap_or_default().to_owned();
     secrets.add_credentials(&resource_type, &attributes, &sensitive);
     Stored { address, resource_type, is_data: text_at(resource, "mode") == Some("data"), attributes, sensitive }

@@ -1,6 +1,9 @@
 //! Evaluates Terraform's expressions as far as the input allows. The rest become unknowns, named after what is
 //! known of them, so that two unknowns have one name only if they have one value.
 
+use std::borrow::Cow;
+use std::rc::Rc;
+
 use hcl_edit::Span;
 use hcl_edit::expr::{BinaryOp, Expression, ForExpr, FuncCall, ObjectKey, Traversal, TraversalOperator, UnaryOperator};
 use hcl_edit::template::{Directive, Element};
@@ -64,7 +67,7 @@ impl Evaluator<'_> {
             },
             Expression::HeredocTemplate(heredoc) => text(self.template(heredoc.template.iter(), at)?, at),
             Expression::Parenthesis(inner) => return self.evaluate(inner.inner()),
-            Expression::Variable(name) => self.named(&[name.as_str()], at)?.0,
+            Expression::Variable(name) => Rc::unwrap_or_clone(self.named(&[name.as_str()], at)?.0),
             Expression::Conditional(choice) => {
                 let condition = self.evaluate(&choice.cond_expr)?;
                 if let Some(holds) = truth(&condition) {
@@ -118,7 +121,7 @@ impl Evaluator<'_> {
 
     fn traversal(&mut self, traversal: &Traversal, at: usize) -> Parsed<Node> {
         let mut operators: Vec<_> = traversal.operators.iter().map(|operator| operator.value()).collect();
-        let mut value = if let Expression::Variable(root) = &traversal.expr {
+        let root = if let Expression::Variable(root) = &traversal.expr {
             let attributes = operators.iter().map_while(|operator| match operator {
                 TraversalOperator::GetAttr(name) => Some(name.as_str()),
                 _ => None,
@@ -127,8 +130,10 @@ impl Evaluator<'_> {
             operators.drain(..used - 1);
             value
         } else {
-            self.evaluate(&traversal.expr)?
+            Rc::new(self.evaluate(&traversal.expr)?)
         };
+        // A large local is often used for one small piece, so only that piece is copied.
+        let mut value = Cow::Borrowed(&*root);
         let mut is_splat = false;
         for operator in operators {
             let key = match operator {
@@ -140,10 +145,17 @@ impl Evaluator<'_> {
                     unknown("*", at)
                 }
             };
-            value = self.step(&value, &key)?;
-            self.budget.pay_for(&value)?;
+            self.budget.spend_search(value.members().len() + value.items().len(), at)?;
+            if let Cow::Borrowed(whole) = value
+                && let Some(piece) = select(whole, &key)
+            {
+                value = Cow::Borrowed(piece);
+            } else {
+                value = Cow::Owned(self.step(&value, &key)?);
+                self.budget.pay_for(&value)?;
+            }
         }
-        Ok(if is_splat { unknown_list(&describe(&value), at) } else { value })
+        Ok(if is_splat { unknown_list(&describe(&value), at) } else { value.into_owned() })
     }
 
     fn binary(&mut self, operation: &BinaryOp, at: usize) -> Parsed<Node> {

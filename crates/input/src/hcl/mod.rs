@@ -15,7 +15,7 @@ use crate::limits::Budget;
 use crate::policy::{STATEMENT_KEYS, is_meant_as_policy, is_policy, is_statement, settle_references};
 use crate::policy_document;
 use crate::resource::{MODULE, Resource, note_on_grants};
-use crate::secrets::Secrets;
+use crate::secrets::{Marked, Secrets};
 use crate::snapshot::{Family, Holder, POLICY, Snapshot, unnamed};
 use crate::tree::{as_opaque, as_piece, describe, is_named, list, member, object, unknown};
 use crate::wording::some_of;
@@ -55,7 +55,7 @@ pub fn parse(text: &str, is_expression: bool) -> Parsed<Source> {
     };
     let body = body.map_err(|error| {
         let (at, cause) = (error.location().offset().min(text.len()), error.message().replace('\n', "; "));
-        if cause.contains("depth") {
+        if cause.contains("depth") || cause.contains("chained") {
             return fault(at, format!("The Terraform source is over its nesting limit: {cause}.")).certain();
         }
         let refusal = fault(at, format!("This is not valid Terraform source: {cause}."));
@@ -241,7 +241,8 @@ impl Reader<'_> {
     }
 
     fn resource(&self, id: &str, resource_type: &str, attributes: &Node) -> Parsed<Holder> {
-        Resource { id, resource_type, attributes, sensitive: &[], side: self.side, authored: true }.read()
+        Resource { id, resource_type, attributes, sensitive: &Marked::default(), side: self.side, authored: true }
+            .read()
     }
 
     /// One holder for each instance that `count` or `for_each` makes, or one that exists on a condition.

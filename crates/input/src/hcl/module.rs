@@ -1,5 +1,7 @@
 //! The names that Terraform source defines, and the values of its blocks.
 
+use std::rc::Rc;
+
 use hcl_edit::Span;
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::{Block, Body, Structure};
@@ -94,7 +96,7 @@ pub struct Evaluator<'a> {
     pub depth: usize,
     pub scope: Vec<(String, Node)>,
     /// Each value that has been worked out, by name. `None` while it is being worked out.
-    known: FxHashMap<String, Option<Node>>,
+    known: FxHashMap<String, Option<Rc<Node>>>,
     /// What `jsonencode` was given, so that its parts keep their places.
     encoded: FxHashMap<Text, Node>,
     /// Where the lists stand that are sets.
@@ -151,10 +153,10 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The value of a dotted name, and how many of its steps that took.
-    pub fn named(&mut self, steps: &[&str], at: usize) -> Parsed<(Node, usize)> {
+    pub fn named(&mut self, steps: &[&str], at: usize) -> Parsed<(Rc<Node>, usize)> {
         if let Some((_, value)) = self.scope.iter().rfind(|(name, _)| name == steps[0]) {
             self.budget.pay_for(value)?;
-            return Ok((value.clone(), 1));
+            return Ok((Rc::new(value.clone()), 1));
         }
         let used = steps.len().min(if steps[0] == "data" { 3 } else { 2 });
         let address = steps[..used].join(".");
@@ -165,19 +167,19 @@ impl<'a> Evaluator<'a> {
                 self.once(&address, at, |this| this.evaluate(expression))?
             }
             Some(Definition::Variable(body)) => self.once(&address, at, |this| this.variable(&address, body, at))?,
-            _ => unknown(&address, at),
+            _ => Rc::new(unknown(&address, at)),
         };
         Ok((value, used))
     }
 
-    fn once(&mut self, name: &str, at: usize, work: impl FnOnce(&mut Self) -> Parsed<Node>) -> Parsed<Node> {
+    fn once(&mut self, name: &str, at: usize, work: impl FnOnce(&mut Self) -> Parsed<Node>) -> Parsed<Rc<Node>> {
         match self.known.get(name) {
-            Some(Some(value)) => return self.budget.pay_for(value).map(|()| value.clone()),
+            Some(Some(value)) => return Ok(value.clone()),
             Some(None) => return Err(fault(at, format!("{name} is defined in terms of itself."))),
             None => self.known.insert(name.to_owned(), None),
         };
         let scope = std::mem::take(&mut self.scope);
-        let value = self.nested(at, work)?;
+        let value = Rc::new(self.nested(at, work)?);
         self.scope = scope;
         self.budget.pay_for(&value)?;
         self.known.insert(name.to_owned(), Some(value.clone()));
@@ -224,6 +226,7 @@ impl<'a> Evaluator<'a> {
         let Some(&(Definition::Block(block), _)) = self.module.definitions.get(address) else {
             return Ok(unknown(&format!("{base}.{name}"), at));
         };
+        self.budget.spend_search(block.body.len(), at)?;
         let resource_type = block.labels.first().map_or("", |label| label.as_str());
         let name = match (resource_type, name) {
             ("aws_iam_role" | "aws_iam_user" | "aws_iam_group", "id") => "name",
@@ -234,12 +237,12 @@ impl<'a> Evaluator<'a> {
         let first = || vec![("count", object(vec![member("index", Node::new(Value::Number("0".into()), at))], at))];
         if resource_type == policy_document::TYPE && name.ends_with("json") && !has_many {
             let document = self.once(address, at, |this| this.with(first(), |this| this.policy_document(block)))?;
-            return Ok(self.encode(document, at));
+            return Ok(self.encode(Rc::unwrap_or_clone(document), at));
         }
         match argument(&block.body, name).filter(|_| !has_many && block.ident.as_str() == "resource") {
-            Some(set) => {
-                self.once(&format!("{address}.{name}"), at, |this| this.with(first(), |this| this.evaluate(set)))
-            }
+            Some(set) => self
+                .once(&format!("{address}.{name}"), at, |this| this.with(first(), |this| this.evaluate(set)))
+                .map(Rc::unwrap_or_clone),
             None => Ok(unknown(&format!("{base}.{name}"), at)),
         }
     }

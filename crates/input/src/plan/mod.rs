@@ -12,7 +12,7 @@ use crate::Subject;
 use crate::fault::Parsed;
 use crate::pair::Claims;
 use crate::resource::Resource;
-use crate::secrets::Secrets;
+use crate::secrets::{Marked, Secrets};
 use crate::snapshot::{Family, Holder, Snapshot};
 
 pub struct Plan {
@@ -64,7 +64,7 @@ pub struct Change {
     pub moved_from: Option<String>,
     /// Before and after. A resource that does not exist has none.
     pub attributes: [Option<Node>; 2],
-    pub sensitive: [Vec<Text>; 2],
+    pub sensitive: [Marked; 2],
     /// The attributes that the configuration sets, where the plan says.
     pub configured: Option<Vec<Text>>,
     /// The data blocks that the configuration reads.

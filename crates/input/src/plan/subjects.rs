@@ -2,14 +2,14 @@
 
 use policy_diff_core::value::OpaqueKind;
 use policy_diff_report::{Reason, Side, Sources};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AFTER, Action, BEFORE, Change, Gap, Plan, steps};
 use crate::fault::Parsed;
 use crate::pair::{Claims, Library, documents_part, make_unique, pair_slots, resolve_links};
 use crate::resource::{Shape, note_on_grants, profile};
 use crate::snapshot::{Holder, POLICY, unnamed};
-use crate::tree::{Size, as_opaque, opaque};
+use crate::tree::{Size, as_opaque, by_key, opaque};
 use crate::wording::some_of;
 use crate::{Content, Document, Noise, Paired, Part, Subject, policy_document};
 
@@ -163,19 +163,21 @@ impl Reader<'_> {
 
     /// An attribute that was unset, and that nothing can be setting, is unknown only because the provider fills it in.
     fn drop_computed_defaults(&self, change: &Change, before: &Holder, after: &mut Holder) -> Option<String> {
-        let attributes = change.attributes[AFTER].as_ref()?;
+        let attributes = by_key(change.attributes[AFTER].as_ref()?);
+        let was_set: FxHashSet<_> =
+            before.slots.iter().filter(|slot| !slot.is_empty()).map(|slot| &slot.name).collect();
+        let configured: Option<FxHashSet<_>> = change.configured.as_ref().map(|set| set.iter().collect());
         let mut dropped = Vec::new();
         for slot in after.slots.iter_mut().filter(|slot| slot.owners.is_none() && !slot.is_empty()) {
-            let may_be_set =
-                change.configured.as_ref().map_or(self.makes_unknowns, |set| set.contains(&slot.attribute));
+            let may_be_set = configured.as_ref().map_or(self.makes_unknowns, |set| set.contains(&slot.attribute));
             let is_unknown = || {
-                let value = attributes.get(&slot.attribute).map(|value| value.items());
+                let value = attributes.get(&*slot.attribute).map(|value| value.items());
                 matches!(value, Some([value]) if as_opaque(value).is_some_and(|o| o.kind == OpaqueKind::AfterApply))
             };
             if !may_be_set
                 && profile(&change.resource_type).shape != Shape::Document
                 && is_unknown()
-                && before.slot(&slot.name).is_none_or(|old| old.is_empty())
+                && !was_set.contains(&slot.name)
             {
                 (slot.documents, slot.links) = (Vec::new(), Vec::new());
                 dropped.push(slot.attribute.clone());

@@ -91,6 +91,7 @@ impl Search<'_> {
                     self.found(node)?;
                 }
                 Some(Ok(inner)) if depth < MAX_NESTING / 2 => self.visit(&inner, false, depth + 1)?,
+                Some(Ok(_)) => self.found_in_text(node, named_as_policy)?,
                 _ if quotes_iam(text) => self.found_in_text(node, named_as_policy)?,
                 None if named_as_policy && has_reference(text) => self.found(node)?,
                 Some(Err(_)) if named_as_policy && text.contains("Statement") => self.found(node)?,

@@ -12,6 +12,7 @@ pub use types::{MODULE, Profile, Shape, profile};
 
 use crate::fault::{Parsed, fault};
 use crate::policy::{decode, settle_references};
+use crate::secrets::Marked;
 use crate::snapshot::{ATTACHED, BOUNDARY, GROUPS, Holder, INLINE, Owner, POLICY, Shown, Slot, SlotKind, unnamed};
 use crate::tree::{
     as_opaque, as_piece, describe, find, hidden_members, is_named, is_unset, opaque, unknown, whole_reference,
@@ -25,8 +26,7 @@ pub struct Resource<'a> {
     pub id: &'a str,
     pub resource_type: &'a str,
     pub attributes: &'a Node,
-    /// The attributes that hold something sensitive.
-    pub sensitive: &'a [Text],
+    pub sensitive: &'a Marked,
     pub side: Side,
     /// A person wrote it, so it may hold references, and a broken document is theirs to mend.
     pub authored: bool,

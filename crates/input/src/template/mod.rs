@@ -8,6 +8,7 @@ use policy_diff_report::{PolicyKind, Side};
 use crate::fault::Parsed;
 use crate::limits::Budget;
 use crate::resource::{Resource, note_on_grants, profile};
+use crate::secrets::Marked;
 use crate::snapshot::{Family, Holder, Slot, SlotKind, Snapshot, unnamed};
 use crate::tree::{
     as_piece, at_path, describe, is_true, member, members_of, object, text_at, unknown, whole_reference,
@@ -86,7 +87,8 @@ pub fn read(root: &Node, bytes: usize, side: Side) -> Parsed<Snapshot> {
 fn holder(entry: &Member, resource_type: &str, properties: &Node, side: Side) -> Parsed<Holder> {
     let (id, at) = (&*entry.key, entry.key_at);
     let mut holder =
-        Resource { id, resource_type, attributes: properties, sensitive: &[], side, authored: true }.read()?;
+        Resource { id, resource_type, attributes: properties, sensitive: &Marked::default(), side, authored: true }
+            .read()?;
     if let Some(unread) = made_at_deployment(entry, resource_type, properties) {
         // What the function gives may stand in for any property, so a missing one is not known to be empty.
         holder.slots.retain(|slot| !slot.is_empty());

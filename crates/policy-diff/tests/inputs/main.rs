@@ -3,6 +3,7 @@
 
 mod aws;
 mod cuts;
+mod limits;
 mod nested;
 mod plans;
 mod respellings;
