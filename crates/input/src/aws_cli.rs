@@ -6,11 +6,11 @@ use policy_diff_report::{PolicyKind, Side};
 use crate::LinkKind;
 use crate::fault::{Parsed, fault};
 use crate::policy::other_kind_of_policy;
-use crate::resource::{Resource, account_of};
+use crate::resource::{POLICY_ATTRIBUTES, Resource, account_of};
 use crate::secrets::{Marked, Secrets};
 use crate::snapshot::{ATTACHED, BOUNDARY, Family, Holder, POLICY, Slot, SlotKind, Snapshot, TRUST};
 use crate::state::add_secret_outputs;
-use crate::tree::{at_path, find, into_items, is_true, is_unset, items_of, member, object, take, text_at};
+use crate::tree::{at_path, find, into_items, is_named, is_true, is_unset, items_of, member, object, take, text_at};
 
 const ENTITIES: [(&str, &str, &str); 3] = [
     ("Role", "RoleName", "AWS::IAM::Role"),
@@ -198,7 +198,7 @@ impl Reader {
         holder.account = find(attributes, &["queuearn", "topicarn"]).and_then(|arn| account_of(arn.node.as_str()?));
         holder.slots.iter_mut().filter(|_| !resource_type.is_empty()).for_each(|slot| slot.owners = None);
         if let [slot] = &mut holder.slots[..]
-            && matches!(slot.kind, SlotKind::Documents(kind) if kind != PolicyKind::Trust)
+            && is_named(&slot.name, POLICY_ATTRIBUTES)
         {
             slot.name = POLICY.to_owned();
         }

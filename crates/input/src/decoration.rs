@@ -107,12 +107,12 @@ fn is_prompt(line: &str) -> bool {
     let marker = line.char_indices().take_while(|(_, c)| !"\"'{=".contains(*c)).find(|(at, c)| {
         "$%>❯➜#".contains(*c) && line[at + c.len_utf8()..].chars().next().is_none_or(char::is_whitespace)
     });
+    // YAML, XML and percent-encoded text can end like a prompt.
+    let is_content = line.contains(": ") || line.starts_with(['-', '<', '%']);
     is_command(line)
         || marker.is_some_and(|(at, marker)| {
             let command = &line[at + marker.len_utf8()..];
-            is_command(command)
-                || (at == 0 && marker != '>' && marker != '#')
-                || (command.is_empty() && !line.contains(": ") && !line.contains(['<', '%']) || line.ends_with(" %"))
+            is_command(command) || (at == 0 && marker != '>' && marker != '#') || (command.is_empty() && !is_content)
         })
 }
 

@@ -146,8 +146,11 @@ impl Recogniser<'_> {
             let source = self.attempt(hcl::parse(clean, is_expression))?;
             return Ok(source.filter(|_| !plan::text::hides_lines(clean)).map(Form::Source));
         }
-        let is_yaml =
-            first.starts_with("---") || first.starts_with("%YAML") || first.contains(": ") || first.ends_with(':');
+        let is_yaml = first.starts_with("---")
+            || first.starts_with("%YAML")
+            || first.contains(": ")
+            || first.contains(":\u{A0}")
+            || first.ends_with(':');
         if is_yaml && !is_bracketed && !clean.contains(": was cty.") && !clean.contains(", but now cty.") {
             let parsed = yaml::parse(clean);
             // Prose often starts like YAML, so YAML's refusal counts only beside a key of ours.

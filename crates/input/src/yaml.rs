@@ -27,6 +27,11 @@ struct Builder {
 }
 
 pub fn parse(source: &str) -> Parsed<Node> {
+    // YAML takes it for a letter, and would then read a key and its value as one word.
+    if let Some(at) = [":\u{A0}", "-\u{A0}", "\n\u{A0}"].iter().filter_map(|pair| source.find(pair)).min() {
+        return Err(fault(at + 1, "This is a no-break space, which YAML does not count as a space.")
+            .suggest("Replace the no-break spaces with plain ones. A copy from a web page often brings them."));
+    }
     let mut offsets = Offsets { source, characters: 0, bytes: 0 };
     let mut builder = Builder::default();
     let mut parser = Parser::new_from_str(source);

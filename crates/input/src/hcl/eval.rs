@@ -41,6 +41,8 @@ impl Evaluator<'_> {
             Expression::Bool(value) => Node::new(Value::Bool(*value.value()), at),
             Expression::Number(number) => {
                 let digits = number.as_repr().map_or_else(|| number.value().to_string(), |digits| digits.to_string());
+                // Terraform drops the leading zeros of an account id that is not in quotes.
+                let digits = digits.parse::<u64>().map_or(digits, |whole| whole.to_string());
                 Node::new(Value::Number(digits.into()), at)
             }
             Expression::String(string) => text(string.as_str(), at),

@@ -43,6 +43,7 @@ pub fn starts_like_source(line: &str) -> bool {
 }
 
 pub fn parse(text: &str, is_expression: bool) -> Parsed<Source> {
+    let text = &*with_trimmed_heredoc_openers(text);
     let body = if is_expression {
         // The parser takes no space around an expression, and brackets in its place keep every offset.
         let (first, last) = (text.len() - text.trim_start().len(), text.trim_end());
@@ -67,6 +68,22 @@ pub fn parse(text: &str, is_expression: bool) -> Parsed<Source> {
         }
     })?;
     Ok(Source { body, bytes: text.len() })
+}
+
+/// A paste can leave spaces after `<<EOT`, where the grammar takes none. They move before it, which keeps offsets.
+fn with_trimmed_heredoc_openers(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let content = line.trim_end_matches(['\r', '\n']);
+        let code = content.trim_end_matches([' ', '\t']);
+        let is_name =
+            |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-".contains(&b));
+        match code.rfind("<<").filter(|&at| is_name(&code[at + 2..])) {
+            Some(at) => out.extend([&code[..at], &content[code.len()..], &code[at..], &line[content.len()..]]),
+            None => out.push_str(line),
+        }
+    }
+    out
 }
 
 struct Reader<'a> {
@@ -162,8 +179,9 @@ fn meaning(definition: Definition, evaluator: &mut Evaluator, secrets: &mut Secr
             let is_resource = block.ident.as_str() == "resource";
             let mut meaning =
                 if is_resource { String::new() } else { describe(&evaluator.attributes(&block.body, 0)?) };
-            let counts =
-                |key: &str| is_named(key, &["count", "foreach"]) || (is_resource && is_named(key, &NAMING_ARGUMENTS));
+            let counts = |key: &str| {
+                is_named(key, &["count", "foreach", "provider"]) || (is_resource && is_named(key, &NAMING_ARGUMENTS))
+            };
             let mut arguments: Vec<_> =
                 block.body.attributes().filter(|argument| counts(argument.key.as_str())).collect();
             arguments.sort_unstable_by_key(|argument| argument.key.as_str());

@@ -32,7 +32,9 @@ pub fn pair(mut before: Snapshot, mut after: Snapshot) -> Parsed<Paired> {
     let mut notes = std::mem::take(&mut before.notes);
     notes.extend(after.notes.iter().filter(|note| !notes.contains(note)).cloned().collect::<Vec<_>>());
     let mut libraries = [Library::of(&before), Library::of(&after)];
-    if !(same_family && before.lists_everything && after.lists_everything) {
+    // Between two of a kind, what only one side has was added or removed.
+    let are_whole = before.family == Family::Bare || (before.lists_everything && after.lists_everything);
+    if !(same_family && (are_whole || before.form == after.form)) {
         narrow_to_lone_document(&mut before, &mut after);
     }
     let mut assumptions = [&before.assumptions[..], &after.assumptions[..]].concat();

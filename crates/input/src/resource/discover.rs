@@ -11,9 +11,7 @@ use crate::fault::Parsed;
 use crate::limits::MAX_NESTING;
 use crate::policy::{STATEMENT_KEYS, decode, is_meant_as_policy, is_policy, is_statement};
 use crate::snapshot::{Holder, Slot, SlotKind, Veil, unnamed};
-use crate::tree::{
-    as_opaque, describe, find, folded, hidden_members, is_named, is_true, is_unset, text_at, unknown, whole_reference,
-};
+use crate::tree::{as_opaque, describe, find, folded, is_named, is_true, is_unset, text_at, unknown, whole_reference};
 use crate::{LinkKind, template};
 
 /// Keys are cut to this many bytes in a part's name, so that paths stay short.
@@ -207,7 +205,7 @@ fn quotes_iam(text: &str) -> bool {
 
 /// What is left of a policy whose outer lines were cut.
 fn is_cut_statement(node: &Node) -> bool {
-    hidden_members(node).is_some() && STATEMENT_KEYS.iter().any(|key| node.get(key).is_some())
+    STATEMENT_KEYS.iter().any(|key| node.get(key).is_some())
 }
 
 /// A statement as modules take it. What they make of it is not in the input.

@@ -8,7 +8,7 @@ mod types;
 use policy_diff_core::value::{Member, Node, OpaqueKind, Text, Value, has_reference};
 use policy_diff_report::{PolicyKind, Side};
 
-pub use types::{MODULE, Profile, Shape, profile};
+pub use types::{MODULE, POLICY_ATTRIBUTES, Profile, Shape, profile};
 
 use crate::fault::{Parsed, fault};
 use crate::policy::{decode, settle_references};
@@ -92,7 +92,7 @@ impl Resource<'_> {
     fn read_sole_document(&self, profile: Profile, holder: &mut Holder) -> Parsed<()> {
         let is_inline = profile.is_inline_policy();
         let mut slot = Slot::new(if is_inline { INLINE } else { POLICY }, SlotKind::Documents(profile.kind));
-        if let Some((attribute, value)) = self.required(types::POLICY_ATTRIBUTES) {
+        if let Some((attribute, value)) = self.required(POLICY_ATTRIBUTES) {
             slot.attribute = attribute;
             let name = find(self.attributes, &["name", "policyname"]).filter(|_| is_inline);
             self.add_document(&mut slot, value, name.filter(|name| !self.sensitive.contains(&name.key)))?;

@@ -130,3 +130,13 @@ fn what_cannot_be_read_is_refused_by_name() {
         assert!(error.to_string().contains(words), "{error}");
     }
 }
+
+#[test]
+fn two_of_a_kind_are_compared_whole() {
+    let (read, write) = (document("s3:GetObject"), document("s3:PutObject"));
+    assert_eq!(pair(&read.to_string(), &json!([read, write]).to_string()).verdict, Widened);
+    let outputs = json!({"a": {"value": read}, "b": {"value": write}});
+    assert_eq!(pair(&json!({"a": outputs["a"]}).to_string(), &outputs.to_string()).verdict, Widened);
+    let profile = |boundary| json!({"InstanceProfile": {"Roles": [{"AssumeRolePolicyDocument": read, "PermissionsBoundary": boundary}]}});
+    assert_eq!(pair(&profile(json!("cap")).to_string(), &profile(json!(null)).to_string()).verdict, Widened);
+}

@@ -65,3 +65,27 @@ fn a_plan_that_stops_early_says_so() {
         );
     }
 }
+
+#[test]
+fn any_action_that_is_made_to_change_shows() {
+    let mut tried = 0;
+    for sample in plan_texts().into_iter().filter(|sample| !sample.name.contains("ansi")) {
+        let lines: Vec<_> = sample.before.lines().collect();
+        let mut address = None;
+        for (place, line) in lines.iter().enumerate() {
+            if let Some(header) = line.strip_prefix("  # ").filter(|header| !header.starts_with('(')) {
+                address = header.strip_suffix(" will be updated in-place");
+            }
+            let Some(address) = address.filter(|_| line.trim_start().starts_with("Action ") && line.ends_with('"'))
+            else {
+                continue;
+            };
+            let changed = format!("~ {line} -> \"fresh:Value\"");
+            let report = plan(&[&lines[..place], &[&changed], &lines[place + 1..]].concat().join("\n"));
+            let subject = report.subjects.iter().find(|subject| subject.id == address);
+            assert!(subject.is_some_and(|s| s.verdict != Verdict::Equivalent), "{}, line {}", sample.name, place + 1);
+            tried += 1;
+        }
+    }
+    assert!(tried > 10, "only {tried} changes");
+}

@@ -23,6 +23,8 @@ fn pieces_without_their_resource() {
         (Unknown, "- Version = \"2012-10-17\"\n}\n) -> (known after apply)"),
         (Widened, "- permissions_boundary = \"arn:aws:iam::111122223333:policy/cap\" -> null"),
         (Unknown, "~ role = \"a\" -> \"b\" # forces replacement\n# (1 unchanged attribute hidden)\n}"),
+        (Unknown, "~ policy = jsonencode(\n+ \"s3:PutObject\","),
+        (Unknown, "~ policy = jsonencode(\n~ {\n~ Action = \"s3:GetObject\" -> \"s3:*\"\n}\n)"),
         (Unknown, "# aws_iam_policy.old will be destroyed"),
         (Unknown, "~ Action = [\n- \"s3:GetObject\",\n\"s3:PutObject\",\n+ \"s3:GetObject\",\n+ \"s3:Delete"),
     ];
@@ -241,4 +243,18 @@ fn any_service_can_move_its_policy() {
     let on = |arn| json!({"table_bucket_arn": arn, "resource_policy": allow("s3tables:GetTable")});
     let moved = change("aws_s3tables_table_bucket_policy.p", &["delete", "create"], on("a"), on("b"), json!({}));
     assert_eq!(plan(&plan_json(&[moved], json!([])).to_string()).verdict, Mixed);
+}
+
+#[test]
+fn hidden_statements_may_mean_something_else_under_another_version() {
+    let hidden = "# (1 unchanged attribute hidden)";
+    for (verdict, line) in [
+        (Unknown, r#"~ Version = "2008-10-17" -> "2012-10-17""#),
+        (Unknown, r#"- Version = "2012-10-17""#),
+        (Equivalent, r#"+ Version = "2008-10-17""#),
+    ] {
+        let body = format!("~ policy = jsonencode(\n~ {{\n{line}\n{hidden}\n}}\n)");
+        assert_eq!(plan(&resource("aws_iam_policy.p will be updated in-place", &body)).verdict, verdict, "{line}");
+        assert_eq!(plan(line).verdict, verdict, "{line} alone");
+    }
 }

@@ -31,7 +31,8 @@ fn coloured(text: &str) -> String {
     })
 }
 
-const OF_ANY_FORM: [Respelling; 9] = [
+const OF_ANY_FORM: [Respelling; 10] = [
+    ("trailing spaces", |text| each_line(text, |line| format!("{line}  "))),
     ("CRLF", |text| text.replace('\n', "\r\n")),
     ("byte order mark", |text| format!("\u{FEFF}{text}")),
     ("blank lines around", |text| format!("\n\n{text}\n\n")),

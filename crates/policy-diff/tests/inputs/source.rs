@@ -191,3 +191,9 @@ fn a_policy_that_nothing_here_uses_is_a_subject() {
 fn another_provider_may_be_another_account() {
     assert_eq!(edit(ROLE, r#"name   = "cap""#, "name = \"cap\"\nprovider = aws.live"), Unknown);
 }
+
+#[test]
+fn a_number_loses_its_leading_zeros() {
+    let text = "actions = [\"s3:GetObject\"]\nresources = [\"arn:aws:s3:::logs-${\"012345678901\"}\"]";
+    assert_eq!(edit(text, "\"012345678901\"", "012345678901"), Mixed);
+}

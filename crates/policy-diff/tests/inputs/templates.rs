@@ -1,7 +1,7 @@
 use policy_diff::Verdict::{Equivalent, Mixed, Narrowed, Unknown, Widened};
 use serde_json::json;
 
-use crate::{changed_values, edit, pair, verdicts};
+use crate::{changed_values, edit, pair, try_compare, verdicts};
 
 const TEMPLATE: &str = r#"
 Parameters:
@@ -121,4 +121,12 @@ fn what_a_template_makes_at_deployment_is_not_passed_over() {
     for resource in resources {
         assert_eq!(edit(&format!("{TEMPLATE}  {resource}\n"), "OLD", "NEW"), Unknown, "{resource}");
     }
+}
+
+#[test]
+fn yaml_is_not_misread_for_its_spaces_or_its_last_line() {
+    let error = try_compare(&TEMPLATE.replace("Type: ", "Type:\u{A0}"), Some(TEMPLATE)).unwrap_err();
+    assert!(error.message.contains("no-break space") && error.line == 3, "{error}");
+    let like_a_prompt = "Effect: Allow\nAction: s3:GetObject\nResource:\n- arn:aws:s3:::a\n- arn:aws:s3:::b/old$";
+    assert_eq!(edit(like_a_prompt, "old", "new"), Mixed);
 }

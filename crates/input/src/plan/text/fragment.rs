@@ -5,7 +5,7 @@ use policy_diff_report::Side;
 
 use super::entries::{Entry, Shape};
 use super::line::{Bracket, Sign};
-use super::sides::Rebuilder;
+use super::sides::{Rebuilder, switches_variables};
 use crate::Part;
 use crate::pair::documents_part;
 use crate::plan::hidden_name;
@@ -126,6 +126,11 @@ pub fn part(entries: &[Entry], level: Level, rebuilder: &mut Rebuilder, side: Si
         return (sorted(&before) == sorted(&after)).then(|| documents_part(POLICY, Vec::new(), Vec::new()));
     }
     let wrap = |node: Node| match level {
+        // What was cut means something else under another Version.
+        Level::Document if entries.iter().any(switches_variables) => {
+            let version = node.get("Version").map(to_json).unwrap_or_default();
+            with_cut(node, &format!("policy of Version {version}"))
+        }
         Level::Document => with_cut(node, "policy"),
         Level::Statements => in_document(node.items().to_vec()),
         Level::Statement => in_document(vec![with_cut(node, "statement")]),

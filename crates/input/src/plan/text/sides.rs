@@ -12,13 +12,15 @@ use crate::tree::{list, member, object, opaque, text};
 pub struct Rebuilder {
     input: Side,
     moment: usize,
+    /// Inside a document whose `Version` turns policy variables on or off.
+    changes_variables: bool,
     /// The first line that contradicts its surroundings.
     pub unread_line: Option<usize>,
 }
 
 impl Rebuilder {
     pub fn new(input: Side, unread_line: Option<usize>) -> Self {
-        Self { input, moment: BEFORE, unread_line }
+        Self { input, moment: BEFORE, changes_variables: false, unread_line }
     }
 
     /// `sign` is that of the group as a whole.
@@ -60,6 +62,10 @@ impl Rebuilder {
         let named = |kind, name: &str| opaque(kind, hidden_name(name, self.input), entry.at);
         Some(match shape {
             Shape::Scalar(value) => Node::new(value.clone(), entry.at),
+            // The same hidden text may then mean something else.
+            Shape::Hidden(kind, name) if self.changes_variables && self.moment == AFTER => {
+                named(*kind, &format!("{name}, under the new Version"))
+            }
             Shape::Hidden(kind, name) => named(*kind, name),
             Shape::AfterApply => named(OpaqueKind::AfterApply, &format!("known after apply, line {}", entry.line)),
             Shape::Sensitive { unchanged } => {
@@ -75,6 +81,8 @@ impl Rebuilder {
     fn group(&mut self, bracket: Bracket, entries: &[Entry], alone: bool, at: usize) -> Node {
         let fits = |entry: &&Entry| entry.is_hidden() || entry.key.is_some() == (bracket == Bracket::Curly);
         let mut values = Vec::with_capacity(entries.len());
+        let outer = self.changes_variables;
+        self.changes_variables |= !alone && entries.iter().any(switches_variables);
         for entry in entries {
             if fits(&entry) {
                 values.extend(self.value(entry, alone).map(|node| (entry, node)));
@@ -84,12 +92,17 @@ impl Rebuilder {
                 values.push((entry, opaque(OpaqueKind::Cut, name, entry.at)));
             }
         }
+        self.changes_variables = outer;
         match bracket {
             Bracket::Curly => object(self.members(values), at),
             Bracket::Square => list(values.into_iter().map(|(_, node)| node).collect(), at),
             Bracket::Json => {
-                if let Some((extra, _)) = values.iter().skip(1).find(|(entry, _)| !entry.is_hidden()) {
-                    self.contradicts(extra);
+                // Only one object or list is ever printed in this form.
+                let is_stray = |(index, (entry, node)): &(usize, &(&Entry, Node))| {
+                    !entry.is_hidden() && (*index > 0 || matches!(node.value, Value::Text(_)))
+                };
+                if let Some((_, (stray, _))) = values.iter().enumerate().find(is_stray) {
+                    self.contradicts(stray);
                 }
                 Node::new(values.into_iter().next().map_or(Value::Null, |(_, node)| node.value), at)
             }
@@ -115,6 +128,15 @@ impl Rebuilder {
         }
         members
     }
+}
+
+pub fn switches_variables(entry: &Entry) -> bool {
+    let is_current = |shape: &Shape| matches!(shape, Shape::Scalar(Value::Text(text)) if &**text == "2012-10-17");
+    entry.key.as_deref() == Some("Version")
+        && match &entry.second {
+            Some(second) => is_current(&entry.first) != is_current(second),
+            None => is_one_sided(entry.sign) && is_current(&entry.first),
+        }
 }
 
 fn is_one_sided(sign: Sign) -> bool {
