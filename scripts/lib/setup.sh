@@ -3,8 +3,8 @@
 # Each tool is taken from the path if it is there, else from conda-forge if micromamba is, else from its makers.
 
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/policy-diff
+# Exactly this one, since the site is built with flags that may change between versions.
 rust_version=1.96.0
-oldest_rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 trunk_version=0.21.14
 binaryen_version=121
 node_version=22.20.0
@@ -37,10 +37,10 @@ from_debian() {
   "${as_root[@]}" apt-get update -qq && "${as_root[@]}" apt-get install -y -qq "$@" >/dev/null
 }
 
-rust_is_recent() {
-  local version
-  version=$(rustc --version 2>/dev/null | cut -d' ' -f2)
-  [ "$(printf '%s\n' "$oldest_rust" "$version" | sort -V | head -n 1)" = "$oldest_rust" ]
+rust_is_ready() {
+  [ "$(rustc --version 2>/dev/null | cut -d' ' -f2)" = $rust_version ] &&
+    [ -d "$(rustc --print target-libdir --target $wasm_target)" ] &&
+    [ -d "$(rustc --print sysroot)/lib/rustlib/src/rust/library" ]
 }
 
 need_linker() {
@@ -51,20 +51,21 @@ need_linker() {
 
 need_rust() {
   need_linker
-  if rust_is_recent && [ -d "$(rustc --print target-libdir --target $wasm_target)" ]; then return; fi
+  if rust_is_ready; then return; fi
   if has micromamba; then
-    from_conda "rust=$rust_version" "rust-std-$wasm_target=$rust_version"
+    from_conda "rust=$rust_version" "rust-std-$wasm_target=$rust_version" "rust-src=$rust_version"
     return
   fi
   if ! has rustup; then
     say "Installing rustup"
-    curl --proto '=https' -fsS https://sh.rustup.rs | sh -s -- -y --no-modify-path --default-toolchain "$rust_version"
+    curl --proto '=https' -fsS https://sh.rustup.rs | sh -s -- -y --no-modify-path --default-toolchain none
   fi
-  if ! rust_is_recent; then
-    export RUSTUP_TOOLCHAIN=$rust_version
-    rustup toolchain install --no-self-update "$rust_version"
+  # Ahead of any Rust that is not rustup's.
+  PATH=$HOME/.cargo/bin:$PATH
+  export RUSTUP_TOOLCHAIN=$rust_version
+  if ! RUSTUP_AUTO_INSTALL=0 rust_is_ready; then
+    rustup toolchain install --no-self-update $rust_version --target $wasm_target --component rust-src
   fi
-  rustup target add $wasm_target
 }
 
 need_node() {

@@ -5,6 +5,7 @@ import { copyFile, readFile, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as esbuild from "esbuild";
 import { BINARIES, GENERATED, bundle } from "./bundle.js";
+import { FIRST_ANSWER } from "./first-answer.js";
 
 const site = process.env.TRUNK_STAGING_DIR;
 if (!site) throw new Error("Trunk runs this script. Use scripts/build.");
@@ -18,7 +19,7 @@ await bundle(site, ["site", "embed"], { minify: true });
 const hash = createHash("sha256");
 const files = (await readdir(site)).sort();
 for (const name of files) hash.update(await readFile(join(site, name)));
-const offline = ["./", ...files.filter((name) => !/\.(bin|txt)$/.test(name))];
+const offline = ["./", ...FIRST_ANSWER.filter((name) => files.includes(name))];
 await esbuild.build({
   entryPoints: ["web/js/service-worker.js"],
   outdir: site,

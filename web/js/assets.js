@@ -6,6 +6,7 @@
 const FILES = {
   ui: () => new URL("./policy-diff-ui.wasm", import.meta.url),
   engine: () => new URL("./policy-diff-engine.wasm", import.meta.url),
+  hcl: () => new URL("./policy-diff-hcl.wasm", import.meta.url),
   // Gzip, under a name for which no host adds a Content-Encoding of its own.
   actions: () => new URL("./policy-diff-actions.bin", import.meta.url),
   "managed-policies": () => new URL("./policy-diff-managed-policies.bin", import.meta.url),
@@ -41,7 +42,7 @@ async function openAsScript(url, fetchError) {
 
 /**
  * Not the streaming compiler, which refuses a host that does not know wasm's media type.
- * @param {"ui" | "engine"} name
+ * @param {"ui" | "engine" | "hcl"} name
  */
 export async function compile(name) {
   return WebAssembly.compile(await (await open(FILES[name]())).arrayBuffer());

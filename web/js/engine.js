@@ -11,9 +11,27 @@ import * as wasm from "./generated/engine.js";
 /** @type {Map<DataSet, string>} */
 const loaded = new Map();
 
+/** @type {WebAssembly.Module | undefined} */
+let hclReader;
+
 /** @param {WebAssembly.Module} module */
 export async function start(module) {
   await wasm.default({ module_or_path: module });
+}
+
+/**
+ * Adds the reader of Terraform source, which web/build/split.js took out. Until then, a call that needs it traps.
+ * @param {WebAssembly.Module} module
+ */
+export function link(module) {
+  if (!hclReader) instantiate((hclReader = module));
+}
+
+/** @param {WebAssembly.Module} module */
+function instantiate(module) {
+  // Once the engine has started, this only returns its exports.
+  const primary = /** @type {() => any} */ (wasm.initSync)();
+  new WebAssembly.Instance(module, { primary });
 }
 
 /**
@@ -39,6 +57,7 @@ export function call(method, args) {
     if (typeof thrown === "string") return { refusal: thrown };
     // A trap unwinds nothing, so that instance's stack and heap cannot be trusted again.
     wasm.__wbg_reset_state();
+    if (hclReader) instantiate(hclReader);
     for (const [name, text] of loaded) load(name, text);
     return { trap: String(thrown) };
   }

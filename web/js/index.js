@@ -29,7 +29,9 @@ export class InputError extends Error {
 let started = false;
 
 const start = once(async () => {
-  await engine.start(await compile("engine"));
+  const [module, hcl] = await Promise.all([compile("engine"), compile("hcl")]);
+  await engine.start(module);
+  engine.link(hcl);
   started = true;
 });
 

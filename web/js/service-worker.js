@@ -8,19 +8,20 @@ const BUILD = /** @type {{ hash: string, files: string[] }} */ (Reflect.get(self
 // Several copies of the site may share an origin.
 const PREFIX = `policy-diff ${worker.registration.scope} `;
 const CACHE = PREFIX + BUILD.hash;
-const CATALOGUE = "policy-diff-actions.bin";
+const LATER = ["policy-diff-actions.bin", "policy-diff-hcl.wasm"];
+
+const fresh = (/** @type {string} */ file) => new Request(file, { cache: "no-cache" });
 
 worker.addEventListener("install", (event) => {
-  const requests = BUILD.files.map((file) => new Request(file, { cache: "no-cache" }));
-  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(requests)));
+  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(BUILD.files.map(fresh))));
   worker.skipWaiting();
 });
 
 worker.addEventListener("activate", (event) => event.waitUntil(takeOver()));
 
-// The page sends a message after its first answer, which the catalogue must not delay.
+// The page sends a message after its first answer, which these files must not delay.
 worker.addEventListener("message", (event) =>
-  event.waitUntil(caches.open(CACHE).then((cache) => cache.add(CATALOGUE))),
+  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(LATER.map(fresh)))),
 );
 
 worker.addEventListener("fetch", (event) => {
@@ -37,7 +38,7 @@ async function takeOver() {
 }
 
 /**
- * Code is stored only on install, all at once, so that the offline copy never mixes two builds.
+ * Code is never stored from here, so that the offline copy never mixes two builds.
  * @param {Request} request
  */
 async function networkFirst(request) {

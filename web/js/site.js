@@ -26,6 +26,6 @@ openLink();
 addEventListener("load", () => navigator.serviceWorker?.register("service-worker.js").catch(console.warn));
 widget.addEventListener(
   "policy-diff-report",
-  async () => (await navigator.serviceWorker?.ready)?.active?.postMessage("keep the catalogue"),
+  async () => (await navigator.serviceWorker?.ready)?.active?.postMessage("keep the rest"),
   { once: true },
 );

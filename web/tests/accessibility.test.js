@@ -13,7 +13,7 @@ const STATES = {
   "first visit": ({ shows }) => shows("Or try one of these."),
   async "every kind of explanation, unfolded"({ paste, button, shows }) {
     const after = policy(allow(["s3:Put*", "s3:PutObject", "iam:CreatePolicyVersion", "s3:GetObjcet"]));
-    await paste(policy(allow(["s3:PutObject", "sqs:SendMessage"])), after);
+    await paste(policy(allow(["s3:PutObject", "sqs:SendMessage", "sqs:SendMessage"])), after);
     for (const name of [/^Gains/, "Edit request", "Show hidden differences", "Share"])
       await button(name).first().click();
     await shows("Copy link");

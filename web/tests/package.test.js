@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { files, listen } from "../build/static-server.js";
 import { codeBlocks } from "./support/docs.js";
-import { asScript, trapOnSecondCompare } from "./support/faults.js";
+import { asScript, trapOn999Bytes } from "./support/faults.js";
 import { READ, READ_AND_DELETE, example } from "./support/inputs.js";
 import { scratchFolder } from "./support/scratch.js";
 import { hostPage, visit } from "./support/visit.js";
@@ -70,19 +70,22 @@ test("each misuse has its own error", () => {
   inProject(main, [READ]).forEach((message, index) => assert.match(message, expected[index]));
 });
 
-test("after a trap, the next call runs on a fresh engine that has its data", () => {
-  const main = async ({ init, compare }, before, after) => {
+test("after a trap, the next call runs on a fresh engine that has its data and every reader", () => {
+  const main = async ({ init, compare }, before, after, source) => {
     await init({ data: true });
-    compare(before, after);
     try {
-      return compare(before, after);
+      return compare(before, after.padEnd(999));
     } catch (error) {
       const { verdict, wants } = compare(before, after);
-      return [error.message.split(":")[0], verdict, wants];
+      return [error.message.split(":")[0], verdict, wants, compare(null, source).verdict];
     }
   };
-  const result = inProject(main, [READ, READ.replace("GetObject", "Get*")], asScript(trapOnSecondCompare));
-  assert.deepEqual(result, ["The engine stopped on this input and was restarted", "widened", []]);
+  const result = inProject(
+    main,
+    [READ, READ.replace("GetObject", "Get*"), example("tighter-rewrite/after.tf")],
+    asScript(trapOn999Bytes),
+  );
+  assert.deepEqual(result, ["The engine stopped on this input and was restarted", "widened", [], "widened"]);
 });
 
 test("a TypeScript consumer compiles, and its mistakes do not", () => {

@@ -5,8 +5,8 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { FIRST_ANSWER } from "../build/first-answer.js";
 import { SUB_PATH } from "./support/browser.js";
-import { asScript, spinOnEndless, trapOnSecondCompare } from "./support/faults.js";
-import { READ, READ_AND_DELETE, allow, policy, trust } from "./support/inputs.js";
+import { asScript, spinOnEndless, trapOn999Bytes } from "./support/faults.js";
+import { READ, READ_AND_DELETE, allow, bigPlan, example, policy, trust } from "./support/inputs.js";
 import { visit } from "./support/visit.js";
 
 const built = (name) => readFileSync(`dist/${name}`, "utf8");
@@ -39,12 +39,13 @@ test("the first answer needs only the files in the size budget, and data follows
   const catalogue = `${SUB_PATH}policy-diff-actions.bin`;
   let release;
   const held = new Promise((resolve) => (release = resolve)).then(() => readFileSync("dist/policy-diff-actions.bin"));
-  const { paste, says, button, server } = await visit(t, { pages: { [catalogue]: held } });
+  const reader = { [`${SUB_PATH}policy-diff-hcl.wasm`]: held.then(() => readFileSync("dist/policy-diff-hcl.wasm")) };
+  const { page, paste, says, button, server } = await visit(t, { pages: { [catalogue]: held, ...reader } });
+  await page.evaluate(() => navigator.serviceWorker.ready);
+  const requestsAtFirst = [...server.requests];
   await paste(...WILDCARD);
   await says("More access");
-  const names = server.requests
-    .filter((path) => path !== catalogue)
-    .map((path) => path.slice(SUB_PATH.length) || "index.html");
+  const names = requestsAtFirst.map((path) => path.slice(SUB_PATH.length) || "index.html");
   assert.deepEqual(
     names.filter((name) => !FIRST_ANSWER.includes(name)),
     [],
@@ -55,6 +56,26 @@ test("the first answer needs only the files in the size budget, and data follows
   assert.ok(!server.requests.join().includes("managed-policies"));
   await paste("arn:aws:iam::aws:policy/AdministratorAccess", READ);
   await says("Less access");
+});
+
+test("only Terraform source waits for the engine's second file", async (t) => {
+  const { page, paste, says, server } = await visit(t, { serviceWorkers: "block" });
+  const fetched = () => server.requests.includes(`${SUB_PATH}policy-diff-hcl.wasm`);
+  const others = [
+    [[bigPlan().text], "More access"],
+    [["Effect: Allow\nAction: s3:GetObject\nResource: '*'", READ], "No real change"],
+    [[bigPlan().json], "More access"],
+    [[example("shuffled-principals/plan.txt")], "No real change"],
+    [[example("removed-boundary/before.json"), example("removed-boundary/after.json")], "More access"],
+  ];
+  for (const [[before, after = ""], headline] of others) {
+    await page.locator("policy-diff").evaluate((widget, texts) => void Object.assign(widget, texts), { before, after });
+    await says(headline);
+  }
+  assert.equal(fetched(), false);
+  await paste(example("tighter-rewrite/before.json"), example("tighter-rewrite/after.tf"));
+  await says("Less access");
+  assert.equal(fetched(), true);
 });
 
 test("without its data the page still answers, says so, and tries again", async (t) => {
@@ -78,6 +99,8 @@ test("the site works offline after one visit", async (t) => {
   await paste(...WILDCARD);
   await says("More access");
   await button(/^Gains \d+ actions/).waitFor();
+  await paste(example("tighter-rewrite/before.json"), example("tighter-rewrite/after.tf"));
+  await says("Less access");
 });
 
 test("a new version shows on the next load, and replaces the offline copy", async (t) => {
@@ -114,11 +137,11 @@ for (const thread of ["worker", "main thread"]) {
   test(`after a trap in the ${thread}, the page says so, keeps the text and recovers`, async (t) => {
     const refuseWorkers = "Worker = undefined;";
     const onMainThread = {
-      [`${SUB_PATH}policy-diff.js`]: refuseWorkers + asScript(trapOnSecondCompare) + built("policy-diff.js"),
+      [`${SUB_PATH}policy-diff.js`]: refuseWorkers + asScript(trapOn999Bytes) + built("policy-diff.js"),
     };
-    const pages = thread === "worker" ? withWorkerFault(trapOnSecondCompare) : onMainThread;
+    const pages = thread === "worker" ? withWorkerFault(trapOn999Bytes) : onMainThread;
     const { page, says, status, box } = await visit(t, { pages });
-    const [before, after] = [trust("111122223333"), trust("444455556666")];
+    const [before, after] = [trust("111122223333"), trust("444455556666").padEnd(999)];
     await page.locator("policy-diff").evaluate((widget, text) => (widget.before = widget.after = text), before);
     await says("No real change");
     await box("After").fill(after);

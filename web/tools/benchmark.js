@@ -81,7 +81,9 @@ function spread(times) {
 }
 
 const [browser, server] = await Promise.all([launch(), serve()]);
-console.log(`Chromium ${browser.version()}, ${cpus().length} cores of ${cpus()[0].model}. Median and range of ${RUNS}.`);
+console.log(
+  `Chromium ${browser.version()}, ${cpus().length} cores of ${cpus()[0].model}. Median and range of ${RUNS}.`,
+);
 for (const [name, ...texts] of cases(process.argv.slice(2))) {
   const runs = [];
   while (runs.length < RUNS) runs.push(await measure(browser, server.url, texts));

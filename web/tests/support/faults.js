@@ -1,18 +1,18 @@
 // Makes the real engine fail, which no input is known to do. Each is run as a script, ahead of the engine's own.
 
-/** The first wasm instance with a `compare` works once, and traps from then on. */
-export function trapOnSecondCompare() {
-  const { instantiate } = WebAssembly;
-  WebAssembly.instantiate = async (...args) => {
-    const instance = await instantiate(...args);
-    if (!instance.exports.compare) return instance;
-    let calls = 0;
+/** The engine traps when After is 999 bytes long, and that instance never works again. */
+export function trapOn999Bytes() {
+  const { Instance } = WebAssembly;
+  WebAssembly.Instance = function (module, imports) {
+    const { exports } = new Instance(module, imports);
+    let broken = false;
     const compare = (...args) => {
-      if (++calls > 1) throw new WebAssembly.RuntimeError("unreachable");
-      return instance.exports.compare(...args);
+      if ((broken ||= args[3] === 999)) throw new WebAssembly.RuntimeError("unreachable");
+      return exports.compare(...args);
     };
-    return Object.create(WebAssembly.Instance.prototype, { exports: { value: { ...instance.exports, compare } } });
+    return Object.create(WebAssembly.Instance.prototype, { exports: { value: { ...exports, compare } } });
   };
+  WebAssembly.instantiate = async (module, imports) => new WebAssembly.Instance(module, imports);
 }
 
 /** A worker never returns from an input that holds the word "endless". */
