@@ -5,6 +5,7 @@ import styles from "../styles/widget.css";
 import { compile, once } from "./assets.js";
 import startUi, { Widget } from "./generated/policy-diff-web.js";
 import { Host, readText } from "./host.js";
+import { insertManyLinesAtOnce } from "./insertion.js";
 import { warmUp } from "./queue.js";
 
 /**
@@ -69,6 +70,7 @@ export class PolicyDiffElement extends Base {
         if (!(event instanceof KeyboardEvent && HOST_KEYS.includes(event.key))) event.stopPropagation();
       });
     }
+    shadow.addEventListener("beforeinput", insertManyLinesAtOnce);
     for (const name of PROPERTIES.filter((name) => Object.hasOwn(this, name))) {
       this.#early.set(name, this[name]);
       delete this[name];

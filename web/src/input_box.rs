@@ -8,7 +8,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, File, HtmlInputElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
-use crate::host::{Host, pause, settle};
+use crate::host::{Host, settle};
 use crate::inputs::{Content, other};
 use crate::words;
 
@@ -32,7 +32,6 @@ pub struct Props {
 
 pub enum Msg {
     Typed,
-    BurstEnded,
     Replace(Content),
     Open(File),
     FileProblem(String),
@@ -44,8 +43,6 @@ pub enum Msg {
 pub struct InputBox {
     /// What the text area holds. Writing its value back would move the caret and lose the undo history.
     drawn: Rc<str>,
-    /// Chromium sends an input event for each line of inserted text. Only the first and the last are read.
-    unread_events: Option<usize>,
     draw_anyway: bool,
     hovered: bool,
     file_problem: Option<String>,
@@ -61,24 +58,12 @@ impl Component for InputBox {
     }
 
     fn update(&mut self, ctx: &Context<Self>, msg: Msg) -> bool {
-        let Props { host, on_edit, .. } = ctx.props();
+        let Props { host, textarea, on_edit, .. } = ctx.props();
         match msg {
-            // The text comes back as a property, and is drawn then.
             Msg::Typed => {
-                self.unread_events = Some(self.unread_events.map_or(0, |events| events + 1));
-                if self.unread_events == Some(0) {
-                    self.read(ctx);
-                    ctx.link().send_future(async {
-                        pause(0).await;
-                        Msg::BurstEnded
-                    });
-                }
-                return false;
-            }
-            Msg::BurstEnded => {
-                if self.unread_events.take() > Some(0) {
-                    self.read(ctx);
-                }
+                self.drawn = textarea.cast::<HtmlTextAreaElement>().map(|area| area.value()).unwrap_or_default().into();
+                on_edit.emit(Content::Text(self.drawn.clone()));
+                // The text comes back as a property. Drawing before then would put the older text in the box.
                 return false;
             }
             Msg::Replace(content) => on_edit.emit(content),
@@ -174,12 +159,6 @@ impl Component for InputBox {
 }
 
 impl InputBox {
-    fn read(&mut self, ctx: &Context<Self>) {
-        let Props { textarea, on_edit, .. } = ctx.props();
-        self.drawn = textarea.cast::<HtmlTextAreaElement>().map(|area| area.value()).unwrap_or_default().into();
-        on_edit.emit(Content::Text(self.drawn.clone()));
-    }
-
     fn undrawn_bytes(&self, content: &Content) -> Option<usize> {
         let text = content.text()?;
         (text.len() > MAX_DRAWN_BYTES && !self.draw_anyway && *text != *self.drawn).then_some(text.len())
@@ -208,7 +187,7 @@ fn placeholder(props: &Props) -> String {
     match (&props.content, props.side) {
         (Content::NoPolicy, _) => "No policy on this side. Paste one to replace that.".into(),
         (Content::Fetching, _) => "Loading…".into(),
-        _ if props.unneeded => format!("Not needed: the text under {} holds both sides.", other(props.side)),
+        _ if props.unneeded => format!("Not needed: {} holds both sides.", other(props.side)),
         (_, Side::Before) => "Paste or drop the old policy: JSON, Terraform, CloudFormation or AWS CLI output.\n\n\
             Or a Terraform plan, which holds both sides."
             .into(),
