@@ -134,6 +134,16 @@ test("a unique id is unknown until it is mapped", async (t) => {
   assert.deepEqual(options, { account: "111122223333", principals: { [id]: arn } });
 });
 
+test("an account is a finding until it is given as one's own", async (t) => {
+  const { page, paste, button } = await visit(t);
+  await paste(trust("111122223333"), trust(["111122223333", "444455556666"]));
+  const finding = page.locator(".finding", { hasText: "444455556666" });
+  await finding.waitFor();
+  await button("Account and ids").click();
+  await page.getByLabel("Own account").fill("444455556666");
+  await finding.waitFor({ state: "detached" });
+});
+
 test("a wildcard is spelled out as real actions, with findings and warnings", async (t) => {
   const { page, paste, button, shows, texts } = await visit(t);
   await paste(policy(allow("s3:PutObject")), policy(allow(["s3:Put*", "iam:CreatePolicyVersion", "s3:GetObjcet"])));
@@ -147,16 +157,16 @@ test("a wildcard is spelled out as real actions, with findings and warnings", as
   await writes.getByText("PutLifecycleConfiguration").waitFor();
 });
 
-test("long lists are folded around the change, and open on request", async (t) => {
-  const { page, paste, says, changes, button, shows } = await visit(t);
-  const actions = Array.from({ length: 1000 }, (_, index) => `example:Action${index}`);
-  await paste(policy(allow(actions)), policy(allow(actions.toSpliced(500, 0, "s3:DeleteBucket"))));
-  await says("More access");
-  assert.deepEqual(await changes(), ["+ s3:DeleteBucket"]);
-  assert.ok((await page.locator(".row").count()) < 20);
-  await button("Show 200 of 494 unchanged values").first().click();
-  await shows("example:Action202");
-  await button("Show 200 of 294 more unchanged values").waitFor();
+test("a long list shows just its changes, and the rest on request", async (t) => {
+  const { paste, says, changes, button, shows, texts } = await visit(t);
+  const actions = Array.from({ length: 3000 }, (_, index) => `example:Action${index}`);
+  await paste(policy(allow(actions)), policy(allow(actions.toSpliced(500, 0, "s3:DeleteBucket").toSpliced(2000, 1))));
+  await says("More and less access");
+  assert.deepEqual(await changes(), ["+ s3:DeleteBucket", "− example:Action1999"]);
+  assert.deepEqual(await texts(".value"), ["Allow", "Allow", "s3:DeleteBucket", "example:Action1999", "*", "*"]);
+  await button("Show 200 of 2,999 unchanged values").click();
+  await shows("example:Action199");
+  await button("Show 200 of 2,799 more unchanged values").waitFor();
 });
 
 test("policy text is only ever drawn as text", async (t) => {

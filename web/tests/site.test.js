@@ -36,16 +36,16 @@ test("the page runs under its strict policy, with the engine in a worker", async
 });
 
 test("the first answer needs only the files in the size budget, and data follows when a report wants it", async (t) => {
-  const catalogue = `${SUB_PATH}policy-diff-actions.bin`;
   let release;
-  const held = new Promise((resolve) => (release = resolve)).then(() => readFileSync("dist/policy-diff-actions.bin"));
-  const reader = { [`${SUB_PATH}policy-diff-hcl.wasm`]: held.then(() => readFileSync("dist/policy-diff-hcl.wasm")) };
-  const { page, paste, says, button, server } = await visit(t, { pages: { [catalogue]: held, ...reader } });
-  await page.evaluate(() => navigator.serviceWorker.ready);
-  const requestsAtFirst = [...server.requests];
+  const released = new Promise((resolve) => (release = resolve));
+  const hold = (name) => [SUB_PATH + name, released.then(() => readFileSync(`dist/${name}`))];
+  const held = Object.fromEntries(["policy-diff-actions.bin", "policy-diff-hcl.wasm"].map(hold));
+  const { paste, says, button, server } = await visit(t, { pages: held });
   await paste(...WILDCARD);
   await says("More access");
-  const names = requestsAtFirst.map((path) => path.slice(SUB_PATH.length) || "index.html");
+  const names = server.requests
+    .filter((path) => !(path in held))
+    .map((path) => path.slice(SUB_PATH.length) || "index.html");
   assert.deepEqual(
     names.filter((name) => !FIRST_ANSWER.includes(name)),
     [],
@@ -62,7 +62,7 @@ test("only Terraform source waits for the engine's second file", async (t) => {
   const { page, paste, says, server } = await visit(t, { serviceWorkers: "block" });
   const fetched = () => server.requests.includes(`${SUB_PATH}policy-diff-hcl.wasm`);
   const others = [
-    [[bigPlan().text], "More access"],
+    [[bigPlan().text], "Changed, direction not shown"],
     [["Effect: Allow\nAction: s3:GetObject\nResource: '*'", READ], "No real change"],
     [[bigPlan().json], "More access"],
     [[example("shuffled-principals/plan.txt")], "No real change"],

@@ -1,5 +1,6 @@
 data "aws_iam_policy_document" "jobs" {
   statement {
+    sid = "Consume"
     actions = [
       "sqs:DeleteMessage",
       "sqs:GetQueueAttributes",

@@ -18,7 +18,7 @@ pub fn findings(place: &Place, findings: &[Finding]) -> Html {
         html! {
             <div class={classes!("callout", "finding", tone)}>
                 <span class="severity">{ label }</span>{ " " }
-                <p><strong>{ title }</strong>{ " " }<span class="muted">{ why }</span></p>
+                <p><strong>{ title }</strong>{ " " }<span class="why muted">{ why }</span></p>
             </div>
         }
     })

@@ -100,13 +100,13 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// The rows of a diff. The middle of each long unchanged run is folded, and the rest is capped.
-    pub fn diff_rows(&self, changed: &[bool], noun: &str, row: &dyn Fn(usize) -> Html) -> Html {
+    /// The rows of a line diff. The middle of each long unchanged run is folded, and the rest is capped.
+    pub fn diff_rows(&self, changed: &[bool], row: &dyn Fn(usize) -> Html) -> Html {
         let pieces = pieces(changed);
         self.capped(pieces.len(), 80, "row", &|index| match pieces[index] {
             Piece::Row(index) => row(index),
             Piece::Folded { start, length } => {
-                self.within(&start).capped(length, 0, &format!("unchanged {noun}"), &|offset| row(start + offset))
+                self.within(&start).capped(length, 0, "unchanged line", &|offset| row(start + offset))
             }
         })
     }

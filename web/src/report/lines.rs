@@ -31,7 +31,7 @@ pub fn view(place: &Place, rows: &[TextRow]) -> Html {
             if !changed.contains(&true) {
                 <p class="note">{ "The two sides are the same, line for line." }</p>
             }
-            <div class="diff lines">{ place.diff_rows(&changed, "line", &row) }</div>
+            <div class="diff lines">{ place.diff_rows(&changed, &row) }</div>
         </>
     }
 }

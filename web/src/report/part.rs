@@ -63,7 +63,7 @@ fn semantic(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Htm
             }
             if !undrawn.is_empty() {
                 <div class="changes">
-                    { place.within(&"changes").capped(undrawn.len(), 20, "change", &|index| change_view(undrawn[index])) }
+                    { place.within(&"changes").capped(undrawn.len(), 20, "change", &|index| change_view(undrawn[index], part)) }
                 </div>
             }
             { statements(&place.within(&"changed"), &changed) }
@@ -92,7 +92,9 @@ fn semantic(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Htm
 }
 
 fn is_drawn(change: &Change, statements: &[&StatementView]) -> bool {
-    statements.iter().flat_map(|statement| &statement.elements).any(|element| element.name == change.element)
+    // A statement that the input does not show is drawn as an element with no name.
+    let name = if change.element == "Statement" { "" } else { &change.element };
+    statements.iter().flat_map(|statement| &statement.elements).any(|element| element.name == name)
 }
 
 fn statements(place: &Place, statements: &[&StatementView]) -> Html {
@@ -115,14 +117,16 @@ fn doubt_view(doubt: &Doubt, on_settings: &Callback<()>) -> Html {
     }
 }
 
-fn change_view(change: &Change) -> Html {
+fn change_view(change: &Change, part: &Part) -> Html {
     let (tone, effect) = effect_tone(change.effect);
     html! {
         <p class={classes!("change", tone.0)}>
             { statement::sign(change.op) }
             <span>{ &change.element }{ for change.qualifier.iter().map(|qualifier| format!(" {qualifier}")) }</span>{ " " }
             <code>{ &change.value }</code>{ " " }
-            <span class="muted">{ &change.place }</span>{ " " }
+            if !part.name.starts_with(&change.place) {
+                <span class="muted">{ &change.place }</span>{ " " }
+            }
             { badge(tone, effect) }
         </p>
     }

@@ -1,11 +1,14 @@
 //! A statement beside its counterpart, row by row.
 
-use policy_diff_report::{Cell, ElementView, Op, Row, Side, Span, StatementHeading, StatementView};
+use policy_diff_report::{Cell, Op, Row, Side, Span, StatementHeading, StatementView};
 use yew::prelude::*;
 
 use super::folds::Place;
 use crate::icons::{badge, effect_tone};
 use crate::inputs::SIDES;
+
+const SHORT_LIST: usize = 12;
+const CHANGES_AT_FIRST: usize = 100;
 
 pub fn view(place: &Place, statement: &StatementView) -> Html {
     let elements = &statement.elements;
@@ -40,24 +43,37 @@ fn heading(heading: Option<&StatementHeading>, side: Side) -> Html {
 fn element(place: &Place, statement: &StatementView, index: usize) -> Html {
     let element = &statement.elements[index];
     let rows = &element.rows;
+    let (shown, folded) = shown_and_folded(rows);
     // Where each side first has a value: the element's name goes there.
-    let firsts = SIDES.map(|side| rows.iter().position(|row| has_value(statement, row, side)));
+    let firsts =
+        SIDES.map(|side| shown.iter().chain(&folded).copied().find(|&at| has_value(statement, &rows[at], side)));
     // A condition's operator and key are too long to share a line with its values.
     let own_line = element.qualifier.as_ref().filter(|_| element.name == "Condition");
+    let prefix = element.qualifier.as_deref().filter(|_| own_line.is_none());
+    let two_sided = statement.before.is_some() && statement.after.is_some();
 
-    let cell = |at: usize, side: Side| {
-        let row = &rows[at];
-        if !has_value(statement, row, side) {
-            return gap();
-        }
-        let name = if own_line.is_none() && firsts[side as usize] == Some(at) { element.name.as_str() } else { "" };
-        let prefix = element.qualifier.as_deref().filter(|_| own_line.is_none());
-        match row {
-            Row::Same(text) => plain_cell(name, html! { <>{ qualifier(prefix) }{ text }</> }),
-            Row::Differs(_) => value_cell(element, at, side, name, prefix),
+    let row = |at: usize, above: Option<&Row>| {
+        let cell = |side: Side| {
+            let name = if own_line.is_none() && firsts[side as usize] == Some(at) { element.name.as_str() } else { "" };
+            match (&rows[at], cell_of(&rows[at], side)) {
+                (Row::Same(text), _) if has_value(statement, &rows[at], side) => {
+                    plain_cell(name, html! { <>{ qualifier(prefix) }{ text }</> })
+                }
+                (_, Some(cell)) => value_cell(cell, above.and_then(|row| cell_of(row, side)), side, name, prefix),
+                _ => gap(),
+            }
+        };
+        let both = two_sided && matches!(rows[at], Row::Same(_));
+        html! {
+            <div class={classes!("row", both.then_some("both"), element.name.is_empty().then_some("elided"))}>
+                { cell(Side::Before) }{ cell(Side::After) }
+            </div>
         }
     };
-    let changed: Vec<bool> = rows.iter().map(is_change).collect();
+    let above = |position: usize| match position.checked_sub(1) {
+        Some(position) => Some(&rows[shown[position]]),
+        None => statement.elements[..index].last().and_then(|element| element.rows.last()).filter(|_| !two_sided),
+    };
     html! {
         <>
             if let Some(test) = own_line {
@@ -65,16 +81,16 @@ fn element(place: &Place, statement: &StatementView, index: usize) -> Html {
                     { for firsts.iter().map(|first| first.map_or_else(gap, |_| plain_cell(&element.name, qualifier(Some(test))))) }
                 </div>
             }
-            { place.diff_rows(&changed, "value", &|at| {
-                let both = matches!(rows[at], Row::Same(_)) && statement.before.is_some() && statement.after.is_some();
-                html! {
-                    <div class={classes!("row", both.then_some("both"), element.name.is_empty().then_some("elided"))}>
-                        { cell(at, Side::Before) }{ cell(at, Side::After) }
-                    </div>
-                }
-            }) }
+            { place.capped(shown.len(), CHANGES_AT_FIRST, "change", &|position| row(shown[position], above(position))) }
+            { place.within(&"folded").capped(folded.len(), 0, "unchanged value", &|position| row(folded[position], None)) }
         </>
     }
+}
+
+/// A short list is shown whole. A long one shows just its changes or, if it has none, how it starts.
+fn shown_and_folded(rows: &[Row]) -> (Vec<usize>, Vec<usize>) {
+    let has_change = rows.iter().any(is_change);
+    (0..rows.len()).partition(|&at| rows.len() <= SHORT_LIST || if has_change { is_change(&rows[at]) } else { at < 3 })
 }
 
 fn has_value(statement: &StatementView, row: &Row, side: Side) -> bool {
@@ -109,8 +125,7 @@ fn plain_cell(name: &str, value: Html) -> Html {
     html! { <div class="cell"><span class="name">{ name }</span><span class="sign" /><span class="value">{ value }</span></div> }
 }
 
-fn value_cell(element: &ElementView, at: usize, side: Side, name: &str, prefix: Option<&str>) -> Html {
-    let Some(cell) = cell_of(&element.rows[at], side) else { return gap() };
+fn value_cell(cell: &Cell, above: Option<&Cell>, side: Side, name: &str, prefix: Option<&str>) -> Html {
     let value = html! {
         <>
             { qualifier(prefix) }{ spans(&cell.spans) }
@@ -122,7 +137,7 @@ fn value_cell(element: &ElementView, at: usize, side: Side, name: &str, prefix: 
     let Some(effect) = cell.effect else { return plain_cell(name, value) };
     let (tone, words) = effect_tone(effect);
     // A run of rows with one effect says so once.
-    let above = at.checked_sub(1).and_then(|above| cell_of(&element.rows[above], side)?.effect);
+    let above = above.and_then(|cell| cell.effect);
     html! {
         <div class={classes!("cell", "changed", tone.0)}>
             <span class="name">{ name }</span>

@@ -1,6 +1,6 @@
 //! The list of subjects: a count line, a filter, the changed ones worst first, and the rest folded.
 
-use policy_diff_report::{Report, Subject, Verdict};
+use policy_diff_report::{Cause, Part, Report, Subject, Verdict};
 use yew::prelude::*;
 
 use super::folds::Place;
@@ -33,7 +33,9 @@ fn many(props: &Props, place: &Place, filter: &str, oninput: Callback<InputEvent
         }
     }
     let list = |name: &str, subjects: &[&Subject], open: usize| {
-        let item = |index: usize| subject(props, place, subjects[index], index < open);
+        let item = |index: usize| {
+            subject(props, place, subjects[index], index < open && (index == 0 || !is_likely_noise(subjects[index])))
+        };
         place.within(&name).capped(subjects.len(), LISTED_AT_FIRST, noun(report), &item)
     };
     let changed = |name: &str, subjects: &[&Subject]| list(name, subjects, OPEN_AT_FIRST);
@@ -69,6 +71,13 @@ fn many(props: &Props, place: &Place, filter: &str, oninput: Callback<InputEvent
             }
         </>
     }
+}
+
+/// Every visible value only moves. It is not settled, but should not crowd out the edits that are real.
+fn is_likely_noise(subject: &Subject) -> bool {
+    let only_moves = |part: &Part| part.doubt.as_ref().is_some_and(|doubt| doubt.cause == Cause::LooksLikeReorder);
+    subject.verdict == Verdict::Unknown
+        && subject.parts.iter().all(|part| part.verdict == Verdict::Equivalent || only_moves(part))
 }
 
 fn mentions(subject: &Subject, wanted: &str) -> bool {
@@ -140,8 +149,11 @@ fn subject(props: &Props, place: &Place, subject: &Subject, open_at_first: bool)
 }
 
 fn parts(props: &Props, place: &Place, subject: &Subject) -> Html {
-    place.within(&"parts").capped(subject.parts.len(), 20, "part", &|index| {
-        let part = &subject.parts[index];
+    let (unchanged, mut parts): (Vec<_>, Vec<_>) =
+        subject.parts.iter().partition(|part| part.verdict == Verdict::Equivalent);
+    parts.extend(unchanged);
+    place.within(&"parts").capped(parts.len(), 20, "part", &|index| {
+        let part = parts[index];
         part::view(props, &place.within(&part.name), subject, part)
     })
 }
