@@ -5,7 +5,7 @@ export const FIRST_ANSWER = [
   "icon.svg",
   "index.html",
   "policy-diff-engine.wasm",
-  "policy-diff-ui.wasm",
+  "policy-diff-web_bg.wasm",
   "policy-diff-worker.js",
   "policy-diff.js",
   "service-worker.js",

@@ -5,8 +5,9 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { GENERATED } from "./bundle.js";
 
-/** A crate's name may be followed by its hash. `starts_like_source` is asked about every input. */
-const READER = /^<?(winnow|hcl_edit[^:]*::parser|policy_diff_input[^:]*::hcl::(?!starts_like_source))/;
+// The ways into the reader. A crate's name may be followed by its hash. No closures: a small function may have been
+// merged with an identical one that every input calls.
+const READER = /^(?!.*closure)<?(winnow|hcl_edit[^:]*::parser|policy_diff_input[^:]*::hcl::(Source|module::Evaluator))/;
 const WHOLE = [`${GENERATED}/engine_bg.wasm`, "--enable-bulk-memory", "--enable-nontrapping-float-to-int"];
 
 const graph = execFileSync("wasm-opt", [...WHOLE, "--quiet", "--print-call-graph"], { maxBuffer: Infinity }).toString();

@@ -4,7 +4,8 @@
 
 // Written out one by one, in the form that bundlers recognise and copy.
 const FILES = {
-  ui: () => new URL("./policy-diff-ui.wasm", import.meta.url),
+  // The name that the generated glue also mentions, which a bundler must be able to find.
+  ui: () => new URL("./policy-diff-web_bg.wasm", import.meta.url),
   engine: () => new URL("./policy-diff-engine.wasm", import.meta.url),
   hcl: () => new URL("./policy-diff-hcl.wasm", import.meta.url),
   // Gzip, under a name for which no host adds a Content-Encoding of its own.

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { files, listen } from "../build/static-server.js";
@@ -86,6 +86,14 @@ test("after a trap, the next call runs on a fresh engine that has its data and e
     asScript(trapOn999Bytes),
   );
   assert.deepEqual(result, ["The engine stopped on this input and was restarted", "widened", [], "widened"]);
+});
+
+test("every file that a bundler would follow is in the package", () => {
+  const installed = (name) => join(project, "node_modules/policy-diff", name);
+  const code = ["index.js", "policy-diff.js"].map((name) => readFileSync(installed(name), "utf8")).join("");
+  const names = [...code.matchAll(/new URL\("(.*?)", import\.meta\.url\)/g)].map((match) => match[1]);
+  assert.ok(names.includes("./policy-diff-engine.wasm"));
+  for (const name of names) assert.ok(existsSync(installed(name)), name);
 });
 
 test("a TypeScript consumer compiles, and its mistakes do not", () => {

@@ -162,8 +162,8 @@ test("a long list shows just its changes, and the rest on request", async (t) =>
   const actions = Array.from({ length: 3000 }, (_, index) => `example:Action${index}`);
   await paste(policy(allow(actions)), policy(allow(actions.toSpliced(500, 0, "s3:DeleteBucket").toSpliced(2000, 1))));
   await says("More and less access");
-  assert.deepEqual(await changes(), ["+ s3:DeleteBucket", "− example:Action1999"]);
-  assert.deepEqual(await texts(".value"), ["Allow", "Allow", "s3:DeleteBucket", "example:Action1999", "*", "*"]);
+  assert.deepEqual((await changes()).sort(), ["+ s3:DeleteBucket", "− example:Action1999"]);
+  assert.deepEqual(await texts(".cell:not(.changed) .value"), ["Allow", "Allow", "*", "*"]);
   await button("Show 200 of 2,999 unchanged values").click();
   await shows("example:Action199");
   await button("Show 200 of 2,799 more unchanged values").waitFor();

@@ -84,6 +84,15 @@ test("a plan's sensitive values reach no link, view, Markdown or download", asyn
   assert.doesNotMatch(await readFile(await download.path(), "utf8"), /hunter2/);
 });
 
+test("a secret in a resource that is not IAM also stops a link", async (t) => {
+  const { paste, says, button, shows } = await visit(t);
+  const database = ["aws_db_instance", "main", { password: "old" }, { password: "hunter2" }, { password: true }];
+  await paste(planJson([["aws_iam_policy", "p", { policy: READ }, { policy: READ_AND_DELETE }], database]));
+  await says("More access");
+  await button("Share").click();
+  await shows("No link was made.");
+});
+
 test("nothing can be shared while the text has no report of its own", async (t) => {
   const { page, paste, says, button, box } = await visit(t);
   await paste(READ, READ_AND_DELETE);
