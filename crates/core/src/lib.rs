@@ -12,6 +12,7 @@ mod print;
 pub mod scalar;
 mod spelling;
 pub mod template;
+pub mod text_set;
 mod unclear;
 pub mod value;
 
@@ -22,4 +23,5 @@ pub use policy::*;
 pub use principal::resolve_principals;
 pub use print::normal_text;
 pub use spelling::closest;
+pub use text_set::TextSet;
 pub use unclear::{unclear_rule, unclear_type};

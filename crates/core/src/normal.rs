@@ -8,14 +8,24 @@ use crate::scalar;
 use crate::template::{Piece, colons, pieces};
 use crate::value::{REFERENCE_END, REFERENCE_START, Text, has_reference, reference};
 
+/// The helpers below borrow only a text that is normal as it stands.
 pub(crate) fn normal_value(target: &Target, written: &Text, expands: bool) -> Text {
     let normal = match target {
+        // Most values are actions, so they take the way with the fewest copies.
+        Target::Action if written.is_ascii() => {
+            let mut folded = Text::from(&**written);
+            Text::get_mut(&mut folded).into_iter().for_each(str::make_ascii_lowercase);
+            return folded;
+        }
         Target::Action => fold(written).into(),
         Target::Resource => padded(variables(written, expands)),
         Target::Condition(test) => condition_value(&test.operator.family, written, expands),
         Target::Principal | Target::Members(_) | Target::Tests(_) => return written.clone(),
     };
-    if *normal == **written { written.clone() } else { normal.into() }
+    match normal {
+        Cow::Borrowed(_) => written.clone(),
+        Cow::Owned(normal) => normal.into(),
+    }
 }
 
 fn condition_value<'a>(family: &Family, written: &'a str, expands: bool) -> Cow<'a, str> {
@@ -50,7 +60,7 @@ pub fn fold(text: &str) -> String {
 
 /// Spells variables one way, and escapes what only looks like one.
 fn variables(written: &str, expands: bool) -> Cow<'_, str> {
-    if !written.contains("${") {
+    if !written.contains('$') || !written.contains("${") {
         return written.into();
     }
     if !expands {

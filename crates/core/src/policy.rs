@@ -4,6 +4,7 @@ use policy_diff_report::Cause;
 
 use crate::normal::normal_value;
 use crate::operator::Operator;
+use crate::text_set::TextSet;
 use crate::value::{Opaque, OpaqueKind, Text, display, has_reference, reference};
 
 #[derive(Clone, Debug)]
@@ -85,8 +86,8 @@ pub struct Clause {
     pub negated: bool,
     /// In the author's order.
     pub entries: Vec<Entry>,
-    /// The entries' normal spellings, sorted, each once.
-    pub set: Vec<Text>,
+    /// The entries' normal spellings, each once.
+    pub set: TextSet,
     /// Which of its values were written as lists, a bit for each principal type.
     pub lists: u8,
 }
@@ -191,11 +192,13 @@ impl Entry {
     }
 }
 
+fn normal_set(entries: &[Entry]) -> TextSet {
+    entries.iter().map(|entry| entry.normal.clone()).collect()
+}
+
 impl Clause {
     pub fn new(target: Target, negated: bool, entries: Vec<Entry>) -> Self {
-        let mut clause = Self { target, negated, entries, set: Vec::new(), lists: 0 };
-        clause.refresh_set();
-        clause
+        Self { target, negated, set: normal_set(&entries), entries, lists: 0 }
     }
 
     /// A positive clause over values as a policy would write them. A principal is `*` or `AWS:arn…`.
@@ -205,13 +208,11 @@ impl Clause {
     }
 
     pub fn refresh_set(&mut self) {
-        self.set = self.entries.iter().map(|entry| entry.normal.clone()).collect();
-        self.set.sort();
-        self.set.dedup();
+        self.set = normal_set(&self.entries);
     }
 
     pub fn contains(&self, normal: &str) -> bool {
-        self.set.binary_search_by(|member| (**member).cmp(normal)).is_ok()
+        self.set.contains(normal)
     }
 
     /// Listing more values makes it match less.

@@ -14,7 +14,8 @@ pub enum Piece<'a> {
 
 pub fn pieces(mut text: &str) -> impl Iterator<Item = Piece<'_>> {
     std::iter::from_fn(move || {
-        let found = text.split_once("${").and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
+        let opening = text.contains('$').then(|| text.split_once("${")).flatten();
+        let found = opening.and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
         let (piece, rest) = match found {
             None if text.is_empty() => return None,
             None => (Piece::Text(text), ""),
@@ -43,5 +44,7 @@ fn variable(inner: &str) -> Piece<'_> {
 
 /// The colons that separate an ARN's fields, which excludes those in a variable's name.
 pub fn colons(text: &str) -> usize {
-    pieces(text).map(|piece| if let Piece::Text(text) = piece { text.matches(':').count() } else { 0 }).sum()
+    pieces(text)
+        .map(|piece| if let Piece::Text(text) = piece { text.bytes().filter(|byte| *byte == b':').count() } else { 0 })
+        .sum()
 }

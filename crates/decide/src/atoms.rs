@@ -3,7 +3,7 @@
 use std::ops::Not;
 
 use policy_diff_core::value::{Text, has_reference};
-use policy_diff_core::{Clause, Family, Target, Test};
+use policy_diff_core::{Clause, Family, Target, Test, TextSet};
 use rustc_hash::FxHashMap;
 
 use crate::budget::Budget;
@@ -146,7 +146,7 @@ pub struct Atoms {
     pub sets: Vec<ValueSet>,
     pub atoms: Vec<Atom>,
     pub budget: Budget,
-    set_ids: FxHashMap<(Kind, Vec<Text>), SetId>,
+    set_ids: FxHashMap<(Kind, TextSet), SetId>,
     atom_ids: FxHashMap<Atom, usize>,
 }
 
@@ -200,7 +200,7 @@ impl Atoms {
         }
     }
 
-    pub fn set(&mut self, kind: Kind, values: Vec<Text>) -> SetId {
+    pub fn set(&mut self, kind: Kind, values: TextSet) -> SetId {
         self.budget.spend(20 + 10 * values.len());
         *self.set_ids.entry((kind, values)).or_insert_with_key(|(_, values)| {
             self.sets.push(ValueSet::new(kind, values.clone(), &mut self.symbols));
@@ -217,13 +217,13 @@ impl Atoms {
     }
 
     /// Some value of the field is among these.
-    pub fn any_of(&mut self, field: FieldId, kind: Kind, values: Vec<Text>) -> Literal {
+    pub fn any_of(&mut self, field: FieldId, kind: Kind, values: TextSet) -> Literal {
         let set = self.set(kind, values);
         self.literal(Atom { field, count: Count::Some, set, outside: false })
     }
 
     pub fn present(&mut self, field: FieldId) -> Literal {
-        let set = self.set(Kind::Words(Syntax::Glob), Vec::new());
+        let set = self.set(Kind::Words(Syntax::Glob), TextSet::from_iter([]));
         self.literal(Atom { field, count: Count::Some, set, outside: true })
     }
 
@@ -293,9 +293,10 @@ impl Atoms {
 
 /// No request for a well-formed `prefix:name` matches it.
 fn is_malformed_action(action: &str) -> bool {
-    match action.split_once(':') {
-        Some((service, name)) => service.is_empty() || name.is_empty() || name.contains(':'),
-        None => !action.contains(['*', '?']),
+    match action.bytes().filter(|byte| *byte == b':').count() {
+        0 => !action.contains(['*', '?']),
+        1 => action.starts_with(':') || action.ends_with(':'),
+        _ => true,
     }
 }
 

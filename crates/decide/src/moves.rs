@@ -1,5 +1,6 @@
 //! The ways a request can stand higher on one side than on the other.
 
+use policy_diff_core::TextSet;
 use policy_diff_core::value::Text;
 use policy_diff_report::{Request, Side};
 use rustc_hash::FxHashMap;
@@ -59,7 +60,7 @@ impl Space {
             let mut goal = [&novelty.literals[..], region].concat();
             for action in novelty.actions.into_iter().take_while(|_| !budget.is_spent()) {
                 if let Some(action) = action {
-                    goal[0] = self.atoms.any_of(ACTION, Kind::Words(Syntax::Action), vec![action]);
+                    goal[0] = self.atoms.any_of(ACTION, Kind::Words(Syntax::Action), TextSet::from_iter([action]));
                 }
                 match budget
                     .capped(FIRST_ROUND_STEPS, || (self.seek_with(&goal, opposing, partners), budget.is_spent()))
@@ -89,7 +90,7 @@ impl Space {
     }
 
     /// Cancels the (body, action) pairs that both sides share. Without `by_action`, rules stay whole.
-    fn novelties(&self, side: Side, group: Group, by_action: bool) -> Vec<Novelty> {
+    fn novelties<'s>(&'s self, side: Side, group: Group, by_action: bool) -> Vec<Novelty> {
         let mine = self.rules[side as usize].group(group);
         if mine.is_empty() {
             return Vec::new();
@@ -104,21 +105,21 @@ impl Space {
             twins.entry(&rule.literals[at..]).or_default().push(rule.literals[..at].first().copied());
             self.atoms.budget.spend(10 + rule.literals.len());
         }
-        let novelty = |literals: &Vec<Literal>| {
+        let mut twin_actions: FxHashMap<&[Literal], TextSet> = FxHashMap::default();
+        let mut novelty = |literals: &'s [Literal]| {
             let (action, body) = literals.split_at(usize::from(split(literals)));
             let twins = twins.get(body).map_or(&[][..], Vec::as_slice);
             if twins.contains(&None) || twins.contains(&action.first().copied()) {
                 return None;
             }
-            let is_new = |action: &&Text| {
-                self.atoms.budget.spend(10 * twins.len());
-                !twins.iter().flatten().any(|twin| self.atoms.set_of(*twin).source.binary_search(action).is_ok())
-            };
-            let actions = action
-                .first()
-                .filter(|_| by_action)
-                .map(|list| self.atoms.set_of(*list).source.iter().filter(is_new).cloned().map(Some).collect());
-            Some(Novelty { literals: literals.clone(), actions: actions.unwrap_or(vec![None]) })
+            let actions = action.first().filter(|_| by_action).map(|list| {
+                let listed = |list: &Literal| &self.atoms.set_of(*list).source;
+                let shared =
+                    twin_actions.entry(body).or_insert_with(|| TextSet::union(twins.iter().flatten().map(listed)));
+                self.atoms.budget.spend(10 * listed(list).len());
+                listed(list).without(shared).cloned().map(Some).collect()
+            });
+            Some(Novelty { literals: literals.to_vec(), actions: actions.unwrap_or(vec![None]) })
         };
         mine.iter().filter_map(|rule| novelty(&rule.literals)).collect()
     }

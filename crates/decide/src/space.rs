@@ -3,7 +3,7 @@
 use policy_diff_core::principal::delegates;
 use policy_diff_core::scalar::canonical_base64;
 use policy_diff_core::value::{Text, has_reference};
-use policy_diff_core::{Clause, Effect, Family, Quantifier, Standing, Statement, Target, Test};
+use policy_diff_core::{Clause, Effect, Family, Quantifier, Standing, Statement, Target, Test, TextSet};
 use policy_diff_report::{Caller, CallerKind, ContextValue, Request, Side};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -142,7 +142,7 @@ impl Space {
             _ if is_free && has_reference(name) => Some(format!("{name} direct").into()),
             _ => (!delegates(name, self.account.as_deref())).then(|| name.clone()),
         };
-        let direct: Vec<Text> = clause.set.iter().filter_map(as_direct).collect();
+        let direct: TextSet = clause.set.iter().filter_map(as_direct).collect();
         match direct {
             _ if clause.negated || direct == clause.set => Truth::Always(true),
             _ if direct.is_empty() => Truth::Always(false),
@@ -157,7 +157,9 @@ impl Space {
                 if clause.doubt().is_some()
                     || (test.operator.family == Family::Null && clause.set.iter().any(|v| has_reference(v))) =>
             {
-                return Truth::When(self.atoms.free(&format!("{:?}", (test.operator.name(), &test.key, &clause.set))));
+                return Truth::When(
+                    self.atoms.free(&format!("{:?}", (test.operator.name(), &test.key, &clause.set[..]))),
+                );
             }
             Target::Condition(test) => return self.condition(test, &clause.set),
             Target::Action => (ACTION, Kind::Words(Syntax::Action)),
@@ -173,7 +175,7 @@ impl Space {
 
     /// Whether one of a clause's values, alone, matches the request.
     pub fn names(&mut self, clause: &Clause, value: &Text) -> Truth {
-        let values = vec![value.clone()];
+        let values = TextSet::from_iter([value.clone()]);
         match &clause.target {
             Target::Condition(test) if clause.doubt().is_none() && test.operator.family != Family::Null => {
                 let field = self.atoms.symbols.key(&test.key, &test.written_key);
@@ -190,7 +192,7 @@ impl Space {
         }
     }
 
-    fn condition(&mut self, test: &Test, values: &[Text]) -> Truth {
+    fn condition(&mut self, test: &Test, values: &TextSet) -> Truth {
         let (operator, field) = (&test.operator, self.atoms.symbols.key(&test.key, &test.written_key));
         if operator.family == Family::Null {
             let lists = |word: &str| values.iter().any(|value| **value == *word);
@@ -258,12 +260,15 @@ impl Rules {
 }
 
 /// Leaves out values that their operator cannot read, which match nothing.
-fn readable(test: &Test, values: &[Text]) -> Vec<Text> {
+fn readable(test: &Test, values: &TextSet) -> TextSet {
     let is_readable = |value: &&Text| match test.operator.family {
         Family::Bool => matches!(&***value, "true" | "false") || has_reference(value),
         Family::Binary => canonical_base64(value).is_some() || has_reference(value),
         _ => true,
     };
+    if values.iter().all(|value| is_readable(&value)) {
+        return values.clone();
+    }
     values.iter().filter(is_readable).cloned().collect()
 }
 
@@ -306,10 +311,7 @@ fn merged_on(atoms: &mut Atoms, rules: Vec<Vec<Literal>>, field: FieldId) -> Vec
     }
     let unite = |(mut rule, at, lists): (Vec<Literal>, Option<usize>, Vec<Literal>)| {
         if let Some(at) = at.filter(|_| lists.len() > 1) {
-            let mut values: Vec<Text> =
-                lists.iter().flat_map(|list| atoms.set_of(*list).source.iter().cloned()).collect();
-            values.sort_unstable();
-            values.dedup();
+            let values = TextSet::union(lists.iter().map(|list| &atoms.set_of(*list).source));
             rule[at] = atoms.any_of(field, atoms.set_of(rule[at]).kind, values);
         }
         rule

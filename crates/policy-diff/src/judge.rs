@@ -63,7 +63,13 @@ impl Engine<'_> {
         self.charge(diff_steps - budget.left());
         part.warnings = warnings(loaded);
         budget.refill(allowance / 4);
-        let case = explain::Case { loaded, setting, comparison: comparison.as_mut(), moves: &mut outcome.examples };
+        let case = explain::Case {
+            loaded,
+            pairing: &pairing,
+            setting,
+            comparison: comparison.as_mut(),
+            moves: &mut outcome.examples,
+        };
         explain::explain(case, self.data, &mut self.wants, part);
         self.charge(allowance / 4 - budget.left());
 

@@ -9,6 +9,11 @@ use policy_diff::{Data, Input, Options, Request};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::wasm_bindgen;
 
+/// Smaller and faster than the default, and a comparison is many small allocations.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 thread_local! {
     static DATA: RefCell<Data> = RefCell::default();
 }

@@ -5,8 +5,8 @@ mod ranges;
 mod words;
 
 pub use callers::{ANONYMOUS, Callers};
-use policy_diff_core::Order;
 use policy_diff_core::value::{Text, has_reference};
+use policy_diff_core::{Order, TextSet};
 pub use ranges::{Ranges, Scale};
 pub use words::{Syntax, Words};
 
@@ -35,7 +35,7 @@ pub enum Known {
 #[derive(Debug)]
 pub struct ValueSet {
     pub kind: Kind,
-    pub source: Vec<Text>,
+    pub source: TextSet,
     pub known: Known,
     /// Patterns that hold a policy variable or an unknown.
     pub templates: Vec<Pattern>,
@@ -58,7 +58,7 @@ impl Member {
 }
 
 impl ValueSet {
-    pub fn new(kind: Kind, source: Vec<Text>, symbols: &mut Symbols) -> Self {
+    pub fn new(kind: Kind, source: TextSet, symbols: &mut Symbols) -> Self {
         let mut templates = Vec::new();
         let mut seen_values = || {
             let (unseen, seen) =

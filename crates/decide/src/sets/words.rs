@@ -1,7 +1,8 @@
 //! Sets of literal words and wildcard patterns.
 
 use policy_diff_core::template::{Piece, pieces};
-use policy_diff_core::value::{REFERENCE_END, REFERENCE_START, Text, has_reference};
+use policy_diff_core::text_set::order;
+use policy_diff_core::value::{REFERENCE_END, REFERENCE_START, Text};
 
 use crate::atoms::Symbols;
 use crate::budget::Budget;
@@ -83,8 +84,8 @@ impl Words {
         let (mut literals, mut patterns) = (Vec::with_capacity(source.len()), Vec::new());
         let mut has_escapes = false;
         for text in source {
-            let is_special = |byte| matches!(byte, b'*' | b'?' | b'$');
-            if syntax != Syntax::Folded && !text.bytes().any(is_special) && !has_reference(text) {
+            let is_special = |byte| matches!(byte, b'*' | b'?' | b'$' | 0x80..);
+            if syntax != Syntax::Folded && !text.bytes().any(is_special) {
                 literals.push(text.clone());
                 continue;
             }
@@ -108,7 +109,7 @@ impl Words {
     pub fn of(literals: Vec<Text>, patterns: Vec<Pattern>) -> Self {
         let mut globs: Vec<Glob> =
             patterns.into_iter().map(|pattern| Glob { head: pattern.head(), pattern, parent: None }).collect();
-        globs.sort_by(|a, b| a.head.cmp(&b.head));
+        globs.sort_by(|a, b| order(&a.head, &b.head));
         for index in 1..globs.len() {
             let mut earlier = std::iter::successors(Some(index - 1), |earlier| globs[*earlier].parent);
             globs[index].parent = earlier.find(|earlier| globs[index].head.starts_with(&globs[*earlier].head));
@@ -118,13 +119,13 @@ impl Words {
 
     /// Includes every glob whose head is a prefix of `word`.
     fn globs_near(&self, word: &str) -> impl Iterator<Item = &Pattern> {
-        let last = self.globs.partition_point(|glob| glob.head.as_str() <= word).checked_sub(1);
+        let last = self.globs.partition_point(|glob| order(&glob.head, word).is_le()).checked_sub(1);
         std::iter::successors(last, |index| self.globs[*index].parent).map(|index| &self.globs[index].pattern)
     }
 
     pub fn contains(&self, word: &str, budget: &Budget) -> bool {
         budget.spend(4 + 2 * (self.literals.len() + self.globs.len() + 1).ilog2() as usize + word.len() / 64);
-        self.literals.binary_search_by(|literal| (**literal).cmp(word)).is_ok()
+        self.literals.binary_search_by(|literal| order(literal, word)).is_ok()
             || self.globs_near(word).any(|pattern| pattern.matches(word, budget))
     }
 

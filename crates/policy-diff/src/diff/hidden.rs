@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use policy_diff_core::text_set::same;
 use policy_diff_core::value::display;
 use policy_diff_core::{Clause, Entry, Form, Statement, Target, principal, unclear_rule, unclear_type};
 use policy_diff_report::{Ignored, Reason};
@@ -57,7 +58,7 @@ impl Hidden {
 
     /// Two entries with one normal form.
     pub fn respelled(&mut self, clause: &Clause, [before, after]: [&Entry; 2], statement: &Statement) {
-        if before.written == after.written && before.form == after.form {
+        if same(&before.written, &after.written) && before.form == after.form {
             return;
         }
         let is_account = |entry: &Entry| principal::is_account_id(&entry.written) || entry.written.ends_with(":root");

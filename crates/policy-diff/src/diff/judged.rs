@@ -89,9 +89,8 @@ impl<'a, 'c> Differ<'a, 'c> {
     /// Whether a statement that differs on this side holds the value.
     pub fn occurs(&self, side: Side, value: &Text) -> bool {
         let values = self.values[side as usize].get_or_init(|| {
-            let statements = self.sides[side as usize].iter().zip(&self.pairing.partners[side as usize]);
-            let differing = statements.filter(|(_, partner)| matches!(partner, Partner::Similar(_) | Partner::Alone));
-            differing.flat_map(|(statement, _)| &statement.clauses).flat_map(|clause| &clause.set).collect()
+            let differing = self.pairing.differing(side, self.sides[side as usize]);
+            differing.flat_map(|statement| &statement.clauses).flat_map(|clause| &clause.set).collect()
         });
         values.contains(value)
     }

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 
 use policy_diff_core::value::Text;
 use policy_diff_core::{Clause, Effect, Standing, Statement, Target};
+use policy_diff_report::Side;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Up to this many pairs are all scored. Past it, only statements that share a rare value are.
@@ -72,6 +73,14 @@ impl Pairing {
     /// The two sides hold the same statements.
     pub fn is_exact(&self) -> bool {
         self.partners.iter().flatten().all(|partner| matches!(partner, Partner::Same(_) | Partner::Repeat))
+    }
+
+    /// Those of a side's statements that have no twin on the other.
+    pub fn differing<'a>(&self, side: Side, statements: &'a [Statement]) -> impl Iterator<Item = &'a Statement> {
+        let paired = statements.iter().zip(&self.partners[side as usize]);
+        paired
+            .filter(|(_, partner)| matches!(partner, Partner::Similar(_) | Partner::Alone))
+            .map(|(statement, _)| statement)
     }
 
     fn join(&mut self, before: usize, after: usize, partner: fn(usize) -> Partner) {
@@ -184,7 +193,7 @@ fn score(before: &Statement, after: &Statement) -> usize {
 /// Of 100: the share of values in common, or for short lists with none, a little for values that look alike.
 fn overlap(a: &Clause, b: &Clause) -> usize {
     let (short, long) = if a.set.len() <= b.set.len() { (a, b) } else { (b, a) };
-    let shared = short.set.iter().filter(|value| long.contains(value)).count();
+    let shared = short.set.len() - short.set.without(&long.set).count();
     match (&a.set[..], &b.set[..]) {
         ([], []) => 100,
         ([a], [b]) if shared == 0 => crate::text_diff::likeness(a, b).saturating_sub(40),

@@ -1,5 +1,6 @@
 //! Aligns the values of two clauses, and draws them as rows.
 
+use policy_diff_core::text_set::same;
 use policy_diff_core::value::display;
 use policy_diff_core::{Clause, Entry, Form, Statement, Target, principal};
 use policy_diff_report::{AccessEffect, Cell, ElementView, Row, RowPair, Span, StatementHeading};
@@ -49,7 +50,7 @@ pub fn align<'a>(before: &'a Clause, after: &'a Clause) -> (Vec<Line<'a>>, bool)
     let mut by_normal: Option<FxHashMap<&str, &Entry>> = None;
     loop {
         match (old.peek().copied(), new.peek().copied()) {
-            (Some(b), Some(a)) if b.normal == a.normal => lines.push(Line::kept(b, a)),
+            (Some(b), Some(a)) if same(&b.normal, &a.normal) => lines.push(Line::kept(b, a)),
             (Some(b), _) if !after.contains(&b.normal) => {
                 lines.extend(old.next().map(|b| Line::lone(0, b, Mark::Plain)));
                 continue;
@@ -117,7 +118,7 @@ fn join_near_identical(lines: &mut Vec<Line>) {
 pub fn row(texts: [Option<&str>; 2], marks: [Mark; 2]) -> Row {
     let is_plain = marks.iter().all(|mark| matches!(mark, Mark::Plain));
     let [old, new] = match texts.map(|text| text.map(display)) {
-        [Some(old), Some(new)] if is_plain && old == new => return Row::Same(new.into()),
+        [Some(old), Some(new)] if is_plain && same(&old, &new) => return Row::Same(new.into()),
         [Some(old), Some(new)] if !is_plain => marked(&old, &new).map(Some),
         texts => texts.map(|text| text.map(|text| unmarked(&text))),
     };

@@ -1,5 +1,6 @@
 //! The diff of one statement against its partner, or against nothing.
 
+use policy_diff_core::text_set::same;
 use policy_diff_core::{Clause, Effect, Statement, Target};
 use policy_diff_report::{AccessEffect, ElementView, Reason, Side, StatementView};
 
@@ -40,7 +41,8 @@ fn is_verbatim(before: &Statement, after: &Statement) -> bool {
         };
         same_test
             && a.lists == b.lists
-            && a.entries.iter().map(|e| (&e.written, e.form)).eq(b.entries.iter().map(|e| (&e.written, e.form)))
+            && a.entries.len() == b.entries.len()
+            && a.entries.iter().zip(&b.entries).all(|(a, b)| a.form == b.form && same(&a.written, &b.written))
     };
     before.clauses.len() == after.clauses.len()
         && before.clauses.iter().zip(&after.clauses).all(|(a, b)| same_spelling(a, b))
@@ -83,11 +85,7 @@ impl<'a> Differ<'a, '_> {
             return None;
         }
         let (changes_so_far, aligned) = (self.changes.len(), align_clauses(before, after));
-        let kept = before.clauses.iter().filter(|clause| {
-            aligned.iter().any(|[old, new]| new.is_some() && old.is_some_and(|old| std::ptr::eq(old, *clause)))
-        });
-        let is_reordered =
-            !kept.zip(aligned.iter().filter_map(|[old, new]| new.and(*old))).all(|(a, b)| std::ptr::eq(a, b));
+        let is_reordered = !aligned.iter().filter_map(|[old, new]| new.and(*old)).map(std::ptr::from_ref).is_sorted();
         self.hidden.relabelled(statements, is_reordered);
 
         // Where the statements differ in what they do, no clause's edit can be judged on its own.

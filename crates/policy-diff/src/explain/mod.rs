@@ -25,12 +25,14 @@ use policy_diff_report::{DataSet, Part, PolicyKind, Proof};
 use self::findings::Evidence;
 use self::rules::Check;
 use self::touched::Touch;
+use crate::diff::Pairing;
 use crate::examples::as_authors_spell;
 use crate::judge::Setting;
 use crate::load::Loaded;
 
 pub struct Case<'a, 'p> {
     pub loaded: &'p Loaded,
+    pub pairing: &'a Pairing,
     pub setting: Setting<'p>,
     /// `None` when the two sides hold the same statements.
     pub comparison: Option<&'a mut Comparison<'p>>,
@@ -57,7 +59,7 @@ struct Inquiry<'a, 'p> {
 pub fn explain(case: Case, data: &Data, wants: &mut BTreeSet<DataSet>, part: &mut Part) {
     let Some(comparison) = case.comparison else { return };
     let (Setting { kind, account, link }, [before, after]) = (case.setting, &case.loaded.statements);
-    let touches = touched::touches(before, after);
+    let touches = touched::touches([before, after], case.pairing);
     let gains = touches.iter().filter(|touch| touch.direction() == Direction::More).map(Touch::pattern).collect();
     let caps =
         link == Some(LinkKind::Boundary) || matches!(kind, PolicyKind::ServiceControl | PolicyKind::ResourceControl);

@@ -3,11 +3,13 @@
 use std::hash::BuildHasher;
 
 use policy_diff_catalogue::{Action, Actions};
-use policy_diff_core::{Clause, Effect, Entry, Statement, Target};
+use policy_diff_core::{Clause, Effect, Entry, Statement, Target, TextSet};
 use policy_diff_decide::evaluate::Asked;
 use policy_diff_decide::{Budget, Direction};
 use policy_diff_report::{Request, Side};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::diff::Pairing;
 
 /// Part of a statement that no statement of the other side has, with the same effect and other clauses.
 pub struct Touch<'a> {
@@ -17,25 +19,29 @@ pub struct Touch<'a> {
     pub entry: Option<&'a Entry>,
 }
 
-pub fn touches<'a>(before: &'a [Statement], after: &'a [Statement]) -> Vec<Touch<'a>> {
-    let [before, after] = [(Side::Before, before), (Side::After, after)].map(|(side, statements)| {
-        let mut pieces = Vec::new();
-        for statement in statements {
-            let body = body_hash(statement);
-            let piece = |entry: Option<&'a Entry>| {
-                (FxBuildHasher.hash_one((body, entry.map(|entry| &entry.normal))), Touch { side, statement, entry })
-            };
-            match statement.clauses.iter().find(|clause| is_action_list(clause)) {
-                Some(list) => pieces.extend(list.entries.iter().map(Some).map(piece)),
-                None => pieces.push(piece(None)),
-            }
+pub fn touches<'a>(sides: [&'a [Statement]; 2], pairing: &Pairing) -> Vec<Touch<'a>> {
+    let action_list = |statement: &'a Statement| statement.clauses.iter().find(|clause| is_action_list(clause));
+    let mut touches = Vec::new();
+    for side in [Side::After, Side::Before] {
+        let mut twins: FxHashMap<u64, Vec<Option<&TextSet>>> = FxHashMap::default();
+        for other in sides[side.other() as usize] {
+            twins.entry(body_hash(other)).or_default().push(action_list(other).map(|list| &list.set));
         }
-        pieces
-    });
-    let [in_before, in_after] =
-        [&before, &after].map(|pieces| pieces.iter().map(|(hash, _)| *hash).collect::<FxHashSet<_>>());
-    let pieces = after.into_iter().chain(before);
-    pieces.filter(|(hash, _)| !in_before.contains(hash) || !in_after.contains(hash)).map(|(_, touch)| touch).collect()
+        let mut twin_actions = FxHashMap::default();
+        for statement in pairing.differing(side, sides[side as usize]) {
+            let body = body_hash(statement);
+            let twins = twins.get(&body).map_or(&[][..], Vec::as_slice);
+            let Some(list) = action_list(statement) else {
+                touches.extend((!twins.contains(&None)).then_some(Touch { side, statement, entry: None }));
+                continue;
+            };
+            let shared = twin_actions.entry(body).or_insert_with(|| TextSet::union(twins.iter().flatten().copied()));
+            let own: TextSet = list.set.without(shared).cloned().collect();
+            let entries = list.entries.iter().filter(|entry| own.contains(&entry.normal));
+            touches.extend(entries.map(|entry| Touch { side, statement, entry: Some(entry) }));
+        }
+    }
+    touches
 }
 
 fn is_action_list(clause: &Clause) -> bool {
@@ -72,19 +78,20 @@ pub fn is_wildcard(pattern: &str) -> bool {
 
 /// The text before the first wildcard.
 pub fn head(pattern: &str) -> &str {
-    pattern.split(['*', '?']).next().unwrap_or_default()
+    &pattern[..pattern.bytes().position(|byte| matches!(byte, b'*' | b'?')).unwrap_or(pattern.len())]
 }
 
 /// Whether an action pattern in its normal spelling matches a name. Most are settled by their head.
 pub fn matches(pattern: &str, action: &str) -> bool {
-    let head = head(pattern);
-    action.get(..head.len()).is_some_and(|start| start.eq_ignore_ascii_case(head))
-        && match &pattern[head.len()..] {
-            "" => action.len() == head.len(),
-            "*" => true,
-            _ => Asked::new(&Request { action: action.into(), ..Request::default() })
-                .value_matches(&Clause::of(Target::Action, []), pattern),
-        }
+    let is_shared = |(wanted, byte): &(u8, u8)| !matches!(wanted, b'*' | b'?') && wanted.eq_ignore_ascii_case(byte);
+    let shared = pattern.bytes().zip(action.bytes()).take_while(is_shared).count();
+    match pattern.as_bytes()[shared..] {
+        [] => action.len() == shared,
+        [b'*'] => true,
+        [b'*' | b'?', ..] => Asked::new(&Request { action: action.into(), ..Request::default() })
+            .value_matches(&Clause::of(Target::Action, []), pattern),
+        _ => false,
+    }
 }
 
 /// The real actions that a pattern matches. It spends a step for each character that it may read.

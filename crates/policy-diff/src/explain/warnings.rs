@@ -27,8 +27,12 @@ impl<'p> Inquiry<'_, 'p> {
         });
         let mut new: Vec<_> = new.filter(|entry| entry.doubt.is_none() && &*entry.normal != "*").collect();
         let mut unseen: FxHashSet<_> = new.iter().map(|entry| &entry.normal).collect();
-        for old in region::clauses(self.before, &Target::Action).flat_map(|clause| &clause.set) {
-            unseen.remove(old);
+        for old in region::clauses(self.before, &Target::Action) {
+            if unseen.len() * 8 < old.set.len() {
+                unseen.retain(|action| !old.contains(action));
+            } else {
+                old.set.iter().for_each(|action| _ = unseen.remove(action));
+            }
         }
         new.retain(|entry| unseen.remove(&entry.normal));
         new
@@ -98,8 +102,11 @@ fn quota(kind: PolicyKind) -> Option<(usize, &'static str)> {
 /// A before side that is over the limit shows that the limit does not apply.
 pub fn over_quota(kind: PolicyKind, before: &[Document], after: &[Document]) -> Option<Warning> {
     let (limit, what) = quota(kind)?;
-    let total = |documents: &[Document]| documents.iter().map(|document| least_size(&document.root)).sum::<usize>();
-    let size = Some(total(after)).filter(|size| *size > limit && total(before) <= limit)?;
+    let total = |documents: &[Document], most| sum_up_to(most, documents, |document| least_size(&document.root, most));
+    if total(after, limit) <= limit || total(before, limit) > limit {
+        return None;
+    }
+    let size = total(after, usize::MAX);
     let names_principals = |document: &Document| {
         let statements = document.root.get("Statement").unwrap_or(&document.root).items();
         statements.iter().any(|statement| statement.get("Principal").is_some())
@@ -113,10 +120,15 @@ pub fn over_quota(kind: PolicyKind, before: &[Document], after: &[Document]) -> 
     ))
 }
 
-/// Characters of JSON without whitespace. What the input does not show counts as nothing.
-fn least_size(node: &Node) -> usize {
+/// Stops counting once past `most`.
+fn sum_up_to<T>(most: usize, items: &[T], size: impl Fn(&T) -> usize) -> usize {
+    items.iter().fold(0, |sum, item| if sum > most { sum } else { sum + size(item) })
+}
+
+/// Characters of JSON without whitespace, exact up to `most`. What the input does not show counts as nothing.
+fn least_size(node: &Node, most: usize) -> usize {
     let quoted = |text: &str| {
-        let count = |piece: &str| piece.chars().filter(|character| !character.is_ascii_whitespace()).count();
+        let count = |piece: &str| piece.chars().count() - piece.bytes().filter(u8::is_ascii_whitespace).count();
         if !has_reference(text) {
             return 2 + count(text);
         }
@@ -127,9 +139,9 @@ fn least_size(node: &Node) -> usize {
         Value::Bool(false) => 5,
         Value::Number(text) => text.len(),
         Value::Text(text) => quoted(text),
-        Value::List(items) => 1 + items.len().max(1) + items.iter().map(least_size).sum::<usize>(),
+        Value::List(items) => 1 + items.len().max(1) + sum_up_to(most, items, |item| least_size(item, most)),
         Value::Object(members) => {
-            let sizes = members.iter().map(|member| quoted(&member.key) + 1 + least_size(&member.node));
+            let sizes = members.iter().map(|member| quoted(&member.key) + 1 + least_size(&member.node, most));
             1 + members.len().max(1) + sizes.sum::<usize>()
         }
         Value::Opaque(_) => 0,

@@ -1,0 +1,128 @@
+//! A sorted set of texts that is cheap to copy, hash and compare.
+
+use std::cmp::Ordering;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use rustc_hash::FxBuildHasher;
+
+use crate::value::Text;
+
+/// Reads as a slice in which each text stands once, in order.
+#[derive(Clone, Debug)]
+pub struct TextSet {
+    texts: Rc<[Text]>,
+    digest: u64,
+}
+
+/// `str::cmp`, eight bytes at a time: in WebAssembly the standard one takes them singly.
+pub fn order(a: &str, b: &str) -> Ordering {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let words = a.as_chunks().0.iter().zip(b.as_chunks().0);
+    let shared = 8 * words.take_while(|(a, b)| u64::from_ne_bytes(**a) == u64::from_ne_bytes(**b)).count();
+    a[shared..].iter().cmp(&b[shared..])
+}
+
+pub fn same(a: &str, b: &str) -> bool {
+    a.len() == b.len() && order(a, b).is_eq()
+}
+
+impl TextSet {
+    pub fn union<'a>(sets: impl IntoIterator<Item = &'a Self>) -> Self {
+        match sets.into_iter().collect::<Vec<_>>()[..] {
+            [only] => only.clone(),
+            ref sets => sets.iter().flat_map(|set| set.iter().cloned()).collect(),
+        }
+    }
+
+    pub fn contains(&self, text: &str) -> bool {
+        self.binary_search_by(|member| order(member, text)).is_ok()
+    }
+
+    /// In order. Sets that are nearly alike take one comparison a text.
+    pub fn without<'a>(&'a self, other: &Self) -> impl Iterator<Item = &'a Text> {
+        let mut rest = &other[..];
+        self.iter().filter(move |text| {
+            let is_next = rest.first().is_some_and(|next| same(next, text));
+            let place = if is_next { Ok(0) } else { rest.binary_search_by(|member| order(member, text)) };
+            rest = &rest[place.map_or_else(|at| at, |at| at + 1)..];
+            place.is_err()
+        })
+    }
+}
+
+impl FromIterator<Text> for TextSet {
+    fn from_iter<I: IntoIterator<Item = Text>>(texts: I) -> Self {
+        let mut texts: Rc<[Text]> = texts.into_iter().collect();
+        if !texts.is_sorted_by(|a, b| order(a, b).is_lt()) {
+            let mut sorted = texts.to_vec();
+            sorted.sort_by(|a, b| order(a, b));
+            sorted.dedup_by(|a, b| same(a, b));
+            texts = sorted.into();
+        }
+        Self { digest: FxBuildHasher.hash_one(&texts), texts }
+    }
+}
+
+impl std::ops::Deref for TextSet {
+    type Target = [Text];
+
+    fn deref(&self) -> &[Text] {
+        &self.texts
+    }
+}
+
+impl<'a> IntoIterator for &'a TextSet {
+    type Item = &'a Text;
+    type IntoIter = std::slice::Iter<'a, Text>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl PartialEq for TextSet {
+    fn eq(&self, other: &Self) -> bool {
+        let is_alike = || self.len() == other.len() && self.iter().zip(other).all(|(a, b)| same(a, b));
+        self.digest == other.digest && (Rc::ptr_eq(&self.texts, &other.texts) || is_alike())
+    }
+}
+
+impl Eq for TextSet {}
+
+impl Hash for TextSet {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.digest);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn set(texts: &[&str]) -> TextSet {
+        texts.iter().map(|text| Text::from(*text)).collect()
+    }
+
+    #[test]
+    fn order_is_the_standard_one_at_every_offset() {
+        let stem = "abcdefghijklmnopqrstuvwxyz";
+        let texts: Vec<_> =
+            (0..stem.len()).flat_map(|at| ["", "A", "é"].map(|end| [&stem[..at], end].concat())).collect();
+        for (a, b) in texts.iter().flat_map(|a| texts.iter().map(move |b| (a, b))) {
+            assert_eq!(order(a, b), a.cmp(b), "{a} against {b}");
+        }
+    }
+
+    #[test]
+    fn order_and_repeats_do_not_count() {
+        assert_eq!(set(&["b", "a", "b"]), set(&["a", "b"]));
+        assert_ne!(set(&["a", "b"]), set(&["ab"]));
+    }
+
+    #[test]
+    fn without_keeps_what_the_other_lacks() {
+        let (mine, other) = (set(&["a", "c", "d", "f", "g"]), set(&["b", "c", "e", "f"]));
+        assert_eq!(mine.without(&other).map(|text| &**text).collect::<Vec<_>>(), ["a", "d", "g"]);
+    }
+}
