@@ -14,6 +14,14 @@ const loaded = new Map();
 /** @type {WebAssembly.Module | undefined} */
 let hclReader;
 
+const encoder = new TextEncoder();
+
+/**
+ * The generated glue would copy a string one character at a time.
+ * @param {unknown} side
+ */
+const bytesOf = (side) => (typeof side === "string" ? encoder.encode(side) : side);
+
 /** @param {WebAssembly.Module} module */
 export async function start(module) {
   await wasm.default({ module_or_path: module });
@@ -51,8 +59,10 @@ export function load(name, text) {
  */
 export function call(method, args) {
   const { compare, evaluate, normalize, textDiff } = wasm;
+  const takesSides = method === "compare" || method === "evaluate";
+  const passed = args.map((arg, index) => (takesSides && index < 2 ? bytesOf(arg) : arg));
   try {
-    return { value: Reflect.apply({ compare, evaluate, normalize, textDiff }[method], undefined, args) };
+    return { value: Reflect.apply({ compare, evaluate, normalize, textDiff }[method], undefined, passed) };
   } catch (thrown) {
     if (typeof thrown === "string") return { refusal: thrown };
     // A trap unwinds nothing, so that instance's stack and heap cannot be trusted again.

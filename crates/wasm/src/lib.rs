@@ -1,6 +1,6 @@
 //! The engine's calls for JavaScript. Structured values cross as one JSON string, which is the fastest way over.
 //!
-//! A side that is `None` is "no policy". With `paired` false, `before` holds both sides. A failed call throws a JSON
+//! A side is UTF-8, or `None` for "no policy". With `paired` false, `before` holds both sides. A failed call throws a JSON
 //! string: an [`Error`](policy_diff::Error) for input that cannot be compared, or only a `message` for a bad argument.
 
 use std::cell::RefCell;
@@ -32,22 +32,23 @@ struct BadArgument {
 }
 
 #[wasm_bindgen]
-pub fn compare(before: Option<String>, after: Option<String>, paired: bool, options: &str) -> Result<String, String> {
+pub fn compare(before: Option<Vec<u8>>, after: Option<Vec<u8>>, paired: bool, options: &str) -> Result<String, String> {
     let options: Options = argument("options", options)?;
-    DATA.with_borrow(|data| answer(policy_diff::compare(input(&before), paired.then(|| input(&after)), &options, data)))
+    let (before, after) = (input(&before)?, paired.then(|| input(&after)).transpose()?);
+    DATA.with_borrow(|data| answer(policy_diff::compare(before, after, &options, data)))
 }
 
 #[wasm_bindgen]
 pub fn evaluate(
-    before: Option<String>,
-    after: Option<String>,
+    before: Option<Vec<u8>>,
+    after: Option<Vec<u8>>,
     paired: bool,
     options: &str,
     question: &str,
 ) -> Result<String, String> {
     let options: Options = argument("options", options)?;
     let Question { subject, part, request } = argument("question", question)?;
-    let (before, after) = (input(&before), paired.then(|| input(&after)));
+    let (before, after) = (input(&before)?, paired.then(|| input(&after)).transpose()?);
     DATA.with_borrow(|data| answer(policy_diff::evaluate(before, after, &options, data, &subject, &part, &request)))
 }
 
@@ -72,8 +73,9 @@ pub fn load_managed_policies(text: String) -> bool {
     DATA.with_borrow_mut(|data| data.load_managed_policies(text).is_ok())
 }
 
-fn input(text: &Option<String>) -> Input<'_> {
-    text.as_deref().map_or(Input::NoPolicy, Input::Text)
+fn input(side: &Option<Vec<u8>>) -> Result<Input<'_>, String> {
+    let Some(bytes) = side else { return Ok(Input::NoPolicy) };
+    str::from_utf8(bytes).map(Input::Text).map_err(|error| json(&BadArgument { message: error.to_string() }))
 }
 
 fn argument<'a, T: Deserialize<'a>>(name: &str, text: &'a str) -> Result<T, String> {
