@@ -18,7 +18,7 @@ pub mod value;
 
 pub use normal::fold;
 pub use operator::{Family, Operator, Order, Quantifier};
-pub use parse::{GrammarError, Setting, parse, version_of};
+pub use parse::{Earlier, GrammarError, Setting, parse, version_of};
 pub use policy::*;
 pub use principal::resolve_principals;
 pub use print::normal_text;

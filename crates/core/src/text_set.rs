@@ -16,15 +16,19 @@ pub struct TextSet {
 }
 
 /// `str::cmp`, eight bytes at a time: in WebAssembly the standard one takes them singly.
+#[inline]
 pub fn order(a: &str, b: &str) -> Ordering {
-    let (a, b) = (a.as_bytes(), b.as_bytes());
-    let words = a.as_chunks().0.iter().zip(b.as_chunks().0);
-    let shared = 8 * words.take_while(|(a, b)| u64::from_ne_bytes(**a) == u64::from_ne_bytes(**b)).count();
-    a[shared..].iter().cmp(&b[shared..])
+    let (shared, by_length) = (a.len().min(b.len()), a.len().cmp(&b.len()));
+    let (a, b) = (&a.as_bytes()[..shared], &b.as_bytes()[..shared]);
+    let Some(last) = a.last_chunk().zip(b.last_chunk()) else { return a.iter().cmp(b).then(by_length) };
+    let mut words = a.as_chunks().0.iter().zip(b.as_chunks().0);
+    let (a, b) = words.find(|(a, b)| u64::from_ne_bytes(**a) != u64::from_ne_bytes(**b)).unwrap_or(last);
+    u64::from_be_bytes(*a).cmp(&u64::from_be_bytes(*b)).then(by_length)
 }
 
+#[inline]
 pub fn same(a: &str, b: &str) -> bool {
-    a.len() == b.len() && order(a, b).is_eq()
+    a.len() == b.len() && (std::ptr::eq(a, b) || order(a, b).is_eq())
 }
 
 impl TextSet {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Answer;
 use crate::atoms::{ACTION, Literal};
-use crate::sets::{Kind, Syntax};
+use crate::sets::{Kind, Known, Syntax, ValueSet, Words};
 use crate::space::{Group, Space};
 
 /// Each goal first gets this many steps, so that a hard one cannot starve an easy one behind it.
@@ -56,7 +56,9 @@ impl Space {
         };
         let budget = self.atoms.budget.clone();
         let (mut is_sure, mut hard) = (true, Vec::new());
-        for novelty in self.novelties(source.0, source.1, region.is_empty()) {
+        let mut novelties = self.novelties(source.0, source.1, region.is_empty());
+        novelties.retain(|novelty| !self.differ_in_action(region, &novelty.literals));
+        for novelty in novelties {
             let mut goal = [&novelty.literals[..], region].concat();
             for action in novelty.actions.into_iter().take_while(|_| !budget.is_spent()) {
                 if let Some(action) = action {
@@ -85,8 +87,28 @@ impl Space {
         let alone = self.seek(goal, opposing);
         let Some(side) = allowed_on.filter(|_| !alone.is_impossible()) else { return alone };
         (0..self.rules[side as usize].allow.len()).fold(Answer::Impossible, |answer, index| {
-            answer.or_else(|| self.seek(&[goal, &self.rules[side as usize].allow[index].literals].concat(), opposing))
+            answer.or_else(|| match &self.rules[side as usize].allow[index].literals {
+                rule if self.differ_in_action(goal, rule) => Answer::Impossible,
+                rule => self.seek(&[goal, rule].concat(), opposing),
+            })
         })
+    }
+
+    /// The goal names one action and the rule does not match it, which settles most rules without a search.
+    fn differ_in_action(&self, goal: &[Literal], rule: &[Literal]) -> bool {
+        let action_list = |literal: &Literal| match self.atoms.set_of(*literal) {
+            ValueSet { known: Known::Words(words), templates, .. } if templates.is_empty() => {
+                (self.atoms.field_of(*literal) == ACTION).then_some(words)
+            }
+            _ => None,
+        };
+        let named = goal.iter().filter(|literal| literal.holds).filter_map(action_list);
+        let mut named = named.filter(|words| words.globs.is_empty() && words.literals.len() == 1);
+        let budget = &self.atoms.budget;
+        let differs = |(named, first): (&Words, &Literal)| {
+            action_list(first).is_some_and(|listed| listed.contains(&named.literals[0], budget) != first.holds)
+        };
+        named.next().zip(rule.first()).is_some_and(differs) && !budget.is_spent()
     }
 
     /// Cancels the (body, action) pairs that both sides share. Without `by_action`, rules stay whole.

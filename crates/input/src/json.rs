@@ -67,6 +67,7 @@ impl<'a> Parser<'a> {
         let bytes = self.text.as_bytes();
         loop {
             match bytes.get(self.position) {
+                Some(b' ') if bytes[self.position..].starts_with(b"    ") => self.position += 4,
                 Some(b' ' | b'\n' | b'\r' | b'\t') => self.position += 1,
                 Some(b'/' | b'#' | 0x80..) if self.skip_rare_filler()? => {}
                 other => return Ok(other.copied()),
@@ -253,7 +254,7 @@ pub fn unquote(text: &str) -> Result<(Cow<'_, str>, usize), (usize, &'static str
 }
 
 fn plain_length(bytes: &[u8]) -> usize {
-    bytes.iter().position(|&b| matches!(b, b'"' | b'\\' | b'\n')).unwrap_or(bytes.len())
+    memchr::memchr3(b'"', b'\\', b'\n', bytes).unwrap_or(bytes.len())
 }
 
 fn escape(text: &str) -> Option<(char, usize)> {

@@ -1,9 +1,11 @@
 //! From the documents of one part to the pooled statements of each side.
 
+use std::borrow::Cow;
+
 use policy_diff_catalogue::ManagedPolicies;
 use policy_diff_core::value::{OpaqueKind, Text, Value};
 use policy_diff_core::{
-    GrammarError, Notice, Setting, Statement, Unseen, Version, parse, resolve_principals, version_of,
+    Earlier, GrammarError, Notice, Policy, Setting, Statement, Unseen, Version, parse, resolve_principals, version_of,
 };
 use policy_diff_input::Document;
 use policy_diff_report::{Cause, DataSet, PolicyKind, Side};
@@ -41,32 +43,35 @@ pub struct Loaded {
 impl Engine<'_> {
     pub fn load(&mut self, kind: PolicyKind, sides: [&[Document]; 2]) -> Result<Loaded, Fault> {
         let mut loaded = Loaded::default();
+        let documents =
+            sides.map(|side| side.iter().map(|document| self.resolved(document, &mut loaded)).collect::<Vec<_>>());
+        let mut policies: [Vec<Policy>; 2] = Default::default();
         for side in Side::BOTH {
             let expands =
                 sides[side.other() as usize].iter().find_map(|other| version_of(&other.root).expands()).unwrap_or(true);
-            for document in sides[side as usize] {
-                let managed = self.managed(document);
-                loaded.managed_date = loaded.managed_date.or(managed.as_ref().map(|(_, date)| date.to_string()));
-                let document = managed.as_ref().map_or(document, |(document, _)| document);
-                let mut policy = parse(&document.root, Setting { kind, expands })
-                    .map_err(|error| Fault { side: document.side, error })?;
-                policy.statements.iter_mut().for_each(|statement| statement.document = document.name.clone());
-                loaded.statements[side as usize].append(&mut policy.statements);
-                loaded.policies[side as usize].push(Envelope {
-                    name: document.name.clone(),
-                    version: policy.version,
-                    id: policy.id,
-                    is_list: policy.is_list,
-                    notices: policy.notices,
-                    members: document.root.members().iter().map(|member| member.key.clone()).collect(),
-                    text: document.text.clone(),
-                });
+            for (index, document) in documents[side as usize].iter().enumerate() {
+                let earlier = documents[0].get(index).zip(policies[0].get(index));
+                let earlier = earlier.map(|(document, policy)| Earlier { root: &document.root, policy });
+                let policy = parse(&document.root, Setting { kind, expands, earlier });
+                policies[side as usize].push(policy.map_err(|error| Fault { side: document.side, error })?);
             }
+        }
+        for (side, policies) in Side::BOTH.into_iter().zip(policies) {
+            documents[side as usize]
+                .iter()
+                .zip(policies)
+                .for_each(|(document, policy)| loaded.pool(side, document, policy));
         }
         loaded.doubt_unknown_versions();
         let [before, after] = &mut loaded.statements;
         loaded.unique_ids = resolve_principals(before, after, &self.options.principals);
         Ok(loaded)
+    }
+
+    fn resolved<'d>(&mut self, document: &'d Document, loaded: &mut Loaded) -> Cow<'d, Document> {
+        let Some((managed, date)) = self.managed(document) else { return Cow::Borrowed(document) };
+        loaded.managed_date = Some(date.into());
+        Cow::Owned(managed)
     }
 
     /// AWS's own document for a policy that the input only names, and the date it was copied.
@@ -86,6 +91,20 @@ impl Engine<'_> {
 }
 
 impl Loaded {
+    fn pool(&mut self, side: Side, document: &Document, mut policy: Policy) {
+        policy.statements.iter_mut().for_each(|statement| statement.document = document.name.clone());
+        self.statements[side as usize].append(&mut policy.statements);
+        self.policies[side as usize].push(Envelope {
+            name: document.name.clone(),
+            version: policy.version,
+            id: policy.id,
+            is_list: policy.is_list,
+            notices: policy.notices,
+            members: document.root.members().iter().map(|member| member.key.clone()).collect(),
+            text: document.text.clone(),
+        });
+    }
+
     /// A `Version` that IAM does not define could mean anything, unless the other side has it too.
     fn doubt_unknown_versions(&mut self) {
         for side in Side::BOTH {

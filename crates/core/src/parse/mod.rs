@@ -1,8 +1,10 @@
 //! The grammar: from a value tree to a [`Policy`].
 
 mod clause;
+mod earlier;
 mod statement;
 
+pub use earlier::Earlier;
 use policy_diff_report::{Cause, PolicyKind};
 
 use crate::policy::{Effect, Notice, Policy, Standing, Statement, Target, Unseen, Version};
@@ -18,15 +20,17 @@ pub struct GrammarError {
 
 /// What the surroundings say about a document.
 #[derive(Clone, Copy, Debug)]
-pub struct Setting {
+pub struct Setting<'a> {
     pub kind: PolicyKind,
     /// Whether `${…}` is a variable in a document that does not show its `Version`.
     pub expands: bool,
+    /// Only saves work.
+    pub earlier: Option<Earlier<'a>>,
 }
 
-impl Default for Setting {
+impl Default for Setting<'_> {
     fn default() -> Self {
-        Self { kind: PolicyKind::Unstated, expands: true }
+        Self { kind: PolicyKind::Unstated, expands: true, earlier: None }
     }
 }
 
@@ -41,8 +45,10 @@ pub fn parse(root: &Node, setting: Setting) -> Parsed<Policy> {
     let mut parser = Parser { kind: setting.kind, expands, notices: Vec::new(), actionless: None };
     let (id, body) = if is_fragment(root) { (None, root) } else { parser.top_level(root)? };
     let mut statements = Vec::with_capacity(body.items().len());
+    let written = setting.earlier.map_or(&[][..], |earlier| earlier.reusable(&version));
     for (index, item) in body.items().iter().enumerate() {
-        statements.push(Statement { number: index + 1, ..parser.statement(item)? });
+        let twin = setting.earlier.and_then(|earlier| earlier.twin(written, body.items(), index));
+        statements.push(Statement { number: index + 1, ..twin.map_or_else(|| parser.statement(item), Ok)? });
     }
     parser.settle_standing(&mut statements)?;
     if let Version::Other(text) = &version {

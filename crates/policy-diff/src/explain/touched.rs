@@ -37,7 +37,8 @@ pub fn touches<'a>(sides: [&'a [Statement]; 2], pairing: &Pairing) -> Vec<Touch<
             };
             let shared = twin_actions.entry(body).or_insert_with(|| TextSet::union(twins.iter().flatten().copied()));
             let own: TextSet = list.set.without(shared).cloned().collect();
-            let entries = list.entries.iter().filter(|entry| own.contains(&entry.normal));
+            let is_own = |entry: &&Entry| own.len() == list.set.len() || own.contains(&entry.normal);
+            let entries = list.entries.iter().filter(is_own);
             touches.extend(entries.map(|entry| Touch { side, statement, entry: Some(entry) }));
         }
     }

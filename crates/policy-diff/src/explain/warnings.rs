@@ -103,10 +103,11 @@ fn quota(kind: PolicyKind) -> Option<(usize, &'static str)> {
 pub fn over_quota(kind: PolicyKind, before: &[Document], after: &[Document]) -> Option<Warning> {
     let (limit, what) = quota(kind)?;
     let total = |documents: &[Document], most| sum_up_to(most, documents, |document| least_size(&document.root, most));
-    if total(after, limit) <= limit || total(before, limit) > limit {
+    let is_short = matches!(after, [Document { text: Some(text), .. }] if text.starts_with('{') && text.len() <= limit);
+    if is_short || total(before, limit) > limit {
         return None;
     }
-    let size = total(after, usize::MAX);
+    let size = Some(total(after, usize::MAX)).filter(|size| *size > limit)?;
     let names_principals = |document: &Document| {
         let statements = document.root.get("Statement").unwrap_or(&document.root).items();
         statements.iter().any(|statement| statement.get("Principal").is_some())
@@ -122,7 +123,8 @@ pub fn over_quota(kind: PolicyKind, before: &[Document], after: &[Document]) -> 
 
 /// Stops counting once past `most`.
 fn sum_up_to<T>(most: usize, items: &[T], size: impl Fn(&T) -> usize) -> usize {
-    items.iter().fold(0, |sum, item| if sum > most { sum } else { sum + size(item) })
+    let add = |sum: usize, item| if sum > most { Err(sum) } else { Ok(sum + size(item)) };
+    items.iter().try_fold(0, add).unwrap_or_else(|sum| sum)
 }
 
 /// Characters of JSON without whitespace, exact up to `most`. What the input does not show counts as nothing.
