@@ -77,21 +77,32 @@ impl<'a> Comparison<'a> {
             candidates.into_iter().flatten().find_map(|(side, group)| {
                 let index =
                     statements[side as usize].iter().position(|rules| rules.group(group).iter().any(matches))?;
-                Some((side, index, statements[side as usize][index].group(group), Space::request(atoms, true, model)))
+                Some((side, index, statements[side as usize][index].group(group)))
             })
         };
-        let (found_on, index, rules, typical) = search.run(atoms, &goal, &[], settling).found()??;
+        let (found_on, index, rules) = search.run(atoms, &goal, &[], settling).found()??;
         let cancels = found_on == side;
         if !search.run(atoms, &goal, &[rules], |_| ()).is_impossible() {
             return Some(Cover { statement: None, cancels, entry: None });
         }
-        let (statement, asked) = (&self.sides[found_on as usize][index], Asked::new(&typical));
-        let entry = statement.clause(&clause.target).filter(|twin| !twin.excludes()).and_then(|twin| {
-            let same = twin.entries.iter().find(|other| other.normal == entry.normal);
-            let wider = same.or_else(|| twin.entries.iter().find(|other| asked.value_matches(twin, &other.normal)))?;
-            let beyond = conjunction([self.space.names(clause, &entry.normal), !self.space.names(twin, &wider.normal)]);
-            beyond.is_none_or(|goal| self.space.seek(&goal, &[]).is_impossible()).then_some(wider)
-        });
+        let statement = &self.sides[found_on as usize][index];
+        let entry = statement.clause(&clause.target).and_then(|twin| self.wider_entry((clause, entry), twin));
         Some(Cover { statement: Some(statement), cancels, entry })
+    }
+
+    /// The entry of another clause on the same element that alone takes in all that the value does.
+    pub fn wider_entry(&mut self, (clause, entry): (&Clause, &Entry), twin: &'a Clause) -> Option<&'a Entry> {
+        if twin.excludes() {
+            return None;
+        }
+        if let Some(same) = twin.entries.iter().find(|other| other.normal == entry.normal) {
+            return Some(same);
+        }
+        let named = self.space.names(clause, &entry.normal);
+        let typical = self.space.seek(&conjunction([named])?, &[]).found()?;
+        let asked = Asked::new(&typical);
+        let wider = twin.entries.iter().find(|other| asked.value_matches(twin, &other.normal))?;
+        let beyond = conjunction([named, !self.space.names(twin, &wider.normal)]);
+        beyond.is_none_or(|goal| self.space.seek(&goal, &[]).is_impossible()).then_some(wider)
     }
 }

@@ -216,7 +216,7 @@ impl Space {
         }
     }
 
-    pub fn request(atoms: &Atoms, has_principals: bool, model: &Model) -> Request {
+    fn request(atoms: &Atoms, has_principals: bool, model: &Model) -> Request {
         let only = |field: FieldId| model[field].first().map_or("", |member| &member.text);
         let (kind, id) = policy_diff_core::principal::split(only(PRINCIPAL)).unwrap_or((CallerKind::Anonymous, ""));
         let keys = model.iter().zip(&atoms.symbols.fields).skip(FIRST_KEY).filter(|(members, _)| !members.is_empty());

@@ -1,6 +1,7 @@
 //! Example requests, as sentences.
 
 use policy_diff_core::principal::Identity;
+use policy_diff_core::template::{Piece, pieces};
 use policy_diff_core::value::display;
 use policy_diff_core::{Statement, Target, Test, fold};
 use policy_diff_decide::Move;
@@ -20,8 +21,10 @@ pub fn describe(
     changed_tests: &[(&Statement, &Test)],
     link: Option<LinkKind>,
 ) -> Example {
-    let when = circumstances(&found.request, changed_tests);
-    let mut request = for_display(&found.request);
+    let context = found.request.context.iter().map(|(key, value)| (variable_as_written(key, loaded), value.clone()));
+    let request = Request { context: context.collect(), ..found.request.clone() };
+    let when = circumstances(&request, changed_tests);
+    let mut request = for_display(&request);
     if !request.action.bytes().any(|byte| byte.is_ascii_uppercase()) {
         request.action = as_authors_spell(&request.action, loaded);
     }
@@ -46,6 +49,7 @@ fn sentence(before: Level, after: Level, who: Option<String>, call: &str, is_bou
             (_, Allow | Delegated) if is_boundary => "No longer capped",
             (Allow | Delegated, _) if is_boundary => "Now capped",
             (_, Allow | Delegated) => "Now allowed",
+            (Allow | Delegated, Deny) => "Was allowed, now denied",
             (_, Deny) => "Now denied",
             (Deny, _) => "No longer denied",
             _ => "No longer allowed",
@@ -56,6 +60,7 @@ fn sentence(before: Level, after: Level, who: Option<String>, call: &str, is_bou
         (Delegated, Allow) => format!("{who} can now call {call} without a grant from its own account"),
         (Allow, Delegated) => format!("{who} now needs a grant from its own account to call {call}"),
         (_, Allow | Delegated) => format!("{who} can now call {call}"),
+        (Allow | Delegated, Deny) => format!("{who} was allowed, and is now denied, {call}"),
         (_, Deny) => format!("{who} is now denied {call}"),
         (Deny, _) => format!("{who} is no longer denied {call}"),
         _ => format!("{who} can no longer call {call}"),
@@ -101,6 +106,18 @@ fn circumstances(request: &Request, changed_tests: &[(&Statement, &Test)]) -> St
         Some((only, [])) => format!(" when {}", display(only)),
         Some((last, rest)) => format!(" when {} and {}", display(&rest.join(", ")), display(last)),
     }
+}
+
+/// The search names a key in lower case when only a policy variable reads it.
+fn variable_as_written(key: &str, loaded: &Loaded) -> String {
+    let clauses = loaded.statements.iter().flatten().flat_map(|statement| &statement.clauses);
+    let values = clauses.filter(|clause| clause.target != Target::Action).flat_map(|clause| &clause.entries);
+    let written = |piece| match piece {
+        Piece::Variable { key: written, .. } if written.eq_ignore_ascii_case(key) => Some(written),
+        _ => None,
+    };
+    let mut spellings = values.flat_map(|entry| pieces(&entry.written)).filter_map(written);
+    (fold(key) == key).then(|| spellings.next()).flatten().unwrap_or(key).into()
 }
 
 /// The search works in lower case. This restores the longest beginning that a policy spells out.

@@ -1,6 +1,6 @@
 //! The engine's calls for JavaScript. Structured values cross as one JSON string, which is the fastest way over.
 //!
-//! A side is UTF-8, or `None` for "no policy". With `paired` false, `before` holds both sides. A failed call throws a JSON
+//! A side is UTF-8, or `None` for "no policy". With `paired` false, `before` holds both. A failed call throws a JSON
 //! string: an [`Error`](policy_diff::Error) for input that cannot be compared, or only a `message` for a bad argument.
 
 use std::cell::RefCell;

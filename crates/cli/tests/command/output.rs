@@ -63,8 +63,15 @@ fn in_markdown_the_input_is_only_ever_code() {
                 Event::End(TagEnd::CodeBlock) => in_block = false,
                 Event::Code(code) => in_code += code.matches("EVIL").count(),
                 Event::Text(_) if in_block => {}
-                // The word alone is harmless; with any of its punctuation it is not.
-                Event::Text(words) => assert!(words.split(' ').all(|word| word == "EVIL" || !word.contains("EVIL"))),
+                // Letters and hyphens are harmless; any other punctuation is not.
+                Event::Text(words) => {
+                    assert!(
+                        words
+                            .split(' ')
+                            .all(|word| word.chars().all(|c| c.is_alphabetic() || c == '-') || !word.contains("EVIL")),
+                        "{words}"
+                    )
+                }
                 other => assert!(!format!("{other:?}").contains("EVIL"), "{other:?} in {comment}"),
             }
         }

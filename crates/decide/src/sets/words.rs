@@ -85,7 +85,7 @@ impl Words {
         let mut has_escapes = false;
         for text in source {
             let is_special = |byte| matches!(byte, b'*' | b'?' | b'$' | 0x80..);
-            if syntax != Syntax::Folded && !text.bytes().fold(false, |found, byte| found | is_special(byte)) {
+            if syntax != Syntax::Folded && !text.bytes().any(is_special) {
                 literals.push(text.clone());
                 continue;
             }

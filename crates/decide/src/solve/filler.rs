@@ -5,15 +5,17 @@ use crate::pattern::{Pattern, Token};
 struct Style {
     word: &'static str,
     letter: char,
+    partition: &'static str,
     region: &'static str,
     account: &'static str,
 }
 
 /// Later ones get past patterns that happen to match the earlier ones.
-const STYLES: [Style; 3] = [
-    Style { word: "example", letter: 'x', region: "us-east-1", account: "111122223333" },
-    Style { word: "other", letter: 'y', region: "eu-west-3", account: "444455556666" },
-    Style { word: "0", letter: '0', region: "0", account: "0" },
+const STYLES: [Style; 4] = [
+    Style { word: "example", letter: 'x', partition: "aws", region: "us-east-1", account: "111122223333" },
+    Style { word: "other", letter: 'y', partition: "aws", region: "eu-west-3", account: "444455556666" },
+    Style { word: "example", letter: 'x', partition: "aws-cn", region: "cn-north-1", account: "111122223333" },
+    Style { word: "0", letter: '0', partition: "0", region: "0", account: "0" },
 ];
 
 pub struct Filler<'a> {
@@ -45,10 +47,14 @@ impl<'a> Filler<'a> {
                 }
                 Token::One { .. } => word.push(style.letter),
                 _ if index > 0 && matches!(pattern.0[index - 1], Token::One { .. }) => word.push_str(&style.word[1..]),
+                Token::Star { .. } if index > 0 && pattern.0[index - 1].is_star() => {}
                 _ if pattern.0.len() == 1 => word.push_str(self.whole_value(style)),
                 _ if word.starts_with("arn:") && colons < 5 && word.ends_with(':') => {
                     let filling = self.arn_field(&word, colons, style);
                     word.push_str(filling);
+                }
+                _ if colons >= 5 && style.word != "0" && word.ends_with(char::is_alphanumeric) => {
+                    word.extend(["-", style.word])
                 }
                 _ => word.push_str(style.word),
             }
@@ -69,7 +75,7 @@ impl<'a> Filler<'a> {
         let service = so_far.split(':').nth(2).unwrap_or_default();
         match field {
             _ if style.word == "0" => style.word,
-            1 => "aws",
+            1 => style.partition,
             2 if style.word == "example" && !self.service.is_empty() => self.service,
             3 if matches!(service, "s3" | "iam" | "sts") => "",
             3 => style.region,

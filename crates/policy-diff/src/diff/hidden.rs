@@ -116,9 +116,7 @@ impl Hidden {
     /// Two paired statements, apart from their clauses.
     pub fn relabelled(&mut self, [before, after]: [&Statement; 2], is_reordered: bool) {
         if before.sid != after.sid {
-            self.add(Reason::Sid, || {
-                format!("Sid {} against {}", quoted(before.sid.as_deref()), quoted(after.sid.as_deref()))
-            });
+            self.add(Reason::Sid, || edit("Sid", [before.sid.as_deref(), after.sid.as_deref()]));
         }
         if before.members != after.members {
             self.members([&before.members, &after.members], || after.title());
@@ -150,14 +148,10 @@ impl Hidden {
         let is_whole = |policy: &Envelope| policy.version != policy_diff_core::Version::NotShown;
         if is_whole(before) && is_whole(after) {
             if before.version != after.version && !version_matters {
-                self.add(Reason::Version, || {
-                    format!("Version {} against {}", quoted(before.version.text()), quoted(after.version.text()))
-                });
+                self.add(Reason::Version, || edit("Version", [before.version.text(), after.version.text()]));
             }
             if before.id != after.id {
-                self.add(Reason::Id, || {
-                    format!("Id {} against {}", quoted(before.id.as_deref()), quoted(after.id.as_deref()))
-                });
+                self.add(Reason::Id, || edit("Id", [before.id.as_deref(), after.id.as_deref()]));
             }
             if before.is_list != after.is_list {
                 self.add(Reason::ScalarOrList, || "Statement".into());
@@ -173,6 +167,10 @@ impl Hidden {
     }
 }
 
-fn quoted(text: Option<&str>) -> String {
-    text.map_or("none".into(), |text| format!("\"{text}\""))
+fn edit(element: &str, values: [Option<&str>; 2]) -> String {
+    match values {
+        [Some(old), Some(new)] => format!("{element} \"{old}\" against \"{new}\""),
+        [Some(old), None] => format!("{element} \"{old}\" was removed"),
+        [None, new] => format!("{element} \"{}\" was added", new.unwrap_or_default()),
+    }
 }

@@ -120,26 +120,39 @@ impl<'a, 'c> Differ<'a, 'c> {
         Mark::Real(effect)
     }
 
-    /// Records a value on one side only that changes nothing.
-    pub fn quiet(&mut self, place @ (side, index): Place, clause: &Clause, entry: &Entry) -> Mark {
+    /// Records a value on one side only that changes nothing. `twin` is the clause's counterpart.
+    pub fn quiet(
+        &mut self,
+        place @ (side, index): Place,
+        clause: &Clause,
+        entry: &Entry,
+        twin: Option<&'a Clause>,
+    ) -> Mark {
         self.covers_named += 1;
         let comparison =
             self.comparison.as_mut().filter(|_| self.covers_named <= MOST_COVERS_NAMED && !clause.excludes());
-        let cover = comparison.and_then(|comparison| comparison.cover(side, index, (clause, entry)));
+        let (cover, wider) = comparison.map_or((None, None), |comparison| {
+            let cover = comparison.cover(side, index, (clause, entry));
+            let twin = twin.filter(|_| cover.as_ref().is_none_or(|cover| cover.statement.is_none()));
+            (cover, twin.and_then(|twin| comparison.wider_entry((clause, entry), twin)))
+        });
         let has_moved = match &cover {
             Some(Cover { cancels: false, entry: Some(twin), .. }) => twin.normal == entry.normal,
             Some(Cover { cancels: true, .. } | Cover { statement: Some(_), .. }) => false,
             _ => self.occurs(side.other(), &entry.normal),
         };
-        let (reason, note) = match cover {
-            _ if has_moved => (Reason::Regrouped, moved_note(side, cover.and_then(|cover| cover.statement))),
-            Some(cover) => covered_note(side, &self.statement(place).effect, &cover),
-            None => (Reason::NoEffect, "without effect on any request".into()),
+        let (reason, note) = match (cover, wider) {
+            // The statements differ in more than this list, so "allowed by" would claim too much.
+            (_, Some(wider)) => (Reason::AlreadyCovered, format!("part of {}", wider.written)),
+            (cover, _) if has_moved => (Reason::Regrouped, moved_note(side, cover.and_then(|cover| cover.statement))),
+            (Some(cover), _) => covered_note(side, &self.statement(place).effect, &cover),
+            (None, _) => (Reason::NoEffect, "without effect on any request".into()),
         };
-        if !has_moved {
+        if reason != Reason::Regrouped {
             self.hidden.touch(clause, Some(entry));
         }
-        self.hidden.add(reason, || format!("{} {} is {note}", clause_name(clause), entry.written));
+        let verb = if reason == Reason::Regrouped { "was" } else { "is" };
+        self.hidden.add(reason, || format!("{} {} {verb} {note}", clause_name(clause), entry.written));
         Mark::Quiet(display(&note).into())
     }
 

@@ -165,7 +165,7 @@ impl<'a> Differ<'a, '_> {
             line.marks[side as usize] = if is_recast || self.may_matter(probe, Some((clause, entry))) {
                 self.real(place, clause, Some(entry), access(self.statement(place), wider == Side::After))
             } else {
-                self.quiet(place, clause, entry)
+                self.quiet(place, clause, entry, Some(clauses[side.other() as usize]))
             };
         }
         if old.entries.is_empty() != new.entries.is_empty() {
@@ -259,7 +259,7 @@ impl<'a> Differ<'a, '_> {
                 let mark = if is_real {
                     self.real(place, clause, Some(entry), effect)
                 } else {
-                    self.quiet(place, clause, entry)
+                    self.quiet(place, clause, entry, None)
                 };
                 lines.push(Line::lone(side as usize, entry, mark));
             }

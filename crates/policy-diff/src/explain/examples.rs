@@ -34,10 +34,16 @@ impl Inquiry<'_, '_> {
             self.touches.iter().filter(|touch| touch.direction() == direction).map(Touch::pattern).collect();
         let is_touched =
             |name: &&str| budget.spend(10 * patterns.len()) && patterns.iter().any(|pattern| matches(pattern, name));
-        Fit::to("*").best_of(classes).filter(is_touched).take(MOST_TRIED).find_map(|name| {
+        let mut moves = Fit::to("*").best_of(classes).filter(is_touched).take(MOST_TRIED).filter_map(|name| {
             let found = self.comparison.access_within(direction, &[region::action(name)])?;
             self.comparison.replay(direction, Request { action: name.into(), ..found.request })
-        })
+        });
+        // A statement pairs each of its actions with each resource, and AWS never sends most of those pairs.
+        let is_likely = |Move { request, .. }: &Move| {
+            request.resource.split(':').nth(2).is_none_or(|service| request.action.split(':').next() == Some(service))
+        };
+        let first = moves.next()?;
+        if is_likely(&first) { Some(first) } else { moves.find(is_likely).or(Some(first)) }
     }
 
     /// The same request with the best real action that replays to the same levels.

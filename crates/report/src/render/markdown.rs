@@ -59,16 +59,18 @@ impl Comment {
         self.text = format!("### {symbol} {}\n\n{}\n", prose(&report.headline), prose(&(summary + &read_as(report))));
     }
 
-    /// Writes whole blocks while they fit, and says whether all did.
+    /// Writes all of a section or none of it, and says which.
     fn section(&mut self, section: &Section) -> bool {
-        section.blocks.iter().all(|block| {
-            let text = self.block(block);
-            let fits = self.text.len() + text.len() + FOOTER_ROOM < COMMENT_LIMIT;
-            if fits && !text.is_empty() {
-                self.text += &format!("\n{text}");
-            }
-            fits
-        })
+        let counts = (self.lines_cut, self.lines_shortened);
+        let blocks = section.blocks.iter().map(|block| self.block(block)).filter(|block| !block.is_empty());
+        let text: String = blocks.map(|block| format!("\n{block}")).collect();
+        let fits = self.text.len() + text.len() + FOOTER_ROOM < COMMENT_LIMIT;
+        if fits {
+            self.text += &text;
+        } else {
+            (self.lines_cut, self.lines_shortened) = counts;
+        }
+        fits
     }
 
     fn block(&mut self, block: &Block) -> String {

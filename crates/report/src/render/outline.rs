@@ -107,7 +107,14 @@ pub fn sections(report: &Report) -> Vec<Section> {
     let (quiet, shown): (Vec<_>, Vec<_>) = report.subjects.iter().partition(|subject| !alone && is_quiet(subject));
     let mut sections: Vec<_> = shown.into_iter().map(|subject| subject_section(subject, alone)).collect();
     let unchanged = quiet.into_iter().map(unchanged_item).collect::<Vec<_>>();
-    let notes = report.notes.iter().map(|note| Item::new(Tone::Plain, "Note", note)).collect();
+    let assumed: BTreeSet<_> =
+        report.subjects.iter().flat_map(|subject| &subject.parts).flat_map(|part| &part.assumptions).collect();
+    let notes = report
+        .notes
+        .iter()
+        .filter(|note| !assumed.contains(note))
+        .map(|note| Item::new(Tone::Plain, "Note", note))
+        .collect();
     let mut blocks =
         vec![Block::List(format!("{} with no real change", unchanged.len()), unchanged), Block::Lead(notes)];
     blocks.retain(has_content);

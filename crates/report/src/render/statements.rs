@@ -5,8 +5,8 @@ use crate::{AccessEffect, Cell, Change, ElementView, Op, Part, Row, Span, Statem
 
 /// An element with more unchanged values than this has them folded.
 const SHORT_LIST: usize = 5;
-const STATEMENT_ELEMENTS: [&str; 8] =
-    ["Effect", "Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal", "Condition"];
+const STATEMENT_ELEMENTS: [&str; 9] =
+    ["Statement", "Effect", "Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal", "Condition"];
 
 pub struct DiffLine {
     /// `+`, `-` or a space.

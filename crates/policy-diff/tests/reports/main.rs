@@ -1,8 +1,13 @@
-//! Findings, real actions and warnings, through the public API.
+//! What a report says about a pair of policies, through the public API.
 #![cfg(test)]
 
 mod actions;
+mod changes;
+mod doubts;
 mod findings;
+mod labelled;
+mod noise;
+mod refusals;
 mod warnings;
 
 use std::sync::LazyLock;

@@ -1,0 +1,36 @@
+//! A document outside the grammar is refused, with its side, place and cause.
+
+use policy_diff::{Error, Input, Options, Side, compare};
+
+use crate::DATA;
+
+const GOOD: &str = "{\"Statement\": [{\n  \"Effect\": \"Allow\",\n  \"Action\": \"s3:*\",\n  \"Resource\": \"*\"\n}]}";
+
+fn refusal(old: &str, new: &str) -> Error {
+    let after = GOOD.replacen(old, new, 1);
+    compare(Input::Text(GOOD), Some(Input::Text(&after)), &Options::default(), &DATA).unwrap_err()
+}
+
+#[test]
+fn a_misspelt_element_gets_its_place_and_a_suggestion() {
+    let error = refusal("\"Resource\"", "\"Conditon\": {},\n  \"Resource\"");
+    assert_eq!((error.side, error.line, error.column), (Side::After, 4, 3));
+    assert_eq!(error.suggestion.as_deref(), Some("Did you mean \"Condition\"?"));
+}
+
+#[test]
+fn each_fault_names_its_cause() {
+    for (old, new, line, cause) in [
+        ("\"Allow\"", "\"allow\"", 2, "Effect must be"),
+        ("\"Effect\": \"Allow\",", "", 1, "no \"Effect\""),
+        ("\"Action\": \"s3:*\",", "", 1, "neither \"Action\" nor \"NotAction\""),
+        ("\"Resource\"", "\"NotAction\"", 4, "both \"Action\" and \"NotAction\""),
+        ("\"s3:*\"", "[[\"s3:*\"]]", 3, "holds a list"),
+        ("\"*\"\n", "null\n", 4, "holds null"),
+        ("\"Resource\": \"*\"", "\"Principal\": \"111122223333\"", 4, "A principal is"),
+        ("\"Resource\": \"*\"", "\"Condition\": {\"Bool\": true}", 4, "Bool must be an object"),
+    ] {
+        let error = refusal(old, new);
+        assert!(error.line == line && error.message.contains(cause), "{new}: {error:?}");
+    }
+}
