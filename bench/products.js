@@ -1,0 +1,25 @@
+// The release builds that scripts/build leaves in target/.
+
+import { spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+
+const built = (/** @type {string} */ path) => new URL(`../target/${path}`, import.meta.url);
+
+export const command = fileURLToPath(built("release/policy-diff"));
+
+/** @returns {Promise<typeof import("../web/js/index.js")>} */
+export const importPackage = () => import(built("npm/index.js").href);
+
+/**
+ * Runs a program under GNU time.
+ * @param {string[]} words
+ */
+export function measure(...words) {
+  const started = performance.now();
+  const run = spawnSync("time", ["--quiet", "--format", "%M", ...words], { encoding: "utf8", maxBuffer: 2 ** 30 });
+  const seconds = (performance.now() - started) / 1000;
+  if (run.error) throw run.error;
+  const errors = run.stderr.trimEnd().split("\n");
+  const mebibytes = Number(errors.pop()) / 1024;
+  return { seconds, mebibytes, status: run.status, output: run.stdout, error: errors.join("\n") };
+}
