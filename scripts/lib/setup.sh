@@ -86,6 +86,22 @@ need_node() {
   if ! [ node_modules/.package-lock.json -nt package-lock.json ]; then npm ci --ignore-scripts --silent; fi
 }
 
+# Binaryen's npm package will not do: it has no wasm-split.
+need_binaryen() {
+  local platform release=version_$binaryen_version
+  if wasm-split --version 2>/dev/null | grep -qw "version $binaryen_version"; then return; fi
+  if has micromamba; then
+    from_conda "binaryen=$binaryen_version"
+    return
+  fi
+  say "Installing Binaryen $binaryen_version into $tools"
+  platform=$(uname -m)-$(uname -s | sed 's/Linux/linux/; s/Darwin/macos/')
+  mkdir -p "$tools"
+  curl -fsSL "https://github.com/WebAssembly/binaryen/releases/download/$release/binaryen-$release-$platform.tar.gz" |
+    tar -xz --strip-components 1 -C "$tools"
+  hash -r
+}
+
 need_wasm_tools() {
   if ! has trunk; then
     if has micromamba; then
@@ -94,13 +110,7 @@ need_wasm_tools() {
       cargo install trunk --locked --version "$trunk_version" --root "$tools"
     fi
   fi
-  if ! has wasm-opt; then
-    if has micromamba; then
-      from_conda "binaryen=$binaryen_version"
-    else
-      npm install --global --prefix "$tools" "binaryen@$binaryen_version"
-    fi
-  fi
+  need_binaryen
   if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $bindgen_version" ]; then
     say "Building wasm-bindgen $bindgen_version, once"
     cargo install wasm-bindgen-cli --quiet --version "$bindgen_version" --bin wasm-bindgen \

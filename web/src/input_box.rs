@@ -151,8 +151,11 @@ impl Component for InputBox {
             _ => "".into(),
         };
         if let Some(area) = textarea.cast::<HtmlTextAreaElement>().filter(|_| wanted != self.drawn) {
+            // Scrolling forces a layout, which for the new text would hold up the engine's start.
+            if !self.drawn.is_empty() {
+                area.set_scroll_top(0);
+            }
             area.set_value(&wanted);
-            area.set_scroll_top(0);
             self.drawn = wanted;
         }
     }

@@ -2,7 +2,7 @@
 // usage: scripts/benchmark-page [BEFORE [AFTER]]     (default: the largest AWS-managed policy, and two plans)
 
 import { readFileSync } from "node:fs";
-import { cpus } from "node:os";
+import { cpus, loadavg } from "node:os";
 import { gunzipSync } from "node:zlib";
 import { launch, serve, widgetIn } from "../tests/support/browser.js";
 import { bigPlan } from "../tests/support/inputs.js";
@@ -91,5 +91,6 @@ for (const [name, ...texts] of cases(process.argv.slice(2))) {
   console.log(`  drawn in ${spread(runs.map((run) => run.drawn))}`);
   console.log(`  longest stall while typing ${spread(runs.map((run) => run.stall))}`);
 }
+console.log(`Load average ${loadavg()[0].toFixed(1)}.`);
 await browser.close();
 server.close();
