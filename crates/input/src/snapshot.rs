@@ -87,6 +87,8 @@ pub struct Slot {
     pub sensitive: bool,
     pub assumptions: Vec<String>,
     pub empty_blocks: usize,
+    /// What AWS does without a document here, where that is not "nothing".
+    pub when_absent: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -156,6 +158,7 @@ impl Slot {
             sensitive: false,
             assumptions: Vec::new(),
             empty_blocks: 0,
+            when_absent: None,
         }
     }
 

@@ -125,6 +125,9 @@ fn names(owners: &[Owner]) -> String {
 }
 
 fn part(mut before: Slot, after: Slot) -> Part {
+    if before.is_empty() != after.is_empty() {
+        before.assumptions.extend(before.when_absent.or(after.when_absent).map(str::to_owned));
+    }
     let content = match (before.kind, after.kind) {
         (SlotKind::Links(kind), _) => {
             Content::Links { kind, before: distinct(before.links), after: distinct(after.links) }

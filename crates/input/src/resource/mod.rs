@@ -62,6 +62,7 @@ impl Resource<'_> {
         }
         for slot in &mut holder.slots {
             slot.sensitive = self.sensitive.contains(&slot.attribute);
+            slot.when_absent = types::when_absent(self.resource_type);
         }
         Ok(holder)
     }

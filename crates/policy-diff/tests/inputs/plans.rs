@@ -258,3 +258,11 @@ fn hidden_statements_may_mean_something_else_under_another_version() {
         assert_eq!(plan(line).verdict, verdict, "{line} alone");
     }
 }
+
+#[test]
+fn an_endpoint_that_loses_its_policy_is_said_to_be_open() {
+    let gone =
+        change("aws_vpc_endpoint_policy.p", &["delete"], json!({"policy": allow("s3:*")}), json!(null), json!({}));
+    let report = plan(&plan_json(&[gone], json!([])).to_string());
+    assert!(report.subjects[0].parts[0].assumptions.concat().contains("allows everything"));
+}
