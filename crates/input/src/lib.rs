@@ -27,7 +27,9 @@ mod yaml;
 
 use policy_diff_report::{Error, Input, Side};
 
-pub use limits::{MAX_ALIAS_EXPANSION, MAX_ATTACHED_VALUES, MAX_EXPRESSION_EXPANSION, MAX_INPUT_BYTES, MAX_NESTING};
+pub use limits::{
+    MAX_ALIAS_EXPANSION, MAX_ATTACHED_VALUES, MAX_EXPRESSION_EXPANSION, MAX_INPUT_BYTES, MAX_NESTING, MAX_SOURCE_KEYS,
+};
 pub use model::*;
 
 use fault::{Fault, Parsed, fault};

@@ -18,6 +18,9 @@ pub const MAX_ALIAS_EXPANSION: usize = 1_000_000;
 /// produce beyond one for each byte of the input. They are counted as for aliases.
 pub const MAX_EXPRESSION_EXPANSION: usize = 2_000_000;
 
+/// How many keys one object or block of Terraform source may have. The parser compares each with all before it.
+pub const MAX_SOURCE_KEYS: usize = 5_000;
+
 /// How many values of attached policies are copied to the roles, users and groups that they are attached to.
 /// Past it, an attachment is judged as if the input did not hold its document.
 pub const MAX_ATTACHED_VALUES: usize = 4_000_000;

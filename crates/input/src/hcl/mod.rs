@@ -11,7 +11,7 @@ use policy_diff_report::{PolicyKind, Side};
 use rustc_hash::FxHashSet;
 
 use crate::fault::{Parsed, fault};
-use crate::limits::Budget;
+use crate::limits::{Budget, MAX_SOURCE_KEYS};
 use crate::policy::{STATEMENT_KEYS, is_meant_as_policy, is_policy, is_statement, settle_references};
 use crate::policy_document;
 use crate::resource::{MODULE, Resource, note_on_grants};
@@ -43,6 +43,7 @@ pub fn starts_like_source(line: &str) -> bool {
 }
 
 pub fn parse(text: &str, is_expression: bool) -> Parsed<Source> {
+    refuse_wide_objects(text)?;
     let text = &*with_trimmed_heredoc_openers(text);
     let body = if is_expression {
         // The parser takes no space around an expression, and brackets in its place keep every offset.
@@ -68,6 +69,31 @@ pub fn parse(text: &str, is_expression: bool) -> Parsed<Source> {
         }
     })?;
     Ok(Source { body, bytes: text.len() })
+}
+
+/// Counts the signs that follow a key, outside strings, between each pair of braces.
+fn refuse_wide_objects(text: &str) -> Parsed<()> {
+    let (mut counts, mut in_string, mut escaped) = (Vec::<usize>::new(), false, false);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'\n' => in_string = false,
+            b'"' if !escaped => in_string = !in_string,
+            _ if in_string => {}
+            b'{' => counts.push(0),
+            b'}' => drop(counts.pop()),
+            b'=' | b':' => counts.last_mut().into_iter().for_each(|count| *count += 1),
+            _ => {}
+        }
+        escaped = byte == b'\\' && !escaped;
+        if counts.last().is_some_and(|count| *count > MAX_SOURCE_KEYS) {
+            return Err(fault(
+                at,
+                format!("The Terraform source is over the limit of {MAX_SOURCE_KEYS} keys in one object."),
+            )
+            .suggest("Compare a plan of it instead."));
+        }
+    }
+    Ok(())
 }
 
 /// A paste can leave spaces after `<<EOT`, where the grammar takes none. They move before it, which keeps offsets.

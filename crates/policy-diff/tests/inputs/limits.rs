@@ -50,7 +50,7 @@ fn nesting() {
     assert_refused("nesting limit", endless.map(|(start, level)| start.to_owned() + &level.repeat(FAR)));
     let inside = [json!("[".repeat(FAR)), json!({"TemplateBody": format!("a: {}", "[".repeat(FAR))})];
     assert_refused("nesting limit", inside.map(|text| text.to_string()));
-    let chain = numbered(FAR, |i| format!("a{i} = local.a{}\n", i + 1));
+    let chain = numbered(500, |i| format!("a{i} = local.a{}\n", i + 1));
     assert_refused("nesting limit", [format!("locals {{\n{chain}}}")]);
 }
 
@@ -80,6 +80,12 @@ fn expansion() {
         format!("Effect: Allow\nAction: {substituted}"),
     ];
     assert_refused("expression expansion limit", texts);
+}
+
+#[test]
+fn width() {
+    let keys = numbered(5001, |i| format!("a{i} = 1\n"));
+    assert_refused("limit of 5000 keys", [format!("tags = {{\n{keys}}}")]);
 }
 
 #[test]
