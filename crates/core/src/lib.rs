@@ -18,10 +18,10 @@ pub mod value;
 
 pub use normal::fold;
 pub use operator::{Family, Operator, Order, Quantifier};
-pub use parse::{Earlier, GrammarError, Setting, parse, version_of};
+pub use parse::{Earlier, GrammarError, MAX_STATEMENTS, Setting, parse, version_of};
 pub use policy::*;
 pub use principal::resolve_principals;
 pub use print::normal_text;
 pub use spelling::closest;
 pub use text_set::TextSet;
-pub use unclear::{unclear_rule, unclear_type};
+pub use unclear::{unclear_mix, unclear_operator, unclear_rule, unclear_type, unclear_voiding};

@@ -40,9 +40,21 @@ fn condition_value<'a>(family: &Family, written: &'a str, expands: bool) -> Cow<
         Family::Date(_) => scalar::instant(written).map(scalar::instant_text),
         Family::Address => scalar::network(written).map(|network| network.to_string()),
         Family::Binary => scalar::canonical_base64(written),
-        Family::Unknown(_) => None,
+        Family::Unknown(_) => return written.into(),
     };
-    typed.map_or(written.into(), Cow::Owned)
+    match typed {
+        Some(normal) => normal.into(),
+        // Read as matching nothing, it would hide every edit to its statement.
+        None if !has_reference(written) && is_placeholder(written) => reference(written).into(),
+        None => written.into(),
+    }
+}
+
+/// A template's variable or a redaction. IAM's own variables have a colon in their name.
+fn is_placeholder(text: &str) -> bool {
+    let is_masked =
+        text.to_ascii_lowercase().split(['.', '/', '-', ':']).any(|part| matches!(part, "x" | "xx" | "xxx" | "xxxx"));
+    is_masked || text.contains(['<', '[', '…']) || text.contains("{{") || (text.contains('$') && !text.contains(':'))
 }
 
 /// Lowers ASCII letters, except in the names of references.

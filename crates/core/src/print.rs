@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use policy_diff_report::CallerKind;
+use policy_diff_report::{CallerKind, Cause};
 use serde_json::Value as Json;
 
 use crate::policy::{Clause, Effect, Form, Standing, Statement, Target};
@@ -46,7 +46,10 @@ fn values(clause: &Clause) -> BTreeSet<&str> {
     clause
         .entries
         .iter()
-        .map(|entry| if entry.form == Form::Placeholder { &*entry.written } else { &*entry.normal })
+        .map(|entry| match (entry.form, entry.doubt) {
+            (Form::Placeholder, _) | (_, Some(Cause::Unreadable)) => &*entry.written,
+            _ => &*entry.normal,
+        })
         .collect()
 }
 

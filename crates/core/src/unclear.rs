@@ -6,6 +6,9 @@ use crate::principal::{EVERYONE, Identity};
 use crate::scalar;
 use crate::template::{Piece, pieces};
 
+const SETS: &str =
+    "An empty set of values counts as an absent key, and a test with no set prefix fails on several values.";
+
 /// The reading that gives this entry its meaning, where AWS might take another. `None` stands for an empty list.
 pub fn unclear_rule(clause: &Clause, entry: Option<&Entry>) -> Option<&'static str> {
     let Some(entry) = entry else {
@@ -43,6 +46,39 @@ pub fn unclear_type(clause: &Clause) -> Option<&'static str> {
     (!is_typed).then_some("A key under a numeric, date, Bool, IP, binary or ARN operator holds a value of that type.")
 }
 
+/// The reading under which a clause may match no request at all, and so hide an edit elsewhere in its statement.
+pub fn unclear_voiding(clause: &Clause) -> Option<&'static str> {
+    match clause.entries.iter().find(|entry| is_unparsable(clause, entry)) {
+        None if !clause.entries.is_empty() => None,
+        entry => unclear_rule(clause, entry),
+    }
+}
+
+/// The reading of a rare operator, which may decide the direction of a real change.
+pub fn unclear_operator(test: &Test) -> Option<&'static str> {
+    let operator = &test.operator;
+    match operator.quantifier? {
+        _ if operator.family == Family::Null => Some("Under a set prefix, the prefix decides an absent key, not Null."),
+        Quantifier::Any if operator.if_exists => Some("ForAnyValue with IfExists is false for an absent key."),
+        Quantifier::All if operator.negated => Some("ForAllValues with a negated operator tests each value in turn."),
+        _ => None,
+    }
+}
+
+/// The reading of one key under two tests that take it for different things.
+pub fn unclear_mix(a: &Test, b: &Test) -> Option<&'static str> {
+    let kind = |test: &Test| match test.operator.family {
+        Family::StringEquals | Family::StringIgnoreCase | Family::StringLike | Family::Arn => None,
+        ref typed => Some(std::mem::discriminant(typed)),
+    };
+    match () {
+        () if a.key != b.key || [a, b].iter().any(|test| test.operator.family == Family::Null) => None,
+        () if a.operator.quantifier.is_some() != b.operator.quantifier.is_some() => Some(SETS),
+        () => (kind(a) != kind(b))
+            .then_some("A key tested as two types may hold any spelling of its value, such as TRUE."),
+    }
+}
+
 fn action(entry: &Entry) -> Option<&'static str> {
     let odd = match entry.normal.split_once(':') {
         Some((service, name)) => service.contains(['*', '?', ' ']) || name.contains([' ', ':']) || !name.is_ascii(),
@@ -59,6 +95,7 @@ fn arn(entry: &Entry) -> Option<&'static str> {
     let leading_star = entry.normal.starts_with('*') && entry.normal.len() > 1;
     (head.contains(['*', '?']) || leading_star)
         .then_some("A wildcard in an ARN's first five fields stays inside its field.")
+        .or_else(|| (!entry.normal.is_ascii()).then_some("A ? takes one character, whatever its length in bytes."))
 }
 
 fn variable(entry: &Entry) -> Option<&'static str> {
@@ -84,15 +121,7 @@ fn principal(clause: &Clause, entry: &Entry) -> Option<&'static str> {
 }
 
 fn operator(test: &Test) -> Option<&'static str> {
-    let operator = &test.operator;
-    match operator.quantifier? {
-        _ if operator.family == Family::Null => Some("Under a set prefix, the prefix decides an absent key, not Null."),
-        Quantifier::Any if operator.if_exists => Some("ForAnyValue with IfExists is false for an absent key."),
-        Quantifier::All if operator.negated => Some("ForAllValues with a negated operator tests each value in turn."),
-        _ => Some(
-            "An empty set of values counts as an absent key, and a test with no set prefix fails on several values.",
-        ),
-    }
+    unclear_operator(test).or(test.operator.quantifier.and(Some(SETS)))
 }
 
 fn condition_value(clause: &Clause, test: &Test, entry: &Entry) -> Option<&'static str> {

@@ -32,6 +32,8 @@ pub struct Field {
     pub as_arn: bool,
     pub as_bool: bool,
     pub as_text: bool,
+    /// A policy variable reads it.
+    pub as_variable: bool,
     /// A policy lists a value that is not of the field's shape, so requests need not be either.
     pub is_open: bool,
 }
@@ -114,6 +116,7 @@ impl Symbols {
         let key = key.into();
         let field = self.key(&key, &key);
         self.fields[field].as_text = true;
+        self.fields[field].as_variable = true;
         self.symbol(name, Some(Variable { field, fallback: fallback.map(Text::from) }))
     }
 
@@ -131,7 +134,7 @@ impl Symbols {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Binding {
     Absent,
-    /// Several values, so patterns with the variable match nothing.
+    /// A list of values, so patterns with the variable match nothing.
     Several,
     /// One value: these characters, with symbols for the parts left open.
     Shape(Pattern),
@@ -261,7 +264,7 @@ impl Atoms {
                 Some((_, Binding::Shape(shape))) => shape,
             };
             let fold = matches!(token, Token::Symbol { fold: true, .. });
-            self.budget.spend(shape.0.len()).then_some(())?;
+            self.budget.spend(size_of_val(&shape.0[..])).then_some(())?;
             tokens.extend(shape.0.into_iter().map(|part| match part {
                 Token::Char(c) => Token::literal(c, fold),
                 Token::Symbol { id, .. } => Token::Symbol { id, fold },

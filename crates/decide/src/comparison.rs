@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use policy_diff_core::value::references;
-use policy_diff_core::{Clause, Statement};
+use policy_diff_core::{Clause, Statement, Target};
 use policy_diff_report::{Cause, Level, Proof, Request, Side};
 use rustc_hash::FxHashSet;
 
@@ -202,7 +202,11 @@ impl<'a> Comparison<'a> {
     }
 
     fn replay_bounds(&mut self, direction: Direction, request: Request) -> Option<(Move, bool)> {
-        let account = self.account;
+        let (account, clauses) =
+            (self.account, self.sides.into_iter().flatten().flat_map(|statement| &statement.clauses));
+        // The evaluator counts no steps itself, and most actions cost it one glance.
+        let weight = |clause: &Clause| if clause.target == Target::Action { 4 } else { 40 };
+        self.budget.spend(clauses.map(|clause| weight(clause) * clause.set.len()).sum());
         let witnesses = self.witnesses(direction);
         let level = |statements: &[Statement]| decide(statements, &request, account).0;
         let levels = witnesses.sides.each_ref().map(|side| level(side));

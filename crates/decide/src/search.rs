@@ -93,7 +93,7 @@ pub fn holds(atoms: &Atoms, model: &Model, literal: Literal) -> bool {
     let binding = |field: FieldId| {
         Some(match values(field) {
             [] => Binding::Absent,
-            [only] if !atoms.symbols.fields[field].is_multi => Binding::Shape(Pattern::word(&only.text)),
+            [only] if !only.is_listed => Binding::Shape(Pattern::word(&only.text)),
             _ => Binding::Several,
         })
     };
@@ -293,17 +293,19 @@ impl Search {
     /// The fields that assumed policy variables tie to this one, and which of them are read as variables.
     fn tied_to(&self, atoms: &Atoms, field: FieldId) -> (Vec<FieldId>, Vec<FieldId>) {
         let (mut fields, mut variables) = (vec![field], Vec::new());
-        let mut next = 0;
-        while let Some(&field) =
-            fields.get(next).filter(|_| atoms.budget.spend(self.with_variables.len() * fields.len()))
+        let (mut untied, mut next) = (self.with_variables.clone(), 0);
+        while let Some(&field) = fields.get(next).filter(|_| !untied.is_empty() && atoms.budget.spend(8 * untied.len()))
         {
             next += 1;
-            for &literal in &self.with_variables {
-                let (tested, read) = (atoms.field_of(literal), &atoms.set_of(literal).variables);
-                if tested == field || read.contains(&field) {
+            let is_tied = |literal: &mut Literal| {
+                atoms.field_of(*literal) == field || atoms.set_of(*literal).variables.binary_search(&field).is_ok()
+            };
+            for literal in untied.extract_if(.., is_tied) {
+                let read = &atoms.set_of(literal).variables;
+                if atoms.budget.spend(read.len() * (read.len() + fields.len())) {
                     extend_distinct(&mut variables, read);
                     extend_distinct(&mut fields, read);
-                    extend_distinct(&mut fields, &[tested]);
+                    extend_distinct(&mut fields, &[atoms.field_of(literal)]);
                 }
             }
         }

@@ -222,8 +222,9 @@ impl Space {
         let keys = model.iter().zip(&atoms.symbols.fields).skip(FIRST_KEY).filter(|(members, _)| !members.is_empty());
         let context = keys.map(|(members, field)| {
             let mut texts: Vec<String> = members.iter().map(|member| member.text.to_string()).collect();
-            let value =
-                if field.is_multi { ContextValue::Many(texts) } else { ContextValue::One(texts.swap_remove(0)) };
+            let is_one_value =
+                !field.is_multi || (field.as_variable && matches!(&members[..], [only] if !only.is_listed));
+            let value = if is_one_value { ContextValue::One(texts.swap_remove(0)) } else { ContextValue::Many(texts) };
             (field.name.to_string(), value)
         });
         Request {

@@ -49,7 +49,7 @@ pub fn explain(cause: Cause, part: &Part, unique_ids: &[String]) -> Doubt {
             "If you know which ARN each id stands for, supply that mapping (aws iam get-role and get-user print the current id).",
         ),
         Cause::Unreadable => (
-            "It depends on an operator, a Version or a number that cannot be read exactly.",
+            "It depends on an operator, a Version or a value that cannot be read.",
             "Check the warnings and correct the policy.",
         ),
         Cause::Undecided => (

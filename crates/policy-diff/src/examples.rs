@@ -21,8 +21,7 @@ pub fn describe(
     changed_tests: &[(&Statement, &Test)],
     link: Option<LinkKind>,
 ) -> Example {
-    let context = found.request.context.iter().map(|(key, value)| (variable_as_written(key, loaded), value.clone()));
-    let request = Request { context: context.collect(), ..found.request.clone() };
+    let request = with_variables_as_written(&found.request, loaded);
     let when = circumstances(&request, changed_tests);
     let mut request = for_display(&request);
     if !request.action.bytes().any(|byte| byte.is_ascii_uppercase()) {
@@ -109,15 +108,19 @@ fn circumstances(request: &Request, changed_tests: &[(&Statement, &Test)]) -> St
 }
 
 /// The search names a key in lower case when only a policy variable reads it.
-fn variable_as_written(key: &str, loaded: &Loaded) -> String {
+fn with_variables_as_written(request: &Request, loaded: &Loaded) -> Request {
+    let mut request = request.clone();
     let clauses = loaded.statements.iter().flatten().flat_map(|statement| &statement.clauses);
     let values = clauses.filter(|clause| clause.target != Target::Action).flat_map(|clause| &clause.entries);
-    let written = |piece| match piece {
-        Piece::Variable { key: written, .. } if written.eq_ignore_ascii_case(key) => Some(written),
-        _ => None,
-    };
-    let mut spellings = values.flat_map(|entry| pieces(&entry.written)).filter_map(written);
-    (fold(key) == key).then(|| spellings.next()).flatten().unwrap_or(key).into()
+    let has_keys = !request.context.is_empty();
+    for piece in values.take_while(|_| has_keys).flat_map(|entry| pieces(&entry.written)) {
+        if let Piece::Variable { key, .. } = piece
+            && let Some(value) = request.context.remove(&fold(key))
+        {
+            request.context.insert(key.into(), value);
+        }
+    }
+    request
 }
 
 /// The search works in lower case. This restores the longest beginning that a policy spells out.

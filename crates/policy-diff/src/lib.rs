@@ -25,6 +25,7 @@ mod summary;
 mod text_diff;
 
 pub use policy_diff_catalogue::Data;
+pub use policy_diff_core::MAX_STATEMENTS;
 pub use policy_diff_input::{MAX_ALIAS_EXPANSION, MAX_INPUT_BYTES, MAX_NESTING};
 pub use policy_diff_report::*;
 

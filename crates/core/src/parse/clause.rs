@@ -118,6 +118,11 @@ impl Parser {
                     let message = format!("{} cannot read \"{}\", so it matches nothing.", block.key, entry.written);
                     self.notice("unreadable-value", message);
                 }
+                for entry in clause.entries.iter().filter(|entry| entry.doubt == Some(Cause::Unreadable)) {
+                    let message =
+                        format!("{} cannot read \"{}\", so it is an unknown value.", block.key, entry.written);
+                    self.notice("unreadable-value", message);
+                }
                 statement.clauses.push(clause);
             }
         }

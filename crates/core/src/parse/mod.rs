@@ -36,6 +36,9 @@ impl Default for Setting<'_> {
 
 type Parsed<T> = Result<T, GrammarError>;
 
+/// The most statements in one document. AWS takes a few hundred.
+pub const MAX_STATEMENTS: usize = 100_000;
+
 const TOP_LEVEL: [&str; 3] = ["Version", "Id", "Statement"];
 
 /// Reads a policy, one statement, or a list of statements.
@@ -44,6 +47,9 @@ pub fn parse(root: &Node, setting: Setting) -> Parsed<Policy> {
     let expands = version.expands().unwrap_or(setting.expands);
     let mut parser = Parser { kind: setting.kind, expands, notices: Vec::new(), actionless: None };
     let (id, body) = if is_fragment(root) { (None, root) } else { parser.top_level(root)? };
+    if let Some(extra) = body.items().get(MAX_STATEMENTS) {
+        return Err(fault(extra.at, format!("The policy is over the limit of {MAX_STATEMENTS} statements.")));
+    }
     let mut statements = Vec::with_capacity(body.items().len());
     let written = setting.earlier.map_or(&[][..], |earlier| earlier.reusable(&version));
     for (index, item) in body.items().iter().enumerate() {

@@ -49,11 +49,13 @@ pub struct Member {
     pub text: Text,
     /// Patterns with unknowns in them that the value is supposed to match.
     pub marks: Vec<Pattern>,
+    /// Even alone, it is given as a list, which no policy variable reads.
+    pub is_listed: bool,
 }
 
 impl Member {
     pub fn new(text: impl Into<Text>) -> Self {
-        Self { text: text.into(), marks: Vec::new() }
+        Self { text: text.into(), marks: Vec::new(), is_listed: false }
     }
 }
 

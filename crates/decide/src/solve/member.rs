@@ -96,7 +96,8 @@ impl Sides<'_> {
 
     fn marked(&self, text: Text) -> Member {
         let needy = self.inside.iter().filter(|side| !side.marks.is_empty() && !self.holds_plainly(side, &text));
-        Member { marks: needy.filter_map(|side| self.mark_for(side, &text)).cloned().collect(), text }
+        let marks = needy.filter_map(|side| self.mark_for(side, &text)).cloned().collect();
+        Member { marks, ..Member::new(text) }
     }
 
     fn caller(&self) -> Option<Text> {

@@ -28,16 +28,21 @@ impl Problem<'_> {
     /// The field's values; none for an absent key. If the field has a binding, they agree with it.
     pub fn solve(&self, bindings: Bindings) -> Answer<Vec<Member>> {
         self.atoms.budget.spend(60 + 4 * self.literals.len());
-        let exactly = match bindings(self.field) {
+        let binding = bindings(self.field);
+        let exactly = match &binding {
             None | Some(Binding::Absent) if self.allows_absence() => return Answer::Found(Vec::new()),
             Some(Binding::Absent) => return Answer::Impossible,
             Some(Binding::Shape(shape)) if !shape.has_symbol() => Some(shape.head()),
             _ => None,
         };
         let wish = exactly.as_deref().map_or(Wish::Anything, Wish::Exactly);
-        let single = self.member(&self.constraints(|_, _| true), bindings, wish).map(|member| vec![member]);
+        let single = self
+            .member(&self.constraints(|_, _| true), bindings, wish)
+            .map(|member| vec![Member { is_listed: binding == Some(Binding::Several), ..member }]);
         let must_be_alone = |literal: &Literal| literal.holds && self.atoms.atoms[literal.atom].count != Count::Some;
-        if !self.atoms.symbols.fields[self.field].is_multi || self.literals.iter().any(must_be_alone) {
+        let is_one_value =
+            matches!(binding, Some(Binding::Shape(_))) || !self.atoms.symbols.fields[self.field].is_multi;
+        if is_one_value || self.literals.iter().any(must_be_alone) {
             return single;
         }
         single.or_else(|| self.several(bindings))

@@ -85,9 +85,15 @@ impl Cases<'_> {
 
     /// `sketch` solves the problems with this variable still open.
     fn present(&mut self, own: Problem, sketch: Option<Solution>) -> Answer<Solution> {
-        if own.atoms.symbols.fields[own.field].is_multi {
-            return self.given(Binding::Several);
+        // A set prefix is often put on a key that holds one value, such as a tag.
+        let as_one_value = self.one_value(own, sketch);
+        if !own.atoms.symbols.fields[own.field].is_multi {
+            return as_one_value;
         }
+        as_one_value.or_else(|| self.given(Binding::Several))
+    }
+
+    fn one_value(&mut self, own: Problem, sketch: Option<Solution>) -> Answer<Solution> {
         if let Some(values) = self.every_value(own) {
             return self.given_any(values);
         }

@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 
 use policy_diff_core::value::{Text, display};
-use policy_diff_core::{Clause, Effect, Entry, Statement, Target, Test};
+use policy_diff_core::{
+    Clause, Effect, Entry, Statement, Target, Test, unclear_mix, unclear_operator, unclear_voiding,
+};
 use policy_diff_decide::{Comparison, Cover, Probe};
 use policy_diff_report::{AccessEffect, Change, Reason, Side};
 use rustc_hash::FxHashSet;
@@ -30,9 +32,9 @@ pub struct Differ<'a, 'c> {
     comparison: Option<&'c mut Comparison<'a>>,
     covers_named: usize,
     /// By side: every value of the statements that differ.
-    values: [OnceCell<FxHashSet<&'a Text>>; 2],
-    /// The statement and value of each real change; no value for a change of a whole clause.
-    real: Vec<(Place, Option<&'a Text>)>,
+    values: [OnceCell<FxHashSet<(&'static str, &'a Text)>>; 2],
+    /// The statement, element and value of each real change; no value for a change of a whole clause.
+    real: Vec<(Place, Option<(&'static str, &'a Text)>)>,
 }
 
 /// What it does to access that a statement matches more requests, or fewer.
@@ -86,13 +88,13 @@ impl<'a, 'c> Differ<'a, 'c> {
         self.may_matter(probe, None)
     }
 
-    /// Whether a statement that differs on this side holds the value.
-    pub fn occurs(&self, side: Side, value: &Text) -> bool {
+    /// Whether a statement that differs on this side holds the value in that element.
+    pub fn occurs(&self, side: Side, value: (&'static str, &Text)) -> bool {
         let values = self.values[side as usize].get_or_init(|| {
             let differing = self.pairing.differing(side, self.sides[side as usize]);
-            differing.flat_map(|statement| &statement.clauses).flat_map(|clause| &clause.set).collect()
+            differing.flat_map(|statement| &statement.clauses).flat_map(values_of).collect()
         });
-        values.contains(value)
+        values.contains(&value)
     }
 
     pub fn record(&mut self, place: Place, element: &str, value: &str, effect: AccessEffect) -> &mut Change {
@@ -113,7 +115,10 @@ impl<'a, 'c> Differ<'a, 'c> {
         let element = if clause.element().is_empty() { "Statement" } else { clause.element() };
         let change = self.record(place, element, entry.map_or(label(clause), |entry| &entry.written), effect);
         change.qualifier = entry.map_or_else(|| qualifier(clause), |entry| qualifier_of(clause, entry));
-        self.real.last_mut().into_iter().for_each(|(_, value)| *value = entry.map(|entry| &entry.normal));
+        self.real
+            .last_mut()
+            .into_iter()
+            .for_each(|(_, value)| *value = entry.map(|entry| (clause.element(), &entry.normal)));
         if let Target::Condition(test) = &clause.target {
             self.changed_tests.push((self.statement(place), test));
         }
@@ -139,7 +144,7 @@ impl<'a, 'c> Differ<'a, 'c> {
         let has_moved = match &cover {
             Some(Cover { cancels: false, entry: Some(twin), .. }) => twin.normal == entry.normal,
             Some(Cover { cancels: true, .. } | Cover { statement: Some(_), .. }) => false,
-            _ => self.occurs(side.other(), &entry.normal),
+            _ => self.occurs(side.other(), (clause.element(), &entry.normal)),
         };
         let (reason, note) = match (cover, wider) {
             // The statements differ in more than this list, so "allowed by" would claim too much.
@@ -156,6 +161,20 @@ impl<'a, 'c> Differ<'a, 'c> {
         Mark::Quiet(display(&note).into())
     }
 
+    /// Unclear rules outside the hidden text that may still decide the verdict.
+    pub fn note_readings(&mut self) {
+        /// Enough to find a reading, without comparing thousands of tests.
+        const MOST_TESTS: usize = 64;
+        let differing = Side::BOTH.map(|side| self.pairing.differing(side, self.sides[side as usize]));
+        let clauses = differing.into_iter().flatten().flat_map(|statement| &statement.clauses);
+        self.hidden.readings.extend(clauses.filter_map(unclear_voiding));
+        let tests = &self.changed_tests[..self.changed_tests.len().min(MOST_TESTS)];
+        for (_, test) in tests {
+            let mixes = tests.iter().filter_map(|(_, other)| unclear_mix(test, other));
+            self.hidden.readings.extend(mixes.chain(unclear_operator(test)));
+        }
+    }
+
     /// Each real change moves a value between statements, or is in a statement that took such a value along.
     pub fn only_moves(&self) -> bool {
         let is_paired = |(side, index): Place| self.pairing.partners[side as usize][index] != Partner::Alone;
@@ -170,7 +189,7 @@ impl<'a, 'c> Differ<'a, 'c> {
         lone.dedup();
         let took_along = |place: &Place| {
             let is_moved = |clause: &Clause| {
-                !clause.set.is_empty() && clause.set.iter().all(|value| edited.contains(&(place.0.other(), value)))
+                !clause.set.is_empty() && values_of(clause).all(|value| edited.contains(&(place.0.other(), value)))
             };
             self.statement(*place).clauses.iter().any(is_moved)
         };
@@ -178,6 +197,10 @@ impl<'a, 'c> Differ<'a, 'c> {
         edits.all(|((side, _), value)| value.is_some_and(|value| self.occurs(side.other(), value)))
             && lone.iter().all(took_along)
     }
+}
+
+pub fn values_of(clause: &Clause) -> impl Iterator<Item = (&'static str, &Text)> {
+    clause.set.iter().map(|value| (clause.element(), value))
 }
 
 fn moved_note(side: Side, statement: Option<&Statement>) -> String {

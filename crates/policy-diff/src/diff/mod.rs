@@ -58,6 +58,7 @@ pub fn diff<'a>(
         part.statements.extend(view.filter(|view| view.changed || views));
     }
     let only_moves = differ.only_moves();
+    differ.note_readings();
     let Differ { mut changes, mut hidden, changed_tests, .. } = differ;
     placement(sides, pairing, loaded, &mut hidden);
     let has_variables = changes.iter().any(|change| change.value.contains("${"));

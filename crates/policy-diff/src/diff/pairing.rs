@@ -117,9 +117,19 @@ impl Pairing {
             .partners
             .each_ref()
             .map(|side| (0..side.len()).filter(|index| side[*index] == Partner::Alone).collect::<Vec<_>>());
-        let least = if alone.iter().all(|side| side.len() == 1) { 1 } else { LEAST_SCORE };
+        let is_only = |effect: &Effect| {
+            let count = |side: usize| alone[side].iter().filter(|at| sides[side][**at].effect == *effect).count();
+            count(0) == 1 && count(1) == 1
+        };
+        let only_ones: Vec<_> = [Effect::Allow, Effect::Deny].into_iter().filter(is_only).collect();
+        // With no rival, the least likeness will do.
+        let has_no_rival = |b: usize, a: usize| {
+            alone.iter().all(|side| side.len() == 1)
+                || (before[b].effect == after[a].effect && only_ones.contains(&after[a].effect))
+        };
         let scored = candidates(sides, &alone).into_iter().map(|(b, a)| (score(&before[b], &after[a]), b, a));
-        let mut scored: Vec<_> = scored.filter(|(score, ..)| *score >= least).collect();
+        let mut scored: Vec<_> =
+            scored.filter(|(score, b, a)| *score >= if has_no_rival(*b, *a) { 1 } else { LEAST_SCORE }).collect();
         scored.sort_unstable_by_key(|(score, b, a)| (std::cmp::Reverse(*score), b.abs_diff(*a), *b, *a));
         for (_, b, a) in scored {
             if self.partners[0][b] == Partner::Alone && self.partners[1][a] == Partner::Alone {

@@ -5,7 +5,7 @@ use policy_diff_core::{Clause, Effect, Statement, Target};
 use policy_diff_report::{AccessEffect, ElementView, Reason, Side, StatementView};
 
 use super::hidden::clause_name;
-use super::judged::{Differ, Place, access};
+use super::judged::{Differ, Place, access, values_of};
 use super::pairing::{Partner, same_clause, same_subject};
 use super::rows::{Line, Mark, align, distinct, draw, draw_effect, draw_label, heading};
 
@@ -289,7 +289,7 @@ impl<'a> Differ<'a, '_> {
     /// The first positive list with a value that is new to the other side's differing statements, else the actions.
     fn key_clause(&self, side: Side, statement: &'a Statement) -> Option<&'a Clause> {
         let list = |target| statement.clause(&target).filter(|clause| !clause.negated && !clause.entries.is_empty());
-        let is_new = |clause: &&Clause| clause.set.iter().any(|value| !self.occurs(side.other(), value));
+        let is_new = |clause: &&Clause| values_of(clause).any(|value| !self.occurs(side.other(), value));
         let actions = list(Target::Action)?;
         // Who may assume a role says more than that they may assume it.
         let principals =

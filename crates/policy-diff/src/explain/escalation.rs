@@ -89,7 +89,10 @@ impl Inquiry<'_, '_> {
         let region = self.region_of(call);
         let any = self.comparison.access_within(Direction::More, &region)?;
         // No pattern narrower than the whole type matches a name that its author never saw.
-        let unnamed = call.1.strip_suffix('*').map(|kind| format!("arn:{}:{kind}example", self.partition));
+        let unnamed = call
+            .1
+            .strip_suffix('*')
+            .map(|kind| format!("arn:{}:{}example", self.partition, kind.trim_end_matches('?')));
         let broad = unnamed.and_then(|arn| {
             let arn = Clause::of(Target::Resource, [arn.as_str()]);
             self.comparison.access_within(Direction::More, &[region, vec![arn]].concat())

@@ -15,7 +15,19 @@ use super::{Evidence, Inquiry};
 
 /// An account and an address that no policy is expected to name.
 const STRANGER: &str = "918273645546";
-const STRANGER_ADDRESS: &str = "93.184.216.77";
+const STRANGER_ADDRESSES: [&str; 2] = ["93.184.216.77", "2606:2800:220::77"];
+/// What a stranger has in keys that name an organisation, a network, a principal or a token's subject.
+const FOREIGN: [&str; 9] = [
+    "stranger",
+    "o-stranger",
+    "vpc-stranger",
+    "vpce-stranger",
+    "AROASTRANGER:*",
+    "repo:stranger/stranger:*",
+    "project_path:stranger/stranger:*",
+    "organization:stranger:*",
+    "system:serviceaccount:stranger:stranger",
+];
 /// Claims of a token that its holder chooses, or that all of a provider's users share.
 const OPEN_CLAIMS: [&str; 5] = ["aud", "amr", "ref", "environment", "workflow"];
 
@@ -64,19 +76,15 @@ fn holds(key: &str) -> Option<Holds> {
 
 /// The key is absent, or holds what it would for a caller from `account` in someone else's organisation.
 fn from_account(key: &str, account: &str) -> Option<Clause> {
-    let foreign = ["stranger", "o-stranger", "repo:stranger/stranger:*", "system:serviceaccount:stranger:stranger"];
-    let arn = |name| format!("arn:*:*:*:{account}:{name}");
+    let arn = format!("arn:*:*:*:{account}:*");
     Some(match holds(key)? {
         Holds::CallerAccount | Holds::SourceAccount => condition("StringEqualsIfExists", key, &[account]),
-        Holds::CallerArn => condition("ArnLikeIfExists", key, &[&arn("*")]),
-        Holds::SourceArn if account == STRANGER => {
-            condition("ArnLikeIfExists", key, &[&arn("stranger"), "arn:*:s3:::stranger"])
-        }
-        Holds::SourceArn => condition("ArnLikeIfExists", key, &[&arn("*")]),
-        Holds::Address => condition("IpAddressIfExists", key, &[STRANGER_ADDRESS]),
+        Holds::SourceArn if account == STRANGER => condition("ArnLikeIfExists", key, &[&arn, "arn:*:s3:::stranger"]),
+        Holds::CallerArn | Holds::SourceArn => condition("ArnLikeIfExists", key, &[&arn]),
+        Holds::Address => condition("IpAddressIfExists", key, &STRANGER_ADDRESSES),
         Holds::False => condition("BoolIfExists", key, &["false"]),
-        Holds::Organisation | Holds::Foreign => condition("StringLikeIfExists", key, &foreign),
-        Holds::Owner => condition("StringNotLike", key, &[&foreign[..], &[account]].concat()),
+        Holds::Organisation | Holds::Foreign => condition("StringLikeIfExists", key, &FOREIGN),
+        Holds::Owner => condition("StringNotLike", key, &[&FOREIGN[..], &[account]].concat()),
     })
 }
 
@@ -118,7 +126,8 @@ impl Inquiry<'_, '_> {
             return None;
         }
         let resources = clauses(self.after, &Target::Resource).flat_map(|clause| &clause.set);
-        let mut known: BTreeSet<_> = resources.filter_map(|arn| arn.split(':').nth(4)).chain(self.account).collect();
+        let guessed = resources.filter_map(|arn| arn.split(':').nth(4)).filter(|_| self.account.is_none());
+        let mut known: BTreeSet<_> = guessed.chain(self.account).collect();
         known.extend(named_accounts(self.before.iter().filter(|old| old.effect == Effect::Allow)).into_keys());
         let mut found = Vec::new();
         for (account, (caller, source_keys)) in named.into_iter().filter(|(account, _)| !known.contains(account)) {
@@ -141,6 +150,9 @@ impl Inquiry<'_, '_> {
         let call = Grant::of(self.after, &request).call();
         let detail = match accounts.len() {
             1 => format!("{} had no access, and can now call {call}", accounts[0]),
+            _ if self.comparison.budget().is_spent() => {
+                format!("{} and others had no access; the first can now call {call}", accounts[0])
+            }
             _ => format!("{} had no access; the first can now call {call}", listed(&accounts)),
         };
         // Without the resource's own account, this may be it.
@@ -187,7 +199,10 @@ impl Inquiry<'_, '_> {
         let keys: BTreeSet<_> = keys(self.before).chain(keys(self.after)).collect();
         // A named account is taken to have the network and the secrets that are asked of it.
         let is_fixed = |key: &&str| account == STRANGER || !matches!(holds(key), Some(Holds::Address | Holds::Foreign));
-        keys.into_iter().filter(is_fixed).filter_map(|key| from_account(key, account)).collect()
+        // A bucket's ARN names no account, so a wildcard in that field lets no one in.
+        let no_bucket = |key| condition("ArnNotLike", key, &[&format!("arn:*:s3:*:{STRANGER}:*")]);
+        let sources = keys.iter().filter(|key| holds(key) == Some(Holds::SourceArn)).map(|key| no_bucket(key));
+        keys.iter().copied().filter(is_fixed).filter_map(|key| from_account(key, account)).chain(sources).collect()
     }
 }
 

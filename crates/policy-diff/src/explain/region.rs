@@ -2,7 +2,7 @@
 
 use policy_diff_core::{Clause, Statement, Target, Test};
 
-use super::rules::{BUCKET, Call, NOTHING};
+use super::rules::{BUCKET, Call, NOTHING, OTHER_USER};
 
 pub fn clauses<'a>(statements: &'a [Statement], target: &'a Target) -> impl Iterator<Item = &'a Clause> {
     statements.iter().filter_map(|statement| statement.clause(target))
@@ -34,13 +34,14 @@ pub fn partition(statements: &[Statement]) -> &str {
     named.find(|partition| !partition.contains(['*', '?']) && !partition.contains("${")).unwrap_or("aws")
 }
 
-/// A call on a resource that it really acts on, other than the caller's own user.
+/// A call on a resource that it really acts on.
 pub fn call(Call(name, resource): Call, partition: &str) -> Vec<Clause> {
     let arn = |rest: &str| Clause::of(Target::Resource, [format!("arn:{partition}:{rest}").as_str()]);
-    let mut region = vec![action(name), condition("Null", "aws:username", &["true"])];
+    let mut region = vec![action(name)];
     match resource {
         NOTHING => region.push(not(Clause::of(Target::Resource, ["arn:*"]))),
         BUCKET => region.extend([arn(BUCKET), not(arn("s3:::*/*"))]),
+        OTHER_USER => region.extend([arn(resource), condition("Null", "aws:username", &["true"])]),
         _ => region.push(arn(resource)),
     }
     region

@@ -43,6 +43,8 @@ pub const BUCKET: &str = "s3:::*";
 /// For an action that takes no resource.
 pub const NOTHING: &str = "";
 const USER: &str = "iam::*:user/*";
+/// The same, but for the caller's own user.
+pub const OTHER_USER: &str = "iam::*:user/?*";
 const GROUP: &str = "iam::*:group/*";
 const POLICY: &str = "iam::*:policy/*";
 const FUNCTION: &str = "lambda:*:*:function:*";
@@ -156,9 +158,9 @@ pub const RULES: &[Rule] = &[
         name: "Can become another identity",
         why: "A new key, password or trust policy gives the holder all that the other user or role may do.",
         check: Check::Calls(&[
-            Call("iam:CreateAccessKey", USER),
-            Call("iam:CreateLoginProfile", USER),
-            Call("iam:UpdateLoginProfile", USER),
+            Call("iam:CreateAccessKey", OTHER_USER),
+            Call("iam:CreateLoginProfile", OTHER_USER),
+            Call("iam:UpdateLoginProfile", OTHER_USER),
             Call("iam:UpdateAssumeRolePolicy", ROLE),
         ]),
         implied_by: ADMINISTRATOR,
@@ -224,7 +226,7 @@ pub const RULES: &[Rule] = &[
         severity: Medium,
         name: "Can assume any role",
         why: "Every role that trusts the holder's account is within reach, whatever it may do.",
-        check: Check::Calls(&[Call("sts:AssumeRole", "iam::*:role/any-role")]),
+        check: Check::Calls(&[Call("sts:AssumeRole", "iam::*:role/0anything0")]),
         implied_by: ADMINISTRATOR,
     },
     Rule {

@@ -81,7 +81,15 @@ const STRINGS: &[&str] = &[
 const KEYS: &[Key] = &[
     Key {
         name: "v",
-        operators: STRINGS,
+        operators: &[
+            "StringEquals",
+            "StringNotEquals",
+            "StringLike",
+            "StringNotLike",
+            "StringEqualsIgnoreCase",
+            "ForAnyValue:StringLike",
+            "ForAllValues:StringEquals",
+        ],
         values: &["x", "y", "x*"],
         asked: &["x", "X", "y", "Y", "xz", "x*", "X*", "z/x", "w"],
     },

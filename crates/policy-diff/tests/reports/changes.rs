@@ -79,3 +79,17 @@ fn a_request_that_needs_hundreds_of_values_in_one_key_is_found() {
     let allowing = [&denies[..], &[allow(&["s3:GetObject"], "*")]].concat();
     assert_eq!(part(json!(denies), json!(allowing)).verdict, Verdict::Widened);
 }
+
+#[test]
+fn a_set_prefix_on_a_key_does_not_switch_off_its_variable() {
+    let own = |action| allow(&[action], "arn:aws:s3:::data/${aws:PrincipalTag/team}/*");
+    let other = when(allow(&["sqs:SendMessage"], "*"), "ForAnyValue:StringEquals", "aws:PrincipalTag/team", "red");
+    assert_eq!(part(json!([own("s3:GetObject"), other]), json!([own("s3:*"), other])).verdict, Verdict::Widened);
+}
+
+#[test]
+fn the_only_allow_on_each_side_is_one_edited_statement() {
+    let before = json!([allow(&["s3:*"], "*"), deny(&["s3:DeleteObject"], "*")]);
+    let part = part(before, json!([allow(&["s3:GetObject"], "*")]));
+    assert!(part.statements[0].before.is_some() && part.statements[0].after.is_some(), "{:?}", part.statements);
+}

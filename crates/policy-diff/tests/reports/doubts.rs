@@ -56,3 +56,46 @@ fn a_key_is_assumed_to_be_a_number_only_where_it_is_not_known_to_be() {
     };
     assert_eq!((assumptions("aws:PrincipalTag/size"), assumptions("s3:max-keys")), (1, 0));
 }
+
+#[test]
+fn a_placeholder_under_a_typed_operator_hides_no_edit() {
+    let widened_under = |value| {
+        let from_office = |action| json!([when(allow(&[action], "*"), "IpAddress", "aws:SourceIp", value)]);
+        part(from_office("s3:GetObject"), from_office("*"))
+    };
+    for placeholder in ["${office_cidr}", "XXX.XXX.XXX.XXX/32", "10.0.x.x/16", "<office>", "{{ cidr }}"] {
+        let part = widened_under(placeholder);
+        assert_eq!((part.verdict, &*part.changes[0].value), (Verdict::Unknown, "*"), "{placeholder}");
+    }
+    let mistyped = widened_under("10.0.0.0/33");
+    assert_eq!((mistyped.verdict, mistyped.assumptions.len()), (Verdict::Equivalent, 1));
+}
+
+#[test]
+fn a_value_that_cannot_be_read_keeps_its_text_in_the_normal_form() {
+    let huge = policy(json!([when(allow(&["s3:*"], "*"), "NumericLessThan", "s3:max-keys", "1e400")]));
+    assert!(policy_diff::normalize(&huge).unwrap().contains("\"1e400\""));
+}
+
+#[test]
+fn less_access_that_rests_on_an_unclear_operator_says_so() {
+    let tested = |operator, value| json!([when(allow(&["s3:*"], "*"), operator, "k", value)]);
+    for (before, after) in [
+        (tested("Null", "false"), tested("ForAnyValue:StringEqualsIfExists", "a")),
+        (tested("ForAnyValue:StringEquals", "a"), tested("StringEquals", "a")),
+        (tested("Bool", "true"), tested("StringEquals", "true")),
+    ] {
+        let part = part(before, after);
+        assert_eq!((part.verdict, part.assumptions.len()), (Verdict::Narrowed, 1), "{:?}", part.changes);
+    }
+    assert!(part(tested("StringLike", "a*"), tested("StringLike", "ab*")).assumptions.is_empty());
+}
+
+#[test]
+fn thousands_of_variables_in_one_value_spend_the_step_budget() {
+    let chained = |between| {
+        let variables: Vec<_> = (0..2000).map(|key| format!("${{k{key}}}")).collect();
+        json!([allow(&["s3:GetObject"], &format!("arn:aws:s3:::b/{}", variables.join(between)))])
+    };
+    assert_eq!(part(chained(""), chained("*")).doubt.map(|doubt| doubt.cause), Some(Cause::StepBudget));
+}

@@ -271,3 +271,34 @@ fn a_sensitive_part_keeps_its_findings_and_warnings_but_none_of_its_values() {
         assert!(!json.contains(value), "{value} in {json}");
     }
 }
+
+#[test]
+fn editing_ones_own_user_raises_permissions_but_takes_over_no_one() {
+    let on_self = |action| reading_and(allow(&[action], "arn:aws:iam::*:user/${aws:username}"));
+    only("permission-editing", json!([reading()]), on_self("iam:AttachUserPolicy"));
+    none(json!([reading()]), on_self("iam:CreateAccessKey"));
+}
+
+#[test]
+fn a_wide_open_subject_is_open_federation_at_each_provider() {
+    for (host, own, open) in [
+        ("gitlab.com", "project_path:acme/app:*", "project_path:*"),
+        ("app.terraform.io", "organization:acme:*", "organization:*"),
+    ] {
+        assert_eq!(rules(json!([oidc(host, Some(own))]), json!([oidc(host, Some(open))]))[0], "open-federation");
+    }
+}
+
+#[test]
+fn a_source_arn_in_any_account_is_no_source_test() {
+    let from = |account: &str| {
+        let service = to(json!({ "Service": "sns.amazonaws.com" }), reading());
+        json!([when(service, "ArnLike", "aws:SourceArn", &format!("arn:aws:sns:*:{account}:alerts"))])
+    };
+    only("source-test-lost", from("111122223333"), from("*"));
+}
+
+#[test]
+fn a_pattern_of_role_names_is_not_any_role() {
+    none(json!([reading()]), reading_and(allow(&["sts:AssumeRole"], "arn:aws:iam::*:role/*-role")));
+}

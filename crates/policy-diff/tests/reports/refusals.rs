@@ -34,3 +34,9 @@ fn each_fault_names_its_cause() {
         assert!(error.line == line && error.message.contains(cause), "{new}: {error:?}");
     }
 }
+
+#[test]
+fn too_many_statements_are_refused_by_name() {
+    let error = refusal("[", &format!("[{}", "{},".repeat(policy_diff::MAX_STATEMENTS)));
+    assert!(error.message.contains("limit of 100000 statements"), "{error:?}");
+}

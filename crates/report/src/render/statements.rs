@@ -109,7 +109,9 @@ fn unchanged_text(row: &Row) -> Option<String> {
         Row::Same(text) => Some(text.clone()),
         Row::Differs(pair) => {
             let (before, after) = (pair.before.as_ref()?, pair.after.as_ref()?);
-            (before.effect.is_none() && after.effect.is_none())
+            [before, after]
+                .iter()
+                .all(|cell| cell.effect.is_none() && cell.note.is_none())
                 .then(|| after.spans.iter().map(|span| span.text.as_str()).collect())
         }
     }
