@@ -87,8 +87,8 @@ pub struct Slot {
     pub sensitive: bool,
     pub assumptions: Vec<String>,
     pub empty_blocks: usize,
-    /// What AWS does without a document here, where that is not "nothing".
-    pub when_absent: Option<&'static str>,
+    /// Its document only limits what others grant, so having none lets everything through.
+    pub is_cap: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -158,7 +158,7 @@ impl Slot {
             sensitive: false,
             assumptions: Vec::new(),
             empty_blocks: 0,
-            when_absent: None,
+            is_cap: false,
         }
     }
 

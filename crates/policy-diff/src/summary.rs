@@ -60,7 +60,7 @@ pub fn counts(subjects: &[Subject]) -> String {
     for part in subjects.iter().flat_map(|subject| &subject.parts) {
         match part.verdict {
             Verdict::Unknown if only_moves(part) => moved += 1,
-            Verdict::Unknown => unproved += part.changes.len(),
+            Verdict::Unknown => unproved += part.changes.iter().filter(|change| change.element != "Statement").count(),
             _ => real += part.changes.len(),
         }
         hidden += part.ignored.iter().map(|ignored| ignored.count).sum::<usize>();

@@ -187,7 +187,11 @@ impl Parser {
         if !is_key && !could_be_key {
             return Ok(());
         }
-        for statement in statements.iter_mut().filter(|statement| !statement.is_unseen()) {
+        let shows_a_clause = |statement: &&mut Statement| {
+            !matches!(statement.effect, Effect::Unseen(_))
+                || statement.clauses.iter().any(|clause| !matches!(clause.target, Target::Members(_)))
+        };
+        for statement in statements.iter_mut().filter(shows_a_clause) {
             if statement.clause(&Target::Action).is_some() && statement.clause(&Target::Resource).is_some() {
                 continue;
             }

@@ -5,7 +5,7 @@ use policy_diff_report::{PolicyKind, Reason, Side};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::snapshot::{Holder, Owner, Shown, Slot, SlotKind, Veil, unnamed};
-use crate::tree::{as_opaque, as_piece, opaque};
+use crate::tree::{as_opaque, as_piece, member, object, opaque, text};
 use crate::wording::some_of;
 use crate::{Content, Document, Link, Noise, Part};
 
@@ -124,9 +124,15 @@ fn names(owners: &[Owner]) -> String {
     some_of(&owners.iter().map(name).collect::<Vec<_>>())
 }
 
-fn part(mut before: Slot, after: Slot) -> Part {
-    if before.is_empty() != after.is_empty() {
-        before.assumptions.extend(before.when_absent.or(after.when_absent).map(str::to_owned));
+fn no_cap() -> Document {
+    let members = [("Sid", "no policy"), ("Effect", "Allow"), ("Principal", "*"), ("Action", "*"), ("Resource", "*")];
+    unnamed(object(members.map(|(key, value)| member(key, text(value, 0))).into(), 0), Side::Before)
+}
+
+fn part(mut before: Slot, mut after: Slot) -> Part {
+    if before.is_empty() != after.is_empty() && (before.is_cap || after.is_cap) {
+        before.assumptions.push("An endpoint's policy is a cap, so the side without one allows everything.".into());
+        if before.is_empty() { &mut before } else { &mut after }.documents.push(no_cap());
     }
     let content = match (before.kind, after.kind) {
         (SlotKind::Links(kind), _) => {

@@ -62,7 +62,7 @@ impl Resource<'_> {
         }
         for slot in &mut holder.slots {
             slot.sensitive = self.sensitive.contains(&slot.attribute);
-            slot.when_absent = types::when_absent(self.resource_type);
+            slot.is_cap = types::is_endpoint(self.resource_type);
         }
         Ok(holder)
     }

@@ -184,10 +184,8 @@ pub fn profile(resource_type: &str) -> Profile {
     Profile { noun, kind, shape, owners }
 }
 
-pub fn when_absent(resource_type: &str) -> Option<&'static str> {
-    let is_endpoint = matches!(resource_type, "aws_vpc_endpoint" | "aws_vpc_endpoint_policy" | "AWS::EC2::VPCEndpoint");
-    is_endpoint
-        .then_some("The side without a policy counts as no access, but an endpoint that has none allows everything.")
+pub fn is_endpoint(resource_type: &str) -> bool {
+    matches!(resource_type, "aws_vpc_endpoint" | "aws_vpc_endpoint_policy" | "AWS::EC2::VPCEndpoint")
 }
 
 impl Profile {

@@ -260,9 +260,31 @@ fn hidden_statements_may_mean_something_else_under_another_version() {
 }
 
 #[test]
-fn an_endpoint_that_loses_its_policy_is_said_to_be_open() {
+fn an_endpoint_that_loses_its_policy_is_open() {
     let gone =
         change("aws_vpc_endpoint_policy.p", &["delete"], json!({"policy": allow("s3:*")}), json!(null), json!({}));
     let report = plan(&plan_json(&[gone], json!([])).to_string());
+    assert_eq!(report.verdict, Widened);
     assert!(report.subjects[0].parts[0].assumptions.concat().contains("allows everything"));
+}
+
+#[test]
+fn a_sid_that_goes_from_a_hidden_statement_of_a_key_policy_is_no_change() {
+    let text = r#"
+  # aws_kms_key.main will be updated in-place
+  ~ resource "aws_kms_key" "main" {
+      ~ policy = jsonencode(
+          ~ {
+              ~ Statement = [
+                  ~ {
+                      - Sid       = ""
+                        # (4 unchanged attributes hidden)
+                    },
+                ]
+                # (1 unchanged attribute hidden)
+            }
+        )
+    }
+"#;
+    assert_eq!(plan(text).verdict, Equivalent);
 }
