@@ -16,7 +16,7 @@ const INPUTS = [
   { name: "Plan JSON", count: 300, texts: (count) => [planJson(count)] },
   {
     name: "Two account dumps",
-    count: 2800,
+    count: 3200,
     texts: (count) => [accountDump(count, "before"), accountDump(count, "after")],
   },
 ];

@@ -3,7 +3,7 @@
 use policy_diff_core::normal_text;
 use policy_diff_decide::{Budget, Comparison, Outcome};
 use policy_diff_input::LinkKind;
-use policy_diff_report::{Cause, Part, PolicyKind, Proof, Side, Verdict, Warning};
+use policy_diff_report::{AccessEffect, Cause, Doubt, Part, PolicyKind, Proof, Row, Side, Verdict, Warning};
 
 use crate::diff::{self, Pairing};
 use crate::engine::Engine;
@@ -83,10 +83,25 @@ impl Engine<'_> {
             let only_moves = cause == Cause::HiddenByPlan && diff.only_moves && outcome.more != Proof::Proven;
             doubt::explain(if only_moves { Cause::LooksLikeReorder } else { cause }, part, &loaded.unique_ids)
         });
+        let may_be_no_change = |doubt: &Doubt| matches!(doubt.cause, Cause::UniqueId | Cause::LooksLikeReorder);
+        if part.doubt.as_ref().is_some_and(may_be_no_change) && ![outcome.more, outcome.less].contains(&Proof::Proven) {
+            withdraw_effects(part);
+        }
         if self.options.views && !part.sensitive {
             part.normalised = text_diff::text_diff(&normal_text(before), &normal_text(after));
         }
     }
+}
+
+/// Edits that may well cancel out are not said to give or take.
+fn withdraw_effects(part: &mut Part) {
+    let rows = part.statements.iter_mut().flat_map(|view| &mut view.elements).flat_map(|element| &mut element.rows);
+    let pairs = rows.filter_map(|row| if let Row::Differs(pair) = row { Some(pair) } else { None });
+    let cells = pairs.flat_map(|pair| pair.before.iter_mut().chain(&mut pair.after));
+    let effects = cells.filter_map(|cell| cell.effect.as_mut());
+    effects
+        .chain(part.changes.iter_mut().map(|change| &mut change.effect))
+        .for_each(|effect| *effect = AccessEffect::Unknown);
 }
 
 /// A fault that only the old side has is no longer in anyone's way.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use policy_diff_report::{Span, TextLine, TextRow};
+use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 /// `similar` is quadratic in the number of differences, so larger stretches are shown as replaced whole.
@@ -13,7 +14,11 @@ const MOST_CHARACTERS_DIFFED: usize = 200;
 pub fn text_diff(before: &str, after: &str) -> Vec<TextRow> {
     let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
     let mut rows = Vec::with_capacity(old.len().max(new.len()));
-    for (is_equal, old_range, new_range) in stretches(&old, &new, MOST_LINES_DIFFED) {
+    let (mut ids, mut next_id) = (FxHashMap::default(), 0..);
+    let [old_ids, new_ids] = [&old, &new].map(|lines| {
+        lines.iter().zip(&mut next_id).map(|(line, id)| *ids.entry(*line).or_insert(id)).collect::<Vec<u32>>()
+    });
+    for (is_equal, old_range, new_range) in stretches(&old_ids, &new_ids, MOST_LINES_DIFFED) {
         for offset in 0..old_range.len().max(new_range.len()) {
             let numbers = [old_range.clone().nth(offset), new_range.clone().nth(offset)];
             let [old_spans, new_spans] = match (numbers[0].map(|at| old[at]), numbers[1].map(|at| new[at])) {
@@ -32,7 +37,8 @@ pub fn text_diff(before: &str, after: &str) -> Vec<TextRow> {
 }
 
 /// Ranges of the two sequences that correspond, and whether they are equal.
-fn stretches<T: Ord + std::hash::Hash>(old: &[T], new: &[T], most: usize) -> Vec<(bool, Range<usize>, Range<usize>)> {
+/// Lines and characters both come as numbers, so that the page downloads one copy of the algorithm.
+fn stretches(old: &[u32], new: &[u32], most: usize) -> Vec<(bool, Range<usize>, Range<usize>)> {
     let (head, tail) = common_ends(old, new);
     let (old_end, new_end) = (old.len() - tail, new.len() - tail);
     let mut found = vec![(true, 0..head, 0..head)];
@@ -70,7 +76,8 @@ pub fn marked(old: &str, new: &str) -> [Vec<Span>; 2] {
     /// A shorter run in common between two differences is chance.
     const SHORTEST_RUN: usize = 4;
     let chars = [old, new].map(|text| text.chars().collect::<Vec<char>>());
-    let stretches = stretches(&chars[0], &chars[1], MOST_CHARACTERS_DIFFED);
+    let [old_codes, new_codes] = [old, new].map(|text| text.chars().map(u32::from).collect::<Vec<_>>());
+    let stretches = stretches(&old_codes, &new_codes, MOST_CHARACTERS_DIFFED);
     let (mut spans, mut shared) = ([Vec::<Span>::new(), Vec::new()], 0);
     for (index, (is_equal, old_range, new_range)) in stretches.iter().cloned().enumerate() {
         let marked = !is_equal || (old_range.len() < SHORTEST_RUN && index != 0 && index + 1 != stretches.len());

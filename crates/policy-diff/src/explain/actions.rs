@@ -100,7 +100,11 @@ fn count(verb: &str, actions: &[Action]) -> String {
     services.sort_unstable();
     services.dedup();
     let place = if services.len() > 3 { format!("{} services", services.len()) } else { listed(&services) };
-    format!("{verb} {} action{} in {place}", actions.len(), if actions.len() == 1 { "" } else { "s" })
+    match actions.len() {
+        1 => format!("{verb} 1 action in {place}"),
+        count @ ..1000 => format!("{verb} {count} actions in {place}"),
+        count => format!("{verb} {},{:03} actions in {place}", count / 1000, count % 1000),
+    }
 }
 
 fn groups(mut actions: Vec<Action>) -> Vec<ActionGroup> {

@@ -1,6 +1,6 @@
 //! What cannot be proved is `unknown`, and what rests on a guess says so.
 
-use policy_diff::{Cause, Input, Options, Verdict, compare};
+use policy_diff::{AccessEffect, Cause, Input, Options, Verdict, compare};
 use serde_json::json;
 
 use crate::{DATA, allow, part, policy, when};
@@ -27,6 +27,7 @@ fn a_unique_id_is_unknown_until_it_is_mapped() {
     };
     let doubt = mapped_to(None).subjects[0].parts[0].doubt.clone().unwrap();
     assert_eq!((doubt.cause, doubt.unique_ids), (Cause::UniqueId, vec![id.to_string()]));
+    assert!(mapped_to(None).subjects[0].parts[0].changes.iter().all(|change| change.effect == AccessEffect::Unknown));
     assert_eq!(mapped_to(Some(role)).verdict, Verdict::Equivalent);
     assert_eq!(mapped_to(Some("arn:aws:iam::111122223333:role/other")).verdict, Verdict::Mixed);
 }
