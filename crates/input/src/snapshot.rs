@@ -89,6 +89,8 @@ pub struct Slot {
     pub empty_blocks: usize,
     /// Its document only limits what others grant, so having none lets everything through.
     pub is_cap: bool,
+    /// The resource that it came from, if that is made under a condition that its holder does not share.
+    pub only_with: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -159,6 +161,7 @@ impl Slot {
             assumptions: Vec::new(),
             empty_blocks: 0,
             is_cap: false,
+            only_with: None,
         }
     }
 

@@ -107,11 +107,19 @@ fn judge_unseen(kind: LinkKind, links: &[Vec<&Link>; 2], cause: Cause, part: &mu
         part.less_access = part.less_access.max(Proof::Possible);
     } else {
         let proof = if links[Side::After as usize].is_empty() { &mut part.more_access } else { &mut part.less_access };
-        // A value that is not known until apply may turn out to be no boundary.
-        *proof = if cause == Cause::AfterApply { Proof::Possible } else { Proof::Proven };
+        // A value that is not known until apply, or a choice, may turn out to be no boundary.
+        let may_be_none = |link: &&Link| {
+            cause == Cause::Reference && ["null", "NoValue"].iter().any(|word| link.target.contains(word))
+        };
+        *proof = if cause == Cause::AfterApply || links[1].iter().any(may_be_none) {
+            Proof::Possible
+        } else {
+            Proof::Proven
+        };
+        let set = if cause == Cause::Reference { "be set, and to " } else { "" };
         if *proof == Proof::Proven {
             part.assumptions
-                .push("The boundary's document is not in the input. It is taken to withhold something.".into());
+                .push(format!("The boundary's document is not in the input. It is taken to {set}withhold something."));
         }
     }
     if [part.more_access, part.less_access].contains(&Proof::Possible) {

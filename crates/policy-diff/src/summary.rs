@@ -1,6 +1,6 @@
 //! Verdicts, headlines and counts, from parts up to the report.
 
-use policy_diff_report::{Cause, Part, Severity, Subject, Verdict};
+use policy_diff_report::{Cause, Change, Part, Severity, Subject, Verdict};
 
 use crate::doubt;
 
@@ -54,13 +54,18 @@ pub fn of_subjects(subjects: &[Subject], is_plan: bool) -> (Verdict, String) {
     (verdict, headline(verdict, subjects.iter().flat_map(|subject| &subject.parts)))
 }
 
+/// Not a label such as "(known after apply)", standing for statements.
+fn is_visible(change: &Change) -> bool {
+    change.element != "Statement" || !change.value.starts_with('(')
+}
+
 /// "1 real change, 7 cosmetic differences hidden".
 pub fn counts(subjects: &[Subject]) -> String {
     let (mut real, mut unproved, mut moved, mut hidden) = (0, 0, 0, 0);
     for part in subjects.iter().flat_map(|subject| &subject.parts) {
         match part.verdict {
             Verdict::Unknown if only_moves(part) => moved += 1,
-            Verdict::Unknown => unproved += part.changes.iter().filter(|change| change.element != "Statement").count(),
+            Verdict::Unknown => unproved += part.changes.iter().filter(|change| is_visible(change)).count(),
             _ => real += part.changes.len(),
         }
         hidden += part.ignored.iter().map(|ignored| ignored.count).sum::<usize>();

@@ -86,8 +86,8 @@ impl Entry {
         let named =
             |document: &Document| Document { name: document.name.clone().or(holder.name.clone()), ..document.clone() };
         let documents: Vec<_> = holder.documents().map(named).collect();
-        let attached = holder.slot(ATTACHED).filter(|_| holder.noun == "group").map(|slot| slot.links.clone());
-        let attached = attached.unwrap_or_default();
+        let attached = holder.slots.iter().filter(|slot| slot.name == ATTACHED && holder.noun == "group");
+        let attached: Vec<_> = attached.flat_map(|slot| slot.links.clone()).collect();
         Self {
             name: holder.name.clone(),
             values: attached.len() + documents.iter().map(|document| Size::of(&document.root).values).sum::<usize>(),

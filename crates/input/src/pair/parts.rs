@@ -4,8 +4,8 @@ use policy_diff_core::value::{OpaqueKind, display};
 use policy_diff_report::{PolicyKind, Reason, Side};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::snapshot::{Holder, Owner, Shown, Slot, SlotKind, Veil, unnamed};
-use crate::tree::{as_opaque, as_piece, member, object, opaque, text};
+use crate::snapshot::{Holder, INLINE, Owner, Shown, Slot, SlotKind, Veil, unnamed};
+use crate::tree::{as_opaque, as_piece, member, object, opaque, text, unknown};
 use crate::wording::some_of;
 use crate::{Content, Document, Link, Noise, Part};
 
@@ -19,6 +19,14 @@ pub struct Parts {
 /// A holder that does not exist is an empty one.
 pub fn pair_slots(mut before: Holder, mut after: Holder) -> Parts {
     let mut result = Parts::default();
+    let roots = |holder: &Holder| holder.conditions.iter().filter_map(|d| as_opaque(&d.root).cloned()).collect();
+    let (old, new): (FxHashSet<_>, FxHashSet<_>) = (roots(&before), roots(&after));
+    // What may not exist cannot cover an edit to what does, so it is judged apart. Changed conditions get their own part.
+    if old == new && !old.is_empty() {
+        for slot in before.slots.iter_mut().chain(&mut after.slots) {
+            slot.name.extend(slot.only_with.take().map(|id| format!(" from {id}, if it is made")));
+        }
+    }
     let mut later: Vec<_> = pooled(std::mem::take(&mut after.slots)).into_iter().map(Some).collect();
     let places: FxHashMap<_, _> = later.iter().flatten().map(|slot| slot.name.clone()).zip(0..).collect();
     for slot in pooled(std::mem::take(&mut before.slots)) {
@@ -32,8 +40,6 @@ pub fn pair_slots(mut before: Holder, mut after: Holder) -> Parts {
             split_by_owner(twin, slot, &mut result.parts);
         }
     }
-    let roots = |holder: &Holder| holder.conditions.iter().filter_map(|d| as_opaque(&d.root).cloned()).collect();
-    let (old, new): (FxHashSet<_>, FxHashSet<_>) = (roots(&before), roots(&after));
     if old != new {
         result.parts.push(documents_part("whether it exists", before.conditions, after.conditions));
     }
@@ -129,7 +135,20 @@ fn no_cap() -> Document {
     unnamed(object(members.map(|(key, value)| member(key, text(value, 0))).into(), 0), Side::Before)
 }
 
+/// AWS keeps one inline policy of each name, and the input does not say which.
+fn doubt_repeated_names(slot: &mut Slot) {
+    let mut seen = FxHashSet::default();
+    let repeats = |document: &&Document| document.name.as_ref().is_some_and(|name| !seen.insert(name.clone()));
+    if let Some(Document { name: Some(name), side, .. }) = slot.documents.iter().find(repeats) {
+        let doubt = unnamed(unknown(&format!("whichever policy named {name} is kept"), 0), *side);
+        slot.documents.push(doubt);
+    }
+}
+
 fn part(mut before: Slot, mut after: Slot) -> Part {
+    if before.name == INLINE {
+        [&mut before, &mut after].into_iter().for_each(doubt_repeated_names);
+    }
     if before.is_empty() != after.is_empty() && (before.is_cap || after.is_cap) {
         before.assumptions.push("An endpoint's policy is a cap, so the side without one allows everything.".into());
         if before.is_empty() { &mut before } else { &mut after }.documents.push(no_cap());

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::limits::MAX_ATTACHED_VALUES;
 use crate::snapshot::{BOUNDARY, Holder, Slot};
-use crate::tree::Size;
+use crate::tree::{Size, as_opaque};
 
 /// What separate resources put on an owner: its noun, its name, and a policy's name or a link's target.
 #[derive(Default)]
@@ -50,12 +50,19 @@ impl Claims {
 
 const MOST_CLAIMS_A_SLOT: usize = 1000;
 
+/// Each without the holder's id, which it starts with.
+fn conditions_of(holder: &Holder) -> Vec<String> {
+    let names = holder.conditions.iter().filter_map(|condition| as_opaque(&condition.root));
+    names.map(|unknown| unknown.name.chars().skip(holder.id.chars().count()).collect()).collect()
+}
+
 /// Moves inline policies, attachments and memberships into the identities that they are put on.
 pub fn gather(holders: &mut Vec<Holder>) {
     let mut places = FxHashMap::default();
     for (place, holder) in holders.iter().enumerate().filter(|(_, holder)| holder.is_identity()) {
         places.extend(holder.aliases.iter().map(|alias| ((holder.noun, alias.clone()), place)));
     }
+    let own_conditions: Vec<_> = holders.iter().map(conditions_of).collect();
     let mut values_left = MAX_ATTACHED_VALUES;
     for index in 0..holders.len() {
         let mut kept = Vec::new();
@@ -74,11 +81,18 @@ pub fn gather(holders: &mut Vec<Holder>) {
                 };
                 values_left -= values;
                 let conditions = holders[index].conditions.clone();
+                let is_optional = own_conditions[index].iter().any(|own| !own_conditions[place].contains(own));
+                let only_with = is_optional.then(|| holders[index].id.clone());
                 let identity = &mut holders[place];
                 identity.conditions.extend(conditions);
-                match identity.slots.iter_mut().find(|open| open.name == slot.name) {
+                match identity
+                    .slots
+                    .iter_mut()
+                    .take_while(|_| !is_optional)
+                    .find(|open| open.name == slot.name && open.only_with.is_none())
+                {
                     Some(open) => open.absorb(slot.clone()),
-                    None => identity.slots.push(slot.clone()),
+                    None => identity.slots.push(Slot { only_with, ..slot.clone() }),
                 }
             }
             if !absent.is_empty() {

@@ -4,7 +4,7 @@ use policy_diff_core::value::{Node, OpaqueKind, Text, Value, reference};
 use policy_diff_report::Side;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{AFTER, Action, Change, Plan, hidden_name, steps};
+use super::{AFTER, Action, Change, Gap, Plan, hidden_name, steps};
 use crate::fault::{Parsed, fault};
 use crate::secrets::Secrets;
 use crate::state;
@@ -53,8 +53,7 @@ pub fn read(mut root: Node, side: Side) -> Parsed<Plan> {
         ..Change::default()
     }));
     if !items_of(root.get("deferred_changes")).is_empty() {
-        plan.assumptions
-            .push("The plan defers some changes to a later run, and the verdict leaves those out.".to_owned());
+        plan.gap = Some(Gap::Deferred);
     }
     Ok(plan)
 }

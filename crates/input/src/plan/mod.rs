@@ -39,6 +39,8 @@ pub enum Gap {
     Failed,
     /// The summary counts more resources than are shown.
     Truncated,
+    /// Some changes are left to a later run.
+    Deferred,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -63,7 +63,7 @@ impl Plan {
             }
         }
         // Beside a policy that was picked out on purpose, the rest is merely not asked about.
-        let gap = self.gap.filter(|gap| *gap == Gap::Failed || subjects.is_empty());
+        let gap = self.gap.filter(|gap| *gap != Gap::Truncated || subjects.is_empty());
         subjects.extend(gap.map(|gap| rest_of_the_plan(gap, self.side)));
         self.resolve_links(&mut subjects)?;
         for subject in &mut subjects {
@@ -111,7 +111,8 @@ impl Reader<'_> {
         }
         let mut assumptions = change.assumptions.clone();
         assumptions.extend(self.drop_computed_defaults(change, &before, &mut after));
-        if change.action == Action::Create && change.resource_type.ends_with("_exclusive") && holds_policy {
+        let starts_watch = change.action == Action::Create && change.resource_type.ends_with("_exclusive");
+        if starts_watch {
             assumptions
                 .push("It removes whatever it does not list, and the plan does not show what that is.".to_owned());
         }
@@ -141,6 +142,7 @@ impl Reader<'_> {
                 is_notable && !part.is_blank() && !part.documents().any(|d| as_opaque(&d.root).is_some())
             });
         }
+        parts.extend(starts_watch.then(|| later_part("what it removes", self.side)));
         if let Some(line) = change.unread_line {
             parts.push(unread_lines_part(line, self.side));
         }
@@ -215,10 +217,17 @@ fn unreadable_part(name: &str, side: Side) -> Part {
     documents_part(name, lost("before"), lost("after"))
 }
 
+/// A part whose change only a later run will show.
+fn later_part(name: &str, side: Side) -> Part {
+    documents_part(name, Vec::new(), vec![unnamed(opaque(OpaqueKind::AfterApply, name, 0), side)])
+}
+
 fn rest_of_the_plan(gap: Gap, side: Side) -> Subject {
-    let mut part = unreadable_part("resources that are not shown", side);
+    let part = if gap == Gap::Deferred { later_part } else { unreadable_part };
+    let mut part = part("resources that are not shown", side);
     let why = match gap {
         Gap::Failed => "Planning ended in an error, so the plan does not list every change.",
+        Gap::Deferred => "The plan defers some changes to a later run.",
         Gap::Truncated => "The plan's summary counts more resources than the paste shows.",
     };
     part.assumptions.push(why.to_owned());

@@ -11,7 +11,7 @@ use crate::tree::{as_opaque, describe, find, is_named, is_unset, members_of, tex
 const ACCESS_WORDS: [&str; 7] = ["polic", "role", "iam", "principal", "trust", "permission", "boundar"];
 
 impl Resource<'_> {
-    /// Each argument that is about access, and is not already read as a policy, is an unknown.
+    /// Each argument that is about access and is not already read as a policy, and where the code comes from, is an unknown.
     pub(super) fn read_arguments(&self, holder: &mut Holder) {
         let is_about_access = |name: &str| {
             let name = name.to_ascii_lowercase();
@@ -20,7 +20,10 @@ impl Resource<'_> {
         let is_module = self.resource_type == MODULE;
         let given = if is_module { None } else { find(self.attributes, &["parameters"]) };
         let arguments = if is_module { self.attributes.members() } else { members_of(given.map(|given| &given.node)) };
-        let makes_identities = text_at(self.attributes, "source").is_some_and(|source| source.contains("iam"));
+        let shows_policy = !is_module && !holder.slots.is_empty();
+        let makes_identities = shows_policy
+            || text_at(self.attributes, "source").is_some_and(|source| source.contains("iam"))
+            || find(self.attributes, &["capabilities"]).is_some_and(|given| describe(&given.node).contains("IAM"));
         let read: FxHashSet<_> = holder.slots.iter().map(|slot| slot.name.rsplit("arameters.").next()).collect();
         let attributes: FxHashSet<_> = holder.slots.iter().map(|slot| &slot.attribute).collect();
         let counts = |argument: &&Member| {
@@ -30,7 +33,10 @@ impl Resource<'_> {
                 && !attributes.contains(&argument.key)
         };
         let mut slot = documents_slot("arguments about access", PolicyKind::Unstated);
-        for Member { key, node, .. } in arguments.iter().filter(counts) {
+        // Other code may make other policies from the same arguments.
+        let code =
+            find(self.attributes, &["source", "templateurl", "location"]).filter(|code| !is_module || !counts(code));
+        for Member { key, node, .. } in arguments.iter().filter(counts).chain(code) {
             let is_withheld = as_opaque(node).is_some() && !self.authored;
             let root =
                 if is_withheld { node.clone() } else { unknown(&format!("{key} = {}", describe(node)), node.at) };

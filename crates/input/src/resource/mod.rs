@@ -13,7 +13,9 @@ pub use types::{MODULE, POLICY_ATTRIBUTES, Profile, Shape, profile};
 use crate::fault::{Parsed, fault};
 use crate::policy::{decode, settle_references};
 use crate::secrets::Marked;
-use crate::snapshot::{ATTACHED, BOUNDARY, GROUPS, Holder, INLINE, Owner, POLICY, Shown, Slot, SlotKind, unnamed};
+use crate::snapshot::{
+    ATTACHED, BOUNDARY, GROUPS, Holder, INLINE, Owner, POLICY, Shown, Slot, SlotKind, Veil, unnamed,
+};
 use crate::tree::{
     as_opaque, as_piece, describe, find, hidden_members, is_named, is_unset, opaque, unknown, whole_reference,
 };
@@ -50,6 +52,14 @@ impl Resource<'_> {
         }
         if profile.shape == Shape::Call {
             self.read_arguments(&mut holder);
+        }
+        // A key is never without a policy: it keeps the one it has, or gets AWS's default.
+        if profile.noun == "key" && self.authored && holder.slots.is_empty() {
+            let kept = Veil::Unknown(unnamed(
+                unknown("the policy that the key keeps or is given", self.attributes.at),
+                self.side,
+            ));
+            holder.veils.extend([POLICY, "KeyPolicy"].map(|attribute| (attribute.to_owned(), kept.clone())));
         }
         let owners = self.owners(profile);
         if profile.noun != "policy" {

@@ -6,6 +6,7 @@ mod cuts;
 mod limits;
 mod nested;
 mod plans;
+mod possible;
 mod respellings;
 mod samples;
 mod secrets;
