@@ -11,7 +11,7 @@ import { warmUp } from "./queue.js";
 /**
  * @typedef {"before" | "after"} Side
  * @typedef {CustomEvent<Report>} ReportEvent
- * @typedef {CustomEvent<Refusal | { message: string }>} ProblemEvent
+ * @typedef {CustomEvent<Refusal | { message: string, side?: Side }>} ProblemEvent
  */
 
 const SIDES = /** @type {const} */ (["before", "after"]);

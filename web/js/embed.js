@@ -5,6 +5,9 @@
 /** @type {PolicyDiffElement | undefined} */
 let widget;
 
+/** White space as Rust has it, which is not quite `\s`. */
+const holdsText = (/** @type {string | null} */ text) => /\P{White_Space}/u.test(text ?? "");
+
 addEventListener("message", ({ data, origin, source }) => {
   // An opaque origin cannot be named as the target of a reply, and replying to "*" could reach anyone.
   if (data?.type !== "policy-diff-compare" || source !== parent || origin === "null") return;
@@ -21,6 +24,10 @@ addEventListener("message", ({ data, origin, source }) => {
   } catch (error) {
     reply({ type: "policy-diff-error", error: { message: String(error) } });
     return;
+  }
+  // The element takes this for inputs that are yet to be set, and stays silent. Here none will follow.
+  if (asked.readonly && ![before, after].some(holdsText)) {
+    reply({ type: "policy-diff-error", error: { message: "Neither side holds a policy." } });
   }
   document.documentElement.style.colorScheme = colorScheme;
   document.querySelector("main")?.append(asked);

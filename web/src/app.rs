@@ -1,12 +1,14 @@
 //! The widget's state: the inputs, the run in progress and its outcome.
 
 use policy_diff_report::{DataSet, Options, Report, Side, Verdict};
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use crate::answer::AnswerView;
 use crate::banner::{self, Progress};
 use crate::comparison::{self, Outcome};
 use crate::examples::{self, Example};
+use crate::history::{Change, History, Step};
 use crate::host::{Host, Problem, json, pause, settle};
 use crate::icons::Icon;
 use crate::input_box::{InputBox, show_position};
@@ -34,6 +36,8 @@ pub enum Msg {
     /// The user entered this.
     Edit(Side, Content),
     EditOptions(Options),
+    Replace(Side, Content),
+    Restore(Step),
     Swap,
     ShowExample(&'static Example),
     ShowSettings(bool),
@@ -54,6 +58,7 @@ enum Loading {
 
 pub struct App {
     inputs: Inputs,
+    history: History,
     outcome: Outcome,
     run: u32,
     /// `Some` while `outcome` belongs to older inputs: how long that has been, in ticks.
@@ -65,6 +70,7 @@ pub struct App {
     settings_open: bool,
     hidden_open: Option<bool>,
     textareas: [NodeRef; 2],
+    toolbar: NodeRef,
     /// Made once, so that a keystroke does not redraw the report.
     open_settings: Callback<()>,
 }
@@ -76,6 +82,7 @@ impl Component for App {
     fn create(ctx: &Context<Self>) -> Self {
         Self {
             inputs: Inputs::default(),
+            history: History::default(),
             outcome: Outcome::Blank,
             run: 0,
             running: None,
@@ -86,6 +93,7 @@ impl Component for App {
             settings_open: false,
             hidden_open: None,
             textareas: Default::default(),
+            toolbar: NodeRef::default(),
             open_settings: ctx.link().callback(|()| Msg::ShowSettings(true)),
         }
     }
@@ -94,6 +102,8 @@ impl Component for App {
         match msg {
             Msg::Configure { readonly, share_url } => (self.readonly, self.share_url) = (readonly, share_url),
             Msg::Set(side, content) => {
+                // The host has moved on, and text from its last comparison does not belong in this one.
+                self.history = History::default();
                 self.inputs.set(side, content);
                 self.schedule(ctx, 0);
             }
@@ -109,11 +119,18 @@ impl Component for App {
                 self.edit_options(ctx, options);
                 self.schedule(ctx, TYPING_PAUSE_MS);
             }
-            Msg::Swap => self.edit_both(ctx, self.inputs.after.clone(), self.inputs.before.clone()),
+            Msg::Replace(side, content) => self.replace(ctx, Change::of(side, content)),
+            Msg::Restore(step) => self.restore(ctx, step),
+            Msg::Swap => {
+                self.history.swap_sides();
+                let sides = SIDES.map(|side| Some(self.inputs.side(other(side)).clone()));
+                self.apply(ctx, Change { sides, options: None });
+            }
             Msg::ShowExample(example) => {
                 self.hidden_open = None;
-                self.edit_options(ctx, Options::default());
-                self.edit_both(ctx, Content::Text(example.before.into()), Content::Text(example.after.into()));
+                let sides = [example.before, example.after].map(|text| Some(Content::Text(text.into())));
+                self.replace(ctx, Change { sides, options: Some(Options::default()) });
+                self.history.example = Some(example);
             }
             Msg::ShowSettings(open) => self.settings_open = open,
             Msg::ShowHidden(open) => self.hidden_open = Some(open),
@@ -177,10 +194,30 @@ impl App {
         self.inputs.set(side, content);
     }
 
-    fn edit_both(&mut self, ctx: &Context<Self>, before: Content, after: Content) {
-        self.edit(ctx, Side::Before, before);
-        self.edit(ctx, Side::After, after);
+    fn apply(&mut self, ctx: &Context<Self>, change: Change) {
+        if let Some(options) = change.options {
+            self.edit_options(ctx, options);
+        }
+        for (side, content) in SIDES.into_iter().zip(change.sides) {
+            if let Some(content) = content {
+                self.edit(ctx, side, content);
+            }
+        }
         self.schedule(ctx, 0);
+    }
+
+    fn replace(&mut self, ctx: &Context<Self>, change: Change) {
+        self.history.keep(Step::Undo, &self.inputs, &change);
+        self.apply(ctx, change);
+    }
+
+    fn restore(&mut self, ctx: &Context<Self>, step: Step) {
+        let Some(change) = self.history.take(step, &self.inputs) else { return };
+        self.apply(ctx, change);
+        // The button is about to go, and would take the focus with it.
+        if let Some(toolbar) = self.toolbar.cast::<HtmlElement>().filter(|_| !self.history.offers(step)) {
+            let _ = toolbar.focus();
+        }
     }
 
     fn edit_options(&mut self, ctx: &Context<Self>, options: Options) {
@@ -213,9 +250,9 @@ impl App {
                 answer.report.wants.iter().for_each(|&set| self.ask_for(ctx, set));
             }
             Outcome::Refused(error) => host.failed(&json(error)),
-            Outcome::Broken(message) => host.failed(&json(&Problem { message: message.clone() })),
+            Outcome::Broken(message) => host.failed(&json(&Problem { message: message.clone(), side: None })),
             Outcome::Waiting { empty, .. } if self.readonly => {
-                host.failed(&json(&Problem { message: format!("{empty} is empty.") }));
+                host.failed(&json(&Problem { message: format!("{empty} is empty."), side: Some(*empty) }));
             }
             Outcome::Blank | Outcome::Fetching | Outcome::Waiting { .. } => {}
         }
@@ -262,6 +299,7 @@ impl App {
                 {unneeded}
                 textarea={self.textareas[side as usize].clone()}
                 on_edit={ctx.link().callback(move |content| Msg::Edit(side, content))}
+                on_replace={ctx.link().callback(move |content| Msg::Replace(side, content))}
             />
         }
     }
@@ -271,8 +309,15 @@ impl App {
         let open = self.settings_open;
         let options = self.inputs.options_in_use();
         let in_use = options.principals.len() + usize::from(options.account.is_some());
+        let restore = |step: Step, icon: Icon, label: &'static str| {
+            html! {
+                if self.history.offers(step) {
+                    <button onclick={link.callback(move |_| Msg::Restore(step))}>{ icon.view() }{ label }</button>
+                }
+            }
+        };
         html! {
-            <div class="toolbar">
+            <div ref={self.toolbar.clone()} class="toolbar" role="group" aria-label="Inputs" tabindex="-1">
                 { examples::menu(&self.inputs, link) }
                 <button class="quiet" onclick={link.callback(|_| Msg::Swap)}>{ Icon::Swap.view() }{ "Swap sides" }</button>
                 <button class="quiet" aria-expanded={open.to_string()} onclick={link.callback(move |_| Msg::ShowSettings(!open))}>
@@ -281,6 +326,8 @@ impl App {
                         <span class="count">{ in_use }</span>
                     }
                 </button>
+                { restore(Step::Undo, Icon::Undo, "Undo") }
+                { restore(Step::Redo, Icon::Redo, "Redo") }
             </div>
         }
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use js_sys::{Array, Promise, Reflect};
-use policy_diff_report::Error;
+use policy_diff_report::{Error, Side};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -61,10 +61,12 @@ impl Failure {
     }
 }
 
-/// A failure that has no place in the input.
+/// A failure that has no line and column in the input.
 #[derive(Serialize)]
 pub struct Problem {
     pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub side: Option<Side>,
 }
 
 impl Host {

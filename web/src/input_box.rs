@@ -28,6 +28,8 @@ pub struct Props {
     pub unneeded: bool,
     pub textarea: NodeRef,
     pub on_edit: Callback<Content>,
+    /// An edit that the browser cannot undo.
+    pub on_replace: Callback<Content>,
 }
 
 pub enum Msg {
@@ -58,7 +60,7 @@ impl Component for InputBox {
     }
 
     fn update(&mut self, ctx: &Context<Self>, msg: Msg) -> bool {
-        let Props { host, textarea, on_edit, .. } = ctx.props();
+        let Props { host, textarea, on_edit, on_replace, .. } = ctx.props();
         match msg {
             Msg::Typed => {
                 self.drawn = textarea.cast::<HtmlTextAreaElement>().map(|area| area.value()).unwrap_or_default().into();
@@ -66,7 +68,7 @@ impl Component for InputBox {
                 // The text comes back as a property. Drawing before then would put the older text in the box.
                 return false;
             }
-            Msg::Replace(content) => on_edit.emit(content),
+            Msg::Replace(content) => on_replace.emit(content),
             Msg::Open(file) => {
                 self.hovered = false;
                 ctx.link().send_future(open(host.clone(), file));

@@ -7,6 +7,7 @@ mod banner;
 mod comparison;
 mod examples;
 mod export;
+mod history;
 mod host;
 mod icons;
 mod input_box;

@@ -43,6 +43,13 @@ const STATES = {
     await paste(READ, "{");
     await button("Go to line 1").waitFor();
   },
+  async "Undo and Redo"({ box, button }) {
+    await button("Clear").last().click();
+    await button("Clear").first().click();
+    await box("Before").fill("{");
+    await button("Undo").click();
+    await button("Redo").waitFor();
+  },
 };
 
 for (const colorScheme of ["light", "dark"]) {

@@ -232,6 +232,30 @@ test("the iframe page answers its parent, and nobody else", async (t) => {
   assert.doesNotMatch(readFileSync("dist/embed.js", "utf8"), /"\*"/);
 });
 
+test("the iframe page answers with an error when a side is missing", async (t) => {
+  const { page } = await host(t, `<iframe src="${SUB_PATH}embed.html"></iframe>`);
+  const ask = (question) =>
+    page.evaluate((question) => {
+      window[0].postMessage({ type: "policy-diff-compare", ...question }, location.origin);
+      return new Promise((resolve) => {
+        addEventListener("message", ({ data }) => data.id === question.id && !("height" in data) && resolve(data));
+      });
+    }, question);
+  const neither = { message: "Neither side holds a policy." };
+  const cases = [
+    ["", "", neither],
+    [null, null, neither],
+    [null, " \n", neither],
+    [undefined, undefined, neither],
+    [READ, "", { message: "After is empty.", side: "after" }],
+    ["", READ, { message: "Before is empty.", side: "before" }],
+  ];
+  for (const [id, [before, after, error]] of cases.entries()) {
+    assert.deepEqual(await ask({ id, before, after }), { id, type: "policy-diff-error", error });
+  }
+  assert.equal((await ask({ id: "new", before: null, after: READ })).report.verdict, "widened");
+});
+
 test("the example portal routes each request by its verdict", async (t) => {
   const { says, shows, button } = await visit(t, { path: "examples/portal/" });
   await says("More access");
