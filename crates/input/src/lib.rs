@@ -4,7 +4,9 @@
 //! in any format's resources, and `pair` matches them across the sides.
 
 mod aws_cli;
+mod copies;
 mod decoration;
+mod excerpt;
 mod fault;
 mod hcl;
 mod json;

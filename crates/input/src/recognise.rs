@@ -9,7 +9,7 @@ use crate::plan::{self, Plan};
 use crate::policy::{decode, is_meant_as_policy, is_policy, settle_references};
 use crate::snapshot::{Family, Holder, POLICY, Snapshot, unnamed};
 use crate::tree::{member, members_of, object, place_at, take};
-use crate::{Document, aws_cli, decoration, hcl, json, printed, state, template, yaml};
+use crate::{Document, aws_cli, decoration, excerpt, hcl, json, printed, state, template, yaml};
 
 pub enum Form {
     Side(Snapshot),
@@ -191,6 +191,7 @@ impl Recogniser<'_> {
             if root.get("@level").is_some() {
                 return Err(log_stream(root.at));
             }
+            root = excerpt::restored(root);
             if plan::json::is_plan(&root) {
                 return Ok(Some(Form::Plan(plan::json::read(root, side)?)));
             }
@@ -205,6 +206,7 @@ impl Recogniser<'_> {
             if template::is_template(&root) {
                 return Ok(Some(Form::Side(template::read(&root, bytes, side)?)));
             }
+            excerpt::refuse_other_piece(&root)?;
         }
         if syntax == Syntax::Yaml || has_functions(&root) {
             root = template::resolve_alone(&root, bytes)?;

@@ -1,17 +1,17 @@
 //! Values that an input marks as sensitive. Terraform loses the mark when it copies one, so copies are sought by value.
 
 use policy_diff_core::value::{Node, Text, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use crate::copies::Sought;
 use crate::pair::make_unique;
+use crate::policy::{decode, is_policy, is_statement};
 use crate::snapshot::POLICY;
 use crate::tree::{by_key, for_each_text};
 use crate::{Content, Document, Part};
 
-/// Shorter values, such as `*` or `1`, occur everywhere by chance.
-const SHORTEST_SOUGHT: usize = 4;
-/// Past this many that start alike, trying each would not be linear, so whatever starts like them is masked.
-const MOST_SOUGHT_ALIKE: usize = 64;
+/// How many times JSON is read out of a string inside JSON. Each time reads the same bytes again.
+const MOST_DECODINGS: usize = 4;
 
 /// The attributes of a resource that hold something sensitive.
 pub type Marked = FxHashSet<Text>;
@@ -20,36 +20,42 @@ pub type Marked = FxHashSet<Text>;
 pub struct Secrets {
     /// The input holds at least one in clear.
     pub in_clear: bool,
-    whole: FxHashSet<Text>,
-    /// Those that may stand inside a longer string, by their first bytes.
-    within: FxHashMap<[u8; SHORTEST_SOUGHT], FxHashSet<Text>>,
+    sought: Sought,
 }
 
 impl Secrets {
     pub fn add(&mut self, value: &Node) {
+        self.add_texts(value, MOST_DECODINGS);
+    }
+
+    fn add_texts(&mut self, value: &Node, decodings_left: usize) {
         for_each_text(value, &mut |text| {
             self.in_clear |= !text.is_empty();
-            if text.len() >= SHORTEST_SOUGHT {
-                self.whole.insert(text.clone());
+            self.sought.add_text(text);
+            if decodings_left > 0
+                && let Some(Ok(inner)) = decode(text, value.at)
+            {
+                self.add_decoded(&inner, decodings_left - 1);
             }
         });
     }
 
-    /// A variable's value may also have been put inside a longer string.
-    pub fn add_variable(&mut self, value: &Node) {
-        self.add(value);
-        for_each_text(value, &mut |text| {
-            if let Some(start) = text.as_bytes().first_chunk() {
-                self.within.entry(*start).or_default().insert(text.clone());
+    /// A policy is sought by its statements, because its single values are in many others too.
+    fn add_decoded(&mut self, node: &Node, decodings_left: usize) {
+        match &node.value {
+            _ if node.items().iter().all(is_statement) => self.sought.add_policy(node),
+            Value::List(items) => items.iter().for_each(|item| self.add_decoded(item, decodings_left)),
+            Value::Object(members) => {
+                let is_policy = is_policy(node);
+                for member in members {
+                    match &*member.key {
+                        "Statement" if is_policy => self.sought.add_policy(&member.node),
+                        "Id" if is_policy => {}
+                        _ => self.add_decoded(&member.node, decodings_left),
+                    }
+                }
             }
-        });
-    }
-
-    /// What a password or a secret marks is sought like a variable. Other types mark values that are often plain.
-    pub fn add_credentials(&mut self, resource_type: &str, attributes: &Node, marked: &Marked) {
-        if resource_type.contains("password") || resource_type.contains("secret") {
-            let values = attributes.members().iter().filter(|member| marked.contains(&member.key));
-            values.for_each(|member| self.add_variable(&member.node));
+            _ => self.add_texts(node, decodings_left),
         }
     }
 
@@ -81,13 +87,12 @@ impl Secrets {
 
     pub fn absorb(&mut self, other: Self) {
         self.in_clear |= other.in_clear;
-        self.whole.extend(other.whole);
-        other.within.into_iter().for_each(|(start, alike)| self.within.entry(start).or_default().extend(alike));
+        self.sought.absorb(other.sought);
     }
 
     /// Marks the parts that hold a secret, and keeps secrets out of what is shown even of those.
     pub fn mask(&self, parts: &mut [Part]) {
-        if !self.whole.is_empty() {
+        if self.in_clear {
             parts.iter_mut().for_each(|part| self.mask_part(part));
             make_unique(parts.iter_mut().map(|part| &mut part.name));
         }
@@ -95,10 +100,10 @@ impl Secrets {
 
     fn mask_part(&self, part: &mut Part) {
         // The name of what it is put on is the only value in a part's name.
-        if self.is_in_text(&part.name) {
+        if self.sought.is_in_text(&part.name) {
             part.name = part.name.split_once(" of ").map_or(POLICY, |(own, _)| own).to_owned();
         }
-        for assumption in part.assumptions.iter_mut().filter(|assumption| self.is_in_text(assumption)) {
+        for assumption in part.assumptions.iter_mut().filter(|assumption| self.sought.is_in_text(assumption)) {
             *assumption = "An assumption is not shown, because it holds a sensitive value.".to_owned();
         }
         let in_document = |document: &Document| self.is_in(document);
@@ -108,33 +113,26 @@ impl Secrets {
                 Content::Links { before, after, .. } => before
                     .iter()
                     .chain(after)
-                    .any(|link| self.is_in_text(&link.target) || link.documents.iter().any(in_document)),
+                    .any(|link| self.sought.is_in_text(&link.target) || link.documents.iter().any(in_document)),
             };
     }
 
     fn is_in(&self, document: &Document) -> bool {
-        document.text.as_ref().is_some_and(|text| self.whole.contains(text))
-            || document.name.as_ref().is_some_and(|name| self.is_in_text(name))
+        document.text.as_ref().is_some_and(|text| self.sought.is_text(text))
+            || self.sought.is_in_policy(document.root.get("Statement").unwrap_or(&document.root))
+            || document.name.as_ref().is_some_and(|name| self.sought.is_in_text(name))
             || self.is_in_tree(&document.root)
     }
 
     fn is_in_tree(&self, node: &Node) -> bool {
         match &node.value {
-            Value::Text(text) | Value::Number(text) => self.is_in_text(text),
-            Value::Opaque(opaque) => self.is_in_text(&opaque.name),
+            Value::Text(text) | Value::Number(text) => self.sought.is_in_text(text),
+            Value::Opaque(opaque) => self.sought.is_in_text(&opaque.name),
             Value::List(items) => items.iter().any(|item| self.is_in_tree(item)),
-            Value::Object(members) => members.iter().any(|m| self.is_in_text(&m.key) || self.is_in_tree(&m.node)),
+            Value::Object(members) => {
+                members.iter().any(|m| self.sought.is_in_text(&m.key) || self.is_in_tree(&m.node))
+            }
             Value::Null | Value::Bool(_) => false,
         }
-    }
-
-    fn is_in_text(&self, text: &str) -> bool {
-        let starts_with_one = |rest: &[u8]| {
-            rest.first_chunk().and_then(|start| self.within.get(start)).is_some_and(|alike| {
-                alike.len() > MOST_SOUGHT_ALIKE || alike.iter().any(|secret| rest.starts_with(secret.as_bytes()))
-            })
-        };
-        self.whole.contains(text)
-            || (!self.within.is_empty() && (0..text.len()).any(|start| starts_with_one(&text.as_bytes()[start..])))
     }
 }

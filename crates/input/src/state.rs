@@ -9,6 +9,9 @@ use crate::secrets::{Marked, Secrets};
 use crate::snapshot::{Family, Snapshot};
 use crate::tree::{as_piece, by_key, into_items, is_true, items_of, members_of, take, text_at, to_json};
 
+/// Following a path may cost as much as its attribute, so past this many the whole attribute counts as marked.
+const MOST_PATHS_FOLLOWED: usize = 32;
+
 pub struct Stored {
     pub address: String,
     pub resource_type: String,
@@ -59,7 +62,7 @@ pub fn resources(mut state: Node, secrets: &mut Secrets) -> Vec<Stored> {
             let sensitive =
                 resource.get("sensitive_values").map(|marks| secrets.add_marked_members(&attributes, marks));
             let address = text_at(&resource, "address").unwrap_or_default().to_owned();
-            found.push(stored(&resource, address, attributes, sensitive.unwrap_or_default(), secrets));
+            found.push(stored(&resource, address, attributes, sensitive.unwrap_or_default()));
         }
     }
     found
@@ -73,22 +76,35 @@ fn add_instances(mut resource: Node, secrets: &mut Secrets, found: &mut Vec<Stor
     for mut instance in instances {
         let Some(attributes) = take(&mut instance, "attributes") else { continue };
         let (mut sensitive, values) = (Marked::default(), by_key(&attributes));
-        for path in items_of(instance.get("sensitive_attributes")) {
-            let first_step = path.items().first().and_then(|step| text_at(step, "value"));
-            if let Some(key) = first_step.map(Text::from).filter(|key| !sensitive.contains(key)) {
-                values.get(&*key).into_iter().for_each(|value| secrets.add(value));
-                sensitive.insert(key);
+        let paths = items_of(instance.get("sensitive_attributes"));
+        let is_followed = paths.len() <= MOST_PATHS_FOLLOWED;
+        for path in paths {
+            let Some((first, rest)) = path.items().split_first() else { continue };
+            let Some(key) = text_at(first, "value") else { continue };
+            if (sensitive.insert(Text::from(key)) || is_followed)
+                && let Some(value) = values.get(key)
+            {
+                secrets.add(if is_followed { rest.iter().try_fold(*value, step_into).unwrap_or(value) } else { value });
             }
         }
         let key = instance.get("index_key").filter(|key| key.value != Value::Null);
         let key = key.map(|key| format!("[{}]", to_json(key))).unwrap_or_default();
-        found.push(stored(&resource, format!("{address}{key}"), attributes, sensitive, secrets));
+        found.push(stored(&resource, format!("{address}{key}"), attributes, sensitive));
     }
 }
 
-fn stored(resource: &Node, address: String, attributes: Node, sensitive: Marked, secrets: &mut Secrets) -> Stored {
+/// A step names an attribute, or holds a key or an index beside its type.
+fn step_into<'a>(node: &'a Node, step: &Node) -> Option<&'a Node> {
+    let step = step.get("value")?;
+    let key = as_piece(step.get("value").unwrap_or(step));
+    match &node.value {
+        Value::List(items) => items.get(key.parse::<usize>().ok()?),
+        _ => node.get(&key),
+    }
+}
+
+fn stored(resource: &Node, address: String, attributes: Node, sensitive: Marked) -> Stored {
     let resource_type = text_at(resource, "type").unwrap_or_default().to_owned();
-    secrets.add_credentials(&resource_type, &attributes, &sensitive);
     Stored { address, resource_type, is_data: text_at(resource, "mode") == Some("data"), attributes, sensitive }
 }
 

@@ -109,7 +109,7 @@ impl Evaluator<'_> {
         let result = match (name.as_str(), &arguments[..]) {
             ("jsonencode", [value]) if dots.is_empty() => Some(self.encode(value.clone(), at)),
             ("sensitive", [value]) if dots.is_empty() => {
-                self.secrets.add_variable(value);
+                self.secrets.add(value);
                 Some(value.clone())
             }
             _ if dots.is_empty() => functions::call(&name, &arguments, at, &mut self.budget)?,

@@ -198,7 +198,7 @@ fn meaning(definition: Definition, evaluator: &mut Evaluator, secrets: &mut Secr
         Definition::Local(_) => None,
         Definition::Variable(body) => {
             let default = argument(body, "default").map(|default| evaluator.evaluate(default)).transpose()?;
-            default.iter().filter(|_| is_sensitive(body)).for_each(|default| secrets.add_variable(default));
+            default.iter().filter(|_| is_sensitive(body)).for_each(|default| secrets.add(default));
             Some(default.as_ref().map(describe).unwrap_or_default())
         }
         Definition::Block(block) => {

@@ -88,7 +88,6 @@ fn change(mut entry: Node, configuration: &Configuration, plan: &mut Plan) -> Pa
         change.attributes[moment] = take(&mut body, key).filter(|node| node.value != Value::Null);
         if let (Some(attributes), Some(marks)) = (&change.attributes[moment], body.get(marks)) {
             change.sensitive[moment] = plan.secrets.add_marked_members(attributes, marks);
-            plan.secrets.add_credentials(&change.resource_type, attributes, &change.sensitive[moment]);
         }
     }
     if action == Action::Create {
@@ -169,14 +168,14 @@ fn index_module<'a>(module: &'a Node, prefix: &str, configuration: &mut Configur
         configuration.insert(format!("{prefix}{address}"), resource.get("expressions"));
     }
     for variable in sensitive_members(module.get("variables")) {
-        variable.1.get("default").into_iter().for_each(|default| secrets.add_variable(default));
+        variable.1.get("default").into_iter().for_each(|default| secrets.add(default));
     }
     for call in members_of(module.get("module_calls")) {
         let Some(inner) = call.node.get("module") else { continue };
         let arguments = call.node.get("expressions").map(by_key).unwrap_or_default();
         for (name, _) in sensitive_members(inner.get("variables")) {
             let given = arguments.get(name).and_then(|argument| argument.get("constant_value"));
-            given.into_iter().for_each(|value| secrets.add_variable(value));
+            given.into_iter().for_each(|value| secrets.add(value));
         }
         index_module(inner, &format!("{prefix}module.{}.", call.key), configuration, secrets);
     }
@@ -190,7 +189,7 @@ fn sensitive_members(node: Option<&Node>) -> impl Iterator<Item = (&str, &Node)>
 fn add_secret_variables_and_outputs(root: &Node, secrets: &mut Secrets) {
     let values = root.get("variables").map(by_key).unwrap_or_default();
     for (name, _) in sensitive_members(at_path(root, &["configuration", "root_module", "variables"])) {
-        values.get(name).and_then(|variable| variable.get("value")).into_iter().for_each(|v| secrets.add_variable(v));
+        values.get(name).and_then(|variable| variable.get("value")).into_iter().for_each(|v| secrets.add(v));
     }
     state::add_secret_outputs(at_path(root, &["planned_values", "outputs"]), secrets);
     for output in members_of(root.get("output_changes")) {

@@ -70,7 +70,7 @@ pub fn read(root: &Node, bytes: usize, side: Side) -> Parsed<Snapshot> {
         default
             .filter(|_| parameter.node.get("NoEcho").is_some_and(is_true))
             .into_iter()
-            .for_each(|v| snapshot.secrets.add_variable(v));
+            .for_each(|v| snapshot.secrets.add(v));
     }
     for entry in ["Conditions", "Mappings"].into_iter().flat_map(|section| members_of(root.get(section))) {
         definitions.push((entry.key.to_string(), describe(&entry.node)));
