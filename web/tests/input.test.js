@@ -66,14 +66,9 @@ test("an empty file is refused, and the box keeps its text", async (t) => {
 });
 
 test("a dropped file fills its box", async (t) => {
-  const { page, paste, box, says } = await visit(t);
+  const { paste, box, says, dropFile } = await visit(t);
   await paste(READ);
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], "after.json"));
-    return transfer;
-  }, READ_AND_DELETE);
-  await box("After").dispatchEvent("drop", { dataTransfer });
+  await dropFile("After", "after.json", READ_AND_DELETE);
   await says("More access");
   assert.equal(await box("After").inputValue(), READ_AND_DELETE);
 });

@@ -64,17 +64,12 @@ test("Clear and No policy are undone, box by box", async (t) => {
 });
 
 test("a file opened or dropped over text is undone", async (t) => {
-  const { page, box, button, holds } = await pasted(t);
+  const { page, button, holds, dropFile } = await pasted(t);
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button("Open file").first().click()]);
   await chooser.setFiles({ name: "other.json", mimeType: "application/json", buffer: Buffer.from(OTHER) });
   await button("Undo").click();
   await holds(READ, READ_AND_DELETE);
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], "other.json"));
-    return transfer;
-  }, OTHER);
-  await box("After").dispatchEvent("drop", { dataTransfer });
+  await dropFile("After", "other.json", OTHER);
   await button("Undo").click();
   await holds(READ, READ_AND_DELETE);
 });

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::operator::Family;
 use crate::policy::Target;
 use crate::scalar;
-use crate::template::{Piece, colons, pieces};
+use crate::template::{Piece, colons, pieces, split_at_opening};
 use crate::value::{REFERENCE_END, REFERENCE_START, Text, has_reference, reference};
 
 /// The helpers below borrow only a text that is normal as it stands.
@@ -72,7 +72,7 @@ pub fn fold(text: &str) -> String {
 
 /// Spells variables one way, and escapes what only looks like one.
 fn variables(written: &str, expands: bool) -> Cow<'_, str> {
-    if !written.contains('$') || !written.contains("${") {
+    if split_at_opening(written).is_none() {
         return written.into();
     }
     if !expands {

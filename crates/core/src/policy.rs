@@ -265,8 +265,12 @@ impl Statement {
     }
 
     pub fn is_unseen(&self) -> bool {
+        self.sid.is_none() && self.shows_no_element()
+    }
+
+    /// Nothing of it is visible but, perhaps, its `Sid`.
+    pub fn shows_no_element(&self) -> bool {
         matches!(self.effect, Effect::Unseen(_))
-            && self.sid.is_none()
             && self.clauses.iter().all(|clause| matches!(clause.target, Target::Members(_)))
     }
 

@@ -12,10 +12,14 @@ pub enum Piece<'a> {
     },
 }
 
+/// The text around the first `${`. Most have none, and a search for one character is far cheaper to set up.
+pub(crate) fn split_at_opening(text: &str) -> Option<(&str, &str)> {
+    if text.contains('$') { text.split_once("${") } else { None }
+}
+
 pub fn pieces(mut text: &str) -> impl Iterator<Item = Piece<'_>> {
     std::iter::from_fn(move || {
-        let opening = text.contains('$').then(|| text.split_once("${")).flatten();
-        let found = opening.and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
+        let found = split_at_opening(text).and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
         let (piece, rest) = match found {
             None if text.is_empty() => return None,
             None => (Piece::Text(text), ""),

@@ -120,6 +120,15 @@ pub fn take(node: &mut Node, key: &str) -> Option<Node> {
     Some(Node::new(std::mem::replace(&mut node.value, Value::Null), node.at))
 }
 
+/// The object with this value, last, in place of any that it had under the key.
+pub fn with_member(mut node: Node, key: &str, value: Node) -> Node {
+    if let Value::Object(members) = &mut node.value {
+        members.retain(|member| &*member.key != key);
+        members.push(member(key, value));
+    }
+    node
+}
+
 pub fn into_items(node: Option<Node>) -> Vec<Node> {
     match node.map(|node| node.value) {
         Some(Value::List(items)) => items,

@@ -110,10 +110,12 @@ fn circumstances(request: &Request, changed_tests: &[(&Statement, &Test)]) -> St
 /// The search names a key in lower case when only a policy variable reads it.
 fn with_variables_as_written(request: &Request, loaded: &Loaded) -> Request {
     let mut request = request.clone();
+    if request.context.is_empty() {
+        return request;
+    }
     let clauses = loaded.statements.iter().flatten().flat_map(|statement| &statement.clauses);
     let values = clauses.filter(|clause| clause.target != Target::Action).flat_map(|clause| &clause.entries);
-    let has_keys = !request.context.is_empty();
-    for piece in values.take_while(|_| has_keys).flat_map(|entry| pieces(&entry.written)) {
+    for piece in values.flat_map(|entry| pieces(&entry.written)) {
         if let Piece::Variable { key, .. } = piece
             && let Some(value) = request.context.remove(&fold(key))
         {

@@ -1,6 +1,6 @@
 //! Verdicts, headlines and counts, from parts up to the report.
 
-use policy_diff_report::{Cause, Change, Part, Severity, Subject, Verdict};
+use policy_diff_report::{Change, Part, Severity, Subject, Verdict};
 
 use crate::doubt;
 
@@ -14,15 +14,11 @@ pub fn conclude(part: &mut Part) {
     .into();
 }
 
-fn only_moves(part: &Part) -> bool {
-    part.doubt.as_ref().is_some_and(|doubt| doubt.cause == Cause::LooksLikeReorder)
-}
-
 /// Lower is worse.
 fn part_rank(part: &Part) -> u8 {
     match part.verdict {
         Verdict::Widened | Verdict::Mixed => 0,
-        Verdict::Unknown if !only_moves(part) => 1,
+        Verdict::Unknown if !part.looks_like_reorder() => 1,
         Verdict::Narrowed => 2,
         Verdict::Unknown if !part.changes.is_empty() => 3,
         Verdict::Unknown => 4,
@@ -64,7 +60,7 @@ pub fn counts(subjects: &[Subject]) -> String {
     let (mut real, mut unproved, mut moved, mut hidden) = (0, 0, 0, 0);
     for part in subjects.iter().flat_map(|subject| &subject.parts) {
         match part.verdict {
-            Verdict::Unknown if only_moves(part) => moved += 1,
+            Verdict::Unknown if part.looks_like_reorder() => moved += 1,
             Verdict::Unknown => unproved += part.changes.iter().filter(|change| is_visible(change)).count(),
             _ => real += part.changes.len(),
         }

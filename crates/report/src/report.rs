@@ -167,3 +167,10 @@ codes! {
         ResourceControl,
     }
 }
+
+impl Part {
+    /// Its visible values only move, but what the plan hides leaves that unproved.
+    pub fn looks_like_reorder(&self) -> bool {
+        self.doubt.as_ref().is_some_and(|doubt| doubt.cause == Cause::LooksLikeReorder)
+    }
+}

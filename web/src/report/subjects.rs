@@ -1,6 +1,6 @@
 //! The list of subjects: a count line, a filter, the changed ones worst first, and the rest folded.
 
-use policy_diff_report::{Cause, Part, Report, Subject, Verdict};
+use policy_diff_report::{Report, Subject, Verdict};
 use yew::prelude::*;
 
 use super::folds::Place;
@@ -75,9 +75,8 @@ fn many(props: &Props, place: &Place, filter: &str, oninput: Callback<InputEvent
 
 /// Every visible value only moves. It is not settled, but should not crowd out the edits that are real.
 fn is_likely_noise(subject: &Subject) -> bool {
-    let only_moves = |part: &Part| part.doubt.as_ref().is_some_and(|doubt| doubt.cause == Cause::LooksLikeReorder);
     subject.verdict == Verdict::Unknown
-        && subject.parts.iter().all(|part| part.verdict == Verdict::Equivalent || only_moves(part))
+        && subject.parts.iter().all(|part| part.verdict == Verdict::Equivalent || part.looks_like_reorder())
 }
 
 fn mentions(subject: &Subject, wanted: &str) -> bool {

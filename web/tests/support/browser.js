@@ -58,5 +58,16 @@ export function widgetIn(root) {
       await box("Before").fill(before);
       await box("After").fill(after);
     },
+    async dropFile(side, name, text) {
+      const dataTransfer = await box(side).evaluateHandle(
+        (_, file) => {
+          const transfer = new DataTransfer();
+          transfer.items.add(new File([file.text], file.name));
+          return transfer;
+        },
+        { name, text },
+      );
+      await box(side).dispatchEvent("drop", { dataTransfer });
+    },
   };
 }

@@ -187,11 +187,7 @@ impl Parser {
         if !is_key && !could_be_key {
             return Ok(());
         }
-        let shows_a_clause = |statement: &&mut Statement| {
-            !matches!(statement.effect, Effect::Unseen(_))
-                || statement.clauses.iter().any(|clause| !matches!(clause.target, Target::Members(_)))
-        };
-        for statement in statements.iter_mut().filter(shows_a_clause) {
+        for statement in statements.iter_mut().filter(|statement| !statement.shows_no_element()) {
             if statement.clause(&Target::Action).is_some() && statement.clause(&Target::Resource).is_some() {
                 continue;
             }

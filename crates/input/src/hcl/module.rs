@@ -17,6 +17,7 @@ use crate::policy_document;
 use crate::secrets::Secrets;
 use crate::tree::{
     as_piece, describe, items_of, list, member, object, text, to_json, unknown, unknown_list, whole_reference,
+    with_member,
 };
 
 /// Terraform's own arguments, which say nothing about the resource's attributes.
@@ -318,14 +319,10 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn with_guard(mut statement: Node, guard: Node) -> Node {
+fn with_guard(statement: Node, guard: Node) -> Node {
     let at = guard.at;
     let tests = [items_of(statement.get("condition")), &[guard]].concat();
-    if let Value::Object(members) = &mut statement.value {
-        members.retain(|member| &*member.key != "condition");
-        members.push(member("condition", list(tests, at)));
-    }
-    statement
+    with_member(statement, "condition", list(tests, at))
 }
 
 /// The value of `each`, or of a dynamic block's iterator.

@@ -85,12 +85,9 @@ pub fn gather(holders: &mut Vec<Holder>) {
                 let only_with = is_optional.then(|| holders[index].id.clone());
                 let identity = &mut holders[place];
                 identity.conditions.extend(conditions);
-                match identity
-                    .slots
-                    .iter_mut()
-                    .take_while(|_| !is_optional)
-                    .find(|open| open.name == slot.name && open.only_with.is_none())
-                {
+                let takes_it = |open: &&mut Slot| open.name == slot.name && open.only_with.is_none();
+                let shared = if is_optional { None } else { identity.slots.iter_mut().find(takes_it) };
+                match shared {
                     Some(open) => open.absorb(slot.clone()),
                     None => identity.slots.push(Slot { only_with, ..slot.clone() }),
                 }

@@ -8,7 +8,7 @@ use crate::limits::Budget;
 use crate::policy::{guard, is_guarded, is_statement};
 use crate::tree::{
     as_opaque, as_piece, by_key, describe, items_of, list, member, members_of, object, text, text_at, unknown,
-    unknown_list, whole_reference,
+    unknown_list, whole_reference, with_member,
 };
 
 pub struct Intrinsics<'a> {
@@ -154,14 +154,10 @@ fn can_be_guarded(node: &Node) -> bool {
     is_statement(node) && node.get("Condition").is_none_or(|tests| matches!(tests.value, Value::Object(_)))
 }
 
-fn with_test(mut statement: Node, test: Node) -> Node {
+fn with_test(statement: Node, test: Node) -> Node {
     let at = test.at;
     let tests = [members_of(statement.get("Condition")), &[member("", test)]].concat();
-    if let Value::Object(members) = &mut statement.value {
-        members.retain(|member| &*member.key != "Condition");
-        members.push(member("Condition", object(tests, at)));
-    }
-    statement
+    with_member(statement, "Condition", object(tests, at))
 }
 
 fn unknown_text(name: &str, at: usize) -> Node {

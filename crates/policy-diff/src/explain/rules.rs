@@ -43,7 +43,7 @@ pub const BUCKET: &str = "s3:::*";
 /// For an action that takes no resource.
 pub const NOTHING: &str = "";
 const USER: &str = "iam::*:user/*";
-/// The same, but for the caller's own user.
+/// Any user but the caller. Its spelling differs from `USER` so that [`super::region::call`] can tell.
 pub const OTHER_USER: &str = "iam::*:user/?*";
 const GROUP: &str = "iam::*:group/*";
 const POLICY: &str = "iam::*:policy/*";
