@@ -21,7 +21,7 @@ fn children(folder: &Path) -> Vec<PathBuf> {
 }
 
 pub fn all() -> Vec<Sample> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../input/tests/samples");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples");
     let read = |path: &Path| fs::read_to_string(path).unwrap();
     let mut samples = Vec::new();
     for case in children(&root).iter().filter(|path| path.is_dir()).flat_map(|set| children(set)) {
