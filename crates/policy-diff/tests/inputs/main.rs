@@ -10,6 +10,7 @@ mod possible;
 mod respellings;
 mod samples;
 mod secrets;
+mod snapshots;
 mod source;
 mod templates;
 

@@ -14,29 +14,38 @@ pub struct Sample {
     pub expected: Value,
 }
 
-fn children(folder: &Path) -> Vec<PathBuf> {
+pub fn children(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     paths
 }
 
-pub fn all() -> Vec<Sample> {
+/// The folders of samples. Each holds one change, in one or more spellings.
+pub fn cases() -> Vec<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples");
-    let read = |path: &Path| fs::read_to_string(path).unwrap();
-    let mut samples = Vec::new();
-    for case in children(&root).iter().filter(|path| path.is_dir()).flat_map(|set| children(set)) {
-        for file in children(&case) {
-            let name = file.strip_prefix(&root).unwrap().display().to_string();
-            let twin = root.join(name.replace("before.", "after."));
-            let after = match file.file_name().unwrap().to_str().unwrap().split('.').next() {
-                Some("plan") => None,
-                Some("before") => Some(read(&if twin.exists() { twin } else { case.join("after.json") })),
-                _ => continue,
-            };
-            let expected = serde_json::from_str(&read(&case.join("expect.json"))).unwrap();
-            samples.push(Sample { name, before: read(&file), after, expected });
-        }
-    }
+    children(&root).iter().filter(|path| path.is_dir()).flat_map(|set| children(set)).collect()
+}
+
+/// Each `plan.*` alone, and each `before.*` with the `after.*` of its own spelling or else the only one.
+pub fn spellings(case: &Path) -> Vec<Sample> {
+    let read = |name: &str| fs::read_to_string(case.join(name)).ok();
+    let expected: Value = read("expect.json").map_or(Value::Null, |text| serde_json::from_str(&text).unwrap());
+    let root = case.ancestors().nth(2).unwrap();
+    let sample = |file: PathBuf| {
+        let file_name = file.file_name()?.to_str()?;
+        let after = match file_name.split_once('.')? {
+            ("plan", _) => None,
+            ("before", own) => Some([own, "json", "tf"].iter().find_map(|end| read(&format!("after.{end}"))).unwrap()),
+            _ => return None,
+        };
+        let name = file.strip_prefix(root).unwrap().display().to_string();
+        Some(Sample { name, before: read(file_name).unwrap(), after, expected: expected.clone() })
+    };
+    children(case).into_iter().filter_map(sample).collect()
+}
+
+pub fn all() -> Vec<Sample> {
+    let samples: Vec<_> = cases().iter().flat_map(|case| spellings(case)).collect();
     assert!(samples.len() > 60);
     samples
 }
