@@ -5,6 +5,7 @@ mod docs;
 mod gate;
 mod inputs;
 mod output;
+mod released;
 
 use std::fs;
 use std::io::Write;
