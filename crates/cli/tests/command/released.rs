@@ -38,7 +38,7 @@ fn each_command_line_keeps_its_status_and_its_output() {
         ("--fail-on never plan.json", 0, "More access"),
         ("--fail-on change drift.json", 0, "aws_iam_policy.data"),
         ("--fail-on change --include-drift drift.json", 1, "aws_iam_policy.data"),
-        ("id.json role.json", 1, "Changed, direction not shown"),
+        ("id.json role.json", 1, "? May be a different principal"),
         ("--account 111122223333 read.json write.json", 1, "More access"),
         (mapped, 0, "No real change"),
         ("--color always plan.json", 1, "\u{1b}["),

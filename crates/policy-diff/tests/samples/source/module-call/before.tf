@@ -11,5 +11,5 @@ module "deployer" {
   version = "5.44.0"
 
   role_name               = "deployer"
-  custom_role_policy_arns = ["arn:aws:iam::aws:policy/ReadOnlyAccess"]
+  custom_role_policy_arns = ["arn:aws:iam::aws:policy/AWSLambdaExecute"]
 }
