@@ -23,6 +23,7 @@ macro_rules! codes {
 mod call;
 mod explanation;
 mod gate;
+mod per_side;
 mod reason;
 mod render;
 mod report;
@@ -33,6 +34,7 @@ mod verdict;
 pub use call::*;
 pub use explanation::*;
 pub use gate::*;
+pub use per_side::*;
 pub use reason::*;
 pub use render::*;
 pub use report::*;

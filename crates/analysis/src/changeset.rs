@@ -1,0 +1,95 @@
+//! Two inventories once they are paired: what is to be judged, and where the report will show it.
+
+use policy_diff_inventory::{Argument, Document, Role, Secrets};
+use policy_diff_report::{Cause, Ignored, PerSide, PolicyKind, Sources, Warning};
+use policy_diff_source::{Node, Text};
+
+pub struct Changeset {
+    pub sources: Sources,
+    pub subjects: Vec<PairedSubject>,
+    /// Resources that do not bear on access.
+    pub skipped: usize,
+    /// Sentences about the input as a whole.
+    pub notes: Vec<String>,
+    /// Those of both sides. Any text in here may still hold one.
+    pub secrets: Secrets,
+}
+
+/// A role, a plan's resource or a bare document.
+#[derive(Clone, Debug)]
+pub struct PairedSubject {
+    /// A plan address, `drift:` and an address, an entity's name, or `policy`. Two may have the same.
+    pub id: String,
+    /// What happens to it, in a word or two: `created`, `replaced`, `moved from x`.
+    pub event: Option<String>,
+    pub drift: bool,
+    /// The resource's own account, where the input states it.
+    pub account: Option<Text>,
+    pub parts: Vec<PairedPart>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PairedPart {
+    /// `trust policy`, `inline policies of role app`, an attribute's path. Two of one subject may have the same.
+    pub name: String,
+    /// The name with nothing in it that was read from a value.
+    pub bare_name: String,
+    pub role: Role,
+    pub kind: PolicyKind,
+    pub content: Content,
+    /// The input marks it as sensitive. One that is not marked may still hold a copy of a secret.
+    pub is_marked: bool,
+    /// Code that is not in the input takes the policies in, so an edit that is no noise may go either way.
+    pub has_unknown_use: bool,
+    /// The identities that hold its policies. What leaves one part and arrives in another of the same identity has moved.
+    pub held_by: HeldBy,
+    /// Guesses that the readers or the pairing made, as sentences.
+    pub assumptions: Vec<String>,
+    /// Noise that the pairing removed.
+    pub ignored: Vec<Ignored>,
+    pub warnings: Vec<Warning>,
+    /// Data blocks that may feed a document that is not known until apply.
+    pub pending: Vec<Document>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    /// The documents of a side pool. None at all means "no policy".
+    Documents(PerSide<Vec<Document>>),
+    /// Only those that the other side lacks.
+    Links(LinkKind, PerSide<Vec<Link>>),
+    /// Values that differ, and whose effect on access is not modelled. The text says why, for the report's doubt.
+    Arguments(PerSide<Vec<Argument>>, &'static str),
+    /// Something may have changed, and the input does not show what. The text says why.
+    Gap(Cause, String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LinkKind {
+    Boundary,
+    Attachment,
+    Group,
+}
+
+/// Something that brings policies by name.
+#[derive(Clone, Debug)]
+pub struct Link {
+    /// An ARN, a group's name, or an unknown.
+    pub name: Node,
+    /// What it brings. For a document that the input does not hold, the root is `Unknown::missing(name)`, or the name
+    /// itself where that is withheld.
+    pub documents: Vec<Document>,
+}
+
+/// Identities are numbered within one changeset.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum HeldBy {
+    /// It takes no part in moves.
+    #[default]
+    Nobody,
+    /// This identity, and no other.
+    Only(usize),
+    /// A managed policy that these hold on both sides. It may have other holders, so it is judged alone, but what
+    /// leaves it or arrives in it still accounts for edits to their other parts.
+    AmongOthers(Vec<usize>),
+}

@@ -1,0 +1,3 @@
+//! Pairs two inventories, judges each pair of policies, and projects the result into a report. Knows no file format.
+
+pub mod changeset;

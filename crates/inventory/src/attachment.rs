@@ -1,0 +1,151 @@
+//! A policy put on something, and what it does there.
+
+use policy_diff_report::PolicyKind;
+use policy_diff_source::{Node, Text};
+
+/// What a policy does where it is attached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// The input does not say, as for a bare document.
+    Unstated,
+    Identity,
+    Trust,
+    Resource,
+    Boundary,
+    ServiceControl,
+    ResourceControl,
+    Session,
+    Endpoint,
+}
+
+impl Role {
+    /// Its Allows grant nothing. They only let through what other policies grant.
+    pub fn is_cap(self) -> bool {
+        !matches!(self, Self::Unstated | Self::Identity | Self::Trust | Self::Resource)
+    }
+
+    /// With no policy in this role, everything is let through. An organisation's policies are not so: AWS keeps its
+    /// own full-access policy attached beside them.
+    pub fn is_open_when_absent(self) -> bool {
+        matches!(self, Self::Boundary | Self::Session | Self::Endpoint)
+    }
+
+    /// Whether the policy's statements name their callers.
+    pub fn names_principals(self) -> bool {
+        matches!(self, Self::Trust | Self::Resource | Self::ResourceControl | Self::Endpoint)
+    }
+
+    /// The role of a document that is known to be of this kind.
+    pub fn of(kind: PolicyKind) -> Self {
+        use PolicyKind::*;
+        match kind {
+            Unstated => Self::Unstated,
+            Managed | RoleInline | UserInline | GroupInline => Self::Identity,
+            Trust => Self::Trust,
+            Bucket | Key | Queue | Topic | Resource => Self::Resource,
+            ServiceControl => Self::ServiceControl,
+            ResourceControl => Self::ResourceControl,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Attachment {
+    pub role: Role,
+    /// Decides the quota, and the rules that only some services have.
+    pub kind: PolicyKind,
+    pub policy: Attached,
+    pub to: AttachedTo,
+    pub section: Section,
+    /// The top-level attribute that it was read from.
+    pub attribute: Text,
+    /// The input marks that attribute as sensitive.
+    pub is_sensitive: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Attached {
+    Inline(Document),
+    /// A managed policy, by its ARN or a reference to it.
+    Managed(Node),
+    /// The policies of a group, by its name or a reference to it.
+    Group(Node),
+    /// An inline policy block with no document, which grants nothing.
+    EmptyBlock,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum AttachedTo {
+    /// The resource that declares it, or something that a plan hides as unchanged.
+    Itself,
+    Other {
+        /// `role`, `bucket`: the [`noun`](crate::ResourceKind::noun) of what is named.
+        noun: &'static str,
+        name: Node,
+        /// The input marks the name as sensitive.
+        is_sensitive: bool,
+    },
+}
+
+/// Which of a target's policies an attachment is among. Those of one section are judged together.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Section {
+    Trust,
+    Inline,
+    Attached,
+    Boundary,
+    Groups,
+    /// The only one.
+    Policy,
+    /// Found at this path among the attributes.
+    Path(Text),
+}
+
+impl Section {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Trust => "trust policy",
+            Self::Inline => "inline policies",
+            Self::Attached => "attached policies",
+            Self::Boundary => "permissions boundary",
+            Self::Groups => "groups",
+            Self::Policy => "policy",
+            Self::Path(path) => path,
+        }
+    }
+
+    pub fn at(path: &str) -> Self {
+        if path == Self::Policy.name() { Self::Policy } else { Self::Path(path.into()) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Document {
+    /// An inline policy's name, or a data block's address.
+    pub name: Option<Node>,
+    /// A policy, one statement, a list of statements, or an unknown. The last three are fragments, which take the
+    /// other side's `Version`.
+    pub root: Node,
+    /// The policy's own text where it had one, to tell a change of layout from no change at all.
+    pub text: Option<Text>,
+}
+
+impl Document {
+    pub fn new(root: Node) -> Self {
+        Self { name: None, root, text: None }
+    }
+}
+
+impl Attachment {
+    /// On the resource that declares it.
+    pub fn new(role: Role, kind: PolicyKind, section: Section, policy: Attached) -> Self {
+        Self { role, kind, policy, to: AttachedTo::Itself, section, attribute: Text::default(), is_sensitive: false }
+    }
+
+    pub fn document(&self) -> Option<&Document> {
+        match &self.policy {
+            Attached::Inline(document) => Some(document),
+            _ => None,
+        }
+    }
+}

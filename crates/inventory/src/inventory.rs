@@ -1,0 +1,96 @@
+//! One side, and a plan, which is two.
+
+use policy_diff_report::PerSide;
+use policy_diff_source::Text;
+use rustc_hash::FxHashMap;
+
+use crate::attachment::{Document, Section};
+use crate::resource::{Gap, Resource};
+use crate::secrets::Secrets;
+
+#[derive(Default)]
+pub struct Inventory {
+    /// What the input was read as: "policy JSON".
+    pub form: &'static str,
+    pub provenance: Provenance,
+    /// Those that hold no policy too, since an attachment may name them.
+    pub resources: Vec<Resource>,
+    pub listing: Listing,
+    pub gaps: Vec<Gap>,
+    pub moves: Vec<Move>,
+    /// Addresses that the tool is told to forget. What they made stays in AWS.
+    pub forgotten: Vec<Text>,
+    /// Sentences about the input as a whole.
+    pub notes: Vec<String>,
+    /// Guesses that hold for every resource.
+    pub assumptions: Vec<String>,
+    pub secrets: Secrets,
+}
+
+/// Inputs of one provenance name things alike, so addresses and unknowns can be compared between them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Provenance {
+    /// A bare document, or "no policy".
+    #[default]
+    Bare,
+    Aws,
+    Source,
+    /// Terraform's state, or a side of its plan.
+    State,
+    Template,
+}
+
+/// What it means that a resource is not listed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Listing {
+    /// Nothing: the form shows one thing, or a few.
+    #[default]
+    Sample,
+    /// It does not exist, unless a [`Gap::Paged`] says that the list goes on.
+    Whole,
+}
+
+/// A resource, or all that is below an address, has a new address.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Move {
+    pub from: Text,
+    pub to: Text,
+}
+
+/// Two pairs of inventories, each with the resources that do not change too.
+pub struct Plan {
+    /// What the input says of the plan as a whole is on the after side.
+    pub planned: PerSide<Inventory>,
+    /// The state as Terraform last saw it, against what it found. `None` if they are the same.
+    pub drift: Option<PerSide<Inventory>>,
+    /// By address, for each resource that the plan changes.
+    pub events: FxHashMap<Text, Event>,
+    pub drift_events: FxHashMap<Text, Event>,
+}
+
+/// What a plan says of a resource, beyond its two values.
+#[derive(Clone, Debug, Default)]
+pub struct Event {
+    /// "created", "imported, replaced". `None` for an update.
+    pub words: Option<String>,
+    /// A reviewer should hear that its policies stay the same.
+    pub is_notable: bool,
+    /// Where the documents start that the text prints once, as differing in whitespace only.
+    pub respaced: Vec<usize>,
+}
+
+impl Inventory {
+    pub fn new(form: &'static str, provenance: Provenance, listing: Listing, resources: Vec<Resource>) -> Self {
+        Self { form, provenance, listing, resources, ..Self::default() }
+    }
+
+    pub fn no_policy() -> Self {
+        Self::new("no policy", Provenance::Bare, Listing::Whole, Vec::new())
+    }
+
+    pub fn of_documents(form: &'static str, documents: Vec<Document>) -> Self {
+        let span = documents.first().map_or(policy_diff_source::Span::BUILT_IN, |document| document.root.span);
+        let resource = Resource::of_documents(Section::Policy.name(), documents, span);
+        Self::new(form, Provenance::Bare, Listing::Sample, vec![resource])
+    }
+}

@@ -1,0 +1,18 @@
+//! What one input says about access at one moment. Knows nothing of the other side.
+//!
+//! A reader hands each resource's attributes to [`Declaration::read`], which finds its [`Attachment`]s with the help
+//! of the table in [`types`], and gathers the [`Resource`]s into an [`Inventory`].
+
+mod attachment;
+mod inventory;
+pub mod policy;
+mod read;
+mod resource;
+mod secrets;
+pub mod types;
+
+pub use attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
+pub use inventory::{Event, Inventory, Listing, Move, Plan, Provenance};
+pub use read::{Declaration, MAX_ATTACHED_VALUES};
+pub use resource::{Argument, Custody, Gap, Resource, ResourceKind, Sameness, Scope, StandIn, Visibility};
+pub use secrets::{Marked, Secrets};

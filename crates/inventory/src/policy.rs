@@ -1,0 +1,67 @@
+//! Tells IAM policies from other values.
+
+use policy_diff_source::names::is_named;
+use policy_diff_source::{Node, Value};
+
+pub const STATEMENT_KEYS: [&str; 9] =
+    ["Sid", "Effect", "Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal", "Condition"];
+
+/// Strict enough to pick policies out of a plan's other JSON.
+pub fn is_policy(node: &Node) -> bool {
+    if matches!(node.text_at("Version"), Some("2012-10-17" | "2008-10-17")) {
+        return true;
+    }
+    let masks_data = |item: &Node| item.has("DataIdentifier") || item.has("Operation");
+    node.get("Statement").is_some_and(|statements| match &statements.value {
+        Value::List(items) => !items.iter().any(masks_data),
+        Value::Object(members) => members.iter().any(|member| STATEMENT_KEYS.contains(&member.name())),
+        _ => statements.as_unknown().is_some(),
+    })
+}
+
+/// One statement, outside any document.
+pub fn is_statement(node: &Node) -> bool {
+    node.has("Effect") && (node.has("Action") || node.has("NotAction") || node.rest().is_some())
+}
+
+/// A document's statements, or those that stand alone.
+pub fn statements(root: &Node) -> &[Node] {
+    root.get("Statement").unwrap_or(root).set_items()
+}
+
+/// Lenient, for a value that stands alone: the grammar explains what is misspelt.
+pub fn is_meant_as_policy(node: &Node) -> bool {
+    let has_policy_key = |node: &Node| {
+        node.members().iter().any(|member| {
+            is_named(member.name(), &["statement", "statements", "effect", "action", "notaction", "sid", "principal"])
+                || matches!(member.node.as_str(), Some("2012-10-17" | "2008-10-17"))
+                || member.node.items().first().is_some_and(|first| {
+                    first.has("Effect") && member.name().get(..2).is_some_and(|s| s.eq_ignore_ascii_case("st"))
+                })
+        })
+    };
+    match &node.value {
+        Value::List(items) => items.is_empty() || items.iter().any(|item| has_policy_key(item) && !is_policy(item)),
+        _ => has_policy_key(node),
+    }
+}
+
+/// Names the JSON that AWS also calls a policy.
+pub fn other_kind_of_policy(node: &Node) -> Option<&'static str> {
+    if node.text_at("Version") == Some("2021-06-01") {
+        return Some("a data protection policy");
+    }
+    node.members().iter().find_map(|member| match member.name() {
+        "tags" => Some("a tag policy"),
+        "plans" => Some("a backup policy"),
+        "rules" | "Rules" | "lifecyclePolicyText" => Some("a lifecycle policy"),
+        "services" => Some("an AI services opt-out policy"),
+        "deadLetterTargetArn" => Some("a redrive policy"),
+        _ => None,
+    })
+}
+
+/// Text that is the ARN of a managed policy.
+pub fn is_policy_arn(node: &Node) -> bool {
+    node.mentions(":iam::") && node.mentions(":policy/")
+}

@@ -1,0 +1,238 @@
+//! Reads one resource's attributes. Plans, states, source, templates and the AWS CLI all come here.
+
+mod documents;
+mod identity;
+mod search;
+
+use policy_diff_report::PolicyKind;
+use policy_diff_source::limits::Size;
+use policy_diff_source::names::is_named;
+use policy_diff_source::{Diagnostic, Member, Node, Origin, Parsed, Shape, Text, Unknown};
+
+use crate::attachment::{Attached, AttachedTo, Attachment, Role, Section};
+use crate::resource::{Argument, Custody, Resource, ResourceKind, StandIn};
+use crate::secrets::Marked;
+use crate::types::{self, Model, NAMES, POLICY_ATTRIBUTES, ResourceType};
+
+/// How many values of policies may be copied to the roles, users and groups that they are attached to.
+pub const MAX_ATTACHED_VALUES: usize = 4_000_000;
+
+const ALIASES: &[&str] = &["id", "arn", "url", "keyid"];
+
+/// A resource as a reader found it.
+#[derive(Clone, Copy)]
+pub struct Declaration<'a> {
+    pub address: &'a str,
+    /// `aws_iam_role`, `AWS::IAM::Role`, [`types::MODULE`], or empty if it is not known.
+    pub type_name: &'a str,
+    /// An object, with nested blocks as lists of objects. A policy in it is an object, or JSON text.
+    pub attributes: &'a Node,
+    pub sensitive: &'a Marked,
+    /// A person wrote it, so a broken document is theirs to mend.
+    pub is_authored: bool,
+}
+
+/// A declaration, and the resource that is being made of it.
+struct Reading<'a> {
+    declaration: Declaration<'a>,
+    resource_type: ResourceType,
+    resource: Resource,
+}
+
+impl Declaration<'_> {
+    /// What only the reader knows, such as the provider and the conditions, is left for it to fill in.
+    pub fn read(self) -> Parsed<Resource> {
+        let resource_type = types::resource_type(self.type_name);
+        let resource = Resource::new(self.address, resource_type.kind.clone(), self.attributes.span);
+        let mut reading = Reading { declaration: self, resource_type, resource };
+        reading.identify();
+        match reading.resource_type.model.clone() {
+            Model::Links(section, attributes) => reading.read_links(section, attributes),
+            Model::Document => reading.read_sole_document()?,
+            _ => reading.read_attributes()?,
+        }
+        reading.put_on_targets()?;
+        reading.note_what_outlives_it();
+        let mut resource = reading.resource;
+        for attachment in &mut resource.attachments {
+            attachment.is_sensitive |= self.sensitive.contains(&attachment.attribute);
+        }
+        Ok(resource)
+    }
+}
+
+impl<'a> Reading<'a> {
+    fn attributes(&self) -> &'a Node {
+        self.declaration.attributes
+    }
+
+    fn identify(&mut self) {
+        let attributes = self.attributes();
+        let value = |names: &[&str]| attributes.find(names).map(|member| member.node.clone());
+        let is_named_in_aws = !self.resource_type.is_attachment() && self.resource_type.model != Model::Unmodelled;
+        let is_aws = ["aws", "AWS::"].iter().any(|prefix| self.declaration.type_name.starts_with(prefix));
+        if is_named_in_aws && is_aws {
+            self.resource.name = value(NAMES).filter(|name| !name.is_list() && !name.is_object());
+            self.resource.aliases = ALIASES.iter().filter_map(|alias| value(&[alias])).collect();
+        }
+        let arn = attributes.find(&["arn"]).filter(|arn| !self.declaration.sensitive.contains(arn.name()));
+        if let Some(arn) = arn.map(|arn| &arn.node)
+            && let ["arn", _, _, region, account, _] =
+                arn.as_str().unwrap_or_default().splitn(6, ':').collect::<Vec<_>>()[..]
+        {
+            let is_account = account.len() == 12 && account.bytes().all(|byte| byte.is_ascii_digit());
+            self.resource.scope.account = is_account.then(|| account.into());
+            self.resource.scope.region = (!region.is_empty()).then(|| Node::text(region, arn.span));
+        }
+    }
+
+    /// An attribute that the resource cannot be without: if it is not there, it is among the hidden ones.
+    fn required(&self, names: &[&str]) -> Option<(Text, &'a Node)> {
+        let attributes = self.attributes();
+        let is_emptied = |member: &Member| is_named(member.name(), names) && member.node.is_list();
+        let hidden = attributes.rest().filter(|_| !attributes.members().iter().any(is_emptied));
+        attributes.find(names).map(|member| (member.name().into(), &member.node)).or(Some((Text::default(), hidden?)))
+    }
+
+    fn attach(&mut self, role: Role, kind: PolicyKind, section: Section, attribute: &str, policy: Attached) {
+        let attachment = Attachment { attribute: attribute.into(), ..Attachment::new(role, kind, section, policy) };
+        self.resource.attachments.push(attachment);
+    }
+
+    /// Attaches each managed policy or group that the value names.
+    fn link(&mut self, role: Role, section: Section, attribute: &str, value: &Node) {
+        for item in value.items() {
+            let named = item.find(&["policyarn", "permissionsboundaryarn", "managedpolicyarn"]);
+            let name = named.map_or(item, |member| &member.node).clone();
+            if !name.is_unset() {
+                let policy = if section == Section::Groups { Attached::Group(name) } else { Attached::Managed(name) };
+                self.attach(role, PolicyKind::Managed, section.clone(), attribute, policy);
+            }
+        }
+    }
+
+    fn read_links(&mut self, section: Section, attributes: &[&str]) {
+        if let Some((attribute, value)) = self.required(attributes) {
+            self.link(self.resource_type.role, section, &attribute, value);
+        }
+    }
+
+    fn read_sole_document(&mut self) -> Parsed<()> {
+        let is_inline = self.resource_type.is_inline_policy();
+        let (attribute, value) = self.required(POLICY_ATTRIBUTES).unzip();
+        let name = self.attributes().find(&["name", "policyname"]);
+        let name = name.filter(|name| is_inline && !self.declaration.sensitive.contains(name.name()));
+        if let Some(document) =
+            value.map(|value| self.document(value, name.map(|name| &name.node))).transpose()?.flatten()
+        {
+            let ResourceType { role, policy_kind, .. } = self.resource_type;
+            let section = if is_inline { Section::Inline } else { Section::Policy };
+            self.attach(
+                role,
+                policy_kind,
+                section,
+                attribute.as_deref().unwrap_or_default(),
+                Attached::Inline(document),
+            );
+        }
+        // A paste that lost lines can leave one resource's document under another's attribute.
+        let mut others = self.attributes().members().iter().filter(|m| Some(m.name()) != attribute.as_deref());
+        others.try_for_each(|member| self.search(member))
+    }
+
+    fn read_attributes(&mut self) -> Parsed<()> {
+        self.read_hidden_trust()?;
+        for member in self.attributes().members() {
+            if !self.read_identity_attribute(member)? {
+                self.search(member)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn targets(&self) -> Vec<AttachedTo> {
+        let mut targets = Vec::new();
+        for member in self.attributes().members() {
+            let Some(noun) = self.resource_type.target_named_by(member.name()) else { continue };
+            let is_sensitive = self.declaration.sensitive.contains(member.name());
+            let names = member.node.items().iter().filter(|name| !name.is_unset());
+            targets.extend(names.map(|name| AttachedTo::Other { noun, name: name.clone(), is_sensitive }));
+        }
+        // Hidden attributes may name more, unless there can be only one.
+        if let Some(hidden) =
+            self.attributes().rest().filter(|_| self.declaration.type_name == "aws_iam_policy_attachment")
+        {
+            targets.push(AttachedTo::Other { noun: "identity", name: hidden.clone(), is_sensitive: false });
+        }
+        targets
+    }
+
+    fn put_on_targets(&mut self) -> Parsed<()> {
+        let targets = self.targets();
+        let mut policies = match self.resource.kind {
+            _ if targets.is_empty() => return Ok(()),
+            // CloudFormation's managed policy attaches itself.
+            ResourceKind::Policy if self.declaration.type_name.starts_with("aws_") => return Ok(()),
+            ResourceKind::Policy => {
+                let itself = Unknown::attribute(self.declaration.address, "", [], Shape::Scalar).at(self.resource.span);
+                let role = self.resource.attachments.first().map_or(self.resource_type.role, |own| own.role);
+                vec![Attachment::new(role, PolicyKind::Managed, Section::Attached, Attached::Managed(itself))]
+            }
+            _ => std::mem::take(&mut self.resource.attachments),
+        };
+        let size =
+            |attachment: &Attachment| attachment.document().map_or(1, |document| Size::of(&document.root).values);
+        if policies.iter().map(size).sum::<usize>().saturating_mul(targets.len() - 1) > MAX_ATTACHED_VALUES {
+            let message = format!("The input is over the limit of {MAX_ATTACHED_VALUES} attached values.");
+            return Err(Diagnostic::at(self.resource.span, message).certain());
+        }
+        for policy in policies.drain(..) {
+            self.resource.attachments.extend(targets.iter().map(|to| Attachment { to: to.clone(), ..policy.clone() }));
+        }
+        Ok(())
+    }
+
+    fn note_what_outlives_it(&mut self) {
+        let Declaration { type_name, attributes, is_authored, .. } = self.declaration;
+        if types::is_exclusive(type_name) {
+            self.resource.custody = Custody::Retained;
+            let watched =
+                attributes.members().iter().filter(|m| self.resource_type.target_named_by(m.name()).is_some());
+            let arguments: Vec<_> =
+                watched.map(|member| self.argument(member.name(), member.name(), &member.node)).collect();
+            self.resource.arguments.extend(arguments);
+            let removes = "It removes whatever it does not list, and the input does not show what that is.";
+            self.resource.assumptions.push(removes.to_owned());
+        }
+        if !is_authored {
+            return;
+        }
+        // No block at all reads as an empty list.
+        let is_set =
+            |member: &&Member| !member.node.is_null() && !(member.name() == "inline_policy" && member.node.is_unset());
+        let set = attributes.members().iter().filter(is_set);
+        self.resource.managed_sections =
+            set.filter_map(|member| types::section_managed_by(type_name, member.name())).collect();
+        // A key is never without a policy: it keeps the one it has, or gets AWS's default.
+        if self.resource_type.policy_kind == PolicyKind::Key && self.resource_type.model == Model::Searched {
+            let kept = Unknown::call("the policy that the key keeps or is given", [], Shape::Any);
+            let kept = kept.labelled("the policy that the key keeps or is given").at(attributes.span);
+            self.resource
+                .stand_ins
+                .extend(["policy", "KeyPolicy"].map(|path| (path.into(), StandIn::Unknown(kept.clone()))));
+        }
+    }
+
+    fn argument(&self, attribute: &str, path: &str, value: &Node) -> Argument {
+        Argument {
+            path: path.into(),
+            value: value.clone(),
+            is_sensitive: self.declaration.sensitive.contains(attribute),
+        }
+    }
+}
+
+/// Hidden as unchanged, or lost with the lines around it.
+fn is_out_of_sight(node: &Node) -> bool {
+    node.is_unknown_by(&Origin::Elided) || node.is_unknown_by(&Origin::Cut)
+}

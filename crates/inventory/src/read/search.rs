@@ -1,0 +1,318 @@
+//! Finds policies by their content, under any attribute of any provider's resource.
+
+use policy_diff_report::PolicyKind;
+use policy_diff_source::embedded::decode;
+use policy_diff_source::limits::MAX_NESTING;
+use policy_diff_source::names::{folded, is_named};
+use policy_diff_source::{Member, Node, Origin, Parsed, Value};
+use rustc_hash::FxHashSet;
+
+use super::documents::as_text;
+use super::{Declaration, Reading};
+use crate::attachment::{Attached, Attachment, Role, Section};
+use crate::policy::{STATEMENT_KEYS, is_meant_as_policy, is_policy, is_policy_arn, is_statement};
+use crate::resource::{Argument, StandIn};
+use crate::types::{self, Model, POLICY_ATTRIBUTES};
+
+/// Keys are cut to this many bytes in a path, so that paths stay short.
+const LONGEST_KEY: usize = 80;
+
+/// What AWS or the provider fills in. It follows from the rest.
+const RESULTS: &[&str] = &["id", "arn", "outputs", "createdate", "uniqueid", "timeouts"];
+
+struct Search<'r, 'a> {
+    reading: &'r mut Reading<'a>,
+    attribute: &'a str,
+    role: Role,
+    kind: PolicyKind,
+    /// Whether an attribute's name can make a policy of a value that does not look like one.
+    trusts_names: bool,
+    /// Whether each value that is no policy is recorded as an argument.
+    records_arguments: bool,
+    path: String,
+}
+
+impl<'a> Reading<'a> {
+    pub(super) fn search(&mut self, member: &'a Member) -> Parsed<()> {
+        let (attribute, type_name) = (member.name(), self.declaration.type_name);
+        let is_unmodelled = self.resource_type.model == Model::Unmodelled;
+        let is_result = !self.declaration.is_authored && is_named(attribute, RESULTS);
+        // `output` is this resource's own copy of `input`.
+        if (member.as_rest().is_some() && !is_unmodelled) || (type_name, attribute) == ("terraform_data", "output") {
+            return Ok(());
+        }
+        let (mut role, mut kind) = (self.resource_type.role, self.resource_type.policy_kind);
+        let mut named_as_policy = is_named(attribute, POLICY_ATTRIBUTES);
+        if kind == PolicyKind::ServiceControl {
+            kind = match self.attributes().find(&["type"]).and_then(|member| member.node.as_str()) {
+                None | Some("SERVICE_CONTROL_POLICY") => kind,
+                Some("RESOURCE_CONTROL_POLICY") => PolicyKind::ResourceControl,
+                Some(_) => PolicyKind::Unstated,
+            };
+            (role, named_as_policy) =
+                (Role::of(kind), kind != PolicyKind::Unstated && is_named(attribute, &["content"]));
+        }
+        let mut search = Search {
+            attribute,
+            role,
+            kind,
+            trusts_names: self.resource_type.model != Model::NotIam,
+            records_arguments: is_unmodelled && !is_result && !types::is_label(attribute),
+            path: member.key.shown().to_string(),
+            reading: self,
+        };
+        search.visit_member(member, named_as_policy, 0)
+    }
+}
+
+impl Search<'_, '_> {
+    fn visit_member(&mut self, member: &Member, named_as_policy: bool, depth: usize) -> Parsed<()> {
+        let value = &member.node;
+        if let Some(role) = link_role(member).filter(|_| self.trusts_names && !value.is_unset()) {
+            self.reading.link(role, Section::at(&self.path), self.attribute, value);
+            return Ok(());
+        }
+        // SAM makes statements of these lists.
+        if self.path.contains("ResourcePolicy.")
+            && ["Whitelist", "Blacklist"].iter().any(|e| member.name().ends_with(e))
+        {
+            return self.found(&as_text(value));
+        }
+        self.visit(value, named_as_policy, depth)
+    }
+
+    fn visit(&mut self, node: &Node, named_as_policy: bool, depth: usize) -> Parsed<()> {
+        let named_as_policy = named_as_policy && self.trusts_names;
+        let found_so_far = self.reading.resource.attachments.len();
+        match &node.value {
+            _ if node.is_unset() => {
+                self.record(node);
+                return Ok(());
+            }
+            Value::Unknown(_) => return self.visit_unknown(node, named_as_policy),
+            Value::Text(_) | Value::Interpolated(_) => self.visit_text(node, named_as_policy, depth)?,
+            Value::Object(_) if is_policy(node) || (named_as_policy && self.is_misspelt(node)) => self.found(node)?,
+            _ if node.items().iter().any(is_statement) || (named_as_policy && is_cut_statement(node)) => {
+                self.found(node)?
+            }
+            Value::Object(_) if is_statement_argument(node) && !self.records_arguments => self.found(&as_text(node))?,
+            Value::Object(_) if is_template_resource(node) && !self.reading.declaration.type_name.contains("::") => {
+                self.record(node);
+                self.visit_template_resource(node)?;
+            }
+            Value::Object(members) => {
+                for member in members.iter() {
+                    let length = self.enter(".", &member.key.shown(), "");
+                    match member.key.as_str() {
+                        Some(key) => self.visit_member(member, is_named(key, POLICY_ATTRIBUTES), depth + 1)?,
+                        None if member.as_rest().is_some() => self.record(&member.node),
+                        None => {
+                            self.record(&member.key);
+                            self.visit(&member.node, false, depth + 1)?;
+                        }
+                    }
+                    self.path.truncate(length);
+                }
+            }
+            Value::List(versions) if versions.iter().any(is_default_version) => {
+                versions.iter().filter(|v| is_default_version(v)).try_for_each(|v| self.visit(v, false, depth + 1))?;
+            }
+            Value::List(items) => self.visit_items(node, items, depth)?,
+            Value::Null | Value::Bool(_) | Value::Number(_) => self.record(node),
+        }
+        if named_as_policy && self.reading.resource.attachments.len() == found_so_far {
+            self.reading.resource.stand_ins.push((self.path.as_str().into(), StandIn::Foreign(as_text(node))));
+        }
+        Ok(())
+    }
+
+    fn visit_text(&mut self, text: &Node, named_as_policy: bool, depth: usize) -> Parsed<()> {
+        let mentions_iam = text.mentions("Statement") || text.mentions("AWS::IAM::");
+        match (named_as_policy || mentions_iam).then(|| decode(text)).flatten() {
+            Some(Ok(inner)) if is_policy(&inner) || (named_as_policy && self.is_misspelt(&inner)) => self.found(text),
+            Some(Ok(inner)) if depth < MAX_NESTING / 2 => self.visit(&inner, false, depth + 1),
+            None if named_as_policy && !text.is_known() => self.found(text),
+            Some(Err(_)) if named_as_policy && (mentions_iam || !text.is_known()) => self.found(text),
+            None if named_as_policy && quotes_iam(text) => self.found(text),
+            // A script or a template that holds a policy somewhere can only be compared as text.
+            Some(Ok(_)) => self.found(&as_text(text)),
+            _ if quotes_iam(text) || is_made_from_policy(text) => self.found(&as_text(text)),
+            _ => {
+                self.record(text);
+                Ok(())
+            }
+        }
+    }
+
+    fn visit_unknown(&mut self, node: &Node, named_as_policy: bool) -> Parsed<()> {
+        if named_as_policy || is_made_from_policy(node) {
+            return self.found(node);
+        }
+        self.record(node);
+        if !node.is_unknown_by(&Origin::Elided) {
+            // An unknown item may stand for any item of its list.
+            let path = self.path.rsplit_once('[').filter(|_| self.path.ends_with(']')).map_or(&*self.path, |cut| cut.0);
+            self.reading.resource.stand_ins.push((path.into(), StandIn::Unknown(node.clone())));
+        }
+        Ok(())
+    }
+
+    fn visit_items(&mut self, list: &Node, items: &[Node], depth: usize) -> Parsed<()> {
+        let records_items = self.records_arguments;
+        // What a module makes of a list may rest on its order, and plain values are best shown as one list.
+        if records_items && !items.iter().any(|item| item.is_object() || item.is_list()) {
+            self.record(list);
+            self.records_arguments = false;
+        }
+        let is_secret = self.reading.declaration.sensitive.contains(self.attribute);
+        for (index, item) in items.iter().enumerate() {
+            let label = match item_label(item, items.len() == 1) {
+                _ if self.records_arguments => index.to_string(),
+                Some(label) if is_secret => format!("{:04x}", label.digest().0 >> 112),
+                Some(label) => label.shown().to_string(),
+                None => if items.len() == 1 { "0" } else { "*" }.to_owned(),
+            };
+            let length = self.enter("[", &label, "]");
+            self.visit(item, false, depth + 1)?;
+            self.path.truncate(length);
+        }
+        self.records_arguments = records_items;
+        Ok(())
+    }
+
+    /// A template's resource, inside a stack's body or another tool's file.
+    fn visit_template_resource(&mut self, node: &Node) -> Parsed<()> {
+        let Some(attributes) = node.get("Properties") else { return Ok(()) };
+        let type_name = node.text_at("Type").unwrap_or_default();
+        let inner = Declaration { type_name, attributes, ..self.reading.declaration }.read()?;
+        let resource = &mut self.reading.resource;
+        resource.attachments.extend(inner.attachments.into_iter().map(|attachment| Attachment {
+            section: Section::at(&format!("{}: {}", self.path, attachment.section.name())),
+            attribute: self.attribute.into(),
+            ..attachment
+        }));
+        let is_sensitive = self.reading.declaration.sensitive.contains(self.attribute);
+        let arguments = inner.arguments.into_iter().filter(|_| !self.records_arguments);
+        resource.arguments.extend(arguments.map(|argument| Argument {
+            path: format!("{}: {}", self.path, argument.path).into(),
+            is_sensitive,
+            ..argument
+        }));
+        Ok(())
+    }
+
+    fn is_misspelt(&self, node: &Node) -> bool {
+        (self.reading.declaration.is_authored || self.kind != PolicyKind::Unstated) && is_meant_as_policy(node)
+    }
+
+    fn found(&mut self, node: &Node) -> Parsed<()> {
+        if let Some(document) = self.reading.document(node, None)? {
+            self.reading.attach(
+                self.role,
+                self.kind,
+                Section::at(&self.path),
+                self.attribute,
+                Attached::Inline(document),
+            );
+        }
+        Ok(())
+    }
+
+    /// A tool prints null or an empty value for what was never set. A person who writes one means it.
+    fn record(&mut self, value: &Node) {
+        if self.records_arguments && (self.reading.declaration.is_authored || !value.is_unset()) {
+            let argument = self.reading.argument(self.attribute, &self.path, value);
+            self.reading.resource.arguments.push(argument);
+        }
+    }
+
+    /// Extends the path, and returns its length before.
+    fn enter(&mut self, opener: &str, key: &str, closer: &str) -> usize {
+        let length = self.path.len();
+        let head = &key[..key.floor_char_boundary(LONGEST_KEY)];
+        // Two long keys that start alike must not share a path.
+        let tail =
+            (head.len() < key.len()).then(|| format!("…{:x}", Node::text(key, self.reading.resource.span).digest().0));
+        self.path.extend([opener, head, tail.as_deref().unwrap_or_default(), closer]);
+        length
+    }
+}
+
+/// What tells an item from the others in its list: its name, its id, or else its other plain values. Never its place.
+fn item_label(item: &Node, is_alone: bool) -> Option<Node> {
+    let is_plain = |member: &&Member| {
+        !is_named(member.name(), POLICY_ATTRIBUTES)
+            && member.as_rest().is_none()
+            && !member.node.is_unset()
+            && !member.node.is_list()
+            && !member.node.is_object()
+            && !member.node.mentions("Statement")
+    };
+    let plain = || item.members().iter().filter(is_plain);
+    let ending = |end: &str| plain().find(|member| member.name().ends_with(end));
+    // An API's reply, unlike a Terraform block, starts with the item's own id.
+    let own = item.find(&["name", "policyname", "rolename", "username", "groupname"]);
+    match own.or_else(|| ["Id", "Name", "Arn", "ARN"].into_iter().find_map(ending)) {
+        Some(member) => Some(member.node.clone()),
+        None if is_alone || plain().next().is_none() => None,
+        None => Some(Node::object(plain().cloned(), item.span)),
+    }
+}
+
+/// Boundaries and attachments go by many names in modules, manifests and other providers.
+fn link_role(member: &Member) -> Option<Role> {
+    if !["olic", "oundary"].iter().any(|word| member.name().contains(word)) {
+        return None;
+    }
+    let name = folded(member.name());
+    let ends = |ends: &[&str]| ends.iter().any(|end| name.ends_with(end));
+    if matches!(member.node.value, Value::Bool(_)) {
+        None
+    } else if ends(&["permissionsboundary", "permissionsboundaryarn"]) {
+        Some(Role::Boundary)
+    } else {
+        let names_policies = ends(&["managedpolicyarns", "managedpolicies", "attachedpolicies"]);
+        (names_policies || member.node.items().iter().any(is_policy_arn)).then_some(Role::Identity)
+    }
+}
+
+/// Some unknown in it is worked out from a policy.
+fn is_made_from_policy(node: &Node) -> bool {
+    let is_document = |node: &Node| {
+        node.unknowns().any(|unknown| {
+            matches!(unknown.origin(), Origin::Attribute { address, .. } if address.starts_with("data.aws_iam_policy_document."))
+        })
+    };
+    let mut is_source = |node: &Node| is_policy(node) || is_statement(node) || quotes_iam(node) || is_document(node);
+    is_document(node) || node.unknowns().any(|unknown| unknown.any_operand(&mut FxHashSet::default(), &mut is_source))
+}
+
+/// A policy or a template is somewhere in the text, as JSON or as YAML.
+fn quotes_iam(text: &Node) -> bool {
+    let signs = [
+        ["\"Statement\"", "\"Effect\""],
+        ["\\\"Statement\\\"", "Effect"],
+        ["Statement:", "Effect:"],
+        ["AWS::IAM::", "Properties"],
+    ];
+    signs.iter().any(|words| words.iter().all(|word| text.mentions(word)))
+}
+
+/// What is left of a policy whose outer lines were cut.
+fn is_cut_statement(node: &Node) -> bool {
+    STATEMENT_KEYS.iter().any(|key| node.has(key))
+}
+
+/// A statement as modules take it. What they make of it is not in the input.
+fn is_statement_argument(node: &Node) -> bool {
+    let has = |keys: [&str; 2]| keys.iter().any(|key| node.has(key));
+    has(["actions", "not_actions"]) && (has(["resources", "not_resources"]) || has(["effect", "sid"]))
+}
+
+fn is_template_resource(node: &Node) -> bool {
+    node.text_at("Type").is_some_and(|type_name| type_name.contains("::"))
+}
+
+fn is_default_version(node: &Node) -> bool {
+    node.is_true_at("IsDefaultVersion") && node.has("Document")
+}

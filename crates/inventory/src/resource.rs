@@ -1,0 +1,233 @@
+//! One resource on one side: a role, a bucket, a module call, a bare document.
+
+use policy_diff_report::PolicyKind;
+use policy_diff_source::{Node, Span, Text, Unknown};
+
+use crate::attachment::{Attached, Attachment, Document, Role, Section};
+
+#[derive(Clone, Debug)]
+pub struct Resource {
+    /// What the input calls it: a Terraform address, a logical id, an entity's name, or `policy`.
+    pub address: Text,
+    pub span: Span,
+    pub kind: ResourceKind,
+    /// Its name in AWS.
+    pub name: Option<Node>,
+    /// Other values by which an attachment may name it.
+    pub aliases: Vec<Node>,
+    pub scope: Scope,
+    /// It exists only if all of these hold.
+    pub conditions: Vec<Unknown>,
+    /// Those that it declares, on itself or on others.
+    pub attachments: Vec<Attachment>,
+    /// Values that bear on access in a way that is not modelled. Any change to one is `unknown`.
+    pub arguments: Vec<Argument>,
+    /// By path: what stands where the other side may show a policy.
+    pub stand_ins: Vec<(Text, StandIn)>,
+    /// Sections that an attribute manages only while it is set. Unset, it leaves them in AWS as they are.
+    pub managed_sections: Vec<Section>,
+    pub visibility: Visibility,
+    pub custody: Custody,
+    pub gaps: Vec<Gap>,
+    /// Guesses that the reader made, as sentences.
+    pub assumptions: Vec<String>,
+    /// Data blocks that may feed a document that is not known until apply.
+    pub pending: Vec<Attachment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ResourceKind {
+    Role,
+    User,
+    Group,
+    PermissionSet,
+    /// One of SAM's functions or state machines, which stands for the role that SAM makes for it.
+    Function,
+    /// A managed policy, or one of an organisation.
+    Policy,
+    /// A document that the input puts on nothing.
+    Document,
+    /// A module, a nested stack or a macro, whose code is not in the input.
+    Call,
+    /// By a noun such as `bucket`, or else by its type.
+    Other(Text),
+}
+
+/// Where a resource lives. Each part is there only if the input says.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scope {
+    pub account: Option<Text>,
+    /// Stands for the account that its provider signs in to.
+    pub provider: Option<Unknown>,
+    /// Never set for IAM's own resources.
+    pub region: Option<Node>,
+}
+
+/// Whether two things are one thing in AWS. Worst last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sameness {
+    Same,
+    Unsure,
+    Different,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Argument {
+    /// `version`, `node_groups.main.policies`.
+    pub path: Text,
+    pub value: Node,
+    pub is_sensitive: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum StandIn {
+    /// May be any policy.
+    Unknown(Node),
+    /// Called a policy, but not IAM's.
+    Foreign(Node),
+}
+
+/// Which of its sections the input shows. One that is shown and has no attachment is known to be empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Visibility {
+    #[default]
+    Whole,
+    /// These, and those that have an attachment.
+    Only(Vec<Section>),
+}
+
+/// How far the input answers for a resource.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Custody {
+    #[default]
+    Managed,
+    /// What it put in AWS stays there once it is gone from the input.
+    Retained,
+    /// One of AWS's own policies. It is listed only while something uses it, so its coming and going is no change.
+    Borrowed,
+    /// A data source. Attachments may name it, and it is never compared.
+    LookedUp,
+    /// A document that another resource takes in, and that is judged there.
+    Used,
+}
+
+/// Something that the input is known to leave out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// Planning stopped at an error.
+    Failed,
+    /// A plan's summary counts more resources than are shown.
+    Truncated,
+    /// Some changes are left to a later run.
+    Deferred,
+    /// A list goes on in another page.
+    Paged,
+    /// The paste starts or ends inside a resource.
+    Cut,
+    /// This line, from 1, could not be understood.
+    UnreadLine(usize),
+}
+
+impl Resource {
+    pub fn new(address: &str, kind: ResourceKind, span: Span) -> Self {
+        Self {
+            address: address.into(),
+            span,
+            kind,
+            name: None,
+            aliases: Vec::new(),
+            scope: Scope::default(),
+            conditions: Vec::new(),
+            attachments: Vec::new(),
+            arguments: Vec::new(),
+            stand_ins: Vec::new(),
+            managed_sections: Vec::new(),
+            visibility: Visibility::Whole,
+            custody: Custody::Managed,
+            gaps: Vec::new(),
+            assumptions: Vec::new(),
+            pending: Vec::new(),
+        }
+    }
+
+    /// Documents that stand alone, and are judged together.
+    pub fn of_documents(address: &str, documents: impl IntoIterator<Item = Document>, span: Span) -> Self {
+        let attach = |document| {
+            Attachment::new(Role::Unstated, PolicyKind::Unstated, Section::Policy, Attached::Inline(document))
+        };
+        Self {
+            attachments: documents.into_iter().map(attach).collect(),
+            ..Self::new(address, ResourceKind::Document, span)
+        }
+    }
+
+    pub fn documents(&self) -> impl Iterator<Item = &Document> {
+        self.attachments.iter().filter_map(Attachment::document)
+    }
+
+    /// It is an identity, or declares something about access.
+    pub fn bears_on_access(&self) -> bool {
+        self.kind.is_identity() || !self.attachments.is_empty() || !self.arguments.is_empty()
+    }
+
+    pub fn shows(&self, section: &Section) -> bool {
+        match &self.visibility {
+            Visibility::Whole => true,
+            Visibility::Only(sections) => {
+                sections.contains(section) || self.attachments.iter().any(|attachment| attachment.section == *section)
+            }
+        }
+    }
+
+    /// By name and scope. Where either does not say, nothing speaks against it.
+    pub fn sameness(&self, other: &Self) -> Sameness {
+        Sameness::of(self.name.as_ref(), other.name.as_ref()).max(self.scope.sameness(&other.scope))
+    }
+}
+
+impl ResourceKind {
+    /// Policies that other resources put on it count as its own.
+    pub fn is_identity(&self) -> bool {
+        matches!(self, Self::Role | Self::User | Self::Group | Self::PermissionSet | Self::Function)
+    }
+
+    /// It lives in an account, and in no region.
+    pub fn is_global(&self) -> bool {
+        matches!(self, Self::Role | Self::User | Self::Group | Self::Policy)
+    }
+
+    pub fn noun(&self) -> &str {
+        match self {
+            Self::Role => "role",
+            Self::User => "user",
+            Self::Group => "group",
+            Self::PermissionSet => "permission set",
+            Self::Function => "function",
+            Self::Policy => "policy",
+            Self::Document => "document",
+            Self::Call => "module or stack",
+            Self::Other(noun) => noun,
+        }
+    }
+}
+
+impl Scope {
+    pub fn sameness(&self, other: &Self) -> Sameness {
+        let account = match (self.account.as_ref().zip(other.account.as_ref()), &self.provider, &other.provider) {
+            (Some((own, theirs)), ..) if own != theirs => Sameness::Different,
+            (None, Some(own), Some(theirs)) if own != theirs => Sameness::Unsure,
+            _ => Sameness::Same,
+        };
+        account.max(Sameness::of(self.region.as_ref(), other.region.as_ref()))
+    }
+}
+
+impl Sameness {
+    fn of(one: Option<&Node>, other: Option<&Node>) -> Self {
+        match one.zip(other) {
+            Some((one, other)) if one != other && one.is_known() && other.is_known() => Self::Different,
+            Some((one, other)) if one != other => Self::Unsure,
+            _ => Self::Same,
+        }
+    }
+}

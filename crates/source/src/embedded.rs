@@ -1,0 +1,105 @@
+//! JSON inside a string: plain, escaped or percent-encoded, and perhaps with unknown pieces.
+
+use crate::diagnostic::{Diagnostic, Parsed};
+use crate::json;
+use crate::span::Span;
+use crate::value::{Concatenation, Member, Node, Piece, Unknown, Value};
+
+/// JSON may be escaped again at each hop through a log or a shell.
+const MAX_ESCAPES: usize = 4;
+
+/// Keeps an unknown's seat while the text around it is scanned. Unicode reserves it for a program's own use.
+const SEAT: char = '\u{FDD0}';
+
+/// The JSON that a text holds. `None` if it holds none, or is no text.
+pub fn decode(node: &Node) -> Option<Parsed<Node>> {
+    match &node.value {
+        Value::Text(text) => decode_text(text, node.span),
+        Value::Interpolated(_) if node.known_pieces().any(|piece| piece.contains(SEAT) || has_escaped_seat(piece)) => {
+            None
+        }
+        Value::Interpolated(pieces) => {
+            let unknowns: Vec<_> = node.unknowns().collect();
+            let seated = with_seats(pieces);
+            let root = seated.trim_start().starts_with(['{', '[']).then(|| json::parse_embedded(&seated, node.span))?;
+            Some(root.map(|root| with_unknowns(&root, &unknowns)))
+        }
+        _ => None,
+    }
+}
+
+pub fn decode_text(text: &str, span: Span) -> Option<Parsed<Node>> {
+    decode_escaped(text, span, MAX_ESCAPES)
+}
+
+fn decode_escaped(text: &str, span: Span, escapes_left: usize) -> Option<Parsed<Node>> {
+    let text = text.trim_start_matches('\u{FEFF}').trim();
+    let unescape = |quoted: &str| {
+        let (inner, length) = json::unquote(quoted)?;
+        decode_escaped(&inner, span, escapes_left.checked_sub(1).filter(|_| length == quoted.len())?)
+    };
+    match text.bytes().next()? {
+        b'"' => unescape(text),
+        b'{' | b'[' if text.trim_start_matches(['{', '[', ' ']).starts_with('\\') => unescape(&format!("\"{text}\"")),
+        b'{' | b'[' => Some(json::parse_embedded(text, span)),
+        b'%' => Some(decode_percents(text, span)),
+        _ => None,
+    }
+}
+
+/// Replies spell a space `%20`, and request bodies spell it `+`.
+fn decode_percents(text: &str, span: Span) -> Parsed<Node> {
+    if text.starts_with("%25") {
+        let twice = Diagnostic::at(span, "The text is percent-encoded twice.");
+        return Err(twice.suggest("Decode it once, and paste the result."));
+    }
+    let unwrapped = text.replace(['\r', '\n'], "");
+    let spaced = if unwrapped.contains("%20") { unwrapped } else { unwrapped.replace('+', " ") };
+    let decoded = percent_encoding::percent_decode_str(&spaced).decode_utf8();
+    json::parse_embedded(&decoded.map_err(|_| Diagnostic::at(span, "The percent-encoded text is not UTF-8."))?, span)
+}
+
+fn has_escaped_seat(text: &str) -> bool {
+    text.split("\\u").skip(1).any(|code| code.get(..4).is_some_and(|code| code.eq_ignore_ascii_case("fdd0")))
+}
+
+/// Each unknown as its number between two seats. One that stands for a whole value is put in quotes.
+fn with_seats(pieces: &[Piece]) -> String {
+    let (mut text, mut count) = (String::new(), 0);
+    let (mut in_string, mut escaped) = (false, false);
+    for piece in pieces {
+        if let Piece::Text(known) = piece {
+            for byte in known.bytes() {
+                in_string ^= byte == b'"' && !escaped;
+                escaped = byte == b'\\' && !escaped;
+            }
+            text.push_str(known);
+        } else {
+            let quote = if in_string { "" } else { "\"" };
+            text += &format!("{quote}{SEAT}{count}{SEAT}{quote}");
+            count += 1;
+        }
+    }
+    text
+}
+
+fn with_unknowns(node: &Node, unknowns: &[&Unknown]) -> Node {
+    let filled = |node: &Node| with_unknowns(node, unknowns);
+    match &node.value {
+        Value::Text(seated) if seated.contains(SEAT) => {
+            let mut text = Concatenation::default();
+            for (place, piece) in seated.split(SEAT).enumerate() {
+                match piece.parse().ok().filter(|_| place % 2 == 1).and_then(|number: usize| unknowns.get(number)) {
+                    Some(&unknown) => text.push_unknown(unknown.clone()),
+                    None => text.push_str(piece),
+                }
+            }
+            text.finish(node.span)
+        }
+        Value::List(items) => Node::list(items.iter().map(filled), node.span),
+        Value::Object(members) => {
+            Node::object(members.iter().map(|m| Member { key: filled(&m.key), node: filled(&m.node) }), node.span)
+        }
+        _ => node.clone(),
+    }
+}

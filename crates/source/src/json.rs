@@ -1,0 +1,277 @@
+//! JSON with comments and trailing commas. `jsonc-parser` scans it, and the tokens go straight into the value tree.
+
+use std::borrow::Cow;
+
+use jsonc_parser::errors::ParseErrorKind;
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{Scanner, ScannerOptions};
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::{Diagnostic, Parsed};
+use crate::limits::{MAX_NESTING, too_deep};
+use crate::span::{File, Span};
+use crate::value::{Member, Node, Text, Value};
+
+/// Up to this many keys, comparing each pair is quicker than hashing.
+const FEW_KEYS: usize = 12;
+const RECENT_KEYS: usize = 64;
+
+const STRICT: ScannerOptions = ScannerOptions {
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// The one value from `start` to the end. Statements copied out of a list, commas and all, come back as that list.
+pub fn parse(file: File, start: usize) -> Parsed<Node> {
+    Parser::new(file, start, None).only_value()
+}
+
+/// The value at `start`, whatever follows it.
+pub fn parse_leading(file: File, start: usize) -> Parsed<Node> {
+    let mut parser = Parser::new(file, start, None);
+    let token = parser.next()?;
+    parser.value(token, 0)
+}
+
+/// The one value in a string's content. Every place in it is the string's.
+pub fn parse_embedded(text: &str, span: Span) -> Parsed<Node> {
+    Parser::new(File { id: span.file, text }, 0, Some(span)).only_value()
+}
+
+/// The content of the quoted string that `text` starts with, and its length in `text`.
+pub fn unquote(text: &str) -> Option<(Cow<'_, str>, usize)> {
+    let mut scanner = Scanner::new(text, &STRICT);
+    match scanner.scan() {
+        Ok(Some(Token::String(content))) if scanner.token_start() == 0 => Some((content, scanner.token_end())),
+        _ => None,
+    }
+}
+
+/// `null`, `true`, `false` or a number.
+pub fn literal(word: &str) -> Option<Value> {
+    parse_embedded(word, Span::BUILT_IN).ok().map(|node| node.value).filter(|_| !word.starts_with(['"', '[', '{']))
+}
+
+/// Keys that are not known may repeat.
+pub fn refuse_repeated_keys(members: &[Member]) -> Parsed<()> {
+    let mut seen = FxHashMap::default();
+    for (index, member) in members.iter().enumerate().filter(|(_, member)| member.as_rest().is_none()) {
+        let first = if members.len() <= FEW_KEYS {
+            members[..index].iter().find(|earlier| earlier.key == member.key).map(|earlier| earlier.key.span)
+        } else {
+            seen.insert(&member.key, member.key.span)
+        };
+        if let Some(first) = first {
+            return Err(Diagnostic::repeated("key", &member.key.shown(), first, member.key.span));
+        }
+    }
+    Ok(())
+}
+
+struct Parser<'a> {
+    file: File<'a>,
+    scanner: Scanner<'a>,
+    /// Where the scanner's text starts in the file.
+    base: usize,
+    /// Where the latest token starts in the file.
+    start: usize,
+    /// The place of everything, when the text is not the input itself.
+    fixed_span: Option<Span>,
+    /// Keys repeat all through a document, so the latest are shared.
+    recent_keys: [Option<Text>; RECENT_KEYS],
+    /// The items and members of all that is still open, so that each list is allocated once, at its final size.
+    items: Vec<Node>,
+    members: Vec<Member>,
+}
+
+/// `None` is the end of the text.
+type Next<'a> = Option<Token<'a>>;
+
+impl<'a> Parser<'a> {
+    fn new(file: File<'a>, start: usize, fixed_span: Option<Span>) -> Self {
+        let scanner = Scanner::new(&file.text[start..], &STRICT);
+        let (items, members, recent_keys) = (Vec::new(), Vec::new(), [const { None }; RECENT_KEYS]);
+        Self { file, scanner, base: start, start, fixed_span, recent_keys, items, members }
+    }
+
+    fn only_value(&mut self) -> Parsed<Node> {
+        let token = self.next()?;
+        let mut values = vec![self.value(token, 0)?];
+        loop {
+            match self.next()? {
+                None => break,
+                Some(Token::Comma) => match self.next()? {
+                    None => break,
+                    token => values.push(self.value(token, 1)?),
+                },
+                Some(_) => {
+                    let more = Diagnostic::at(self.span(), "More text follows the end of the JSON value.");
+                    return Err(more.suggest("Give one document a side."));
+                }
+            }
+        }
+        Ok(match <[Node; 1]>::try_from(values) {
+            Ok([only]) => only,
+            Err(values) => {
+                let span = values[0].span.to(self.span());
+                Node::list(values, span)
+            }
+        })
+    }
+
+    /// The next token that is not a comment. Text that the scanner refuses comes back as a word.
+    fn next(&mut self) -> Parsed<Next<'a>> {
+        loop {
+            let token = self.scanner.scan();
+            self.start = self.base + self.scanner.token_start();
+            let rest = &self.file.text[self.start..];
+            match token {
+                Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
+                Ok(Some(Token::Word(_))) | Err(_) if let length @ 1.. = filler_length(rest) => {
+                    self.resume_after(length)
+                }
+                // An account id may have leading zeros.
+                Ok(Some(Token::Number("0")))
+                    if let digits @ 2.. = rest.bytes().take_while(u8::is_ascii_digit).count() =>
+                {
+                    self.resume_after(digits);
+                    return Ok(Some(Token::Number(&rest[..digits])));
+                }
+                Ok(token) => return Ok(token),
+                Err(error) => {
+                    return match error.kind() {
+                        ParseErrorKind::UnterminatedCommentBlock => {
+                            Err(Diagnostic::at(self.span(), "This comment is never closed."))
+                        }
+                        ParseErrorKind::String(_)
+                            if self.file.text[self.base + error.range().start..].starts_with('\\') =>
+                        {
+                            self.start = self.base + error.range().start;
+                            Err(Diagnostic::at(self.span(), "This is not a valid escape."))
+                        }
+                        ParseErrorKind::String(_) => Err(Diagnostic::at(
+                            self.span(),
+                            "This string is not closed on its line, or holds a tab or another control character.",
+                        )),
+                        _ => Ok(Some(Token::Word(""))),
+                    };
+                }
+            }
+        }
+    }
+
+    fn resume_after(&mut self, length: usize) {
+        self.base = self.start + length;
+        self.scanner = Scanner::new(&self.file.text[self.base..], &STRICT);
+    }
+
+    /// Of the latest token.
+    fn span(&self) -> Span {
+        self.fixed_span.unwrap_or_else(|| self.file.id.span(self.start..self.base + self.scanner.token_end()))
+    }
+
+    fn value(&mut self, token: Next, depth: usize) -> Parsed<Node> {
+        let first = self.span();
+        let value = match token {
+            Some(Token::String(text)) => Value::Text(text.into()),
+            Some(Token::Number(digits)) => Value::Number(digits.into()),
+            Some(Token::Boolean(truth)) => Value::Bool(truth),
+            Some(Token::Null) => Value::Null,
+            Some(Token::OpenBrace | Token::OpenBracket) if depth >= MAX_NESTING => return Err(too_deep(first)),
+            Some(Token::OpenBrace) => self.object(depth + 1)?,
+            Some(Token::OpenBracket) => self.list(depth + 1)?,
+            _ => return Err(self.unexpected("a value")),
+        };
+        Ok(Node::new(value, first.to(self.span())))
+    }
+
+    fn list(&mut self, depth: usize) -> Parsed<Value> {
+        let first = self.items.len();
+        loop {
+            let item = match self.next()? {
+                Some(Token::CloseBracket) => break,
+                token => self.value(token, depth)?,
+            };
+            self.items.push(item);
+            match self.next()? {
+                Some(Token::Comma) => {}
+                Some(Token::CloseBracket) => break,
+                _ => return Err(self.unexpected("a comma or \"]\"")),
+            }
+        }
+        Ok(Value::List(self.items.drain(first..).collect()))
+    }
+
+    fn object(&mut self, depth: usize) -> Parsed<Value> {
+        let first = self.members.len();
+        loop {
+            let key = match self.next()? {
+                Some(Token::CloseBrace) => break,
+                Some(Token::String(key)) => Node::text(self.shared(&key), self.span()),
+                _ => return Err(self.unexpected("a key in double quotes")),
+            };
+            if !matches!(self.next()?, Some(Token::Colon)) {
+                return Err(self.unexpected("a colon after the key"));
+            }
+            let token = self.next()?;
+            let node = self.value(token, depth)?;
+            self.members.push(Member { key, node });
+            match self.next()? {
+                Some(Token::Comma) => {}
+                Some(Token::CloseBrace) => break,
+                _ => return Err(self.unexpected("a comma or \"}\"")),
+            }
+        }
+        refuse_repeated_keys(&self.members[first..])?;
+        Ok(Value::Object(self.members.drain(first..).collect()))
+    }
+
+    fn shared(&mut self, key: &str) -> Text {
+        let first = key.bytes().next().map_or(0, usize::from);
+        match &mut self.recent_keys[(first + 7 * key.len()) % RECENT_KEYS] {
+            Some(known) if **known == *key => known.clone(),
+            place => place.insert(key.into()).clone(),
+        }
+    }
+
+    /// Names no more than punctuation, since the text may be a sensitive value.
+    #[cold]
+    fn unexpected(&self, expected: &str) -> Box<Diagnostic> {
+        let rest = &self.file.text[self.start..];
+        let invalid = Diagnostic::at(self.span(), format!("This is not valid JSON: expected {expected}."));
+        match rest.chars().next() {
+            None => Diagnostic::at(self.span(), format!("The JSON ends too early: expected {expected}."))
+                .suggest("Check that all of it was copied, down to the last bracket."),
+            Some('“' | '”' | '„' | '‘' | '’') => {
+                invalid.suggest("Replace the curly quotes with straight ones (\").")
+            }
+            Some('\'') => invalid.suggest("Replace the single quotes with double ones."),
+            Some('"' | '{' | '[') if expected.contains("comma") => {
+                invalid.suggest("A comma may be missing before this.")
+            }
+            Some('+' | '-') if rest[1..].starts_with(' ') => {
+                invalid.suggest("This looks like a line diff. Give the whole text before and the whole text after.")
+            }
+            _ if rest.starts_with("...") || rest.starts_with('…') => {
+                invalid.suggest("The dots leave something out. Paste the whole policy, or remove them.")
+            }
+            _ if rest.starts_with("${") || rest.starts_with("{{") => {
+                invalid.suggest("This looks like a template. Render it first, or put the placeholder in quotes.")
+            }
+            _ => invalid,
+        }
+    }
+}
+
+/// A `#` comment, or an invisible character that a copy from a web page brings.
+fn filler_length(text: &str) -> usize {
+    match text.chars().next() {
+        Some('#') => text.find(['\n', '\r']).unwrap_or(text.len()),
+        Some(blank @ ('\u{FEFF}' | '\u{200B}')) => blank.len_utf8(),
+        _ => 0,
+    }
+}

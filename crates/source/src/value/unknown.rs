@@ -1,0 +1,244 @@
+//! Making unknown values, and asking what they depend on.
+
+use std::fmt::{self, Write};
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::digest::Digester;
+use super::print::{label, write_expression, write_expressions};
+use super::{Definition, Digest, Node, Origin, Shape, Text, Unknown, Value};
+use crate::span::Span;
+
+impl Unknown {
+    /// A variable or a parameter. `dependencies` are its type, its default and whatever else bounds it.
+    pub fn input(name: &str, dependencies: impl IntoIterator<Item = Node>, shape: Shape) -> Self {
+        Self::new(Origin::Input, name, name, [], dependencies, shape)
+    }
+
+    /// The address does not count in equality: `dependencies` must hold all that decides the value.
+    pub fn attribute(address: &str, name: &str, dependencies: impl IntoIterator<Item = Node>, shape: Shape) -> Self {
+        let label = if name.is_empty() { address.to_owned() } else { format!("{address}.{name}") };
+        let origin = Origin::Attribute { address: address.into(), name: name.into() };
+        Self::new(origin, name, &label, [], dependencies, shape)
+    }
+
+    pub fn call(function: &str, operands: impl IntoIterator<Item = Node>, shape: Shape) -> Self {
+        Self::call_depending_on(function, operands, [], shape)
+    }
+
+    /// A call whose result also rests on something that it is not given, such as a table or a file.
+    pub fn call_depending_on(
+        function: &str,
+        operands: impl IntoIterator<Item = Node>,
+        dependencies: impl IntoIterator<Item = Node>,
+        shape: Shape,
+    ) -> Self {
+        let operands: Vec<_> = operands.into_iter().collect();
+        let label = label(|out| {
+            write!(out, "{function}(")?;
+            write_expressions(&operands, out)?;
+            out.write_char(')')
+        });
+        Self::new(Origin::Call(function.into()), function, &label, operands, dependencies, shape)
+    }
+
+    pub fn choice(condition: Node, yes: Node, no: Node, shape: Shape) -> Self {
+        let label = label(|out| {
+            [("(", &condition), (" ? ", &yes), (" : ", &no)].into_iter().try_for_each(|(sign, operand)| {
+                out.write_str(sign)?;
+                write_expression(operand, out)
+            })?;
+            out.write_char(')')
+        });
+        Self::new(Origin::Choice, "", &label, [condition, yes, no], [], shape)
+    }
+
+    /// `how` is "if", "unless" or "for each of".
+    pub fn guard(how: &str, condition: Node) -> Self {
+        let label = format!("only {how} {}", condition.label());
+        Self::new(Origin::Guard, how, &label, [condition], [], Shape::Items)
+    }
+
+    /// What a tool left out of its output. It is the same as another that was left out at the same place, in the same
+    /// file, and has the same `key`.
+    pub fn withheld(origin: Origin, place: Span, key: &str, shape: Shape) -> Self {
+        let label = match origin {
+            Origin::Elided => "(unchanged, hidden by the plan)",
+            Origin::AfterApply => "(known after apply)",
+            Origin::Sensitive => "(sensitive)",
+            _ => "(outside the pasted lines)",
+        };
+        Self::new(origin, &format!("{} {} {key}", place.file.0, place.start()), label, [], [], shape)
+    }
+
+    /// The document that goes by this name.
+    pub fn missing(name: Node) -> Self {
+        let label = format!("(the document of {})", name.shown());
+        Self::new(Origin::Missing, "", &label, [name], [], Shape::Any)
+    }
+
+    /// Equal only to the same text.
+    pub fn unreadable(text: Node) -> Self {
+        let label = label(|out| out.write_str(&text.shown()));
+        Self::new(Origin::Unreadable, "", &label, [text], [], Shape::Any)
+    }
+
+    fn new(
+        origin: Origin,
+        name: &str,
+        label: &str,
+        operands: impl IntoIterator<Item = Node>,
+        dependencies: impl IntoIterator<Item = Node>,
+        shape: Shape,
+    ) -> Self {
+        let (operands, dependencies): (Rc<[_]>, Rc<[_]>) =
+            (operands.into_iter().collect(), dependencies.into_iter().collect());
+        let mut digester = Digester::default();
+        digester.field(origin.tag(), name.as_bytes());
+        digester.nodes(&operands);
+        digester.nodes(&dependencies);
+        let depth = 1 + operands.iter().chain(&*dependencies).map(depth_of).max().unwrap_or(0);
+        let digest = digester.finish();
+        Self {
+            shape,
+            definition: Rc::new(Definition { digest, origin, label: label.into(), operands, dependencies, depth }),
+        }
+    }
+
+    /// The same value, shown otherwise. The label may quote nothing but its operands, where secrets are sought.
+    pub fn labelled(&self, text: &str) -> Self {
+        let Definition { digest, origin, operands, dependencies, depth, .. } = &*self.definition;
+        let definition = Definition {
+            digest: *digest,
+            origin: origin.clone(),
+            label: label(|out| out.write_str(text)).into(),
+            operands: operands.clone(),
+            dependencies: dependencies.clone(),
+            depth: *depth,
+        };
+        Self { shape: self.shape, definition: Rc::new(definition) }
+    }
+
+    pub fn with_shape(&self, shape: Shape) -> Self {
+        Self { shape, definition: self.definition.clone() }
+    }
+
+    pub fn at(&self, span: Span) -> Node {
+        Node::new(Value::Unknown(self.clone()), span)
+    }
+
+    pub fn digest(&self) -> Digest {
+        self.definition.digest
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.definition.origin
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// For a person: `var.x`, `join(",", var.names)`, `(known after apply)`.
+    pub fn label(&self) -> &Text {
+        &self.definition.label
+    }
+
+    /// What its label is made of.
+    pub fn operands(&self) -> &[Node] {
+        &self.definition.operands
+    }
+
+    /// What else decides it.
+    pub fn dependencies(&self) -> &[Node] {
+        &self.definition.dependencies
+    }
+
+    /// The longest chain of values and unknowns below it.
+    pub fn depth(&self) -> usize {
+        self.definition.depth
+    }
+
+    /// The input says how it is worked out, as opposed to leaving it out.
+    pub fn is_expression(&self) -> bool {
+        use Origin::*;
+        matches!(self.origin(), Input | Attribute { .. } | Call(_) | Choice | Guard)
+    }
+
+    /// Whether the test holds of any value in its operands, or in theirs. Each unknown is entered once, and those in
+    /// `cleared` not at all, so a caller with many questions pays for each unknown once.
+    pub fn any_operand(&self, cleared: &mut FxHashSet<Digest>, test: &mut dyn FnMut(&Node) -> bool) -> bool {
+        let (mut waiting, mut entered) = (vec![self], FxHashSet::default());
+        while let Some(unknown) = waiting.pop() {
+            if cleared.contains(&unknown.digest()) || !entered.insert(unknown.digest()) {
+                continue;
+            }
+            let mut visit = |node| {
+                waiting.extend(Node::unknowns(node));
+                test(node)
+            };
+            if unknown.operands().iter().any(|operand| operand.any(&mut visit)) {
+                return true;
+            }
+        }
+        cleared.extend(entered);
+        false
+    }
+}
+
+impl Origin {
+    fn tag(&self) -> u8 {
+        match self {
+            Self::Input => b'I',
+            Self::Attribute { .. } => b'A',
+            Self::Call(_) => b'F',
+            Self::Choice => b'?',
+            Self::Guard => b'G',
+            Self::Elided => b'E',
+            Self::Cut => b'C',
+            Self::AfterApply => b'L',
+            Self::Sensitive => b'S',
+            Self::Missing => b'M',
+            Self::Unreadable => b'U',
+        }
+    }
+}
+
+fn depth_of(node: &Node) -> usize {
+    let below = match &node.value {
+        Value::List(items) => items.iter().map(depth_of).max(),
+        Value::Object(members) => members.iter().map(|member| depth_of(&member.key).max(depth_of(&member.node))).max(),
+        _ => return node.unknowns().map(Unknown::depth).max().unwrap_or(0),
+    };
+    1 + below.unwrap_or(0)
+}
+
+impl PartialEq for Unknown {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest() == other.digest()
+    }
+}
+
+impl Eq for Unknown {}
+
+impl Hash for Unknown {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.digest().hash(state);
+    }
+}
+
+/// An expression as `${var.x}`, and anything else as its label.
+impl fmt::Display for Unknown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_expression() { write!(f, "${{{}}}", self.label()) } else { f.write_str(self.label()) }
+    }
+}
+
+/// Without its operands, which may be shared many times over.
+impl fmt::Debug for Unknown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self}#{:x}", self.digest().0)
+    }
+}

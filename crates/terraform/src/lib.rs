@@ -1,0 +1,1 @@
+//! Terraform source, plans and state, read into inventories. Knows nothing of pairing.
