@@ -93,3 +93,23 @@ pub enum HeldBy {
     /// leaves it or arrives in it still accounts for edits to their other parts.
     AmongOthers(Vec<usize>),
 }
+
+/// Where a part is in its changeset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PartId {
+    pub subject: usize,
+    pub part: usize,
+}
+
+impl Changeset {
+    /// In order.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = (PartId, &PairedSubject, &PairedPart)> {
+        self.subjects.iter().enumerate().flat_map(|(at, subject)| {
+            subject
+                .parts
+                .iter()
+                .enumerate()
+                .map(move |(index, part)| (PartId { subject: at, part: index }, subject, part))
+        })
+    }
+}

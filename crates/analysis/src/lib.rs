@@ -1,3 +1,52 @@
 //! Pairs two inventories, judges each pair of policies, and projects the result into a report. Knows no file format.
+//!
+//! Each part of a [`Changeset`] is loaded into statements (`load`) and judged into a value (`judge`, with `diff` and
+//! `explain`). `project` then builds the report from those values, and is the only place that masks.
 
 pub mod changeset;
+mod decisions;
+mod diff;
+mod explain;
+mod judge;
+mod load;
+mod normal_form;
+mod options;
+mod project;
+mod redefined;
+mod sensitive;
+mod spelling;
+mod steps;
+mod text_diff;
+mod twins;
+
+use policy_diff_catalogue::Data;
+use policy_diff_report::{Options, Report};
+use policy_diff_source::Parsed;
+
+use crate::changeset::Changeset;
+pub use crate::decisions::decisions;
+use crate::judge::Judge;
+use crate::load::Loader;
+pub use crate::normal_form::normal_form;
+pub use crate::options::check_options;
+use crate::project::{JudgedPart, Names};
+pub use crate::steps::STEP_BUDGET;
+pub use crate::text_diff::text_diff;
+
+/// Judges every part. `options` must have passed [`check_options`].
+pub fn report(changeset: &Changeset, options: &Options, data: &Data) -> Parsed<Report> {
+    // Among many subjects, one invalid document should not cost the answer for the rest.
+    let is_lenient = changeset.sources.plan || changeset.subjects.len() > 1;
+    let (loader, mut judge) = (Loader { options, data }, Judge::new(options, data));
+    let names = Names::of(changeset);
+    let mut judged = Vec::new();
+    for (_, subject, part) in changeset.parts() {
+        let is_sensitive = sensitive::is_sensitive(part, &changeset.secrets);
+        let loaded = match loader.part(part) {
+            Err(invalid) if !is_lenient => return Err(project::refusal(invalid, is_sensitive, &changeset.secrets)),
+            loaded => loaded,
+        };
+        judged.push(JudgedPart { judgement: judge.part(subject, part, loaded, is_sensitive), is_sensitive });
+    }
+    Ok(project::report(changeset, &names, judged))
+}

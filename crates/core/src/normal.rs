@@ -2,51 +2,51 @@
 
 use std::borrow::Cow;
 
-use crate::operator::Family;
-use crate::policy::Target;
+use policy_diff_source::Text;
+
+use crate::operator::OperatorFamily;
 use crate::scalar;
-use crate::template::{Piece, colons, pieces, split_at_opening};
-use crate::value::{REFERENCE_END, REFERENCE_START, Text, has_reference, reference};
+use crate::template::{Segment, colons, has_variable, segments, split_at_opening};
+use crate::unknown::has_symbol;
+
+/// Most values are actions, so they take the way with the fewest copies.
+pub(crate) fn action(written: &Text) -> Text {
+    let mut folded = Text::from(&**written);
+    Text::get_mut(&mut folded).into_iter().for_each(str::make_ascii_lowercase);
+    folded
+}
+
+/// `expands` says whether `${…}` is a variable.
+pub(crate) fn resource(written: &Text, expands: bool) -> Text {
+    shared(written, padded(variables(written, expands)))
+}
+
+/// `None` for a value whose meaning under this operator is not known.
+pub(crate) fn condition_value(family: &OperatorFamily, written: &Text, expands: bool) -> Option<Text> {
+    use OperatorFamily::*;
+    let typed = match family {
+        StringEquals | StringLike => return Some(shared(written, variables(written, expands))),
+        StringIgnoreCase => return Some(variables(written, expands).to_ascii_lowercase().into()),
+        Arn => return Some(resource(written, expands)),
+        Unknown(_) => return Some(written.clone()),
+        Bool | Null => Some(written.to_ascii_lowercase()).filter(|word| word == "true" || word == "false"),
+        // Never rounded: a number too long to compare exactly is equal only to itself.
+        Numeric(_) | Date(_) if scalar::is_too_precise(written) => return None,
+        Numeric(_) => scalar::number(written).map(|number| number.to_string()),
+        Date(_) => scalar::instant(written).map(scalar::instant_text),
+        Address => scalar::network(written).map(|network| network.to_string()),
+        Binary => scalar::canonical_base64(written),
+    };
+    // Read as matching nothing, a value that is filled in later would hide every edit to its statement.
+    let is_filled_later = || is_placeholder(written) || (expands && has_variable(written));
+    typed.map(Text::from).or_else(|| (has_symbol(written) || !is_filled_later()).then(|| written.clone()))
+}
 
 /// The helpers below borrow only a text that is normal as it stands.
-pub(crate) fn normal_value(target: &Target, written: &Text, expands: bool) -> Text {
-    let normal = match target {
-        // Most values are actions, so they take the way with the fewest copies.
-        Target::Action if written.is_ascii() => {
-            let mut folded = Text::from(&**written);
-            Text::get_mut(&mut folded).into_iter().for_each(str::make_ascii_lowercase);
-            return folded;
-        }
-        Target::Action => fold(written).into(),
-        Target::Resource => padded(variables(written, expands)),
-        Target::Condition(test) => condition_value(&test.operator.family, written, expands),
-        Target::Principal | Target::Members(_) | Target::Tests(_) => return written.clone(),
-    };
+fn shared(written: &Text, normal: Cow<str>) -> Text {
     match normal {
         Cow::Borrowed(_) => written.clone(),
         Cow::Owned(normal) => normal.into(),
-    }
-}
-
-fn condition_value<'a>(family: &Family, written: &'a str, expands: bool) -> Cow<'a, str> {
-    let typed = match family {
-        Family::StringEquals | Family::StringLike => return variables(written, expands),
-        Family::StringIgnoreCase => return fold(&variables(written, expands)).into(),
-        Family::Arn => return padded(variables(written, expands)),
-        Family::Bool | Family::Null => Some(fold(written)).filter(|word| word == "true" || word == "false"),
-        // Never rounded: a number too long to compare exactly is equal only to itself.
-        Family::Numeric(_) | Family::Date(_) if scalar::is_too_precise(written) => Some(reference(written)),
-        Family::Numeric(_) => scalar::number(written).map(|number| number.to_string()),
-        Family::Date(_) => scalar::instant(written).map(scalar::instant_text),
-        Family::Address => scalar::network(written).map(|network| network.to_string()),
-        Family::Binary => scalar::canonical_base64(written),
-        Family::Unknown(_) => return written.into(),
-    };
-    match typed {
-        Some(normal) => normal.into(),
-        // Read as matching nothing, it would hide every edit to its statement.
-        None if !has_reference(written) && is_placeholder(written) => reference(written).into(),
-        None => written.into(),
     }
 }
 
@@ -55,19 +55,6 @@ fn is_placeholder(text: &str) -> bool {
     let is_masked =
         text.to_ascii_lowercase().split(['.', '/', '-', ':']).any(|part| matches!(part, "x" | "xx" | "xxx" | "xxxx"));
     is_masked || text.contains(['<', '[', '…']) || text.contains("{{") || (text.contains('$') && !text.contains(':'))
-}
-
-/// Lowers ASCII letters, except in the names of references.
-pub fn fold(text: &str) -> String {
-    if !has_reference(text) {
-        return text.to_ascii_lowercase();
-    }
-    let mut in_reference = false;
-    let lower = |c: char| {
-        in_reference = c == REFERENCE_START || (in_reference && c != REFERENCE_END);
-        if in_reference { c } else { c.to_ascii_lowercase() }
-    };
-    text.chars().map(lower).collect()
 }
 
 /// Spells variables one way, and escapes what only looks like one.
@@ -79,19 +66,21 @@ fn variables(written: &str, expands: bool) -> Cow<'_, str> {
         return written.replace("${", "${$}{").into();
     }
     let spell = |piece| match piece {
-        Piece::Text(text) => text.to_string(),
-        Piece::Escaped(c) => format!("${{{c}}}"),
+        Segment::Text(text) => text.to_string(),
+        Segment::Escaped(c) => format!("${{{c}}}"),
         // Trimmed, these names would turn into escapes.
-        Piece::Variable { key: key @ ("*" | "?" | "$"), fallback: None } => format!("${{ {key}}}"),
-        Piece::Variable { key, fallback: None } => format!("${{{}}}", fold(key)),
-        Piece::Variable { key, fallback: Some(fallback) } => format!("${{{}, '{fallback}'}}", fold(key)),
+        Segment::Variable { key: key @ ("*" | "?" | "$"), fallback: None } => format!("${{ {key}}}"),
+        Segment::Variable { key, fallback: None } => format!("${{{}}}", key.to_ascii_lowercase()),
+        Segment::Variable { key, fallback: Some(fallback) } => {
+            format!("${{{}, '{fallback}'}}", key.to_ascii_lowercase())
+        }
     };
-    pieces(written).map(spell).collect::<String>().into()
+    segments(written).map(spell).collect::<String>().into()
 }
 
-/// `arn:aws:sqs` means `arn:aws:sqs:*:*:*`. A reference may hold the missing fields itself.
+/// `arn:aws:sqs` means `arn:aws:sqs:*:*:*`. An unknown may hold the missing fields itself.
 fn padded(arn: Cow<'_, str>) -> Cow<'_, str> {
-    if !arn.starts_with("arn:") || has_reference(&arn) {
+    if !arn.starts_with("arn:") || has_symbol(&arn) {
         return arn;
     }
     match 5usize.saturating_sub(colons(&arn)) {

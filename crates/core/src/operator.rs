@@ -1,11 +1,13 @@
 //! Condition operators.
 
-use crate::value::Text;
+use policy_diff_source::Text;
+
+use crate::spelling::closest;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Operator {
     pub quantifier: Option<Quantifier>,
-    pub family: Family,
+    pub family: OperatorFamily,
     pub negated: bool,
     pub if_exists: bool,
 }
@@ -17,7 +19,7 @@ pub enum Quantifier {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Family {
+pub enum OperatorFamily {
     StringEquals,
     StringIgnoreCase,
     StringLike,
@@ -59,34 +61,34 @@ const QUANTIFIERS: [(&str, Quantifier); 2] = [("ForAllValues:", Quantifier::All)
 const IF_EXISTS: &str = "IfExists";
 
 /// Of two synonyms, the first is the normal one.
-const NAMES: [(&str, Family, bool); 27] = [
-    ("StringEquals", Family::StringEquals, false),
-    ("StringNotEquals", Family::StringEquals, true),
-    ("StringLike", Family::StringLike, false),
-    ("StringNotLike", Family::StringLike, true),
-    ("StringEqualsIgnoreCase", Family::StringIgnoreCase, false),
-    ("StringNotEqualsIgnoreCase", Family::StringIgnoreCase, true),
-    ("ArnLike", Family::Arn, false),
-    ("ArnNotLike", Family::Arn, true),
-    ("ArnEquals", Family::Arn, false),
-    ("ArnNotEquals", Family::Arn, true),
-    ("Bool", Family::Bool, false),
-    ("Null", Family::Null, false),
-    ("BinaryEquals", Family::Binary, false),
-    ("IpAddress", Family::Address, false),
-    ("NotIpAddress", Family::Address, true),
-    ("NumericEquals", Family::Numeric(Order::Equal), false),
-    ("NumericNotEquals", Family::Numeric(Order::Equal), true),
-    ("NumericLessThan", Family::Numeric(Order::Less), false),
-    ("NumericLessThanEquals", Family::Numeric(Order::LessOrEqual), false),
-    ("NumericGreaterThan", Family::Numeric(Order::Greater), false),
-    ("NumericGreaterThanEquals", Family::Numeric(Order::GreaterOrEqual), false),
-    ("DateEquals", Family::Date(Order::Equal), false),
-    ("DateNotEquals", Family::Date(Order::Equal), true),
-    ("DateLessThan", Family::Date(Order::Less), false),
-    ("DateLessThanEquals", Family::Date(Order::LessOrEqual), false),
-    ("DateGreaterThan", Family::Date(Order::Greater), false),
-    ("DateGreaterThanEquals", Family::Date(Order::GreaterOrEqual), false),
+const NAMES: [(&str, OperatorFamily, bool); 27] = [
+    ("StringEquals", OperatorFamily::StringEquals, false),
+    ("StringNotEquals", OperatorFamily::StringEquals, true),
+    ("StringLike", OperatorFamily::StringLike, false),
+    ("StringNotLike", OperatorFamily::StringLike, true),
+    ("StringEqualsIgnoreCase", OperatorFamily::StringIgnoreCase, false),
+    ("StringNotEqualsIgnoreCase", OperatorFamily::StringIgnoreCase, true),
+    ("ArnLike", OperatorFamily::Arn, false),
+    ("ArnNotLike", OperatorFamily::Arn, true),
+    ("ArnEquals", OperatorFamily::Arn, false),
+    ("ArnNotEquals", OperatorFamily::Arn, true),
+    ("Bool", OperatorFamily::Bool, false),
+    ("Null", OperatorFamily::Null, false),
+    ("BinaryEquals", OperatorFamily::Binary, false),
+    ("IpAddress", OperatorFamily::Address, false),
+    ("NotIpAddress", OperatorFamily::Address, true),
+    ("NumericEquals", OperatorFamily::Numeric(Order::Equal), false),
+    ("NumericNotEquals", OperatorFamily::Numeric(Order::Equal), true),
+    ("NumericLessThan", OperatorFamily::Numeric(Order::Less), false),
+    ("NumericLessThanEquals", OperatorFamily::Numeric(Order::LessOrEqual), false),
+    ("NumericGreaterThan", OperatorFamily::Numeric(Order::Greater), false),
+    ("NumericGreaterThanEquals", OperatorFamily::Numeric(Order::GreaterOrEqual), false),
+    ("DateEquals", OperatorFamily::Date(Order::Equal), false),
+    ("DateNotEquals", OperatorFamily::Date(Order::Equal), true),
+    ("DateLessThan", OperatorFamily::Date(Order::Less), false),
+    ("DateLessThanEquals", OperatorFamily::Date(Order::LessOrEqual), false),
+    ("DateGreaterThan", OperatorFamily::Date(Order::Greater), false),
+    ("DateGreaterThanEquals", OperatorFamily::Date(Order::GreaterOrEqual), false),
 ];
 
 impl Operator {
@@ -94,20 +96,25 @@ impl Operator {
     pub fn parse(written: &Text) -> Self {
         let (quantifier, base, if_exists) = split(written);
         match NAMES.iter().find(|(name, ..)| name.eq_ignore_ascii_case(base)) {
-            Some((_, family, negated)) if !(if_exists && *family == Family::Null) => {
+            Some((_, family, negated)) if !(if_exists && *family == OperatorFamily::Null) => {
                 Self { quantifier, family: family.clone(), negated: *negated, if_exists }
             }
-            _ => Self { quantifier: None, family: Family::Unknown(written.clone()), negated: false, if_exists: false },
+            _ => Self {
+                quantifier: None,
+                family: OperatorFamily::Unknown(written.clone()),
+                negated: false,
+                if_exists: false,
+            },
         }
     }
 
     pub fn is_known(&self) -> bool {
-        !matches!(self.family, Family::Unknown(_))
+        !matches!(self.family, OperatorFamily::Unknown(_))
     }
 
     pub fn name(&self) -> String {
         match &self.family {
-            Family::Unknown(written) => written.to_string(),
+            OperatorFamily::Unknown(written) => written.to_string(),
             _ => self.spellings().next().unwrap_or_default(),
         }
     }
@@ -120,7 +127,7 @@ impl Operator {
 
     /// The operator that an unknown one was probably meant to be.
     pub(crate) fn suggest(written: &str) -> Option<&'static str> {
-        crate::closest(split(written).1, NAMES.iter().map(|(name, ..)| *name))
+        closest(split(written).1, NAMES.iter().map(|(name, ..)| *name))
     }
 
     fn spellings(&self) -> impl Iterator<Item = String> {

@@ -1,11 +1,14 @@
 //! A policy as statements, each a conjunction of clauses over lists of entries.
 
-use policy_diff_report::Cause;
+use std::rc::Rc;
 
-use crate::normal::normal_value;
+use policy_diff_report::Cause;
+use policy_diff_source::{Node, Span, Text, Unknown, Value};
+
+use crate::normal;
 use crate::operator::Operator;
 use crate::text_set::TextSet;
-use crate::value::{Opaque, OpaqueKind, Text, display, has_reference, reference};
+use crate::unknown::UnknownText;
 
 #[derive(Clone, Debug)]
 pub struct Policy {
@@ -27,7 +30,8 @@ pub enum Version {
     Missing,
     /// A fragment, or a document whose `Version` a plan hides.
     NotShown,
-    Other(Text),
+    /// Text that IAM does not define, or an unknown value.
+    Other(Rc<UnknownText>),
 }
 
 /// Something that reads unambiguously, but that AWS refuses or that is likely a mistake.
@@ -43,7 +47,7 @@ pub struct Statement {
     pub effect: Effect,
     /// In the author's order. The statement matches when all of them do.
     pub clauses: Vec<Clause>,
-    pub standing: Standing,
+    pub applicability: Applicability,
     /// Its position in its document, from 1.
     pub number: usize,
     /// The name of the inline or attached policy that holds it.
@@ -51,32 +55,23 @@ pub struct Statement {
     /// Its member names as written, in order.
     pub members: Vec<Text>,
     pub has_empty_condition: bool,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {
     Allow,
     Deny,
-    Unseen(Unseen),
+    Unknown(Rc<UnknownText>),
 }
 
 /// KMS stores a statement that lacks `Action` or `Resource`, and never applies it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Standing {
+pub enum Applicability {
     Applies,
     Inert,
     /// Too much is hidden to tell.
-    Unsure,
-}
-
-/// A piece of a statement that the input does not show.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Unseen {
-    pub cause: Cause,
-    /// A reference that is equal exactly when the pieces are.
-    pub name: Text,
-    /// What a person is shown in its place.
-    pub label: Text,
+    Unknown,
 }
 
 #[derive(Clone, Debug)]
@@ -90,6 +85,8 @@ pub struct Clause {
     pub set: TextSet,
     /// Which of its values were written as lists, a bit for each principal type.
     pub lists: u8,
+    /// Of its value.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -99,34 +96,38 @@ pub enum Target {
     Resource,
     Condition(Test),
     /// Members of a statement, which may be any element.
-    Members(Unseen),
+    Members(Rc<UnknownText>),
     /// Operators or keys of a condition.
-    Tests(Unseen),
+    Tests(Rc<UnknownText>),
 }
 
 /// One key under one operator. Its spelling does not count in equality.
 #[derive(Clone, Debug)]
 pub struct Test {
     pub operator: Operator,
-    /// In lower case.
+    /// In lower case, with a symbol for each unknown.
     pub key: Text,
     pub written_operator: Text,
     pub written_key: Text,
+    /// The key, or else the operator, if it is not wholly known.
+    pub unknown: Option<Rc<UnknownText>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Entry {
+    /// For a person. An unknown in it may look like a policy variable, so code reads [`Entry::symbolic`].
     pub written: Text,
     /// Equal for entries that mean the same. `${…}` in it is always a variable, whatever the `Version`.
     /// A principal's is `*`, or its type, a colon and its id.
     pub normal: Text,
-    pub form: Form,
-    /// Why its meaning is not known. Set exactly when `normal` holds a reference.
-    pub doubt: Option<Cause>,
+    pub notation: Notation,
+    /// Set exactly when `normal` holds a symbol.
+    pub unknown: Option<Rc<UnknownText>>,
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum Notation {
     Quoted,
     /// A bare number or Boolean.
     Unquoted,
@@ -150,45 +151,80 @@ impl std::hash::Hash for Test {
     }
 }
 
-impl Test {
-    pub fn new(operator: Text, key: Text) -> Self {
-        let key_folded = crate::fold(&key).into();
-        Self { operator: Operator::parse(&operator), key: key_folded, written_operator: operator, written_key: key }
+impl Target {
+    /// `None` for a value whose meaning is not known.
+    fn normal(&self, symbolic: &Text, expands: bool) -> Option<Text> {
+        match self {
+            Self::Action => Some(normal::action(symbolic)),
+            Self::Resource => Some(normal::resource(symbolic, expands)),
+            Self::Condition(test) => normal::condition_value(&test.operator.family, symbolic, expands),
+            Self::Principal | Self::Members(_) | Self::Tests(_) => Some(symbolic.clone()),
+        }
+    }
+
+    fn unknown(&self) -> Option<&UnknownText> {
+        match self {
+            Self::Members(unknown) | Self::Tests(unknown) => Some(unknown),
+            Self::Condition(test) => test.unknown.as_deref(),
+            Self::Principal | Self::Action | Self::Resource => None,
+        }
     }
 }
 
-impl Unseen {
-    pub fn of(opaque: &Opaque) -> Self {
-        let (cause, label) = match opaque.kind {
-            OpaqueKind::Reference => return Self::named(Cause::Reference, &opaque.name),
-            OpaqueKind::Elided => (Cause::HiddenByPlan, "(unchanged, hidden by the plan)".into()),
-            OpaqueKind::Cut => (Cause::HiddenByPlan, "(outside the pasted lines)".into()),
-            OpaqueKind::AfterApply => (Cause::AfterApply, "(known after apply)".into()),
-            OpaqueKind::Sensitive => (Cause::Sensitive, "(sensitive)".into()),
-            OpaqueKind::ManagedPolicy => {
-                (Cause::MissingDocument, format!("(the document of {})", display(&opaque.name)))
-            }
-        };
-        Self { cause, name: reference(&format!("{:?} {}", opaque.kind, opaque.name)).into(), label: label.into() }
+impl Test {
+    /// From its normal spelling, symbols included. It serves to ask questions.
+    pub fn of(operator: &str, key: &str) -> Self {
+        let written_operator = operator.into();
+        Self {
+            operator: Operator::parse(&written_operator),
+            key: key.to_ascii_lowercase().into(),
+            written_operator,
+            written_key: key.into(),
+            unknown: None,
+        }
     }
 
-    pub fn named(cause: Cause, name: &str) -> Self {
-        let name: Text = if has_reference(name) { name.into() } else { reference(name).into() };
-        Self { cause, label: name.clone(), name }
+    pub fn new(operator: &Node, key: &Node) -> Self {
+        let (unknown_operator, unknown_key) = (UnknownText::of(operator), UnknownText::of(key));
+        let (written_operator, written_key) = (operator.shown(), key.shown());
+        Self {
+            operator: Operator::parse(unknown_operator.as_ref().map_or(&written_operator, |text| &text.symbolic)),
+            key: unknown_key.as_ref().map_or(&written_key, |text| &text.symbolic).to_ascii_lowercase().into(),
+            written_operator,
+            written_key,
+            unknown: unknown_key.or(unknown_operator),
+        }
     }
 }
 
 impl Entry {
     /// `expands` says whether `${…}` is a variable in the document that holds it.
-    pub fn new(target: &Target, written: Text, form: Form, expands: bool) -> Self {
-        let normal = normal_value(target, &written, expands);
-        let cause = if has_reference(&written) { Cause::Reference } else { Cause::Unreadable };
-        Self { doubt: has_reference(&normal).then_some(cause), written, normal, form }
+    pub fn new(target: &Target, node: &Node, expands: bool) -> Self {
+        let mut unknown = UnknownText::of(node);
+        let written = unknown.as_ref().map_or_else(|| node.shown(), |text| text.shown.clone());
+        let symbolic = unknown.as_ref().map_or(&written, |text| &text.symbolic);
+        let normal = target.normal(symbolic, expands);
+        let normal = normal.unwrap_or_else(|| unknown.insert(UnknownText::unreadable(&written)).symbolic.clone());
+        let notation = match &node.value {
+            Value::Number(_) | Value::Bool(_) => Notation::Unquoted,
+            Value::Unknown(unknown) if !unknown.is_expression() => Notation::Placeholder,
+            _ => Notation::Quoted,
+        };
+        Self { written, normal, notation, unknown, span: node.span }
     }
 
-    pub fn unseen(unseen: Unseen) -> Self {
-        let form = if unseen.cause == Cause::Reference { Form::Quoted } else { Form::Placeholder };
-        Self { written: unseen.label, normal: unseen.name, form, doubt: Some(unseen.cause) }
+    /// As written, but with a symbol for each unknown.
+    pub fn symbolic(&self) -> &Text {
+        self.unknown.as_ref().map_or(&self.written, |text| &text.symbolic)
+    }
+
+    pub fn unknowns(&self) -> &[Unknown] {
+        self.unknown.as_ref().map_or(&[], |text| &text.unknowns)
+    }
+
+    /// Why its meaning is not known.
+    pub fn unknown_cause(&self) -> Option<Cause> {
+        self.unknown.as_ref().map(|text| text.cause)
     }
 }
 
@@ -198,12 +234,17 @@ fn normal_set(entries: &[Entry]) -> TextSet {
 
 impl Clause {
     pub fn new(target: Target, negated: bool, entries: Vec<Entry>) -> Self {
-        Self { target, negated, set: normal_set(&entries), entries, lists: 0 }
+        Self { target, negated, set: normal_set(&entries), entries, lists: 0, span: Span::BUILT_IN }
     }
 
-    /// A positive clause over values as a policy would write them. A principal is `*` or `AWS:arn…`.
+    /// A positive clause over values in their normal spelling, symbols included. It serves to ask questions.
     pub fn of<'a>(target: Target, values: impl IntoIterator<Item = &'a str>) -> Self {
-        let entries = values.into_iter().map(|value| Entry::new(&target, value.into(), Form::Quoted, true)).collect();
+        let entry = |value: &str| {
+            let written = Text::from(value);
+            let normal = target.normal(&written, true).unwrap_or_else(|| written.clone());
+            Entry { written, normal, notation: Notation::Quoted, unknown: None, span: Span::BUILT_IN }
+        };
+        let entries = values.into_iter().map(entry).collect();
         Self::new(target, false, entries)
     }
 
@@ -235,13 +276,9 @@ impl Clause {
     }
 
     /// Why the clause as a whole cannot be evaluated.
-    pub fn doubt(&self) -> Option<Cause> {
-        match &self.target {
-            Target::Members(unseen) | Target::Tests(unseen) => Some(unseen.cause),
-            Target::Condition(test) if !test.operator.is_known() => Some(Cause::Unreadable),
-            Target::Condition(test) if has_reference(&test.key) => Some(Cause::Reference),
-            _ => None,
-        }
+    pub fn unknown_cause(&self) -> Option<Cause> {
+        let is_undefined = matches!(&self.target, Target::Condition(test) if !test.operator.is_known());
+        self.target.unknown().map(|unknown| unknown.cause).or(is_undefined.then_some(Cause::Unreadable))
     }
 }
 
@@ -251,26 +288,28 @@ impl Statement {
             sid: None,
             effect,
             clauses,
-            standing: Standing::Applies,
+            applicability: Applicability::Applies,
             number: 1,
             document: None,
             members: Vec::new(),
             has_empty_condition: false,
+            span: Span::BUILT_IN,
         }
     }
 
     /// Stands for any number of statements that the input does not show.
-    pub fn unseen(unseen: Unseen) -> Self {
-        Self::new(Effect::Unseen(unseen.clone()), vec![Clause::new(Target::Members(unseen), false, Vec::new())])
+    pub fn unknown(unknown: Rc<UnknownText>, span: Span) -> Self {
+        let members = Clause { span, ..Clause::new(Target::Members(unknown.clone()), false, Vec::new()) };
+        Self { span, ..Self::new(Effect::Unknown(unknown), vec![members]) }
     }
 
-    pub fn is_unseen(&self) -> bool {
+    pub fn is_unknown(&self) -> bool {
         self.sid.is_none() && self.shows_no_element()
     }
 
     /// Nothing of it is visible but, perhaps, its `Sid`.
     pub fn shows_no_element(&self) -> bool {
-        matches!(self.effect, Effect::Unseen(_))
+        matches!(self.effect, Effect::Unknown(_))
             && self.clauses.iter().all(|clause| matches!(clause.target, Target::Members(_)))
     }
 
@@ -278,19 +317,25 @@ impl Statement {
         self.clauses.iter().find(|clause| clause.target == *target)
     }
 
-    pub fn has_unseen_members(&self) -> bool {
+    pub fn has_unknown_members(&self) -> bool {
         self.clauses.iter().any(|clause| matches!(clause.target, Target::Members(_)))
     }
 
     /// The cause of everything in it that cannot be evaluated.
-    pub fn doubts(&self) -> impl Iterator<Item = Cause> {
-        let of_effect = if let Effect::Unseen(unseen) = &self.effect { Some(unseen.cause) } else { None };
-        let of_standing = (self.standing == Standing::Unsure).then_some(Cause::HiddenByPlan);
-        let of_clauses = self
-            .clauses
-            .iter()
-            .flat_map(|clause| clause.doubt().into_iter().chain(clause.entries.iter().filter_map(|entry| entry.doubt)));
-        of_effect.into_iter().chain(of_clauses).chain(of_standing)
+    pub fn unknown_causes(&self) -> impl Iterator<Item = Cause> {
+        let of_effect = if let Effect::Unknown(unknown) = &self.effect { Some(unknown.cause) } else { None };
+        let of_applicability = (self.applicability == Applicability::Unknown).then_some(Cause::HiddenByPlan);
+        let of_clauses = self.clauses.iter().flat_map(|clause| {
+            clause.unknown_cause().into_iter().chain(clause.entries.iter().filter_map(|entry| entry.unknown_cause()))
+        });
+        of_effect.into_iter().chain(of_clauses).chain(of_applicability)
+    }
+
+    pub fn unknowns(&self) -> impl Iterator<Item = &Unknown> {
+        let of_effect = if let Effect::Unknown(unknown) = &self.effect { Some(&**unknown) } else { None };
+        let of_targets = self.clauses.iter().filter_map(|clause| clause.target.unknown());
+        let of_entries = self.clauses.iter().flat_map(|clause| &clause.entries).flat_map(Entry::unknowns);
+        of_effect.into_iter().chain(of_targets).flat_map(|text| &text.unknowns).chain(of_entries)
     }
 
     /// `Statement "S3"`, or `Statement 2` without a Sid.
@@ -303,15 +348,15 @@ impl Statement {
         let kind = match self.effect {
             Effect::Allow => "Allow statement",
             Effect::Deny => "Deny statement",
-            Effect::Unseen(_) => "Statement",
+            Effect::Unknown(_) => "Statement",
         };
-        let document = self.document.as_ref().map(|name| format!(" of {}", display(name))).unwrap_or_default();
+        let document = self.document.as_ref().map(|name| format!(" of {name}")).unwrap_or_default();
         format!("{kind} {}{document}", self.label())
     }
 
     fn label(&self) -> String {
         match self.sid.as_deref() {
-            Some(sid) if !sid.is_empty() => format!("\"{}\"", display(sid)),
+            Some(sid) if !sid.is_empty() => format!("\"{sid}\""),
             _ => self.number.to_string(),
         }
     }
@@ -322,7 +367,7 @@ impl Effect {
         match self {
             Self::Allow => "Allow",
             Self::Deny => "Deny",
-            Self::Unseen(unseen) => &unseen.label,
+            Self::Unknown(unknown) => &unknown.shown,
         }
     }
 }
@@ -332,7 +377,7 @@ impl Version {
         match self {
             Self::Current => Some("2012-10-17"),
             Self::Old => Some("2008-10-17"),
-            Self::Other(text) => Some(text),
+            Self::Other(text) => Some(&text.shown),
             Self::Missing | Self::NotShown => None,
         }
     }

@@ -1,12 +1,14 @@
 //! Principal ids, and the part of their normal form that needs both sides.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use policy_diff_report::{CallerKind, Cause};
+use policy_diff_source::Text;
 use rustc_hash::FxHashMap;
 
 use crate::policy::{Clause, Entry, Statement, Target};
-use crate::value::{Text, reference};
+use crate::unknown::UnknownText;
 
 pub const EVERYONE: &str = "*";
 
@@ -17,7 +19,7 @@ pub const TYPES: [(&str, CallerKind); 4] = [
     ("CanonicalUser", CallerKind::CanonicalUser),
 ];
 
-/// The type and id in a principal's normal spelling. `None` for everyone, and for one that is wholly unseen.
+/// The type and id in a principal's normal spelling. `None` for everyone, and for one that is wholly unknown.
 pub fn split(normal: &str) -> Option<(CallerKind, &str)> {
     let (name, id) = normal.split_once(':')?;
     TYPES.iter().find(|(known, _)| *known == name).map(|(_, kind)| (*kind, id))
@@ -97,7 +99,7 @@ fn rewrite(statements: &mut [Statement], mut edit: impl FnMut(&mut Entry) -> boo
     }
 }
 
-/// Applies the user's mapping of unique ids, spells accounts as root ARNs, and puts in doubt each
+/// Applies the user's mapping of unique ids, spells accounts as root ARNs, and makes an unknown of each
 /// unique id that may stand for a principal on the other side. Returns those ids.
 pub fn resolve_principals(
     before: &mut [Statement],
@@ -111,17 +113,19 @@ pub fn resolve_principals(
         });
     }
     spell_accounts_as_roots(before, after);
-    let doubted = [ids_that_may_stand_in(before, after), ids_that_may_stand_in(after, before)].concat();
+    let stand_ins = [ids_that_may_stand_in(before, after), ids_that_may_stand_in(after, before)].concat();
     let mut ids = BTreeMap::new();
-    for normal in doubted {
+    for normal in stand_ins {
         let id = split(&normal).map(|(_, id)| id.to_string()).unwrap_or_default();
         ids.insert(normal, id);
     }
     for side in [before, after] {
         rewrite(side, |entry| {
             let Some(id) = ids.get(&entry.normal) else { return false };
-            entry.normal = entry.normal.replace(id, &reference(id)).into();
-            entry.doubt = Some(Cause::UniqueId);
+            let unknown =
+                UnknownText { cause: Cause::UniqueId, ..(*UnknownText::unreadable(&id.as_str().into())).clone() };
+            entry.normal = entry.normal.replace(id, &unknown.symbolic).into();
+            entry.unknown = Some(Rc::new(unknown));
             true
         });
     }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use policy_diff_report::{CallerKind, Cause};
 use serde_json::Value as Json;
 
-use crate::policy::{Clause, Effect, Form, Standing, Statement, Target};
+use crate::legend::Legend;
+use crate::policy::{Applicability, Clause, Effect, Notation, Statement, Target};
 use crate::principal::{self, EVERYONE, Identity};
-use crate::value::display;
 
 /// Statements are sorted and stand once each; `Sid` and `Id` are dropped, and `Version` is always the current one.
 pub fn normal_text(statements: &[Statement]) -> String {
@@ -15,28 +15,31 @@ pub fn normal_text(statements: &[Statement]) -> String {
     let identities = principals.flat_map(|clause| &clause.set).filter_map(|normal| Identity::of_principal(normal));
     // With two partitions in sight, a bare id would lose which one its account is in.
     let bare_accounts = identities.map(|who| who.partition).collect::<BTreeSet<_>>().len() <= 1;
-    let applied = statements.iter().filter(|statement| statement.standing != Standing::Inert);
+    let applied = statements.iter().filter(|statement| statement.applicability != Applicability::Inert);
     let texts: BTreeSet<String> = applied.map(|statement| statement_text(statement, bare_accounts)).collect();
     let members = [("Version".into(), quoted("2012-10-17")), ("Statement".into(), block('[', texts, ']'))];
     object(members) + "\n"
 }
 
 fn statement_text(statement: &Statement, bare_accounts: bool) -> String {
-    let mut members = Vec::new();
-    if !statement.has_unseen_members() || !matches!(statement.effect, Effect::Unseen(_)) {
+    let (mut members, legend) = (Vec::new(), &Legend::of([statement]));
+    if !statement.has_unknown_members() || !matches!(statement.effect, Effect::Unknown(_)) {
         members.push(("Effect".to_string(), quoted(statement.effect.label())));
     }
     for target in [Target::Principal, Target::Action, Target::Resource] {
         if let Some(clause) = statement.clause(&target) {
-            let text =
-                if target == Target::Principal { principal_text(clause, bare_accounts) } else { list(values(clause)) };
+            let text = if target == Target::Principal {
+                principal_text(clause, bare_accounts, legend)
+            } else {
+                list(values(clause), legend)
+            };
             members.push((clause.element().into(), text));
         }
     }
-    members.extend(condition_text(statement).map(|text| ("Condition".into(), text)));
+    members.extend(condition_text(statement, legend).map(|text| ("Condition".into(), text)));
     for clause in &statement.clauses {
-        if let Target::Members(unseen) | Target::Tests(unseen) = &clause.target {
-            members.push(("…".into(), quoted(&unseen.label)));
+        if let Target::Members(unknown) | Target::Tests(unknown) = &clause.target {
+            members.push(("…".into(), quoted(&unknown.shown)));
         }
     }
     object(members)
@@ -46,14 +49,14 @@ fn values(clause: &Clause) -> BTreeSet<&str> {
     clause
         .entries
         .iter()
-        .map(|entry| match (entry.form, entry.doubt) {
-            (Form::Placeholder, _) | (_, Some(Cause::Unreadable)) => &*entry.written,
+        .map(|entry| match (entry.notation, entry.unknown_cause()) {
+            (Notation::Placeholder, _) | (_, Some(Cause::Unreadable)) => &*entry.written,
             _ => &*entry.normal,
         })
         .collect()
 }
 
-fn principal_text(clause: &Clause, bare_accounts: bool) -> String {
+fn principal_text(clause: &Clause, bare_accounts: bool, legend: &Legend) -> String {
     let mut by_type: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for normal in values(clause) {
         let (kind, id) = principal::split(normal).unwrap_or((CallerKind::Aws, normal));
@@ -64,10 +67,10 @@ fn principal_text(clause: &Clause, bare_accounts: bool) -> String {
     if clause.contains(EVERYONE) {
         by_type = [("AWS", [EVERYONE].into())].into();
     }
-    object(by_type.into_iter().map(|(name, ids)| (name.into(), list(ids))))
+    object(by_type.into_iter().map(|(name, ids)| (name.into(), list(ids, legend))))
 }
 
-fn condition_text(statement: &Statement) -> Option<String> {
+fn condition_text(statement: &Statement, legend: &Legend) -> Option<String> {
     let mut tests: BTreeMap<(String, &str), Vec<_>> = BTreeMap::new();
     for clause in &statement.clauses {
         if let Target::Condition(test) = &clause.target {
@@ -80,18 +83,22 @@ fn condition_text(statement: &Statement) -> Option<String> {
             // Two tests that differ only in spelling must both hold, so they keep their spellings.
             let (operator, key) =
                 if twins.len() > 1 { (&*test.written_operator, &*test.written_key) } else { (&**operator, *key) };
-            blocks.entry(operator.into()).or_default().insert(key.into(), list(values(clause)));
+            blocks
+                .entry(legend.spell(operator).into())
+                .or_default()
+                .insert(legend.spell(key).into(), list(values(clause), legend));
         }
     }
     (!blocks.is_empty()).then(|| object(blocks.into_iter().map(|(operator, keys)| (operator, object(keys)))))
 }
 
 fn quoted(text: &str) -> String {
-    Json::from(display(text)).to_string()
+    Json::from(text).to_string()
 }
 
-fn list(values: BTreeSet<&str>) -> String {
-    block('[', values.into_iter().map(quoted), ']')
+fn list(values: BTreeSet<&str>, legend: &Legend) -> String {
+    let spelt: BTreeSet<_> = values.into_iter().map(|value| legend.spell(value)).collect();
+    block('[', spelt.iter().map(|value| quoted(value)), ']')
 }
 
 fn object(members: impl IntoIterator<Item = (String, String)>) -> String {

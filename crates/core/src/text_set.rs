@@ -4,9 +4,8 @@ use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
+use policy_diff_source::Text;
 use rustc_hash::FxBuildHasher;
-
-use crate::value::Text;
 
 /// Reads as a slice in which each text stands once, in order.
 #[derive(Clone, Debug)]

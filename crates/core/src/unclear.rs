@@ -1,10 +1,10 @@
 //! Rules on which AWS's documentation is silent or at odds with itself, and the reading we take.
 
-use crate::operator::{Family, Quantifier};
-use crate::policy::{Clause, Entry, Form, Target, Test};
+use crate::operator::{OperatorFamily, Quantifier};
+use crate::policy::{Clause, Entry, Notation, Target, Test};
 use crate::principal::{EVERYONE, Identity};
 use crate::scalar;
-use crate::template::{Piece, pieces};
+use crate::template::has_variable;
 
 const SETS: &str =
     "An empty set of values counts as an absent key, and a test with no set prefix fails on several values.";
@@ -13,11 +13,11 @@ const SETS: &str =
 pub fn unclear_rule(clause: &Clause, entry: Option<&Entry>) -> Option<&'static str> {
     let Some(entry) = entry else {
         return clause
-            .doubt()
+            .unknown_cause()
             .is_none()
             .then_some("An empty list matches nothing, so its negation matches everything.");
     };
-    if entry.doubt.is_some() {
+    if entry.unknown_cause().is_some() {
         return None;
     }
     match &clause.target {
@@ -33,12 +33,14 @@ pub fn unclear_rule(clause: &Clause, entry: Option<&Entry>) -> Option<&'static s
 pub fn unclear_type(clause: &Clause) -> Option<&'static str> {
     let Target::Condition(Test { operator, key, .. }) = &clause.target else { return None };
     let typed_endings: &[&str] = match operator.family {
-        Family::Numeric(_) => &["age", "epochtime", "max-keys", "tlsversion", "count", "size", "days", "seconds"],
-        Family::Date(_) => &["time", "date"],
-        Family::Address => &["sourceip"],
-        Family::Bool => &["securetransport", "present", "awsservice", "awsresource", "encrypted"],
-        Family::Arn => &["arn"],
-        Family::Binary => &[],
+        OperatorFamily::Numeric(_) => {
+            &["age", "epochtime", "max-keys", "tlsversion", "count", "size", "days", "seconds"]
+        }
+        OperatorFamily::Date(_) => &["time", "date"],
+        OperatorFamily::Address => &["sourceip"],
+        OperatorFamily::Bool => &["securetransport", "present", "awsservice", "awsresource", "encrypted"],
+        OperatorFamily::Arn => &["arn"],
+        OperatorFamily::Binary => &[],
         _ => return None,
     };
     // A key with a slash is named by its user, as a tag is.
@@ -58,7 +60,9 @@ pub fn unclear_voiding(clause: &Clause) -> Option<&'static str> {
 pub fn unclear_operator(test: &Test) -> Option<&'static str> {
     let operator = &test.operator;
     match operator.quantifier? {
-        _ if operator.family == Family::Null => Some("Under a set prefix, the prefix decides an absent key, not Null."),
+        _ if operator.family == OperatorFamily::Null => {
+            Some("Under a set prefix, the prefix decides an absent key, not Null.")
+        }
         Quantifier::Any if operator.if_exists => Some("ForAnyValue with IfExists is false for an absent key."),
         Quantifier::All if operator.negated => Some("ForAllValues with a negated operator tests each value in turn."),
         _ => None,
@@ -68,11 +72,14 @@ pub fn unclear_operator(test: &Test) -> Option<&'static str> {
 /// The reading of one key under two tests that take it for different things.
 pub fn unclear_mix(a: &Test, b: &Test) -> Option<&'static str> {
     let kind = |test: &Test| match test.operator.family {
-        Family::StringEquals | Family::StringIgnoreCase | Family::StringLike | Family::Arn => None,
+        OperatorFamily::StringEquals
+        | OperatorFamily::StringIgnoreCase
+        | OperatorFamily::StringLike
+        | OperatorFamily::Arn => None,
         ref typed => Some(std::mem::discriminant(typed)),
     };
     match () {
-        () if a.key != b.key || [a, b].iter().any(|test| test.operator.family == Family::Null) => None,
+        () if a.key != b.key || [a, b].iter().any(|test| test.operator.family == OperatorFamily::Null) => None,
         () if a.operator.quantifier.is_some() != b.operator.quantifier.is_some() => Some(SETS),
         () => (kind(a) != kind(b))
             .then_some("A key tested as two types may hold any spelling of its value, such as TRUE."),
@@ -102,7 +109,7 @@ fn variable(entry: &Entry) -> Option<&'static str> {
     if entry.normal.contains("${$}{") && !entry.written.contains("${$}") {
         return Some("Without Version 2012-10-17, ${…} is plain text.");
     }
-    pieces(&entry.normal).any(|piece| matches!(piece, Piece::Variable { .. })).then_some(
+    has_variable(&entry.normal).then_some(
         "A policy variable is replaced by literal text that stays in its ARN field; with no single value, only its own pattern fails.",
     )
 }
@@ -130,29 +137,29 @@ fn condition_value(clause: &Clause, test: &Test, entry: &Entry) -> Option<&'stat
     }
     let written = &*entry.written;
     let odd_spelling = match test.operator.family {
-        Family::Arn => return variable(entry).or_else(|| arn(entry)),
-        Family::StringIgnoreCase if !written.is_ascii() => return Some("Only ASCII letters have case."),
-        Family::StringEquals | Family::StringLike | Family::StringIgnoreCase => {
-            let bare_decimal = entry.form == Form::Unquoted && written.contains(['.', 'E']);
+        OperatorFamily::Arn => return variable(entry).or_else(|| arn(entry)),
+        OperatorFamily::StringIgnoreCase if !written.is_ascii() => return Some("Only ASCII letters have case."),
+        OperatorFamily::StringEquals | OperatorFamily::StringLike | OperatorFamily::StringIgnoreCase => {
+            let bare_decimal = entry.notation == Notation::Unquoted && written.contains(['.', 'E']);
             return variable(entry).or(bare_decimal.then_some("An unquoted number is compared as it is written."));
         }
-        Family::Date(_) => {
+        OperatorFamily::Date(_) => {
             let has_zone = written.split_once('T').is_some_and(|(_, time)| time.contains(['Z', '+', '-']));
             let is_plain =
                 (has_zone && !written.contains('.')) || (written.len() > 4 && scalar::number(written).is_some());
             return (!is_plain)
                 .then_some("A date without a time or zone starts its period in UTC, and time is continuous.");
         }
-        Family::Address if written.contains(':') => {
+        OperatorFamily::Address if written.contains(':') => {
             return (!written.contains('/') || written.contains('.'))
                 .then_some("An IPv6 address without a prefix is a /128, and never matches an IPv4 address.");
         }
-        Family::Address => written.split(['.', '/']).any(|octet| octet.len() > 1 && octet.starts_with('0')),
-        Family::Numeric(_) => {
+        OperatorFamily::Address => written.split(['.', '/']).any(|octet| octet.len() > 1 && octet.starts_with('0')),
+        OperatorFamily::Numeric(_) => {
             written.contains(['+', 'e', 'E']) || (written.starts_with('0') && !entry.normal.starts_with('0'))
         }
-        Family::Bool | Family::Null | Family::Binary => entry.written != entry.normal,
-        Family::Unknown(_) => false,
+        OperatorFamily::Bool | OperatorFamily::Null | OperatorFamily::Binary => entry.written != entry.normal,
+        OperatorFamily::Unknown(_) => false,
     };
     odd_spelling.then_some("An oddly spelled value, such as True, +5 or 05, has its obvious meaning.")
 }
@@ -160,13 +167,13 @@ fn condition_value(clause: &Clause, test: &Test, entry: &Entry) -> Option<&'stat
 pub(crate) fn is_unparsable(clause: &Clause, entry: &Entry) -> bool {
     let Target::Condition(test) = &clause.target else { return false };
     let value = &*entry.normal;
-    entry.doubt.is_none()
+    entry.unknown_cause().is_none()
         && match test.operator.family {
-            Family::Numeric(_) => scalar::number(value).is_none(),
-            Family::Date(_) => scalar::instant(value).is_none(),
-            Family::Address => scalar::network(value).is_none(),
-            Family::Binary => scalar::canonical_base64(value).is_none(),
-            Family::Bool | Family::Null => !matches!(value, "true" | "false"),
+            OperatorFamily::Numeric(_) => scalar::number(value).is_none(),
+            OperatorFamily::Date(_) => scalar::instant(value).is_none(),
+            OperatorFamily::Address => scalar::network(value).is_none(),
+            OperatorFamily::Binary => scalar::canonical_base64(value).is_none(),
+            OperatorFamily::Bool | OperatorFamily::Null => !matches!(value, "true" | "false"),
             _ => false,
         }
 }

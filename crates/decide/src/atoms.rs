@@ -2,8 +2,9 @@
 
 use std::ops::Not;
 
-use policy_diff_core::value::{Text, has_reference};
-use policy_diff_core::{Clause, Family, Target, Test, TextSet};
+use policy_diff_core::unknown::{SYMBOL_END, has_symbol};
+use policy_diff_core::{Clause, OperatorFamily, Target, Test, TextSet};
+use policy_diff_source::Text;
 use rustc_hash::FxHashMap;
 
 use crate::budget::Budget;
@@ -79,7 +80,7 @@ pub struct Variable {
 /// Names the fields, and the symbols in patterns.
 #[derive(Debug)]
 pub struct Symbols {
-    /// Whether a reference is an unknown. Otherwise it is ordinary text.
+    /// Whether an unknown may be anything. Otherwise its symbol is ordinary text.
     pub is_free: bool,
     pub fields: Vec<Field>,
     field_ids: FxHashMap<Text, FieldId>,
@@ -110,7 +111,7 @@ impl Symbols {
 
     pub fn variable(&mut self, key: &str, fallback: Option<&str>) -> u32 {
         let name = format!("${key}}}{}", fallback.map(|text| format!("'{text}")).unwrap_or_default());
-        if self.is_free && has_reference(&name) {
+        if self.is_free && has_symbol(&name) {
             return self.symbol(name, None);
         }
         let key = key.into();
@@ -176,25 +177,25 @@ impl Atoms {
     /// Learns what a clause says about its field. Every clause is surveyed before any is compiled.
     pub fn survey(&mut self, clause: &Clause) {
         let is_free = self.symbols.is_free;
-        let mut values = clause.set.iter().filter(|text| !(is_free && has_reference(text)));
+        let mut values = clause.set.iter().filter(|text| !(is_free && has_symbol(text)));
         let is_not_arn = |text: &Text| {
-            !text.starts_with("arn:") && !text.starts_with('*') || text.starts_with("arn:") && has_reference(text)
+            !text.starts_with("arn:") && !text.starts_with('*') || text.starts_with("arn:") && has_symbol(text)
         };
         match &clause.target {
             Target::Action => self.symbols.fields[ACTION].is_open |= values.any(|text| is_malformed_action(text)),
             Target::Resource => self.symbols.fields[RESOURCE].is_open |= values.any(is_not_arn),
-            Target::Condition(test) if clause.doubt().is_none() => {
+            Target::Condition(test) if clause.unknown_cause().is_none() => {
                 let id = self.symbols.key(&test.key, &test.written_key);
                 let field = &mut self.symbols.fields[id];
                 field.is_multi |= test.operator.quantifier.is_some();
                 match (&test.operator.family, kind_of(test, &[])) {
-                    (Family::Null, _) => {}
-                    (Family::Bool, _) => field.as_bool = true,
+                    (OperatorFamily::Null, _) => {}
+                    (OperatorFamily::Bool, _) => field.as_bool = true,
                     (_, Kind::Ranges(scale, _)) if field.scales.contains(&scale) => {}
                     (_, Kind::Ranges(scale, _)) => field.scales.push(scale),
                     (family, _) => {
                         field.as_text = true;
-                        field.as_arn |= *family == Family::Arn;
+                        field.as_arn |= *family == OperatorFamily::Arn;
                         field.is_open |= values.any(is_not_arn);
                     }
                 }
@@ -232,7 +233,8 @@ impl Atoms {
 
     /// A test that may go either way for any request, whatever the others do.
     pub fn free(&mut self, name: &str) -> Literal {
-        let key: Text = policy_diff_core::value::reference(name).into();
+        // No condition key that reaches the search starts with the end of a symbol.
+        let key: Text = format!("{SYMBOL_END}{name}").into();
         let field = self.symbols.key(&key, &key);
         self.present(field)
     }
@@ -308,12 +310,14 @@ pub fn kind_of(test: &Test, values: &[Text]) -> Kind {
     use policy_diff_core::Order::Equal;
     match test.operator.family {
         // Without wildcards `StringEquals` and `StringLike` are one test, which lets it cancel.
-        Family::StringEquals if values.iter().any(|text| text.contains(['*', '?'])) => Kind::Words(Syntax::Exact),
-        Family::StringIgnoreCase | Family::Bool => Kind::Words(Syntax::Folded),
-        Family::Arn => Kind::Words(Syntax::Arn),
-        Family::Numeric(order) => Kind::Ranges(Scale::Number, order),
-        Family::Date(order) => Kind::Ranges(Scale::Instant, order),
-        Family::Address => Kind::Ranges(Scale::Address, Equal),
+        OperatorFamily::StringEquals if values.iter().any(|text| text.contains(['*', '?'])) => {
+            Kind::Words(Syntax::Exact)
+        }
+        OperatorFamily::StringIgnoreCase | OperatorFamily::Bool => Kind::Words(Syntax::Folded),
+        OperatorFamily::Arn => Kind::Words(Syntax::Arn),
+        OperatorFamily::Numeric(order) => Kind::Ranges(Scale::Number, order),
+        OperatorFamily::Date(order) => Kind::Ranges(Scale::Instant, order),
+        OperatorFamily::Address => Kind::Ranges(Scale::Address, Equal),
         _ => Kind::Words(Syntax::Glob),
     }
 }

@@ -2,26 +2,21 @@
 
 use std::borrow::Cow;
 
-use policy_diff_core::value::references;
-use policy_diff_core::{Clause, Statement, Target};
+use policy_diff_core::{Clause, Entry, Statement, Target};
 use policy_diff_report::{Cause, Level, Proof, Request, Side};
+use policy_diff_source::Unknown;
 use rustc_hash::FxHashSet;
 
 use crate::Answer;
 use crate::budget::Budget;
+use crate::direction::{Direction, PerDirection};
 use crate::evaluate::decide;
 use crate::moves::{EVERY_RISE, Rise};
 use crate::reading::{Bound, bounded};
 use crate::space::{Group, Space, conjunction};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    More,
-    Less,
-}
-
 /// A request that the two sides decide differently, as the plain evaluator confirms.
-/// Its texts may hold references: pass them through `value::display` for a person.
+/// Its texts may hold symbols, which a `Legend` spells for a person.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Move {
     pub before: Level,
@@ -31,17 +26,14 @@ pub struct Move {
 
 #[derive(Clone, Debug)]
 pub struct Outcome {
-    pub more: Proof,
-    pub less: Proof,
+    pub proofs: PerDirection<Proof>,
     /// One for each kind of move that can happen: access gained or lost, `deny` against `none`, `delegated` against `allow`.
     pub examples: Vec<Move>,
     /// Why a direction is only possible.
     pub cause: Option<Cause>,
-    /// A proof reads references as values that overlap nothing else.
-    pub trusts_references: bool,
 }
 
-/// The two sides with nothing unseen left, read so that a move in one direction is certain.
+/// The two sides with nothing unknown left, read so that a move in one direction is certain.
 struct Witnesses<'a> {
     sides: [Cow<'a, [Statement]>; 2],
     /// The opposite bounds. Where both give one level, it is exact.
@@ -54,7 +46,7 @@ pub struct Comparison<'a> {
     pub(crate) sides: [&'a [Statement]; 2],
     account: Option<&'a str>,
     budget: Budget,
-    /// Leaves all that is unseen free, so what is impossible here is impossible.
+    /// Leaves all that is unknown free, so what is impossible here is impossible.
     pub(crate) space: Space,
     doubts: Vec<Cause>,
     /// By direction.
@@ -63,24 +55,9 @@ pub struct Comparison<'a> {
     pub(crate) ruled_out: [bool; 2],
 }
 
-const DIRECTIONS: [Direction; 2] = [Direction::More, Direction::Less];
-
-impl Direction {
-    /// The side on which such a request stands higher.
-    pub fn high(self) -> Side {
-        if self == Self::More { Side::After } else { Side::Before }
-    }
-}
-
 impl Outcome {
     pub fn no_change() -> Self {
-        Self {
-            more: Proof::RuledOut,
-            less: Proof::RuledOut,
-            examples: Vec::new(),
-            cause: None,
-            trusts_references: false,
-        }
+        Self { proofs: PerDirection::from_fn(|_| Proof::RuledOut), examples: Vec::new(), cause: None }
     }
 }
 
@@ -103,7 +80,7 @@ impl Move {
 impl<'a> Comparison<'a> {
     /// `account` is the resource's own, if known. Principals must have been through `resolve_principals`.
     pub fn new(before: &'a [Statement], after: &'a [Statement], account: Option<&'a str>, budget: Budget) -> Self {
-        let mut doubts: Vec<Cause> = before.iter().chain(after).flat_map(Statement::doubts).collect();
+        let mut doubts: Vec<Cause> = before.iter().chain(after).flat_map(Statement::unknown_causes).collect();
         doubts.sort_unstable();
         doubts.dedup();
         let space = Space::new([before, after], account, !doubts.is_empty(), budget.clone());
@@ -116,7 +93,7 @@ impl<'a> Comparison<'a> {
 
     pub fn outcome(&mut self) -> Outcome {
         let mut spent = false;
-        let candidates = DIRECTIONS.map(|direction| {
+        let candidates = Direction::BOTH.map(|direction| {
             let budget = self.budget.clone();
             let share = if direction == Direction::More { budget.left() / 3 * 2 } else { budget.left() };
             budget.capped(share, || {
@@ -126,24 +103,23 @@ impl<'a> Comparison<'a> {
             })
         });
         self.ruled_out = candidates.each_ref().map(Answer::is_impossible);
-        let (mut proofs, mut examples) = ([Proof::RuledOut; 2], Vec::new());
+        let (mut proofs, mut examples) = (PerDirection::from_fn(|_| Proof::RuledOut), Vec::new());
         for (direction, candidate) in
-            DIRECTIONS.into_iter().zip(candidates).filter(|(_, answer)| !answer.is_impossible())
+            Direction::BOTH.into_iter().zip(candidates).filter(|(_, answer)| !answer.is_impossible())
         {
             let request =
                 if self.doubts.is_empty() { candidate } else { any_rise(self.witness_space(direction), direction) };
             let proof = request.found().and_then(|request| self.replay_bounds(direction, request));
-            proofs[direction as usize] = if proof.is_some() { Proof::Proven } else { Proof::Possible };
+            proofs[direction] = if proof.is_some() { Proof::Proven } else { Proof::Possible };
             examples.extend(proof.and_then(|(found, is_exact)| is_exact.then_some(found)));
         }
         let cause =
             proofs.contains(&Proof::Possible).then(|| if spent { Cause::StepBudget } else { self.chief_doubt() });
-        for direction in DIRECTIONS.into_iter().filter(|direction| proofs[*direction as usize] == Proof::Proven) {
+        for direction in Direction::BOTH.into_iter().filter(|direction| proofs[*direction] == Proof::Proven) {
             self.add_other_kinds(direction, &mut examples);
         }
         examples.sort_by_key(|found| (found.direction() as usize, found.kind().1 != Level::None));
-        let trusts_references = self.doubts.contains(&Cause::Reference) && proofs.contains(&Proof::Proven);
-        Outcome { more: proofs[0], less: proofs[1], examples, cause, trusts_references }
+        Outcome { proofs, examples, cause }
     }
 
     /// The doubt that a person can do most about.
@@ -232,9 +208,10 @@ impl<'a> Comparison<'a> {
             }
             // A reference on one side only may be another name for something on the other. That
             // cannot be so when the change runs one way, since then nothing was replaced.
-            let [before, after] = sides.map(reference_names);
-            let trust =
-                |name: &str| ruled_out[1 - direction as usize] || (before.contains(name) && after.contains(name));
+            let [before, after] = sides.map(unknowns);
+            let trust = |unknown: &Unknown| {
+                ruled_out[1 - direction as usize] || (before.contains(unknown) && after.contains(unknown))
+            };
             let read = |high: Side| {
                 Side::BOTH.map(|side| {
                     bounded(sides[side as usize], if side == high { Bound::Least } else { Bound::Most }, &trust)
@@ -257,7 +234,11 @@ fn any_rise(space: &mut Space, direction: Direction) -> Answer<Request> {
         .fold(Answer::Impossible, |answer, rise| answer.or_else(|| space.rise(direction.high(), rise, &[])))
 }
 
-fn reference_names(statements: &[Statement]) -> FxHashSet<&str> {
-    let entries = statements.iter().flat_map(|statement| &statement.clauses).flat_map(|clause| &clause.entries);
-    entries.filter(|entry| entry.doubt.is_some()).flat_map(|entry| references(&entry.written)).collect()
+fn unknowns(statements: &[Statement]) -> FxHashSet<&Unknown> {
+    statements
+        .iter()
+        .flat_map(|statement| &statement.clauses)
+        .flat_map(|clause| &clause.entries)
+        .flat_map(Entry::unknowns)
+        .collect()
 }

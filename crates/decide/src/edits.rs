@@ -8,7 +8,8 @@ use policy_diff_core::{Clause, Entry, Statement};
 use policy_diff_report::Side;
 
 use crate::atoms::Literal;
-use crate::comparison::{Comparison, Direction};
+use crate::comparison::Comparison;
+use crate::direction::Direction;
 use crate::evaluate::Asked;
 use crate::search::{Model, Rule, holds};
 use crate::space::{Group, Space, Truth, conjunction};

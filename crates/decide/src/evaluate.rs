@@ -2,13 +2,13 @@
 //! so that replaying an example here is a check on it.
 
 use policy_diff_core::principal::{self, EVERYONE, Identity};
-use policy_diff_core::template::{Piece, pieces};
-use policy_diff_core::value::has_reference;
-use policy_diff_core::{Clause, Effect, Family, Quantifier, Standing, Statement, Target, Test, fold, scalar};
+use policy_diff_core::template::{Segment, segments};
+use policy_diff_core::unknown::has_symbol;
+use policy_diff_core::{Applicability, Clause, Effect, OperatorFamily, Quantifier, Statement, Target, Test, scalar};
 use policy_diff_report::{Caller, CallerKind, ContextValue, Level, Request};
 
 /// The request's level, and the statement that decided it. References are ordinary text here, and
-/// the statements must hold nothing else unseen. `account` is the resource's own, if known.
+/// the statements must hold nothing else unknown. `account` is the resource's own, if known.
 pub fn decide<'a>(
     statements: &'a [Statement],
     request: &Request,
@@ -49,16 +49,17 @@ enum Symbol {
 
 impl<'a> Asked<'a> {
     pub fn new(request: &'a Request) -> Self {
-        let mut context: Vec<_> = request.context.iter().map(|(key, value)| (fold(key), value)).collect();
+        let mut context: Vec<_> =
+            request.context.iter().map(|(key, value)| (key.to_ascii_lowercase(), value)).collect();
         context.sort_by(|a, b| a.0.cmp(&b.0));
-        Self { request, action: fold(&request.action), context }
+        Self { request, action: request.action.to_ascii_lowercase(), context }
     }
 
     fn matches(&self, statement: &Statement) -> bool {
         // Actions rule out most statements, and cheaply.
         let (is_action, holds) =
             (|clause: &&Clause| clause.target == Target::Action, |clause: &Clause| self.holds(clause));
-        statement.standing != Standing::Inert
+        statement.applicability != Applicability::Inert
             && statement.clauses.iter().filter(is_action).all(holds)
             && statement.clauses.iter().filter(|clause| !is_action(clause)).all(holds)
     }
@@ -80,7 +81,7 @@ impl<'a> Asked<'a> {
                 shares_head(value, &self.action) && glob(&symbols(value, true).collect::<Vec<_>>(), &self.action)
             }
             Target::Resource if self.request.resource == "*" => value == "*",
-            Target::Resource => self.text_matches(&Family::Arn, value, &self.request.resource),
+            Target::Resource => self.text_matches(&OperatorFamily::Arn, value, &self.request.resource),
             Target::Principal if value == EVERYONE => true,
             Target::Principal => self
                 .request
@@ -113,7 +114,9 @@ impl<'a> Asked<'a> {
         };
         match (operator.quantifier, values) {
             (Some(quantifier), []) => quantifier == Quantifier::All,
-            _ if operator.family == Family::Null => clause.contains(if values.is_empty() { "true" } else { "false" }),
+            _ if operator.family == OperatorFamily::Null => {
+                clause.contains(if values.is_empty() { "true" } else { "false" })
+            }
             (None, []) => operator.if_exists || operator.negated,
             (None, [only]) => passes(only),
             (None, _) => false,
@@ -122,39 +125,41 @@ impl<'a> Asked<'a> {
         }
     }
 
-    fn compares(&self, family: &Family, wanted: &str, actual: &str) -> bool {
+    fn compares(&self, family: &OperatorFamily, wanted: &str, actual: &str) -> bool {
         let ordered =
             |read: fn(&str) -> Option<scalar::Decimal>| read(actual).zip(read(wanted)).map(|(a, b)| a.cmp(&b));
         match family {
-            Family::StringEquals | Family::StringIgnoreCase | Family::StringLike | Family::Arn => {
-                self.text_matches(family, wanted, actual)
-            }
-            _ if has_reference(wanted) => wanted.eq_ignore_ascii_case(actual),
-            Family::Numeric(order) => ordered(scalar::number).is_some_and(|ordering| order.holds(ordering)),
-            Family::Date(order) => ordered(scalar::instant).is_some_and(|ordering| order.holds(ordering)),
-            Family::Address => scalar::network(wanted)
+            OperatorFamily::StringEquals
+            | OperatorFamily::StringIgnoreCase
+            | OperatorFamily::StringLike
+            | OperatorFamily::Arn => self.text_matches(family, wanted, actual),
+            _ if has_symbol(wanted) => wanted.eq_ignore_ascii_case(actual),
+            OperatorFamily::Numeric(order) => ordered(scalar::number).is_some_and(|ordering| order.holds(ordering)),
+            OperatorFamily::Date(order) => ordered(scalar::instant).is_some_and(|ordering| order.holds(ordering)),
+            OperatorFamily::Address => scalar::network(wanted)
                 .zip(scalar::address(actual))
                 .is_some_and(|(block, address)| block.contains(&address)),
-            Family::Bool => matches!(wanted, "true" | "false") && wanted.eq_ignore_ascii_case(actual),
-            Family::Binary => scalar::canonical_base64(actual).is_some_and(|bytes| bytes == wanted),
-            Family::Null | Family::Unknown(_) => false,
+            OperatorFamily::Bool => matches!(wanted, "true" | "false") && wanted.eq_ignore_ascii_case(actual),
+            OperatorFamily::Binary => scalar::canonical_base64(actual).is_some_and(|bytes| bytes == wanted),
+            OperatorFamily::Null | OperatorFamily::Unknown(_) => false,
         }
     }
 
-    fn text_matches(&self, family: &Family, wanted: &str, actual: &str) -> bool {
-        if *family != Family::StringIgnoreCase && !shares_head(wanted, actual) {
+    fn text_matches(&self, family: &OperatorFamily, wanted: &str, actual: &str) -> bool {
+        if *family != OperatorFamily::StringIgnoreCase && !shares_head(wanted, actual) {
             return false;
         }
-        let Some(mut pattern) = self.expand(wanted, matches!(family, Family::StringLike | Family::Arn)) else {
+        let Some(mut pattern) = self.expand(wanted, matches!(family, OperatorFamily::StringLike | OperatorFamily::Arn))
+        else {
             return false;
         };
         match family {
-            Family::Arn => {
+            OperatorFamily::Arn => {
                 let fields: Vec<&[Symbol]> = pattern.splitn(6, |symbol| *symbol == Symbol::Char(':')).collect();
                 let parts: Vec<&str> = actual.splitn(fields.len(), ':').collect();
                 parts.len() == fields.len() && fields.into_iter().zip(parts).all(|(field, part)| glob(field, part))
             }
-            Family::StringIgnoreCase => {
+            OperatorFamily::StringIgnoreCase => {
                 for symbol in &mut pattern {
                     if let Symbol::Char(c) = symbol {
                         c.make_ascii_lowercase();
@@ -169,11 +174,11 @@ impl<'a> Asked<'a> {
     /// `None` when a variable has no single value.
     fn expand(&self, wanted: &str, wildcards: bool) -> Option<Vec<Symbol>> {
         let mut pattern = Vec::with_capacity(wanted.len());
-        for piece in pieces(wanted) {
+        for piece in segments(wanted) {
             match piece {
-                Piece::Text(text) => pattern.extend(symbols(text, wildcards)),
-                Piece::Escaped(c) => pattern.push(Symbol::Char(c)),
-                Piece::Variable { key, fallback } => match self.lookup(key) {
+                Segment::Text(text) => pattern.extend(symbols(text, wildcards)),
+                Segment::Escaped(c) => pattern.push(Symbol::Char(c)),
+                Segment::Variable { key, fallback } => match self.lookup(key) {
                     Some(ContextValue::One(value)) => pattern.extend(symbols(value, false)),
                     Some(ContextValue::Many(values)) if !values.is_empty() => return None,
                     _ => pattern.extend(symbols(fallback?, false)),

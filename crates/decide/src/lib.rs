@@ -8,6 +8,7 @@
 mod atoms;
 mod budget;
 mod comparison;
+mod direction;
 mod edits;
 pub mod evaluate;
 mod moves;
@@ -19,7 +20,8 @@ mod solve;
 mod space;
 
 pub use budget::Budget;
-pub use comparison::{Comparison, Direction, Move, Outcome};
+pub use comparison::{Comparison, Move, Outcome};
+pub use direction::{Direction, PerDirection};
 pub use edits::{Cover, Probe};
 pub use reading::decision;
 

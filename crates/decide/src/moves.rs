@@ -1,8 +1,8 @@
 //! The ways a request can stand higher on one side than on the other.
 
 use policy_diff_core::TextSet;
-use policy_diff_core::value::Text;
 use policy_diff_report::{Request, Side};
+use policy_diff_source::Text;
 use rustc_hash::FxHashMap;
 
 use crate::Answer;

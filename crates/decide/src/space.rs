@@ -2,9 +2,10 @@
 
 use policy_diff_core::principal::delegates;
 use policy_diff_core::scalar::canonical_base64;
-use policy_diff_core::value::{Text, has_reference};
-use policy_diff_core::{Clause, Effect, Family, Quantifier, Standing, Statement, Target, Test, TextSet};
+use policy_diff_core::unknown::has_symbol;
+use policy_diff_core::{Applicability, Clause, Effect, OperatorFamily, Quantifier, Statement, Target, Test, TextSet};
 use policy_diff_report::{Caller, CallerKind, ContextValue, Request, Side};
+use policy_diff_source::Text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::atoms::{ACTION, Atom, Atoms, Count, FIRST_KEY, FieldId, Literal, PRINCIPAL, RESOURCE, kind_of};
@@ -71,7 +72,7 @@ pub fn conjunction(truths: impl IntoIterator<Item = Truth>) -> Option<Vec<Litera
 
 impl Space {
     /// With `is_free`, whatever the input does not show may be anything. Without, the statements
-    /// must hold nothing unseen but references, which are read as ordinary text.
+    /// must hold nothing unknown but expressions, whose symbols are read as ordinary text.
     pub fn new(sides: [&[Statement]; 2], account: Option<&str>, is_free: bool, budget: Budget) -> Self {
         let mut atoms = Atoms::new(is_free, budget);
         let clauses = || sides.into_iter().flatten().flat_map(|statement| &statement.clauses);
@@ -98,17 +99,17 @@ impl Space {
     }
 
     fn statement(&mut self, statement: &Statement) -> Rules {
-        let standing = match statement.standing {
-            Standing::Applies => Truth::Always(true),
-            Standing::Inert => Truth::Always(false),
-            Standing::Unsure => Truth::When(self.atoms.free("applies without a resource")),
+        let applicability = match statement.applicability {
+            Applicability::Applies => Truth::Always(true),
+            Applicability::Inert => Truth::Always(false),
+            Applicability::Unknown => Truth::When(self.atoms.free("applies without a resource")),
         };
         let truths: Vec<Truth> = statement.clauses.iter().map(|clause| self.clause(clause)).collect();
-        let Some(matches) = conjunction(truths.into_iter().chain([standing])) else { return Rules::default() };
+        let Some(matches) = conjunction(truths.into_iter().chain([applicability])) else { return Rules::default() };
         let denies = match &statement.effect {
             Effect::Allow => Truth::Always(false),
             Effect::Deny => Truth::Always(true),
-            Effect::Unseen(unseen) => Truth::When(self.atoms.free(&format!("denies {}", unseen.name))),
+            Effect::Unknown(unknown) => Truth::When(self.atoms.free(&format!("denies {}", unknown.symbolic))),
         };
         let is_direct = if statement.effect == Effect::Deny { Truth::Always(true) } else { self.directness(statement) };
         self.has_strengths |= !matches!(is_direct, Truth::Always(true));
@@ -126,7 +127,7 @@ impl Space {
     fn directness(&mut self, statement: &Statement) -> Truth {
         let Some(clause) = statement.clause(&Target::Principal) else {
             let names = statement.clauses.iter().filter_map(|clause| match &clause.target {
-                Target::Members(unseen) => Some(&*unseen.name),
+                Target::Members(unknown) => Some(&*unknown.symbolic),
                 _ => None,
             });
             let names: String = names.collect();
@@ -138,8 +139,8 @@ impl Space {
         };
         let is_free = self.atoms.symbols.is_free;
         let as_direct = |name: &Text| match name {
-            // An unseen principal may be an account, so naming the caller directly is an unknown of its own.
-            _ if is_free && has_reference(name) => Some(format!("{name} direct").into()),
+            // An unknown principal may be an account, so naming the caller directly is an unknown of its own.
+            _ if is_free && has_symbol(name) => Some(format!("{name} direct").into()),
             _ => (!delegates(name, self.account.as_deref())).then(|| name.clone()),
         };
         let direct: TextSet = clause.set.iter().filter_map(as_direct).collect();
@@ -152,10 +153,12 @@ impl Space {
 
     pub fn clause(&mut self, clause: &Clause) -> Truth {
         let (field, kind) = match &clause.target {
-            Target::Members(unseen) | Target::Tests(unseen) => return Truth::When(self.atoms.free(&unseen.name)),
+            Target::Members(unknown) | Target::Tests(unknown) => {
+                return Truth::When(self.atoms.free(&unknown.symbolic));
+            }
             Target::Condition(test)
-                if clause.doubt().is_some()
-                    || (test.operator.family == Family::Null && clause.set.iter().any(|v| has_reference(v))) =>
+                if clause.unknown_cause().is_some()
+                    || (test.operator.family == OperatorFamily::Null && clause.set.iter().any(|v| has_symbol(v))) =>
             {
                 return Truth::When(
                     self.atoms.free(&format!("{:?}", (test.operator.name(), &test.key, &clause.set[..]))),
@@ -177,7 +180,9 @@ impl Space {
     pub fn names(&mut self, clause: &Clause, value: &Text) -> Truth {
         let values = TextSet::from_iter([value.clone()]);
         match &clause.target {
-            Target::Condition(test) if clause.doubt().is_none() && test.operator.family != Family::Null => {
+            Target::Condition(test)
+                if clause.unknown_cause().is_none() && test.operator.family != OperatorFamily::Null =>
+            {
                 let field = self.atoms.symbols.key(&test.key, &test.written_key);
                 Truth::When(self.atoms.any_of(field, kind_of(test, &values), readable(test, &values)))
             }
@@ -187,6 +192,7 @@ impl Space {
                 entries: Vec::new(),
                 set: values,
                 lists: 0,
+                span: clause.span,
             }),
             _ => Truth::Always(true),
         }
@@ -194,7 +200,7 @@ impl Space {
 
     fn condition(&mut self, test: &Test, values: &TextSet) -> Truth {
         let (operator, field) = (&test.operator, self.atoms.symbols.key(&test.key, &test.written_key));
-        if operator.family == Family::Null {
+        if operator.family == OperatorFamily::Null {
             let lists = |word: &str| values.iter().any(|value| **value == *word);
             let when_absent = operator.quantifier.map_or(lists("true"), |quantifier| quantifier == Quantifier::All);
             let present = Truth::When(self.atoms.present(field));
@@ -263,8 +269,8 @@ impl Rules {
 /// Leaves out values that their operator cannot read, which match nothing.
 fn readable(test: &Test, values: &TextSet) -> TextSet {
     let is_readable = |value: &&Text| match test.operator.family {
-        Family::Bool => matches!(&***value, "true" | "false") || has_reference(value),
-        Family::Binary => canonical_base64(value).is_some() || has_reference(value),
+        OperatorFamily::Bool => matches!(&***value, "true" | "false") || has_symbol(value),
+        OperatorFamily::Binary => canonical_base64(value).is_some() || has_symbol(value),
         _ => true,
     };
     if values.iter().all(|value| is_readable(&value)) {

@@ -1,6 +1,6 @@
 //! What the AWS CLI and the APIs return, from JSON or YAML.
 
-use policy_diff_core::value::{Node, Value};
+use crate::value::{Node, Value};
 use policy_diff_report::{PolicyKind, Side};
 
 use crate::LinkKind;

@@ -4,7 +4,7 @@
 
 use std::hash::BuildHasher;
 
-use policy_diff_core::value::{Node, Value};
+use crate::value::{Node, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::tree::{as_piece, items_of};

@@ -1,6 +1,6 @@
 //! Pieces that were cut out of plan JSON or state, as `jq` gives them.
 
-use policy_diff_core::value::{Node, Value};
+use crate::value::{Node, Value};
 
 use crate::fault::{Parsed, fault};
 use crate::tree::{list, member, object};

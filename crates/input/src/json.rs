@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use policy_diff_core::value::{Member, Node, REFERENCE_END, REFERENCE_START, Text, Value};
+use crate::value::{Member, Node, REFERENCE_END, REFERENCE_START, Text, Value};
 use rustc_hash::FxHashMap;
 
 use crate::fault::{Fault, Parsed, fault, repeated};

@@ -24,6 +24,7 @@ mod snapshot;
 mod state;
 mod template;
 mod tree;
+pub mod value;
 mod wording;
 mod yaml;
 

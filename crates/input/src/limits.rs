@@ -1,6 +1,6 @@
 //! What is refused at once, so that time and memory stay in step with the input.
 
-use policy_diff_core::value::Node;
+use crate::value::Node;
 
 use crate::fault::{Fault, Parsed, fault};
 use crate::tree::Size;

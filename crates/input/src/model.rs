@@ -1,6 +1,6 @@
 //! What the readers hand to the engine: subjects and parts, already paired across the two sides.
 
-use policy_diff_core::value::{Node, Text};
+use crate::value::{Node, Text};
 use policy_diff_report::{PolicyKind, Side, Sources};
 
 #[derive(Clone, Debug)]

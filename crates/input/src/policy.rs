@@ -1,6 +1,6 @@
 //! Tells IAM policies from other values, and finds them inside strings.
 
-use policy_diff_core::value::{Member, Node, Value, reference};
+use crate::value::{Member, Node, Value, reference};
 
 use crate::fault::{Parsed, fault};
 use crate::json;

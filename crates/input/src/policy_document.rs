@@ -1,6 +1,6 @@
 //! Makes the policy that the AWS provider makes of an `aws_iam_policy_document` block.
 
-use policy_diff_core::value::{Member, Node, Text, Value, has_reference};
+use crate::value::{Member, Node, Text, Value, has_reference};
 use rustc_hash::FxHashMap;
 
 use crate::policy::{decode, is_guarded, settle_references};

@@ -1,6 +1,6 @@
 //! Policies inside text that has no grammar of its own: request logs, `--output text`, and the CLI's errors.
 
-use policy_diff_core::value::{Node, OpaqueKind};
+use crate::value::{Node, OpaqueKind};
 use policy_diff_report::Side;
 
 use crate::decoration::is_cli_tag;

@@ -1,6 +1,6 @@
 //! Tells an input's form from its content, and hands it to that form's reader.
 
-use policy_diff_core::value::{Node, Value};
+use crate::value::{Node, Value};
 use policy_diff_report::{PolicyKind, Side};
 
 use crate::fault::{Fault, Parsed, fault};

@@ -1,6 +1,6 @@
 //! Values that an input marks as sensitive. Terraform loses the mark when it copies one, so copies are sought by value.
 
-use policy_diff_core::value::{Node, Text, Value};
+use crate::value::{Node, Text, Value};
 use rustc_hash::FxHashSet;
 
 use crate::copies::Sought;

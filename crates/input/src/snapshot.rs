@@ -1,6 +1,6 @@
 //! What one input says about one moment: the things that hold policies, before any pairing.
 
-use policy_diff_core::value::{Node, Text};
+use crate::value::{Node, Text};
 use policy_diff_report::{PolicyKind, Side};
 use rustc_hash::FxHashMap;
 

@@ -1,6 +1,6 @@
 //! Terraform state: the output of `terraform show -json`, and the `.tfstate` file itself.
 
-use policy_diff_core::value::{Node, Text, Value};
+use crate::value::{Node, Text, Value};
 use policy_diff_report::Side;
 
 use crate::fault::{Parsed, fault};

@@ -1,6 +1,6 @@
 //! Small tools for building and searching value trees.
 
-use policy_diff_core::value::{
+use crate::value::{
     Member, Node, Opaque, OpaqueKind, REFERENCE_END, REFERENCE_START, Text, Value, display, has_reference, reference,
 };
 use rustc_hash::FxHashMap;

@@ -1,6 +1,6 @@
 //! YAML into the value tree. Scalars stay text, and CloudFormation's `!Sub x` becomes `{"Fn::Sub": x}`.
 
-use policy_diff_core::value::{Member, Node, Value};
+use crate::value::{Member, Node, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 

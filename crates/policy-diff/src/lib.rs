@@ -12,31 +12,22 @@
 //! # Ok::<(), policy_diff::Error>(())
 //! ```
 
-mod assumptions;
-mod diff;
-mod doubt;
-mod engine;
-mod examples;
-mod explain;
-mod judge;
-mod links;
-mod load;
-mod summary;
-mod text_diff;
+mod convert;
 
+use policy_diff_analysis as analysis;
+pub use policy_diff_analysis::{STEP_BUDGET, text_diff};
 pub use policy_diff_catalogue::Data;
 pub use policy_diff_core::MAX_STATEMENTS;
 pub use policy_diff_input::{MAX_ALIAS_EXPANSION, MAX_INPUT_BYTES, MAX_NESTING};
 pub use policy_diff_report::*;
 
-use crate::engine::Engine;
-pub use crate::engine::STEP_BUDGET;
-pub use crate::text_diff::text_diff;
+use policy_diff_source::{FileId, Parsed};
 
 /// Compares two inputs of any form. Without `after`, `before` holds both sides, as a Terraform plan does.
 pub fn compare(before: Input, after: Option<Input>, options: &Options, data: &Data) -> Result<Report, Error> {
-    let mut engine = Engine::new(before, after, options, data)?;
-    engine.report(policy_diff_input::read(before, after)?)
+    located(analysis::check_options(options), before, after)?;
+    let changeset = convert::changeset(policy_diff_input::read(before, after)?);
+    located(analysis::report(&changeset, options, data), before, after)
 }
 
 /// What each side of one part of one subject decides for a request.
@@ -49,12 +40,25 @@ pub fn evaluate(
     part: &str,
     request: &Request,
 ) -> Result<Decisions, Error> {
-    let mut engine = Engine::new(before, after, options, data)?;
-    engine.decisions(&policy_diff_input::read(before, after)?, subject, part, request)
+    located(analysis::check_options(options), before, after)?;
+    let changeset = convert::changeset(policy_diff_input::read(before, after)?);
+    located(analysis::decisions(&changeset, options, data, subject, part, request), before, after)
 }
 
 /// The normal form of one policy, as JSON. Normalising it again changes nothing.
 pub fn normalize(text: &str) -> Result<String, Error> {
-    let (options, data) = (Options::default(), Data::default());
-    Engine::new(Input::Text(text), None, &options, &data)?.normal_form(policy_diff_input::read_policy(text)?)
+    let document = convert::document(&policy_diff_input::read_policy(text)?);
+    located(analysis::normal_form(&document), Input::Text(text), None)
+}
+
+fn located<T>(result: Parsed<T>, before: Input, after: Option<Input>) -> Result<T, Error> {
+    result.map_err(|diagnostic| {
+        let (side, input) =
+            if diagnostic.span.file == FileId(1) { (Side::After, after) } else { (Side::Before, Some(before)) };
+        let text = if let Some(Input::Text(text)) = input { text } else { "" };
+        Error {
+            suggestion: diagnostic.suggestion,
+            ..Error::at(side, text, diagnostic.span.start(), diagnostic.message)
+        }
+    })
 }

@@ -28,8 +28,21 @@ impl<T> PerSide<T> {
         PerSide { before: &self.before, after: &self.after }
     }
 
+    pub fn zip<U>(self, other: PerSide<U>) -> PerSide<(T, U)> {
+        PerSide { before: (self.before, other.before), after: (self.after, other.after) }
+    }
+
     pub fn iter(&self) -> std::array::IntoIter<&T, 2> {
         self.as_ref().into_iter()
+    }
+}
+
+impl<T> PerSide<Option<T>> {
+    /// The value on one side, and nothing on the other.
+    pub fn only(side: Side, value: T) -> Self {
+        let mut sides = Self::new(None, None);
+        sides[side] = Some(value);
+        sides
     }
 }
 

@@ -1,33 +1,33 @@
 //! One statement and its elements.
 
-use policy_diff_report::{Cause, PolicyKind};
+use policy_diff_report::PolicyKind;
+use policy_diff_source::{Diagnostic, Node, Parsed, Text, Value};
 
-use super::{Parsed, Parser, describe, effect, fault, unseen_members};
-use crate::policy::{Clause, Effect, Form, Statement, Target, Unseen};
-use crate::value::{Node, Value, has_reference};
+use super::{Parser, describe, effect, is_text, unknown_members};
+use crate::policy::{Clause, Effect, Notation, Statement, Target};
+use crate::unknown::UnknownText;
 
 pub(super) const ELEMENTS: [&str; 9] =
     ["Sid", "Effect", "Principal", "NotPrincipal", "Action", "NotAction", "Resource", "NotResource", "Condition"];
 
 impl Parser {
     pub(super) fn statement(&mut self, node: &Node) -> Parsed<Statement> {
-        let members = match &node.value {
-            Value::Object(members) => members,
-            Value::Opaque(opaque) => return Ok(Statement::unseen(Unseen::of(opaque))),
-            Value::Text(text) if has_reference(text) => {
-                return Ok(Statement::unseen(Unseen::named(Cause::Reference, text)));
-            }
-            other => return Err(fault(node.at, format!("A statement must be an object, not {}.", describe(other)))),
+        let Value::Object(members) = &node.value else {
+            let error =
+                || Diagnostic::at(node.span, format!("A statement must be an object, not {}.", describe(&node.value)));
+            return Ok(Statement::unknown(UnknownText::of(node).ok_or_else(error)?, node.span));
         };
-        let mut statement = Statement::new(Effect::Allow, Vec::with_capacity(members.len()));
-        let (mut stated_effect, mut unseen, mut seen) = (None, None, 0);
-        for member in members {
-            if let Some(hidden) = unseen_members(member) {
-                statement.clauses.push(Clause::new(Target::Members(hidden.clone()), false, Vec::new()));
-                unseen = Some(hidden);
+        let mut statement =
+            Statement { span: node.span, ..Statement::new(Effect::Allow, Vec::with_capacity(members.len())) };
+        let (mut stated_effect, mut unknown, mut seen) = (None, None, 0);
+        for member in members.iter() {
+            if let Some(hidden) = unknown_members(member) {
+                let members = Clause::new(Target::Members(hidden.clone()), false, Vec::new());
+                statement.clauses.push(Clause { span: member.node.span, ..members });
+                unknown = Some(hidden);
                 continue;
             }
-            statement.members.push(member.key.clone());
+            statement.members.push(member.key.shown());
             let name = self.name(member, &ELEMENTS, &mut seen, "an element of a statement")?;
             let target = match name.trim_start_matches("Not") {
                 "Principal" => Target::Principal,
@@ -48,7 +48,7 @@ impl Parser {
             };
             if let Some(other) = statement.clause(&target) {
                 let message = format!("The statement has both \"{}\" and \"{name}\".", other.element());
-                return Err(fault(member.key_at, message).suggest("Keep one of them."));
+                return Err(Diagnostic::at(member.key.span, message).suggest("Keep one of them."));
             }
             let clause = match target {
                 Target::Principal => self.principal(&member.node)?,
@@ -56,11 +56,12 @@ impl Parser {
             };
             statement.clauses.push(Clause { negated: name.starts_with("Not"), ..clause });
         }
-        if unseen.is_none() && statement.clause(&Target::Action).is_none() {
-            self.actionless.get_or_insert(node.at);
+        if unknown.is_none() && statement.clause(&Target::Action).is_none() {
+            self.actionless.get_or_insert(node.span);
         }
-        statement.effect = stated_effect.or(unseen.map(Effect::Unseen)).ok_or_else(|| {
-            fault(node.at, "The statement has no \"Effect\".").suggest("Add \"Effect\": \"Allow\" or \"Deny\".")
+        statement.effect = stated_effect.or(unknown.map(Effect::Unknown)).ok_or_else(|| {
+            Diagnostic::at(node.span, "The statement has no \"Effect\".")
+                .suggest("Add \"Effect\": \"Allow\" or \"Deny\".")
         })?;
         self.check(&statement);
         Ok(statement)
@@ -68,7 +69,7 @@ impl Parser {
 
     fn check(&mut self, statement: &Statement) {
         for clause in &statement.clauses {
-            if clause.entries.is_empty() && clause.doubt().is_none() {
+            if clause.entries.is_empty() && clause.unknown_cause().is_none() {
                 let message =
                     format!("{} has an empty {}. AWS wants one item or more.", statement.title(), clause.element());
                 self.notice("empty-list", message);
@@ -83,7 +84,7 @@ impl Parser {
                 statement.clause(&Target::Resource).is_none()
                     && actions.set.iter().any(|a| a.starts_with("sts:assumerole"))
             });
-        if is_trust && principal.entries.iter().any(|entry| entry.form == Form::BareStar) {
+        if is_trust && principal.entries.iter().any(|entry| entry.notation == Notation::BareStar) {
             self.notice(
                 "spelling",
                 "AWS refuses \"Principal\": \"*\" in a trust policy: write {\"AWS\": \"*\"}.".into(),
@@ -92,11 +93,10 @@ impl Parser {
     }
 }
 
-fn sid(node: &Node) -> Parsed<Option<crate::value::Text>> {
+fn sid(node: &Node) -> Parsed<Option<Text>> {
     match &node.value {
-        Value::Text(text) | Value::Number(text) => Ok(Some(text.clone())),
-        Value::Opaque(opaque) => Ok(Some(Unseen::of(opaque).label)),
+        _ if is_text(node) => Ok(Some(node.shown())),
         Value::Null => Ok(None),
-        other => Err(fault(node.at, format!("Sid must be text, not {}.", describe(other)))),
+        other => Err(Diagnostic::at(node.span, format!("Sid must be text, not {}.", describe(other)))),
     }
 }

@@ -1,7 +1,7 @@
 //! Sets of principals, with the account, role and session hierarchy.
 
 use policy_diff_core::principal::{EVERYONE, Identity};
-use policy_diff_core::value::Text;
+use policy_diff_source::Text;
 
 use crate::budget::Budget;
 

@@ -5,8 +5,9 @@ mod ranges;
 mod words;
 
 pub use callers::{ANONYMOUS, Callers};
-use policy_diff_core::value::{Text, has_reference};
+use policy_diff_core::unknown::has_symbol;
 use policy_diff_core::{Order, TextSet};
+use policy_diff_source::Text;
 pub use ranges::{Ranges, Scale};
 pub use words::{Syntax, Words};
 
@@ -63,10 +64,10 @@ impl ValueSet {
     pub fn new(kind: Kind, source: TextSet, symbols: &mut Symbols) -> Self {
         let mut templates = Vec::new();
         let mut seen_values = || {
-            let (unseen, seen) =
-                source.iter().cloned().partition::<Vec<_>, _>(|text| symbols.is_free && has_reference(text));
+            let (unknown, seen) =
+                source.iter().cloned().partition::<Vec<_>, _>(|text| symbols.is_free && has_symbol(text));
             templates.extend(
-                unseen.iter().map(|text| Pattern(vec![Token::Symbol { id: symbols.unknown(text), fold: false }])),
+                unknown.iter().map(|text| Pattern(vec![Token::Symbol { id: symbols.unknown(text), fold: false }])),
             );
             seen
         };

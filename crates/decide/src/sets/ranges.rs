@@ -4,7 +4,8 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use policy_diff_core::Order;
 use policy_diff_core::scalar::{self, Decimal};
-use policy_diff_core::value::{Text, has_reference};
+use policy_diff_core::unknown::has_symbol;
+use policy_diff_source::Text;
 
 use crate::budget::Budget;
 
@@ -67,7 +68,7 @@ fn next_address(address: IpAddr) -> Option<IpAddr> {
 
 impl Ranges {
     pub fn new(scale: Scale, order: Order, values: &[Text]) -> Self {
-        let names = values.iter().filter(|text| has_reference(text)).cloned().collect();
+        let names = values.iter().filter(|text| has_symbol(text)).cloned().collect();
         let (mut bounds, mut blocks) = (Vec::new(), Vec::new());
         if scale == Scale::Address {
             blocks.extend(

@@ -1,8 +1,9 @@
 //! Sets of literal words and wildcard patterns.
 
-use policy_diff_core::template::{Piece, pieces};
+use policy_diff_core::template::{Segment, segments};
 use policy_diff_core::text_set::order;
-use policy_diff_core::value::{REFERENCE_END, REFERENCE_START, Text};
+use policy_diff_core::unknown::{SYMBOL_END, SYMBOL_START};
+use policy_diff_source::Text;
 
 use crate::atoms::Symbols;
 use crate::budget::Budget;
@@ -50,11 +51,11 @@ impl Syntax {
             self.push_text(text, symbols, &mut tokens);
             return Pattern(tokens);
         }
-        for piece in pieces(text) {
+        for piece in segments(text) {
             match piece {
-                Piece::Text(text) => self.push_text(text, symbols, &mut tokens),
-                Piece::Escaped(c) => tokens.push(Token::Char(c)),
-                Piece::Variable { key, fallback } => {
+                Segment::Text(text) => self.push_text(text, symbols, &mut tokens),
+                Segment::Escaped(c) => tokens.push(Token::Char(c)),
+                Segment::Variable { key, fallback } => {
                     tokens.push(Token::Symbol { id: symbols.variable(key, fallback), fold })
                 }
             }
@@ -68,8 +69,8 @@ impl Syntax {
             tokens.push(match c {
                 '*' if self.has_wildcards() => ANY,
                 '?' if self.has_wildcards() => Token::One { colon: true },
-                REFERENCE_START if symbols.is_free => {
-                    let name: String = chars.by_ref().take_while(|c| *c != REFERENCE_END).collect();
+                SYMBOL_START if symbols.is_free => {
+                    let name: String = chars.by_ref().take_while(|c| *c != SYMBOL_END).collect();
                     Token::Symbol { id: symbols.unknown(&name), fold }
                 }
                 c => Token::literal(c, fold),

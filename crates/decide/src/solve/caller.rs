@@ -4,7 +4,7 @@
 //! unnamed one in each such account and role, and strangers.
 
 use policy_diff_core::principal::{EVERYONE, Identity};
-use policy_diff_core::value::Text;
+use policy_diff_source::Text;
 
 use crate::budget::Budget;
 use crate::sets::{ANONYMOUS, Callers};

@@ -1,7 +1,5 @@
 //! Finds one value that lies inside some sets and outside others.
 
-use policy_diff_core::value::Text;
-
 use super::filler::Filler;
 use super::word::{Union, find_word};
 use super::{Problem, caller};
@@ -9,6 +7,7 @@ use crate::Answer;
 use crate::atoms::{ACTION, Bindings, NO_RESOURCE, PRINCIPAL, RESOURCE};
 use crate::pattern::{ANY, Pattern, Token};
 use crate::sets::{Known, Member, Scale, ValueSet, Words};
+use policy_diff_source::Text;
 
 #[derive(Clone, Copy)]
 pub struct Constraint<'a> {

@@ -3,14 +3,13 @@
 //! Each variable's key is split into cases. Concrete cases can give a request; cases that leave the
 //! value open can only rule one out. Between the two a gap remains, and there the answer is unknown.
 
-use policy_diff_core::value::Text;
-
 use super::Problem;
 use super::member::{Constraint, Wish};
 use crate::Answer;
 use crate::atoms::{Binding, FieldId};
 use crate::pattern::{Pattern, Token};
 use crate::sets::{Known, Member, ValueSet, Words};
+use policy_diff_source::Text;
 
 /// Bounds the recursion, which takes one level for each variable.
 const MOST_VARIABLES: usize = 24;

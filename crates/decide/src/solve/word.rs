@@ -3,13 +3,12 @@
 //! Nearly always the answer is a pattern's most general word, or one pattern plainly covers another.
 //! The automaton is for what is left.
 
-use policy_diff_core::value::Text;
-
 use super::automaton;
 use super::filler::Filler;
 use crate::budget::Budget;
 use crate::pattern::{ANY, Pattern};
 use crate::sets::Words;
+use policy_diff_source::Text;
 
 pub struct Union<'a> {
     pub words: &'a Words,

@@ -4,10 +4,10 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
+use crate::value::{Member, Node, Value, has_reference};
 use hcl_edit::Span;
 use hcl_edit::expr::{BinaryOp, Expression, ForExpr, FuncCall, ObjectKey, Traversal, TraversalOperator, UnaryOperator};
 use hcl_edit::template::{Directive, Element};
-use policy_diff_core::value::{Member, Node, Value, has_reference};
 
 use super::functions;
 use super::module::Evaluator;

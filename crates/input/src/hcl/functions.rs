@@ -1,6 +1,6 @@
 //! The functions of Terraform that policies are commonly built with.
 
-use policy_diff_core::value::{Member, Node, Text, Value, has_reference};
+use crate::value::{Member, Node, Text, Value, has_reference};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::eval::{as_item, select};

@@ -4,9 +4,9 @@ mod eval;
 mod functions;
 mod module;
 
+use crate::value::{Node, Text, Value};
 use hcl_edit::structure::{Attribute, Block, Body};
 use hcl_edit::{Ident, parser};
-use policy_diff_core::value::{Node, Text, Value};
 use policy_diff_report::{PolicyKind, Side};
 use rustc_hash::FxHashSet;
 

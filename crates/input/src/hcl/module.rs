@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
+use crate::value::{Member, Node, Text, Value, has_reference};
 use hcl_edit::Span;
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::{Block, Body, Structure};
-use policy_diff_core::value::{Member, Node, Text, Value, has_reference};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::eval::select;

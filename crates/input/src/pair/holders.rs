@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use policy_diff_core::value::{Node, has_reference};
+use crate::value::{Node, has_reference};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Document;

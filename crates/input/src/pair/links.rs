@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use policy_diff_core::value::{Text, has_reference};
+use crate::value::{Text, has_reference};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::limits::MAX_ATTACHED_VALUES;

@@ -1,6 +1,6 @@
 //! One document against an input that holds more: which of its documents is meant?
 
-use policy_diff_core::value::display;
+use crate::value::display;
 use policy_diff_report::PolicyKind;
 
 use super::holders::{likeness, names_principals, words_in};

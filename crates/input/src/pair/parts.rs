@@ -1,6 +1,6 @@
 //! Pairs the slots of two holders into parts.
 
-use policy_diff_core::value::{OpaqueKind, display};
+use crate::value::{OpaqueKind, display};
 use policy_diff_report::{PolicyKind, Reason, Side};
 use rustc_hash::{FxHashMap, FxHashSet};
 

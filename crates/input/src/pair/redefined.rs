@@ -1,6 +1,6 @@
 //! A reference is equal only to itself, and is not itself once its definition has changed.
 
-use policy_diff_core::value::{Node, REFERENCE_END, REFERENCE_START, Text, Value, has_reference, reference};
+use crate::value::{Node, REFERENCE_END, REFERENCE_START, Text, Value, has_reference, reference};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Document;

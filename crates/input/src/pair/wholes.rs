@@ -1,6 +1,6 @@
 //! Joins the resources that make up one role, user or group, and removes Terraform's copies of them.
 
-use policy_diff_core::value::Text;
+use crate::value::Text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::limits::MAX_ATTACHED_VALUES;

@@ -1,6 +1,6 @@
 //! The output of `terraform show -json` for a saved plan.
 
-use policy_diff_core::value::{Node, OpaqueKind, Text, Value, reference};
+use crate::value::{Node, OpaqueKind, Text, Value, reference};
 use policy_diff_report::Side;
 use rustc_hash::{FxHashMap, FxHashSet};
 

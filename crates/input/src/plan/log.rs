@@ -1,6 +1,6 @@
 //! Lines that give an old and a new value: the provider's "was …, but now …", and Terraform 0.11's `"…" => "…"`.
 
-use policy_diff_core::value::{Member, Node, OpaqueKind, Value};
+use crate::value::{Member, Node, OpaqueKind, Value};
 use policy_diff_report::Side;
 
 use super::text::line::Line;

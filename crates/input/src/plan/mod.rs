@@ -5,7 +5,7 @@ pub mod log;
 mod subjects;
 pub mod text;
 
-use policy_diff_core::value::{Node, Text, reference};
+use crate::value::{Node, Text, reference};
 use policy_diff_report::Side;
 
 use crate::Subject;

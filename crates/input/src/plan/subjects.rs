@@ -1,6 +1,6 @@
 //! Turns a plan's changes into subjects, one for each resource whose policies it touches.
 
-use policy_diff_core::value::OpaqueKind;
+use crate::value::OpaqueKind;
 use policy_diff_report::{Reason, Side, Sources};
 use rustc_hash::{FxHashMap, FxHashSet};
 

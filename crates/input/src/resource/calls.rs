@@ -1,6 +1,6 @@
 //! Modules and nested stacks, whose policies are made out of sight from the arguments that they are given.
 
-use policy_diff_core::value::Member;
+use crate::value::Member;
 use policy_diff_report::PolicyKind;
 use rustc_hash::FxHashSet;
 

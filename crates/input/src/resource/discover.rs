@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use policy_diff_core::value::{Member, Node, OpaqueKind, Text, Value, has_reference};
+use crate::value::{Member, Node, OpaqueKind, Text, Value, has_reference};
 use policy_diff_report::PolicyKind;
 
 use super::types::POLICY_ATTRIBUTES;

@@ -1,6 +1,6 @@
 //! The attributes of roles, users and groups, under the names of every form.
 
-use policy_diff_core::value::{Member, Node, OpaqueKind, Value};
+use crate::value::{Member, Node, OpaqueKind, Value};
 use policy_diff_report::PolicyKind;
 
 use super::{Profile, Resource, Shape, documents_slot, links_slot};

@@ -5,7 +5,7 @@ mod discover;
 mod identity;
 mod types;
 
-use policy_diff_core::value::{Member, Node, OpaqueKind, Text, Value, has_reference};
+use crate::value::{Member, Node, OpaqueKind, Text, Value, has_reference};
 use policy_diff_report::{PolicyKind, Side};
 
 pub use types::{MODULE, POLICY_ATTRIBUTES, Profile, Shape, profile};

@@ -1,6 +1,6 @@
 //! CloudFormation's functions. `!Ref B`, `{"Ref": "B"}` and `!Sub ${B}` all become one reference.
 
-use policy_diff_core::value::{Member, Node, Value, has_reference};
+use crate::value::{Member, Node, Value, has_reference};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::fault::Parsed;

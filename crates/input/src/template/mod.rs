@@ -2,7 +2,7 @@
 
 mod intrinsics;
 
-use policy_diff_core::value::{Member, Node, Value};
+use crate::value::{Member, Node, Value};
 use policy_diff_report::{PolicyKind, Side};
 
 use crate::fault::Parsed;

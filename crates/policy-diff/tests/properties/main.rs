@@ -7,8 +7,9 @@ mod rewrite;
 use fastrand::Rng;
 use generate::{World, policy};
 use policy_diff::{AccessEffect, Data, Input, Level, Options, Part, Proof, Request, Verdict, compare, normalize};
-use policy_diff_core::{Setting, Statement, parse, resolve_principals};
+use policy_diff_core::{Statement, Surroundings, parse, resolve_principals};
 use policy_diff_decide::evaluate::decide;
+use policy_diff_source::{File, FileId, json};
 
 fn cases() -> impl Iterator<Item = (Rng, World)> {
     let count = std::env::var("PROPERTY_CASES").map_or(600, |count| count.parse().unwrap());
@@ -29,8 +30,9 @@ fn judged(before: &str, after: &str) -> Part {
 }
 
 fn statements(before: &str, after: &str) -> [Vec<Statement>; 2] {
-    let read =
-        |text| parse(&policy_diff_input::read_policy(text).unwrap().root, Setting::default()).unwrap().statements;
+    let read = |text| {
+        parse(&json::parse(File { id: FileId(0), text }, 0).unwrap(), Surroundings::default()).unwrap().statements
+    };
     let (mut before, mut after) = (read(before), read(after));
     resolve_principals(&mut before, &mut after, &Default::default());
     [before, after]

@@ -1,6 +1,6 @@
 //! Gathers the lines of plan text into nested entries. Brackets decide the nesting, since indentation gets lost.
 
-use policy_diff_core::value::{OpaqueKind, Text, Value};
+use crate::value::{OpaqueKind, Text, Value};
 
 use super::header;
 use super::line::{Bracket, Content, Line, Sign, Term, ending};

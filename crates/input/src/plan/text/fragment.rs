@@ -1,6 +1,6 @@
 //! Lines that were cut out of their resource. What they are part of is told from their keys.
 
-use policy_diff_core::value::{Node, OpaqueKind, Value};
+use crate::value::{Node, OpaqueKind, Value};
 use policy_diff_report::Side;
 
 use super::entries::{Entry, Shape};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use policy_diff_core::value::{Text, Value};
+use crate::value::{Text, Value};
 
 use crate::decoration::{lines, log_prefix_length, without_colours};
 use crate::json::{literal, unquote};

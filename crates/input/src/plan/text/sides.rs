@@ -1,6 +1,6 @@
 //! Rebuilds the value before and the value after from a diff's entries.
 
-use policy_diff_core::value::{Member, Node, OpaqueKind, Text, Value};
+use crate::value::{Member, Node, OpaqueKind, Text, Value};
 use policy_diff_report::Side;
 use rustc_hash::FxHashMap;
 

@@ -1,0 +1,240 @@
+//! Decides, value by value, whether an edit is a real change, and records it either way.
+
+use std::cell::OnceCell;
+
+use policy_diff_core::{
+    Clause, Effect, Entry, Statement, Target, Test, unclear_mix, unclear_operator, unclear_voiding,
+};
+use policy_diff_decide::{Comparison, Cover, Probe};
+use policy_diff_report::{AccessEffect, Change, PerSide, Reason, Side};
+use policy_diff_source::Text;
+use rustc_hash::FxHashSet;
+
+use super::hidden::{Hidden, clause_name, qualifier};
+use super::pairing::{Pairing, Partner};
+use super::rows::{Mark, label, qualifier_of};
+
+/// Naming what covers a value takes several searches, so later values get a general reason.
+const MOST_COVERS_NAMED: usize = 40;
+
+/// A statement's side and index.
+pub type StatementId = (Side, usize);
+
+pub struct Differ<'a, 'c> {
+    pub sides: PerSide<&'a [Statement]>,
+    pub pairing: &'c Pairing,
+    pub views: bool,
+    pub changes: Vec<Change>,
+    pub hidden: Hidden,
+    pub changed_tests: Vec<(&'a Statement, &'a Test)>,
+    /// The side has statements that the input does not show, so one that is missing there may not be gone.
+    pub may_be_hidden_on: PerSide<bool>,
+    comparison: Option<&'c mut Comparison<'a>>,
+    covers_named: usize,
+    /// Every value of the statements that differ.
+    values: PerSide<OnceCell<FxHashSet<(&'static str, &'a Text)>>>,
+    /// The statement, element and value of each real change; no value for a change of a whole clause.
+    real: Vec<(StatementId, Option<(&'static str, &'a Text)>)>,
+}
+
+/// What it does to access that a statement matches more requests, or fewer.
+pub fn access(statement: &Statement, matches_more: bool) -> AccessEffect {
+    match statement.effect {
+        Effect::Unknown(_) => AccessEffect::Unknown,
+        _ if (statement.effect == Effect::Allow) == matches_more => AccessEffect::Gives,
+        _ => AccessEffect::Takes,
+    }
+}
+
+impl<'a, 'c> Differ<'a, 'c> {
+    pub fn new(
+        sides: PerSide<&'a [Statement]>,
+        pairing: &'c Pairing,
+        comparison: Option<&'c mut Comparison<'a>>,
+        views: bool,
+    ) -> Self {
+        let is_lone_unknown =
+            |(statement, partner): (&Statement, &Partner)| *partner == Partner::Alone && statement.is_unknown();
+        Self {
+            sides,
+            pairing,
+            views,
+            changes: Vec::new(),
+            hidden: Hidden::default(),
+            changed_tests: Vec::new(),
+            may_be_hidden_on: PerSide::from_fn(|side| {
+                sides[side].iter().zip(&pairing.partners[side]).any(is_lone_unknown)
+            }),
+            comparison,
+            covers_named: 0,
+            values: Default::default(),
+            real: Vec::new(),
+        }
+    }
+
+    pub fn statement(&self, (side, index): StatementId) -> &'a Statement {
+        &self.sides[side][index]
+    }
+
+    pub fn probe(&mut self, (side, index): StatementId, not_matching: Option<&Clause>) -> Option<Probe> {
+        Some(self.comparison.as_mut()?.probe(side, index, not_matching))
+    }
+
+    pub fn may_matter(&mut self, probe: Option<Probe>, value: Option<(&Clause, &Entry)>) -> bool {
+        self.comparison.as_mut().zip(probe).is_some_and(|(comparison, probe)| comparison.may_matter(probe, value))
+    }
+
+    /// Whether the statement moves some request that `not_matching` does not match.
+    pub fn matters_outside(&mut self, place: StatementId, not_matching: Option<&Clause>) -> bool {
+        let probe = self.probe(place, not_matching);
+        self.may_matter(probe, None)
+    }
+
+    /// Whether a statement that differs on this side holds the value in that element.
+    pub fn occurs(&self, side: Side, value: (&'static str, &Text)) -> bool {
+        let values = self.values[side].get_or_init(|| {
+            let differing = self.pairing.differing(side, self.sides[side]);
+            differing.flat_map(|statement| &statement.clauses).flat_map(values_of).collect()
+        });
+        values.contains(&value)
+    }
+
+    pub fn record(&mut self, place: StatementId, element: &str, value: &str, effect: AccessEffect) -> &mut Change {
+        let (value, statement) = (value.into(), self.statement(place));
+        self.real.push((place, None));
+        self.changes.push_mut(Change {
+            op: super::op(place.0),
+            element: element.into(),
+            value,
+            qualifier: None,
+            place: statement.place(),
+            effect,
+        })
+    }
+
+    /// Records a real change of one value, or of a clause that has none.
+    pub fn real(
+        &mut self,
+        place: StatementId,
+        clause: &'a Clause,
+        entry: Option<&'a Entry>,
+        effect: AccessEffect,
+    ) -> Mark {
+        let element = if clause.element().is_empty() { "Statement" } else { clause.element() };
+        let change = self.record(place, element, entry.map_or(label(clause), |entry| &entry.written), effect);
+        change.qualifier = entry.map_or_else(|| qualifier(clause), |entry| qualifier_of(clause, entry));
+        self.real
+            .last_mut()
+            .into_iter()
+            .for_each(|(_, value)| *value = entry.map(|entry| (clause.element(), &entry.normal)));
+        if let Target::Condition(test) = &clause.target {
+            self.changed_tests.push((self.statement(place), test));
+        }
+        Mark::Real(effect)
+    }
+
+    /// Records a value on one side only that changes nothing. `twin` is the clause's counterpart.
+    pub fn quiet(
+        &mut self,
+        place @ (side, index): StatementId,
+        clause: &Clause,
+        entry: &Entry,
+        twin: Option<&'a Clause>,
+    ) -> Mark {
+        self.covers_named += 1;
+        let comparison =
+            self.comparison.as_mut().filter(|_| self.covers_named <= MOST_COVERS_NAMED && !clause.excludes());
+        let (cover, wider) = comparison.map_or((None, None), |comparison| {
+            let cover = comparison.cover(side, index, (clause, entry));
+            let twin = twin.filter(|_| cover.as_ref().is_none_or(|cover| cover.statement.is_none()));
+            (cover, twin.and_then(|twin| comparison.wider_entry((clause, entry), twin)))
+        });
+        let has_moved = match &cover {
+            Some(Cover { cancels: false, entry: Some(twin), .. }) => twin.normal == entry.normal,
+            Some(Cover { cancels: true, .. } | Cover { statement: Some(_), .. }) => false,
+            _ => self.occurs(side.other(), (clause.element(), &entry.normal)),
+        };
+        let (reason, note) = match (cover, wider) {
+            // The statements differ in more than this list, so "allowed by" would claim too much.
+            (_, Some(wider)) => (Reason::AlreadyCovered, format!("part of {}", wider.written)),
+            (cover, _) if has_moved => (Reason::Regrouped, moved_note(side, cover.and_then(|cover| cover.statement))),
+            (Some(cover), _) => covered_note(side, &self.statement(place).effect, &cover),
+            (None, _) => (Reason::NoEffect, "without effect on any request".into()),
+        };
+        if reason != Reason::Regrouped {
+            self.hidden.touch(clause, Some(entry));
+        }
+        let verb = if reason == Reason::Regrouped { "was" } else { "is" };
+        self.hidden.add(reason, || format!("{} {} {verb} {note}", clause_name(clause), entry.written));
+        Mark::Quiet(note)
+    }
+
+    /// Unclear rules outside the hidden text that may still decide the verdict.
+    pub fn note_readings(&mut self) {
+        /// Enough to find a reading, without comparing thousands of tests.
+        const MOST_TESTS: usize = 64;
+        let differing = PerSide::from_fn(|side| self.pairing.differing(side, self.sides[side]));
+        let clauses = differing.into_iter().flatten().flat_map(|statement| &statement.clauses);
+        self.hidden.readings.extend(clauses.filter_map(unclear_voiding));
+        let tests = &self.changed_tests[..self.changed_tests.len().min(MOST_TESTS)];
+        for (_, test) in tests {
+            let mixes = tests.iter().filter_map(|(_, other)| unclear_mix(test, other));
+            self.hidden.readings.extend(mixes.chain(unclear_operator(test)));
+        }
+    }
+
+    /// Some value that really changed holds `${`, and not from the label of an unknown.
+    pub fn has_changed_variable(&self) -> bool {
+        self.real.iter().filter_map(|(_, value)| *value).any(|(_, normal)| normal.contains("${"))
+    }
+
+    /// Each real change moves a value between statements, or is in a statement that took such a value along.
+    pub fn only_moves(&self) -> bool {
+        let is_paired = |(side, index): StatementId| self.pairing.partners[side][index] != Partner::Alone;
+        let edited: FxHashSet<_> = self
+            .real
+            .iter()
+            .filter(|(place, _)| is_paired(*place))
+            .filter_map(|((side, _), value)| Some((*side, (*value)?)))
+            .collect();
+        let mut lone: Vec<StatementId> =
+            self.real.iter().map(|(place, _)| *place).filter(|place| !is_paired(*place)).collect();
+        lone.dedup();
+        let took_along = |place: &StatementId| {
+            let is_moved = |clause: &Clause| {
+                !clause.set.is_empty() && values_of(clause).all(|value| edited.contains(&(place.0.other(), value)))
+            };
+            self.statement(*place).clauses.iter().any(is_moved)
+        };
+        let mut edits = self.real.iter().filter(|(place, _)| is_paired(*place));
+        edits.all(|((side, _), value)| value.is_some_and(|value| self.occurs(side.other(), value)))
+            && lone.iter().all(took_along)
+    }
+}
+
+pub fn values_of(clause: &Clause) -> impl Iterator<Item = (&'static str, &Text)> {
+    clause.set.iter().map(|value| (clause.element(), value))
+}
+
+fn moved_note(side: Side, statement: Option<&Statement>) -> String {
+    let other = statement.map_or("another statement".into(), Statement::title);
+    // A number means another statement on each side, so the note says which side it counts on.
+    let [old, new] =
+        if statement.is_some_and(|other| other.sid.is_none()) { ["the old ", "the new "] } else { [""; 2] };
+    if side == Side::After { format!("moved from {old}{other}") } else { format!("moved to {new}{other}") }
+}
+
+fn covered_note(side: Side, effect: &Effect, cover: &Cover) -> (Reason, String) {
+    let by = match (cover.entry, cover.statement) {
+        (Some(entry), _) if !cover.cancels => entry.written.to_string(),
+        (_, Some(statement)) => statement.place(),
+        (_, None) => "several statements together".into(),
+    };
+    let when = if side == Side::After { "already" } else { "still" };
+    match effect {
+        _ if cover.cancels => (Reason::CancelledByDeny, format!("cancelled by {by}")),
+        Effect::Allow => (Reason::AlreadyCovered, format!("{when} allowed by {by}")),
+        Effect::Deny => (Reason::AlreadyCovered, format!("{when} denied by {by}")),
+        Effect::Unknown(_) => (Reason::AlreadyCovered, format!("{when} covered by {by}")),
+    }
+}

@@ -1,0 +1,145 @@
+//! The diff of one part: which edits are real changes, which are noise, and the rows that show them.
+
+mod hidden;
+mod judged;
+mod pairing;
+mod rows;
+mod statement;
+
+use std::collections::BTreeSet;
+
+use hidden::Hidden;
+use judged::Differ;
+pub use pairing::Pairing;
+use pairing::Partner;
+use policy_diff_core::{Statement, Test};
+use policy_diff_decide::Comparison;
+use policy_diff_report::{AccessEffect, Change, Ignored, Op, PerSide, Reason, Side, StatementView};
+use rustc_hash::{FxHashMap, FxHashSet};
+pub use statement::lone_view;
+
+use crate::load::{Envelope, Loaded};
+
+pub struct Diff<'a> {
+    pub changes: Vec<Change>,
+    pub ignored: Vec<Ignored>,
+    pub statements: Vec<StatementView>,
+    pub unchanged_statements: usize,
+    pub changed_tests: Vec<(&'a Statement, &'a Test)>,
+    /// Readings of unclear AWS rules that the differing text touches.
+    pub readings: BTreeSet<&'static str>,
+    /// Every visible edit could be a statement being moved, split or merged.
+    pub only_moves: bool,
+}
+
+pub fn op(side: Side) -> Op {
+    if side == Side::After { Op::Added } else { Op::Removed }
+}
+
+/// `comparison` is `None` for an exact pairing.
+pub fn diff<'a>(
+    loaded: &'a Loaded,
+    pairing: &Pairing,
+    comparison: Option<&mut Comparison<'a>>,
+    views: bool,
+) -> Diff<'a> {
+    let (sides, mut statements, mut unchanged_statements) = (loaded.sides(), Vec::new(), 0);
+    let mut differ = Differ::new(sides, pairing, comparison, views);
+    for (side, index) in display_order(pairing) {
+        let view = match pairing.partners[side][index] {
+            Partner::Same(before) | Partner::Similar(before) => differ.paired(PerSide::new(before, index)),
+            Partner::Alone => differ.alone(side, index),
+            Partner::Repeat => {
+                differ.hidden.add(Reason::Duplicate, || format!("{} repeats another", sides[side][index].title()));
+                continue;
+            }
+        };
+        unchanged_statements += usize::from(!view.as_ref().is_some_and(|view| view.changed));
+        statements.extend(view.filter(|view| view.changed || views));
+    }
+    let (only_moves, has_variables) = (differ.only_moves(), differ.has_changed_variable());
+    differ.note_readings();
+    let Differ { mut changes, mut hidden, changed_tests, .. } = differ;
+    placement(sides, pairing, loaded, &mut hidden);
+
+    for pair @ PerSide { before, after } in paired_documents(&loaded.policies) {
+        let expansions = before.version.expands().zip(after.version.expands());
+        let version_matters = has_variables && expansions.is_some_and(|(old, new)| old != new);
+        if version_matters {
+            changes.extend(Side::BOTH.into_iter().zip(pair).filter_map(|(side, policy)| version_change(side, policy)));
+        }
+        hidden.rewrapped(pair, version_matters, changes.is_empty());
+    }
+    Diff {
+        changes,
+        ignored: hidden.take(),
+        statements,
+        unchanged_statements,
+        changed_tests,
+        readings: hidden.readings,
+        only_moves,
+    }
+}
+
+fn version_change(side: Side, policy: &Envelope) -> Option<Change> {
+    let place = "the policy, where it decides whether ${…} is a variable".into();
+    Some(Change {
+        op: op(side),
+        element: "Version".into(),
+        value: policy.version.text()?.into(),
+        qualifier: None,
+        place,
+        effect: AccessEffect::Unknown,
+    })
+}
+
+/// The statements of the after side in order, each removed one behind its old predecessor.
+fn display_order(pairing: &Pairing) -> Vec<(Side, usize)> {
+    let mut order: Vec<_> =
+        (0..pairing.partners.after.len()).map(|index| ((index + 1, 0), (Side::After, index))).collect();
+    let mut behind = 0;
+    for (index, partner) in pairing.partners.before.iter().enumerate() {
+        match partner.index() {
+            Some(after) => behind = after + 1,
+            None => order.push(((behind, index + 1), (Side::Before, index))),
+        }
+    }
+    order.sort_unstable();
+    order.into_iter().map(|(_, statement)| statement).collect()
+}
+
+/// One document on each side pairs whatever its name; several pair by name.
+fn paired_documents(PerSide { before, after }: &PerSide<Vec<Envelope>>) -> Vec<PerSide<&Envelope>> {
+    if let ([before], [after]) = (&before[..], &after[..]) {
+        return vec![PerSide::new(before, after)];
+    }
+    let by_name: FxHashMap<_, _> = before.iter().map(|policy| (&policy.name, policy)).collect();
+    after.iter().filter_map(|policy| Some(PerSide::new(*by_name.get(&policy.name)?, policy))).collect()
+}
+
+/// Statements that changed order or document.
+fn placement(
+    PerSide { before, after }: PerSide<&[Statement]>,
+    pairing: &Pairing,
+    loaded: &Loaded,
+    hidden: &mut Hidden,
+) {
+    let names = loaded.policies.as_ref().map(|side| side.iter().map(|policy| &policy.name).collect::<FxHashSet<_>>());
+    let (mut latest, mut is_reordered, mut renamed) = (FxHashMap::default(), false, FxHashSet::default());
+    for (new, partner) in after.iter().zip(&pairing.partners.after) {
+        let Some(old) = partner.index().map(|index| &before[index]) else { continue };
+        is_reordered |=
+            latest.insert((&old.document, &new.document), old.number).is_some_and(|latest| latest > old.number);
+        let (Some(from), Some(to)) = (&old.document, &new.document) else { continue };
+        if names.after.contains(&old.document) || names.before.contains(&new.document) {
+            if from != to {
+                hidden.add(Reason::MovedBetweenPolicies, || format!("{} moved from {from} to {to}", new.title()));
+            }
+        } else if renamed.insert((from, to)) {
+            hidden.add(Reason::PolicyRenamed, || format!("{from} is now {to}"));
+        }
+    }
+    if is_reordered {
+        hidden.add(Reason::StatementOrder, || "The statements are in another order".into());
+    }
+}

@@ -1,0 +1,118 @@
+//! The real actions gained and lost behind a wildcard.
+
+use std::collections::BTreeMap;
+
+use policy_diff_catalogue::{Action, Actions};
+use policy_diff_core::{Effect, Target};
+use policy_diff_decide::{Direction, PerDirection};
+use policy_diff_report::{ActionDelta, ActionGroup};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::touched::{head, is_wildcard, real};
+use super::wording::listed;
+use super::{Inquiry, region};
+
+impl Inquiry<'_, '_> {
+    /// Whether a wildcard or `NotAction` came or went, as opposed to staying while its resources changed.
+    pub(super) fn has_changed_wildcard(&self) -> bool {
+        let mut directions: FxHashMap<_, PerDirection<bool>> = FxHashMap::default();
+        for touch in self.touches.iter().filter(|touch| is_wildcard(touch.pattern())) {
+            let Some(clause) = touch.statement.clause(&Target::Action) else { continue };
+            let exceptions = if clause.negated { &clause.set[..] } else { &[] };
+            directions.entry((touch.pattern(), exceptions)).or_default()[touch.direction()] = true;
+        }
+        directions.values().any(|touched| touched.more != touched.less)
+    }
+
+    /// The real actions that may have moved, in classes that every statement treats alike, so that
+    /// one question settles a class.
+    pub(super) fn classes<'c>(&self, catalogue: &'c Actions) -> Vec<Vec<Action<'c>>> {
+        let budget = self.comparison.budget();
+        let patterns: FxHashSet<&str> = self.touches.iter().map(|touch| touch.pattern()).collect();
+        let mut listed_by: FxHashMap<&str, (Action, Vec<usize>)> = FxHashMap::default();
+        for action in patterns.iter().flat_map(|pattern| real(catalogue, pattern, budget)) {
+            listed_by.insert(action.name, (action, Vec::new()));
+        }
+        let services: FxHashSet<_> = listed_by.values().map(|(action, _)| action.split().0).collect();
+        let is_near =
+            |pattern: &str| head(pattern).split_once(':').is_none_or(|(service, _)| services.contains(service));
+        let lists = region::clauses(self.before, &Target::Action).chain(region::clauses(self.after, &Target::Action));
+        for (index, list) in lists.enumerate().filter(|(_, list)| !list.contains("*")) {
+            let patterns = list.set.iter().filter(|pattern| is_near(pattern));
+            for action in patterns.flat_map(|pattern| real(catalogue, pattern, budget)) {
+                let lists = listed_by.get_mut(action.name).map(|(_, lists)| lists);
+                lists.into_iter().filter(|lists| lists.last() != Some(&index)).for_each(|lists| lists.push(index));
+            }
+        }
+        let mut classes: BTreeMap<Vec<usize>, Vec<Action>> = BTreeMap::new();
+        listed_by.into_values().for_each(|(action, lists)| classes.entry(lists).or_default().push(action));
+        classes.into_values().collect()
+    }
+
+    /// `None` when the steps ran out, since a partial count would mislead.
+    pub(super) fn action_delta(&mut self, catalogue: &Actions, classes: &[Vec<Action>]) -> Option<ActionDelta> {
+        // Where nothing is ever allowed, as in many organisation policies, what is denied is all that moves.
+        let only_denies = self.before.iter().chain(self.after).all(|statement| statement.effect == Effect::Deny);
+        let (mut moved, mut other_moves) = (PerDirection::<Vec<Action>>::default(), false);
+        let budget = self.comparison.budget().clone();
+        for class in classes.iter().take_while(|_| !budget.is_spent()) {
+            let region = [region::action(class.first()?.name)];
+            for direction in Direction::BOTH {
+                if self.comparison.moved_within(direction, &region).is_none() {
+                    continue;
+                }
+                match only_denies || self.comparison.access_within(direction, &region).is_some() {
+                    true => moved[direction].extend(class),
+                    false => other_moves = true,
+                }
+            }
+        }
+        if budget.is_spent() {
+            return None;
+        }
+        let verbs = if only_denies { ["no longer denies", "now denies"] } else { ["gains", "loses"] };
+        let counts = verbs.iter().zip([&moved.more, &moved.less]).filter(|(_, actions)| !actions.is_empty());
+        let mut summary = counts.map(|(verb, actions)| count(verb, actions)).collect::<Vec<_>>().join("; ");
+        match summary.get_mut(..1) {
+            Some(first) => first.make_ascii_uppercase(),
+            None if other_moves || self.moves_something_unlisted(catalogue) => return None,
+            None => summary = "Differs only in future actions".into(),
+        }
+        let (gained, lost) = (groups(moved.more), groups(moved.less));
+        Some(ActionDelta { summary, gained, lost, catalogue_date: catalogue.date().into() })
+    }
+
+    /// The catalogue lacks some real names and retired services, and neither is a future action.
+    fn moves_something_unlisted(&mut self, catalogue: &Actions) -> bool {
+        let is_listed = |pattern: &str| match head(pattern).split_inclusive(':').next() {
+            Some(service) if is_wildcard(pattern) => catalogue.starting_with(service).len() > 0,
+            _ => is_wildcard(pattern) || catalogue.get(pattern).is_some(),
+        };
+        let mut unlisted = self.touches.iter().filter(|touch| !is_listed(touch.pattern()));
+        unlisted
+            .any(|touch| self.comparison.moved_within(touch.direction(), &[region::action(touch.pattern())]).is_some())
+    }
+}
+
+/// "gains 31 actions in s3 and sqs".
+fn count(verb: &str, actions: &[Action]) -> String {
+    let mut services: Vec<_> = actions.iter().map(|action| action.split().0).collect();
+    services.sort_unstable();
+    services.dedup();
+    let place = if services.len() > 3 { format!("{} services", services.len()) } else { listed(&services) };
+    match actions.len() {
+        1 => format!("{verb} 1 action in {place}"),
+        count @ ..1000 => format!("{verb} {count} actions in {place}"),
+        count => format!("{verb} {},{:03} actions in {place}", count / 1000, count % 1000),
+    }
+}
+
+fn groups(mut actions: Vec<Action>) -> Vec<ActionGroup> {
+    actions.sort_unstable_by_key(|action| (action.level, action.name));
+    let group = |actions: &[Action]| ActionGroup {
+        service: actions[0].split().0.into(),
+        level: actions[0].level,
+        actions: actions.iter().map(|action| action.split().1.into()).collect(),
+    };
+    actions.chunk_by(|a, b| (a.level, a.split().0) == (b.level, b.split().0)).map(group).collect()
+}

@@ -1,0 +1,92 @@
+//! Runs the table of rules.
+
+use policy_diff_core::{Clause, Effect, Target};
+use policy_diff_decide::Direction;
+use policy_diff_decide::evaluate::decide;
+use policy_diff_report::{Level, Request, Severity, Side};
+
+use super::rules::{Check, RULES, Rule};
+use super::touched::matches;
+use super::wording::Grant;
+use super::{Evidence, Inquiry, region};
+
+/// A rule of the table that the change sets off.
+pub struct FiredRule {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    /// What is now possible, in the policy's own words.
+    pub detail: String,
+    pub request: Option<Request>,
+}
+
+impl FiredRule {
+    fn new(rule: &'static Rule, Evidence { detail, request, is_limited }: Evidence) -> Self {
+        let severity = if is_limited && rule.severity == Severity::High { Severity::Medium } else { rule.severity };
+        Self { rule, severity, detail, request }
+    }
+}
+
+/// It needs no statements, and so holds where the boundary's document is missing too.
+pub fn boundary_removed(name: &str) -> Option<FiredRule> {
+    let rule = RULES.iter().find(|rule| matches!(rule.check, Check::BoundaryRemoved))?;
+    Some(FiredRule::new(rule, Evidence { detail: name.into(), request: None, is_limited: false }))
+}
+
+impl Inquiry<'_, '_> {
+    /// Worst first.
+    pub(super) fn findings(&mut self) -> Vec<FiredRule> {
+        let (budget, mut found) = (self.comparison.budget().clone(), Vec::<FiredRule>::new());
+        for rule in RULES {
+            if !found.iter().any(|fired| Some(fired.rule.code) == rule.implied_by) {
+                // No rule may starve the others, or the rest of the explanation.
+                let evidence = budget.capped(budget.left() / 4, || self.check(&rule.check));
+                found.extend(evidence.map(|evidence| FiredRule::new(rule, evidence)));
+            }
+        }
+        found.sort_by_key(|fired| fired.severity);
+        found
+    }
+
+    fn check(&mut self, check: &Check) -> Option<Evidence> {
+        let names_callers = region::clauses(self.after, &Target::Principal).next().is_some();
+        let (for_callers, for_holder) = (self.grants && names_callers, self.grants && !names_callers);
+        match *check {
+            Check::Stranger if for_callers => self.stranger(),
+            Check::NewAccount if for_callers => self.new_account(),
+            Check::SharedProvider(hosts) if for_callers => self.shared_provider(hosts),
+            Check::LostTest(keys) if for_callers => self.lost_test(keys),
+            Check::EveryService(with_iam) if for_holder => self.every_service(with_iam),
+            Check::Calls(calls) if for_holder => self.calls(calls),
+            Check::PassRole(launchers) if for_holder => self.pass_role(launchers),
+            Check::DenyRemoved => self.lifted_deny(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn may_gain(&self, action: &str) -> bool {
+        self.gains.iter().any(|pattern| matches(pattern, action))
+    }
+
+    /// False too when the steps ran out before it was settled.
+    pub(super) fn never_allowed_before(&mut self, region: &[Clause]) -> bool {
+        self.comparison.allowed_within(Side::Before, region).is_none() && !self.comparison.budget().is_spent()
+    }
+
+    fn lifted_deny(&mut self) -> Option<Evidence> {
+        let gone =
+            self.touches.iter().filter(|touch| touch.side == Side::Before && touch.statement.effect == Effect::Deny);
+        let mut denies: Vec<_> = gone.map(|touch| touch.statement).collect();
+        denies.dedup_by(|a, b| std::ptr::eq(*a, *b));
+        let budget = self.comparison.budget().clone();
+        let lifted = denies.into_iter().take_while(|_| !budget.is_spent()).find_map(|deny| {
+            let now_allowed = self.comparison.access_within(Direction::More, &deny.clauses);
+            now_allowed.or_else(|| self.comparison.moved_within(Direction::More, &deny.clauses))
+        });
+        let lifted = lifted.filter(|found| found.before == Level::Deny)?;
+        let place = decide(self.before, &lifted.request, self.account).1?.place();
+        let grant = Grant::of(self.before, &lifted.request);
+        let detail =
+            format!("{place} stopped requests for {}{} that are no longer denied", grant.action, grant.target());
+        Some(Evidence::new(detail, lifted.request))
+    }
+}

@@ -1,0 +1,134 @@
+//! Says what a change means: real actions, findings and warnings. Nothing here affects a verdict.
+//!
+//! Findings ask the decision engine which requests are newly allowed, so what was already true, or
+//! what a Deny cancels, is no finding.
+
+mod actions;
+mod escalation;
+mod examples;
+mod exposure;
+mod findings;
+mod region;
+mod rules;
+mod touched;
+mod warnings;
+mod wording;
+
+use policy_diff_catalogue::Data;
+use policy_diff_core::{Legend, Statement};
+use policy_diff_decide::{Comparison, Direction, Move, Outcome};
+use policy_diff_inventory::Role;
+use policy_diff_report::{ActionDelta, PerSide, PolicyKind, Proof, Request, Warning};
+
+pub use self::findings::{FiredRule, boundary_removed};
+use self::touched::Touch;
+pub use self::warnings::over_quota;
+use crate::diff::Pairing;
+use crate::spelling::spelt;
+
+/// What the surroundings say about a part.
+#[derive(Clone, Copy)]
+pub struct Circumstances<'a> {
+    pub role: Role,
+    pub kind: PolicyKind,
+    /// The resource's own account.
+    pub account: Option<&'a str>,
+    /// The documents are those behind a boundary, attachments or groups.
+    pub is_linked: bool,
+    pub is_sensitive: bool,
+}
+
+#[derive(Default)]
+pub struct Explanation {
+    /// Worst first.
+    pub findings: Vec<FiredRule>,
+    pub warnings: Vec<Warning>,
+    pub actions: Option<ActionDelta>,
+    /// The verdict's examples, each with the most telling real action.
+    pub examples: Vec<Move>,
+    /// The list of AWS's actions was not loaded, and would add to this.
+    pub wants_catalogue: bool,
+}
+
+/// Why a rule fires.
+struct Evidence {
+    /// What is now possible, in the policy's own words.
+    detail: String,
+    request: Option<Request>,
+    /// The grant is narrower than the rule's worst case.
+    is_limited: bool,
+}
+
+impl Evidence {
+    fn new(detail: String, request: Request) -> Self {
+        Self { detail, request: Some(request), is_limited: false }
+    }
+}
+
+/// One part, and the engine that answers questions about it.
+struct Inquiry<'a, 'p> {
+    before: &'p [Statement],
+    after: &'p [Statement],
+    comparison: &'a mut Comparison<'p>,
+    kind: PolicyKind,
+    account: Option<&'p str>,
+    /// An Allow here gives access. In a cap it only lets through what other policies give.
+    grants: bool,
+    partition: &'p str,
+    touches: Vec<Touch<'p>>,
+    /// Patterns for the actions that may have gained.
+    gains: Vec<&'p str>,
+}
+
+pub fn explain<'p>(
+    sides: PerSide<&'p [Statement]>,
+    pairing: &Pairing,
+    comparison: &mut Comparison<'p>,
+    outcome: &Outcome,
+    circumstances: Circumstances<'p>,
+    data: &Data,
+) -> Explanation {
+    let (Circumstances { role, kind, account, .. }, PerSide { before, after }) = (circumstances, sides);
+    let touches = touched::touches(sides, pairing);
+    let gains = touches.iter().filter(|touch| touch.direction() == Direction::More).map(Touch::pattern).collect();
+    let partition = region::partition(after);
+    let mut inquiry =
+        Inquiry { before, after, comparison, kind, account, grants: !role.is_cap(), partition, touches, gains };
+    let findings = if outcome.proofs.more == Proof::Proven { inquiry.findings() } else { Vec::new() };
+    let legend = Legend::of(sides.into_iter().flatten().take_while(|_| !findings.is_empty()));
+    let for_a_person = |fired: FiredRule| FiredRule {
+        detail: legend.spell(&fired.detail).into(),
+        request: fired.request.map(|request| spelt(&request, sides, &legend)),
+        ..fired
+    };
+    Explanation {
+        findings: findings.into_iter().map(for_a_person).collect(),
+        ..inquiry.by_catalogue(outcome, circumstances, data)
+    }
+}
+
+impl Inquiry<'_, '_> {
+    /// All that needs AWS's list of actions.
+    fn by_catalogue(&mut self, outcome: &Outcome, circumstances: Circumstances, data: &Data) -> Explanation {
+        // The text of an attached policy is not part of this change.
+        let introduced = if circumstances.is_linked { Vec::new() } else { self.introduced_actions() };
+        let is_proved = outcome.proofs.contains(&Proof::Proven) && !circumstances.is_sensitive;
+        let spells_out = is_proved && self.has_changed_wildcard();
+        let needs_classes =
+            spells_out || (is_proved && outcome.examples.iter().any(|found| self.is_made_up(&found.request)));
+        let wants_catalogue = needs_classes || !introduced.is_empty();
+        let Some(catalogue) = wants_catalogue.then(|| data.actions()).flatten() else {
+            return Explanation { examples: outcome.examples.clone(), wants_catalogue, ..Explanation::default() };
+        };
+        let warnings = self.unknown_actions(&introduced, catalogue);
+        let named = self.touches.iter().filter_map(|touch| catalogue.get(touch.pattern()));
+        let classes = if needs_classes { self.classes(catalogue) } else { named.map(|action| vec![action]).collect() };
+        let examples = outcome
+            .examples
+            .iter()
+            .map(|found| self.most_telling(found, &classes).unwrap_or_else(|| found.clone()))
+            .collect();
+        let actions = spells_out.then(|| self.action_delta(catalogue, &classes)).flatten();
+        Explanation { warnings, actions, examples, ..Explanation::default() }
+    }
+}

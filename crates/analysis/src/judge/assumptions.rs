@@ -1,0 +1,69 @@
+//! The guesses that a verdict rests on.
+
+use std::collections::BTreeSet;
+
+use policy_diff_core::{Entry, Statement, Version};
+use policy_diff_decide::{Direction, Move, PerDirection};
+use policy_diff_report::{Cause, Level, Proof};
+
+use crate::load::Loaded;
+
+pub enum Assumption {
+    /// A sentence that quotes nothing from the input.
+    General(String),
+    /// These expressions have one value on both sides. A proof may take it to overlap no other, too.
+    SameValues { shown: BTreeSet<String>, overlap_nothing: bool },
+}
+
+/// `readings` are those of unclear AWS rules that the differing text touches.
+pub fn list(
+    loaded: &Loaded,
+    proofs: PerDirection<Proof>,
+    examples: &[Move],
+    readings: &BTreeSet<&str>,
+    account: Option<&str>,
+) -> Vec<Assumption> {
+    let mut general = Vec::new();
+    let statements = || loaded.statements.iter().flatten();
+    let entries = || statements().flat_map(|statement| &statement.clauses).flat_map(|clause| &clause.entries);
+    if let Some(date) = &loaded.managed_date {
+        general.push(format!("AWS-managed policies are read as AWS published them on {date}."));
+    }
+    // A reading is worth a reviewer's time when it is what rules out more access.
+    if proofs.more == Proof::RuledOut {
+        general.extend(
+            readings.iter().map(|reading| format!("AWS leaves this unclear, and the verdict assumes: {reading}")),
+        );
+    }
+    if account.is_none() && rests_on_strength(examples) {
+        general.push(
+            "The resource's own account is not known, so the principal is taken to be in it. Only there does naming it grant more than naming its account."
+                .into(),
+        );
+    }
+    let hides_version = loaded
+        .policies
+        .iter()
+        .flatten()
+        .any(|policy| policy.version == Version::NotShown && policy.has_unknown_members);
+    if hides_version && entries().any(|entry| entry.symbolic().contains("${")) {
+        general.push("The plan hides the Version, which is taken to be 2012-10-17.".into());
+    }
+    let same_values =
+        statements().flat_map(Statement::unknown_causes).any(|cause| cause == Cause::Reference).then(|| {
+            let expressions = entries().flat_map(Entry::unknowns).filter(|unknown| unknown.is_expression());
+            Assumption::SameValues {
+                shown: expressions.map(ToString::to_string).collect(),
+                overlap_nothing: proofs.contains(&Proof::Proven),
+            }
+        });
+    general.into_iter().map(Assumption::General).chain(same_values).collect()
+}
+
+/// Some direction is shown only by a request that is allowed on both sides.
+fn rests_on_strength(examples: &[Move]) -> bool {
+    Direction::BOTH.into_iter().any(|direction| {
+        let mut examples = examples.iter().filter(|found| found.direction() == direction).peekable();
+        examples.peek().is_some() && examples.all(|found| found.before.min(found.after) == Level::Delegated)
+    })
+}

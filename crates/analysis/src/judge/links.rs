@@ -1,0 +1,153 @@
+//! Parts that bring policies by name: a permissions boundary, attachments and groups.
+
+use policy_diff_core::Statement;
+use policy_diff_decide::Direction;
+use policy_diff_report::{AccessEffect, Cause, Change, Ignored, PerSide, Proof, Reason, Row, Side, StatementView};
+use policy_diff_source::{Node, Origin, Shape};
+use rustc_hash::FxHashSet;
+
+use super::{Assumption, Judge, Judgement, Unsettled};
+use crate::changeset::{Link, LinkKind};
+use crate::diff::op;
+use crate::explain::{Circumstances, boundary_removed};
+use crate::load::Loaded;
+use crate::redefined::OldUnknowns;
+
+impl Judge<'_> {
+    pub(super) fn links(
+        &mut self,
+        kind: LinkKind,
+        links: &PerSide<Vec<Link>>,
+        mut loaded: Loaded,
+        circumstances: Circumstances,
+    ) -> Judgement {
+        if links.iter().all(Vec::is_empty) {
+            return Judgement::no_change();
+        }
+        let (missing, role) = (take_missing(&mut loaded), circumstances.role);
+        // A cap needs both documents whole. Other links are judged alone, so the known ones still count.
+        let mut judgement = if missing.is_some() && role.is_cap() {
+            Judgement::no_change()
+        } else {
+            self.policies(&loaded, circumstances)
+        };
+        match missing {
+            Some(cause) if role.is_open_when_absent() && links.iter().any(Vec::is_empty) => {
+                judgement = cap_comes_or_goes(links, cause)
+            }
+            Some(cause) => judgement.leave_open(unsettled(cause)),
+            None => {}
+        }
+        let named = named(links);
+        if judgement.is_equivalent() {
+            let names: Vec<_> = named.into_iter().map(|(.., name)| name).collect();
+            let detail = format!("Changing {} changes no decision", names.join(", "));
+            judgement.ignored.push(Ignored { reason: Reason::NoEffect, detail, count: 1 });
+            return judgement;
+        }
+        if kind == LinkKind::Boundary && links.after.is_empty() && judgement.proofs.more == Proof::Proven {
+            judgement.findings.extend(named.first().and_then(|(.., name)| boundary_removed(name)));
+            judgement.findings.sort_by_key(|fired| fired.severity);
+        }
+        let changes = named.into_iter().map(|(side, link, name)| change(kind, side, link, name, &judgement)).collect();
+        Judgement { changes, ..judgement }
+    }
+}
+
+/// Each link with its side, and its name for a person.
+fn named(links: &PerSide<Vec<Link>>) -> Vec<(Side, &Link, String)> {
+    let old = OldUnknowns::in_values(links.before.iter().map(|link| &link.name));
+    let before = links.before.iter().map(|link| (Side::Before, link, link.name.shown().to_string()));
+    before.chain(links.after.iter().map(|link| (Side::After, link, old.mark(&link.name).shown().to_string()))).collect()
+}
+
+/// Takes out what stands for whole documents on one side only, and says why they are not known.
+fn take_missing(loaded: &mut Loaded) -> Option<Cause> {
+    let unknown = |statements: &[Statement]| -> FxHashSet<_> {
+        statements.iter().filter(|statement| statement.is_unknown()).map(|statement| statement.effect.clone()).collect()
+    };
+    let on = loaded.sides().map(unknown);
+    let causes = PerSide::from_fn(|side| {
+        let is_missing =
+            |statement: &mut Statement| statement.is_unknown() && !on[side.other()].contains(&statement.effect);
+        loaded.statements[side]
+            .extract_if(.., is_missing)
+            .filter_map(|statement| statement.unknown_causes().next())
+            .min()
+    });
+    causes.into_iter().flatten().min()
+}
+
+fn unsettled(cause: Cause) -> Unsettled {
+    let is_withheld = matches!(cause, Cause::AfterApply | Cause::Sensitive);
+    Unsettled::By(if is_withheld { cause } else { Cause::MissingDocument }, Vec::new())
+}
+
+/// Whatever its document says, a cap that comes gives nothing, and one that goes takes nothing.
+fn cap_comes_or_goes(links: &PerSide<Vec<Link>>, cause: Cause) -> Judgement {
+    let direction = if links.after.is_empty() { Direction::More } else { Direction::Less };
+    let mut judgement = Judgement::no_change();
+    if cause == Cause::AfterApply || links.after.iter().any(|link| may_be_null(&link.name)) {
+        judgement.proofs[direction] = Proof::Possible;
+        return Judgement { unsettled: Some(unsettled(cause)), ..judgement };
+    }
+    judgement.proofs[direction] = Proof::Proven;
+    let is_expression =
+        links.iter().flatten().flat_map(|link| link.name.unknowns()).any(|unknown| unknown.is_expression());
+    let set = if is_expression { "be set, and to " } else { "" };
+    let assumed = format!("The boundary's document is not in the input. It is taken to {set}withhold something.");
+    Judgement { assumptions: vec![Assumption::General(assumed)], ..judgement }
+}
+
+/// Whether the input leaves room for the name to be none at all. A plain input is taken to be set.
+fn may_be_null(name: &Node) -> bool {
+    let (mut waiting, mut entered) = (vec![name], FxHashSet::default());
+    while let Some(value) = waiting.pop() {
+        match value.as_unknown().map(|unknown| (unknown, unknown.origin())) {
+            None if value.is_unset() => return true,
+            Some((_, Origin::AfterApply)) => return true,
+            Some((call, Origin::Call(_))) if call.shape() != Shape::Scalar => return true,
+            Some((choice, Origin::Choice)) if entered.insert(choice) => {
+                waiting.extend(choice.operands().iter().skip(1))
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
+fn change(kind: LinkKind, side: Side, link: &Link, name: String, judgement: &Judgement) -> Change {
+    let effect = match (judgement.proofs.more, judgement.proofs.less) {
+        (Proof::Proven, Proof::RuledOut) => AccessEffect::Gives,
+        (Proof::RuledOut, Proof::Proven) => AccessEffect::Takes,
+        _ => own_effect(side, link, &judgement.statements),
+    };
+    let (element, place) = match kind {
+        LinkKind::Boundary => ("PermissionsBoundary", "permissions boundary"),
+        LinkKind::Attachment => ("AttachedPolicy", "attached policies"),
+        LinkKind::Group => ("Group", "groups"),
+    };
+    Change { op: op(side), element: element.into(), value: name, qualifier: None, place: place.into(), effect }
+}
+
+/// The worst effect among the changes in this link's own documents.
+fn own_effect(side: Side, link: &Link, views: &[StatementView]) -> AccessEffect {
+    let last_segment = link.name.shown().rsplit('/').next().map(Into::into);
+    let names: Vec<_> = link
+        .documents
+        .iter()
+        .filter_map(|document| document.name.as_ref().map(Node::shown))
+        .chain(last_segment)
+        .collect();
+    let is_own = |view: &&StatementView| {
+        let heading = if side == Side::After { &view.after } else { &view.before };
+        let document = heading.as_ref().and_then(|heading| heading.document.as_deref());
+        names.iter().any(|name| Some(&**name) == document)
+    };
+    let rows = views.iter().filter(is_own).flat_map(|view| &view.elements).flat_map(|element| &element.rows);
+    let effect = |row: &Row| match row {
+        Row::Same(_) => None,
+        Row::Differs(pair) => if side == Side::After { &pair.after } else { &pair.before }.as_ref()?.effect,
+    };
+    rows.filter_map(effect).min().unwrap_or(AccessEffect::Unknown)
+}

@@ -1,0 +1,147 @@
+//! Judges one part into a value. Nothing here masks: that is the projection's job.
+
+mod arguments;
+mod assumptions;
+mod examples;
+mod links;
+mod policies;
+
+pub use assumptions::Assumption;
+use policy_diff_catalogue::Data;
+use policy_diff_decide::PerDirection;
+use policy_diff_inventory::Document;
+use policy_diff_report::{
+    ActionDelta, Cause, Change, DataSet, Example, Ignored, Options, Proof, Side, StatementView, TextRow, Warning,
+};
+use policy_diff_source::{Diagnostic, Parsed};
+
+use crate::changeset::{Content, PairedPart, PairedSubject};
+use crate::diff::lone_view;
+use crate::explain::{self, Circumstances, FiredRule};
+use crate::load::{Loaded, Loader};
+use crate::steps::SharedSteps;
+
+/// All that is known of one part. Any text in it may be a secret.
+pub struct Judgement {
+    pub proofs: PerDirection<Proof>,
+    /// Why a direction is only possible.
+    pub unsettled: Option<Unsettled>,
+    /// The edits may well cancel out, so none can be said to give or take.
+    pub edits_may_cancel: bool,
+    pub changes: Vec<Change>,
+    pub ignored: Vec<Ignored>,
+    pub examples: Vec<Example>,
+    pub assumptions: Vec<Assumption>,
+    pub warnings: Vec<Warning>,
+    pub findings: Vec<FiredRule>,
+    pub actions: Option<ActionDelta>,
+    pub statements: Vec<StatementView>,
+    pub unchanged_statements: usize,
+    pub pending: Vec<StatementView>,
+    pub normalised: Vec<TextRow>,
+    pub wants: Vec<DataSet>,
+}
+
+pub enum Unsettled {
+    /// The cause says it all. The ids are those that may stand for a principal of the other side.
+    By(Cause, Vec<String>),
+    /// The changeset says why.
+    Explained(Cause, String),
+    Invalid(Box<Diagnostic>),
+    /// Code that is not in the input takes the policy in.
+    UnknownUse,
+}
+
+pub struct Judge<'a> {
+    options: &'a Options,
+    data: &'a Data,
+    steps: SharedSteps,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(options: &'a Options, data: &'a Data) -> Self {
+        Self { options, data, steps: SharedSteps::default() }
+    }
+
+    /// `is_sensitive` only saves the work on what will not be shown.
+    pub fn part(
+        &mut self,
+        subject: &PairedSubject,
+        part: &PairedPart,
+        loaded: Parsed<Loaded>,
+        is_sensitive: bool,
+    ) -> Judgement {
+        let is_linked = matches!(part.content, Content::Links(..));
+        let account = subject.account.as_deref().or(self.options.account.as_deref()).filter(|_| !is_linked);
+        let circumstances = Circumstances { role: part.role, kind: part.kind, account, is_linked, is_sensitive };
+        let wants_managed = loaded.as_ref().is_ok_and(|loaded| loaded.wants_managed_policies);
+        let mut judgement = match (&part.content, loaded) {
+            (content, Err(diagnostic)) => invalid(content, diagnostic),
+            (Content::Documents(_), Ok(loaded)) => self.policies(&loaded, circumstances),
+            (Content::Links(kind, links), Ok(loaded)) => self.links(*kind, links, loaded, circumstances),
+            (Content::Arguments(arguments, why), _) => arguments::judge(arguments, why),
+            (Content::Gap(cause, why), _) => Judgement::either_way(Unsettled::Explained(*cause, why.clone())),
+        };
+        if let Content::Documents(sides) = &part.content {
+            judgement.warnings.extend(explain::over_quota(part.kind, &sides.before, &sides.after));
+        }
+        if part.has_unknown_use && !judgement.is_equivalent() {
+            judgement.leave_open(Unsettled::UnknownUse);
+        }
+        judgement.wants.extend(wants_managed.then_some(DataSet::ManagedPolicies));
+        Judgement { pending: part.pending.iter().flat_map(|document| self.pending(document)).collect(), ..judgement }
+    }
+
+    fn pending(&self, document: &Document) -> Vec<StatementView> {
+        let loaded = Loader { options: self.options, data: self.data }.document(document).unwrap_or_default();
+        loaded.statements.after.iter().map(|statement| lone_view(Side::After, statement)).collect()
+    }
+}
+
+/// A document outside the grammar has no meaning to compare, unless it is the very same on both sides.
+fn invalid(content: &Content, diagnostic: Box<Diagnostic>) -> Judgement {
+    if let Content::Documents(sides) = content
+        && sides.before.iter().map(|document| &document.root).eq(sides.after.iter().map(|document| &document.root))
+    {
+        return Judgement::no_change();
+    }
+    Judgement::either_way(Unsettled::Invalid(diagnostic))
+}
+
+impl Judgement {
+    fn no_change() -> Self {
+        Self {
+            proofs: PerDirection::from_fn(|_| Proof::RuledOut),
+            unsettled: None,
+            edits_may_cancel: false,
+            changes: Vec::new(),
+            ignored: Vec::new(),
+            examples: Vec::new(),
+            assumptions: Vec::new(),
+            warnings: Vec::new(),
+            findings: Vec::new(),
+            actions: None,
+            statements: Vec::new(),
+            unchanged_statements: 0,
+            pending: Vec::new(),
+            normalised: Vec::new(),
+            wants: Vec::new(),
+        }
+    }
+
+    fn either_way(why: Unsettled) -> Self {
+        Self { proofs: PerDirection::from_fn(|_| Proof::Possible), unsettled: Some(why), ..Self::no_change() }
+    }
+
+    fn is_equivalent(&self) -> bool {
+        self.proofs == PerDirection::from_fn(|_| Proof::RuledOut)
+    }
+
+    /// Neither direction is ruled out any longer. What is proved stays so.
+    fn leave_open(&mut self, why: Unsettled) {
+        self.proofs = PerDirection::from_fn(|direction| self.proofs[direction].max(Proof::Possible));
+        if self.proofs.contains(&Proof::Possible) {
+            self.unsettled = Some(why);
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! From the documents of one part to the pooled statements of each side.
+
+use std::rc::Rc;
+
+use policy_diff_catalogue::{Data, ManagedPolicies};
+use policy_diff_core::{
+    Clause, Earlier, Effect, Notice, Policy, Statement, Surroundings, Target, UnknownText, Version, parse,
+    resolve_principals, version_of,
+};
+use policy_diff_inventory::{Document, Role};
+use policy_diff_report::{Options, PerSide, PolicyKind, Side};
+use policy_diff_source::{File, FileId, Node, Origin, Parsed, Span, Text, json};
+
+use crate::changeset::{Content, Link, PairedPart};
+use crate::redefined::OldUnknowns;
+
+/// What is left of a document once its statements are pooled.
+pub struct Envelope {
+    pub name: Option<Text>,
+    pub version: Version,
+    pub id: Option<Text>,
+    pub is_list: bool,
+    pub notices: Vec<Notice>,
+    /// Its top-level member names, in order.
+    pub members: Vec<Text>,
+    pub has_unknown_members: bool,
+    pub text: Option<Text>,
+    pub span: Span,
+}
+
+#[derive(Default)]
+pub struct Loaded {
+    pub statements: PerSide<Vec<Statement>>,
+    /// One for each document, in order.
+    pub policies: PerSide<Vec<Envelope>>,
+    /// Those that may stand for a principal on the other side.
+    pub unique_ids: Vec<String>,
+    /// The date of the AWS-managed documents, if any was used.
+    pub managed_date: Option<String>,
+    /// AWS's documents were not loaded, and may hold one that the input only names.
+    pub wants_managed_policies: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Loader<'a> {
+    pub options: &'a Options,
+    pub data: &'a Data,
+}
+
+impl Loader<'_> {
+    /// Content that is not made of policies has no statements.
+    pub fn part(self, part: &PairedPart) -> Parsed<Loaded> {
+        let (mut loaded, is_absent) = match &part.content {
+            Content::Documents(sides) => (
+                self.documents(part.kind, sides.as_ref().map(|side| side.iter().collect()))?,
+                sides.as_ref().map(Vec::is_empty),
+            ),
+            Content::Links(_, sides) => (
+                self.documents(PolicyKind::Managed, sides.as_ref().map(|links| brought_by(links)))?,
+                sides.as_ref().map(Vec::is_empty),
+            ),
+            Content::Arguments(..) | Content::Gap(..) => return Ok(Loaded::default()),
+        };
+        for side in Side::BOTH.into_iter().filter(|side| is_absent[*side] && part.role.is_open_when_absent()) {
+            loaded.statements[side].push(no_cap(part.role));
+        }
+        Ok(loaded)
+    }
+
+    /// One document alone, on the after side.
+    pub fn document(self, document: &Document) -> Parsed<Loaded> {
+        self.documents(PolicyKind::Unstated, PerSide::new(Vec::new(), vec![document]))
+    }
+
+    fn documents(self, kind: PolicyKind, sides: PerSide<Vec<&Document>>) -> Parsed<Loaded> {
+        let mut loaded = Loaded::default();
+        let mut documents = sides
+            .as_ref()
+            .map(|side| side.iter().map(|document| self.resolved(document, &mut loaded)).collect::<Vec<_>>());
+        let mut policies: PerSide<Vec<Policy>> = PerSide::default();
+        for side in Side::BOTH {
+            let old = OldUnknowns::new(
+                policies.before.iter().flat_map(|policy| &policy.statements).flat_map(Statement::unknowns),
+            );
+            documents[side].iter_mut().for_each(|document| document.root = old.mark(&document.root));
+            let expands =
+                sides[side.other()].iter().find_map(|other| version_of(&other.root).expands()).unwrap_or(true);
+            for (index, document) in documents[side].iter().enumerate() {
+                let earlier = documents.before.get(index).zip(policies.before.get(index));
+                let earlier = earlier.map(|(document, policy)| Earlier { root: &document.root, policy });
+                let policy = parse(&document.root, Surroundings { kind, expands, earlier })?;
+                policies[side].push(policy);
+            }
+        }
+        for (side, policies) in Side::BOTH.into_iter().zip(policies) {
+            documents[side].iter().zip(policies).for_each(|(document, policy)| loaded.pool(side, document, policy));
+        }
+        loaded.add_unknown_versions();
+        let PerSide { before, after } = &mut loaded.statements;
+        loaded.unique_ids = resolve_principals(before, after, &self.options.principals);
+        Ok(loaded)
+    }
+
+    fn resolved(self, document: &Document, loaded: &mut Loaded) -> Document {
+        self.managed(document, loaded).unwrap_or_else(|| document.clone())
+    }
+
+    /// AWS's own document for a policy that the input only names.
+    fn managed(self, document: &Document, loaded: &mut Loaded) -> Option<Document> {
+        let missing = document.root.as_unknown().filter(|unknown| *unknown.origin() == Origin::Missing)?;
+        let arn = missing.operands().first()?.as_str().filter(|arn| ManagedPolicies::may_hold(arn))?;
+        let Some(policies) = self.data.managed_policies() else {
+            loaded.wants_managed_policies = true;
+            return None;
+        };
+        let root = json::parse(File { id: FileId::BUILT_IN, text: policies.document(arn)? }, 0).ok()?;
+        loaded.managed_date = Some(policies.date().into());
+        Some(Document {
+            name: arn.rsplit('/').next().map(|name| Node::text(name, document.root.span)),
+            root,
+            text: None,
+        })
+    }
+}
+
+fn brought_by(links: &[Link]) -> Vec<&Document> {
+    links.iter().flat_map(|link| &link.documents).collect()
+}
+
+/// No cap lets everything through, which is not the same as an empty policy.
+fn no_cap(role: Role) -> Statement {
+    let targets =
+        role.names_principals().then_some(Target::Principal).into_iter().chain([Target::Action, Target::Resource]);
+    let sid = if role == Role::Boundary { "no boundary" } else { "no policy" };
+    Statement {
+        sid: Some(sid.into()),
+        ..Statement::new(Effect::Allow, targets.map(|target| Clause::of(target, ["*"])).collect())
+    }
+}
+
+impl Loaded {
+    pub fn sides(&self) -> PerSide<&[Statement]> {
+        self.statements.as_ref().map(Vec::as_slice)
+    }
+
+    fn pool(&mut self, side: Side, document: &Document, mut policy: Policy) {
+        let name = document.name.as_ref().map(Node::shown);
+        policy.statements.iter_mut().for_each(|statement| statement.document = name.clone());
+        self.statements[side].append(&mut policy.statements);
+        let (named, unknown): (Vec<_>, Vec<_>) =
+            document.root.members().iter().map(|member| &member.key).partition(|key| key.as_str().is_some());
+        self.policies[side].push(Envelope {
+            name,
+            version: policy.version,
+            id: policy.id,
+            is_list: policy.is_list,
+            notices: policy.notices,
+            members: named.into_iter().map(Node::shown).collect(),
+            has_unknown_members: !unknown.is_empty(),
+            text: document.text.clone(),
+            span: document.root.span,
+        });
+    }
+
+    /// A `Version` that IAM does not define could mean anything, unless the other side has it too.
+    fn add_unknown_versions(&mut self) {
+        for side in Side::BOTH {
+            let others = &self.policies[side.other()];
+            for policy in &self.policies[side] {
+                if let Version::Other(version) = &policy.version
+                    && !others.is_empty()
+                    && !others.iter().any(|other| other.version == policy.version)
+                {
+                    let shown = format!("(whatever Version {} means)", version.shown).into();
+                    self.statements[side]
+                        .push(Statement::unknown(Rc::new(UnknownText { shown, ..(**version).clone() }), policy.span));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Says why a direction is not settled, and what would settle it.
+
+use policy_diff_decide::PerDirection;
+use policy_diff_report::{Cause, Proof, Verdict};
+
+use crate::judge::{Judgement, Unsettled};
+
+pub const INVALID: &str = "It is not a valid policy.";
+
+const SHOW_JSON: &str = "Compare the full plan: terraform plan -out=tfplan, then terraform show -json tfplan.";
+
+pub fn cause(unsettled: &Unsettled) -> Cause {
+    match unsettled {
+        Unsettled::By(cause, _) | Unsettled::Explained(cause, _) => *cause,
+        Unsettled::Invalid(_) => Cause::Unreadable,
+        Unsettled::UnknownUse => Cause::Reference,
+    }
+}
+
+pub fn headline(verdict: Verdict, judgement: &Judgement) -> &'static str {
+    let Some(unsettled) = judgement.unsettled.as_ref().filter(|_| verdict == Verdict::Unknown) else {
+        return verdict.label();
+    };
+    match cause(unsettled) {
+        Cause::LooksLikeReorder if !judgement.changes.is_empty() => "Looks like a split or merge",
+        Cause::LooksLikeReorder => "Looks like a reorder",
+        Cause::AfterApply => "Not known until apply",
+        Cause::Sensitive => "Changed, but sensitive",
+        Cause::MissingDocument => "Changed, document not shown",
+        Cause::UniqueId => "May be a different principal",
+        Cause::StepBudget => "Changed, too complex to decide",
+        Cause::HiddenByPlan | Cause::Reference | Cause::Unreadable | Cause::Undecided => "Changed, direction not shown",
+    }
+}
+
+/// What is missing, and the next step.
+fn wording(unsettled: &Unsettled) -> (&'static str, &'static str) {
+    match cause(unsettled) {
+        _ if matches!(unsettled, Unsettled::UnknownUse) => (
+            "Code that is not in the input takes this policy in, and may use it to grant or to deny.",
+            "Compare a plan, which shows what that code makes of it.",
+        ),
+        Cause::HiddenByPlan => (
+            "The plan text leaves out parts of this policy, and an Effect, a wildcard or a Deny there could cancel or reverse the edit.",
+            SHOW_JSON,
+        ),
+        Cause::LooksLikeReorder => (
+            "The visible values only move between statements, but the parts that the plan text hides could differ.",
+            SHOW_JSON,
+        ),
+        Cause::AfterApply => (
+            "Terraform does not know the new value until apply.",
+            "Apply what it depends on first (terraform apply -target), then plan again.",
+        ),
+        Cause::Sensitive => (
+            "The plan text hides this value because it is sensitive.",
+            "Compare the output of terraform show -json: sensitive values in it are decided on, and never shown.",
+        ),
+        Cause::Reference => (
+            "It depends on a reference whose value is not in the input.",
+            "Compare the resolved policies, such as a plan in JSON or the AWS CLI's output.",
+        ),
+        Cause::MissingDocument => (
+            "A policy or group is named here, but its document is not in the input. Attaching one can give access or deny it.",
+            "Compare the documents themselves, or an input that holds them, such as aws iam get-account-authorization-details.",
+        ),
+        Cause::UniqueId => (
+            "One side has a unique id where the other has an ARN. AWS shows the id once a user or role is deleted, and one recreated under the same name is a different principal.",
+            "If you know which ARN each id stands for, supply that mapping (aws iam get-role and get-user print the current id).",
+        ),
+        Cause::Unreadable => (
+            "It depends on an operator, a Version or a value that cannot be read.",
+            "Check the warnings and correct the policy.",
+        ),
+        Cause::Undecided => (
+            "It depends on how policy variables, or tests of different types on one key, combine, and that could not be settled.",
+            "Review the changes below, or compare with each variable replaced by a real value.",
+        ),
+        Cause::StepBudget => (
+            "The search reached its step budget before it could settle this.",
+            "Review the changes below, or compare fewer statements at a time.",
+        ),
+    }
+}
+
+pub fn next_step(unsettled: &Unsettled) -> &'static str {
+    wording(unsettled).1
+}
+
+/// Quotes nothing from the input.
+pub fn general_explanation(unsettled: &Unsettled, proofs: PerDirection<Proof>) -> String {
+    let known = match (proofs.more, proofs.less) {
+        (Proof::RuledOut, _) => " Access cannot have grown.",
+        (_, Proof::RuledOut) => " Access cannot have shrunk.",
+        (Proof::Proven, _) => " Access grew; it may also have shrunk.",
+        (_, Proof::Proven) => " Access shrank; it may also have grown.",
+        _ => "",
+    };
+    format!("{}{known}", wording(unsettled).0)
+}

@@ -1,0 +1,78 @@
+//! A sensitive part: its verdict and its counts, and nothing that was read from it.
+//!
+//! Every struct is written out in full, with no `..`, so a field that is added later cannot get through unasked.
+
+use policy_diff_inventory::Secrets;
+use policy_diff_report::{AccessEffect, Change, Doubt, Finding, Ignored, Part, Verdict, Warning};
+
+use super::gate::{self, MASK};
+use super::{assumptions, doubt};
+use crate::changeset::{Content, PairedPart};
+use crate::explain::FiredRule;
+use crate::judge::{Judgement, Unsettled};
+
+pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Secrets) -> Part {
+    let Judgement { proofs, unsettled, changes, .. } = &judgement;
+    let doubt = unsettled.as_ref().map(|unsettled| Doubt {
+        cause: doubt::cause(unsettled),
+        explanation: match unsettled {
+            Unsettled::Invalid(_) => doubt::INVALID.into(),
+            Unsettled::Explained(_, why) => gate::sentence(why, secrets),
+            Unsettled::By(..) | Unsettled::UnknownUse => doubt::general_explanation(unsettled, *proofs),
+        },
+        next_step: doubt::next_step(unsettled).into(),
+        unique_ids: Vec::new(),
+    });
+    let change = |change: &Change| Change {
+        op: change.op,
+        element: match paired.content {
+            // Below the attribute, a path is made of the value's own keys.
+            Content::Arguments(..) => gate::text(change.element.split(['.', '[']).next().unwrap_or_default(), secrets),
+            Content::Documents(_) | Content::Links(..) | Content::Gap(..) => change.element.clone(),
+        },
+        value: MASK.into(),
+        qualifier: None,
+        place: MASK.into(),
+        effect: if judgement.edits_may_cancel { AccessEffect::Unknown } else { change.effect },
+    };
+    let verdict = Verdict::of(proofs.more, proofs.less);
+    Part {
+        name: name.into(),
+        verdict,
+        headline: doubt::headline(verdict, &judgement).into(),
+        more_access: proofs.more,
+        less_access: proofs.less,
+        doubt,
+        sensitive: true,
+        changes: changes.iter().map(change).collect(),
+        ignored: judgement.ignored.iter().chain(&paired.ignored).map(ignored).collect(),
+        examples: Vec::new(),
+        warnings: judgement.warnings.iter().chain(&paired.warnings).map(warning).collect(),
+        findings: judgement.findings.iter().map(finding).collect(),
+        actions: None,
+        statements: Vec::new(),
+        unchanged_statements: judgement.unchanged_statements,
+        pending: Vec::new(),
+        normalised: Vec::new(),
+        assumptions: assumptions(judgement.assumptions, paired, false, secrets),
+    }
+}
+
+fn ignored(ignored: &Ignored) -> Ignored {
+    Ignored { reason: ignored.reason, detail: MASK.into(), count: ignored.count }
+}
+
+fn warning(warning: &Warning) -> Warning {
+    Warning { code: warning.code.clone(), side: warning.side, message: MASK.into() }
+}
+
+fn finding(fired: &FiredRule) -> Finding {
+    let rule = fired.rule;
+    Finding {
+        rule: rule.code.into(),
+        severity: fired.severity,
+        title: rule.name.into(),
+        why: rule.why.into(),
+        request: None,
+    }
+}

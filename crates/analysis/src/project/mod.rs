@@ -1,0 +1,72 @@
+//! Builds the report from the judgements, once. No value of the report is edited after it is made.
+//!
+//! A sensitive part is built by `masked`, which names all that it lets through. Every other text from the changeset
+//! passes `gate`.
+
+mod doubt;
+mod gate;
+mod masked;
+mod names;
+mod shown;
+mod summary;
+
+use std::collections::BTreeSet;
+
+pub use gate::refusal;
+pub use names::Names;
+use policy_diff_inventory::Secrets;
+use policy_diff_report::{Report, SCHEMA, Subject};
+
+use crate::changeset::{Changeset, PairedPart, PartId};
+use crate::judge::{Assumption, Judgement};
+
+pub struct JudgedPart {
+    pub judgement: Judgement,
+    pub is_sensitive: bool,
+}
+
+/// `judged` is in the order of [`Changeset::parts`].
+pub fn report(changeset: &Changeset, names: &Names, judged: Vec<JudgedPart>) -> Report {
+    let secrets = &changeset.secrets;
+    let wants: BTreeSet<_> = judged.iter().flat_map(|part| &part.judgement.wants).copied().collect();
+    let (mut judged, mut subjects) = (judged.into_iter(), Vec::with_capacity(changeset.subjects.len()));
+    for (at, subject) in changeset.subjects.iter().enumerate() {
+        let parts = subject.parts.iter().enumerate().zip(&mut judged).map(|((index, paired), judged)| {
+            let project = if judged.is_sensitive { masked::part } else { shown::part };
+            project(names.part(PartId { subject: at, part: index }), paired, judged.judgement, secrets)
+        });
+        let parts: Vec<_> = parts.collect();
+        let (verdict, headline) = summary::of_parts(&parts);
+        let event = subject.event.as_deref().map(|event| gate::text(event, secrets));
+        subjects.push(Subject { id: names.subject(at).into(), verdict, headline, event, drift: subject.drift, parts });
+    }
+    subjects.sort_by_cached_key(summary::rank);
+    let (verdict, headline) = summary::of_subjects(&subjects, changeset.sources.plan);
+    Report {
+        schema: SCHEMA,
+        verdict,
+        headline,
+        summary: summary::counts(&subjects),
+        sources: changeset.sources.clone(),
+        subjects,
+        skipped: changeset.skipped,
+        notes: changeset.notes.iter().map(|note| gate::sentence(note, secrets)).collect(),
+        wants: wants.into_iter().collect(),
+    }
+}
+
+/// The judgement's own, then those of the readers and the pairing.
+fn assumptions(own: Vec<Assumption>, paired: &PairedPart, may_quote: bool, secrets: &Secrets) -> Vec<String> {
+    const MOST_NAMES: usize = 4;
+    let sentence = |assumption| match assumption {
+        Assumption::General(sentence) => sentence,
+        Assumption::SameValues { shown, overlap_nothing } => {
+            let more = (shown.len() > MOST_NAMES).then(|| "…".to_owned());
+            let names: Vec<_> = shown.into_iter().take(MOST_NAMES).chain(more).filter(|_| may_quote).collect();
+            let names = if names.is_empty() { String::new() } else { format!(" ({})", names.join(", ")) };
+            let overlap = if overlap_nothing { ", and that value overlaps no other in the policy" } else { "" };
+            format!("Each reference{names} has the same value on both sides{overlap}.")
+        }
+    };
+    own.into_iter().map(sentence).chain(paired.assumptions.iter().map(|text| gate::sentence(text, secrets))).collect()
+}

@@ -1,0 +1,84 @@
+//! A part whose policies hold no secret.
+
+use policy_diff_inventory::Secrets;
+use policy_diff_report::{
+    AccessEffect, Cell, Change, Doubt, ElementView, Finding, Ignored, Part, Row, RowPair, StatementView, Verdict,
+    Warning,
+};
+
+use super::{assumptions, doubt, gate};
+use crate::changeset::{Content, PairedPart};
+use crate::explain::FiredRule;
+use crate::judge::{Judgement, Unsettled};
+
+pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Secrets) -> Part {
+    let (proofs, edits_may_cancel) = (judgement.proofs, judgement.edits_may_cancel);
+    let doubt = judgement.unsettled.as_ref().map(|unsettled| Doubt {
+        cause: doubt::cause(unsettled),
+        explanation: match unsettled {
+            Unsettled::Invalid(invalid) => {
+                let why = format!("{} {}", invalid.message, invalid.suggestion.as_deref().unwrap_or_default());
+                format!("{} {}", doubt::INVALID, gate::sentence(why.trim_end(), secrets))
+            }
+            Unsettled::Explained(_, why) => gate::sentence(why, secrets),
+            Unsettled::By(..) | Unsettled::UnknownUse => doubt::general_explanation(unsettled, proofs),
+        },
+        next_step: doubt::next_step(unsettled).into(),
+        unique_ids: if let Unsettled::By(_, ids) = unsettled { ids.clone() } else { Vec::new() },
+    });
+    let change = |change: Change| Change {
+        element: if matches!(paired.content, Content::Arguments(..)) {
+            gate::text(&change.element, secrets)
+        } else {
+            change.element
+        },
+        effect: if edits_may_cancel { AccessEffect::Unknown } else { change.effect },
+        ..change
+    };
+    let view = |view| if edits_may_cancel { with_unknown_effects(view) } else { view };
+    let ignored = |ignored: &Ignored| Ignored { detail: gate::text(&ignored.detail, secrets), ..*ignored };
+    let warning = |warning: &Warning| Warning { message: gate::sentence(&warning.message, secrets), ..warning.clone() };
+    let verdict = Verdict::of(proofs.more, proofs.less);
+    Part {
+        name: name.into(),
+        verdict,
+        headline: doubt::headline(verdict, &judgement).into(),
+        more_access: proofs.more,
+        less_access: proofs.less,
+        doubt,
+        sensitive: false,
+        changes: judgement.changes.into_iter().map(change).collect(),
+        ignored: judgement.ignored.into_iter().chain(paired.ignored.iter().map(ignored)).collect(),
+        examples: judgement.examples,
+        assumptions: assumptions(judgement.assumptions, paired, true, secrets),
+        warnings: judgement.warnings.into_iter().chain(paired.warnings.iter().map(warning)).collect(),
+        findings: judgement.findings.into_iter().map(finding).collect(),
+        actions: judgement.actions,
+        statements: judgement.statements.into_iter().map(view).collect(),
+        unchanged_statements: judgement.unchanged_statements,
+        pending: judgement.pending,
+        normalised: judgement.normalised,
+    }
+}
+
+fn finding(FiredRule { rule, severity, detail, request }: FiredRule) -> Finding {
+    Finding {
+        rule: rule.code.into(),
+        severity,
+        title: format!("{}: {detail}", rule.name),
+        why: rule.why.into(),
+        request,
+    }
+}
+
+fn with_unknown_effects(view: StatementView) -> StatementView {
+    let cell = |cell: Cell| Cell { effect: cell.effect.and(Some(AccessEffect::Unknown)), ..cell };
+    let row = |row| match row {
+        Row::Differs(pair) => {
+            Row::Differs(Box::new(RowPair { before: pair.before.map(cell), after: pair.after.map(cell) }))
+        }
+        same => same,
+    };
+    let element = |element: ElementView| ElementView { rows: element.rows.into_iter().map(row).collect(), ..element };
+    StatementView { elements: view.elements.into_iter().map(element).collect(), ..view }
+}

@@ -1,0 +1,73 @@
+//! Verdicts, headlines and counts, from parts up to the report.
+
+use policy_diff_report::{Change, Part, Severity, Subject, Verdict};
+
+/// Lower is worse.
+fn part_rank(part: &Part) -> u8 {
+    match part.verdict {
+        Verdict::Widened | Verdict::Mixed => 0,
+        Verdict::Unknown if !part.looks_like_reorder() => 1,
+        Verdict::Narrowed => 2,
+        Verdict::Unknown if !part.changes.is_empty() => 3,
+        Verdict::Unknown => 4,
+        Verdict::Equivalent => 5,
+    }
+}
+
+/// Sorts subjects worst first.
+pub fn rank(subject: &Subject) -> (Option<u8>, bool, Option<Severity>, bool) {
+    let severity = subject.parts.iter().flat_map(|part| &part.findings).map(|finding| finding.severity).min();
+    (subject.parts.iter().map(part_rank).chain([u8::MAX]).min(), severity.is_none(), severity, subject.drift)
+}
+
+fn headline<'a>(verdict: Verdict, parts: impl Iterator<Item = &'a Part>) -> String {
+    let worst_unknown = parts.filter(|part| part.verdict == Verdict::Unknown).min_by_key(|part| part_rank(part));
+    worst_unknown.filter(|_| verdict == Verdict::Unknown).map_or(verdict.label(), |part| &part.headline).into()
+}
+
+pub fn of_parts(parts: &[Part]) -> (Verdict, String) {
+    let verdict = Verdict::join(parts.iter().map(|part| part.verdict));
+    (verdict, headline(verdict, parts.iter()))
+}
+
+pub fn of_subjects(subjects: &[Subject], is_plan: bool) -> (Verdict, String) {
+    let verdict = Verdict::join(subjects.iter().map(|subject| subject.verdict));
+    if is_plan && subjects.is_empty() {
+        return (verdict, "No policy changes in this plan".into());
+    }
+    (verdict, headline(verdict, subjects.iter().flat_map(|subject| &subject.parts)))
+}
+
+/// Not a label such as "(known after apply)", standing for statements.
+fn is_visible(change: &Change) -> bool {
+    change.element != "Statement" || !change.value.starts_with('(')
+}
+
+/// "1 real change, 7 cosmetic differences hidden".
+pub fn counts(subjects: &[Subject]) -> String {
+    let (mut real, mut unproved, mut moved, mut hidden) = (0, 0, 0, 0);
+    for part in subjects.iter().flat_map(|subject| &subject.parts) {
+        match part.verdict {
+            Verdict::Unknown if part.looks_like_reorder() => moved += 1,
+            Verdict::Unknown => unproved += part.changes.iter().filter(|change| is_visible(change)).count(),
+            _ => real += part.changes.len(),
+        }
+        hidden += part.ignored.iter().map(|ignored| ignored.count).sum::<usize>();
+    }
+    let phrases = [
+        (real, "real change", "real changes"),
+        (unproved, "visible edit", "visible edits"),
+        (moved, "likely reorder", "likely reorders"),
+        (hidden, "cosmetic difference hidden", "cosmetic differences hidden"),
+    ];
+    let present = phrases.into_iter().filter(|(count, ..)| *count > 0);
+    let phrases: Vec<_> =
+        present.map(|(count, one, many)| format!("{count} {}", if count == 1 { one } else { many })).collect();
+    match phrases.is_empty() {
+        false => phrases.join(", "),
+        true if subjects.iter().all(|subject| subject.verdict == Verdict::Equivalent) => {
+            "No differences in any policy".into()
+        }
+        true => "No edit is visible".into(),
+    }
+}

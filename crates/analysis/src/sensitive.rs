@@ -1,0 +1,20 @@
+//! Which parts are decided on, but never shown.
+
+use policy_diff_inventory::{Argument, Document, Secrets};
+
+use crate::changeset::{Content, Link, PairedPart};
+
+/// The input marks it, or it holds a copy of something that the input marks.
+pub fn is_sensitive(part: &PairedPart, secrets: &Secrets) -> bool {
+    let in_document = |document: &Document| secrets.is_in_document(document);
+    let in_link = |link: &Link| secrets.is_in_value(&link.name) || link.documents.iter().any(in_document);
+    let in_argument = |argument: &Argument| argument.is_sensitive || secrets.is_in_value(&argument.value);
+    part.is_marked
+        || part.pending.iter().any(in_document)
+        || match &part.content {
+            Content::Documents(sides) => sides.iter().flatten().any(in_document),
+            Content::Links(_, sides) => sides.iter().flatten().any(in_link),
+            Content::Arguments(sides, _) => sides.iter().flatten().any(in_argument),
+            Content::Gap(..) => false,
+        }
+}

@@ -1,0 +1,33 @@
+//! Statements with one normal form.
+
+use std::hash::BuildHasher;
+
+use policy_diff_core::{Clause, Statement};
+use rustc_hash::FxBuildHasher;
+
+pub fn same_clause(a: &Clause, b: &Clause) -> bool {
+    a.negated == b.negated && a.target == b.target && a.set == b.set
+}
+
+fn same_clauses(a: &Statement, b: &Statement) -> bool {
+    let within = |a: &Statement, b: &Statement| {
+        // Clauses mostly keep their place, so each search starts there.
+        a.clauses
+            .iter()
+            .enumerate()
+            .all(|(at, clause)| b.clauses.iter().skip(at).chain(&b.clauses).any(|other| same_clause(clause, other)))
+    };
+    let in_step =
+        a.clauses.len() == b.clauses.len() && a.clauses.iter().zip(&b.clauses).all(|(a, b)| same_clause(a, b));
+    in_step || (within(a, b) && within(b, a))
+}
+
+pub fn same_statement(a: &Statement, b: &Statement) -> bool {
+    a.effect == b.effect && a.applicability == b.applicability && same_clauses(a, b)
+}
+
+/// Equal for twins.
+pub fn fingerprint(statement: &Statement) -> u64 {
+    let hash = |clause: &Clause| FxBuildHasher.hash_one((&clause.target, clause.negated, &clause.set));
+    statement.clauses.iter().map(hash).fold(FxBuildHasher.hash_one(&statement.effect), u64::wrapping_add)
+}
