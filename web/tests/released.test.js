@@ -63,7 +63,7 @@ test("evaluate and normalize keep their arguments and their results", () => {
   const { before, after } = api.evaluate(trust(ID), null, question, { principals: { [ID]: ARN } });
   assert.deepEqual(
     [before.level, before.statement, after.level, after.statement],
-    ["allow", "Statement 1", "none", null],
+    ["allow", "Allow statement 1", "none", null],
   );
   assert.equal(JSON.parse(api.normalize(READ)).Statement[0].Effect, "Allow");
 });
@@ -99,7 +99,7 @@ test("the element starts empty, with two boxes, and its script exports its class
 test("the element's attributes reach its properties", async (t) => {
   const attributes = `before-src="/arn.json" after='${trust(ID)}' account="111122223333" share-url="${SUB_PATH}" readonly`;
   const { page, says, button } = await host(t, attributes);
-  await says("Changed, direction not shown");
+  await says("May be a different principal");
   await button("Share").waitFor();
   const inputs = { before: trust(ARN), after: trust(ID), account: "111122223333", principals: {}, readonly: true };
   assert.deepEqual(await properties(page), { ...inputs, verdict: "unknown" });
