@@ -161,12 +161,17 @@ impl Component for App {
                     { self.toolbar(ctx) }
                 }
                 if self.settings_open {
-                    { settings::view(&self.inputs.options, &self.outcome, link) }
+                    { settings::view(
+                        &self.inputs.options,
+                        &self.outcome,
+                        &link.callback(Msg::EditOptions),
+                        link.callback(|_| Msg::ShowSettings(false)),
+                    ) }
                 }
                 <div class={classes!("result", inviting.then_some("inviting"), progress.is_some().then_some("running"))}>
                     { banner::view(&self.outcome, progress, self.readonly, self.next_step(ctx)) }
                     if inviting {
-                        { examples::gallery(link) }
+                        { examples::gallery(&link.callback(Msg::ShowExample)) }
                     }
                     if let Some(answer) = self.outcome.answer() {
                         if self.lacks_data() {
@@ -318,7 +323,7 @@ impl App {
         };
         html! {
             <div ref={self.toolbar.clone()} class="toolbar" role="group" aria-label="Inputs" tabindex="-1">
-                { examples::menu(&self.inputs, link) }
+                { examples::menu(&self.inputs, link.callback(Msg::ShowExample)) }
                 <button class="quiet" onclick={link.callback(|_| Msg::Swap)}>{ Icon::Swap.view() }{ "Swap sides" }</button>
                 <button class="quiet" aria-expanded={open.to_string()} onclick={link.callback(move |_| Msg::ShowSettings(!open))}>
                     { Icon::Settings.view() }{ "Account and ids" }

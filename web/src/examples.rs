@@ -1,10 +1,8 @@
 //! The built-in examples. Their texts are in `examples/inputs/`.
 
 use web_sys::HtmlSelectElement;
-use yew::html::Scope;
 use yew::prelude::*;
 
-use crate::app::{App, Msg};
 use crate::inputs::Inputs;
 
 pub struct Example {
@@ -89,11 +87,11 @@ static EXAMPLES: [Example; 9] = [
 ];
 
 /// For the first visit.
-pub fn gallery(link: &Scope<App>) -> Html {
+pub fn gallery(on_choose: &Callback<&'static Example>) -> Html {
     html! {
         <div class="gallery">
             for example in &EXAMPLES {
-                <button onclick={link.callback(move |_| Msg::ShowExample(example))}>
+                <button onclick={on_choose.reform(move |_| example)}>
                     <strong>{ example.title }</strong>{ " " }
                     <span>{ example.story }</span>{ " " }
                     <small>{ example.form }</small>
@@ -103,11 +101,11 @@ pub fn gallery(link: &Scope<App>) -> Html {
     }
 }
 
-pub fn menu(inputs: &Inputs, link: &Scope<App>) -> Html {
+pub fn menu(inputs: &Inputs, on_choose: Callback<&'static Example>) -> Html {
     let is_shown =
         |example: &Example| inputs.before.text() == Some(example.before) && inputs.after.text() == Some(example.after);
     let shown = EXAMPLES.iter().position(is_shown);
-    html! { <Menu {shown} on_choose={link.callback(Msg::ShowExample)} /> }
+    html! { <Menu {shown} {on_choose} /> }
 }
 
 #[derive(Properties, PartialEq)]

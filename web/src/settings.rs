@@ -4,25 +4,23 @@ use std::rc::Rc;
 
 use policy_diff_report::Options;
 use web_sys::{HtmlElement, HtmlInputElement};
-use yew::html::Scope;
 use yew::prelude::*;
 
-use crate::app::{App, Msg};
 use crate::comparison::Outcome;
 use crate::inputs::is_account;
 
-pub fn view(options: &Options, outcome: &Outcome, link: &Scope<App>) -> Html {
+pub fn view(options: &Options, outcome: &Outcome, on_edit: &Callback<Options>, on_done: Callback<MouseEvent>) -> Html {
     let base = Rc::new(with_open_ids(options, outcome));
     let edit = |id: Option<String>| {
         let base = base.clone();
-        link.callback(move |event: InputEvent| {
+        on_edit.reform(move |event: InputEvent| {
             let value = event.target_unchecked_into::<HtmlInputElement>().value().trim().to_owned();
             let mut options = Options::clone(&base);
             match &id {
                 Some(id) => drop(options.principals.insert(id.clone(), value)),
                 None => options.account = Some(value),
             }
-            Msg::EditOptions(options)
+            options
         })
     };
     let account = options.account.clone().unwrap_or_default();
@@ -45,7 +43,7 @@ pub fn view(options: &Options, outcome: &Outcome, link: &Scope<App>) -> Html {
                     "The ARN that each unique id stands for. Check it: a principal that was deleted and recreated has a new id."
                 } }</p>
             </div>
-            <button onclick={link.callback(|_| Msg::ShowSettings(false))}>{ "Done" }</button>
+            <button onclick={on_done}>{ "Done" }</button>
         </Panel>
     }
 }

@@ -6,34 +6,17 @@ mod folds;
 pub mod hidden;
 mod lines;
 mod part;
+mod props;
 mod request;
 mod statement;
 mod subjects;
 
-use std::rc::Rc;
-
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::comparison::Answer;
-use crate::host::Host;
 use folds::{Folds, Place};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
-    Semantic,
-    Normalised,
-    Raw,
-}
-
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub host: Host,
-    pub answer: Rc<Answer>,
-    pub mode: Mode,
-    pub hidden_open: bool,
-    pub on_settings: Callback<()>,
-}
+pub use props::Mode;
+use props::Props;
 
 #[component]
 pub fn ReportView(props: &Props) -> Html {

@@ -4,7 +4,8 @@ use policy_diff_report::{Change, Doubt, Op, Part, StatementView, Subject, Verdic
 use yew::prelude::*;
 
 use super::folds::Place;
-use super::{Mode, Props, explanation, hidden, lines, request, statement};
+use super::props::{Mode, Props};
+use super::{explanation, hidden, lines, request, statement};
 use crate::icons::{Icon, badge, effect_tone, verdict_tone};
 use crate::words::count;
 

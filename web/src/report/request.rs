@@ -7,8 +7,9 @@ use serde::Serialize;
 use web_sys::{HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
+use super::context_keys;
 use super::folds::Place;
-use super::{Props as ReportProps, context_keys};
+use super::props::Props as ReportProps;
 use crate::comparison::Answer;
 use crate::host::{Failure, Host, json, parse};
 use crate::icons::{GIVES, TAKES};

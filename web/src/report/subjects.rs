@@ -4,7 +4,8 @@ use policy_diff_report::{Report, Subject, Verdict};
 use yew::prelude::*;
 
 use super::folds::Place;
-use super::{Props, part};
+use super::part;
+use super::props::Props;
 use crate::icons::{badge, verdict_tone};
 use crate::words::{count, grouped};
 
