@@ -17,10 +17,6 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/cache@v4
-        with:
-          path: ~/.cache/policy-diff
-          key: tools-${{ hashFiles('scripts/lib/setup.sh', 'Cargo.toml') }}
       - run: scripts/build site
       - uses: actions/upload-pages-artifact@v4
         with:

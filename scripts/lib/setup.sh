@@ -3,16 +3,14 @@
 # Each tool is taken from the path if it is there, else from conda-forge if micromamba is, else from its makers.
 
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/policy-diff
-# Exactly this one, since the site is built with flags that may change between versions.
+minimum_rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+# These two are installed only where the machine has nothing that will do.
 rust_version=1.96.0
-trunk_version=0.21.14
-binaryen_version=121
 node_version=22.20.0
-bindgen_version=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
 wasm_target=wasm32-unknown-unknown
 
-PATH=$tools/wasm-bindgen-$bindgen_version/bin:$tools/conda/bin:$tools/bin:$tools/node/bin:$PATH:$HOME/.cargo/bin
-export PATH
+export PATH=$tools/conda/bin:$tools/node/bin:$PATH:$HOME/.cargo/bin
+source scripts/lib/wasm-bindgen.sh
 
 has() { command -v "$1" >/dev/null 2>&1; }
 say() { printf '==> %s\n' "$*" >&2; }
@@ -30,18 +28,35 @@ from_conda() {
   hash -r
 }
 
+# Returns once the user has agreed to a command that uses sudo.
+ask_before_sudo() {
+  local answer=no
+  if [ -t 0 ]; then read -r -p "Run this, with sudo? $1 [y/N] " answer || true; fi
+  case $answer in
+    y | Y | yes) ;;
+    *) fail "This step needs root. Run it yourself, then try again: $1" ;;
+  esac
+}
+
+is_root() { [ "$(id -u)" = 0 ]; }
+
 from_debian() {
   local as_root=(env DEBIAN_FRONTEND=noninteractive)
-  [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
+  if ! is_root; then
+    ask_before_sudo "sudo apt-get update && sudo apt-get install $*"
+    as_root=(sudo "${as_root[@]}")
+  fi
   say "Installing $* with apt-get"
   "${as_root[@]}" apt-get update -qq && "${as_root[@]}" apt-get install -y -qq "$@" >/dev/null
 }
 
-rust_is_ready() {
-  [ "$(rustc --version 2>/dev/null | cut -d' ' -f2)" = $rust_version ] &&
-    [ -d "$(rustc --print target-libdir --target $wasm_target)" ] &&
-    [ -d "$(rustc --print sysroot)/lib/rustlib/src/rust/library" ]
+rust_is_recent() {
+  local minor
+  minor=$(RUSTUP_AUTO_INSTALL=0 rustc --version 2>/dev/null | cut -d. -f2) || return 1
+  [ "${minor:-0}" -ge "$(cut -d. -f2 <<<"$minimum_rust")" ]
 }
+
+rust_is_ready() { rust_is_recent && [ -d "$(rustc --print target-libdir --target $wasm_target)" ]; }
 
 need_linker() {
   if has cc; then return; fi
@@ -53,7 +68,7 @@ need_rust() {
   need_linker
   if rust_is_ready; then return; fi
   if has micromamba; then
-    from_conda "rust=$rust_version" "rust-std-$wasm_target=$rust_version" "rust-src=$rust_version"
+    from_conda "rust=$rust_version" "rust-std-$wasm_target=$rust_version"
     return
   fi
   if ! has rustup; then
@@ -62,9 +77,12 @@ need_rust() {
   fi
   # Ahead of any Rust that is not rustup's.
   PATH=$HOME/.cargo/bin:$PATH
-  export RUSTUP_TOOLCHAIN=$rust_version
-  if ! RUSTUP_AUTO_INSTALL=0 rust_is_ready; then
-    rustup toolchain install --no-self-update $rust_version --target $wasm_target --component rust-src
+  if rust_is_recent; then
+    rustup target add $wasm_target
+  else
+    export RUSTUP_TOOLCHAIN=$rust_version
+    rust_is_ready || rustup toolchain install --no-self-update $rust_version --target $wasm_target \
+      --profile minimal --component clippy,rustfmt
   fi
 }
 
@@ -86,43 +104,10 @@ need_node() {
   if ! [ node_modules/.package-lock.json -nt package-lock.json ]; then npm ci --ignore-scripts --silent; fi
 }
 
-# Binaryen's npm package will not do: it has no wasm-split.
-need_binaryen() {
-  local platform release=version_$binaryen_version
-  if wasm-split --version 2>/dev/null | grep -qw "version $binaryen_version"; then return; fi
-  if has micromamba; then
-    from_conda "binaryen=$binaryen_version"
-    return
-  fi
-  say "Installing Binaryen $binaryen_version into $tools"
-  platform=$(uname -m)-$(uname -s | sed 's/Linux/linux/; s/Darwin/macos/')
-  mkdir -p "$tools"
-  curl -fsSL "https://github.com/WebAssembly/binaryen/releases/download/$release/binaryen-$release-$platform.tar.gz" |
-    tar -xz --strip-components 1 -C "$tools"
-  hash -r
-}
-
-need_wasm_tools() {
-  if ! has trunk; then
-    if has micromamba; then
-      from_conda "trunk=$trunk_version"
-    else
-      cargo install trunk --locked --version "$trunk_version" --root "$tools"
-    fi
-  fi
-  need_binaryen
-  if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $bindgen_version" ]; then
-    say "Building wasm-bindgen $bindgen_version, once"
-    cargo install wasm-bindgen-cli --quiet --version "$bindgen_version" --bin wasm-bindgen \
-      --root "$tools/wasm-bindgen-$bindgen_version"
-    hash -r
-  fi
-}
-
 need_build_tools() {
   need_rust
   need_node
-  need_wasm_tools
+  need_wasm_bindgen
 }
 
 # Prints the first of these programs that exists.
@@ -146,9 +131,16 @@ find_firefox() {
 # Ubuntu has apt-get too, but its browser packages are snaps.
 is_debian() { grep -qs '^ID=debian' /etc/os-release; }
 
+from_playwright() {
+  local install=(npx playwright-core install --with-deps --no-shell chromium)
+  # On Linux, Playwright calls sudo for the browser's libraries.
+  if [ "$(uname -s)" = Linux ] && ! is_root; then ask_before_sudo "${install[*]}"; fi
+  "${install[@]}"
+}
+
 need_chromium() {
   if ! find_chromium >/dev/null; then
-    if is_debian; then from_debian chromium; else npx playwright-core install --with-deps --no-shell chromium; fi
+    if is_debian; then from_debian chromium; else from_playwright; fi
   fi
   CHROMIUM=$(find_chromium) || fail "Install Chromium, or set CHROMIUM to its path."
   export CHROMIUM

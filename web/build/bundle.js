@@ -9,8 +9,7 @@ export const GENERATED = "web/js/generated";
 /** Each binary file's published name, and where the build leaves it. */
 export const BINARIES = {
   "policy-diff-web_bg.wasm": `${GENERATED}/policy-diff-web_bg.wasm`,
-  "policy-diff-engine.wasm": `${GENERATED}/engine.wasm`,
-  "policy-diff-hcl.wasm": `${GENERATED}/hcl.wasm`,
+  "policy-diff-engine.wasm": `${GENERATED}/engine_bg.wasm`,
   "policy-diff-actions.bin": "crates/catalogue/data/actions.txt.gz",
   "policy-diff-managed-policies.bin": "crates/catalogue/data/managed-policies.txt.gz",
 };

@@ -1,33 +1,30 @@
-// Finishes the site in Trunk's staging folder: bundles the scripts around the wasm that Trunk has built.
+// Writes the site to dist/, from web/static/ and the wasm in web/js/generated/.
 
 import { createHash } from "node:crypto";
-import { copyFile, readFile, readdir, rm, writeFile } from "node:fs/promises";
+import { cp, readFile, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as esbuild from "esbuild";
-import { BINARIES, GENERATED, bundle } from "./bundle.js";
+import { BINARIES, bundle } from "./bundle.js";
 import { FIRST_ANSWER } from "./first-answer.js";
 
-const site = process.env.TRUNK_STAGING_DIR;
-if (!site) throw new Error("Trunk runs this script. Use scripts/build.");
+const OUT = "dist";
 
-for (const name of (await readdir(site)).filter((name) => name.startsWith("policy-diff-web"))) {
-  await copyFile(join(site, name), join(GENERATED, name));
-  await rm(join(site, name));
-}
-await bundle(site, ["site", "embed"], { minify: true });
+await rm(OUT, { recursive: true, force: true });
+await cp("web/static", OUT, { recursive: true });
+await bundle(OUT, ["site", "embed"], { minify: true });
 
 const hash = createHash("sha256");
-const files = (await readdir(site)).sort();
-for (const name of files) hash.update(await readFile(join(site, name)));
+const files = (await readdir(OUT)).sort();
+for (const name of files) hash.update(await readFile(join(OUT, name)));
 const offline = ["./", ...FIRST_ANSWER.filter((name) => files.includes(name))];
 await esbuild.build({
   entryPoints: ["web/js/service-worker.js"],
-  outdir: site,
+  outdir: OUT,
   minify: true,
   banner: { js: `self.BUILD = ${JSON.stringify({ hash: hash.digest("hex").slice(0, 16), files: offline })};` },
 });
 
 // See openAsScript in web/js/assets.js.
 for (const [name, source] of Object.entries(BINARIES)) {
-  await writeFile(join(site, `${name}.js`), `export default "${await readFile(source, "base64")}";\n`);
+  await writeFile(join(OUT, `${name}.js`), `export default "${await readFile(source, "base64")}";\n`);
 }

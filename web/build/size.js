@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { FIRST_ANSWER } from "./first-answer.js";
 
-const BUDGET_KB = 650;
+const BUDGET_KB = 1100;
 
 let total = 0;
 for (const name of FIRST_ANSWER) {

@@ -1,40 +1,25 @@
-// A plain file server, for scripts/serve and the tests.
+// Serves folders on this machine, for scripts/serve and the tests.
 
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { extname, join, posix } from "node:path";
-
-/** @type {Record<string, string>} */
-const MEDIA_TYPES = {
-  ".css": "text/css",
-  ".html": "text/html; charset=utf-8",
-  ".js": "text/javascript",
-  ".json": "application/json",
-  ".svg": "image/svg+xml",
-  ".txt": "text/plain; charset=utf-8",
-  ".wasm": "application/wasm",
-};
-
-/** @param {string} path */
-export const mediaType = (path) => MEDIA_TYPES[extname(path)] ?? "application/octet-stream";
+import sirv from "sirv";
 
 /**
  * @param {Record<string, string>} folders The folder behind each path prefix. The first that matches is used.
  * @returns {import("node:http").RequestListener}
  */
 export function files(folders) {
-  return async (request, response) => {
-    try {
-      const path = posix.normalize(decodeURIComponent(new URL(request.url ?? "", "http://localhost").pathname));
-      const [prefix, folder] = Object.entries(folders).find(([prefix]) => path.startsWith(prefix)) ?? [];
-      if (!prefix || !folder) throw new Error("Not served.");
-      const file = join(folder, path.slice(prefix.length), path.endsWith("/") ? "index.html" : "");
-      const body = await readFile(file);
-      response.writeHead(200, { "Content-Type": mediaType(file), "Cache-Control": "no-cache" }).end(body);
-    } catch {
-      response.writeHead(404).end("Not found");
-    }
+  // With `dev`, sirv looks at the disk for each request, so a rebuild shows on the next load.
+  const mounts = Object.entries(folders).map(([prefix, folder]) => ({
+    prefix,
+    serve: sirv(folder, { dev: true, etag: true }),
+  }));
+  return (request, response) => {
+    const { url = "" } = request;
+    const mount = mounts.find(({ prefix }) => url.startsWith(prefix));
+    if (!mount) return void response.writeHead(404).end();
+    request.url = `/${url.slice(mount.prefix.length)}`;
+    mount.serve(request, response);
   };
 }
 

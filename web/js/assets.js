@@ -7,7 +7,6 @@ const FILES = {
   // The name that the generated glue also mentions, which a bundler must be able to find.
   ui: () => new URL("./policy-diff-web_bg.wasm", import.meta.url),
   engine: () => new URL("./policy-diff-engine.wasm", import.meta.url),
-  hcl: () => new URL("./policy-diff-hcl.wasm", import.meta.url),
   // Gzip, under a name for which no host adds a Content-Encoding of its own.
   actions: () => new URL("./policy-diff-actions.bin", import.meta.url),
   "managed-policies": () => new URL("./policy-diff-managed-policies.bin", import.meta.url),
@@ -43,7 +42,7 @@ async function openAsScript(url, fetchError) {
 
 /**
  * Not the streaming compiler, which refuses a host that does not know wasm's media type.
- * @param {"ui" | "engine" | "hcl"} name
+ * @param {"ui" | "engine"} name
  */
 export async function compile(name) {
   return WebAssembly.compile(await (await open(FILES[name]())).arrayBuffer());

@@ -1,7 +1,7 @@
 // The engine on this thread.
 
 /** @import { DataSet } from "./generated/report.js" */
-import * as wasm from "./generated/engine.js";
+import { newEngine } from "./generated/engine.js";
 
 /**
  * @typedef {"compare" | "evaluate" | "normalize" | "textDiff"} Method
@@ -11,8 +11,10 @@ import * as wasm from "./generated/engine.js";
 /** @type {Map<DataSet, string>} */
 const loaded = new Map();
 
-/** @type {WebAssembly.Module | undefined} */
-let hclReader;
+let wasm = newEngine();
+
+/** @type {WebAssembly.Module} */
+let compiled;
 
 const encoder = new TextEncoder();
 
@@ -24,22 +26,15 @@ const bytesOf = (side) => (typeof side === "string" ? encoder.encode(side) : sid
 
 /** @param {WebAssembly.Module} module */
 export async function start(module) {
-  await wasm.default({ module_or_path: module });
+  compiled = module;
+  await wasm({ module_or_path: module });
 }
 
-/**
- * Adds the reader of Terraform source, which web/build/split.js took out. Until then, a call that needs it traps.
- * @param {WebAssembly.Module} module
- */
-export function link(module) {
-  if (!hclReader) instantiate((hclReader = module));
-}
-
-/** @param {WebAssembly.Module} module */
-function instantiate(module) {
-  // Once the engine has started, this only returns its exports.
-  const primary = /** @type {() => any} */ (wasm.initSync)();
-  new WebAssembly.Instance(module, { primary });
+/** A trap unwinds nothing, so that instance's stack and heap cannot be trusted again. */
+function restart() {
+  wasm = newEngine();
+  wasm.initSync({ module: compiled });
+  for (const [name, text] of loaded) load(name, text);
 }
 
 /**
@@ -65,10 +60,7 @@ export function call(method, args) {
     return { value: Reflect.apply({ compare, evaluate, normalize, textDiff }[method], undefined, passed) };
   } catch (thrown) {
     if (typeof thrown === "string") return { refusal: thrown };
-    // A trap unwinds nothing, so that instance's stack and heap cannot be trusted again.
-    wasm.__wbg_reset_state();
-    if (hclReader) instantiate(hclReader);
-    for (const [name, text] of loaded) load(name, text);
+    restart();
     return { trap: String(thrown) };
   }
 }

@@ -29,9 +29,7 @@ export class InputError extends Error {
 let started = false;
 
 const start = once(async () => {
-  const [module, hcl] = await Promise.all([compile("engine"), compile("hcl")]);
-  await engine.start(module);
-  engine.link(hcl);
+  await engine.start(await compile("engine"));
   started = true;
 });
 

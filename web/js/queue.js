@@ -11,9 +11,6 @@ const GRACE_MS = 100;
 
 const engineModule = once(() => compile("engine"));
 
-/** @type {WebAssembly.Module | undefined} */
-let hcl;
-
 /** @type {Record<DataSet, () => Promise<string>>} */
 const readers = {
   actions: once(() => readData("actions")),
@@ -57,15 +54,6 @@ export function enqueue(method, args, signal) {
 
 /** @type {typeof enqueue} */
 async function run(method, args, signal) {
-  const outcome = await attempt(method, args, signal);
-  if (hcl || !outcome || !("trap" in outcome)) return outcome;
-  // The engine starts without its reader of Terraform source, and traps where it would have called it.
-  hcl = await compile("hcl");
-  return attempt(method, args, signal);
-}
-
-/** @type {typeof enqueue} */
-async function attempt(method, args, signal) {
   const [module, current] = await Promise.all([engineModule(), (thread ??= startThread())]);
   if (signal.aborted) return undefined;
 
@@ -75,7 +63,7 @@ async function attempt(method, args, signal) {
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   let deadline;
   signal.onabort = () => (deadline = setTimeout(current.stop, GRACE_MS));
-  const outcome = await current.run({ module, hcl, data: unsent, method, args });
+  const outcome = await current.run({ module, data: unsent, method, args });
   signal.onabort = null;
   clearTimeout(deadline);
 

@@ -8,7 +8,7 @@ const BUILD = /** @type {{ hash: string, files: string[] }} */ (Reflect.get(self
 // Several copies of the site may share an origin.
 const PREFIX = `policy-diff ${worker.registration.scope} `;
 const CACHE = PREFIX + BUILD.hash;
-const LATER = ["policy-diff-actions.bin", "policy-diff-hcl.wasm"];
+const LATER = ["policy-diff-actions.bin"];
 
 const fresh = (/** @type {string} */ file) => new Request(file, { cache: "no-cache" });
 

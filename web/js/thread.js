@@ -6,7 +6,6 @@ import * as engine from "./engine.js";
 /**
  * @typedef {object} Task
  * @property {WebAssembly.Module} module
- * @property {WebAssembly.Module} [hcl] The reader of Terraform source, once an input has needed it.
  * @property {[DataSet, string][]} data The sets that this thread has not had yet.
  * @property {engine.Method} method
  * @property {unknown[]} args
@@ -16,10 +15,9 @@ import * as engine from "./engine.js";
  * @param {Task} task
  * @returns {Promise<engine.Outcome>}
  */
-export async function serve({ module, hcl, data, method, args }) {
+export async function serve({ module, data, method, args }) {
   try {
     await engine.start(module);
-    if (hcl) engine.link(hcl);
     for (const [name, text] of data) engine.load(name, text);
     return engine.call(method, args);
   } catch (error) {

@@ -70,22 +70,25 @@ test("each misuse has its own error", () => {
   inProject(main, [READ]).forEach((message, index) => assert.match(message, expected[index]));
 });
 
-test("after a trap, the next call runs on a fresh engine that has its data and every reader", () => {
-  const main = async ({ init, compare }, before, after, source) => {
+test("after a trap, the next call runs on a fresh engine that has its data", () => {
+  const main = async ({ init, compare }, before, after) => {
     await init({ data: true });
     try {
       return compare(before, after.padEnd(999));
     } catch (error) {
       const { verdict, wants } = compare(before, after);
-      return [error.message.split(":")[0], verdict, wants, compare(null, source).verdict];
+      return [error.message.split(":")[0], verdict, wants];
     }
   };
-  const result = inProject(
-    main,
-    [READ, READ.replace("GetObject", "Get*"), example("tighter-rewrite/after.tf")],
-    asScript(trapOn999Bytes),
+  const result = inProject(main, [READ, READ.replace("GetObject", "Get*")], asScript(trapOn999Bytes));
+  assert.deepEqual(result, ["The engine stopped on this input and was restarted", "widened", []]);
+});
+
+test("the package and the site have the same engine", () => {
+  const [packaged, hosted] = [join(project, "node_modules/policy-diff"), "dist"].map((folder) =>
+    readFileSync(join(folder, "policy-diff-engine.wasm")),
   );
-  assert.deepEqual(result, ["The engine stopped on this input and was restarted", "widened", [], "widened"]);
+  assert.ok(packaged.equals(hosted));
 });
 
 test("every file that a bundler would follow is in the package", () => {

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { FIRST_ANSWER } from "../build/first-answer.js";
 import { SUB_PATH } from "./support/browser.js";
 import { asScript, spinOnEndless, trapOn999Bytes } from "./support/faults.js";
-import { READ, READ_AND_DELETE, allow, bigPlan, example, policy, trust } from "./support/inputs.js";
+import { READ, READ_AND_DELETE, allow, example, policy, trust } from "./support/inputs.js";
 import { visit } from "./support/visit.js";
 
 const built = (name) => readFileSync(`dist/${name}`, "utf8");
@@ -38,9 +38,11 @@ test("the page runs under its strict policy, with the engine in a worker", async
 test("the first answer needs only the files in the size budget, and data follows when a report wants it", async (t) => {
   let release;
   const released = new Promise((resolve) => (release = resolve));
-  const hold = (name) => [SUB_PATH + name, released.then(() => readFileSync(`dist/${name}`))];
-  const held = Object.fromEntries(["policy-diff-actions.bin", "policy-diff-hcl.wasm"].map(hold));
+  const catalogue = "policy-diff-actions.bin";
+  const held = { [SUB_PATH + catalogue]: released.then(() => readFileSync(`dist/${catalogue}`)) };
   const { paste, says, button, server } = await visit(t, { pages: held });
+  await paste(example("tighter-rewrite/before.json"), example("tighter-rewrite/after.tf"));
+  await says("Less access");
   await paste(...WILDCARD);
   await says("More access");
   const names = server.requests
@@ -56,26 +58,6 @@ test("the first answer needs only the files in the size budget, and data follows
   assert.ok(!server.requests.join().includes("managed-policies"));
   await paste("arn:aws:iam::aws:policy/AdministratorAccess", READ);
   await says("Less access");
-});
-
-test("only Terraform source waits for the engine's second file", async (t) => {
-  const { page, paste, says, server } = await visit(t, { serviceWorkers: "block" });
-  const fetched = () => server.requests.includes(`${SUB_PATH}policy-diff-hcl.wasm`);
-  const others = [
-    [[bigPlan().text], "Changed, direction not shown"],
-    [["Effect: Allow\nAction: s3:GetObject\nResource: '*'", READ], "No real change"],
-    [[bigPlan().json], "More access"],
-    [[example("shuffled-principals/plan.txt")], "No real change"],
-    [[example("removed-boundary/before.json"), example("removed-boundary/after.json")], "More access"],
-  ];
-  for (const [[before, after = ""], headline] of others) {
-    await page.locator("policy-diff").evaluate((widget, texts) => void Object.assign(widget, texts), { before, after });
-    await says(headline);
-  }
-  assert.equal(fetched(), false);
-  await paste(example("tighter-rewrite/before.json"), example("tighter-rewrite/after.tf"));
-  await says("Less access");
-  assert.equal(fetched(), true);
 });
 
 test("without its data the page still answers, says so, and tries again", async (t) => {

@@ -1,8 +1,9 @@
 // Real Chromium on the release build, served under a sub-path.
 
 import assert from "node:assert/strict";
+import { lookup } from "mrmime";
 import { chromium } from "playwright-core";
-import { files, listen, mediaType } from "../../build/static-server.js";
+import { files, listen } from "../../build/static-server.js";
 
 export const SUB_PATH = "/tools/iam/";
 
@@ -26,7 +27,7 @@ export async function serve(pages = {}) {
     if (!(pathname in pages)) return site(request, response);
     const page = await pages[pathname];
     if (page.csp) response.setHeader("Content-Security-Policy", page.csp);
-    response.writeHead(200, { "Content-Type": mediaType(pathname) }).end(page.body ?? page);
+    response.writeHead(200, { "Content-Type": lookup(pathname) ?? "application/octet-stream" }).end(page.body ?? page);
   }, 0);
   const close = () => server.close().closeAllConnections();
   return { origin, url: origin + SUB_PATH, pages, requests, close };
