@@ -40,7 +40,7 @@ download_bindgen() (
 build_bindgen() {
   say "Building wasm-bindgen $bindgen_version, once"
   CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_DEV_DEBUG_ASSERTIONS=false \
-    cargo install wasm-bindgen-cli --quiet --locked --force --debug --no-default-features \
+    cargo install wasm-bindgen-cli --quiet --force --debug --no-default-features \
     --version "$bindgen_version" --bin wasm-bindgen --root "$bindgen_root"
 }
 
