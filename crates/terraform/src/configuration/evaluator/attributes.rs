@@ -1,0 +1,193 @@
+//! The attributes of resources, data sources and modules, each with all that decides it.
+
+use std::rc::Rc;
+
+use policy_diff_inventory::types::{self, MODULE};
+use policy_diff_source::{Node, Parsed, Shape, Span, Unknown};
+
+use super::{BlockInstance, Evaluator};
+use crate::configuration::term::{Field, Referent, Term};
+use crate::configuration::types::TermType;
+
+/// Attributes that are text and never null, on whatever type of the aws provider has them.
+const IDENTIFIERS: [&str; 9] =
+    ["account_id", "arn", "dns_suffix", "id", "key_id", "name", "partition", "unique_id", "url"];
+
+/// The argument that tells a resource from all others of its type in one account and region. Many types have a `name`
+/// that does not.
+fn naming_argument(type_name: &str) -> Option<&'static str> {
+    const BY_NAME: &str = "athena_workgroup backup_vault cloudtrail cloudwatch_event_bus cloudwatch_event_rule \
+                           cloudwatch_log_group codebuild_project codepipeline dynamodb_table ecr_repository \
+                           ecs_cluster eks_cluster glue_catalog_database iam_group iam_instance_profile iam_policy \
+                           iam_role iam_saml_provider iam_user kinesis_firehose_delivery_stream kinesis_stream \
+                           kms_alias secretsmanager_secret sfn_state_machine sns_topic sqs_queue ssm_parameter \
+                           ssoadmin_permission_set";
+    match type_name.strip_prefix("aws_")? {
+        "s3_bucket" => Some("bucket"),
+        "lambda_function" => Some("function_name"),
+        "iam_openid_connect_provider" => Some("url"),
+        "db_instance" => Some("identifier"),
+        "opensearch_domain" | "elasticsearch_domain" => Some("domain_name"),
+        other => BY_NAME.split(' ').any(|known| known == other).then_some("name"),
+    }
+}
+
+impl BlockInstance<'_> {
+    fn is_looked_up(&self) -> bool {
+        self.block.is_some_and(|block| matches!(block.ident.as_str(), "data" | "ephemeral"))
+    }
+
+    /// The argument whose value an attribute has.
+    fn argument_for(&self, name: &str) -> Option<&Term> {
+        let block = self.block?;
+        let name = if (&*self.type_name, name) == ("terraform_data", "output") { "input" } else { name };
+        let is_echoed = match &*self.type_name {
+            MODULE => false,
+            "aws_iam_policy" if self.is_looked_up() => name == "arn",
+            // A data source may look for its argument as a pattern, or in several spellings.
+            own if self.is_looked_up() => naming_argument(own) == Some(name) && name != "url",
+            _ => true,
+        };
+        self.arguments.field(name).filter(|value| is_echoed && !value.is_null() && block.body.has_attribute(name))
+    }
+
+    /// The empty name is that of the instance as a whole, which rests on every argument.
+    fn dependencies(&self, name: &str, span: Span) -> Vec<Node> {
+        let is_whole = name.is_empty() || self.block.is_none() || self.is_looked_up() || &*self.type_name == MODULE;
+        let fields = self.arguments.fields().unwrap_or_default().iter();
+        let deciding = fields
+            .filter(|field| !field.value.is_null() && (is_whole || types::decides(&self.type_name, &field.name, name)));
+        let deciding = Term::object(deciding.cloned(), span);
+        let mode = if self.is_looked_up() { "data" } else { "" };
+        let mut dependencies = vec![Node::text(format!("{mode} {}", self.type_name), span), deciding.node()];
+        if !self.type_name.starts_with("aws_") {
+            dependencies.push(deciding.signature());
+        }
+        if let Some(provider) = &self.provider {
+            let is_global = self.type_name.starts_with("aws_iam_")
+                || matches!(&*self.type_name, "aws_caller_identity" | "aws_s3_bucket");
+            dependencies.push(provider.account.at(span));
+            dependencies.extend(provider.region.clone().filter(|_| !is_global));
+        }
+        let is_named = naming_argument(&self.type_name)
+            .and_then(|key| self.arguments.field(key))
+            .is_some_and(|name| !name.is_null());
+        if !is_named && !self.is_looked_up() {
+            dependencies.push(Node::text(self.address.clone(), span));
+            dependencies.extend(self.repetition.as_ref().map(|own| own.key.node()));
+        }
+        dependencies
+    }
+}
+
+impl Evaluator<'_> {
+    /// An instance as a value.
+    pub(super) fn reference(&mut self, place: usize, span: Span) -> Term {
+        let instance = &self.instances[place];
+        let whole = self.attributes.entry((place, "".into())).or_insert_with(|| {
+            let referent =
+                if instance.block.is_some() { Referent::Instance(place) } else { Referent::Undeclared(place) };
+            let identity = Unknown::attribute(&instance.address, "", instance.dependencies("", span), Shape::Any);
+            Term::reference(identity, referent, span)
+        });
+        whole.clone().at(span)
+    }
+
+    /// A block that is known only by its address, and by its text if the input has that.
+    pub(super) fn undeclared(&mut self, names: &[&str], written: &str, span: Span) -> Term {
+        let address = names.join(".");
+        if let Some((known, _)) = self.blocks.get(&format!("?{address}")) {
+            return known.clone();
+        }
+        let type_name = names[usize::from(names.len() > 2)];
+        let reference = self.add_undeclared(&address, type_name, Term::text(written, span), span);
+        self.blocks.insert(format!("?{address}"), (reference.clone(), 0..0));
+        reference
+    }
+
+    pub(super) fn undeclared_instance(&mut self, place: usize, key: &Term, span: Span) -> Parsed<Term> {
+        self.pay_for(key)?;
+        let (all, whole) = (self.instance(place), self.reference(place, span));
+        let picked = self.derive("[]", &[whole, key.clone()], TermType::Unknown, span)?;
+        self.risk(&picked)?;
+        // The address is shown, and secrets are not sought in it.
+        if !key.is_known() || key.is_sensitive || all.address.ends_with(']') {
+            return Ok(picked.labelled(&format!("{}[{}]", all.address, key.label())));
+        }
+        Ok(self.add_undeclared(&format!("{}[{}]", all.address, key.label()), &all.type_name, picked, span))
+    }
+
+    fn add_undeclared(&mut self, address: &str, type_name: &str, definition: Term, span: Span) -> Term {
+        self.instances.push(Rc::new(BlockInstance {
+            address: address.into(),
+            type_name: type_name.into(),
+            block: None,
+            arguments: Term::object([Field::new("definition", definition)], span),
+            provider: None,
+            provisioners: Vec::new(),
+            document: None,
+            enabled: None,
+            repetition: None,
+        }));
+        self.reference(self.instances.len() - 1, span)
+    }
+
+    pub fn attribute(&mut self, place: usize, name: &str, span: Span) -> Parsed<Term> {
+        let instance = self.instance(place);
+        let is_aws = instance.type_name.starts_with("aws_");
+        let name = match (&*instance.type_name, name) {
+            ("aws_iam_role" | "aws_iam_user" | "aws_iam_group", "id") if !instance.is_looked_up() => "name",
+            ("aws_iam_policy", "id") => "arn",
+            ("aws_s3_bucket", "id") => "bucket",
+            ("aws_sqs_queue", "id") => "url",
+            (_, "") => "[\"\"]",
+            _ => name,
+        };
+        self.expansion.spend_search(instance.block.map_or(0, |block| block.body.len()), span)?;
+        let argument = instance.argument_for(name);
+        // The provider converts a collection or a number to a type that the source does not say.
+        let keeps_type = |value: &&Term| {
+            &*instance.type_name == "terraform_data" || matches!(value.of_type(), TermType::String | TermType::Unknown)
+        };
+        if let Some(value) = argument.filter(keeps_type) {
+            return Ok(value.clone());
+        }
+        let key = (place, name.into());
+        let value = match self.attributes.get(&key) {
+            Some(known) => known.clone().at(span),
+            None => {
+                self.pay_for(&instance.arguments)?;
+                let value = computed(&instance, name, argument, span);
+                self.attributes.insert(key, value.clone());
+                value
+            }
+        };
+        // Without the provider's schema, the attribute may not exist.
+        if !(is_aws && matches!(name, "arn" | "id" | "json")) {
+            self.risk(&value)?;
+        }
+        Ok(value)
+    }
+}
+
+fn computed(instance: &BlockInstance, name: &str, argument: Option<&Term>, span: Span) -> Term {
+    if let Some(document) = instance.document.as_ref().filter(|_| matches!(name, "json" | "minified_json")) {
+        // The provider lays the text out in its own way, so only what it says is known.
+        let policy = Unknown::call(name, [document.clone()], Shape::Any);
+        let policy = Term::unknown(policy, TermType::Unknown, document.span).outlined(document.clone());
+        return policy.sensitive_if(instance.arguments.is_sensitive).encoded(span);
+    }
+    let is_text = instance.type_name.starts_with("aws_") && (IDENTIFIERS.contains(&name) || name == "bucket");
+    let (shape, of_type) = match name {
+        _ if is_text => (Shape::Scalar, TermType::String),
+        _ if instance.type_name.starts_with("aws_") && name.ends_with("_arn") => (Shape::Any, TermType::String),
+        _ => (Shape::Any, TermType::Unknown),
+    };
+    let mut dependencies = instance.dependencies(name, span);
+    dependencies.extend(argument.map(Term::node));
+    let value = Term::unknown(Unknown::attribute(&instance.address, name, dependencies, shape), of_type, span);
+    match argument {
+        Some(argument) => value.outlined(argument.node()).sensitive_if(argument.is_sensitive),
+        None => value,
+    }
+}

@@ -1,0 +1,78 @@
+//! A block's arguments as one object, with the blocks inside it as lists.
+
+use hcl_edit::expr::Expression;
+use hcl_edit::structure::{Block, Structure};
+use policy_diff_source::{Diagnostic, Parsed, Shape, Span, Unknown};
+use rustc_hash::FxHashMap;
+
+use super::Evaluator;
+use super::loops::iterator;
+use crate::configuration::syntax::argument;
+use crate::configuration::term::{Field, Term};
+use crate::configuration::types::TermType;
+
+impl<'a> Evaluator<'a> {
+    pub fn body(&mut self, lines: impl IntoIterator<Item = &'a Structure>, span: Span) -> Parsed<Term> {
+        let (mut fields, mut nested) = (Vec::new(), FxHashMap::<_, (Span, Vec<Term>)>::default());
+        for line in lines {
+            let (name, blocks) = match line {
+                Structure::Attribute(attribute) => {
+                    let key_span = self.syntax.span(&attribute.key);
+                    fields.push(Field::at(attribute.key.as_str(), key_span, self.evaluate(&attribute.value)?));
+                    continue;
+                }
+                Structure::Block(block) => self.nested(span, |this| this.nested_block(block))?,
+            };
+            nested.entry(name).or_insert((self.syntax.span(line), Vec::new())).1.extend(blocks);
+        }
+        for (name, (first, blocks)) in nested {
+            let span = blocks.last().map_or(first, |last| first.to(last.span));
+            fields.push(Field::at(&name, first, Term::tuple(blocks, span)));
+        }
+        Ok(Term::object(fields, span))
+    }
+
+    fn nested_block(&mut self, block: &'a Block) -> Parsed<(String, Vec<Term>)> {
+        if let ("dynamic", [name]) = (block.ident.as_str(), &block.labels[..]) {
+            return Ok((name.as_str().to_owned(), self.dynamic(name.as_str(), block)?));
+        }
+        let names = [block.ident.as_str()].into_iter().chain(block.labels.iter().map(|label| label.as_str()));
+        Ok((names.collect::<Vec<_>>().join("."), vec![self.body(&block.body, self.syntax.span(block))?]))
+    }
+
+    fn dynamic(&mut self, name: &'a str, block: &'a Block) -> Parsed<Vec<Term>> {
+        let span = self.syntax.span(block);
+        let (Some(each), Some(content)) = (argument(&block.body, "for_each"), block.body.get_blocks("content").next())
+        else {
+            return Err(Diagnostic::at(span, "This dynamic block lacks its for_each or its content."));
+        };
+        let variable = match argument(&block.body, "iterator") {
+            Some(Expression::Variable(variable)) => variable.as_str(),
+            _ => name,
+        };
+        let collection = self.evaluate(each)?;
+        let turns = self.turns(&collection, [&format!("{variable}.key"), &format!("{variable}.value")])?;
+        let mut blocks = Vec::new();
+        for pair in &turns.pairs {
+            let body = |this: &mut Self| this.body(&content.body, this.syntax.span(content));
+            let made = self.turn(&turns, vec![(variable, iterator(pair))], body)?;
+            blocks.push(match &turns.over {
+                Some(over) if name == "statement" => {
+                    guarded(&made, &Unknown::guard("for each of", self.node(over)?), span)
+                }
+                Some(over) => self.for_each_of("dynamic", &made, Some(over), span)?.shaped(Shape::Items),
+                None => made,
+            });
+        }
+        Ok(blocks)
+    }
+}
+
+/// The guard is one more test, so that the rest of the statement stays readable.
+fn guarded(statement: &Term, guard: &Unknown, span: Span) -> Term {
+    let tests =
+        statement.field("condition").map_or(&[][..], |tests| tests.items().unwrap_or(std::slice::from_ref(tests)));
+    let tests = tests.iter().cloned().chain([Term::unknown(guard.clone(), TermType::Unknown, span)]);
+    let fields = statement.fields().unwrap_or_default().iter().cloned();
+    Term::object(fields.chain([Field::new("condition", Term::tuple(tests, span))]), statement.span)
+}

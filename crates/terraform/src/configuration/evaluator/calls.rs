@@ -1,0 +1,98 @@
+//! Function calls, with `try` and `can`, which watch how their arguments are evaluated.
+
+use hcl_edit::expr::{Expression, FuncCall};
+use policy_diff_source::{Node, Parsed, Span};
+
+use super::Evaluator;
+use crate::configuration::functions;
+use crate::configuration::term::Term;
+use crate::configuration::types::{NoValue, TermType};
+
+/// How evaluating an argument went.
+enum Attempt {
+    Succeeded(Term),
+    Failed(Term),
+    /// It may fail, and these decide whether it does.
+    Unsure(Term, Vec<Node>),
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn call(&mut self, call: &'a FuncCall, span: Span) -> Parsed<Term> {
+        let steps = call.name.namespace.iter().chain([&call.name.name]);
+        let name = steps.map(|step| step.as_str()).collect::<Vec<_>>().join("::");
+        let name = name.strip_prefix("core::").unwrap_or(&name);
+        match (name, call.args.len(), call.args.expand_final()) {
+            ("try", 1.., false) | ("can", 1, false) => self.attempt_all(name, call, span),
+            (.., expands) => {
+                let arguments = self.evaluate_all(call.args.iter())?;
+                self.apply(name, arguments, expands, span)
+            }
+        }
+    }
+
+    fn apply(&mut self, name: &str, mut arguments: Vec<Term>, expands: bool, span: Span) -> Parsed<Term> {
+        self.reads_files |= name.starts_with("file") || name == "templatefile";
+        if expands {
+            let Some(last) = arguments.pop_if(|last| last.items().is_ok()) else {
+                return self.derive(&format!("{name}..."), &arguments, TermType::Unknown, span);
+            };
+            self.pay_for(&last)?;
+            arguments.extend_from_slice(last.items().unwrap_or_default());
+        }
+        self.expansion.spend(functions::cost(name, &arguments), span)?;
+        let result = functions::call(name, &arguments, span);
+        let is_invalid = matches!(result, Err(NoValue::Invalid));
+        let Some(result) = self.observed(result) else {
+            let plain = self.derive(name, &arguments, TermType::Unknown, span)?;
+            return Ok(if is_invalid { plain } else { functions::unknown(name, &arguments, span) });
+        };
+        // The known pieces of a partly unknown text were sought already, or are no secret.
+        if name == "sensitive" || (result.is_sensitive && result.is_known() && functions::respells(name)) {
+            let secret = self.node(&result)?;
+            self.secrets.add(&result.as_str().map_or(secret, |text| Node::text(text, span)));
+        }
+        Ok(result)
+    }
+
+    fn attempt(&mut self, argument: &'a Expression) -> Parsed<Attempt> {
+        let outer = self.frame.risks.replace(Vec::new());
+        let (term, is_rejected) = self.tentatively(|this| this.evaluate(argument))?;
+        let risks = std::mem::replace(&mut self.frame.risks, outer).unwrap_or_default();
+        Ok(match (is_rejected, risks.is_empty()) {
+            (true, _) => Attempt::Failed(term),
+            (_, true) => Attempt::Succeeded(term),
+            _ => Attempt::Unsure(term, risks),
+        })
+    }
+
+    fn attempt_all(&mut self, name: &str, call: &'a FuncCall, span: Span) -> Parsed<Term> {
+        let (mut candidates, mut risks, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        for argument in call.args.iter() {
+            match self.attempt(argument)? {
+                Attempt::Failed(_) if name == "can" => return Ok(Term::bool(false, span)),
+                Attempt::Succeeded(_) if name == "can" => return Ok(Term::bool(true, span)),
+                Attempt::Failed(term) => failures.push(term),
+                Attempt::Succeeded(term) if candidates.is_empty() => return Ok(term),
+                Attempt::Succeeded(term) => {
+                    candidates.push(term);
+                    break;
+                }
+                Attempt::Unsure(term, own) => {
+                    candidates.push(term);
+                    risks.push(Node::list(own, span));
+                }
+            }
+        }
+        if candidates.is_empty() {
+            self.frame.errors += 1;
+            return self.derive(name, &failures, TermType::Unknown, span);
+        }
+        candidates.iter().try_for_each(|candidate| self.pay_for(candidate))?;
+        let of_type = match name {
+            "can" => TermType::Bool,
+            _ if candidates.iter().all(|term| term.of_type() == TermType::String) => TermType::String,
+            _ => TermType::Unknown,
+        };
+        Ok(Term::derived_with(name, &candidates, risks, of_type, span))
+    }
+}

@@ -1,0 +1,295 @@
+//! Evaluates Terraform's expressions and blocks as far as the input allows. The rest is unknown.
+
+mod attributes;
+mod bodies;
+mod calls;
+mod instances;
+mod literals;
+mod loops;
+mod names;
+mod operators;
+mod providers;
+mod templates;
+mod traversals;
+mod variables;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use hcl_edit::expr::{Expression, Object, ObjectKey};
+use hcl_edit::structure::Block;
+use policy_diff_inventory::Secrets;
+use policy_diff_source::json::refuse_repeated_keys;
+use policy_diff_source::limits::{Expansion, MAX_DEPENDENCY_DEPTH, MAX_NESTING, too_deep};
+use policy_diff_source::{Digest, Member, Node, Parsed, Span, Text, Unknown};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::definitions::Definitions;
+use super::number::ExactNumber;
+use super::syntax::Syntax;
+use super::term::{Field, Term};
+use super::types::{Computed, NoValue, TermType};
+
+pub struct Evaluator<'a> {
+    pub syntax: &'a Syntax,
+    pub definitions: &'a Definitions<'a>,
+    /// The variables that take their defaults, unless all do.
+    defaulted: Option<&'a FxHashSet<String>>,
+    expansion: Expansion,
+    depth: usize,
+    frame: EvaluationFrame<'a>,
+    /// Each local and variable that has been worked out. `None` while it is being worked out.
+    values: FxHashMap<String, Option<Term>>,
+    /// What a reference to each block gives, and its places in `instances`.
+    blocks: FxHashMap<String, (Term, Range<usize>)>,
+    providers: FxHashMap<String, ProviderSettings>,
+    instances: Vec<Rc<BlockInstance<'a>>>,
+    /// Instances that were picked by a key out of those that another stands for.
+    picked: FxHashMap<(usize, Digest), Term>,
+    attributes: FxHashMap<(usize, Text), Term>,
+    /// The unknowns that are known to be text.
+    texts: FxHashSet<Digest>,
+    /// Each address that something takes in, with the key that is taken from it, or none where all of it is.
+    uses: FxHashSet<(String, Option<String>)>,
+    pub defaults_used: Vec<String>,
+    pub reads_files: bool,
+    pub secrets: Secrets,
+}
+
+/// What starts afresh for each local and block.
+#[derive(Default)]
+struct EvaluationFrame<'a> {
+    bindings: Vec<(&'a str, Term)>,
+    /// How many loops over unknown collections are open, which tells their variables apart.
+    unknown_loops: usize,
+    /// How many operations Terraform would surely reject.
+    errors: usize,
+    /// Inside `try` or `can`: what decides whether Terraform rejects the others.
+    risks: Option<Vec<Node>>,
+    /// What is read now is not judged here, so a document in it must be judged where it is written.
+    is_aside: bool,
+}
+
+/// One instance of a resource, a data source or a module call.
+pub struct BlockInstance<'a> {
+    pub address: Text,
+    pub type_name: Text,
+    /// `None` if it is not in the input, or is referred to before it can be evaluated.
+    pub block: Option<&'a Block>,
+    pub arguments: Term,
+    pub provider: Option<ProviderSettings>,
+    /// By path: its provisioners.
+    pub provisioners: Vec<(String, Term)>,
+    /// The policy of an `aws_iam_policy_document`.
+    pub document: Option<Node>,
+    /// OpenTofu's `lifecycle.enabled`.
+    enabled: Option<Node>,
+    repetition: Option<Repetition>,
+}
+
+#[derive(Clone)]
+struct Repetition {
+    key: Term,
+    /// The `count` or `for_each`, where it is unknown, and what it means for the instance.
+    unknown: Option<(Term, Unknown)>,
+}
+
+#[derive(Clone)]
+pub struct ProviderSettings {
+    pub account: Unknown,
+    pub region: Option<Node>,
+}
+
+impl BlockInstance<'_> {
+    /// It exists only if all of these hold.
+    pub fn conditions(&self) -> Vec<Unknown> {
+        let repeated = self.repetition.iter().filter_map(|own| Some(own.unknown.as_ref()?.1.clone()));
+        let enabled = self.enabled.iter().filter(|flag| !flag.is_true()).map(|flag| Unknown::guard("if", flag.clone()));
+        repeated.chain(enabled).collect()
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(syntax: &'a Syntax, definitions: &'a Definitions<'a>, defaulted: Option<&'a FxHashSet<String>>) -> Self {
+        Self {
+            syntax,
+            definitions,
+            defaulted,
+            expansion: Expansion::for_input(syntax.bytes()),
+            depth: 0,
+            frame: EvaluationFrame::default(),
+            values: FxHashMap::default(),
+            blocks: FxHashMap::default(),
+            providers: FxHashMap::default(),
+            instances: Vec::new(),
+            picked: FxHashMap::default(),
+            attributes: FxHashMap::default(),
+            texts: FxHashSet::default(),
+            uses: FxHashSet::default(),
+            defaults_used: Vec::new(),
+            reads_files: false,
+            secrets: Secrets::default(),
+        }
+    }
+
+    pub fn evaluate(&mut self, expression: &'a Expression) -> Parsed<Term> {
+        let (span, errors) = (self.syntax.span(expression), self.frame.errors);
+        let term = self.nested(span, |this| this.expression(expression, span))?;
+        self.checked(term, expression, errors)
+    }
+
+    fn checked(&mut self, mut term: Term, expression: &Expression, errors: usize) -> Parsed<Term> {
+        let span = self.syntax.span(expression);
+        self.expansion.spend_search(term.size(), span)?;
+        if self.frame.errors > errors && term.as_unknown().is_none_or(|unknown| unknown.outline.is_some()) {
+            term = self.derive("invalid", &[term], TermType::Unknown, span)?;
+        }
+        self.check_depth(&term)?;
+        if let Some(unknown) = term.as_unknown().filter(|unknown| unknown.of_type == TermType::String) {
+            self.texts.insert(unknown.identity.digest());
+        }
+        let only_passes_on = match expression {
+            Expression::Variable(_) | Expression::Traversal(_) | Expression::Parenthesis(_) | Expression::Array(_) => {
+                true
+            }
+            Expression::Object(_) => term.as_unknown().is_none(),
+            _ => false,
+        };
+        if !only_passes_on && !term.is_known() {
+            self.risk(&term)?;
+        }
+        Ok(term)
+    }
+
+    /// Walking or dropping a deeper value would overflow the stack.
+    fn check_depth(&self, term: &Term) -> Parsed<()> {
+        let chain = term.as_unknown().map_or(0, |unknown| unknown.identity.depth());
+        if term.depth() > MAX_NESTING || chain > MAX_DEPENDENCY_DEPTH { Err(too_deep(term.span)) } else { Ok(()) }
+    }
+
+    fn expression(&mut self, expression: &'a Expression, span: Span) -> Parsed<Term> {
+        match expression {
+            Expression::Null(_) => Ok(Term::null(span)),
+            Expression::Bool(truth) => Ok(Term::bool(*truth.value(), span)),
+            Expression::Number(number) => Ok(literal_number(number.as_repr().map_or("", |digits| digits), span)),
+            Expression::String(text) => self.expansion.spend_text(text.len(), span).map(|()| Term::text(text, span)),
+            Expression::Array(items) => Ok(Term::tuple(self.evaluate_all(items.iter())?, span)),
+            Expression::Object(entries) => self.object(entries, span),
+            Expression::StringTemplate(template) => self.quoted_template(template, span),
+            Expression::HeredocTemplate(heredoc) => self.heredoc(heredoc, self.syntax.text_of(expression), span),
+            Expression::Parenthesis(inner) => self.evaluate(inner.inner()),
+            Expression::Variable(_) | Expression::Traversal(_) => self.traversal(expression, span),
+            Expression::Conditional(choice) => self.conditional(choice, span),
+            Expression::FuncCall(call) => self.call(call, span),
+            Expression::UnaryOp(operation) => self.unary(operation, span),
+            Expression::BinaryOp(operation) => self.binary(operation, span),
+            Expression::ForExpr(each) => self.for_expression(each, span),
+        }
+    }
+
+    fn evaluate_all(&mut self, expressions: impl Iterator<Item = &'a Expression>) -> Parsed<Vec<Term>> {
+        expressions.map(|expression| self.evaluate(expression)).collect()
+    }
+
+    fn object(&mut self, entries: &'a Object, span: Span) -> Parsed<Term> {
+        let (mut pairs, mut written) = (Vec::new(), Vec::new());
+        for (key, value) in entries.iter() {
+            let name = match key {
+                ObjectKey::Ident(name) => Term::text(name.as_str(), self.syntax.span(key)),
+                ObjectKey::Expression(name) => self.evaluate(name)?,
+            };
+            if matches!(key, ObjectKey::Ident(_) | ObjectKey::Expression(Expression::String(_))) {
+                written.push(Member { key: name.node(), node: Node::null(span) });
+            }
+            pairs.push((name, self.evaluate(value.expr())?));
+        }
+        refuse_repeated_keys(&written)?;
+        self.object_of(pairs, span)
+    }
+
+    fn object_of(&mut self, pairs: Vec<(Term, Term)>, span: Span) -> Parsed<Term> {
+        let fields = pairs.iter().map(|(key, value)| Field::keyed(key, value.clone())).collect::<Computed<Vec<_>>>();
+        if let Some(fields) = self.observed(fields) {
+            return Ok(Term::object(fields, span));
+        }
+        let operands: Vec<_> = pairs.iter().flat_map(|(key, value)| [key.clone(), value.clone()]).collect();
+        let object = self.derive("object", &operands, TermType::Unknown, span)?;
+        let member = |(key, value): &(Term, Term)| Member {
+            key: key.to_text().map_or_else(|_| key.node(), |name| Node::text(name, key.span)),
+            node: value.node(),
+        };
+        let outline = Node::object(pairs.iter().map(member), span);
+        let is_sound = refuse_repeated_keys(outline.members()).is_ok();
+        Ok(if is_sound { object.labelled(&outline.label()).outlined(outline) } else { object })
+    }
+
+    fn nested<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth >= MAX_NESTING {
+            return Err(too_deep(span));
+        }
+        self.expansion.spend(1, span)?;
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn in_new_frame<T>(&mut self, is_aside: bool, work: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let outer = std::mem::replace(&mut self.frame, EvaluationFrame { is_aside, ..EvaluationFrame::default() });
+        let result = work(self);
+        self.frame = outer;
+        result
+    }
+
+    /// Evaluates something that takes in no document for good, such as an output.
+    pub fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.in_new_frame(true, work)
+    }
+
+    /// Evaluates what Terraform may never evaluate. Also returns whether it would surely be rejected.
+    fn tentatively<T>(&mut self, work: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<(T, bool)> {
+        let errors = self.frame.errors;
+        let result = work(self)?;
+        Ok((result, std::mem::replace(&mut self.frame.errors, errors) > errors))
+    }
+
+    /// Counts an error, so that `try` and `can` learn of it.
+    fn observed<T>(&mut self, result: Computed<T>) -> Option<T> {
+        self.frame.errors += usize::from(matches!(result, Err(NoValue::Invalid)));
+        result.ok()
+    }
+
+    fn risk(&mut self, term: &Term) -> Parsed<()> {
+        if let Some(risks) = &mut self.frame.risks {
+            self.expansion.spend(term.size(), term.span)?;
+            risks.extend([term.node(), term.signature()]);
+        }
+        Ok(())
+    }
+
+    /// Copies share their parts, so a value is paid for when something walks over it.
+    fn pay_for(&mut self, term: &Term) -> Parsed<()> {
+        self.expansion.spend(term.size(), term.span)
+    }
+
+    pub fn node(&mut self, term: &Term) -> Parsed<Node> {
+        self.pay_for(term).map(|()| term.node())
+    }
+
+    fn derive(&mut self, function: &str, operands: &[Term], of_type: TermType, span: Span) -> Parsed<Term> {
+        operands.iter().try_for_each(|operand| self.expansion.spend(operand.size(), span))?;
+        Ok(Term::derived(function, operands, of_type, span))
+    }
+
+    pub fn is_used(&self, address: &str, key: Option<&str>) -> bool {
+        self.uses.contains(&(address.to_owned(), key.map(str::to_owned)))
+    }
+}
+
+fn literal_number(written: &str, span: Span) -> Term {
+    let digits: String = written.split_whitespace().collect();
+    match ExactNumber::parse(&digits) {
+        Some(number) => Term::number(number, span),
+        None => Term::derived("tonumber", &[Term::text(&digits, span)], TermType::Number, span).never_null(),
+    }
+}

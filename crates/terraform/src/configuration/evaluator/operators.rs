@@ -1,0 +1,164 @@
+//! Operators and `?:`.
+
+use hcl_edit::expr::{BinaryOp, Conditional, Expression, UnaryOp, UnaryOperator};
+use policy_diff_source::{Parsed, Shape, Span, Unknown};
+
+use super::Evaluator;
+use crate::configuration::term::{Content, Term};
+use crate::configuration::types::{Computed, NoValue, TermType, unify};
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn unary(&mut self, operation: &'a UnaryOp, span: Span) -> Parsed<Term> {
+        let (operator, operand) = (*operation.operator.value(), self.evaluate(&operation.expr)?);
+        let (result, of_type) = if operator == UnaryOperator::Not {
+            (operand.to_bool().map(|truth| Term::bool(!truth, span)), TermType::Bool)
+        } else {
+            let negated = operand.to_number().and_then(|number| number.negated().ok_or(NoValue::Unknown));
+            (negated.map(|number| Term::number(number, span)), TermType::Number)
+        };
+        self.operation(result, operator.as_str(), &[operand], of_type, span)
+    }
+
+    pub(super) fn binary(&mut self, operation: &'a BinaryOp, span: Span) -> Parsed<Term> {
+        let operator = operation.operator.value().as_str();
+        if matches!(operator, "&&" | "||") {
+            return self.logical(operation, operator, span);
+        }
+        let operands = [self.evaluate(&operation.lhs_expr)?, self.evaluate(&operation.rhs_expr)?];
+        if operands.iter().all(|operand| !operand.is_null()) {
+            operands.iter().try_for_each(|operand| self.pay_for(operand))?;
+        }
+        let of_type = if "+-*/%".contains(operator) { TermType::Number } else { TermType::Bool };
+        self.operation(compute(operator, &operands, span), operator, &operands, of_type, span)
+    }
+
+    /// Only newer versions of Terraform skip an operand that is not needed, so its errors are never certain.
+    fn logical(&mut self, operation: &'a BinaryOp, operator: &str, span: Span) -> Parsed<Term> {
+        let (left, _) = self.tentatively(|this| this.evaluate(&operation.lhs_expr))?;
+        let (right, _) = self.tentatively(|this| this.evaluate(&operation.rhs_expr))?;
+        let (operands, decisive) = ([left, right], operator == "||");
+        operands.iter().filter(|operand| !operand.is_known()).try_for_each(|operand| self.risk(operand))?;
+        let truths = [operands[0].to_bool(), operands[1].to_bool()];
+        let result = match truths {
+            _ if truths.contains(&Err(NoValue::Invalid)) => Err(NoValue::Unknown),
+            _ if truths.contains(&Ok(decisive)) => Ok(decisive),
+            [Ok(_), Ok(_)] => Ok(!decisive),
+            _ => Err(NoValue::Unknown),
+        };
+        self.operation(result.map(|truth| Term::bool(truth, span)), operator, &operands, TermType::Bool, span)
+    }
+
+    fn operation(
+        &mut self,
+        result: Computed<Term>,
+        operator: &str,
+        operands: &[Term],
+        of_type: TermType,
+        span: Span,
+    ) -> Parsed<Term> {
+        if let Some(result) = self.observed(result) {
+            let is_sensitive = operands.iter().any(|operand| operand.is_sensitive);
+            if is_sensitive && of_type == TermType::Number {
+                self.secrets.add(&result.node());
+            }
+            return Ok(result.sensitive_if(is_sensitive && of_type == TermType::Number));
+        }
+        let unknown = self.derive(operator, operands, of_type, span)?.never_null();
+        Ok(unknown.labelled(&match operands {
+            [left, right] => format!("({} {operator} {})", left.label(), right.label()),
+            _ => format!("{operator}{}", operands.iter().map(Term::label).collect::<String>()),
+        }))
+    }
+
+    pub(super) fn conditional(&mut self, choice: &'a Conditional, span: Span) -> Parsed<Term> {
+        let condition = self.evaluate(&choice.cond_expr)?;
+        let Some(holds) = self.observed(condition.to_bool()) else {
+            let (yes, _) = self.tentatively(|this| this.evaluate(&choice.true_expr))?;
+            let (no, _) = self.tentatively(|this| this.evaluate(&choice.false_expr))?;
+            return self.either(condition, yes, no, span);
+        };
+        let [taken, other] =
+            if holds { [&choice.true_expr, &choice.false_expr] } else { [&choice.false_expr, &choice.true_expr] };
+        let taken = self.evaluate(taken)?;
+        let other = self.type_of_branch(other)?;
+        self.pay_for(&taken)?;
+        taken_branch(taken, other, span)
+    }
+
+    /// The branch that is not taken still decides the type of the result.
+    fn type_of_branch(&mut self, branch: &'a Expression) -> Parsed<Option<TermType>> {
+        let outer = (self.frame.risks.take(), std::mem::replace(&mut self.frame.is_aside, true));
+        let (term, is_rejected) = self.tentatively(|this| this.evaluate(branch))?;
+        (self.frame.risks, self.frame.is_aside) = outer;
+        self.pay_for(&term)?;
+        Ok(match branch {
+            Expression::Traversal(_) | Expression::FuncCall(_) if is_rejected => None,
+            _ if is_rejected => Some(TermType::Unknown),
+            _ => Some(term.of_type()),
+        })
+    }
+
+    pub(super) fn either(&mut self, condition: Term, yes: Term, no: Term, span: Span) -> Parsed<Term> {
+        let of_type = common_type(&yes.of_type(), &no.of_type()).unwrap_or(TermType::Unknown);
+        let operands = [condition, yes, no];
+        let result = self.derive("?:", &operands, of_type, span)?;
+        let [condition, yes, no] = &operands;
+        if yes.is_identical(no) && condition.as_unknown().is_some() {
+            self.risk(condition)?;
+            return Ok(yes.clone());
+        }
+        let is_scalar = |term: &Term| term.of_type().is_primitive() && !term.may_be_null();
+        let shape = match [yes, no] {
+            branches if branches.into_iter().all(is_scalar) => Shape::Scalar,
+            branches if branches.iter().any(|branch| branch.of_type().is_sequence()) => Shape::List,
+            _ => Shape::Any,
+        };
+        let choice = Unknown::choice(condition.node(), yes.node(), no.node(), shape);
+        Ok(result.shaped(shape).labelled(choice.label()).outlined(choice.at(span)))
+    }
+}
+
+fn compute(operator: &str, [left, right]: &[Term; 2], span: Span) -> Computed<Term> {
+    if matches!(operator, "==" | "!=") {
+        if let Some(other) = [(left, right), (right, left)].iter().find(|pair| pair.0.is_null()).map(|pair| pair.1)
+            && other.as_unknown().is_none()
+        {
+            return Ok(Term::bool(other.is_null() == (operator == "=="), span));
+        }
+        return Ok(Term::bool(left.equals(right)? == (operator == "=="), span));
+    }
+    let (left, right) = (left.to_number()?, right.to_number()?);
+    let order = left.compare(right).ok_or(NoValue::Unknown)?;
+    Ok(match operator {
+        "<" => Term::bool(order.is_lt(), span),
+        "<=" => Term::bool(order.is_le(), span),
+        ">" => Term::bool(order.is_gt(), span),
+        ">=" => Term::bool(order.is_ge(), span),
+        _ => Term::number(left.apply(operator, right).ok_or(NoValue::Unknown)?, span),
+    })
+}
+
+fn common_type(one: &TermType, other: &TermType) -> Computed<TermType> {
+    match (one, other) {
+        (TermType::Any, of) | (of, TermType::Any) => Ok(of.clone()),
+        _ => unify(&[one, other]),
+    }
+}
+
+fn taken_branch(taken: Term, other: Option<TermType>, span: Span) -> Parsed<Term> {
+    let Some(other) = other.filter(|other| *other != TermType::Any) else { return Ok(taken) };
+    let common = common_type(&taken.of_type(), &other);
+    if taken.is_null() {
+        return Ok(Term::new(Content::Null(common.unwrap_or(TermType::Unknown)), taken.span));
+    }
+    if let Ok(converted) = common.and_then(|common| taken.convert(&common)) {
+        return Ok(converted);
+    }
+    let (outline, other_type) = (taken.node(), Term::text(&other.to_string(), span));
+    let is_rejected = taken.is_known() && !other.holds(&TermType::Unknown) && taken.of_type().is_primitive();
+    if taken.referent().is_some() {
+        return Ok(taken);
+    }
+    let unknown = Term::derived("convert", &[taken, other_type], TermType::Unknown, span);
+    Ok(if is_rejected { unknown } else { unknown.labelled(&outline.label()).outlined(outline) })
+}

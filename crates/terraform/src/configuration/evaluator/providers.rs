@@ -1,0 +1,86 @@
+//! What a provider's configuration says of the account and region that it works in.
+
+use hcl_edit::expr::{Expression, TraversalOperator};
+use hcl_edit::structure::Block;
+use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
+
+use super::{Evaluator, ProviderSettings};
+use crate::configuration::definitions::{Defined, provider_named, type_of};
+use crate::configuration::term::{Field, Term};
+use crate::configuration::types::TermType;
+
+/// Arguments of the aws provider, and of its `assume_role`, that cannot decide the account.
+const INCIDENTAL: &str = "custom_ca_bundle default_tags duration http_proxy https_proxy ignore_tags insecure \
+                          max_retries no_proxy region retry_mode s3_us_east_1_regional_endpoint s3_use_path_style \
+                          session_name sts_region tag_policy_compliance token_bucket_rate_limiter_capacity \
+                          use_dualstack_endpoint use_fips_endpoint user_agent";
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn configure_provider(&mut self, address: &str, block: &'a Block) -> Parsed<()> {
+        let span = self.syntax.span(block);
+        let arguments = self.aside(|this| this.body(&block.body, span))?;
+        let all = self.node(&arguments)?.retaining(|member| !matches!(member.name(), "alias" | "version"));
+        let (family, deciding) = match type_of(block) {
+            "aws" | "awscc" => ("aws", deciding(&all)),
+            other => (other, all.clone()),
+        };
+        let account = Unknown::attribute(address, "account", [Node::text(family, span), deciding], Shape::Scalar);
+        let region = all.get("region").filter(|region| !region.is_unset()).cloned();
+        self.providers.insert(address.to_owned(), ProviderSettings { account, region });
+        Ok(())
+    }
+
+    /// `named` is the expression that names it, which in OpenTofu may pick one of several by a key.
+    pub(super) fn provider(
+        &mut self,
+        address: &str,
+        named: Option<&'a Expression>,
+        span: Span,
+    ) -> Parsed<ProviderSettings> {
+        let mut settings = self.providers.get(address).cloned().unwrap_or_else(|| {
+            let written = match self.definitions.get(address) {
+                Some(Defined::Provider(block)) => self.syntax.text_of(block),
+                _ => address,
+            };
+            let account = Unknown::attribute(address, "account", [Node::text(written, span)], Shape::Scalar);
+            ProviderSettings { account, region: None }
+        });
+        let last = named.and_then(Expression::as_traversal).and_then(|traversal| traversal.operators.last());
+        if let Some(TraversalOperator::Index(key)) = last.map(|operator| operator.value()) {
+            let key = self.evaluate(key)?;
+            let dependencies = [settings.account.at(span), self.node(&key)?];
+            settings.account = Unknown::attribute(address, "account", dependencies, Shape::Scalar);
+        }
+        Ok(settings)
+    }
+
+    /// A module's `providers`, each as what it is configured to be.
+    pub(super) fn passed_providers(&mut self, written: &'a Expression) -> Parsed<Term> {
+        let span = self.syntax.span(written);
+        let Some(entries) = written.as_object() else { return self.evaluate(written) };
+        let mut fields = Vec::new();
+        for (key, name) in entries.iter() {
+            let (address, span) = (provider_named(name.expr()), self.syntax.span(name.expr()));
+            let ProviderSettings { account, region } = self.provider(&address, Some(name.expr()), span)?;
+            let provider = Unknown::attribute(&address, "", [account.at(span)].into_iter().chain(region), Shape::Any);
+            let provider = Term::unknown(provider, TermType::Unknown, span);
+            fields.push(Field::at(self.syntax.text_of(key).trim(), self.syntax.span(key), provider));
+        }
+        Ok(Term::object(fields, span))
+    }
+}
+
+fn deciding(arguments: &Node) -> Node {
+    let decides = |member: &&Member| {
+        !member.node.is_null()
+            && !member.name().starts_with("skip_")
+            && !INCIDENTAL.split(' ').any(|name| name == member.name())
+    };
+    let member = |member: &Member| match member.name() {
+        "assume_role" if member.node.items().iter().all(Node::is_object) => {
+            Member::new("assume_role", Node::list(member.node.items().iter().map(deciding), member.node.span))
+        }
+        _ => member.clone(),
+    };
+    Node::object(arguments.members().iter().filter(decides).map(member), arguments.span)
+}

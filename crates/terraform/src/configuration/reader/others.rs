@@ -1,0 +1,91 @@
+//! Top-level blocks that declare no resource: `moved`, `removed`, `import`, and those that are not recognised.
+
+use hcl_edit::expr::{Expression, TraversalOperator};
+use hcl_edit::structure::Block;
+use policy_diff_inventory::types::{self, MODULE};
+use policy_diff_inventory::{Move, Resource};
+use policy_diff_source::{Parsed, Text};
+use rustc_hash::FxHashMap;
+
+use super::SourceReader;
+use crate::configuration::syntax::{argument, flag, key_in_address, leading_names};
+
+impl<'a> SourceReader<'a> {
+    pub(super) fn read_other_blocks(&mut self) -> Parsed<()> {
+        let bears_on_access = |resource: &Resource| (resource.address.clone(), resource.bears_on_access());
+        let declared: FxHashMap<_, _> = self.inventory.resources.iter().map(bears_on_access).collect();
+        let mut repeats = FxHashMap::<String, usize>::default();
+        for block in self.evaluator.syntax.body.blocks() {
+            let address = |key| argument(&block.body, key).and_then(static_address);
+            let labels = block.labels.iter().map(|label| label.as_str());
+            let own = [block.ident.as_str()].into_iter().chain(labels).collect::<Vec<_>>().join(".");
+            let unread = match (block.ident.as_str(), block.labels.len()) {
+                ("moved", 0) => match address("from").zip(address("to")) {
+                    Some((from, to)) => {
+                        self.inventory.moves.push(Move { from, to });
+                        continue;
+                    }
+                    None => own,
+                },
+                ("removed", 0) => {
+                    let keeps = block.body.get_blocks("lifecycle").any(|own| flag(&own.body, "destroy") == Some(false));
+                    self.inventory.forgotten.extend(address("from").filter(|_| keeps));
+                    if block.body.get_blocks("provisioner").next().is_none() {
+                        continue;
+                    }
+                    format!("removed.{}", address("from").unwrap_or_default())
+                }
+                // The source does not show what the imported thing had, so it cannot show what it loses.
+                ("import", 0) => {
+                    let names = argument(&block.body, "to").map(leading_names).unwrap_or_default();
+                    let to = address("to").unwrap_or_else(|| names.join(".").into());
+                    let is_about_access =
+                        names.first().is_some_and(|name| types::resource_type(name).is_about_access());
+                    if declared.get(&to) == Some(&false) && !is_about_access {
+                        continue;
+                    }
+                    format!("import.{to}")
+                }
+                // Terragrunt's way to call a module.
+                ("terraform", 0) if block.body.has_attribute("source") => own,
+                ("resource" | "data" | "ephemeral", 2)
+                | ("module" | "variable" | "output" | "provider" | "check" | "dynamic", 1)
+                | (_, 0) => continue,
+                _ => own,
+            };
+            let earlier = repeats.entry(unread.clone()).or_default();
+            let address = if *earlier == 0 { unread } else { format!("{unread}[{earlier}]") };
+            *earlier += 1;
+            self.read_as_call(&address, block)?;
+        }
+        Ok(())
+    }
+
+    /// What it does is not in the input, as with a module, so any change to it is unknown.
+    fn read_as_call(&mut self, address: &str, block: &'a Block) -> Parsed<()> {
+        let span = self.evaluator.syntax.span(block);
+        let is_address = |key: &str| block.labels.is_empty() && matches!(key, "from" | "to");
+        let lines =
+            block.body.iter().filter(|line| line.as_attribute().is_none_or(|own| !is_address(own.key.as_str())));
+        let arguments = self.evaluator.aside(|evaluator| evaluator.body(lines, span))?;
+        let resource = self.declare(address, MODULE, &arguments)?;
+        self.inventory.resources.push(resource);
+        Ok(())
+    }
+}
+
+/// An address whose keys are all literal.
+fn static_address(expression: &Expression) -> Option<Text> {
+    let traversal = expression.as_traversal()?;
+    let mut address = traversal.expr.as_variable()?.as_str().to_owned();
+    for operator in &traversal.operators {
+        address += &match operator.value() {
+            TraversalOperator::GetAttr(name) => format!(".{}", name.as_str()),
+            TraversalOperator::LegacyIndex(index) => format!("[{}]", index.value()),
+            TraversalOperator::Index(Expression::Number(index)) => format!("[{}]", index.value()),
+            TraversalOperator::Index(key) => key_in_address(key.as_str()?),
+            _ => return None,
+        };
+    }
+    Some(address.into())
+}

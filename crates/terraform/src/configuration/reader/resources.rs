@@ -1,0 +1,108 @@
+//! Resources and module calls.
+
+use hcl_edit::expr::Expression;
+use hcl_edit::structure::Block;
+use policy_diff_inventory::types::{self, MODULE};
+use policy_diff_inventory::{Argument, Custody, Resource, ResourceKind};
+use policy_diff_source::{Node, Parsed};
+
+use super::SourceReader;
+use crate::configuration::definitions::{Defined, type_of};
+use crate::configuration::evaluator::BlockInstance;
+use crate::configuration::syntax::{argument, flag, leading_names};
+
+/// The attributes by which an attachment may name a resource.
+const ALIASES: [&str; 5] = ["name", "id", "arn", "url", "key_id"];
+
+/// A change to one of these runs a resource's provisioners again.
+const TRIGGERS: [&str; 2] = ["triggers", "triggers_replace"];
+
+impl SourceReader<'_> {
+    pub(super) fn read_resources(&mut self) -> Parsed<()> {
+        for definition in &self.evaluator.definitions.all {
+            let Defined::Block(block) = definition.defined else { continue };
+            for place in self.evaluator.places_of(&definition.address) {
+                let resource = match (block.ident.as_str(), type_of(block)) {
+                    ("resource" | MODULE, _) => self.resource(place, block)?,
+                    // It runs a program, which may do anything.
+                    (_, "external") => {
+                        let instance = self.evaluator.instance(place);
+                        self.declare(&instance.address, MODULE, &instance.arguments)?
+                    }
+                    _ => break,
+                };
+                self.inventory.resources.push(resource);
+            }
+        }
+        Ok(())
+    }
+
+    fn resource(&mut self, place: usize, block: &Block) -> Parsed<Resource> {
+        let instance = self.evaluator.instance(place);
+        let mut resource = self.declare(&instance.address, &instance.type_name, &instance.arguments)?;
+        resource.conditions = instance.conditions();
+        set_scope(&mut resource, &instance);
+        let resource_type = types::resource_type(&instance.type_name);
+        if instance.type_name.starts_with("aws") && !resource_type.is_attachment() {
+            for name in ALIASES {
+                let alias = self.evaluator.attribute(place, name, resource.span)?;
+                let alias = self.evaluator.node(&alias)?;
+                if !resource.aliases.contains(&alias) && resource.name.as_ref() != Some(&alias) {
+                    resource.aliases.push(alias);
+                }
+            }
+        }
+        let triggers = TRIGGERS.iter().filter_map(|name| Some((*name, instance.arguments.field(name)?)));
+        let provisioners = instance.provisioners.iter().map(|(path, value)| (path.as_str(), value));
+        for (path, value) in provisioners.chain(triggers.filter(|_| !instance.provisioners.is_empty())) {
+            resource.arguments.push(self.argument(path, value)?);
+        }
+        let lifecycle = block.body.get_blocks("lifecycle").next().map(|lifecycle| &lifecycle.body);
+        let skips_destroy = instance.arguments.field("skip_destroy").filter(|_| resource.kind != ResourceKind::Call);
+        if lifecycle.is_some_and(|own| flag(own, "destroy") == Some(false))
+            || skips_destroy.is_some_and(|skips| !skips.is_null() && skips.to_bool() != Ok(false))
+        {
+            resource.custody = Custody::Retained;
+        }
+        if let Some(ignored) = lifecycle.and_then(|own| argument(own, "ignore_changes")) {
+            self.note_ignored(&mut resource, ignored);
+        }
+        Ok(resource)
+    }
+
+    fn note_ignored(&self, resource: &mut Resource, ignored: &Expression) {
+        let syntax = self.evaluator.syntax;
+        let items = ignored.as_array().map_or(vec![ignored], |items| items.iter().collect());
+        let name = |item: &Expression| {
+            let written = item.as_str().or(leading_names(item).first().copied()).unwrap_or_default();
+            written.split(['.', '[']).next().unwrap_or_default().to_owned()
+        };
+        let items = items.into_iter().filter(|item| !types::is_label(&name(item)));
+        let mut paths: Vec<_> = items.clone().map(|item| syntax.text_of(item).trim().trim_matches('"')).collect();
+        if paths.is_empty() || !resource.bears_on_access() {
+            return;
+        }
+        paths.sort_unstable();
+        let names: Vec<_> = items.map(name).collect();
+        let is_ignored = |attribute: &str| names.iter().any(|name| name == attribute || name == "all" || name == "*");
+        if resource.attachments.iter().any(|attachment| is_ignored(&attachment.attribute)) {
+            let assumption =
+                "Its ignore_changes covers a policy, so an edit to that takes effect only when it is created.";
+            resource.assumptions.push(assumption.to_owned());
+        }
+        let span = syntax.span(ignored);
+        let value = Node::list(paths.into_iter().map(|path| Node::text(path, span)), span);
+        resource.arguments.push(Argument { path: "lifecycle.ignore_changes".into(), value, is_sensitive: false });
+    }
+}
+
+fn set_scope(resource: &mut Resource, instance: &BlockInstance) {
+    let Some(provider) = &instance.provider else { return };
+    resource.scope.provider = Some(provider.account.clone());
+    // What is put on a role or a user is as global as they are.
+    if !resource.kind.is_global() && !instance.type_name.starts_with("aws_iam_") {
+        let own =
+            instance.arguments.field("region").filter(|own| !own.is_null() && instance.type_name.starts_with("aws_"));
+        resource.scope.region = own.map(|own| own.node()).or_else(|| provider.region.clone());
+    }
+}

@@ -1,0 +1,138 @@
+//! `jsonencode` and `jsondecode`.
+
+use std::rc::Rc;
+
+use policy_diff_source::embedded::decode;
+use policy_diff_source::{Node, Piece, Shape, Span, Unknown, Value, json};
+
+use super::{Field, Term, TextBuilder};
+use crate::configuration::number::ExactNumber;
+use crate::configuration::types::{Computed, NoValue, TermType};
+
+impl Term {
+    pub fn encoded(&self, span: Span) -> Self {
+        let mut builder = TextBuilder::default();
+        write(&self.node_with(false), &mut builder);
+        let mut text = builder.finish(span);
+        if !self.is_known() {
+            let outline = text.node();
+            text = Self::derived("jsonencode", std::slice::from_ref(self), TermType::String, span);
+            text = text.never_null().outlined(outline);
+        }
+        Self {
+            encodes: Some(Rc::new(self.clone())),
+            size: text.size.saturating_add(self.size),
+            depth: self.depth + 1,
+            ..text.sensitive_if(self.is_sensitive)
+        }
+    }
+
+    pub fn decoded(&self, span: Span) -> Computed<Self> {
+        let unknown = || Self::derived("jsondecode", std::slice::from_ref(self), TermType::Unknown, span);
+        let decoded = match (&self.encodes, self.as_str()) {
+            (Some(source), _) if source.is_known() => from_node(&source.node_with(false))?,
+            (Some(source), _) => unknown().outlined(source.node_with(false)),
+            (None, Some(text)) if is_strict(text) => {
+                from_node(&json::parse_embedded(text, self.span).map_err(|_| NoValue::Unknown)?)?
+            }
+            (None, Some(_)) => return Err(NoValue::Unknown),
+            (None, None) => unknown().outlined(decode(&self.node()).and_then(Result::ok).ok_or(NoValue::Unknown)?),
+        };
+        Ok(if self.is_sensitive { decoded.wholly_sensitive() } else { decoded })
+    }
+}
+
+/// The reader of pastes forgives comments and stray commas, which Terraform does not.
+fn is_strict(text: &str) -> bool {
+    let (mut in_string, mut escaped, mut last, mut depth) = (false, false, b' ', 0_i32);
+    text.bytes().all(|byte| {
+        let is_allowed = match byte {
+            _ if in_string => byte >= b' ',
+            b']' | b'}' => last != b',',
+            b',' => depth > 0,
+            _ => b"[{\":+-. \t\r\n0123456789Etruefalsn".contains(&byte),
+        };
+        if !in_string && !byte.is_ascii_whitespace() {
+            depth += i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte));
+            last = byte;
+        }
+        in_string ^= byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        is_allowed
+    })
+}
+
+fn from_node(node: &Node) -> Computed<Term> {
+    let span = node.span;
+    Ok(match &node.value {
+        Value::Null => Term::null(span),
+        Value::Bool(truth) => Term::bool(*truth, span),
+        Value::Number(digits) => Term::number(ExactNumber::parse(digits).ok_or(NoValue::Unknown)?, span),
+        Value::Text(text) => Term::text(text, span),
+        Value::List(items) => Term::tuple(items.iter().map(from_node).collect::<Computed<Vec<_>>>()?, span),
+        Value::Object(members) => {
+            let fields = members.iter().map(|member| Field::keyed(&from_node(&member.key)?, from_node(&member.node)?));
+            Term::object(fields.collect::<Computed<Vec<_>>>()?, span)
+        }
+        Value::Interpolated(_) | Value::Unknown(_) => return Err(NoValue::Unknown),
+    })
+}
+
+fn write(node: &Node, out: &mut TextBuilder) {
+    let comma = |place: usize| if place > 0 { "," } else { "" };
+    match &node.value {
+        Value::Null => out.push_str("null"),
+        Value::Bool(_) | Value::Number(_) => out.push_str(node.as_scalar().unwrap_or_default()),
+        Value::Text(text) => out.push_str(&format!("\"{}\"", escaped(text))),
+        Value::Interpolated(pieces) => {
+            out.push_str("\"");
+            pieces.iter().for_each(|piece| match piece {
+                Piece::Text(text) => out.push_str(&escaped(text)),
+                Piece::Unknown(unknown) => out.push_unknown(unknown.clone()),
+            });
+            out.push_str("\"");
+        }
+        Value::List(items) => {
+            out.push_str("[");
+            for (place, item) in items.iter().enumerate() {
+                out.push_str(comma(place));
+                write(item, out);
+            }
+            out.push_str("]");
+        }
+        Value::Object(members) if node.rest().is_none() => {
+            let mut sorted: Vec<_> = members.iter().collect();
+            sorted.sort_by_key(|member| member.name());
+            out.push_str("{");
+            for (place, member) in sorted.into_iter().enumerate() {
+                out.push_str(comma(place));
+                write(&member.key, out);
+                out.push_str(":");
+                write(&member.node, out);
+            }
+            out.push_str("}");
+        }
+        // Once the text is read as JSON again, the piece stands for the value.
+        Value::Object(_) | Value::Unknown(_) => {
+            let shape = node.as_unknown().map_or(Shape::Any, Unknown::shape);
+            out.push_unknown(Unknown::call("jsonencode", [node.clone()], shape));
+        }
+    }
+}
+
+fn escaped(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => out.extend(['\\', character]),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            '\u{8}' => out.push_str("\\b"),
+            '\u{C}' => out.push_str("\\f"),
+            '\0'..' ' | '<' | '>' | '&' => out.push_str(&format!("\\u{:04x}", u32::from(character))),
+            _ => out.push(character),
+        }
+    }
+    out
+}

@@ -1,0 +1,298 @@
+//! The evaluator's values. They keep the distinctions that Terraform makes and a [`Node`] does not.
+
+mod convert;
+mod json;
+mod text;
+mod unknown;
+
+use std::rc::Rc;
+
+use policy_diff_source::limits::Size;
+use policy_diff_source::{Member, Node, Span, Text, Unknown, Value};
+
+use super::number::ExactNumber;
+use super::types::{Computed, NoValue, TermType};
+pub use text::TextBuilder;
+
+const BYTES_PER_VALUE: usize = 64;
+
+#[derive(Clone)]
+pub struct Term {
+    pub content: Content,
+    pub span: Span,
+    /// It holds a sensitive value in clear, or was worked out from one.
+    pub is_sensitive: bool,
+    /// What this text is the JSON of.
+    pub encodes: Option<Rc<Term>>,
+    is_known: bool,
+    size: usize,
+    depth: usize,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Null(TermType),
+    Bool(bool),
+    Number(ExactNumber),
+    Text(Text),
+    Sequence(SequenceKind, Rc<[Term]>),
+    /// A map if it has the type of its values, or else an object. Sorted by key.
+    Mapping(Option<TermType>, Rc<[Field]>),
+    Unknown(Rc<UnknownTerm>),
+}
+
+#[derive(Clone, PartialEq)]
+pub enum SequenceKind {
+    Tuple,
+    List(TermType),
+    Set(TermType),
+}
+
+#[derive(Clone)]
+pub struct Field {
+    pub name: Text,
+    pub key: Term,
+    pub value: Term,
+}
+
+#[derive(Clone)]
+pub struct UnknownTerm {
+    /// Equal only where Terraform's values are.
+    pub identity: Unknown,
+    pub of_type: TermType,
+    /// What is known of it as a policy reads it: right but for order, repeats and the types of scalars.
+    pub outline: Option<Node>,
+    /// The members of a set whose order is unknown. Some may turn out to be one.
+    pub members: Option<Rc<[Term]>>,
+    pub referent: Option<Referent>,
+}
+
+/// What a reference names. Each number is a place in the evaluator's list of instances.
+#[derive(Clone, Copy)]
+pub enum Referent {
+    Instance(usize),
+    /// The instances of a block whose keys are unknown: the first, and how many.
+    Instances(usize, usize),
+    /// A block that is not in the input, which may have any number of instances.
+    Undeclared(usize),
+}
+
+impl Term {
+    pub fn new(content: Content, span: Span) -> Self {
+        let (size, depth) = match &content {
+            Content::Text(text) => (1 + text.len() / BYTES_PER_VALUE, 0),
+            Content::Null(of)
+            | Content::Mapping(Some(of), _)
+            | Content::Sequence(SequenceKind::List(of) | SequenceKind::Set(of), _) => of.extent(),
+            Content::Unknown(unknown) => {
+                let (size, depth) = unknown.of_type.extent();
+                let outline = unknown.outline.as_ref().map(Size::of);
+                outline.map_or((size, depth), |outline| (size + outline.values, depth.max(outline.depth)))
+            }
+            _ => (1, 0),
+        };
+        let is_known = !matches!(content, Content::Unknown(_));
+        let mut term =
+            Self { content: content.clone(), span, is_sensitive: false, encodes: None, is_known, size, depth };
+        match &content {
+            Content::Sequence(_, items) => items.iter().for_each(|item| term.include(item)),
+            Content::Mapping(_, fields) => fields.iter().for_each(|field| {
+                term.size += field.key.size - 1;
+                term.is_sensitive |= field.key.is_sensitive;
+                term.include(&field.value);
+            }),
+            _ => {}
+        }
+        term
+    }
+
+    fn include(&mut self, part: &Self) {
+        self.size = self.size.saturating_add(part.size);
+        self.depth = self.depth.max(part.depth + 1);
+        self.is_known &= part.is_known;
+        self.is_sensitive |= part.is_sensitive;
+    }
+
+    pub fn null(span: Span) -> Self {
+        Self::new(Content::Null(TermType::Any), span)
+    }
+
+    pub fn bool(truth: bool, span: Span) -> Self {
+        Self::new(Content::Bool(truth), span)
+    }
+
+    pub fn number(number: ExactNumber, span: Span) -> Self {
+        Self::new(Content::Number(number), span)
+    }
+
+    pub fn count(count: usize, span: Span) -> Self {
+        Self::number(ExactNumber::whole(count.try_into().unwrap_or(i64::MAX)), span)
+    }
+
+    pub fn sequence(kind: SequenceKind, items: impl IntoIterator<Item = Self>, span: Span) -> Self {
+        Self::new(Content::Sequence(kind, items.into_iter().collect()), span)
+    }
+
+    pub fn tuple(items: impl IntoIterator<Item = Self>, span: Span) -> Self {
+        Self::sequence(SequenceKind::Tuple, items, span)
+    }
+
+    pub fn strings(items: impl IntoIterator<Item = Self>, span: Span) -> Self {
+        Self::sequence(SequenceKind::List(TermType::String), items, span)
+    }
+
+    /// Of two fields with one name, the later counts.
+    pub fn mapping(of: Option<TermType>, fields: impl IntoIterator<Item = Field>, span: Span) -> Self {
+        let mut fields: Vec<_> = fields.into_iter().collect();
+        fields.reverse();
+        fields.sort_by(|one, other| one.name.cmp(&other.name));
+        fields.dedup_by(|one, other| one.name == other.name);
+        Self::new(Content::Mapping(of, fields.into()), span)
+    }
+
+    pub fn object(fields: impl IntoIterator<Item = Field>, span: Span) -> Self {
+        Self::mapping(None, fields, span)
+    }
+
+    /// What a walk over it costs.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// No part of it is unknown.
+    pub fn is_known(&self) -> bool {
+        self.is_known
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.content, Content::Null(_))
+    }
+
+    pub fn is_set(&self) -> bool {
+        matches!(self.content, Content::Sequence(SequenceKind::Set(_), _))
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Content::Text(text) = &self.content { Some(text) } else { None }
+    }
+
+    /// Why an operation that wants another kind of value has no result.
+    pub fn mismatch(&self) -> NoValue {
+        if self.as_unknown().is_some() { NoValue::Unknown } else { NoValue::Invalid }
+    }
+
+    pub fn items(&self) -> Computed<&[Self]> {
+        if let Content::Sequence(_, items) = &self.content { Ok(items) } else { Err(self.mismatch()) }
+    }
+
+    pub fn fields(&self) -> Computed<&[Field]> {
+        if let Content::Mapping(_, fields) = &self.content { Ok(fields) } else { Err(self.mismatch()) }
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Self> {
+        let fields = self.fields().ok()?;
+        fields.binary_search_by(|field| (*field.name).cmp(name)).ok().map(|place| &fields[place].value)
+    }
+
+    pub fn of_type(&self) -> TermType {
+        match &self.content {
+            Content::Null(of) => of.clone(),
+            Content::Bool(_) => TermType::Bool,
+            Content::Number(_) => TermType::Number,
+            Content::Text(_) => TermType::String,
+            Content::Sequence(SequenceKind::Tuple, items) => TermType::Tuple(items.iter().map(Self::of_type).collect()),
+            Content::Sequence(SequenceKind::List(of), _) => TermType::list(of.clone()),
+            Content::Sequence(SequenceKind::Set(of), _) => TermType::Set(of.clone().into()),
+            Content::Mapping(Some(of), _) => TermType::Map(of.clone().into()),
+            Content::Mapping(None, fields) => {
+                TermType::Object(fields.iter().map(|field| (field.name.clone(), field.value.of_type())).collect())
+            }
+            Content::Unknown(unknown) => unknown.of_type.clone(),
+        }
+    }
+
+    pub fn at(self, span: Span) -> Self {
+        Self { span, ..self }
+    }
+
+    pub fn sensitive_if(mut self, is_sensitive: bool) -> Self {
+        self.is_sensitive |= is_sensitive;
+        self
+    }
+
+    /// Marks each part too, so that the mark stays on whatever is taken out of it.
+    pub fn wholly_sensitive(&self) -> Self {
+        let field =
+            |field: &Field| Field { key: field.key.wholly_sensitive(), ..field.with(field.value.wholly_sensitive()) };
+        let content = match &self.content {
+            Content::Sequence(kind, items) => {
+                Content::Sequence(kind.clone(), items.iter().map(Self::wholly_sensitive).collect())
+            }
+            Content::Mapping(of, fields) => Content::Mapping(of.clone(), fields.iter().map(field).collect()),
+            other => other.clone(),
+        };
+        Self { content, is_sensitive: true, ..self.clone() }
+    }
+
+    /// The value as a resource gets it. The JSON of an object is that object, so that its parts keep their places.
+    pub fn node(&self) -> Node {
+        self.node_with(true)
+    }
+
+    fn node_with(&self, decodes: bool) -> Node {
+        if let Some(source) = self.encodes.as_ref().filter(|_| decodes).map(|source| source.node_with(false))
+            && source.is_object()
+        {
+            return source;
+        }
+        let value = match &self.content {
+            Content::Null(_) => Value::Null,
+            Content::Bool(truth) => Value::Bool(*truth),
+            Content::Number(number) => Value::Number(number.to_string().into()),
+            Content::Text(text) => Value::Text(text.clone()),
+            Content::Sequence(_, items) => Value::List(items.iter().map(|item| item.node_with(decodes)).collect()),
+            Content::Mapping(_, fields) => {
+                let member = |field: &Field| Member {
+                    key: Node::text(field.name.clone(), field.key.span),
+                    node: field.value.node_with(decodes),
+                };
+                let mut members: Vec<_> = fields.iter().map(member).collect();
+                members.sort_by_key(|member| member.key.span);
+                Value::Object(members.into())
+            }
+            Content::Unknown(unknown) => {
+                return unknown.outline.clone().unwrap_or_else(|| unknown.identity.at(self.span));
+            }
+        };
+        Node::new(value, self.span)
+    }
+}
+
+impl Field {
+    pub fn new(name: &str, value: Term) -> Self {
+        Self::at(name, value.span, value)
+    }
+
+    pub fn at(name: &str, span: Span, value: Term) -> Self {
+        let name = Text::from(name);
+        Self { key: Term::new(Content::Text(name.clone()), span), name, value }
+    }
+
+    pub fn keyed(key: &Term, value: Term) -> Computed<Self> {
+        Ok(Self { name: key.to_text()?, key: key.convert(&TermType::String)?, value })
+    }
+
+    pub fn with(&self, value: Term) -> Self {
+        Self { name: self.name.clone(), key: self.key.clone(), value }
+    }
+}
+
+impl Referent {
+    pub fn is_one(self) -> bool {
+        matches!(self, Self::Instance(_))
+    }
+}

@@ -1,0 +1,123 @@
+//! Unknown terms, and what tells one from another.
+
+use std::fmt::Write;
+use std::rc::Rc;
+
+use policy_diff_source::{Node, Shape, Span, Unknown};
+use rustc_hash::FxHashSet;
+
+use super::{Content, Referent, SequenceKind, Term, UnknownTerm};
+use crate::configuration::types::TermType;
+
+impl Term {
+    pub fn unknown(identity: Unknown, of_type: TermType, span: Span) -> Self {
+        let unknown = UnknownTerm { identity, of_type, outline: None, members: None, referent: None };
+        Self::new(Content::Unknown(Rc::new(unknown)), span)
+    }
+
+    pub fn reference(identity: Unknown, referent: Referent, span: Span) -> Self {
+        Self::unknown(identity, TermType::Unknown, span).changing(|unknown| unknown.referent = Some(referent))
+    }
+
+    /// The result of a function or an operator. It may be null.
+    pub fn derived(function: &str, operands: &[Self], of_type: TermType, span: Span) -> Self {
+        Self::derived_with(function, operands, Vec::new(), of_type, span)
+    }
+
+    pub fn derived_with(
+        function: &str,
+        operands: &[Self],
+        mut dependencies: Vec<Node>,
+        of_type: TermType,
+        span: Span,
+    ) -> Self {
+        dependencies.extend(operands.iter().map(Self::signature));
+        let shape = if of_type.is_sequence() { Shape::List } else { Shape::Any };
+        let identity = Unknown::call_depending_on(function, operands.iter().map(Self::node), dependencies, shape);
+        Self::unknown(identity, of_type, span).sensitive_if(operands.iter().any(|operand| operand.is_sensitive))
+    }
+
+    pub fn as_unknown(&self) -> Option<&UnknownTerm> {
+        if let Content::Unknown(unknown) = &self.content { Some(unknown) } else { None }
+    }
+
+    fn changing(self, change: impl FnOnce(&mut UnknownTerm)) -> Self {
+        let Some(mut unknown) = self.as_unknown().cloned() else { return self };
+        change(&mut unknown);
+        Self::new(Content::Unknown(Rc::new(unknown)), self.span).sensitive_if(self.is_sensitive)
+    }
+
+    pub fn outlined(self, outline: Node) -> Self {
+        self.changing(|unknown| unknown.outline = Some(outline))
+    }
+
+    pub fn with_members(self, members: &[Self]) -> Self {
+        let mut seen = FxHashSet::default();
+        let members = members.iter().filter(|member| seen.insert(member.node().digest())).cloned().collect();
+        self.changing(|unknown| unknown.members = Some(members))
+    }
+
+    pub fn referent(&self) -> Option<Referent> {
+        self.as_unknown()?.referent
+    }
+
+    pub fn labelled(self, label: &str) -> Self {
+        self.changing(|unknown| unknown.identity = unknown.identity.labelled(label))
+    }
+
+    pub fn shaped(self, shape: Shape) -> Self {
+        self.changing(|unknown| unknown.identity = unknown.identity.with_shape(shape))
+    }
+
+    pub fn never_null(self) -> Self {
+        if self.as_unknown().is_some_and(|unknown| unknown.of_type.is_primitive()) {
+            return self.shaped(Shape::Scalar);
+        }
+        self
+    }
+
+    pub fn may_be_null(&self) -> bool {
+        self.as_unknown().map_or(self.is_null(), |unknown| unknown.identity.shape() != Shape::Scalar)
+    }
+
+    pub fn label(&self) -> String {
+        self.node().label()
+    }
+
+    /// What [`Term::node`] leaves out. Terms with equal nodes and signatures are the same value.
+    pub fn signature(&self) -> Node {
+        let mut signature = String::new();
+        self.write_signature(&mut signature);
+        Node::text(signature, self.span)
+    }
+
+    fn write_signature(&self, out: &mut String) {
+        // Writing to a string cannot fail.
+        let _ = match &self.content {
+            Content::Null(of) => write!(out, "null {of}("),
+            Content::Sequence(SequenceKind::List(of), _) => write!(out, "list {of}("),
+            Content::Sequence(SequenceKind::Set(of), _) => write!(out, "set {of}("),
+            Content::Mapping(Some(of), _) => write!(out, "map {of}("),
+            Content::Unknown(unknown) => write!(out, "{:x} {}(", unknown.identity.digest().0, unknown.of_type),
+            Content::Text(_) => write!(out, "text("),
+            _ => write!(out, "("),
+        };
+        self.items().unwrap_or_default().iter().for_each(|item| item.write_signature(out));
+        self.fields().unwrap_or_default().iter().for_each(|field| field.value.write_signature(out));
+        out.push(')');
+    }
+
+    /// The same value whatever the unknowns are.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        self.node() == other.node() && self.signature() == other.signature()
+    }
+
+    /// Its items as a list's outline has them, with an unknown list as one that stands for any number.
+    pub fn spliced(&self) -> Option<Vec<Node>> {
+        let node = self.node();
+        match node.as_unknown() {
+            Some(unknown) => Some(vec![unknown.with_shape(Shape::Items).at(node.span)]),
+            None => node.is_list().then(|| node.items().to_vec()),
+        }
+    }
+}
