@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use policy_diff_catalogue::{Data, ManagedPolicies};
 use policy_diff_core::{
-    Clause, Earlier, Effect, Notice, Policy, Statement, Surroundings, Target, UnknownText, Version, parse,
+    Clause, Earlier, Effect, GrammarNotice, Policy, Statement, Surroundings, Target, UnknownText, Version, parse,
     resolve_principals, version_of,
 };
 use policy_diff_inventory::{Document, Role};
@@ -20,7 +20,7 @@ pub struct Envelope {
     pub version: Version,
     pub id: Option<Text>,
     pub is_list: bool,
-    pub notices: Vec<Notice>,
+    pub notices: Vec<GrammarNotice>,
     /// Its top-level member names, in order.
     pub members: Vec<Text>,
     pub has_unknown_members: bool,

@@ -17,7 +17,7 @@ pub struct Policy {
     pub statements: Vec<Statement>,
     /// `Statement` was a list, not one object.
     pub is_list: bool,
-    pub notices: Vec<Notice>,
+    pub notices: Vec<GrammarNotice>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +36,7 @@ pub enum Version {
 
 /// Something that reads unambiguously, but that AWS refuses or that is likely a mistake.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Notice {
+pub struct GrammarNotice {
     pub code: &'static str,
     pub message: String,
 }

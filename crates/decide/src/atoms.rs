@@ -1,4 +1,4 @@
-//! The fields of a request, and the interned tests on them.
+//! The interned tests on the fields of a request.
 
 use std::ops::Not;
 
@@ -7,37 +7,12 @@ use policy_diff_core::{Clause, OperatorFamily, Target, Test, TextSet};
 use policy_diff_source::Text;
 use rustc_hash::FxHashMap;
 
-use crate::budget::Budget;
+use crate::budget::StepBudget;
+use crate::fields::{ACTION, FieldId, NO_RESOURCE, RESOURCE, Scale, Symbols};
 use crate::pattern::{Pattern, Token};
-use crate::sets::{Kind, Member, Scale, Syntax, ValueSet};
+use crate::sets::{FieldValue, SetKind, Syntax, ValueSet};
 
-pub type FieldId = usize;
 pub type SetId = usize;
-
-pub const ACTION: FieldId = 0;
-pub const RESOURCE: FieldId = 1;
-pub const PRINCIPAL: FieldId = 2;
-/// Every field from here on is a condition key.
-pub const FIRST_KEY: FieldId = 3;
-
-/// The resource of a call that names none. Only a bare `*` matches it.
-pub const NO_RESOURCE: &str = "*";
-
-/// A part of a request, and what the two policies say about its type.
-#[derive(Debug, Default)]
-pub struct Field {
-    pub name: Text,
-    /// Some test has a set prefix, so it may hold several values.
-    pub is_multi: bool,
-    pub scales: Vec<Scale>,
-    pub as_arn: bool,
-    pub as_bool: bool,
-    pub as_text: bool,
-    /// A policy variable reads it.
-    pub as_variable: bool,
-    /// A policy lists a value that is not of the field's shape, so requests need not be either.
-    pub is_open: bool,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Count {
@@ -71,66 +46,6 @@ impl Not for Literal {
     }
 }
 
-#[derive(Debug)]
-pub struct Variable {
-    pub field: FieldId,
-    pub fallback: Option<Text>,
-}
-
-/// Names the fields, and the symbols in patterns.
-#[derive(Debug)]
-pub struct Symbols {
-    /// Whether an unknown may be anything. Otherwise its symbol is ordinary text.
-    pub is_free: bool,
-    pub fields: Vec<Field>,
-    field_ids: FxHashMap<Text, FieldId>,
-    /// `None` for an unknown.
-    meanings: Vec<Option<Variable>>,
-    symbol_ids: FxHashMap<String, u32>,
-}
-
-impl Symbols {
-    /// `key` is in lower case; `name` is how an example spells it.
-    pub fn key(&mut self, key: &Text, name: &Text) -> FieldId {
-        *self.field_ids.entry(key.clone()).or_insert_with(|| {
-            self.fields.push(Field { name: name.clone(), ..Field::default() });
-            self.fields.len() - 1
-        })
-    }
-
-    fn symbol(&mut self, name: String, meaning: Option<Variable>) -> u32 {
-        *self.symbol_ids.entry(name).or_insert_with(|| {
-            self.meanings.push(meaning);
-            self.meanings.len() as u32 - 1
-        })
-    }
-
-    pub fn unknown(&mut self, name: &str) -> u32 {
-        self.symbol(format!("?{name}"), None)
-    }
-
-    pub fn variable(&mut self, key: &str, fallback: Option<&str>) -> u32 {
-        let name = format!("${key}}}{}", fallback.map(|text| format!("'{text}")).unwrap_or_default());
-        if self.is_free && has_symbol(&name) {
-            return self.symbol(name, None);
-        }
-        let key = key.into();
-        let field = self.key(&key, &key);
-        self.fields[field].as_text = true;
-        self.fields[field].as_variable = true;
-        self.symbol(name, Some(Variable { field, fallback: fallback.map(Text::from) }))
-    }
-
-    pub fn meaning(&self, token: Token) -> Option<&Variable> {
-        let Token::Symbol { id, .. } = token else { return None };
-        self.meanings.get(id as usize)?.as_ref()
-    }
-
-    pub fn variables_in<'a>(&'a self, pattern: &'a Pattern) -> impl Iterator<Item = FieldId> + 'a {
-        pattern.0.iter().filter_map(|token| Some(self.meaning(*token)?.field))
-    }
-}
-
 /// What a policy variable's key holds.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Binding {
@@ -149,23 +64,15 @@ pub struct Atoms {
     pub symbols: Symbols,
     pub sets: Vec<ValueSet>,
     pub atoms: Vec<Atom>,
-    pub budget: Budget,
-    set_ids: FxHashMap<(Kind, TextSet), SetId>,
+    pub budget: StepBudget,
+    set_ids: FxHashMap<(SetKind, TextSet), SetId>,
     atom_ids: FxHashMap<Atom, usize>,
 }
 
 impl Atoms {
-    pub fn new(is_free: bool, budget: Budget) -> Self {
-        let fields = (0..FIRST_KEY).map(|_| Field::default()).collect();
-        let symbols = Symbols {
-            is_free,
-            fields,
-            field_ids: FxHashMap::default(),
-            meanings: Vec::new(),
-            symbol_ids: FxHashMap::default(),
-        };
+    pub fn new(is_free: bool, budget: StepBudget) -> Self {
         Self {
-            symbols,
+            symbols: Symbols::new(is_free),
             sets: Vec::new(),
             atoms: Vec::new(),
             budget,
@@ -191,8 +98,8 @@ impl Atoms {
                 match (&test.operator.family, kind_of(test, &[])) {
                     (OperatorFamily::Null, _) => {}
                     (OperatorFamily::Bool, _) => field.as_bool = true,
-                    (_, Kind::Ranges(scale, _)) if field.scales.contains(&scale) => {}
-                    (_, Kind::Ranges(scale, _)) => field.scales.push(scale),
+                    (_, SetKind::Ranges(scale, _)) if field.scales.contains(&scale) => {}
+                    (_, SetKind::Ranges(scale, _)) => field.scales.push(scale),
                     (family, _) => {
                         field.as_text = true;
                         field.as_arn |= *family == OperatorFamily::Arn;
@@ -204,7 +111,7 @@ impl Atoms {
         }
     }
 
-    pub fn set(&mut self, kind: Kind, values: TextSet) -> SetId {
+    pub fn set(&mut self, kind: SetKind, values: TextSet) -> SetId {
         self.budget.spend(20 + 10 * values.len());
         *self.set_ids.entry((kind, values)).or_insert_with_key(|(_, values)| {
             self.sets.push(ValueSet::new(kind, values.clone(), &mut self.symbols));
@@ -221,13 +128,13 @@ impl Atoms {
     }
 
     /// Some value of the field is among these.
-    pub fn any_of(&mut self, field: FieldId, kind: Kind, values: TextSet) -> Literal {
+    pub fn any_of(&mut self, field: FieldId, kind: SetKind, values: TextSet) -> Literal {
         let set = self.set(kind, values);
         self.literal(Atom { field, count: Count::Some, set, outside: false })
     }
 
     pub fn present(&mut self, field: FieldId) -> Literal {
-        let set = self.set(Kind::Words(Syntax::Glob), TextSet::from_iter([]));
+        let set = self.set(SetKind::Words(Syntax::Glob), TextSet::from_iter([]));
         self.literal(Atom { field, count: Count::Some, set, outside: true })
     }
 
@@ -269,7 +176,7 @@ impl Atoms {
             self.budget.spend(size_of_val(&shape.0[..])).then_some(())?;
             tokens.extend(shape.0.into_iter().map(|part| match part {
                 Token::Char(c) => Token::literal(c, fold),
-                Token::Symbol { id, .. } => Token::Symbol { id, fold },
+                Token::Symbol { id, wild, .. } => Token::Symbol { id, fold, wild },
                 other => other,
             }));
         }
@@ -277,7 +184,7 @@ impl Atoms {
         Some(Pattern(tokens))
     }
 
-    pub fn contains(&self, field: FieldId, set: &ValueSet, member: &Member, bindings: Bindings) -> bool {
+    pub fn contains(&self, field: FieldId, set: &ValueSet, member: &FieldValue, bindings: Bindings) -> bool {
         let budget = &self.budget;
         let is_listed = match &set.known {
             crate::sets::Known::Words(words) if field == RESOURCE && &*member.text == NO_RESOURCE => {
@@ -306,18 +213,18 @@ fn is_malformed_action(action: &str) -> bool {
 }
 
 /// How a condition's values are read.
-pub fn kind_of(test: &Test, values: &[Text]) -> Kind {
+pub fn kind_of(test: &Test, values: &[Text]) -> SetKind {
     use policy_diff_core::Order::Equal;
     match test.operator.family {
-        // Without wildcards `StringEquals` and `StringLike` are one test, which lets it cancel.
-        OperatorFamily::StringEquals if values.iter().any(|text| text.contains(['*', '?'])) => {
-            Kind::Words(Syntax::Exact)
+        // Without wildcards `StringEquals` and `StringLike` are one test, which lets it cancel. An unknown may hold some.
+        OperatorFamily::StringEquals if values.iter().any(|text| text.contains(['*', '?']) || has_symbol(text)) => {
+            SetKind::Words(Syntax::Exact)
         }
-        OperatorFamily::StringIgnoreCase | OperatorFamily::Bool => Kind::Words(Syntax::Folded),
-        OperatorFamily::Arn => Kind::Words(Syntax::Arn),
-        OperatorFamily::Numeric(order) => Kind::Ranges(Scale::Number, order),
-        OperatorFamily::Date(order) => Kind::Ranges(Scale::Instant, order),
-        OperatorFamily::Address => Kind::Ranges(Scale::Address, Equal),
-        _ => Kind::Words(Syntax::Glob),
+        OperatorFamily::StringIgnoreCase | OperatorFamily::Bool => SetKind::Words(Syntax::Folded),
+        OperatorFamily::Arn => SetKind::Words(Syntax::Arn),
+        OperatorFamily::Numeric(order) => SetKind::Ranges(Scale::Number, order),
+        OperatorFamily::Date(order) => SetKind::Ranges(Scale::Instant, order),
+        OperatorFamily::Address => SetKind::Ranges(Scale::Address, Equal),
+        _ => SetKind::Words(Syntax::Glob),
     }
 }

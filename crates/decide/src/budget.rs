@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 /// Clones draw on the same steps. Once it is spent, loops stop early and their results mean nothing:
-/// whoever started the work checks [`Budget::is_spent`] before trusting them.
+/// whoever started the work checks [`StepBudget::is_spent`] before trusting them.
 #[derive(Clone, Debug)]
-pub struct Budget(Rc<Cell<u64>>);
+pub struct StepBudget(Rc<Cell<u64>>);
 
-impl Budget {
+impl StepBudget {
     pub fn new(steps: u64) -> Self {
         Self(Rc::new(Cell::new(steps)))
     }

@@ -7,7 +7,7 @@ use policy_diff_core::unknown::has_symbol;
 use policy_diff_core::{Applicability, Clause, Effect, OperatorFamily, Quantifier, Statement, Target, Test, scalar};
 use policy_diff_report::{Caller, CallerKind, ContextValue, Level, Request};
 
-/// The request's level, and the statement that decided it. References are ordinary text here, and
+/// The request's level, and the statement that decided it. Symbols are ordinary text here, and
 /// the statements must hold nothing else unknown. `account` is the resource's own, if known.
 pub fn decide<'a>(
     statements: &'a [Statement],
@@ -16,15 +16,11 @@ pub fn decide<'a>(
 ) -> (Level, Option<&'a Statement>) {
     let asked = Asked::new(request);
     let mut best = (Level::None, None);
-    for statement in statements.iter().filter(|statement| asked.matches(statement)) {
-        let level = match statement.clause(&Target::Principal) {
-            _ if statement.effect == Effect::Deny => return (Level::Deny, Some(statement)),
-            Some(clause) if !clause.negated => {
-                let mut direct = clause.set.iter().filter(|name| !principal::delegates(name, account));
-                if direct.any(|name| asked.value_matches(clause, name)) { Level::Allow } else { Level::Delegated }
-            }
-            _ => Level::Allow,
-        };
+    for statement in statements {
+        let level = asked.level(statement, account);
+        if level == Level::Deny {
+            return (level, Some(statement));
+        }
         if level > best.0 {
             best = (level, Some(statement));
         }
@@ -55,6 +51,21 @@ impl<'a> Asked<'a> {
         Self { request, action: request.action.to_ascii_lowercase(), context }
     }
 
+    /// What this statement alone gives.
+    pub(crate) fn level(&self, statement: &Statement, account: Option<&str>) -> Level {
+        if !self.matches(statement) {
+            return Level::None;
+        }
+        match statement.clause(&Target::Principal) {
+            _ if statement.effect == Effect::Deny => Level::Deny,
+            Some(clause) if !clause.negated => {
+                let mut direct = clause.set.iter().filter(|name| !principal::delegates(name, account));
+                if direct.any(|name| self.value_matches(clause, name)) { Level::Allow } else { Level::Delegated }
+            }
+            _ => Level::Allow,
+        }
+    }
+
     fn matches(&self, statement: &Statement) -> bool {
         // Actions rule out most statements, and cheaply.
         let (is_action, holds) =
@@ -64,7 +75,7 @@ impl<'a> Asked<'a> {
             && statement.clauses.iter().filter(|clause| !is_action(clause)).all(holds)
     }
 
-    fn holds(&self, clause: &Clause) -> bool {
+    pub(crate) fn holds(&self, clause: &Clause) -> bool {
         match (&clause.target, &self.request.principal) {
             (Target::Condition(test), _) => self.condition_holds(test, clause),
             (Target::Principal, Some(caller)) if clause.negated && !clause.contains(EVERYONE) => {

@@ -1,68 +1,35 @@
 //! Decides whether one policy allows more or less than another, and finds requests that show it.
 //!
-//! Statements compile to conjunctions of literals (`space`). A request that moves matches one
-//! statement and none of those opposing it; `search` looks for one by solving each field of the
-//! request alone (`solve`) and branching on whichever opposing statement still matches. Every
-//! request found is replayed through the plain evaluator in [`evaluate`] before it is reported.
+//! Every question is a [`Formula`], which [`Comparison::find`] answers. Statements compile to conjunctions of literals
+//! (`space`), and a formula to a few cases over them (`cases`). `search` looks for a request by solving each of its
+//! fields alone (`solve`), and branching on whichever opposing statement still matches. Every request found is
+//! replayed through the plain evaluator in [`evaluate`] before it is given out.
 
+mod answer;
 mod atoms;
+mod bounds;
 mod budget;
+mod cases;
 mod comparison;
+mod conclusion;
+mod cover;
+mod demands;
 mod direction;
-mod edits;
 pub mod evaluate;
-mod moves;
+mod fields;
+mod formula;
 mod pattern;
-mod reading;
+mod replay;
 mod search;
 mod sets;
 mod solve;
 mod space;
 
-pub use budget::Budget;
-pub use comparison::{Comparison, Move, Outcome};
+pub use answer::Answer;
+pub use bounds::decision;
+pub use budget::StepBudget;
+pub use comparison::{Comparison, Witness};
+pub use conclusion::Conclusion;
+pub use cover::Cover;
 pub use direction::{Direction, PerDirection};
-pub use edits::{Cover, Probe};
-pub use reading::decision;
-
-/// The result of looking for something.
-#[derive(Debug)]
-enum Answer<T> {
-    Found(T),
-    Impossible,
-    /// Neither found nor ruled out.
-    Unknown,
-}
-
-impl<T> Answer<T> {
-    fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {
-        match self {
-            Self::Found(found) => Answer::Found(change(found)),
-            Self::Impossible => Answer::Impossible,
-            Self::Unknown => Answer::Unknown,
-        }
-    }
-
-    fn found(self) -> Option<T> {
-        if let Self::Found(found) = self { Some(found) } else { None }
-    }
-
-    fn is_impossible(&self) -> bool {
-        matches!(self, Self::Impossible)
-    }
-
-    /// Tries another way. Impossible only when both are.
-    fn or_else(self, other: impl FnOnce() -> Self) -> Self {
-        match self {
-            Self::Found(_) => self,
-            Self::Impossible => other(),
-            Self::Unknown => other().found().map_or(Self::Unknown, Self::Found),
-        }
-    }
-}
-
-impl<T> From<Option<T>> for Answer<T> {
-    fn from(exhaustive: Option<T>) -> Self {
-        exhaustive.map_or(Self::Impossible, Self::Found)
-    }
-}
+pub use formula::{Formula, Ruling};

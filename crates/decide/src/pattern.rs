@@ -1,6 +1,6 @@
 //! Wildcard patterns, and whether one covers a word or another pattern.
 
-use crate::budget::Budget;
+use crate::budget::StepBudget;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {
@@ -18,6 +18,8 @@ pub enum Token {
     Symbol {
         id: u32,
         fold: bool,
+        /// A `*` or `?` in it is a wildcard.
+        wild: bool,
     },
 }
 
@@ -49,8 +51,8 @@ impl Token {
             (Self::One { colon }, Self::Char(_) | Self::Either(_) | Self::One { .. }) | (Self::Star { colon }, _) => {
                 colon || !may_hold_colon
             }
-            (Self::Symbol { id, fold }, Self::Symbol { id: other_id, fold: other_fold }) => {
-                id == other_id && (fold || !other_fold)
+            (Self::Symbol { id, fold, wild }, Self::Symbol { id: other_id, fold: other_fold, wild: other_wild }) => {
+                id == other_id && (fold || !other_fold) && (wild || !other_wild)
             }
             _ => false,
         }
@@ -99,17 +101,17 @@ impl Pattern {
         Self(tokens)
     }
 
-    pub fn matches(&self, word: &str, budget: &Budget) -> bool {
+    pub fn matches(&self, word: &str, budget: &StepBudget) -> bool {
         self.takes_all(word.chars().map(Token::Char), budget)
     }
 
     /// True only if every word of `other` is a word of this. May miss a cover that needs `?` to be counted.
-    pub fn covers(&self, other: &Pattern, budget: &Budget) -> bool {
+    pub fn covers(&self, other: &Pattern, budget: &StepBudget) -> bool {
         self.takes_all(other.0.iter().copied(), budget)
     }
 
     /// Going back to the last star alone is enough, since stars that take no colon come before those that do.
-    fn takes_all(&self, mut subject: impl Iterator<Item = Token> + Clone, budget: &Budget) -> bool {
+    fn takes_all(&self, mut subject: impl Iterator<Item = Token> + Clone, budget: &StepBudget) -> bool {
         let (mut position, mut retry, mut steps) = (0, None, 1);
         let taken = loop {
             steps += 1;

@@ -5,31 +5,32 @@
 
 use std::cell::Cell;
 
-use crate::Answer;
-use crate::atoms::{ACTION, Atoms, Binding, Count, FieldId, Literal, NO_RESOURCE};
+use crate::answer::Answer;
+use crate::atoms::{Atoms, Binding, Count, Literal};
+use crate::fields::{ACTION, FieldId, NO_RESOURCE};
 use crate::pattern::Pattern;
-use crate::sets::{ANONYMOUS, Member};
-use crate::solve::{Problem, solve_together};
+use crate::sets::{ANONYMOUS, FieldValue};
+use crate::solve::{FieldProblem, solve_together};
 
 /// How many of the matching rules are tried out to find the one with the fewest ways past it.
 const RULES_PROBED: usize = 8;
 
 /// A statement, as the literals that must all hold.
 #[derive(Clone, Debug)]
-pub struct Rule {
+pub struct Conjunction {
     pub literals: Vec<Literal>,
     /// The literal that failed last time, which most likely fails again.
     suspect: Cell<usize>,
 }
 
-impl Rule {
+impl Conjunction {
     pub fn new(literals: Vec<Literal>) -> Self {
         Self { literals, suspect: Cell::new(0) }
     }
 }
 
 /// A request: the values of each field.
-pub type Model = Vec<Vec<Member>>;
+pub type Assignment = Vec<Vec<FieldValue>>;
 
 /// The branching depths whose choices led to a dead end.
 #[derive(Clone, Default)]
@@ -48,14 +49,14 @@ struct Branch {
 
 enum Undo {
     Assumed(Literal),
-    Replaced(FieldId, Vec<Member>),
+    Replaced(FieldId, Vec<FieldValue>),
     Extended(FieldId),
 }
 
 /// Kept between searches, each of which leaves it as it found it.
 #[derive(Default)]
-pub struct Search {
-    model: Model,
+pub struct Backtracker {
+    model: Assignment,
     /// For each atom that is assumed: which way, and at what depth.
     assumed: Vec<Option<(bool, usize)>>,
     by_field: Vec<Vec<Literal>>,
@@ -87,7 +88,7 @@ impl Conflict {
 }
 
 /// Whether a literal holds for a request.
-pub fn holds(atoms: &Atoms, model: &Model, literal: Literal) -> bool {
+pub fn holds(atoms: &Atoms, model: &Assignment, literal: Literal) -> bool {
     let atom = atoms.atoms[literal.atom];
     let values = |field: FieldId| model.get(field).map_or(&[][..], Vec::as_slice);
     let binding = |field: FieldId| {
@@ -97,7 +98,8 @@ pub fn holds(atoms: &Atoms, model: &Model, literal: Literal) -> bool {
             _ => Binding::Several,
         })
     };
-    let passes = |member: &Member| atoms.contains(atom.field, &atoms.sets[atom.set], member, &binding) != atom.outside;
+    let passes =
+        |member: &FieldValue| atoms.contains(atom.field, &atoms.sets[atom.set], member, &binding) != atom.outside;
     let truth = match (atom.count, values(atom.field)) {
         (count, []) => count == Count::NoneOrOnly,
         (Count::Some, members) => members.iter().any(passes),
@@ -107,36 +109,36 @@ pub fn holds(atoms: &Atoms, model: &Model, literal: Literal) -> bool {
     truth == literal.holds
 }
 
-impl Search {
+impl Backtracker {
     /// Hands the request found, if any, to `read`.
     pub fn run<T>(
         &mut self,
         atoms: &Atoms,
         goal: &[Literal],
-        opposing: &[&[Rule]],
-        read: impl FnOnce(&Model) -> T,
+        opposing: &[&[Conjunction]],
+        read: impl FnOnce(&Assignment) -> T,
     ) -> Answer<T> {
         if atoms.budget.is_spent() {
-            return Answer::Unknown;
+            return Answer::Undecided;
         }
         if self.model.is_empty() {
-            self.model = ["example:example", NO_RESOURCE, ANONYMOUS].map(|text| vec![Member::new(text)]).into();
+            self.model = ["example:example", NO_RESOURCE, ANONYMOUS].map(|text| vec![FieldValue::new(text)]).into();
         }
         self.model.resize(atoms.symbols.fields.len(), Vec::new());
         self.by_field.resize(atoms.symbols.fields.len(), Vec::new());
         self.assumed.resize(atoms.atoms.len(), None);
         let outcome = self.assume(atoms, goal, 0).and_then(|()| self.get_past(atoms, opposing));
         let answer = match outcome {
-            _ if atoms.budget.is_spent() => Answer::Unknown,
+            _ if atoms.budget.is_spent() => Answer::Undecided,
             Ok(()) => Answer::Found(read(&self.model)),
-            Err(conflict) if conflict.is_unsure => Answer::Unknown,
+            Err(conflict) if conflict.is_unsure => Answer::Undecided,
             Err(_) => Answer::Impossible,
         };
         self.undo(atoms, 0);
         answer
     }
 
-    fn get_past(&mut self, atoms: &Atoms, opposing: &[&[Rule]]) -> Result<(), Conflict> {
+    fn get_past(&mut self, atoms: &Atoms, opposing: &[&[Conjunction]]) -> Result<(), Conflict> {
         let mut branches: Vec<Branch> = Vec::new();
         while let Some(branch) = self.hardest_match(atoms, opposing, branches.len() + 1) {
             branches.push(branch);
@@ -169,7 +171,7 @@ impl Search {
         Ok(())
     }
 
-    fn matches(&self, atoms: &Atoms, rule: &Rule) -> bool {
+    fn matches(&self, atoms: &Atoms, rule: &Conjunction) -> bool {
         let (count, suspect) = (rule.literals.len(), rule.suspect.get());
         let fails = |index: &usize| {
             let literal = rule.literals[*index];
@@ -181,7 +183,7 @@ impl Search {
     }
 
     /// Of the rules that match the current request, the one with the fewest ways past it.
-    fn hardest_match(&mut self, atoms: &Atoms, opposing: &[&[Rule]], depth: usize) -> Option<Branch> {
+    fn hardest_match(&mut self, atoms: &Atoms, opposing: &[&[Conjunction]], depth: usize) -> Option<Branch> {
         let mut matching = Vec::new();
         for rule in opposing.iter().copied().flatten().filter(|rule| self.matches(atoms, rule)) {
             let open = rule.literals.iter().filter(|literal| self.assumed[literal.atom].is_none()).count();
@@ -206,7 +208,7 @@ impl Search {
         best
     }
 
-    fn ways_past(&mut self, atoms: &Atoms, rule: &Rule, depth: usize, probe: bool) -> Branch {
+    fn ways_past(&mut self, atoms: &Atoms, rule: &Conjunction, depth: usize, probe: bool) -> Branch {
         let mut branch =
             Branch { options: Vec::new(), tried: 0, trail_length: self.trail.len(), conflict: Conflict::default() };
         for &literal in &rule.literals {
@@ -242,17 +244,17 @@ impl Search {
             }
             self.trail.push(Undo::Assumed(literal));
         }
-        let mut doubt = None;
+        let mut unsure = None;
         for &literal in literals {
             if !holds(atoms, &self.model, literal) && !self.extend(atoms, literal) {
                 match self.repair(atoms, atoms.field_of(literal)) {
                     // Another field may still settle it.
-                    Err(conflict) if conflict.is_unsure => doubt = Some(conflict),
+                    Err(conflict) if conflict.is_unsure => unsure = Some(conflict),
                     result => result?,
                 }
             }
         }
-        doubt.map_or(Ok(()), Err)
+        unsure.map_or(Ok(()), Err)
     }
 
     /// Meets a literal by adding to a key that already has several values, which keeps true whatever was.
@@ -261,7 +263,7 @@ impl Search {
         if self.model[field].len() < 2 || !self.with_variables.is_empty() {
             return false;
         }
-        let problem = Problem { atoms, field, literals: &self.by_field[field], service: "" };
+        let problem = FieldProblem { atoms, field, literals: &self.by_field[field], service: "" };
         let Some(member) = problem.one_more(literal) else { return false };
         self.model[field].push(member);
         self.trail.push(Undo::Extended(field));
@@ -272,7 +274,8 @@ impl Search {
         let (fields, variables) = self.tied_to(atoms, field);
         let action = self.model[ACTION].first().map(|action| action.text.clone()).unwrap_or_default();
         let service = action.split(':').next().unwrap_or_default();
-        let problem = |field: &FieldId| Problem { atoms, field: *field, literals: &self.by_field[*field], service };
+        let problem =
+            |field: &FieldId| FieldProblem { atoms, field: *field, literals: &self.by_field[*field], service };
         let answer = if variables.is_empty() {
             problem(&field).solve(&|_| None).map(|members| vec![members])
         } else {

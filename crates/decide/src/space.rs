@@ -4,18 +4,23 @@ use policy_diff_core::principal::delegates;
 use policy_diff_core::scalar::canonical_base64;
 use policy_diff_core::unknown::has_symbol;
 use policy_diff_core::{Applicability, Clause, Effect, OperatorFamily, Quantifier, Statement, Target, Test, TextSet};
-use policy_diff_report::{Caller, CallerKind, ContextValue, Request, Side};
+use policy_diff_report::{Caller, CallerKind, ContextValue, PerSide, Request, Side};
 use policy_diff_source::Text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::atoms::{ACTION, Atom, Atoms, Count, FIRST_KEY, FieldId, Literal, PRINCIPAL, RESOURCE, kind_of};
-use crate::budget::Budget;
-use crate::search::{Model, Rule, Search};
-use crate::sets::{Kind, Syntax};
+use crate::answer::Answer;
+use crate::atoms::{Atom, Atoms, Count, Literal, kind_of};
+use crate::budget::StepBudget;
+use crate::demands::Demands;
+use crate::fields::{ACTION, FIRST_KEY, FieldId, PRINCIPAL, RESOURCE};
+use crate::formula::Ruling;
+use crate::search::{Assignment, Backtracker, Conjunction};
+use crate::sets::{SetKind, Syntax};
 
 /// Merging pays only when many rules may differ in one list alone.
 const MERGE_FROM_RULES: usize = 24;
 const MERGE_UP_TO_LITERALS: usize = 12;
+const REMEMBER_FROM_VALUES: usize = 8;
 
 /// What a clause comes to.
 #[derive(Clone, Copy)]
@@ -27,19 +32,22 @@ pub enum Truth {
 /// Statements by what they do, or one statement alone. An Allow is `direct` for the callers that it
 /// names other than through their account.
 #[derive(Clone, Default)]
-pub struct Rules {
-    pub deny: Vec<Rule>,
-    pub allow: Vec<Rule>,
-    pub direct: Vec<Rule>,
+pub struct ByRuling {
+    pub deny: Vec<Conjunction>,
+    pub allow: Vec<Conjunction>,
+    pub direct: Vec<Conjunction>,
 }
 
 pub struct Space {
     pub atoms: Atoms,
-    pub search: Search,
-    /// By side.
-    pub rules: [Rules; 2],
-    /// By side, then in the statements' order.
-    pub statements: [Vec<Rules>; 2],
+    pub search: Backtracker,
+    pub rules: PerSide<ByRuling>,
+    /// In the statements' order.
+    pub statements: PerSide<Vec<ByRuling>>,
+    /// Cases that hold of no request at all. One that asks for more needs no search.
+    pub ruled_out: Vec<Demands>,
+    /// The long clauses of formulas, which are asked about once for each of their values.
+    compiled: FxHashMap<(Target, bool, TextSet), Truth>,
     /// Some Allow is not wholly direct.
     pub has_strengths: bool,
     has_principals: bool,
@@ -73,39 +81,42 @@ pub fn conjunction(truths: impl IntoIterator<Item = Truth>) -> Option<Vec<Litera
 impl Space {
     /// With `is_free`, whatever the input does not show may be anything. Without, the statements
     /// must hold nothing unknown but expressions, whose symbols are read as ordinary text.
-    pub fn new(sides: [&[Statement]; 2], account: Option<&str>, is_free: bool, budget: Budget) -> Self {
+    pub fn new(sides: PerSide<&[Statement]>, account: Option<&str>, is_free: bool, budget: StepBudget) -> Self {
         let mut atoms = Atoms::new(is_free, budget);
         let clauses = || sides.into_iter().flatten().flat_map(|statement| &statement.clauses);
         clauses().for_each(|clause| atoms.survey(clause));
         let mut space = Self {
             atoms,
-            search: Search::default(),
+            search: Backtracker::default(),
             rules: Default::default(),
             statements: Default::default(),
+            ruled_out: Vec::new(),
+            compiled: FxHashMap::default(),
             has_strengths: false,
             has_principals: clauses().any(|clause| clause.target == Target::Principal),
             account: account.map(String::from),
         };
         space.statements =
             sides.map(|statements| statements.iter().map(|statement| space.statement(statement)).collect());
-        for side in 0..2 {
-            let mut pooled =
-                |pick: fn(&Rules) -> &Vec<Rule>| merged(&mut space.atoms, space.statements[side].iter().flat_map(pick));
+        for side in Side::BOTH {
+            let mut pooled = |pick: fn(&ByRuling) -> &Vec<Conjunction>| {
+                merged(&mut space.atoms, space.statements[side].iter().flat_map(pick))
+            };
             let direct = if space.has_strengths { pooled(|rules| &rules.direct) } else { Vec::new() };
             space.rules[side] =
-                Rules { deny: pooled(|rules| &rules.deny), allow: pooled(|rules| &rules.allow), direct };
+                ByRuling { deny: pooled(|rules| &rules.deny), allow: pooled(|rules| &rules.allow), direct };
         }
         space
     }
 
-    fn statement(&mut self, statement: &Statement) -> Rules {
+    fn statement(&mut self, statement: &Statement) -> ByRuling {
         let applicability = match statement.applicability {
             Applicability::Applies => Truth::Always(true),
             Applicability::Inert => Truth::Always(false),
             Applicability::Unknown => Truth::When(self.atoms.free("applies without a resource")),
         };
         let truths: Vec<Truth> = statement.clauses.iter().map(|clause| self.clause(clause)).collect();
-        let Some(matches) = conjunction(truths.into_iter().chain([applicability])) else { return Rules::default() };
+        let Some(matches) = conjunction(truths.into_iter().chain([applicability])) else { return ByRuling::default() };
         let denies = match &statement.effect {
             Effect::Allow => Truth::Always(false),
             Effect::Deny => Truth::Always(true),
@@ -113,14 +124,14 @@ impl Space {
         };
         let is_direct = if statement.effect == Effect::Deny { Truth::Always(true) } else { self.directness(statement) };
         self.has_strengths |= !matches!(is_direct, Truth::Always(true));
-        let rule = |more: &[Truth]| -> Vec<Rule> {
+        let rule = |more: &[Truth]| -> Vec<Conjunction> {
             let Some(mut literals) = conjunction(more.iter().copied()) else { return Vec::new() };
             literals.extend(&matches);
             literals.sort_unstable_by_key(|literal| (self.atoms.field_of(*literal), *literal));
             literals.dedup();
-            vec![Rule::new(literals)]
+            vec![Conjunction::new(literals)]
         };
-        Rules { deny: rule(&[denies]), allow: rule(&[!denies]), direct: rule(&[!denies, is_direct]) }
+        ByRuling { deny: rule(&[denies]), allow: rule(&[!denies]), direct: rule(&[!denies, is_direct]) }
     }
 
     /// Given that the Allow matches: whether it names the caller other than through the account.
@@ -147,7 +158,7 @@ impl Space {
         match direct {
             _ if clause.negated || direct == clause.set => Truth::Always(true),
             _ if direct.is_empty() => Truth::Always(false),
-            _ => Truth::When(self.atoms.any_of(PRINCIPAL, Kind::Callers { every_level: false }, direct)),
+            _ => Truth::When(self.atoms.any_of(PRINCIPAL, SetKind::Callers { every_level: false }, direct)),
         }
     }
 
@@ -165,15 +176,25 @@ impl Space {
                 );
             }
             Target::Condition(test) => return self.condition(test, &clause.set),
-            Target::Action => (ACTION, Kind::Words(Syntax::Action)),
-            Target::Resource => (RESOURCE, Kind::Words(Syntax::Arn)),
-            Target::Principal => (PRINCIPAL, Kind::Callers { every_level: clause.negated }),
+            Target::Action => (ACTION, SetKind::Words(Syntax::Action)),
+            Target::Resource => (RESOURCE, SetKind::Words(Syntax::Arn)),
+            Target::Principal => (PRINCIPAL, SetKind::Callers { every_level: clause.negated }),
         };
         let matches = match clause.contains("*") {
             true => Truth::Always(true),
             false => Truth::When(self.atoms.any_of(field, kind, clause.set.clone())),
         };
         if clause.negated { !matches } else { matches }
+    }
+
+    /// Like [`Space::clause`], at no cost for a clause that was asked about before.
+    pub fn asked_clause(&mut self, clause: &Clause) -> Truth {
+        if clause.set.len() < REMEMBER_FROM_VALUES {
+            return self.clause(clause);
+        }
+        let key = (clause.target.clone(), clause.negated, clause.set.clone());
+        let truth = self.compiled.get(&key).copied().unwrap_or_else(|| self.clause(clause));
+        *self.compiled.entry(key).or_insert(truth)
     }
 
     /// Whether one of a clause's values, alone, matches the request.
@@ -222,7 +243,7 @@ impl Space {
         }
     }
 
-    fn request(atoms: &Atoms, has_principals: bool, model: &Model) -> Request {
+    fn request(atoms: &Atoms, has_principals: bool, model: &Assignment) -> Request {
         let only = |field: FieldId| model[field].first().map_or("", |member| &member.text);
         let (kind, id) = policy_diff_core::principal::split(only(PRINCIPAL)).unwrap_or((CallerKind::Anonymous, ""));
         let keys = model.iter().zip(&atoms.symbols.fields).skip(FIRST_KEY).filter(|(members, _)| !members.is_empty());
@@ -241,27 +262,20 @@ impl Space {
         }
     }
 
-    /// A request that satisfies the goal and matches no rule of the groups picked.
-    pub fn seek(&mut self, goal: &[Literal], opposing: &[(Side, Group)]) -> crate::Answer<Request> {
-        let opposing: Vec<&[Rule]> =
-            opposing.iter().map(|(side, group)| self.rules[*side as usize].group(*group)).collect();
+    /// A request that satisfies the goal, and matches none of these rules nor any that the demands oppose.
+    pub fn seek(&mut self, goal: &[Literal], demands: Demands, avoided: &[Conjunction]) -> Answer<Request> {
+        let opposed = demands.opposed.iter().map(|(side, ruling)| self.rules[side].group(ruling));
+        let opposing: Vec<&[Conjunction]> = opposed.chain([avoided]).collect();
         self.search.run(&self.atoms, goal, &opposing, |model| Self::request(&self.atoms, self.has_principals, model))
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Group {
-    Deny,
-    Allow,
-    Direct,
-}
-
-impl Rules {
-    pub fn group(&self, group: Group) -> &[Rule] {
+impl ByRuling {
+    pub fn group(&self, group: Ruling) -> &[Conjunction] {
         match group {
-            Group::Deny => &self.deny,
-            Group::Allow => &self.allow,
-            Group::Direct => &self.direct,
+            Ruling::Denies => &self.deny,
+            Ruling::Allows => &self.allow,
+            Ruling::AllowsDirectly => &self.direct,
         }
     }
 }
@@ -280,7 +294,7 @@ fn readable(test: &Test, values: &TextSet) -> TextSet {
 }
 
 /// The rules once each, with those that differ in one list alone made into one.
-fn merged<'a>(atoms: &mut Atoms, rules: impl Iterator<Item = &'a Rule>) -> Vec<Rule> {
+fn merged<'a>(atoms: &mut Atoms, rules: impl Iterator<Item = &'a Conjunction>) -> Vec<Conjunction> {
     let mut seen = FxHashSet::default();
     let mut rules: Vec<Vec<Literal>> =
         rules.filter(|rule| seen.insert(&rule.literals)).map(|rule| rule.literals.clone()).collect();
@@ -292,16 +306,16 @@ fn merged<'a>(atoms: &mut Atoms, rules: impl Iterator<Item = &'a Rule>) -> Vec<R
             rules = merged_on(atoms, rules, field);
         }
     }
-    rules.into_iter().map(Rule::new).collect()
+    rules.into_iter().map(Conjunction::new).collect()
 }
 
 fn merged_on(atoms: &mut Atoms, rules: Vec<Vec<Literal>>, field: FieldId) -> Vec<Vec<Literal>> {
     let mut groups: Vec<(Vec<Literal>, Option<usize>, Vec<Literal>)> = Vec::new();
-    let mut group_of: FxHashMap<(Vec<Literal>, Kind), usize> = FxHashMap::default();
+    let mut group_of: FxHashMap<(Vec<Literal>, SetKind), usize> = FxHashMap::default();
     for rule in rules {
         let is_list = |literal: &Literal| {
             let atom = atoms.atoms[literal.atom];
-            let is_union = atoms.sets[atom.set].kind != Kind::Callers { every_level: true };
+            let is_union = atoms.sets[atom.set].kind != SetKind::Callers { every_level: true };
             literal.holds && atom.field == field && atom.count == Count::Some && !atom.outside && is_union
         };
         let Some(at) = rule.iter().take(MERGE_UP_TO_LITERALS).position(is_list) else {

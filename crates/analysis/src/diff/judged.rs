@@ -1,11 +1,15 @@
 //! Decides, value by value, whether an edit is a real change, and records it either way.
+//!
+//! A request that moves is matched by some statement on one side and not by its counterpart on the other, so it fails
+//! one of the counterpart's clauses, and through some value that differs. Asking about each such value in turn
+//! therefore accounts for every move.
 
 use std::cell::OnceCell;
 
 use policy_diff_core::{
     Clause, Effect, Entry, Statement, Target, Test, unclear_mix, unclear_operator, unclear_voiding,
 };
-use policy_diff_decide::{Comparison, Cover, Probe};
+use policy_diff_decide::{Comparison, Cover, Formula};
 use policy_diff_report::{AccessEffect, Change, PerSide, Reason, Side};
 use policy_diff_source::Text;
 use rustc_hash::FxHashSet;
@@ -76,18 +80,22 @@ impl<'a, 'c> Differ<'a, 'c> {
         &self.sides[side][index]
     }
 
-    pub fn probe(&mut self, (side, index): StatementId, not_matching: Option<&Clause>) -> Option<Probe> {
-        Some(self.comparison.as_mut()?.probe(side, index, not_matching))
-    }
-
-    pub fn may_matter(&mut self, probe: Option<Probe>, value: Option<(&Clause, &Entry)>) -> bool {
-        self.comparison.as_mut().zip(probe).is_some_and(|(comparison, probe)| comparison.may_matter(probe, value))
+    /// False only when it is proved that the statement decides no request that `not_matching` fails and `value` matches.
+    pub fn may_matter(
+        &mut self,
+        (side, index): StatementId,
+        not_matching: Option<&Clause>,
+        value: Option<(&Clause, &Entry)>,
+    ) -> bool {
+        let Some(comparison) = &mut self.comparison else { return false };
+        let outside = not_matching.map(|clause| !Formula::Passes(std::slice::from_ref(clause)));
+        let named = value.map(|(clause, entry)| Formula::Names(clause, &entry.normal));
+        !comparison.rules_out(&outside.into_iter().chain(named).fold(Formula::decided_by(side, index), Formula::and))
     }
 
     /// Whether the statement moves some request that `not_matching` does not match.
     pub fn matters_outside(&mut self, place: StatementId, not_matching: Option<&Clause>) -> bool {
-        let probe = self.probe(place, not_matching);
-        self.may_matter(probe, None)
+        self.may_matter(place, not_matching, None)
     }
 
     /// Whether a statement that differs on this side holds the value in that element.

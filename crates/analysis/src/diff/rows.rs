@@ -24,12 +24,12 @@ pub enum Mark {
 
 /// One row: for each side, an entry and its mark.
 #[derive(Default)]
-pub struct Line<'a> {
+pub struct AlignedValue<'a> {
     pub entries: PerSide<Option<&'a Entry>>,
     pub marks: PerSide<Mark>,
 }
 
-impl<'a> Line<'a> {
+impl<'a> AlignedValue<'a> {
     pub fn lone(side: Side, entry: &'a Entry, mark: Mark) -> Self {
         let mut line = Self::default();
         (line.entries[side], line.marks[side]) = (Some(entry), mark);
@@ -43,25 +43,25 @@ impl<'a> Line<'a> {
 
 /// The values of both clauses in the order of `after`, each removed one near its old neighbours.
 /// Also says whether the values in common changed order.
-pub fn align<'a>(before: &'a Clause, after: &'a Clause) -> (Vec<Line<'a>>, bool) {
+pub fn align<'a>(before: &'a Clause, after: &'a Clause) -> (Vec<AlignedValue<'a>>, bool) {
     let mut lines = Vec::with_capacity(after.entries.len());
     let (mut old, mut new) = (distinct(before).into_iter().peekable(), distinct(after).into_iter().peekable());
     let mut by_normal: Option<FxHashMap<&str, &Entry>> = None;
     loop {
         match (old.peek().copied(), new.peek().copied()) {
-            (Some(b), Some(a)) if same(&b.normal, &a.normal) => lines.push(Line::kept(b, a)),
+            (Some(b), Some(a)) if same(&b.normal, &a.normal) => lines.push(AlignedValue::kept(b, a)),
             (Some(b), _) if !after.contains(&b.normal) => {
-                lines.extend(old.next().map(|b| Line::lone(Side::Before, b, Mark::Plain)));
+                lines.extend(old.next().map(|b| AlignedValue::lone(Side::Before, b, Mark::Plain)));
                 continue;
             }
             (_, Some(a)) if !before.contains(&a.normal) => {
-                lines.extend(new.next().map(|a| Line::lone(Side::After, a, Mark::Plain)));
+                lines.extend(new.next().map(|a| AlignedValue::lone(Side::After, a, Mark::Plain)));
                 continue;
             }
             (Some(_), Some(a)) => {
                 let by_normal = by_normal
                     .get_or_insert_with(|| before.entries.iter().map(|entry| (&*entry.normal, entry)).collect());
-                lines.extend(by_normal.get(&*a.normal).map(|b| Line::kept(b, a)));
+                lines.extend(by_normal.get(&*a.normal).map(|b| AlignedValue::kept(b, a)));
             }
             _ => return (lines, by_normal.is_some()),
         }
@@ -87,7 +87,7 @@ pub fn qualifier_of(clause: &Clause, entry: &Entry) -> Option<String> {
 }
 
 /// Puts each removed value beside the added one that it resembles.
-fn join_near_identical(lines: &mut Vec<Line>) {
+fn join_near_identical(lines: &mut Vec<AlignedValue>) {
     let lone = |side: Side| -> Vec<(usize, &Entry)> {
         lines
             .iter()
@@ -134,8 +134,8 @@ pub fn row(texts: PerSide<Option<&str>>, marks: PerSide<Mark>) -> Row {
 }
 
 /// One view, or one for each type of principal.
-pub fn draw(clause: &Clause, lines: Vec<Line>, views: &mut Vec<ElementView>) {
-    let mut groups: Vec<(Option<&str>, Vec<Line>)> = Vec::new();
+pub fn draw(clause: &Clause, lines: Vec<AlignedValue>, views: &mut Vec<ElementView>) {
+    let mut groups: Vec<(Option<&str>, Vec<AlignedValue>)> = Vec::new();
     if clause.target == Target::Principal {
         for line in lines {
             let kind = line.entries.iter().rev().flatten().next().and_then(|entry| principal_type(entry));

@@ -7,7 +7,7 @@ use policy_diff_report::{AccessEffect, ElementView, PerSide, Reason, Side, State
 use super::hidden::clause_name;
 use super::judged::{Differ, StatementId, access, values_of};
 use super::pairing::{Partner, same_subject};
-use super::rows::{Line, Mark, align, distinct, draw, draw_effect, draw_label, heading};
+use super::rows::{AlignedValue, Mark, align, distinct, draw, draw_effect, draw_label, heading};
 use crate::twins::same_clause;
 
 /// The index of each statement of a pair.
@@ -60,7 +60,11 @@ fn draw_lone(side: Side, clause: &Clause, mark: &Mark, views: &mut Vec<ElementVi
     if clause.entries.is_empty() {
         return draw_label(clause, PerSide::from_fn(|each| each == side), mark, views);
     }
-    draw(clause, distinct(clause).into_iter().map(|entry| Line::lone(side, entry, mark.clone())).collect(), views);
+    draw(
+        clause,
+        distinct(clause).into_iter().map(|entry| AlignedValue::lone(side, entry, mark.clone())).collect(),
+        views,
+    );
 }
 
 /// A statement shown on one side, with nothing said about it.
@@ -141,7 +145,7 @@ impl<'a> Differ<'a, '_> {
         }
         // Naming a caller whose account is already listed can still strengthen an Allow.
         let is_ranked = new.target == Target::Principal && !new.negated && after.effect != Effect::Deny;
-        let mut probes = PerSide::new(None, None);
+
         for line in &mut lines {
             let (side, entry) = match (line.entries.before, line.entries.after) {
                 (Some(before), Some(entry)) => {
@@ -154,11 +158,9 @@ impl<'a> Differ<'a, '_> {
             };
             // The side whose statement matches the requests that this value decides.
             let wider = if new.excludes() { side.other() } else { side };
-            let probe = *probes[wider].get_or_insert_with(|| {
-                self.probe((wider, pair[wider]), Some(clauses[wider.other()]).filter(|_| !is_ranked))
-            });
+            let narrower = Some(clauses[wider.other()]).filter(|_| !is_ranked);
             let (place, clause) = ((side, pair[side]), clauses[side]);
-            line.marks[side] = if is_recast || self.may_matter(probe, Some((clause, entry))) {
+            line.marks[side] = if is_recast || self.may_matter((wider, pair[wider]), narrower, Some((clause, entry))) {
                 self.real(place, clause, Some(entry), access(self.statement(place), wider == Side::After))
             } else {
                 self.quiet(place, clause, entry, Some(clauses[side.other()]))
@@ -246,21 +248,23 @@ impl<'a> Differ<'a, '_> {
         if !statement.is_unknown() && self.may_be_hidden_on[side.other()] {
             return Some(lone_view(side, statement));
         }
-        let (effect, probe) = (access(statement, side == Side::After), self.probe(place, None));
+        let effect = access(statement, side == Side::After);
         let key = self.key_clause(side, statement);
         let mut lines = Vec::new();
         if let Some(clause) = key {
             for entry in distinct(clause) {
-                let is_real = self.may_matter(probe, Some((clause, entry)));
+                let is_real = self.may_matter(place, None, Some((clause, entry)));
                 let mark = if is_real {
                     self.real(place, clause, Some(entry), effect)
                 } else {
                     self.quiet(place, clause, entry, None)
                 };
-                lines.push(Line::lone(side, entry, mark));
+                lines.push(AlignedValue::lone(side, entry, mark));
             }
-        } else if let Some(clause) =
-            statement.clause(&Target::Action).or(statement.clauses.first()).filter(|_| self.may_matter(probe, None))
+        } else if let Some(clause) = statement
+            .clause(&Target::Action)
+            .or(statement.clauses.first())
+            .filter(|_| self.may_matter(place, None, None))
         {
             self.real_clause(place, clause, effect);
         } else {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use policy_diff_catalogue::{Action, Actions};
 use policy_diff_core::{Effect, Target};
-use policy_diff_decide::{Direction, PerDirection};
+use policy_diff_decide::{Answer, Direction, Formula, PerDirection};
 use policy_diff_report::{ActionDelta, ActionGroup};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -53,17 +53,18 @@ impl Inquiry<'_, '_> {
     pub(super) fn action_delta(&mut self, catalogue: &Actions, classes: &[Vec<Action>]) -> Option<ActionDelta> {
         // Where nothing is ever allowed, as in many organisation policies, what is denied is all that moves.
         let only_denies = self.before.iter().chain(self.after).all(|statement| statement.effect == Effect::Deny);
-        let (mut moved, mut other_moves) = (PerDirection::<Vec<Action>>::default(), false);
+        let (mut moved, mut others_may_move) = (PerDirection::<Vec<Action>>::default(), false);
         let budget = self.comparison.budget().clone();
         for class in classes.iter().take_while(|_| !budget.is_spent()) {
             let region = [region::action(class.first()?.name)];
             for direction in Direction::BOTH {
-                if self.comparison.moved_within(direction, &region).is_none() {
-                    continue;
-                }
-                match only_denies || self.comparison.access_within(direction, &region).is_some() {
-                    true => moved[direction].extend(class),
-                    false => other_moves = true,
+                let counted = if only_denies { Formula::moves(direction) } else { Formula::access_moves(direction) };
+                match self.comparison.find(&counted.within(&region)) {
+                    Answer::Found(_) => moved[direction].extend(class),
+                    _ => {
+                        others_may_move =
+                            others_may_move || !self.comparison.rules_out(&Formula::moves(direction).within(&region))
+                    }
                 }
             }
         }
@@ -75,7 +76,7 @@ impl Inquiry<'_, '_> {
         let mut summary = counts.map(|(verb, actions)| count(verb, actions)).collect::<Vec<_>>().join("; ");
         match summary.get_mut(..1) {
             Some(first) => first.make_ascii_uppercase(),
-            None if other_moves || self.moves_something_unlisted(catalogue) => return None,
+            None if others_may_move || self.may_move_something_unlisted(catalogue) => return None,
             None => summary = "Differs only in future actions".into(),
         }
         let (gained, lost) = (groups(moved.more), groups(moved.less));
@@ -83,14 +84,15 @@ impl Inquiry<'_, '_> {
     }
 
     /// The catalogue lacks some real names and retired services, and neither is a future action.
-    fn moves_something_unlisted(&mut self, catalogue: &Actions) -> bool {
+    fn may_move_something_unlisted(&mut self, catalogue: &Actions) -> bool {
         let is_listed = |pattern: &str| match head(pattern).split_inclusive(':').next() {
             Some(service) if is_wildcard(pattern) => catalogue.starting_with(service).len() > 0,
             _ => is_wildcard(pattern) || catalogue.get(pattern).is_some(),
         };
         let mut unlisted = self.touches.iter().filter(|touch| !is_listed(touch.pattern()));
-        unlisted
-            .any(|touch| self.comparison.moved_within(touch.direction(), &[region::action(touch.pattern())]).is_some())
+        unlisted.any(|touch| {
+            !self.comparison.rules_out(&Formula::moves(touch.direction()).within(&[region::action(touch.pattern())]))
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Findings about an identity's own policies: what its holder can newly do.
 
 use policy_diff_core::{Clause, Target};
-use policy_diff_decide::{Direction, decision};
+use policy_diff_decide::{Answer, decision};
 use policy_diff_report::{Level, Request, Side};
 
 use super::rules::{Call, ROLE};
@@ -55,20 +55,19 @@ impl Inquiry<'_, '_> {
                 continue;
             }
             let launching = self.region_of(*launch);
-            let Some(launched) = self.comparison.allowed_within(Side::After, &launching) else { continue };
+            let Some(launched) = self.allowed(Side::After, &launching).found() else { continue };
             let mut passing = self.region_of(pass);
             passing.push(region::condition(
                 "StringEquals",
                 "iam:PassedToService",
                 &[&format!("{service}.amazonaws.com")],
             ));
-            let newly_passed = self.comparison.access_within(Direction::More, &passing);
-            found.extend(match newly_passed {
-                Some(passed) => Some((launch.0, passed.request.clone(), passed.request)),
-                None if self.never_allowed_before(&launching) => {
-                    self.comparison.allowed_within(Side::After, &passing).map(|passed| (launch.0, passed, launched))
+            found.extend(match self.gained(&passing) {
+                Answer::Found(passed) => Some((launch.0, passed.request.clone(), passed.request)),
+                _ if self.is_new(&launching) => {
+                    self.allowed(Side::After, &passing).found().map(|passed| (launch.0, passed, launched))
                 }
-                None => None,
+                _ => None,
             });
         }
         let mut found: Vec<_> =
@@ -81,13 +80,22 @@ impl Inquiry<'_, '_> {
         Some(Evidence { detail, request: Some(request.clone()), is_limited: !grant.is_broad })
     }
 
+    /// For a region with an allowed request: none was allowed before or, where that is undecided, one surely was not.
+    fn is_new(&mut self, region: &[Clause]) -> bool {
+        match self.allowed(Side::Before, region) {
+            Answer::Impossible => true,
+            Answer::Undecided => self.gained(region).found().is_some(),
+            Answer::Found(_) => false,
+        }
+    }
+
     /// A newly allowed request for the call, on every resource of its type if there is one.
     fn newly(&mut self, call: Call) -> Option<Request> {
         if !self.may_gain(call.0) {
             return None;
         }
         let region = self.region_of(call);
-        let any = self.comparison.access_within(Direction::More, &region)?;
+        let any = self.gained(&region).found()?;
         // No pattern narrower than the whole type matches a name that its author never saw.
         let unnamed = call
             .1
@@ -95,7 +103,7 @@ impl Inquiry<'_, '_> {
             .map(|kind| format!("arn:{}:{}example", self.partition, kind.trim_end_matches('?')));
         let broad = unnamed.and_then(|arn| {
             let arn = Clause::of(Target::Resource, [arn.as_str()]);
-            self.comparison.access_within(Direction::More, &[region, vec![arn]].concat())
+            self.gained(&[region, vec![arn]].concat()).found()
         });
         Some(Request { action: call.0.into(), ..broad.unwrap_or(any).request })
     }

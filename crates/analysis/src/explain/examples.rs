@@ -3,7 +3,7 @@
 use policy_diff_catalogue::Action;
 use policy_diff_core::Target;
 use policy_diff_decide::evaluate::decide;
-use policy_diff_decide::{Direction, Move};
+use policy_diff_decide::{Direction, Formula, Witness};
 use policy_diff_report::{AccessLevel, Level, Request};
 
 use super::touched::{Touch, matches};
@@ -21,25 +21,26 @@ impl Inquiry<'_, '_> {
     }
 
     /// A move of the same kind, with the most dangerous real action that suits its resource.
-    pub(super) fn most_telling(&mut self, example: &Move, classes: &[Vec<Action>]) -> Option<Move> {
+    pub(super) fn most_telling(&mut self, example: &Witness, classes: &[Vec<Action>]) -> Option<Witness> {
         let changes_access = (example.before > Level::None) != (example.after > Level::None);
         let worst = if changes_access { self.worst_access(example.direction(), classes) } else { None };
         self.with_real_action(worst.as_ref().unwrap_or(example), classes).or(worst)
     }
 
     /// The search stops at the first statement that moves, which need not be the one that matters.
-    fn worst_access(&mut self, direction: Direction, classes: &[Vec<Action>]) -> Option<Move> {
+    fn worst_access(&mut self, direction: Direction, classes: &[Vec<Action>]) -> Option<Witness> {
         let budget = self.comparison.budget().clone();
         let patterns: Vec<_> =
             self.touches.iter().filter(|touch| touch.direction() == direction).map(Touch::pattern).collect();
         let is_touched =
             |name: &&str| budget.spend(10 * patterns.len()) && patterns.iter().any(|pattern| matches(pattern, name));
         let mut moves = Fit::to("*").best_of(classes).filter(is_touched).take(MOST_TRIED).filter_map(|name| {
-            let found = self.comparison.access_within(direction, &[region::action(name)])?;
+            let found =
+                self.comparison.find(&Formula::access_moves(direction).within(&[region::action(name)])).found()?;
             self.comparison.replay(direction, Request { action: name.into(), ..found.request })
         });
         // A statement pairs each of its actions with each resource, and AWS never sends most of those pairs.
-        let is_likely = |Move { request, .. }: &Move| {
+        let is_likely = |Witness { request, .. }: &Witness| {
             request.resource.split(':').nth(2).is_none_or(|service| request.action.split(':').next() == Some(service))
         };
         let first = moves.next()?;
@@ -47,7 +48,7 @@ impl Inquiry<'_, '_> {
     }
 
     /// The same request with the best real action that replays to the same levels.
-    fn with_real_action(&mut self, example: &Move, classes: &[Vec<Action>]) -> Option<Move> {
+    fn with_real_action(&mut self, example: &Witness, classes: &[Vec<Action>]) -> Option<Witness> {
         // The statement behind the move is the Deny on one side, or else the stronger Allow.
         let is_before =
             example.before == Level::Deny || (example.after != Level::Deny && example.before > example.after);

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use policy_diff_core::principal::{Identity, is_account_id};
 use policy_diff_core::template::{Segment, segments};
 use policy_diff_core::{Clause, Effect, Statement, Target};
-use policy_diff_decide::Direction;
-use policy_diff_report::{PolicyKind, Request};
+use policy_diff_decide::Answer;
+use policy_diff_report::{PolicyKind, Request, Side};
 
 use super::region::{clauses, condition, tests};
 use super::wording::{Grant, listed};
@@ -128,7 +128,7 @@ impl Inquiry<'_, '_> {
         let guessed = resources.filter_map(|arn| arn.split(':').nth(4)).filter(|_| self.account.is_none());
         let mut known: BTreeSet<_> = guessed.chain(self.account).collect();
         known.extend(named_accounts(self.before.iter().filter(|old| old.effect == Effect::Allow)).into_keys());
-        let mut found = Vec::new();
+        let (mut found, mut had_none) = (Vec::new(), true);
         for (account, (caller, source_keys)) in named.into_iter().filter(|(account, _)| !known.contains(account)) {
             if self.comparison.budget().is_spent() {
                 break;
@@ -137,10 +137,13 @@ impl Inquiry<'_, '_> {
             let mut ways = vec![[vec![principal(&[&caller])], from.clone()].concat()];
             let through_a_service = |key| [principal(&["Service:*"]), condition("Null", key, &["false"])];
             ways.extend(source_keys.into_iter().map(|key| [&through_a_service(key)[..], &from].concat()));
-            let Some(gain) = ways.iter().find_map(|way| self.comparison.access_within(Direction::More, way)) else {
+            let Some(gain) = ways.iter().find_map(|way| self.gained(way).found()) else {
                 continue;
             };
-            if ways.iter().all(|way| self.never_allowed_before(way)) {
+            let earlier =
+                ways.iter().fold(Answer::Impossible, |answer, way| answer.or_else(|| self.allowed(Side::Before, way)));
+            if !matches!(earlier, Answer::Found(_)) {
+                had_none &= earlier.is_impossible();
                 found.push((account, gain.request));
             }
         }
@@ -148,6 +151,8 @@ impl Inquiry<'_, '_> {
         let (_, request) = found.into_iter().next()?;
         let call = Grant::of(self.after, &request).call();
         let detail = match accounts.len() {
+            1 if !had_none => format!("{} can now call {call}", accounts[0]),
+            _ if !had_none => format!("{} gain access; the first can now call {call}", listed(&accounts)),
             1 => format!("{} had no access, and can now call {call}", accounts[0]),
             _ if self.comparison.budget().is_spent() => {
                 format!("{} and others had no access; the first can now call {call}", accounts[0])
@@ -173,8 +178,9 @@ impl Inquiry<'_, '_> {
                 // The statement's other tests stay as they were; any other key is a stranger's.
                 let is_free =
                     |clause: &&Clause| tests_guard(clause) || !kept.iter().any(|other| same_key(clause, other));
-                let region: Vec<_> = kept.iter().copied().chain(from.iter().filter(is_free)).cloned().collect();
-                let request = self.comparison.access_within(Direction::More, &region)?.request;
+                let known = kept.iter().copied().filter(|clause| clause.unknown_cause().is_none());
+                let region: Vec<_> = known.chain(from.iter().filter(is_free)).cloned().collect();
+                let request = self.gained(&region).found()?.request;
                 let keys = tests(statement).filter(|(_, clause)| lost.iter().any(|other| same_key(clause, other)));
                 let keys: Vec<_> = keys.map(|(test, _)| &*test.written_key).collect();
                 let caller = request.principal.as_ref().map(|caller| caller.id.as_str()).filter(|id| !id.is_empty());
@@ -191,7 +197,7 @@ impl Inquiry<'_, '_> {
 
     fn newly_for(&mut self, caller: &str, account: &str) -> Option<Request> {
         let region = [vec![principal(&[caller])], self.coming_from(account)].concat();
-        Some(self.comparison.access_within(Direction::More, &region)?.request)
+        Some(self.gained(&region).found()?.request)
     }
 
     fn coming_from(&self, account: &str) -> Vec<Clause> {

@@ -1,18 +1,18 @@
 //! Runs the table of rules.
 
-use policy_diff_core::{Clause, Effect, Target};
-use policy_diff_decide::Direction;
+use policy_diff_core::{Effect, Target};
 use policy_diff_decide::evaluate::decide;
+use policy_diff_decide::{Direction, Formula};
 use policy_diff_report::{Level, Request, Severity, Side};
 
-use super::rules::{Check, RULES, Rule};
+use super::rules::{Check, FindingRule, RULES};
 use super::touched::matches;
 use super::wording::Grant;
 use super::{Evidence, Inquiry, region};
 
 /// A rule of the table that the change sets off.
 pub struct FiredRule {
-    pub rule: &'static Rule,
+    pub rule: &'static FindingRule,
     pub severity: Severity,
     /// What is now possible, in the policy's own words.
     pub detail: String,
@@ -20,7 +20,7 @@ pub struct FiredRule {
 }
 
 impl FiredRule {
-    fn new(rule: &'static Rule, Evidence { detail, request, is_limited }: Evidence) -> Self {
+    fn new(rule: &'static FindingRule, Evidence { detail, request, is_limited }: Evidence) -> Self {
         let severity = if is_limited && rule.severity == Severity::High { Severity::Medium } else { rule.severity };
         Self { rule, severity, detail, request }
     }
@@ -67,11 +67,6 @@ impl Inquiry<'_, '_> {
         self.gains.iter().any(|pattern| matches(pattern, action))
     }
 
-    /// False too when the steps ran out before it was settled.
-    pub(super) fn never_allowed_before(&mut self, region: &[Clause]) -> bool {
-        self.comparison.allowed_within(Side::Before, region).is_none() && !self.comparison.budget().is_spent()
-    }
-
     fn lifted_deny(&mut self) -> Option<Evidence> {
         let gone =
             self.touches.iter().filter(|touch| touch.side == Side::Before && touch.statement.effect == Effect::Deny);
@@ -79,10 +74,10 @@ impl Inquiry<'_, '_> {
         denies.dedup_by(|a, b| std::ptr::eq(*a, *b));
         let budget = self.comparison.budget().clone();
         let lifted = denies.into_iter().take_while(|_| !budget.is_spent()).find_map(|deny| {
-            let now_allowed = self.comparison.access_within(Direction::More, &deny.clauses);
-            now_allowed.or_else(|| self.comparison.moved_within(Direction::More, &deny.clauses))
-        });
-        let lifted = lifted.filter(|found| found.before == Level::Deny)?;
+            let lifted = || Formula::crosses(Direction::More, Level::None).within(&deny.clauses);
+            let now_allowed = self.comparison.find(&lifted().and(Formula::allowed(Side::After)));
+            now_allowed.or_else(|| self.comparison.find(&lifted())).found()
+        })?;
         let place = decide(self.before, &lifted.request, self.account).1?.place();
         let grant = Grant::of(self.before, &lifted.request);
         let detail =

@@ -15,10 +15,10 @@ mod warnings;
 mod wording;
 
 use policy_diff_catalogue::Data;
-use policy_diff_core::{Legend, Statement};
-use policy_diff_decide::{Comparison, Direction, Move, Outcome};
+use policy_diff_core::{Clause, Legend, Statement};
+use policy_diff_decide::{Answer, Comparison, Conclusion, Direction, Formula, Witness};
 use policy_diff_inventory::Role;
-use policy_diff_report::{ActionDelta, PerSide, PolicyKind, Proof, Request, Warning};
+use policy_diff_report::{ActionDelta, PerSide, PolicyKind, Proof, Request, Side, Warning};
 
 pub use self::findings::{FiredRule, boundary_removed};
 use self::touched::Touch;
@@ -45,7 +45,7 @@ pub struct Explanation {
     pub warnings: Vec<Warning>,
     pub actions: Option<ActionDelta>,
     /// The verdict's examples, each with the most telling real action.
-    pub examples: Vec<Move>,
+    pub examples: Vec<Witness>,
     /// The list of AWS's actions was not loaded, and would add to this.
     pub wants_catalogue: bool,
 }
@@ -84,7 +84,7 @@ pub fn explain<'p>(
     sides: PerSide<&'p [Statement]>,
     pairing: &Pairing,
     comparison: &mut Comparison<'p>,
-    outcome: &Outcome,
+    conclusion: &Conclusion,
     circumstances: Circumstances<'p>,
     data: &Data,
 ) -> Explanation {
@@ -94,7 +94,7 @@ pub fn explain<'p>(
     let partition = region::partition(after);
     let mut inquiry =
         Inquiry { before, after, comparison, kind, account, grants: !role.is_cap(), partition, touches, gains };
-    let findings = if outcome.proofs.more == Proof::Proven { inquiry.findings() } else { Vec::new() };
+    let findings = if conclusion.proofs.more == Proof::Proven { inquiry.findings() } else { Vec::new() };
     let legend = Legend::of(sides.into_iter().flatten().take_while(|_| !findings.is_empty()));
     let for_a_person = |fired: FiredRule| FiredRule {
         detail: legend.spell(&fired.detail).into(),
@@ -103,27 +103,36 @@ pub fn explain<'p>(
     };
     Explanation {
         findings: findings.into_iter().map(for_a_person).collect(),
-        ..inquiry.by_catalogue(outcome, circumstances, data)
+        ..inquiry.by_catalogue(conclusion, circumstances, data)
     }
 }
 
 impl Inquiry<'_, '_> {
+    /// A request in the region that is allowed now, and was not.
+    fn gained(&mut self, region: &[Clause]) -> Answer<Witness> {
+        self.comparison.find(&Formula::access_moves(Direction::More).within(region))
+    }
+
+    fn allowed(&mut self, side: Side, region: &[Clause]) -> Answer<Request> {
+        self.comparison.find(&Formula::allowed(side).within(region)).map(|witness| witness.request)
+    }
+
     /// All that needs AWS's list of actions.
-    fn by_catalogue(&mut self, outcome: &Outcome, circumstances: Circumstances, data: &Data) -> Explanation {
+    fn by_catalogue(&mut self, conclusion: &Conclusion, circumstances: Circumstances, data: &Data) -> Explanation {
         // The text of an attached policy is not part of this change.
         let introduced = if circumstances.is_linked { Vec::new() } else { self.introduced_actions() };
-        let is_proved = outcome.proofs.contains(&Proof::Proven) && !circumstances.is_sensitive;
+        let is_proved = conclusion.proofs.contains(&Proof::Proven) && !circumstances.is_sensitive;
         let spells_out = is_proved && self.has_changed_wildcard();
         let needs_classes =
-            spells_out || (is_proved && outcome.examples.iter().any(|found| self.is_made_up(&found.request)));
+            spells_out || (is_proved && conclusion.examples.iter().any(|found| self.is_made_up(&found.request)));
         let wants_catalogue = needs_classes || !introduced.is_empty();
         let Some(catalogue) = wants_catalogue.then(|| data.actions()).flatten() else {
-            return Explanation { examples: outcome.examples.clone(), wants_catalogue, ..Explanation::default() };
+            return Explanation { examples: conclusion.examples.clone(), wants_catalogue, ..Explanation::default() };
         };
         let warnings = self.unknown_actions(&introduced, catalogue);
         let named = self.touches.iter().filter_map(|touch| catalogue.get(touch.pattern()));
         let classes = if needs_classes { self.classes(catalogue) } else { named.map(|action| vec![action]).collect() };
-        let examples = outcome
+        let examples = conclusion
             .examples
             .iter()
             .map(|found| self.most_telling(found, &classes).unwrap_or_else(|| found.clone()))

@@ -2,7 +2,7 @@
 
 use policy_diff_report::Severity::{self, Critical, High, Medium};
 
-pub struct Rule {
+pub struct FindingRule {
     pub code: &'static str,
     /// A grant that is limited to named resources, or by a condition, lowers `High` to `Medium`.
     pub severity: Severity,
@@ -57,8 +57,8 @@ const KEY: &str = "kms:*:*:key/*";
 const ADMINISTRATOR: Option<&str> = Some("administrator-access");
 
 /// Within a severity, findings keep this order.
-pub const RULES: &[Rule] = &[
-    Rule {
+pub const RULES: &[FindingRule] = &[
+    FindingRule {
         code: "public-access",
         severity: Critical,
         name: "Public access",
@@ -66,7 +66,7 @@ pub const RULES: &[Rule] = &[
         check: Check::Stranger,
         implied_by: None,
     },
-    Rule {
+    FindingRule {
         code: "open-federation",
         severity: Critical,
         name: "Open to every user of an identity provider",
@@ -74,7 +74,7 @@ pub const RULES: &[Rule] = &[
         check: Check::SharedProvider(&["token.actions.githubusercontent.com", "gitlab.com", "app.terraform.io"]),
         implied_by: None,
     },
-    Rule {
+    FindingRule {
         code: "administrator-access",
         severity: Critical,
         name: "Administrator access",
@@ -82,7 +82,7 @@ pub const RULES: &[Rule] = &[
         check: Check::EveryService(true),
         implied_by: None,
     },
-    Rule {
+    FindingRule {
         code: "every-service",
         severity: High,
         name: "Access to services that it does not name",
@@ -90,7 +90,7 @@ pub const RULES: &[Rule] = &[
         check: Check::EveryService(false),
         implied_by: ADMINISTRATOR,
     },
-    Rule {
+    FindingRule {
         code: "outside-account",
         severity: High,
         name: "A new account",
@@ -98,7 +98,7 @@ pub const RULES: &[Rule] = &[
         check: Check::NewAccount,
         implied_by: None,
     },
-    Rule {
+    FindingRule {
         code: "external-id-lost",
         severity: High,
         name: "No external id needed",
@@ -106,7 +106,7 @@ pub const RULES: &[Rule] = &[
         check: Check::LostTest(&["sts:externalid"]),
         implied_by: None,
     },
-    Rule {
+    FindingRule {
         code: "source-test-lost",
         severity: High,
         name: "No source test",
@@ -114,7 +114,7 @@ pub const RULES: &[Rule] = &[
         check: Check::LostTest(&["aws:sourcearn", "aws:sourceaccount", "aws:sourceowner", "aws:sourceorgid"]),
         implied_by: Some("public-access"),
     },
-    Rule {
+    FindingRule {
         code: "oidc-subject-lost",
         severity: High,
         name: "No subject test",
@@ -122,7 +122,7 @@ pub const RULES: &[Rule] = &[
         check: Check::LostTest(&[":sub"]),
         implied_by: Some("open-federation"),
     },
-    Rule {
+    FindingRule {
         code: "boundary-removed",
         severity: High,
         name: "Permissions boundary removed",
@@ -130,7 +130,7 @@ pub const RULES: &[Rule] = &[
         check: Check::BoundaryRemoved,
         implied_by: None,
     },
-    Rule {
+    FindingRule {
         code: "permission-editing",
         severity: High,
         name: "Can raise permissions",
@@ -152,7 +152,7 @@ pub const RULES: &[Rule] = &[
         ]),
         implied_by: ADMINISTRATOR,
     },
-    Rule {
+    FindingRule {
         code: "identity-takeover",
         severity: High,
         name: "Can become another identity",
@@ -165,7 +165,7 @@ pub const RULES: &[Rule] = &[
         ]),
         implied_by: ADMINISTRATOR,
     },
-    Rule {
+    FindingRule {
         code: "pass-role",
         severity: High,
         name: "Can run code as another role",
@@ -186,7 +186,7 @@ pub const RULES: &[Rule] = &[
         ]),
         implied_by: ADMINISTRATOR,
     },
-    Rule {
+    FindingRule {
         code: "workload-takeover",
         severity: High,
         name: "Can take over a workload",
@@ -203,7 +203,7 @@ pub const RULES: &[Rule] = &[
         ]),
         implied_by: ADMINISTRATOR,
     },
-    Rule {
+    FindingRule {
         code: "resource-policy-editing",
         severity: High,
         name: "Can rewrite a resource's policy",
@@ -221,7 +221,7 @@ pub const RULES: &[Rule] = &[
         ]),
         implied_by: ADMINISTRATOR,
     },
-    Rule {
+    FindingRule {
         code: "assume-any-role",
         severity: Medium,
         name: "Can assume any role",
@@ -229,7 +229,7 @@ pub const RULES: &[Rule] = &[
         check: Check::Calls(&[Call("sts:AssumeRole", "iam::*:role/0anything0")]),
         implied_by: ADMINISTRATOR,
     },
-    Rule {
+    FindingRule {
         code: "deny-removed",
         severity: Medium,
         name: "A Deny was removed or narrowed",

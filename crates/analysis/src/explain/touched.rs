@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use policy_diff_catalogue::{Action, Actions};
 use policy_diff_core::{Clause, Effect, Entry, Statement, Target, TextSet};
 use policy_diff_decide::evaluate::Asked;
-use policy_diff_decide::{Budget, Direction};
+use policy_diff_decide::{Direction, StepBudget};
 use policy_diff_report::{PerSide, Request, Side};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -99,7 +99,7 @@ pub fn matches(pattern: &str, action: &str) -> bool {
 pub fn real<'c, 'p>(
     catalogue: &'c Actions,
     pattern: &'p str,
-    budget: &Budget,
+    budget: &StepBudget,
 ) -> impl Iterator<Item = Action<'c>> + use<'c, 'p> {
     let nearby = catalogue.starting_with(head(pattern));
     let count = if is_wildcard(pattern) { nearby.len() } else { 1 };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use policy_diff_core::{Entry, Statement, Version};
-use policy_diff_decide::{Direction, Move, PerDirection};
+use policy_diff_decide::{Direction, PerDirection, Witness};
 use policy_diff_report::{Cause, Level, Proof};
 
 use crate::load::Loaded;
@@ -19,7 +19,7 @@ pub enum Assumption {
 pub fn list(
     loaded: &Loaded,
     proofs: PerDirection<Proof>,
-    examples: &[Move],
+    examples: &[Witness],
     readings: &BTreeSet<&str>,
     account: Option<&str>,
 ) -> Vec<Assumption> {
@@ -61,7 +61,7 @@ pub fn list(
 }
 
 /// Some direction is shown only by a request that is allowed on both sides.
-fn rests_on_strength(examples: &[Move]) -> bool {
+fn rests_on_strength(examples: &[Witness]) -> bool {
     Direction::BOTH.into_iter().any(|direction| {
         let mut examples = examples.iter().filter(|found| found.direction() == direction).peekable();
         examples.peek().is_some() && examples.all(|found| found.before.min(found.after) == Level::Delegated)

@@ -2,7 +2,7 @@
 
 use policy_diff_core::principal::Identity;
 use policy_diff_core::{Legend, Statement, Target, Test};
-use policy_diff_decide::Move;
+use policy_diff_decide::Witness;
 use policy_diff_decide::evaluate::Asked;
 use policy_diff_inventory::Role;
 use policy_diff_report::{Caller, CallerKind, ContextValue, Example, Level, PerSide, Request};
@@ -14,7 +14,7 @@ const MOST_KEYS: usize = 4;
 
 /// `changed_tests` are the conditions that the change touches: that their key is absent is worth saying.
 pub fn describe(
-    examples: &[Move],
+    examples: &[Witness],
     sides: PerSide<&[Statement]>,
     changed_tests: &[(&Statement, &Test)],
     role: Role,
@@ -23,7 +23,7 @@ pub fn describe(
         return Vec::new();
     }
     let legend = Legend::of(sides.into_iter().flatten());
-    let example = |found: &Move| {
+    let example = |found: &Witness| {
         let request = with_variables_as_written(&found.request, sides);
         let when = circumstances(&request, changed_tests);
         let request = spelt(&request, sides, &legend);

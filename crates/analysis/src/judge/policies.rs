@@ -1,7 +1,7 @@
 //! Judges two pools of statements: the verdict, the diff and the explanation.
 
 use policy_diff_core::normal_text;
-use policy_diff_decide::{Budget, Comparison, Outcome};
+use policy_diff_decide::{Comparison, Conclusion, StepBudget};
 use policy_diff_report::{Cause, DataSet, Proof, Side, Warning};
 
 use super::{Judge, Judgement, Unsettled, assumptions, examples};
@@ -13,37 +13,37 @@ use crate::text_diff::text_diff;
 impl Judge<'_> {
     pub(super) fn policies(&mut self, loaded: &Loaded, circumstances: Circumstances) -> Judgement {
         let (sides, allowance) = (loaded.sides(), self.steps.allowance());
-        let (pairing, budget) = (Pairing::new(sides), Budget::new(allowance));
-        let mut comparison = (!pairing.is_exact())
-            .then(|| Comparison::new(sides.before, sides.after, circumstances.account, budget.clone()));
-        let outcome = comparison.as_mut().map_or_else(Outcome::no_change, Comparison::outcome);
+        let (pairing, budget) = (Pairing::new(sides), StepBudget::new(allowance));
+        let mut comparison =
+            (!pairing.is_exact()).then(|| Comparison::new(sides, circumstances.account, budget.clone()));
+        let conclusion = comparison.as_mut().map_or_else(Conclusion::no_change, Comparison::conclusion);
         self.steps.charge(allowance - budget.left());
 
         // The diff and the explanation each have steps of their own, and cannot change the verdict.
-        let diff_steps = if outcome.cause == Some(Cause::StepBudget) { allowance / 8 } else { allowance / 2 };
+        let diff_steps = if conclusion.cause == Some(Cause::StepBudget) { allowance / 8 } else { allowance / 2 };
         budget.refill(diff_steps);
         let diff = diff(loaded, &pairing, comparison.as_mut(), self.options.views);
         self.steps.charge(diff_steps - budget.left());
         budget.refill(allowance / 4);
         let explanation = comparison.as_mut().map_or_else(Explanation::default, |comparison| {
-            explain(sides, &pairing, comparison, &outcome, circumstances, self.data)
+            explain(sides, &pairing, comparison, &conclusion, circumstances, self.data)
         });
         self.steps.charge(allowance / 4 - budget.left());
 
-        let looks_like_reorder = diff.only_moves && outcome.proofs.more != Proof::Proven;
-        let cause = outcome.cause.map(|cause| {
+        let looks_like_reorder = diff.only_moves && conclusion.proofs.more != Proof::Proven;
+        let cause = conclusion.cause.map(|cause| {
             if cause == Cause::HiddenByPlan && looks_like_reorder { Cause::LooksLikeReorder } else { cause }
         });
         let is_normalised = self.options.views && !circumstances.is_sensitive;
         Judgement {
-            proofs: outcome.proofs,
+            proofs: conclusion.proofs,
             unsettled: cause.map(|cause| Unsettled::By(cause, loaded.unique_ids.clone())),
             edits_may_cancel: matches!(cause, Some(Cause::UniqueId | Cause::LooksLikeReorder))
-                && !outcome.proofs.contains(&Proof::Proven),
+                && !conclusion.proofs.contains(&Proof::Proven),
             examples: examples::describe(&explanation.examples, sides, &diff.changed_tests, circumstances.role),
             assumptions: assumptions::list(
                 loaded,
-                outcome.proofs,
+                conclusion.proofs,
                 &explanation.examples,
                 &diff.readings,
                 circumstances.account,

@@ -6,14 +6,14 @@ use policy_diff_report::{CallerKind, Cause};
 use policy_diff_source::{Diagnostic, Member, Node, Parsed, Span, Value};
 use rustc_hash::FxHashSet;
 
-use super::{Parser, describe, unknown_members};
+use super::{Grammar, describe, unknown_members};
 use crate::operator::Operator;
 use crate::policy::{Clause, Entry, Notation, Statement, Target, Test};
 use crate::principal::{EVERYONE, TYPES};
 use crate::unclear::is_unparsable;
 use crate::unknown::UnknownText;
 
-impl Parser {
+impl Grammar {
     pub(super) fn clause(&mut self, target: Target, node: &Node, name: &str) -> Parsed<Clause> {
         let entries = self.entries(&target, node, name)?;
         Ok(Clause { lists: node.is_list().into(), span: node.span, ..Clause::new(target, false, entries) })

@@ -10,7 +10,7 @@ pub use earlier::Earlier;
 use policy_diff_report::{Cause, PolicyKind};
 use policy_diff_source::{Diagnostic, Member, Node, Origin, Parsed, Shape, Span, Text, Unknown, Value};
 
-use crate::policy::{Applicability, Effect, Notice, Policy, Statement, Target, Version};
+use crate::policy::{Applicability, Effect, GrammarNotice, Policy, Statement, Target, Version};
 use crate::spelling::closest;
 use crate::unknown::{UnknownText, has_symbol};
 
@@ -39,8 +39,8 @@ const TOP_LEVEL: [&str; 3] = ["Version", "Id", "Statement"];
 pub fn parse(root: &Node, surroundings: Surroundings) -> Parsed<Policy> {
     let version = version_of(root);
     let expands = version.expands().unwrap_or(surroundings.expands);
-    let mut parser = Parser { kind: surroundings.kind, expands, notices: Vec::new(), actionless: None };
-    let (id, body) = if is_fragment(root) { (None, root) } else { parser.top_level(root)? };
+    let mut grammar = Grammar { kind: surroundings.kind, expands, notices: Vec::new(), actionless: None };
+    let (id, body) = if is_fragment(root) { (None, root) } else { grammar.top_level(root)? };
     if let Some(extra) = body.items().get(MAX_STATEMENTS) {
         return Err(Diagnostic::at(
             extra.span,
@@ -51,16 +51,16 @@ pub fn parse(root: &Node, surroundings: Surroundings) -> Parsed<Policy> {
     let written = surroundings.earlier.map_or(&[][..], |earlier| earlier.reusable(&version));
     for (index, item) in body.items().iter().enumerate() {
         let twin = surroundings.earlier.and_then(|earlier| earlier.twin(written, body.items(), index));
-        statements.push(Statement { number: index + 1, ..twin.map_or_else(|| parser.statement(item), Ok)? });
+        statements.push(Statement { number: index + 1, ..twin.map_or_else(|| grammar.statement(item), Ok)? });
     }
-    parser.settle_applicability(&mut statements)?;
+    grammar.settle_applicability(&mut statements)?;
     statements.extend(unknown_overrides(root, body));
     if let Version::Other(text) = &version
         && text.cause == Cause::Unreadable
     {
-        parser.notice("version", format!("\"{}\" is not a policy Version. AWS takes 2012-10-17.", text.shown));
+        grammar.notice("version", format!("\"{}\" is not a policy Version. AWS takes 2012-10-17.", text.shown));
     }
-    Ok(Policy { version, id, statements, is_list: matches!(body.value, Value::List(_)), notices: parser.notices })
+    Ok(Policy { version, id, statements, is_list: matches!(body.value, Value::List(_)), notices: grammar.notices })
 }
 
 /// Unknown members beside `Statement` may replace it, unless a plan left them out as being other members.
@@ -123,18 +123,18 @@ fn describe(value: &Value) -> &'static str {
     }
 }
 
-struct Parser {
+struct Grammar {
     kind: PolicyKind,
     expands: bool,
-    notices: Vec<Notice>,
+    notices: Vec<GrammarNotice>,
     /// Where the first statement without an action is. Only a key policy may have one.
     actionless: Option<Span>,
 }
 
-impl Parser {
+impl Grammar {
     fn notice(&mut self, code: &'static str, message: String) {
         const MOST: usize = 50;
-        let notice = Notice { code, message };
+        let notice = GrammarNotice { code, message };
         if self.notices.len() < MOST && !self.notices.contains(&notice) {
             self.notices.push(notice);
         }

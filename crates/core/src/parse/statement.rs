@@ -3,14 +3,14 @@
 use policy_diff_report::PolicyKind;
 use policy_diff_source::{Diagnostic, Node, Parsed, Text, Value};
 
-use super::{Parser, describe, effect, is_text, unknown_members};
+use super::{Grammar, describe, effect, is_text, unknown_members};
 use crate::policy::{Clause, Effect, Notation, Statement, Target};
 use crate::unknown::UnknownText;
 
 pub(super) const ELEMENTS: [&str; 9] =
     ["Sid", "Effect", "Principal", "NotPrincipal", "Action", "NotAction", "Resource", "NotResource", "Condition"];
 
-impl Parser {
+impl Grammar {
     pub(super) fn statement(&mut self, node: &Node) -> Parsed<Statement> {
         let Value::Object(members) = &node.value else {
             let error =

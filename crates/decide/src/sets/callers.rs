@@ -3,7 +3,7 @@
 use policy_diff_core::principal::{EVERYONE, Identity};
 use policy_diff_source::Text;
 
-use crate::budget::Budget;
+use crate::budget::StepBudget;
 
 /// A caller is spelled like a principal's normal form: its type, a colon and its id.
 pub const ANONYMOUS: &str = "Anonymous:";
@@ -47,7 +47,7 @@ impl Callers {
         self.parents.binary_search_by(|parent| parent.each_ref().map(|field| &**field).cmp(&wanted)).is_ok()
     }
 
-    pub fn contains(&self, caller: &str, budget: &Budget) -> bool {
+    pub fn contains(&self, caller: &str, budget: &StepBudget) -> bool {
         budget.spend(30 + 4 * (self.names.len() + 1).ilog2() as usize);
         if self.everyone || self.whole_types.iter().any(|kind| caller.starts_with(kind)) {
             return true;

@@ -8,16 +8,16 @@ pub use callers::{ANONYMOUS, Callers};
 use policy_diff_core::unknown::has_symbol;
 use policy_diff_core::{Order, TextSet};
 use policy_diff_source::Text;
-pub use ranges::{Ranges, Scale};
+pub use ranges::Ranges;
 pub use words::{Syntax, Words};
 
-use crate::atoms::{FieldId, Symbols};
-use crate::budget::Budget;
+use crate::budget::StepBudget;
+use crate::fields::{FieldId, Scale, Symbols};
 use crate::pattern::{Pattern, Token};
 
 /// How a list's normal spellings are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum SetKind {
     Words(Syntax),
     Ranges(Scale, Order),
     Callers {
@@ -35,7 +35,7 @@ pub enum Known {
 
 #[derive(Debug)]
 pub struct ValueSet {
-    pub kind: Kind,
+    pub kind: SetKind,
     pub source: TextSet,
     pub known: Known,
     /// Patterns that hold a policy variable or an unknown.
@@ -46,7 +46,7 @@ pub struct ValueSet {
 
 /// One value in a request.
 #[derive(Clone, Debug)]
-pub struct Member {
+pub struct FieldValue {
     pub text: Text,
     /// Patterns with unknowns in them that the value is supposed to match.
     pub marks: Vec<Pattern>,
@@ -54,27 +54,28 @@ pub struct Member {
     pub is_listed: bool,
 }
 
-impl Member {
+impl FieldValue {
     pub fn new(text: impl Into<Text>) -> Self {
         Self { text: text.into(), marks: Vec::new(), is_listed: false }
     }
 }
 
 impl ValueSet {
-    pub fn new(kind: Kind, source: TextSet, symbols: &mut Symbols) -> Self {
+    pub fn new(kind: SetKind, source: TextSet, symbols: &mut Symbols) -> Self {
         let mut templates = Vec::new();
         let mut seen_values = || {
             let (unknown, seen) =
                 source.iter().cloned().partition::<Vec<_>, _>(|text| symbols.is_free && has_symbol(text));
-            templates.extend(
-                unknown.iter().map(|text| Pattern(vec![Token::Symbol { id: symbols.unknown(text), fold: false }])),
-            );
+            // Less than an unknown and greater than it are two sets, so the kind is part of the name.
+            let mut whole =
+                |text| Token::Symbol { id: symbols.unknown(&format!("{kind:?} {text}")), fold: false, wild: false };
+            templates.extend(unknown.iter().map(|text| Pattern(vec![whole(text)])));
             seen
         };
         let known = match kind {
-            Kind::Ranges(scale, order) => Known::Ranges(Ranges::new(scale, order, &seen_values())),
-            Kind::Callers { every_level } => Known::Callers(Callers::new(seen_values(), every_level)),
-            Kind::Words(syntax) => Known::Words(Words::new(syntax, &source, symbols, &mut templates)),
+            SetKind::Ranges(scale, order) => Known::Ranges(Ranges::new(scale, order, &seen_values())),
+            SetKind::Callers { every_level } => Known::Callers(Callers::new(seen_values(), every_level)),
+            SetKind::Words(syntax) => Known::Words(Words::new(syntax, &source, symbols, &mut templates)),
         };
         let mut variables: Vec<_> = templates.iter().flat_map(|pattern| symbols.variables_in(pattern)).collect();
         variables.sort_unstable();
@@ -83,7 +84,7 @@ impl ValueSet {
     }
 
     /// Leaves the templates out.
-    pub fn knows(&self, text: &str, budget: &Budget) -> bool {
+    pub fn knows(&self, text: &str, budget: &StepBudget) -> bool {
         match &self.known {
             Known::Words(words) => words.contains(text, budget),
             Known::Ranges(ranges) => ranges.contains(text, budget),
@@ -92,7 +93,7 @@ impl ValueSet {
     }
 
     /// Whether it surely holds whatever `mark` stands for, leaving the templates out.
-    pub fn covers(&self, mark: &Pattern, budget: &Budget) -> bool {
+    pub fn covers(&self, mark: &Pattern, budget: &StepBudget) -> bool {
         match &self.known {
             Known::Words(words) => words.covers(mark, budget),
             Known::Ranges(_) => false,
@@ -101,6 +102,6 @@ impl ValueSet {
     }
 
     pub fn syntax(&self) -> Syntax {
-        if let Kind::Words(syntax) = self.kind { syntax } else { Syntax::Exact }
+        if let SetKind::Words(syntax) = self.kind { syntax } else { Syntax::Exact }
     }
 }

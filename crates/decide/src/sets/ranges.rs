@@ -7,14 +7,8 @@ use policy_diff_core::scalar::{self, Decimal};
 use policy_diff_core::unknown::has_symbol;
 use policy_diff_source::Text;
 
-use crate::budget::Budget;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Scale {
-    Number,
-    Instant,
-    Address,
-}
+use crate::budget::StepBudget;
+use crate::fields::Scale;
 
 #[derive(Debug)]
 pub struct Ranges {
@@ -24,7 +18,7 @@ pub struct Ranges {
     bounds: Vec<Decimal>,
     /// First and last address of each block: sorted, and none inside another.
     blocks: Vec<(IpAddr, IpAddr)>,
-    /// References read as values of their own.
+    /// Unknowns read as values of their own.
     names: Vec<Text>,
 }
 
@@ -87,7 +81,7 @@ impl Ranges {
         self.bounds.len() + self.blocks.len() + self.names.len()
     }
 
-    pub fn contains(&self, text: &str, budget: &Budget) -> bool {
+    pub fn contains(&self, text: &str, budget: &StepBudget) -> bool {
         budget.spend(if self.scale == Scale::Instant { 120 } else { 30 } + self.names.len());
         if self.names.iter().any(|name| **name == *text) {
             return true;

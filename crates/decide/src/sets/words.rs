@@ -5,8 +5,8 @@ use policy_diff_core::text_set::order;
 use policy_diff_core::unknown::{SYMBOL_END, SYMBOL_START};
 use policy_diff_source::Text;
 
-use crate::atoms::Symbols;
-use crate::budget::Budget;
+use crate::budget::StepBudget;
+use crate::fields::Symbols;
 use crate::pattern::{ANY, Pattern, Token};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,7 +56,7 @@ impl Syntax {
                 Segment::Text(text) => self.push_text(text, symbols, &mut tokens),
                 Segment::Escaped(c) => tokens.push(Token::Char(c)),
                 Segment::Variable { key, fallback } => {
-                    tokens.push(Token::Symbol { id: symbols.variable(key, fallback), fold })
+                    tokens.push(Token::Symbol { id: symbols.variable(key, fallback), fold, wild: false })
                 }
             }
         }
@@ -71,7 +71,7 @@ impl Syntax {
                 '?' if self.has_wildcards() => Token::One { colon: true },
                 SYMBOL_START if symbols.is_free => {
                     let name: String = chars.by_ref().take_while(|c| *c != SYMBOL_END).collect();
-                    Token::Symbol { id: symbols.unknown(&name), fold }
+                    Token::Symbol { id: symbols.unknown(&name), fold, wild: self.has_wildcards() }
                 }
                 c => Token::literal(c, fold),
             });
@@ -124,13 +124,13 @@ impl Words {
         std::iter::successors(last, |index| self.globs[*index].parent).map(|index| &self.globs[index].pattern)
     }
 
-    pub fn contains(&self, word: &str, budget: &Budget) -> bool {
+    pub fn contains(&self, word: &str, budget: &StepBudget) -> bool {
         budget.spend(4 + 2 * (self.literals.len() + self.globs.len() + 1).ilog2() as usize + word.len() / 64);
         self.literals.binary_search_by(|literal| order(literal, word)).is_ok()
             || self.globs_near(word).any(|pattern| pattern.matches(word, budget))
     }
 
-    pub fn covers(&self, other: &Pattern, budget: &Budget) -> bool {
+    pub fn covers(&self, other: &Pattern, budget: &StepBudget) -> bool {
         budget.spend(4 + other.0.len());
         !self.globs.is_empty() && self.globs_near(&other.head()).any(|pattern| pattern.covers(other, budget))
     }

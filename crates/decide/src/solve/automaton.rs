@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::budget::Budget;
+use crate::budget::StepBudget;
 use crate::pattern::{ANY, Pattern, Token};
 
 /// A pattern's index, and how many of its tokens are behind us.
@@ -22,7 +22,7 @@ struct Automaton<'a> {
 }
 
 /// A word that matches some pattern of every group, and none of the excluded.
-pub fn find(groups: &[Vec<&Pattern>], excluded: &[&Pattern], budget: &Budget) -> Option<String> {
+pub fn find(groups: &[Vec<&Pattern>], excluded: &[&Pattern], budget: &StepBudget) -> Option<String> {
     let grouped = groups
         .iter()
         .enumerate()

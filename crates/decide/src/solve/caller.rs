@@ -6,10 +6,10 @@
 use policy_diff_core::principal::{EVERYONE, Identity};
 use policy_diff_source::Text;
 
-use crate::budget::Budget;
+use crate::budget::StepBudget;
 use crate::sets::{ANONYMOUS, Callers};
 
-pub fn find(mut inside: Vec<&Callers>, outside: &[&Callers], budget: &Budget) -> Option<Text> {
+pub fn find(mut inside: Vec<&Callers>, outside: &[&Callers], budget: &StepBudget) -> Option<Text> {
     if outside.iter().any(|set| set.everyone) {
         return None;
     }

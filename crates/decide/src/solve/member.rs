@@ -2,11 +2,12 @@
 
 use super::filler::Filler;
 use super::word::{Union, find_word};
-use super::{Problem, caller};
-use crate::Answer;
-use crate::atoms::{ACTION, Bindings, NO_RESOURCE, PRINCIPAL, RESOURCE};
+use super::{FieldProblem, caller};
+use crate::answer::Answer;
+use crate::atoms::Bindings;
+use crate::fields::{ACTION, NO_RESOURCE, PRINCIPAL, RESOURCE, Scale};
 use crate::pattern::{ANY, Pattern, Token};
-use crate::sets::{Known, Member, Scale, ValueSet, Words};
+use crate::sets::{FieldValue, Known, ValueSet, Words};
 use policy_diff_source::Text;
 
 #[derive(Clone, Copy)]
@@ -23,7 +24,7 @@ pub enum Wish<'a> {
 }
 
 /// A constraint with its templates filled in as far as the bindings go.
-struct Side<'a> {
+struct FilledSet<'a> {
     set: &'a ValueSet,
     /// Templates that are now plain patterns.
     plain: Vec<Pattern>,
@@ -32,50 +33,50 @@ struct Side<'a> {
 }
 
 /// The constraints of one search, split by sign.
-struct Sides<'a> {
-    problem: &'a Problem<'a>,
-    inside: Vec<Side<'a>>,
-    outside: Vec<Side<'a>>,
+struct FilledSets<'a> {
+    problem: &'a FieldProblem<'a>,
+    inside: Vec<FilledSet<'a>>,
+    outside: Vec<FilledSet<'a>>,
 }
 
-impl Problem<'_> {
-    pub(super) fn member(&self, constraints: &[Constraint], bindings: Bindings, wish: Wish) -> Answer<Member> {
+impl FieldProblem<'_> {
+    pub(super) fn member(&self, constraints: &[Constraint], bindings: Bindings, wish: Wish) -> Answer<FieldValue> {
         let (mut inside, mut outside) = (Vec::new(), Vec::new());
         for Constraint { set, inside: is_inside } in constraints {
             let (marks, plain) = self.atoms.templates(set, bindings).partition(Pattern::has_symbol);
-            if *is_inside { &mut inside } else { &mut outside }.push(Side { set, plain, marks });
+            if *is_inside { &mut inside } else { &mut outside }.push(FilledSet { set, plain, marks });
         }
         let budget = &self.atoms.budget;
         budget.spend(40 + 8 * constraints.len());
         let is_excluded = |mark: &Pattern| {
-            outside.iter().any(|side: &Side| {
-                side.set.covers(mark, budget)
-                    || side.plain.iter().chain(&side.marks).any(|other| other.covers(mark, budget))
+            outside.iter().any(|filled: &FilledSet| {
+                filled.set.covers(mark, budget)
+                    || filled.plain.iter().chain(&filled.marks).any(|other| other.covers(mark, budget))
             })
         };
-        inside.iter_mut().for_each(|side| side.marks.retain(|mark| !is_excluded(mark)));
-        let sides = Sides { problem: self, inside, outside };
+        inside.iter_mut().for_each(|filled| filled.marks.retain(|mark| !is_excluded(mark)));
+        let sets = FilledSets { problem: self, inside, outside };
         let text = match wish {
-            Wish::Exactly(text) => Some(text.into()).filter(|text: &Text| sides.accepts(text)).into(),
-            _ if self.field == PRINCIPAL => sides.caller().into(),
-            _ if self.atoms.symbols.fields[self.field].scales.is_empty() => sides.word(wish).into(),
-            _ => sides.point(wish),
+            Wish::Exactly(text) => Some(text.into()).filter(|text: &Text| sets.accepts(text)).into(),
+            _ if self.field == PRINCIPAL => sets.caller().into(),
+            _ if self.atoms.symbols.fields[self.field].scales.is_empty() => sets.word(wish).into(),
+            _ => sets.point(wish),
         };
-        text.map(|text| sides.marked(text))
+        text.map(|text| sets.marked(text))
     }
 }
 
-impl Sides<'_> {
-    fn holds_plainly(&self, side: &Side, text: &str) -> bool {
+impl FilledSets<'_> {
+    fn holds_plainly(&self, filled: &FilledSet, text: &str) -> bool {
         let budget = &self.problem.atoms.budget;
-        match &side.set.known {
+        match &filled.set.known {
             Known::Words(words) if self.problem.field == RESOURCE && text == NO_RESOURCE => words.has_bare_star(),
-            _ => side.set.knows(text, budget) || side.plain.iter().any(|pattern| pattern.matches(text, budget)),
+            _ => filled.set.knows(text, budget) || filled.plain.iter().any(|pattern| pattern.matches(text, budget)),
         }
     }
 
-    fn mark_for<'s>(&self, side: &'s Side, text: &str) -> Option<&'s Pattern> {
-        side.marks.iter().find(|mark| match mark.widened() {
+    fn mark_for<'s>(&self, filled: &'s FilledSet, text: &str) -> Option<&'s Pattern> {
+        filled.marks.iter().find(|mark| match mark.widened() {
             widened if self.problem.field == RESOURCE && text == NO_RESOURCE => {
                 widened.0 == [ANY] && self.problem.atoms.symbols.variables_in(mark).next().is_none()
             }
@@ -84,48 +85,48 @@ impl Sides<'_> {
     }
 
     fn accepts_among(&self, text: &str, chosen: impl Fn(&ValueSet) -> bool) -> bool {
-        let holds = |side: &Side| self.holds_plainly(side, text) || self.mark_for(side, text).is_some();
-        self.inside.iter().all(|side| !chosen(side.set) || holds(side))
-            && !self.outside.iter().any(|side| chosen(side.set) && self.holds_plainly(side, text))
+        let holds = |filled: &FilledSet| self.holds_plainly(filled, text) || self.mark_for(filled, text).is_some();
+        self.inside.iter().all(|filled| !chosen(filled.set) || holds(filled))
+            && !self.outside.iter().any(|filled| chosen(filled.set) && self.holds_plainly(filled, text))
     }
 
     fn accepts(&self, text: &str) -> bool {
         self.accepts_among(text, |_| true)
     }
 
-    fn marked(&self, text: Text) -> Member {
-        let needy = self.inside.iter().filter(|side| !side.marks.is_empty() && !self.holds_plainly(side, &text));
-        let marks = needy.filter_map(|side| self.mark_for(side, &text)).cloned().collect();
-        Member { marks, ..Member::new(text) }
+    fn marked(&self, text: Text) -> FieldValue {
+        let needy = self.inside.iter().filter(|filled| !filled.marks.is_empty() && !self.holds_plainly(filled, &text));
+        let marks = needy.filter_map(|filled| self.mark_for(filled, &text)).cloned().collect();
+        FieldValue { marks, ..FieldValue::new(text) }
     }
 
     fn caller(&self) -> Option<Text> {
-        fn callers<'a>(side: &Side<'a>) -> Option<&'a crate::sets::Callers> {
-            if let Known::Callers(callers) = &side.set.known { Some(callers) } else { None }
+        fn callers<'a>(filled: &FilledSet<'a>) -> Option<&'a crate::sets::Callers> {
+            if let Known::Callers(callers) = &filled.set.known { Some(callers) } else { None }
         }
-        let inside: Vec<_> = self.inside.iter().filter(|side| side.marks.is_empty()).filter_map(callers).collect();
+        let inside: Vec<_> = self.inside.iter().filter(|filled| filled.marks.is_empty()).filter_map(callers).collect();
         let outside: Vec<_> = self.outside.iter().filter_map(callers).collect();
         caller::find(inside, &outside, &self.problem.atoms.budget)
     }
 
     /// Looks only at the sets of words.
     fn word(&self, wish: Wish) -> Option<Text> {
-        let Problem { atoms, field, service, .. } = *self.problem;
+        let FieldProblem { atoms, field, service, .. } = *self.problem;
         if field == RESOURCE && self.accepts(NO_RESOURCE) {
             return Some(NO_RESOURCE.into());
         }
-        fn union<'a>(side: &Side<'a>, widen: bool) -> Option<Union<'a>> {
-            let Known::Words(words) = &side.set.known else { return None };
-            let widened = side.marks.iter().filter(|_| widen).map(Pattern::widened);
-            Some(Union { words, extra: side.plain.iter().cloned().chain(widened).collect() })
+        fn union<'a>(filled: &FilledSet<'a>, widen: bool) -> Option<Union<'a>> {
+            let Known::Words(words) = &filled.set.known else { return None };
+            let widened = filled.marks.iter().filter(|_| widen).map(Pattern::widened);
+            Some(Union { words, extra: filled.plain.iter().cloned().chain(widened).collect() })
         }
         let taken = match wish {
             Wish::Unlike(text) => Some(text),
             _ => (field == RESOURCE).then_some(NO_RESOURCE),
         };
         let taken = Words::of(taken.map(Text::from).into_iter().collect(), Vec::new());
-        let inside = self.inside.iter().filter_map(|side| union(side, true)).collect();
-        let mut outside: Vec<_> = self.outside.iter().filter_map(|side| union(side, false)).collect();
+        let inside = self.inside.iter().filter_map(|filled| union(filled, true)).collect();
+        let mut outside: Vec<_> = self.outside.iter().filter_map(|filled| union(filled, false)).collect();
         outside.push(Union { words: &taken, extra: Vec::new() });
         let filler = Filler::new(&atoms.symbols.fields[field].name, service);
         DOMAINS.with(|domains| find_word(inside, domains.of(self.problem), &outside, &filler, &atoms.budget))
@@ -134,12 +135,12 @@ impl Sides<'_> {
     /// For a key with a numeric, date or address test. Tests of different types on one key share only
     /// its presence, so a conflict between two of them proves nothing.
     fn point(&self, wish: Wish) -> Answer<Text> {
-        let Problem { atoms, field, .. } = *self.problem;
+        let FieldProblem { atoms, field, .. } = *self.problem;
         let is_on = |set: &ValueSet, scale: Scale| matches!(&set.known, Known::Ranges(ranges) if ranges.scale == scale);
         for &scale in &atoms.symbols.fields[field].scales {
             let all = self.inside.iter().chain(&self.outside);
             let sets: Vec<_> = all
-                .filter_map(|side| if let Known::Ranges(ranges) = &side.set.known { Some(ranges) } else { None })
+                .filter_map(|filled| if let Known::Ranges(ranges) = &filled.set.known { Some(ranges) } else { None })
                 .filter(|ranges| ranges.scale == scale)
                 .collect();
             atoms.budget.spend(sets.iter().map(|set| 4 * set.len()).sum());
@@ -157,10 +158,10 @@ impl Sides<'_> {
         let literals = self
             .inside
             .iter()
-            .filter_map(|side| if let Known::Words(words) = &side.set.known { Some(words) } else { None });
+            .filter_map(|filled| if let Known::Words(words) = &filled.set.known { Some(words) } else { None });
         let Some(word) = self.word(wish) else { return Answer::Impossible };
         let mut guesses = [word].into_iter().chain(literals.flat_map(|words| words.literals.iter().cloned()));
-        guesses.find(|guess| self.accepts(guess)).map_or(Answer::Unknown, Answer::Found)
+        guesses.find(|guess| self.accepts(guess)).map_or(Answer::Undecided, Answer::Found)
     }
 }
 
@@ -188,7 +189,7 @@ thread_local! {
 
 impl Domains {
     /// The field's usual shape, and whether a value must have it.
-    fn of(&self, problem: &Problem) -> (&Words, bool) {
+    fn of(&self, problem: &FieldProblem) -> (&Words, bool) {
         let field = &problem.atoms.symbols.fields[problem.field];
         match problem.field {
             ACTION => (&self.action, !field.is_open),

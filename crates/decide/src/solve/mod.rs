@@ -10,13 +10,14 @@ mod word;
 use member::{Constraint, Wish};
 pub use variables::solve_together;
 
-use crate::Answer;
-use crate::atoms::{Atoms, Binding, Bindings, Count, FIRST_KEY, FieldId, Literal};
-use crate::sets::Member;
+use crate::answer::Answer;
+use crate::atoms::{Atoms, Binding, Bindings, Count, Literal};
+use crate::fields::{FIRST_KEY, FieldId};
+use crate::sets::FieldValue;
 
 /// A field, and the literals that must hold on it.
 #[derive(Clone, Copy)]
-pub struct Problem<'a> {
+pub struct FieldProblem<'a> {
     pub atoms: &'a Atoms,
     pub field: FieldId,
     pub literals: &'a [Literal],
@@ -24,9 +25,9 @@ pub struct Problem<'a> {
     pub service: &'a str,
 }
 
-impl Problem<'_> {
+impl FieldProblem<'_> {
     /// The field's values; none for an absent key. If the field has a binding, they agree with it.
-    pub fn solve(&self, bindings: Bindings) -> Answer<Vec<Member>> {
+    pub fn solve(&self, bindings: Bindings) -> Answer<Vec<FieldValue>> {
         self.atoms.budget.spend(60 + 4 * self.literals.len());
         let binding = bindings(self.field);
         let exactly = match &binding {
@@ -38,7 +39,7 @@ impl Problem<'_> {
         let wish = exactly.as_deref().map_or(Wish::Anything, Wish::Exactly);
         let single = self
             .member(&self.constraints(|_, _| true), bindings, wish)
-            .map(|member| vec![Member { is_listed: binding == Some(Binding::Several), ..member }]);
+            .map(|member| vec![FieldValue { is_listed: binding == Some(Binding::Several), ..member }]);
         let must_be_alone = |literal: &Literal| literal.holds && self.atoms.atoms[literal.atom].count != Count::Some;
         let is_one_value =
             matches!(binding, Some(Binding::Shape(_))) || !self.atoms.symbols.fields[self.field].is_multi;
@@ -49,7 +50,7 @@ impl Problem<'_> {
     }
 
     /// For a field of several values that meet every literal but `lacking`: one more value that meets it too.
-    pub fn one_more(&self, lacking: Literal) -> Option<Member> {
+    pub fn one_more(&self, lacking: Literal) -> Option<FieldValue> {
         let atom = self.atoms.atoms[lacking.atom];
         if !lacking.holds || atom.count != Count::Some {
             return None;
@@ -76,9 +77,9 @@ impl Problem<'_> {
     }
 
     /// Two values or more: one for each test that some value must pass, all within the tests that every value must pass.
-    fn several(&self, bindings: Bindings) -> Answer<Vec<Member>> {
+    fn several(&self, bindings: Bindings) -> Answer<Vec<FieldValue>> {
         let for_all = self.constraints(|count, holds| count == Count::Some && !holds);
-        let mut members: Vec<Member> = Vec::new();
+        let mut members: Vec<FieldValue> = Vec::new();
         let mut is_sure = true;
         for wanted in self.constraints(|count, holds| count == Count::Some && holds) {
             if members
@@ -90,7 +91,7 @@ impl Problem<'_> {
             match self.member(&[&for_all[..], &[wanted]].concat(), bindings, Wish::Anything) {
                 Answer::Found(member) => members.push(member),
                 Answer::Impossible => return Answer::Impossible,
-                Answer::Unknown => is_sure = false,
+                Answer::Undecided => is_sure = false,
             }
         }
         while members.len() < 2 {
@@ -101,6 +102,6 @@ impl Problem<'_> {
                 (failure, None) => return failure.map(|member| vec![member]),
             }
         }
-        if is_sure { Answer::Found(members) } else { Answer::Unknown }
+        if is_sure { Answer::Found(members) } else { Answer::Undecided }
     }
 }

@@ -3,12 +3,13 @@
 //! Each variable's key is split into cases. Concrete cases can give a request; cases that leave the
 //! value open can only rule one out. Between the two a gap remains, and there the answer is unknown.
 
-use super::Problem;
+use super::FieldProblem;
 use super::member::{Constraint, Wish};
-use crate::Answer;
-use crate::atoms::{Binding, FieldId};
+use crate::answer::Answer;
+use crate::atoms::Binding;
+use crate::fields::FieldId;
 use crate::pattern::{Pattern, Token};
-use crate::sets::{Known, Member, ValueSet, Words};
+use crate::sets::{FieldValue, Known, ValueSet, Words};
 use policy_diff_source::Text;
 
 /// Bounds the recursion, which takes one level for each variable.
@@ -17,17 +18,17 @@ const MOST_VARIABLES: usize = 24;
 const OPEN_SYMBOLS: u32 = 1 << 31;
 const SYMBOLS_PER_VARIABLE: u32 = 1 << 24;
 
-type Solution = Vec<Vec<Member>>;
+type Solution = Vec<Vec<FieldValue>>;
 
 struct Cases<'a> {
-    problems: &'a [Problem<'a>],
+    problems: &'a [FieldProblem<'a>],
     variables: &'a [FieldId],
     /// For the first so many variables.
     bound: Vec<Binding>,
 }
 
 /// Values for each of the problems, which include one for each variable's key.
-pub fn solve_together(problems: &[Problem], variables: &[FieldId]) -> Answer<Solution> {
+pub fn solve_together(problems: &[FieldProblem], variables: &[FieldId]) -> Answer<Solution> {
     Cases { problems, variables, bound: Vec::new() }.solve()
 }
 
@@ -50,16 +51,16 @@ impl Cases<'_> {
             match problem.solve(&|field| self.binding(field)) {
                 Answer::Found(members) => solution.iter_mut().for_each(|solution| solution.push(members.clone())),
                 Answer::Impossible => return Answer::Impossible,
-                Answer::Unknown => solution = None,
+                Answer::Undecided => solution = None,
             }
         }
         let next = self.variables.get(self.bound.len());
         let Some(&own) = next.and_then(|variable| self.problems.iter().find(|problem| problem.field == *variable))
         else {
-            return solution.filter(|_| self.is_concrete()).map_or(Answer::Unknown, Answer::Found);
+            return solution.filter(|_| self.is_concrete()).map_or(Answer::Undecided, Answer::Found);
         };
         if self.bound.len() == MOST_VARIABLES || own.atoms.budget.is_spent() {
-            return Answer::Unknown;
+            return Answer::Undecided;
         }
         let is_wanted = self.wanted_sets().any(|(_, set)| set.variables.contains(&own.field));
         if is_wanted {
@@ -83,7 +84,7 @@ impl Cases<'_> {
     }
 
     /// `sketch` solves the problems with this variable still open.
-    fn present(&mut self, own: Problem, sketch: Option<Solution>) -> Answer<Solution> {
+    fn present(&mut self, own: FieldProblem, sketch: Option<Solution>) -> Answer<Solution> {
         // A set prefix is often put on a key that holds one value, such as a tag.
         let as_one_value = self.one_value(own, sketch);
         if !own.atoms.symbols.fields[own.field].is_multi {
@@ -92,7 +93,7 @@ impl Cases<'_> {
         as_one_value.or_else(|| self.given(Binding::Several))
     }
 
-    fn one_value(&mut self, own: Problem, sketch: Option<Solution>) -> Answer<Solution> {
+    fn one_value(&mut self, own: FieldProblem, sketch: Option<Solution>) -> Answer<Solution> {
         if let Some(values) = self.every_value(own) {
             return self.given_any(values);
         }
@@ -102,26 +103,26 @@ impl Cases<'_> {
             return Answer::Found(solution);
         }
         match self.given_any(self.shapes(own)) {
-            Answer::Unknown if self.is_concrete() => {
+            Answer::Undecided if self.is_concrete() => {
                 guesses.extend(self.values_from_context(own, sketch));
-                Answer::Unknown.or_else(|| self.given_any(guesses))
+                Answer::Undecided.or_else(|| self.given_any(guesses))
             }
             settled => settled,
         }
     }
 
     /// Sets that a value must be in.
-    fn wanted_sets(&self) -> impl Iterator<Item = (&Problem<'_>, &ValueSet)> {
+    fn wanted_sets(&self) -> impl Iterator<Item = (&FieldProblem<'_>, &ValueSet)> {
         self.problems.iter().flat_map(|problem| wanted(problem).into_iter().map(move |set| (problem, set)))
     }
 
     /// All that the key can hold, where a list of literals pins it, directly or through a template.
-    fn every_value(&self, own: Problem) -> Option<Vec<Pattern>> {
+    fn every_value(&self, own: FieldProblem) -> Option<Vec<Pattern>> {
         if let Some(words) = wanted(&own).into_iter().find_map(only_literals) {
             return Some(words.literals.iter().map(|word| Pattern::word(word)).collect());
         }
         let is_single =
-            |problem: &Problem| !own.atoms.symbols.fields[problem.field].is_multi && !problem.allows_absence();
+            |problem: &FieldProblem| !own.atoms.symbols.fields[problem.field].is_multi && !problem.allows_absence();
         self.wanted_sets().filter(|(problem, _)| is_single(problem)).find_map(|(problem, set)| {
             let Known::Words(words) = &set.known else { return None };
             let always_reads_it = words.literals.is_empty()
@@ -137,9 +138,10 @@ impl Cases<'_> {
     }
 
     /// Open values that between them stand for all that the key can hold.
-    fn shapes(&self, own: Problem) -> Vec<Pattern> {
+    fn shapes(&self, own: FieldProblem) -> Vec<Pattern> {
         let first = OPEN_SYMBOLS + SYMBOLS_PER_VARIABLE * self.bound.len() as u32;
-        let open = |index: usize| Token::Symbol { id: first + index as u32 % SYMBOLS_PER_VARIABLE, fold: false };
+        let open =
+            |index: usize| Token::Symbol { id: first + index as u32 % SYMBOLS_PER_VARIABLE, fold: false, wild: false };
         let described = wanted(&own).into_iter().find_map(|set| match &set.known {
             Known::Words(words) if set.templates.is_empty() && set.syntax() != crate::sets::Syntax::Arn => Some(words),
             _ => None,
@@ -159,7 +161,7 @@ impl Cases<'_> {
     }
 
     /// Two values that suit the key's own tests.
-    fn plain_values(&self, own: Problem) -> Vec<Pattern> {
+    fn plain_values(&self, own: FieldProblem) -> Vec<Pattern> {
         let (constraints, bindings) = (own.constraints(|_, _| true), |field| self.binding(field));
         let first = own.member(&constraints, &bindings, Wish::Anything).found();
         let second =
@@ -168,7 +170,7 @@ impl Cases<'_> {
     }
 
     /// Values that make a template match a word found elsewhere, and a few that occur nowhere.
-    fn values_from_context(&self, own: Problem, sketch: Option<Solution>) -> Vec<Pattern> {
+    fn values_from_context(&self, own: FieldProblem, sketch: Option<Solution>) -> Vec<Pattern> {
         let mut values = Vec::new();
         for (problem, members) in self.problems.iter().zip(sketch.unwrap_or_default()) {
             let sets = wanted(problem);
@@ -198,7 +200,7 @@ impl Cases<'_> {
 }
 
 /// The sets that the field's value must be in, if it has just one.
-fn wanted<'a>(problem: &'a Problem) -> Vec<&'a ValueSet> {
+fn wanted<'a>(problem: &'a FieldProblem) -> Vec<&'a ValueSet> {
     let inside = |constraint: Constraint<'a>| constraint.inside.then_some(constraint.set);
     problem.constraints(|_, _| true).into_iter().filter_map(inside).collect()
 }
@@ -211,7 +213,7 @@ fn only_literals(set: &ValueSet) -> Option<&Words> {
 }
 
 /// Every piece of `word` that the variable could stand for when one of the set's templates matches it.
-fn captures(own: Problem, set: &ValueSet, word: &str) -> Vec<Pattern> {
+fn captures(own: FieldProblem, set: &ValueSet, word: &str) -> Vec<Pattern> {
     let (atoms, mut found) = (own.atoms, Vec::new());
     let edges: Vec<usize> = word.char_indices().map(|(index, _)| index).chain([word.len()]).collect();
     for template in &set.templates {

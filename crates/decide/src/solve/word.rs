@@ -5,7 +5,7 @@
 
 use super::automaton;
 use super::filler::Filler;
-use crate::budget::Budget;
+use crate::budget::StepBudget;
 use crate::pattern::{ANY, Pattern};
 use crate::sets::Words;
 use policy_diff_source::Text;
@@ -20,11 +20,11 @@ impl Union<'_> {
         self.words.globs.iter().map(|glob| &glob.pattern).chain(&self.extra)
     }
 
-    fn contains(&self, word: &str, budget: &Budget) -> bool {
+    fn contains(&self, word: &str, budget: &StepBudget) -> bool {
         self.words.contains(word, budget) || self.extra.iter().any(|pattern| pattern.matches(word, budget))
     }
 
-    fn covers(&self, other: &Pattern, budget: &Budget) -> bool {
+    fn covers(&self, other: &Pattern, budget: &StepBudget) -> bool {
         self.words.covers(other, budget) || self.extra.iter().any(|pattern| pattern.covers(other, budget))
     }
 }
@@ -35,7 +35,7 @@ pub fn find_word(
     (shape, is_strict): (&Words, bool),
     outside: &[Union],
     filler: &Filler,
-    budget: &Budget,
+    budget: &StepBudget,
 ) -> Option<Text> {
     let nothing = Words::default();
     let restricts =
@@ -88,7 +88,7 @@ fn try_plain_words<'u>(
     accepts: &dyn Fn(&str) -> bool,
     outside: &[Union],
     filler: &Filler,
-    budget: &Budget,
+    budget: &StepBudget,
 ) -> Result<Text, Vec<&'u Pattern>> {
     if let Some(word) = union.words.literals.iter().take_while(|_| !budget.is_spent()).find(|word| accepts(word)) {
         return Ok(word.clone());

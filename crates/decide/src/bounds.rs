@@ -1,7 +1,7 @@
 //! The least and the most that a policy with unknown pieces can allow.
 
 use policy_diff_core::unknown::{SYMBOL_END, SYMBOL_START, symbol};
-use policy_diff_core::{Applicability, Clause, Effect, Entry, Statement};
+use policy_diff_core::{Applicability, Clause, Effect, Entry, OperatorFamily, Statement, Target};
 use policy_diff_report::{Cause, Decision, Request};
 use policy_diff_source::Unknown;
 use rustc_hash::FxHashSet;
@@ -19,7 +19,9 @@ pub type Trust<'a> = &'a dyn Fn(&Unknown) -> bool;
 
 /// A policy with nothing unknown but trusted expressions, whose level for every request bounds the real one.
 pub fn bounded(statements: &[Statement], bound: Bound, trust: Trust) -> Vec<Statement> {
-    statements.iter().filter_map(|statement| bounded_statement(statement, bound, trust)).collect()
+    // One that cannot be counted on keeps its place, so that an index means the same statement in every bound.
+    let inert = || Statement { applicability: Applicability::Inert, ..Statement::new(Effect::Allow, Vec::new()) };
+    statements.iter().map(|statement| bounded_statement(statement, bound, trust).unwrap_or_else(inert)).collect()
 }
 
 fn bounded_statement(statement: &Statement, bound: Bound, trust: Trust) -> Option<Statement> {
@@ -39,7 +41,8 @@ fn bounded_statement(statement: &Statement, bound: Bound, trust: Trust) -> Optio
     };
     let mut clauses = Vec::new();
     for clause in &statement.clauses {
-        let is_null_test = matches!(&clause.target, policy_diff_core::Target::Condition(test) if test.operator.family == policy_diff_core::OperatorFamily::Null);
+        let is_null_test =
+            matches!(&clause.target, Target::Condition(test) if test.operator.family == OperatorFamily::Null);
         let usable: Vec<Entry> = clause
             .entries
             .iter()

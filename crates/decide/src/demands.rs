@@ -1,0 +1,62 @@
+//! What one case of a formula asks of the two policies as wholes.
+
+use policy_diff_report::{PerSide, Side};
+
+use crate::direction::Direction;
+use crate::formula::Ruling;
+
+/// A set of pairs of a side and a ruling.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Rulings(u8);
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Demands {
+    /// For each, some statement of that side rules so.
+    pub required: Rulings,
+    /// None does.
+    pub opposed: Rulings,
+}
+
+impl Rulings {
+    fn bit(side: Side, ruling: Ruling) -> u8 {
+        1 << (2 * ruling as u8 + u8::from(side == Side::After))
+    }
+
+    pub fn with(self, side: Side, ruling: Ruling) -> Self {
+        Self(self.0 | Self::bit(side, ruling))
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub fn has(self, side: Side, ruling: Ruling) -> bool {
+        self.0 & Self::bit(side, ruling) != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = (Side, Ruling)> {
+        let every = Ruling::ALL.into_iter().flat_map(|ruling| Side::BOTH.map(|side| (side, ruling)));
+        every.filter(move |(side, ruling)| self.has(*side, *ruling))
+    }
+}
+
+impl Demands {
+    pub fn is_contradictory(self) -> bool {
+        self.required.0 & self.opposed.0 != 0
+    }
+
+    pub fn includes(self, other: Self) -> bool {
+        other.required.0 & !self.required.0 == 0 && other.opposed.0 & !self.opposed.0 == 0
+    }
+
+    /// Towards the side that is asked to allow the most.
+    pub fn direction(self) -> Direction {
+        let mut favour = PerSide::new(0, 0);
+        for (rulings, sign) in [(self.required, 1), (self.opposed, -1)] {
+            rulings
+                .iter()
+                .for_each(|(side, ruling)| favour[side] += if ruling == Ruling::Denies { -sign } else { sign });
+        }
+        if favour.after >= favour.before { Direction::More } else { Direction::Less }
+    }
+}
