@@ -8,8 +8,8 @@ use policy_diff_source::Parsed;
 use crate::changeset::{Changeset, Content};
 use crate::load::Loader;
 use crate::options::refusal;
+use crate::prepare::{Prepared, Preparer};
 use crate::project::{self, Names};
-use crate::sensitive::is_sensitive;
 
 /// `subject` and `part` are named as in the report.
 pub fn decisions(
@@ -21,15 +21,15 @@ pub fn decisions(
     request: &Request,
 ) -> Parsed<Decisions> {
     let names = Names::of(changeset);
-    let (_, owner, found) = changeset
+    let (id, owner, found) = changeset
         .parts()
         .find(|(id, ..)| names.subject(id.subject) == subject && names.part(*id) == part)
         .ok_or_else(|| refusal(format!("\"{subject}\" has no part \"{part}\".")))?;
-    if is_sensitive(found, &changeset.secrets) {
+    let Prepared { loaded, is_sensitive } = Preparer::new(changeset, Loader { options, data }, &names).take(id, found);
+    if is_sensitive {
         return Err(refusal("Requests cannot be tried against a sensitive policy."));
     }
-    let loaded =
-        Loader { options, data }.part(found).map_err(|invalid| project::refusal(invalid, false, &changeset.secrets))?;
+    let loaded = loaded.map_err(|invalid| project::refusal(invalid, false, &changeset.secrets))?;
     let account = owner.account.as_deref().or(options.account.as_deref());
     let PerSide { before, after } = loaded.sides().map(|statements| match found.content {
         Content::Documents(_) | Content::Links(..) => decision(statements, request, account),

@@ -1,7 +1,7 @@
 //! Pairs two inventories, judges each pair of policies, and projects the result into a report. Knows no file format.
 //!
-//! Each part of a [`Changeset`] is loaded into statements (`load`) and judged into a value (`judge`, with `diff` and
-//! `explain`). `project` then builds the report from those values, and is the only place that masks.
+//! Each part of a [`Changeset`] is loaded into statements (`prepare`, with `load` and `moves`) and judged into a value
+//! (`judge`, with `diff` and `explain`). `project` builds the report from those values, and is the only place that masks.
 
 pub mod changeset;
 mod decisions;
@@ -9,8 +9,10 @@ mod diff;
 mod explain;
 mod judge;
 mod load;
+mod moves;
 mod normal_form;
 mod options;
+mod prepare;
 mod project;
 mod redefined;
 mod sensitive;
@@ -29,6 +31,7 @@ use crate::judge::Judge;
 use crate::load::Loader;
 pub use crate::normal_form::normal_form;
 pub use crate::options::check_options;
+use crate::prepare::{Prepared, Preparer};
 use crate::project::{JudgedPart, Names};
 pub use crate::steps::STEP_BUDGET;
 pub use crate::text_diff::text_diff;
@@ -37,12 +40,12 @@ pub use crate::text_diff::text_diff;
 pub fn report(changeset: &Changeset, options: &Options, data: &Data) -> Parsed<Report> {
     // Among many subjects, one invalid document should not cost the answer for the rest.
     let is_lenient = changeset.sources.plan || changeset.subjects.len() > 1;
-    let (loader, mut judge) = (Loader { options, data }, Judge::new(options, data));
     let names = Names::of(changeset);
-    let mut judged = Vec::new();
-    for (_, subject, part) in changeset.parts() {
-        let is_sensitive = sensitive::is_sensitive(part, &changeset.secrets);
-        let loaded = match loader.part(part) {
+    let mut preparer = Preparer::new(changeset, Loader { options, data }, &names);
+    let (mut judge, mut judged) = (Judge::new(options, data), Vec::new());
+    for (id, subject, part) in changeset.parts() {
+        let Prepared { loaded, is_sensitive } = preparer.take(id, part);
+        let loaded = match loaded {
             Err(invalid) if !is_lenient => return Err(project::refusal(invalid, is_sensitive, &changeset.secrets)),
             loaded => loaded,
         };

@@ -25,12 +25,23 @@ pub struct Envelope {
     pub members: Vec<Text>,
     pub has_unknown_members: bool,
     pub text: Option<Text>,
+    pub statement_count: usize,
     pub span: Span,
+}
+
+/// Says of a statement that it is not the part's own: another part of the same identity holds it on that side.
+pub struct Moved {
+    /// As the report names it.
+    pub other_part: Text,
+    /// It is a whole statement of this part's other side.
+    pub is_whole: bool,
 }
 
 #[derive(Default)]
 pub struct Loaded {
     pub statements: PerSide<Vec<Statement>>,
+    /// One for each of the side's last statements.
+    pub moves: PerSide<Vec<Moved>>,
     /// One for each document, in order.
     pub policies: PerSide<Vec<Envelope>>,
     /// Those that may stand for a principal on the other side.
@@ -138,13 +149,33 @@ fn no_cap(role: Role) -> Statement {
     }
 }
 
+impl Moved {
+    /// `side` is the one that the statement was added to.
+    pub fn note(&self, side: Side) -> String {
+        format!("moved {} {}", if side == Side::After { "to" } else { "from" }, self.other_part)
+    }
+}
+
 impl Loaded {
+    /// How many of the side's statements come from its own documents. They stand first.
+    pub fn own_count(&self, side: Side) -> usize {
+        self.statements[side].len() - self.moves[side].len()
+    }
+
+    pub fn moved(&self, side: Side) -> impl Iterator<Item = (&Statement, &Moved)> {
+        self.statements[side][self.own_count(side)..].iter().zip(&self.moves[side])
+    }
+
+    pub fn move_of(&self, side: Side, statement: &Statement) -> Option<&Moved> {
+        self.moved(side).find(|(moved, _)| std::ptr::eq(*moved, statement)).map(|(_, moved)| moved)
+    }
+
     pub fn sides(&self) -> PerSide<&[Statement]> {
         self.statements.as_ref().map(Vec::as_slice)
     }
 
     fn pool(&mut self, side: Side, document: &Document, mut policy: Policy) {
-        let name = document.name.as_ref().map(Node::shown);
+        let (name, statement_count) = (document.name.as_ref().map(Node::shown), policy.statements.len());
         policy.statements.iter_mut().for_each(|statement| statement.document = name.clone());
         self.statements[side].append(&mut policy.statements);
         let (named, unknown): (Vec<_>, Vec<_>) =
@@ -158,6 +189,7 @@ impl Loaded {
             members: named.into_iter().map(Node::shown).collect(),
             has_unknown_members: !unknown.is_empty(),
             text: document.text.clone(),
+            statement_count,
             span: document.root.span,
         });
     }

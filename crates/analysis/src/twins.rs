@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use policy_diff_core::{Clause, Statement};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub fn same_clause(a: &Clause, b: &Clause) -> bool {
     a.negated == b.negated && a.target == b.target && a.set == b.set
@@ -30,4 +30,18 @@ pub fn same_statement(a: &Statement, b: &Statement) -> bool {
 pub fn fingerprint(statement: &Statement) -> u64 {
     let hash = |clause: &Clause| FxBuildHasher.hash_one((&clause.target, clause.negated, &clause.set));
     statement.clauses.iter().map(hash).fold(FxBuildHasher.hash_one(&statement.effect), u64::wrapping_add)
+}
+
+/// Some statements, to be asked whether one is the twin of another.
+pub struct Twins<'a>(FxHashMap<u64, &'a Statement>);
+
+impl<'a> Twins<'a> {
+    /// Where two fingerprints collide, a twin may be missed. One that is found is one.
+    pub fn among(statements: impl IntoIterator<Item = &'a Statement>) -> Self {
+        Self(statements.into_iter().map(|statement| (fingerprint(statement), statement)).collect())
+    }
+
+    pub fn has(&self, statement: &Statement) -> bool {
+        self.0.get(&fingerprint(statement)).is_some_and(|twin| same_statement(twin, statement))
+    }
 }

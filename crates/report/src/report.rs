@@ -99,6 +99,10 @@ data! {
         /// Where it is: `Allow statement "S3"`.
         pub place: String,
         pub effect: AccessEffect,
+        /// Set when the value stands for statements, or members of one, that the input does not show: why it does not.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(feature = "typescript", ts(optional))]
+        pub unknown_statements: Option<Cause>,
     }
 
     /// A difference that changes nothing.

@@ -94,7 +94,7 @@ fn semantic(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Htm
 
 fn is_drawn(change: &Change, statements: &[&StatementView]) -> bool {
     // A statement that the input does not show is drawn as an element with no name.
-    let name = if change.element == "Statement" { "" } else { &change.element };
+    let name = if change.unknown_statements.is_some() { "" } else { &change.element };
     statements.iter().flat_map(|statement| &statement.elements).any(|element| element.name == name)
 }
 

@@ -17,6 +17,7 @@ use rustc_hash::FxHashSet;
 use super::hidden::{Hidden, clause_name, qualifier};
 use super::pairing::{Pairing, Partner};
 use super::rows::{Mark, label, qualifier_of};
+use crate::load::Loaded;
 
 /// Naming what covers a value takes several searches, so later values get a general reason.
 const MOST_COVERS_NAMED: usize = 40;
@@ -26,6 +27,7 @@ pub type StatementId = (Side, usize);
 
 pub struct Differ<'a, 'c> {
     pub sides: PerSide<&'a [Statement]>,
+    pub loaded: &'a Loaded,
     pub pairing: &'c Pairing,
     pub views: bool,
     pub changes: Vec<Change>,
@@ -52,15 +54,17 @@ pub fn access(statement: &Statement, matches_more: bool) -> AccessEffect {
 
 impl<'a, 'c> Differ<'a, 'c> {
     pub fn new(
-        sides: PerSide<&'a [Statement]>,
+        loaded: &'a Loaded,
         pairing: &'c Pairing,
         comparison: Option<&'c mut Comparison<'a>>,
         views: bool,
     ) -> Self {
+        let sides = loaded.sides();
         let is_lone_unknown =
             |(statement, partner): (&Statement, &Partner)| *partner == Partner::Alone && statement.is_unknown();
         Self {
             sides,
+            loaded,
             pairing,
             views,
             changes: Vec::new(),
@@ -117,6 +121,7 @@ impl<'a, 'c> Differ<'a, 'c> {
             qualifier: None,
             place: statement.place(),
             effect,
+            unknown_statements: None,
         })
     }
 
@@ -128,8 +133,10 @@ impl<'a, 'c> Differ<'a, 'c> {
         entry: Option<&'a Entry>,
         effect: AccessEffect,
     ) -> Mark {
-        let element = if clause.element().is_empty() { "Statement" } else { clause.element() };
+        let unknown_statements = if let Target::Members(members) = &clause.target { Some(members.cause) } else { None };
+        let element = if unknown_statements.is_some() { "Statement" } else { clause.element() };
         let change = self.record(place, element, entry.map_or(label(clause), |entry| &entry.written), effect);
+        change.unknown_statements = unknown_statements;
         change.qualifier = entry.map_or_else(|| qualifier(clause), |entry| qualifier_of(clause, entry));
         self.real
             .last_mut()
@@ -157,6 +164,10 @@ impl<'a, 'c> Differ<'a, 'c> {
             let twin = twin.filter(|_| cover.as_ref().is_none_or(|cover| cover.statement.is_none()));
             (cover, twin.and_then(|twin| comparison.wider_entry((clause, entry), twin)))
         });
+        // The move itself is listed, once for all its values.
+        if let Some(moved) = cover.as_ref().and_then(|cover| self.loaded.move_of(side.other(), cover.statement?)) {
+            return Mark::Quiet(moved.note(side.other()));
+        }
         let has_moved = match &cover {
             Some(Cover { cancels: false, entry: Some(twin), .. }) => twin.normal == entry.normal,
             Some(Cover { cancels: true, .. } | Cover { statement: Some(_), .. }) => false,

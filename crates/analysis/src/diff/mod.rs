@@ -44,10 +44,12 @@ pub fn diff<'a>(
     views: bool,
 ) -> Diff<'a> {
     let (sides, mut statements, mut unchanged_statements) = (loaded.sides(), Vec::new(), 0);
-    let mut differ = Differ::new(sides, pairing, comparison, views);
+    let mut differ = Differ::new(loaded, pairing, comparison, views);
     for (side, index) in display_order(pairing) {
         let view = match pairing.partners[side][index] {
             Partner::Same(before) | Partner::Similar(before) => differ.paired(PerSide::new(before, index)),
+            // It is on the other side too, within the statement that it was cut from.
+            _ if index >= loaded.own_count(side) => continue,
             Partner::Alone => differ.alone(side, index),
             Partner::Repeat => {
                 differ.hidden.add(Reason::Duplicate, || format!("{} repeats another", sides[side][index].title()));
@@ -61,6 +63,7 @@ pub fn diff<'a>(
     differ.note_readings();
     let Differ { mut changes, mut hidden, changed_tests, .. } = differ;
     placement(sides, pairing, loaded, &mut hidden);
+    moves(loaded, &mut hidden);
 
     for pair @ PerSide { before, after } in paired_documents(&loaded.policies) {
         let expansions = before.version.expands().zip(after.version.expands());
@@ -90,6 +93,7 @@ fn version_change(side: Side, policy: &Envelope) -> Option<Change> {
         qualifier: None,
         place,
         effect: AccessEffect::Unknown,
+        unknown_statements: None,
     })
 }
 
@@ -126,8 +130,12 @@ fn placement(
 ) {
     let names = loaded.policies.as_ref().map(|side| side.iter().map(|policy| &policy.name).collect::<FxHashSet<_>>());
     let (mut latest, mut is_reordered, mut renamed) = (FxHashMap::default(), false, FxHashSet::default());
-    for (new, partner) in after.iter().zip(&pairing.partners.after) {
-        let Some(old) = partner.index().map(|index| &before[index]) else { continue };
+    for (new, partner) in after[..loaded.own_count(Side::After)].iter().zip(&pairing.partners.after) {
+        let Some(old) =
+            partner.index().filter(|index| *index < loaded.own_count(Side::Before)).map(|index| &before[index])
+        else {
+            continue;
+        };
         is_reordered |=
             latest.insert((&old.document, &new.document), old.number).is_some_and(|latest| latest > old.number);
         let (Some(from), Some(to)) = (&old.document, &new.document) else { continue };
@@ -141,5 +149,16 @@ fn placement(
     }
     if is_reordered {
         hidden.add(Reason::StatementOrder, || "The statements are in another order".into());
+    }
+}
+
+/// What moved to or from another part of the same identity.
+fn moves(loaded: &Loaded, hidden: &mut Hidden) {
+    for side in Side::BOTH {
+        for (statement, moved) in loaded.moved(side) {
+            let part = if moved.is_whole { "" } else { "Part of " };
+            let title = if statement.is_unknown() { statement.effect.label().into() } else { statement.title() };
+            hidden.add(Reason::MovedBetweenPolicies, || format!("{part}{title} {}", moved.note(side)));
+        }
     }
 }

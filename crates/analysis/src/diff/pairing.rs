@@ -7,6 +7,7 @@ use policy_diff_report::{PerSide, Side};
 use policy_diff_source::Text;
 use rustc_hash::FxHashMap;
 
+use crate::load::Loaded;
 use crate::text_diff::likeness;
 use crate::twins::{fingerprint, same_statement};
 
@@ -16,6 +17,8 @@ const RARE: usize = 4;
 const MOST_CANDIDATES: usize = 16;
 /// Of 100.
 const LEAST_SCORE: usize = 30;
+/// What is left of a statement is a better partner for it than what moved away, even if it is less alike.
+const OWN_BONUS: usize = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Partner {
@@ -39,10 +42,11 @@ impl Partner {
 }
 
 impl Pairing {
-    pub fn new(sides: PerSide<&[Statement]>) -> Self {
+    pub fn new(loaded: &Loaded) -> Self {
+        let sides = loaded.sides();
         let mut pairing = Self { partners: sides.map(|side| vec![Partner::Alone; side.len()]) };
         pairing.pair_same(sides);
-        pairing.pair_similar(sides);
+        pairing.pair_similar(sides, PerSide::from_fn(|side| loaded.own_count(side)));
         pairing
     }
 
@@ -88,7 +92,7 @@ impl Pairing {
         }
     }
 
-    fn pair_similar(&mut self, sides @ PerSide { before, after }: PerSide<&[Statement]>) {
+    fn pair_similar(&mut self, sides @ PerSide { before, after }: PerSide<&[Statement]>, own_counts: PerSide<usize>) {
         let alone = self
             .partners
             .as_ref()
@@ -103,10 +107,13 @@ impl Pairing {
             alone.iter().all(|side| side.len() == 1)
                 || (before[b].effect == after[a].effect && only_ones.contains(&after[a].effect))
         };
-        let scored = candidates(sides, &alone).into_iter().map(|(b, a)| (score(&before[b], &after[a]), b, a));
+        let pairs =
+            candidates(sides, &alone).into_iter().filter(|(b, a)| *b < own_counts.before || *a < own_counts.after);
+        let scored = pairs.map(|(b, a)| (score(&before[b], &after[a]), b, a));
         let mut scored: Vec<_> =
             scored.filter(|(score, b, a)| *score >= if has_no_rival(*b, *a) { 1 } else { LEAST_SCORE }).collect();
-        scored.sort_unstable_by_key(|(score, b, a)| (std::cmp::Reverse(*score), b.abs_diff(*a), *b, *a));
+        let bonus = |b: usize, a: usize| if b < own_counts.before && a < own_counts.after { OWN_BONUS } else { 0 };
+        scored.sort_unstable_by_key(|(score, b, a)| (std::cmp::Reverse(score + bonus(*b, *a)), b.abs_diff(*a), *b, *a));
         for (_, b, a) in scored {
             if self.partners.before[b] == Partner::Alone && self.partners.after[a] == Partner::Alone {
                 self.join(b, a, Partner::Similar);

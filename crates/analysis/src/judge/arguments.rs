@@ -22,6 +22,7 @@ pub fn judge(arguments: &PerSide<Vec<Argument>>, why: &str) -> Judgement {
                 qualifier: None,
                 place: "arguments".into(),
                 effect: AccessEffect::Unknown,
+                unknown_statements: None,
             }));
         }
     }

@@ -12,6 +12,7 @@ use crate::diff::op;
 use crate::explain::{Circumstances, boundary_removed};
 use crate::load::Loaded;
 use crate::redefined::OldUnknowns;
+use crate::twins::Twins;
 
 impl Judge<'_> {
     pub(super) fn links(
@@ -24,6 +25,7 @@ impl Judge<'_> {
         if links.iter().all(Vec::is_empty) {
             return Judgement::no_change();
         }
+        let named = not_moved(links, &loaded);
         let (missing, role) = (take_missing(&mut loaded), circumstances.role);
         // A cap needs both documents whole. Other links are judged alone, so the known ones still count.
         let mut judgement = if missing.is_some() && role.is_cap() {
@@ -38,11 +40,13 @@ impl Judge<'_> {
             Some(cause) => judgement.leave_open(unsettled(cause)),
             None => {}
         }
-        let named = named(links);
+
         if judgement.is_equivalent() {
-            let names: Vec<_> = named.into_iter().map(|(.., name)| name).collect();
-            let detail = format!("Changing {} changes no decision", names.join(", "));
-            judgement.ignored.push(Ignored { reason: Reason::NoEffect, detail, count: 1 });
+            if loaded.moves.iter().all(Vec::is_empty) {
+                let names: Vec<_> = named.into_iter().map(|(.., name)| name).collect();
+                let detail = format!("Changing {} changes no decision", names.join(", "));
+                judgement.ignored.push(Ignored { reason: Reason::NoEffect, detail, count: 1 });
+            }
             return judgement;
         }
         if kind == LinkKind::Boundary && links.after.is_empty() && judgement.proofs.more == Proof::Proven {
@@ -54,11 +58,22 @@ impl Judge<'_> {
     }
 }
 
-/// Each link with its side, and its name for a person.
-fn named(links: &PerSide<Vec<Link>>) -> Vec<(Side, &Link, String)> {
-    let old = OldUnknowns::in_values(links.before.iter().map(|link| &link.name));
-    let before = links.before.iter().map(|link| (Side::Before, link, link.name.shown().to_string()));
-    before.chain(links.after.iter().map(|link| (Side::After, link, old.mark(&link.name).shown().to_string()))).collect()
+/// Each link with its side and its name for a person, but for those whose every statement only moved.
+fn not_moved<'l>(links: &'l PerSide<Vec<Link>>, loaded: &Loaded) -> Vec<(Side, &'l Link, String)> {
+    let (old, mut kept) = (OldUnknowns::in_values(links.before.iter().map(|link| &link.name)), Vec::new());
+    for side in Side::BOTH {
+        let moved = Twins::among(loaded.moved(side.other()).map(|(statement, _)| statement));
+        let (mut documents, mut statements) = (loaded.policies[side].iter(), loaded.statements[side].iter());
+        for link in &links[side] {
+            let count = documents.by_ref().take(link.documents.len()).map(|document| document.statement_count).sum();
+            let moved_count = statements.by_ref().take(count).filter(|statement| moved.has(statement)).count();
+            if count == 0 || moved_count < count {
+                let name = if side == Side::After { old.mark(&link.name).shown() } else { link.name.shown() };
+                kept.push((side, link, name.to_string()));
+            }
+        }
+    }
+    kept
 }
 
 /// Takes out what stands for whole documents on one side only, and says why they are not known.
@@ -127,7 +142,15 @@ fn change(kind: LinkKind, side: Side, link: &Link, name: String, judgement: &Jud
         LinkKind::Attachment => ("AttachedPolicy", "attached policies"),
         LinkKind::Group => ("Group", "groups"),
     };
-    Change { op: op(side), element: element.into(), value: name, qualifier: None, place: place.into(), effect }
+    Change {
+        op: op(side),
+        element: element.into(),
+        value: name,
+        qualifier: None,
+        place: place.into(),
+        effect,
+        unknown_statements: None,
+    }
 }
 
 /// The worst effect among the changes in this link's own documents.

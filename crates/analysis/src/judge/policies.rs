@@ -13,7 +13,7 @@ use crate::text_diff::text_diff;
 impl Judge<'_> {
     pub(super) fn policies(&mut self, loaded: &Loaded, circumstances: Circumstances) -> Judgement {
         let (sides, allowance) = (loaded.sides(), self.steps.allowance());
-        let (pairing, budget) = (Pairing::new(sides), StepBudget::new(allowance));
+        let (pairing, budget) = (Pairing::new(loaded), StepBudget::new(allowance));
         let mut comparison =
             (!pairing.is_exact()).then(|| Comparison::new(sides, circumstances.account, budget.clone()));
         let conclusion = comparison.as_mut().map_or_else(Conclusion::no_change, Comparison::conclusion);

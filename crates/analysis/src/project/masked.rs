@@ -34,6 +34,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         qualifier: None,
         place: MASK.into(),
         effect: if judgement.edits_may_cancel { AccessEffect::Unknown } else { change.effect },
+        unknown_statements: change.unknown_statements,
     };
     let verdict = Verdict::of(proofs.more, proofs.less);
     Part {

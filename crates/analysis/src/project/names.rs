@@ -29,6 +29,11 @@ impl Names {
     pub fn part(&self, id: PartId) -> &str {
         &self.parts[id.subject][id.part]
     }
+
+    /// What tells a reader of one part where another is.
+    pub fn seen_from(&self, reader: PartId, other: PartId) -> &str {
+        if reader.subject == other.subject { self.part(other) } else { self.subject(other.subject) }
+    }
 }
 
 /// A repeat gets " (2)", or the first number after it that makes no other name.

@@ -1,6 +1,6 @@
 //! Verdicts, headlines and counts, from parts up to the report.
 
-use policy_diff_report::{Change, Part, Severity, Subject, Verdict};
+use policy_diff_report::{Cause, Change, Part, Severity, Subject, Verdict};
 
 /// Lower is worse.
 fn part_rank(part: &Part) -> u8 {
@@ -40,7 +40,7 @@ pub fn of_subjects(subjects: &[Subject], is_plan: bool) -> (Verdict, String) {
 
 /// Not a label such as "(known after apply)", standing for statements.
 fn is_visible(change: &Change) -> bool {
-    change.element != "Statement" || !change.value.starts_with('(')
+    change.unknown_statements.is_none_or(|cause| cause == Cause::Reference)
 }
 
 /// "1 real change, 7 cosmetic differences hidden".

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::outline::{Block, Item, Section, Tone, read_as, sections};
+use super::outline::{Block, Chapter, Item, chapters, read_as};
+use super::signal::Signal;
 use super::statements::DiffLine;
 use super::{counted, printable};
 use crate::Report;
@@ -31,14 +32,14 @@ const DETAILS: [Detail; 5] = [
 ];
 
 pub fn markdown(report: &Report) -> String {
-    let sections = sections(report);
+    let chapters = chapters(report);
     let mut text = String::new();
     for detail in DETAILS {
         let mut comment = Comment { text: String::new(), detail, lines_cut: 0, lines_shortened: 0 };
         comment.opening(report);
-        let written = sections.iter().take_while(|section| comment.section(section)).count();
-        text = comment.finish(&sections[written..]);
-        if written == sections.len() {
+        let written = chapters.iter().take_while(|chapter| comment.chapter(chapter)).count();
+        text = comment.finish(&chapters[written..]);
+        if written == chapters.len() {
             break;
         }
     }
@@ -55,14 +56,14 @@ struct Comment {
 impl Comment {
     fn opening(&mut self, report: &Report) {
         let summary = if report.summary.is_empty() { String::new() } else { format!("{}. ", report.summary) };
-        let symbol = Tone::of(report.verdict).symbol();
+        let symbol = Signal::of(report.verdict).symbol();
         self.text = format!("### {symbol} {}\n\n{}\n", prose(&report.headline), prose(&(summary + &read_as(report))));
     }
 
-    /// Writes all of a section or none of it, and says which.
-    fn section(&mut self, section: &Section) -> bool {
+    /// Writes all of a chapter or none of it, and says which.
+    fn chapter(&mut self, chapter: &Chapter) -> bool {
         let counts = (self.lines_cut, self.lines_shortened);
-        let blocks = section.blocks.iter().map(|block| self.block(block)).filter(|block| !block.is_empty());
+        let blocks = chapter.blocks.iter().map(|block| self.block(block)).filter(|block| !block.is_empty());
         let text: String = blocks.map(|block| format!("\n{block}")).collect();
         let fits = self.text.len() + text.len() + FOOTER_ROOM < COMMENT_LIMIT;
         if fits {
@@ -76,7 +77,7 @@ impl Comment {
     fn block(&mut self, block: &Block) -> String {
         match block {
             Block::Heading(heading) => {
-                let (symbol, headline) = (heading.tone.symbol(), prose(&heading.headline));
+                let (symbol, headline) = (heading.signal.symbol(), prose(&heading.headline));
                 let marks = if heading.is_part { "#####" } else { "####" };
                 format!("{marks} {symbol} {headline}: {}\n", prose(&self.shortened(&heading.about)))
             }
@@ -110,7 +111,7 @@ impl Comment {
     fn item(&mut self, item: &Item) -> String {
         self.lines_shortened += usize::from(item.names.len() > self.detail.names);
         let label = match &*item.label {
-            "" => item.tone.symbol().into(),
+            "" => item.signal.symbol().into(),
             label => format!("**{}**:", prose(&self.shortened(label))),
         };
         let mut line = format!("- {label} {}", prose(&self.shortened(&item.text_with_names(self.detail.names))));
@@ -133,9 +134,9 @@ impl Comment {
         format!("{}…", &text[..end])
     }
 
-    fn finish(self, unwritten: &[Section]) -> String {
+    fn finish(self, unwritten: &[Chapter]) -> String {
         let mut subjects = BTreeMap::new();
-        for verdict in unwritten.iter().filter_map(|section| section.verdict) {
+        for verdict in unwritten.iter().filter_map(|chapter| chapter.verdict) {
             *subjects.entry(verdict).or_insert(0) += 1;
         }
         let subjects = subjects.into_iter().rev();

@@ -2,6 +2,7 @@
 
 mod markdown;
 mod outline;
+mod signal;
 mod statements;
 mod terminal;
 

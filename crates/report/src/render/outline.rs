@@ -3,19 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::counted;
+use super::signal::Signal;
 use super::statements::{DiffLine, change_lines, statement_lines};
 use crate::{ActionGroup, Example, Part, Reason, Report, Severity, Side, Subject, Verdict};
-
-/// The effect on access, which colour and symbol follow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tone {
-    More,
-    Less,
-    Both,
-    Doubt,
-    Same,
-    Plain,
-}
 
 pub enum Block {
     Heading(Heading),
@@ -27,7 +17,7 @@ pub enum Block {
 }
 
 pub struct Heading {
-    pub tone: Tone,
+    pub signal: Signal,
     pub headline: String,
     /// The subject or part that it is about.
     pub about: String,
@@ -35,8 +25,8 @@ pub struct Heading {
 }
 
 pub struct Item {
-    pub tone: Tone,
-    /// Without one, the tone's symbol leads the text.
+    pub signal: Signal,
+    /// Without one, the signal's symbol leads the text.
     pub label: String,
     pub text: String,
     /// Names that follow the text, of which a short form shows the first few.
@@ -47,37 +37,14 @@ pub struct Item {
 }
 
 /// The blocks of one subject, or of what follows the subjects.
-pub struct Section {
+pub struct Chapter {
     pub verdict: Option<Verdict>,
     pub blocks: Vec<Block>,
 }
 
-impl Tone {
-    pub fn of(verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Equivalent => Self::Same,
-            Verdict::Narrowed => Self::Less,
-            Verdict::Widened => Self::More,
-            Verdict::Mixed => Self::Both,
-            Verdict::Unknown => Self::Doubt,
-        }
-    }
-
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::More => "▲",
-            Self::Less => "▼",
-            Self::Both => "▲▼",
-            Self::Doubt => "?",
-            Self::Same => "=",
-            Self::Plain => " ",
-        }
-    }
-}
-
 impl Item {
-    fn new(tone: Tone, label: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { tone, label: label.into(), text: text.into(), names: Vec::new(), separator: ", ", note: None }
+    fn new(signal: Signal, label: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { signal, label: label.into(), text: text.into(), names: Vec::new(), separator: ", ", note: None }
     }
 
     /// The text, then at most `limit` of the names.
@@ -102,10 +69,10 @@ pub fn read_as(report: &Report) -> String {
     }
 }
 
-pub fn sections(report: &Report) -> Vec<Section> {
+pub fn chapters(report: &Report) -> Vec<Chapter> {
     let alone = report.subjects.len() == 1;
     let (quiet, shown): (Vec<_>, Vec<_>) = report.subjects.iter().partition(|subject| !alone && is_quiet(subject));
-    let mut sections: Vec<_> = shown.into_iter().map(|subject| subject_section(subject, alone)).collect();
+    let mut chapters: Vec<_> = shown.into_iter().map(|subject| subject_chapter(subject, alone)).collect();
     let unchanged = quiet.into_iter().map(unchanged_item).collect::<Vec<_>>();
     let assumed: BTreeSet<_> =
         report.subjects.iter().flat_map(|subject| &subject.parts).flat_map(|part| &part.assumptions).collect();
@@ -113,13 +80,13 @@ pub fn sections(report: &Report) -> Vec<Section> {
         .notes
         .iter()
         .filter(|note| !assumed.contains(note))
-        .map(|note| Item::new(Tone::Plain, "Note", note))
+        .map(|note| Item::new(Signal::Plain, "Note", note))
         .collect();
     let mut blocks =
         vec![Block::List(format!("{} with no real change", unchanged.len()), unchanged), Block::Lead(notes)];
     blocks.retain(has_content);
-    sections.push(Section { verdict: None, blocks });
-    sections
+    chapters.push(Chapter { verdict: None, blocks });
+    chapters
 }
 
 fn is_quiet(subject: &Subject) -> bool {
@@ -132,7 +99,7 @@ fn unchanged_item(subject: &Subject) -> Item {
         subject.parts.iter().flat_map(|part| &part.ignored).map(|hidden| hidden.reason).collect();
     let titles: Vec<_> = reasons.into_iter().map(|reason| reason.title()).collect();
     let text = if titles.is_empty() { "identical".into() } else { titles.join("; ") };
-    Item::new(Tone::Plain, subject_name(subject), text)
+    Item::new(Signal::Plain, subject_name(subject), text)
 }
 
 fn subject_name(subject: &Subject) -> String {
@@ -143,7 +110,7 @@ fn subject_name(subject: &Subject) -> String {
     }
 }
 
-fn subject_section(subject: &Subject, alone: bool) -> Section {
+fn subject_chapter(subject: &Subject, alone: bool) -> Chapter {
     let parts: Vec<_> =
         subject.parts.iter().map(|part| (part, part_blocks(part))).filter(|(_, blocks)| !blocks.is_empty()).collect();
     let mut about = subject_name(subject);
@@ -154,7 +121,7 @@ fn subject_section(subject: &Subject, alone: bool) -> Section {
         about = format!("{about}, {}", part.name);
     }
     let heading = |verdict, headline: &str, about, is_part| {
-        Block::Heading(Heading { tone: Tone::of(verdict), headline: headline.into(), about, is_part })
+        Block::Heading(Heading { signal: Signal::of(verdict), headline: headline.into(), about, is_part })
     };
     let mut blocks = Vec::new();
     // A bare pair of documents has no name, and the report's headline is its own.
@@ -165,7 +132,7 @@ fn subject_section(subject: &Subject, alone: bool) -> Section {
         blocks.extend(several.then(|| heading(part.verdict, &part.headline, part.name.clone(), true)));
         blocks.extend(body);
     }
-    Section { verdict: Some(subject.verdict), blocks }
+    Chapter { verdict: Some(subject.verdict), blocks }
 }
 
 fn part_blocks(part: &Part) -> Vec<Block> {
@@ -193,7 +160,7 @@ fn hidden(part: &Part) -> Vec<Item> {
     let item = |(reason, (count, mut details)): (Reason, (usize, Vec<String>))| {
         details.dedup();
         let label = if count > 1 { format!("{} ({count})", reason.title()) } else { reason.title().into() };
-        Item { names: details, separator: "; ", ..Item::new(Tone::Plain, label, "") }
+        Item { names: details, separator: "; ", ..Item::new(Signal::Plain, label, "") }
     };
     reasons.into_iter().rev().map(item).collect()
 }
@@ -218,13 +185,13 @@ fn findings(part: &Part) -> impl Iterator<Item = Item> {
             Severity::High => "High",
             Severity::Medium => "Medium",
         };
-        Item { note: Some(finding.why.clone()), ..Item::new(Tone::More, label, &finding.title) }
+        Item { note: Some(finding.why.clone()), ..Item::new(Signal::More, label, &finding.title) }
     })
 }
 
 fn examples(part: &Part) -> impl Iterator<Item = Item> {
-    let tone = |example: &Example| if example.before < example.after { Tone::More } else { Tone::Less };
-    part.examples.iter().map(move |example| Item::new(tone(example), "", &example.sentence))
+    let signal = |example: &Example| if example.before < example.after { Signal::More } else { Signal::Less };
+    part.examples.iter().map(move |example| Item::new(signal(example), "", &example.sentence))
 }
 
 fn actions(part: &Part) -> Block {
@@ -232,28 +199,28 @@ fn actions(part: &Part) -> Block {
     // Service names in the summary come from the catalogue, not from the user.
     let title = format!("{} (AWS's list of {})", delta.summary, delta.catalogue_date);
     if delta.gained.is_empty() && delta.lost.is_empty() {
-        return Block::Lead(vec![Item::new(Tone::Same, "", title)]);
+        return Block::Lead(vec![Item::new(Signal::Same, "", title)]);
     }
-    let item = |tone, group: &ActionGroup| {
+    let item = |signal, group: &ActionGroup| {
         let text = format!("{}, {} ({}): ", group.service, group.level.label(), group.actions.len());
-        Item { names: group.actions.clone(), ..Item::new(tone, "", text) }
+        Item { names: group.actions.clone(), ..Item::new(signal, "", text) }
     };
-    let gained = delta.gained.iter().map(|group| item(Tone::More, group));
-    let lost = delta.lost.iter().map(|group| item(Tone::Less, group));
+    let gained = delta.gained.iter().map(|group| item(Signal::More, group));
+    let lost = delta.lost.iter().map(|group| item(Signal::Less, group));
     Block::List(title, gained.chain(lost).collect())
 }
 
 fn caveats(part: &Part) -> impl Iterator<Item = Item> {
     let doubt = part.doubt.iter().flat_map(|doubt| {
         [
-            Item::new(Tone::Doubt, "Not settled", &doubt.explanation),
-            Item::new(Tone::Doubt, "Next step", &doubt.next_step),
+            Item::new(Signal::Unknown, "Not settled", &doubt.explanation),
+            Item::new(Signal::Unknown, "Next step", &doubt.next_step),
         ]
     });
-    let assumptions = part.assumptions.iter().map(|assumption| Item::new(Tone::Doubt, "Assumption", assumption));
+    let assumptions = part.assumptions.iter().map(|assumption| Item::new(Signal::Unknown, "Assumption", assumption));
     let warnings = part.warnings.iter().map(|warning| {
         let label = if warning.side == Side::After { "Warning" } else { "Warning about the old side" };
-        Item::new(Tone::Doubt, label, &warning.message)
+        Item::new(Signal::Unknown, label, &warning.message)
     });
     doubt.chain(assumptions).chain(warnings)
 }

@@ -1,17 +1,17 @@
 //! Changed statements as the lines of a one-column diff.
 
-use super::outline::Tone;
+use super::signal::Signal;
 use crate::{AccessEffect, Cell, Change, ElementView, Op, Part, Row, Span, StatementView};
 
 /// An element with more unchanged values than this has them folded.
 const SHORT_LIST: usize = 5;
-const STATEMENT_ELEMENTS: [&str; 9] =
-    ["Statement", "Effect", "Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal", "Condition"];
+const STATEMENT_ELEMENTS: [&str; 8] =
+    ["Effect", "Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal", "Condition"];
 
 pub struct DiffLine {
     /// `+`, `-` or a space.
     pub sign: char,
-    pub tone: Tone,
+    pub signal: Signal,
     /// Indentation and the element's name.
     pub head: String,
     pub spans: Vec<Span>,
@@ -20,7 +20,13 @@ pub struct DiffLine {
 
 impl DiffLine {
     fn plain(head: String, text: impl Into<String>) -> Self {
-        Self { sign: ' ', tone: Tone::Plain, head, spans: vec![Span { text: text.into(), marked: false }], note: None }
+        Self {
+            sign: ' ',
+            signal: Signal::Plain,
+            head,
+            spans: vec![Span { text: text.into(), marked: false }],
+            note: None,
+        }
     }
 
     fn remark(head: String, note: String) -> Self {
@@ -29,9 +35,9 @@ impl DiffLine {
 
     /// What goes after the value: its effect in words, so that colour is never the only signal.
     pub fn remark_text(&self) -> Option<&str> {
-        self.note.as_deref().or(match (self.sign, self.tone) {
-            ('-', Tone::More) => Some("gives access"),
-            ('+', Tone::Less) => Some("takes access"),
+        self.note.as_deref().or(match (self.sign, self.signal) {
+            ('-', Signal::More) => Some("gives access"),
+            ('+', Signal::Less) => Some("takes access"),
             _ => None,
         })
     }
@@ -40,10 +46,12 @@ impl DiffLine {
 /// Changes that no statement shows come first: a boundary, an attachment, a masked value.
 pub fn change_lines(part: &Part) -> Vec<DiffLine> {
     let statements: Vec<_> = part.statements.iter().filter(|statement| statement.changed).collect();
-    let outside = |change: &&Change| statements.is_empty() || !STATEMENT_ELEMENTS.contains(&change.element.as_str());
+    let is_drawn =
+        |change: &Change| change.unknown_statements.is_some() || STATEMENT_ELEMENTS.contains(&change.element.as_str());
+    let outside = |change: &&Change| statements.is_empty() || !is_drawn(change);
     let loose = part.changes.iter().filter(outside).map(|change| DiffLine {
         sign: if change.op == Op::Added { '+' } else { '-' },
-        tone: tone(change.effect),
+        signal: signal(change.effect),
         ..DiffLine::plain(format!("{} ", element_name(&change.element, &change.qualifier)), &change.value)
     });
     loose.chain(statements.iter().flat_map(|statement| statement_lines(statement))).collect()
@@ -120,17 +128,17 @@ fn unchanged_text(row: &Row) -> Option<String> {
 fn cell_line(sign: char, head: String, cell: &Cell) -> DiffLine {
     DiffLine {
         sign,
-        tone: cell.effect.map_or(Tone::Plain, tone),
+        signal: cell.effect.map_or(Signal::Plain, signal),
         head,
         spans: cell.spans.clone(),
         note: cell.note.clone(),
     }
 }
 
-fn tone(effect: AccessEffect) -> Tone {
+fn signal(effect: AccessEffect) -> Signal {
     match effect {
-        AccessEffect::Gives => Tone::More,
-        AccessEffect::Takes => Tone::Less,
-        AccessEffect::Unknown => Tone::Doubt,
+        AccessEffect::Gives => Signal::More,
+        AccessEffect::Takes => Signal::Less,
+        AccessEffect::Unknown => Signal::Unknown,
     }
 }

@@ -1,7 +1,8 @@
 //! The report for a terminal or a log.
 
-use super::outline::{Block, Heading, Item, Tone, read_as, sections};
+use super::outline::{Block, Heading, Item, chapters, read_as};
 use super::printable;
+use super::signal::Signal;
 use super::statements::DiffLine;
 use crate::Report;
 
@@ -23,16 +24,16 @@ pub struct TerminalOptions {
 
 pub fn terminal(report: &Report, options: TerminalOptions) -> String {
     let mut page = Page { text: String::new(), options, indent: 0 };
-    let tone = Tone::of(report.verdict);
-    page.write(tone, BOLD, &format!("{} {}", tone.symbol(), report.headline));
+    let signal = Signal::of(report.verdict);
+    page.write(signal, BOLD, &format!("{} {}", signal.symbol(), report.headline));
     if !report.summary.is_empty() {
-        page.write(Tone::Plain, "", &format!("  {}", report.summary));
+        page.write(Signal::Plain, "", &format!("  {}", report.summary));
     }
     page.new_line(1);
-    page.write(Tone::Plain, DIM, &read_as(report));
-    for section in sections(report) {
-        page.indent = usize::from(section.verdict.is_some());
-        section.blocks.iter().for_each(|block| page.block(block));
+    page.write(Signal::Plain, DIM, &read_as(report));
+    for chapter in chapters(report) {
+        page.indent = usize::from(chapter.verdict.is_some());
+        chapter.blocks.iter().for_each(|block| page.block(block));
     }
     page.text + "\n"
 }
@@ -45,13 +46,13 @@ struct Page {
 
 impl Page {
     /// The only way that text reaches the page, so none of it can drive the terminal.
-    fn write(&mut self, tone: Tone, style: &str, text: &str) {
-        let colour = match tone {
-            Tone::More | Tone::Both => "31",
-            Tone::Less => "36",
-            Tone::Doubt => "33",
-            Tone::Same => "32",
-            Tone::Plain => "",
+    fn write(&mut self, signal: Signal, style: &str, text: &str) {
+        let colour = match signal {
+            Signal::More | Signal::Both => "31",
+            Signal::Less => "36",
+            Signal::Unknown => "33",
+            Signal::Same => "32",
+            Signal::Plain => "",
         };
         let codes = [style, colour].join(";");
         match codes.trim_matches(';') {
@@ -78,7 +79,7 @@ impl Page {
                 items[..shown].iter().for_each(|item| self.item(self.indent + 1, "", item));
                 if shown < items.len() {
                     self.new_line(self.indent + 1);
-                    self.write(Tone::Plain, DIM, &format!("and {} more (--all lists them)", items.len() - shown));
+                    self.write(Signal::Plain, DIM, &format!("and {} more (--all lists them)", items.len() - shown));
                 }
             }
             Block::Diff(title, lines) => {
@@ -91,37 +92,37 @@ impl Page {
     fn heading(&mut self, heading: &Heading) {
         let depth = usize::from(heading.is_part);
         self.new_line(depth);
-        self.write(heading.tone, BOLD, &format!("{} {}", heading.tone.symbol(), heading.headline));
-        self.write(Tone::Plain, BOLD, &format!("  {}", heading.about));
+        self.write(heading.signal, BOLD, &format!("{} {}", heading.signal.symbol(), heading.headline));
+        self.write(Signal::Plain, BOLD, &format!("  {}", heading.about));
         self.indent = depth + 1;
     }
 
     fn title(&mut self, title: &str) {
         self.new_line(self.indent);
-        self.write(Tone::Plain, BOLD, title);
+        self.write(Signal::Plain, BOLD, title);
     }
 
     fn item(&mut self, depth: usize, style: &str, item: &Item) {
         self.new_line(depth);
         let text = item.text_with_names(if self.options.unfold { usize::MAX } else { SHORT_NAMES });
-        let label = if item.label.is_empty() { item.tone.symbol().into() } else { format!("{}:", item.label) };
-        self.write(item.tone, style, &label);
-        self.write(Tone::Plain, "", &format!(" {text}"));
+        let label = if item.label.is_empty() { item.signal.symbol().into() } else { format!("{}:", item.label) };
+        self.write(item.signal, style, &label);
+        self.write(Signal::Plain, "", &format!(" {text}"));
         if let Some(note) = &item.note {
             self.new_line(depth + 1);
-            self.write(Tone::Plain, DIM, note);
+            self.write(Signal::Plain, DIM, note);
         }
     }
 
     fn diff_line(&mut self, line: &DiffLine) {
         self.new_line(self.indent);
-        self.write(line.tone, "", &format!("{} {}", line.sign, line.head));
+        self.write(line.signal, "", &format!("{} {}", line.sign, line.head));
         for span in &line.spans {
-            self.write(line.tone, if span.marked { REVERSED } else { "" }, &span.text);
+            self.write(line.signal, if span.marked { REVERSED } else { "" }, &span.text);
         }
         if let Some(remark) = line.remark_text() {
             let gap = if line.spans.iter().all(|span| span.text.is_empty()) { "" } else { "  " };
-            self.write(Tone::Plain, DIM, &format!("{gap}({remark})"));
+            self.write(Signal::Plain, DIM, &format!("{gap}({remark})"));
         }
     }
 }

@@ -1,0 +1,128 @@
+//! A move is no change.
+//!
+//! Say a statement left one part of an identity, and another arrived in a second part. What both surely match holds
+//! of the identity on both sides. So it may be added to the after side of the first part, and to the before side of
+//! the second, and the identity's access stays what it was on each side. Each part is then judged alone, and shows
+//! what is left over. To miss a move is safe: it is shown as a removal and an addition.
+
+mod index;
+mod overlap;
+
+use std::collections::BTreeMap;
+
+use index::{Edit, EditIndex};
+use overlap::{covers, overlap, size};
+use policy_diff_core::Statement;
+use policy_diff_decide::StepBudget;
+use policy_diff_report::{PerSide, Side};
+
+use crate::twins::{Twins, same_statement};
+
+/// For all the comparisons of statements in one changeset. Once they are gone, only twins are found.
+const STEPS: u64 = 50_000_000;
+/// How many statements of a part are asked whether they already do what seems to have moved.
+const MOST_ASKED: usize = 128;
+
+/// A part that takes part in moves.
+pub struct HeldPart<'a> {
+    pub statements: PerSide<&'a [Statement]>,
+    /// Numbers that the parts of one identity share.
+    pub identities: Vec<usize>,
+    /// No one else holds it, so it may be judged in the light of its identity's other parts.
+    pub is_exclusive: bool,
+}
+
+/// A statement that a part's side may be given, because another part holds it on that side.
+pub struct Loan {
+    pub part: usize,
+    pub side: Side,
+    pub statement: Statement,
+    pub lender: usize,
+    /// It is a whole statement of the part's other side.
+    pub is_whole: bool,
+}
+
+struct Finder<'a> {
+    parts: &'a [HeldPart<'a>],
+    /// By part: the statements with no twin on its other side.
+    edits: Vec<PerSide<Vec<&'a Statement>>>,
+    budget: StepBudget,
+}
+
+/// Parts are named by their index.
+pub fn loans(parts: &[HeldPart]) -> Vec<Loan> {
+    let finder = Finder { parts, edits: parts.iter().map(edits).collect(), budget: StepBudget::new(STEPS) };
+    let mut by_identity: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (at, part) in parts.iter().enumerate() {
+        part.identities.iter().for_each(|identity| by_identity.entry(*identity).or_default().push(at));
+    }
+    by_identity.values().flat_map(|members| Side::BOTH.map(|side| finder.loans(members, side))).flatten().collect()
+}
+
+fn edits<'a>(part: &HeldPart<'a>) -> PerSide<Vec<&'a Statement>> {
+    PerSide::from_fn(|side| {
+        let others = Twins::among(part.statements[side.other()]);
+        part.statements[side].iter().filter(|statement| !others.has(statement)).collect()
+    })
+}
+
+impl<'a> Finder<'a> {
+    fn edits_of(&self, part: usize, side: Side) -> impl Iterator<Item = Edit<'a>> {
+        self.edits[part][side].iter().map(move |statement| Edit { part, statement })
+    }
+
+    /// For this side of each of one identity's parts.
+    fn loans(&self, members: &[usize], side: Side) -> Vec<Loan> {
+        let borrowers = members.iter().filter(|part| self.parts[**part].is_exclusive);
+        let lacking: Vec<_> = borrowers.flat_map(|part| self.edits_of(*part, side.other())).collect();
+        if lacking.is_empty() {
+            return Vec::new();
+        }
+        // A shared part is indexed again for each of its holders, so that is paid for.
+        let is_affordable =
+            |edit: &Edit| self.parts[edit.part].is_exclusive || self.budget.spend(100 + size(edit.statement));
+        let offered = EditIndex::new(
+            members.iter().flat_map(|part| self.edits_of(*part, side).take_while(is_affordable)).collect(),
+        );
+        lacking.into_iter().flat_map(|own| self.loans_for(own, side, &offered)).collect()
+    }
+
+    fn loans_for(&self, own: Edit, side: Side, offered: &EditIndex) -> Vec<Loan> {
+        let loan = |statement: Statement, lender: usize| {
+            let is_whole = same_statement(&statement, own.statement) || self.surely_covers(&statement, own.statement);
+            // What stays in either part did not move.
+            let has_moved = !self.is_in(own.part, side, &statement) && !self.is_in(lender, side.other(), &statement);
+            has_moved.then_some(Loan { part: own.part, side, statement, lender, is_whole })
+        };
+        if let Some(whole) = offered.twin(own).and_then(|twin| loan(own.statement.clone(), twin.part)) {
+            return vec![whole];
+        }
+        let mut loans: Vec<Loan> = Vec::new();
+        for other in offered.candidates(own).filter(|other| self.can_compare(own.statement, other.statement)) {
+            let is_new =
+                |common: &Statement| !loans.iter().any(|earlier| self.surely_covers(&earlier.statement, common));
+            match overlap(own.statement, other.statement).filter(is_new).and_then(|common| loan(common, other.part)) {
+                Some(whole) if whole.is_whole => return vec![whole],
+                partial => loans.extend(partial),
+            }
+        }
+        loans
+    }
+
+    fn is_in(&self, part: usize, side: Side, statement: &Statement) -> bool {
+        let edited = self.edits[part][side].iter().copied().take(MOST_ASKED);
+        edited
+            .chain(self.parts[part].statements[side].iter().take(MOST_ASKED))
+            .any(|held| self.surely_covers(held, statement))
+    }
+
+    fn surely_covers(&self, wide: &Statement, narrow: &Statement) -> bool {
+        self.can_compare(wide, narrow) && covers(wide, narrow)
+    }
+
+    /// One large pair may not use up the steps of all the others.
+    fn can_compare(&self, a: &Statement, b: &Statement) -> bool {
+        let cost = size(a).saturating_mul(size(b));
+        cost as u64 <= self.budget.left() / 4 && self.budget.spend(cost)
+    }
+}
