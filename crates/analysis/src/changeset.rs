@@ -52,6 +52,26 @@ pub struct PairedPart {
     pub pending: Vec<Document>,
 }
 
+impl PairedPart {
+    /// With a name that holds nothing from a value.
+    pub fn new(name: &str, content: Content) -> Self {
+        Self {
+            name: name.to_owned(),
+            bare_name: name.to_owned(),
+            role: Role::Unstated,
+            kind: PolicyKind::Unstated,
+            content,
+            is_marked: false,
+            has_unknown_use: false,
+            held_by: HeldBy::Nobody,
+            assumptions: Vec::new(),
+            ignored: Vec::new(),
+            warnings: Vec::new(),
+            pending: Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Content {
     /// The documents of a side pool. None at all means "no policy".

@@ -84,6 +84,10 @@ impl Inventory {
         Self { form, provenance, listing, resources, ..Self::default() }
     }
 
+    pub fn bears_on_access(&self) -> bool {
+        self.resources.iter().any(|resource| resource.is_compared() && resource.bears_on_access())
+    }
+
     pub fn no_policy() -> Self {
         Self::new("no policy", Provenance::Bare, Listing::Whole, Vec::new())
     }

@@ -170,6 +170,27 @@ impl Resource {
         self.kind.is_identity() || !self.attachments.is_empty() || !self.arguments.is_empty()
     }
 
+    /// It is not only there to be named by others.
+    pub fn is_compared(&self) -> bool {
+        !matches!(self.custody, Custody::LookedUp | Custody::Used)
+    }
+
+    /// It has one document, and says nothing else about access. A whole role also says what it does not have.
+    pub fn is_one_document(&self) -> bool {
+        let shows_more = self.kind.is_identity() && self.visibility != Visibility::Only(Vec::new());
+        !shows_more && self.arguments.is_empty() && matches!(&self.attachments[..], [only] if only.document().is_some())
+    }
+
+    /// What stands at a section's path, or is unknown above it.
+    pub fn stand_in(&self, section: &Section) -> Option<&StandIn> {
+        let covers = |(path, stand_in): &&(Text, StandIn)| match section.name().strip_prefix(&**path) {
+            Some("") => true,
+            Some(below) => matches!(stand_in, StandIn::Unknown(_)) && below.starts_with(['.', '[', ':']),
+            None => false,
+        };
+        self.stand_ins.iter().find(covers).map(|(_, stand_in)| stand_in)
+    }
+
     pub fn shows(&self, section: &Section) -> bool {
         match &self.visibility {
             Visibility::Whole => true,

@@ -301,7 +301,8 @@ pub fn decides(type_name: &str, argument: &str, attribute: &str) -> bool {
     ];
     let name = folded(argument);
     let is_identifier = is_named(attribute, IDENTIFIERS) || is_named(attribute, &["policyarn", "queueurl", "topicarn"]);
-    if without_prefix(type_name).is_none() || resource_type(type_name).kind == ResourceKind::Call || !is_identifier {
+    let runs_code = type_name.ends_with("CustomResource") || resource_type(type_name).kind == ResourceKind::Call;
+    if without_prefix(type_name).is_none() || runs_code || !is_identifier {
         return !is_label(argument) || is_label(attribute);
     }
     let is_naming = ["name", "nameprefix", "identifier", "identifierprefix"].iter().any(|end| name.ends_with(end));

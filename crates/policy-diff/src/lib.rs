@@ -12,22 +12,22 @@
 //! # Ok::<(), policy_diff::Error>(())
 //! ```
 
-mod convert;
-
 use policy_diff_analysis as analysis;
+use policy_diff_analysis::changeset::Changeset;
 pub use policy_diff_analysis::{STEP_BUDGET, text_diff};
 pub use policy_diff_catalogue::Data;
 pub use policy_diff_core::MAX_STATEMENTS;
-pub use policy_diff_input::{MAX_ALIAS_EXPANSION, MAX_INPUT_BYTES, MAX_NESTING};
+use policy_diff_readers as readers;
 pub use policy_diff_report::*;
+pub use policy_diff_source::limits::{MAX_ALIAS_EXPANSION, MAX_INPUT_BYTES, MAX_NESTING};
+use policy_diff_source::{Diagnostic, File, FileId, Parsed};
 
-use policy_diff_source::{FileId, Parsed};
+const FILES: PerSide<FileId> = PerSide { before: FileId(0), after: FileId(1) };
 
 /// Compares two inputs of any form. Without `after`, `before` holds both sides, as a Terraform plan does.
 pub fn compare(before: Input, after: Option<Input>, options: &Options, data: &Data) -> Result<Report, Error> {
-    located(analysis::check_options(options), before, after)?;
-    let changeset = convert::changeset(policy_diff_input::read(before, after)?);
-    located(analysis::report(&changeset, options, data), before, after)
+    let report = changeset(before, after, options).and_then(|changeset| analysis::report(&changeset, options, data));
+    report.map_err(|diagnostic| error(*diagnostic, before, after))
 }
 
 /// What each side of one part of one subject decides for a request.
@@ -40,25 +40,45 @@ pub fn evaluate(
     part: &str,
     request: &Request,
 ) -> Result<Decisions, Error> {
-    located(analysis::check_options(options), before, after)?;
-    let changeset = convert::changeset(policy_diff_input::read(before, after)?);
-    located(analysis::decisions(&changeset, options, data, subject, part, request), before, after)
+    changeset(before, after, options)
+        .and_then(|changeset| analysis::decisions(&changeset, options, data, subject, part, request))
+        .map_err(|diagnostic| error(*diagnostic, before, after))
 }
 
 /// The normal form of one policy, as JSON. Normalising it again changes nothing.
 pub fn normalize(text: &str) -> Result<String, Error> {
-    let document = convert::document(&policy_diff_input::read_policy(text)?);
-    located(analysis::normal_form(&document), Input::Text(text), None)
+    readers::read_document(File { id: FILES.before, text })
+        .and_then(|document| analysis::normal_form(&document))
+        .map_err(|diagnostic| error(*diagnostic, Input::Text(text), None))
 }
 
-fn located<T>(result: Parsed<T>, before: Input, after: Option<Input>) -> Result<T, Error> {
-    result.map_err(|diagnostic| {
-        let (side, input) =
-            if diagnostic.span.file == FileId(1) { (Side::After, after) } else { (Side::Before, Some(before)) };
-        let text = if let Some(Input::Text(text)) = input { text } else { "" };
-        Error {
-            suggestion: diagnostic.suggestion,
-            ..Error::at(side, text, diagnostic.span.start(), diagnostic.message)
+fn changeset(before: Input, after: Option<Input>, options: &Options) -> Parsed<Changeset> {
+    analysis::check_options(options)?;
+    let before = file(Side::Before, before);
+    match after {
+        None => Ok(analysis::pair_plan(readers::read_plan(before, FILES.before.at(0))?)),
+        Some(after) => {
+            let inventories = readers::read_sides(PerSide::new(before, file(Side::After, after)))?;
+            analysis::pair_sides(inventories, FILES.after.at(0))
         }
-    })
+    }
+}
+
+fn file(side: Side, input: Input<'_>) -> Option<File<'_>> {
+    if let Input::Text(text) = input { Some(File { id: FILES[side], text }) } else { None }
+}
+
+fn error(diagnostic: Diagnostic, before: Input, after: Option<Input>) -> Error {
+    let Diagnostic { span, message, suggestion, first, .. } = diagnostic;
+    let (side, input) = if span.file == FILES.after { (Side::After, after) } else { (Side::Before, Some(before)) };
+    let text = input.and_then(|input| file(side, input)).map_or("", |file| file.text);
+    let mut error = Error { suggestion, ..Error::at(side, text, span.start(), message) };
+    if let Some(first) = first.filter(|first| *first != span) {
+        let (line, column) = line_and_column(text, first.start());
+        error.message += &format!(
+            " It stands at line {line}, column {column} and again at line {}, column {}.",
+            error.line, error.column
+        );
+    }
+    error
 }

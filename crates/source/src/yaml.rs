@@ -1,4 +1,4 @@
-//! YAML into the value tree. Scalars stay text, and a tagged value such as `!Sub x` becomes `{"Fn::Sub": x}`.
+//! YAML into the value tree. Numbers and dates stay text, and a tagged value such as `!Sub x` becomes `{"Fn::Sub": x}`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
@@ -9,15 +9,6 @@ use crate::limits::{MAX_ALIAS_EXPANSION, MAX_NESTING, Size, too_deep};
 use crate::span::{File, Span};
 use crate::value::{Member, Node, Value};
 
-/// What an unquoted word means.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Dialect {
-    /// Every word but null is text.
-    Plain,
-    /// `yes`, `no`, `on` and `off` are Booleans too, as in CloudFormation.
-    Version1_1,
-}
-
 /// A list or mapping that is still open. A mapping's keys and values alternate.
 struct Open {
     is_mapping: bool,
@@ -27,15 +18,15 @@ struct Open {
     span: Span,
 }
 
+#[derive(Default)]
 struct Builder {
-    dialect: Dialect,
     open: Vec<Open>,
     anchors: FxHashMap<usize, Node>,
     copied: usize,
     root: Option<Node>,
 }
 
-pub fn parse(file: File, dialect: Dialect) -> Parsed<Node> {
+pub fn parse(file: File) -> Parsed<Node> {
     // YAML takes it for a letter, and would then read a key and its value as one word.
     if let Some(at) = [":\u{A0}", "-\u{A0}", "\n\u{A0}"].iter().filter_map(|pair| file.text.find(pair)).min() {
         return Err(Diagnostic::at(
@@ -45,7 +36,7 @@ pub fn parse(file: File, dialect: Dialect) -> Parsed<Node> {
         .suggest("Replace the no-break spaces with plain ones. A copy from a web page often brings them."));
     }
     let mut offsets = Offsets { text: file.text, characters: 0, bytes: 0 };
-    let mut builder = Builder { dialect, open: Vec::new(), anchors: FxHashMap::default(), copied: 0, root: None };
+    let mut builder = Builder::default();
     let mut parser = Parser::new_from_str(file.text);
     while let Some(event) = parser.next_event() {
         let (event, span) = event.map_err(|error| {
@@ -98,12 +89,12 @@ impl Builder {
         }
     }
 
-    /// The meaning of an unquoted word that is not text.
+    /// The meaning of an unquoted word that is not text. CloudFormation reads YAML 1.1, where `no` is false.
     fn word(&self, word: &str) -> Option<Value> {
         let is_key = self.open.last().is_some_and(|open| open.is_mapping && open.children.len() % 2 == 0);
         match word {
             "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
-            _ if is_key || self.dialect == Dialect::Plain => None,
+            _ if is_key => None,
             "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Some(Value::Bool(true)),
             "false" | "False" | "FALSE" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => Some(Value::Bool(false)),
             _ => None,

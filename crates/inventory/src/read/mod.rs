@@ -91,7 +91,10 @@ impl<'a> Reading<'a> {
         let attributes = self.attributes();
         let is_emptied = |member: &Member| is_named(member.name(), names) && member.node.is_list();
         let hidden = attributes.rest().filter(|_| !attributes.members().iter().any(is_emptied));
-        attributes.find(names).map(|member| (member.name().into(), &member.node)).or(Some((Text::default(), hidden?)))
+        attributes
+            .find(names)
+            .map(|member| (member.name().into(), &member.node))
+            .or_else(|| Some((Text::default(), hidden?)))
     }
 
     fn attach(&mut self, role: Role, kind: PolicyKind, section: Section, attribute: &str, policy: Attached) {

@@ -1,0 +1,78 @@
+//! What is not a policy and still bears on access: a resource's unmodelled values, its conditions, and which it is.
+
+use policy_diff_inventory::{Argument, Attached, Provenance, Resource, ResourceKind, Sameness, Section};
+use policy_diff_report::{Cause, PerSide};
+use policy_diff_source::{Node, Text};
+use rustc_hash::FxHashSet;
+
+use super::{ResourcePair, Sides};
+use crate::changeset::{Content, PairedPart};
+
+const UNOPENED: &str = "What the module, stack or macro makes of these values is not in the input.";
+const UNMODELLED: &str = "These values bear on access in a way that is not modelled.";
+const CONDITIONAL: &str = "The condition under which it exists has changed.";
+const ELSEWHERE: &str =
+    "What names it, or decides its account or region, has changed, so its policies may now be another's.";
+
+/// The unmodelled values that differ.
+pub fn changed(pair: &ResourcePair) -> Option<PairedPart> {
+    let all = pair.sides.map(|resource| resource.map_or(&[][..], |resource| &resource.arguments));
+    // Digests, since the order of an object's members is no change.
+    let key = |argument: &Argument| (argument.path.clone(), argument.value.digest());
+    let differing = PerSide::from_fn(|side| {
+        let others: FxHashSet<_> =
+            if all[side].is_empty() { FxHashSet::default() } else { all[side.other()].iter().map(key).collect() };
+        all[side].iter().filter(|argument| !others.contains(&key(argument))).cloned().collect::<Vec<_>>()
+    });
+    let (name, why) =
+        if pair.latest()?.kind == ResourceKind::Call { ("arguments", UNOPENED) } else { ("attributes", UNMODELLED) };
+    part(name, differing, why)
+}
+
+/// Changes to whether it exists, and to which thing in AWS it is.
+pub fn changed_identity(sides: Sides, pair: &ResourcePair) -> impl Iterator<Item = PairedPart> {
+    let both = pair.both().filter(|_| sides.are_alike());
+    let differing = |values: fn(&Resource) -> Vec<(&str, Node)>| {
+        let values = both?.map(values);
+        Some(PerSide::from_fn(|side| {
+            let own = values[side].iter().filter(|value| !values[side.other()].contains(value));
+            own.map(|(path, value)| Argument { path: Text::from(*path), value: value.clone(), is_sensitive: false })
+                .collect()
+        }))
+    };
+    let conditions = differing(|resource| {
+        resource.conditions.iter().map(|condition| ("condition", condition.at(resource.span))).collect()
+    });
+    let place = differing(|resource| {
+        let provider = resource.scope.provider.as_ref().map(|provider| provider.at(resource.span));
+        let values =
+            [("name", resource.name.clone()), ("provider", provider), ("region", resource.scope.region.clone())];
+        values.into_iter().filter_map(|(path, value)| Some((path, value?))).collect()
+    });
+    let place = place.filter(|_| pair.sameness == Sameness::Unsure);
+    let conditions = conditions.and_then(|conditions| part("whether it exists", conditions, CONDITIONAL));
+    conditions.into_iter().chain(place.and_then(|place| part("which it is", place, ELSEWHERE)))
+}
+
+/// An attribute of a role that is newly set removes whatever it does not list. `is_shared` says whether other
+/// resources put anything in a section.
+pub fn new_takeover(sides: Sides, pair: &ResourcePair, is_shared: impl Fn(&Section) -> bool) -> Option<PairedPart> {
+    let both = pair.both().filter(|both| sides.are_both(Provenance::Source) && both.after.kind.is_identity())?;
+    let lists_nothing = |section: &Section| {
+        let mut listed = both.after.attachments.iter().filter(|attachment| attachment.section == *section);
+        listed.all(|attachment| attachment.policy == Attached::EmptyBlock)
+    };
+    let mut new = both.after.managed_sections.iter().filter(|section| !both.before.managed_sections.contains(section));
+    let section = new.find(|section| lists_nothing(section) || is_shared(section))?;
+    let why = format!(
+        "The role now lists its own {}, so Terraform removes all others, which may hold a Deny.",
+        section.name()
+    );
+    Some(PairedPart::new("what it removes", Content::Gap(Cause::MissingDocument, why)))
+}
+
+fn part(name: &str, arguments: PerSide<Vec<Argument>>, why: &'static str) -> Option<PairedPart> {
+    let is_marked = arguments.iter().flatten().any(|argument| argument.is_sensitive);
+    let differs = arguments.iter().any(|side| !side.is_empty());
+    differs.then(|| PairedPart { is_marked, ..PairedPart::new(name, Content::Arguments(arguments, why)) })
+}

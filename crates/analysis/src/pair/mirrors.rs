@@ -1,0 +1,90 @@
+//! Terraform copies into a role's or a bucket's own attributes what other resources put on it, and that copy lags.
+
+use policy_diff_inventory::{Attached, AttachedTo, Listing, Provenance};
+use policy_diff_report::{Ignored, PerSide, Reason, Side};
+use policy_diff_source::Origin;
+use rustc_hash::FxHashMap;
+
+use super::{Occasion, Placement, Remark, RemarkKind, Sides};
+use crate::normal_form::normal_form;
+
+/// All that is known of one attachment in AWS.
+#[derive(Default)]
+struct Copies<'p, 'a> {
+    /// In the target's own attributes, with its place in the list.
+    own: PerSide<Option<(usize, &'p Placement<'a>)>>,
+    /// In the resource that manages it.
+    managed: PerSide<Option<&'p Placement<'a>>>,
+}
+
+/// Takes out each copy that tells nothing new, and says where one that differed was taken out.
+pub fn remove(sides: Sides, placements: &mut Vec<Placement>) -> Vec<Remark> {
+    let is_stored = |placement: &&Placement| sides.inventories[placement.side].provenance == Provenance::State;
+    let key = |placement: &Placement<'_>| (placement.target, placement.attachment.section.clone());
+    let mut copies: FxHashMap<_, Copies> = FxHashMap::default();
+    for managed in placements.iter().filter(is_stored).filter(|each| each.target != each.declared_by) {
+        copies.entry((key(managed), managed.item)).or_default().managed[managed.side] = Some(managed);
+    }
+    for (index, own) in placements.iter().enumerate().filter(|(_, each)| each.attachment.to == AttachedTo::Itself) {
+        copies.get_mut(&(key(own), own.item)).into_iter().for_each(|copies| copies.own[own.side] = Some((index, own)));
+    }
+    let (mut is_copy, mut echoes) = (vec![false; placements.len()], Vec::new());
+    for copies in copies.values() {
+        let dropped = copies.dropped(sides);
+        Side::BOTH
+            .into_iter()
+            .filter(|side| dropped[*side])
+            .filter_map(|side| copies.own[side])
+            .for_each(|(index, _)| is_copy[index] = true);
+        let differs = copies.policy(Side::Before) != copies.policy(Side::After);
+        let is_gone = Side::BOTH.into_iter().all(|side| dropped[side] || copies.own[side].is_none());
+        echoes.extend(
+            copies.own.before.or(copies.own.after).filter(|_| differs && is_gone).map(|(_, own)| own.declared_by),
+        );
+    }
+    let mut is_copy = is_copy.into_iter();
+    placements.retain(|_| is_copy.next() == Some(false));
+    echoes.sort_unstable();
+    echoes.dedup();
+    let echo = || Ignored {
+        reason: Reason::Echo,
+        detail: "It mirrors a policy that another resource manages".into(),
+        count: 1,
+    };
+    echoes.into_iter().map(|pair| Remark { pair, target: pair, kind: RemarkKind::Ignored(echo()) }).collect()
+}
+
+impl Copies<'_, '_> {
+    fn policy(&self, side: Side) -> Option<&Attached> {
+        self.own[side].map(|(_, own)| &own.attachment.policy)
+    }
+
+    fn dropped(&self, sides: Sides) -> PerSide<bool> {
+        let is_managed = self.managed.map(|managed| managed.is_some());
+        let is_unchanged = self.policy(Side::Before) == self.policy(Side::After);
+        match (sides.occasion, self.policy(Side::After)) {
+            // A plan keeps the copy of what it destroys.
+            (Occasion::Planned(_), _) if is_unchanged => PerSide::new(is_managed.before, true),
+            _ if is_unchanged || !sides.are_alike() => is_managed,
+            (_, Some(copy))
+                if self.managed.iter().flatten().any(|managed| may_be_copy(copy, &managed.attachment.policy)) =>
+            {
+                is_managed
+            }
+            // A plan's edit to the copy is an edit to what is in AWS. Text may leave out the other resource's own drift.
+            (Occasion::Drifted(_) | Occasion::Compared, None)
+                if !is_managed.after || sides.inventories.after.listing == Listing::Whole =>
+            {
+                is_managed
+            }
+            _ => PerSide::default(),
+        }
+    }
+}
+
+fn may_be_copy(copy: &Attached, original: &Attached) -> bool {
+    let (Attached::Inline(copy), Attached::Inline(original)) = (copy, original) else { return true };
+    copy.root == original.root
+        || original.root.is_unknown_by(&Origin::Elided)
+        || normal_form(copy).is_ok_and(|normal| normal_form(original).is_ok_and(|other| other == normal))
+}

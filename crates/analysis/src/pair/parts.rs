@@ -1,0 +1,306 @@
+//! Groups placements into parts: what is judged together.
+
+use policy_diff_inventory::{AttachedTo, Document, ResourceKind, Role, Sameness, Section, StandIn};
+use policy_diff_report::{Ignored, PerSide, PolicyKind, Reason, Side};
+use policy_diff_source::wording::some_of;
+use policy_diff_source::{Origin, Unknown};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::links::Library;
+use super::targets::Targets;
+use super::{Item, Placement, Remark, RemarkKind, Sides, TargetId};
+use crate::changeset::{Content, HeldBy, Link, LinkKind, PairedPart};
+
+/// A part, and where it belongs.
+pub struct PlacedPart {
+    /// The pair whose subject shows it.
+    pub shown_on: usize,
+    /// The pairs that declare it or that it is put on.
+    pub rests_on: Vec<usize>,
+    pub part: PairedPart,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct PartKey<'a> {
+    shown_on: usize,
+    section: &'a Section,
+    is_link: bool,
+    /// What may not exist cannot cover an edit to what does, so it is judged apart, by the pair that declares it.
+    only_with: Option<usize>,
+}
+
+/// The placements of one part, on one target or on several that fare alike.
+struct Pool<'p, 'a> {
+    key: PartKey<'a>,
+    targets: Vec<TargetId>,
+    placements: PerSide<Vec<&'p Placement<'a>>>,
+}
+
+struct Grouper<'a, 'p> {
+    targets: &'p Targets<'a>,
+    library: Library<'a, 'p>,
+    /// For each policy or group, the identities that have it on both sides.
+    kept_by: FxHashMap<TargetId, Vec<TargetId>>,
+}
+
+/// A plan shows a part on the resource that declares it. Elsewhere an identity shows all that is put on it.
+pub fn shown_on(sides: Sides, targets: &Targets, pair: usize, target: TargetId) -> usize {
+    if sides.events().is_none() && target < targets.pairs.len() && targets.is_identity(target) { target } else { pair }
+}
+
+pub fn group<'a>(
+    sides: Sides<'a>,
+    targets: &Targets<'a>,
+    placements: &[Placement<'a>],
+    remarks: &mut Vec<Remark>,
+) -> Vec<PlacedPart> {
+    let pools = pools(sides, targets, placements);
+    let mut grouper =
+        Grouper { targets, library: Library::new(sides, targets, placements), kept_by: FxHashMap::default() };
+    for pool in pools.iter().filter(|pool| pool.key.is_link) {
+        let (is_held, after) =
+            (pool.key.only_with.is_none() && *pool.key.section == Section::Attached, pool.items(Side::After));
+        for item in pool.items(Side::Before).intersection(&after) {
+            if let Item::Link(policy) = item {
+                grouper.kept_by.entry(*policy).or_default().extend(pool.targets.iter().filter(|_| is_held));
+            }
+        }
+    }
+    let mut parts: Vec<_> = pools.iter().map(|pool| (pool, grouper.part(pool))).collect();
+    // Without its attachments a policy does nothing, so one that comes or goes with them is judged there.
+    parts.retain(|(pool, _)| {
+        let policy = pool.key.shown_on;
+        let is_judged_elsewhere = !pool.key.is_link
+            && targets.pairs[policy].both().is_none()
+            && grouper.library.brought.contains(&policy)
+            && !grouper.kept_by.contains_key(&policy);
+        let ignored = || Ignored {
+            reason: Reason::NoEffect,
+            detail: "The policy is judged where it is attached".into(),
+            count: 1,
+        };
+        remarks.extend(is_judged_elsewhere.then(|| Remark {
+            pair: policy,
+            target: policy,
+            kind: RemarkKind::Ignored(ignored()),
+        }));
+        !is_judged_elsewhere
+    });
+    let placed = |(pool, part): (&Pool, Option<PairedPart>)| {
+        let declarers = pool.placements.iter().flatten().map(|placement| placement.declared_by);
+        let rests_on = declarers.chain(pool.targets.iter().copied().filter(|&target| target < targets.pairs.len()));
+        Some(PlacedPart { shown_on: pool.key.shown_on, rests_on: rests_on.collect(), part: part? })
+    };
+    parts.into_iter().filter_map(placed).collect()
+}
+
+fn pools<'p, 'a>(sides: Sides<'a>, targets: &Targets<'a>, placements: &'p [Placement<'a>]) -> Vec<Pool<'p, 'a>> {
+    let (mut pools, mut places) = (Vec::<Pool>::new(), FxHashMap::default());
+    for placement in placements.iter().filter(|placement| targets.pairs[placement.declared_by].is_compared()) {
+        let (shown_on, pair) =
+            (shown_on(sides, targets, placement.compared_in, placement.target), &targets.pairs[placement.compared_in]);
+        // A change of condition is a part of its own, so both sides stay in one pool.
+        let is_changed = pair.both().is_some_and(|both| both.before.conditions != both.after.conditions);
+        let is_apart = sides.are_alike() && shown_on != placement.compared_in && (placement.is_optional || is_changed);
+        let key = PartKey {
+            shown_on,
+            section: pair.only_section().unwrap_or(&placement.attachment.section),
+            is_link: matches!(placement.item, Item::Link(_)),
+            only_with: is_apart.then_some(placement.compared_in),
+        };
+        let place = *places.entry((key, placement.target)).or_insert_with(|| {
+            pools.push(Pool { key, targets: vec![placement.target], placements: PerSide::default() });
+            pools.len() - 1
+        });
+        pools[place].placements[placement.side].push(placement);
+    }
+    pools.dedup_by(|next, first| {
+        let policies = |pool: &Pool<'p, 'a>| {
+            pool.placements
+                .as_ref()
+                .map(|side| side.iter().map(|each| (each.item, &each.attachment.policy)).collect::<Vec<_>>())
+        };
+        let fares_alike = next.key == first.key && policies(next) == policies(first);
+        first.targets.extend(next.targets.iter().filter(|_| fares_alike));
+        fares_alike
+    });
+    // An identity's sections come in one order, whichever resource declares them.
+    let rank = |section: &'a Section| Some(section).filter(|section| !matches!(section, Section::Path(_))).ok_or(());
+    pools.sort_by_key(|pool| (pool.key.shown_on, rank(pool.key.section)));
+    pools
+}
+
+impl<'p, 'a> Pool<'p, 'a> {
+    fn items(&self, side: Side) -> FxHashSet<Item<'a>> {
+        self.placements[side].iter().map(|placement| placement.item).collect()
+    }
+
+    fn all(&self) -> impl Iterator<Item = &'p Placement<'a>> {
+        self.placements.iter().flatten().copied()
+    }
+}
+
+impl<'a> Grouper<'a, '_> {
+    /// `None` when there is nothing to compare.
+    fn part(&mut self, pool: &Pool<'_, 'a>) -> Option<PairedPart> {
+        let attachments = || pool.all().map(|placement| placement.attachment);
+        let mut part = PairedPart {
+            role: attachments()
+                .map(|attachment| attachment.role)
+                .find(|role| *role != Role::Unstated)
+                .unwrap_or(Role::Unstated),
+            kind: attachments()
+                .map(|attachment| attachment.kind)
+                .find(|kind| *kind != PolicyKind::Unstated)
+                .unwrap_or(PolicyKind::Unstated),
+            is_marked: attachments().any(|attachment| attachment.is_sensitive),
+            has_unknown_use: self.targets.pairs[pool.key.shown_on]
+                .sides
+                .iter()
+                .flatten()
+                .any(|owner| owner.kind == ResourceKind::Call),
+            ..PairedPart::new("", Content::Documents(PerSide::default()))
+        };
+        part.content = if pool.key.is_link {
+            self.links(pool, &mut part)
+        } else {
+            Content::Documents(self.documents(pool, &mut part)?)
+        };
+        (part.name, part.bare_name) = self.names(pool, part.is_marked);
+        part.held_by = self.held_by(pool, part.role);
+        Some(part)
+    }
+
+    fn documents(&self, pool: &Pool, part: &mut PairedPart) -> Option<PerSide<Vec<Document>>> {
+        let declarer = &self.targets.pairs[pool.all().next()?.declared_by];
+        let mut documents = pool
+            .placements
+            .as_ref()
+            .map(|side| side.iter().filter_map(|each| each.attachment.document().cloned()).collect::<Vec<_>>());
+        let empty_blocks =
+            pool.placements.as_ref().map(|side| side.iter().filter(|each| each.item == Item::EmptyBlock).count());
+        if empty_blocks.before != empty_blocks.after {
+            let detail = "An inline policy block without a document grants nothing".to_owned();
+            part.ignored.push(Ignored { reason: Reason::EmptyInlinePolicy, detail, count: 1 });
+        }
+        for side in Side::BOTH.into_iter().filter(|side| pool.placements[*side].is_empty()) {
+            match declarer.sides[side].and_then(|resource| resource.stand_in(pool.key.section)) {
+                Some(StandIn::Foreign(_))
+                    if documents[side.other()].iter().all(|other| other.root.as_unknown().is_some()) =>
+                {
+                    return None;
+                }
+                Some(StandIn::Foreign(value) | StandIn::Unknown(value)) => {
+                    documents[side].push(Document::new(value.clone()))
+                }
+                None => {}
+            }
+        }
+        let is_late = |document: &Document| document.root.is_unknown_by(&Origin::AfterApply);
+        let late = pool.placements.after.iter().find(|each| each.attachment.document().is_some_and(is_late));
+        for pending in late
+            .and_then(|late| self.targets.resource(late.declared_by, Side::After))
+            .iter()
+            .flat_map(|late| &late.pending)
+        {
+            part.pending.extend(pending.document().cloned());
+            part.is_marked |= pending.is_sensitive;
+        }
+        Some(documents)
+    }
+
+    fn links(&mut self, pool: &Pool<'_, 'a>, part: &mut PairedPart) -> Content {
+        let (kind, what) = match pool.key.section {
+            _ if part.role == Role::Boundary => (LinkKind::Boundary, "boundaries"),
+            Section::Groups => (LinkKind::Group, "groups"),
+            _ => (LinkKind::Attachment, "attached policies"),
+        };
+        let mut links = PerSide::<Vec<_>>::default();
+        for side in Side::BOTH {
+            let mut seen = pool.items(side.other());
+            let differing = pool.placements[side].iter().filter(|placement| seen.insert(placement.item));
+            for (link, is_marked) in differing.filter_map(|placement| self.library.link(placement)) {
+                part.is_marked |= is_marked;
+                links[side].push(link);
+            }
+        }
+        let declarer = pool.all().next().map(|first| &self.targets.pairs[first.declared_by]);
+        for side in Side::BOTH.into_iter().filter(|side| pool.placements[*side].is_empty()) {
+            if let Some(StandIn::Unknown(value)) =
+                declarer.and_then(|pair| pair.sides[side]?.stand_in(pool.key.section))
+            {
+                links[side].push(Link { name: value.clone(), documents: vec![Document::new(value.clone())] });
+            }
+        }
+        let order =
+            pool.placements.as_ref().map(|side| side.iter().map(|placement| placement.item).collect::<Vec<_>>());
+        let comes_and_goes =
+            |target: &TargetId| self.targets.pairs.get(*target).is_some_and(|pair| pair.both().is_none());
+        let is_shown = |link: &Link| link.name.as_unknown().is_none_or(Unknown::is_expression);
+        let has_identity =
+            pool.targets.iter().all(|&target| self.targets.is_identity(target)) || links.iter().flatten().all(is_shown);
+        if links.iter().all(Vec::is_empty) && order.before != order.after && order.before.len() == order.after.len() {
+            part.ignored.push(Ignored {
+                reason: Reason::ListOrder,
+                detail: format!("The {what} are in another order"),
+                count: 1,
+            });
+        } else if kind == LinkKind::Boundary && pool.targets.iter().all(comes_and_goes) && has_identity {
+            let names: Vec<_> =
+                std::mem::take(&mut links).into_iter().flatten().map(|link| link.name.shown()).collect();
+            let detail = format!("The boundary {} comes and goes with the identity that it caps", some_of(&names));
+            part.ignored.extend((!names.is_empty()).then_some(Ignored { reason: Reason::NoEffect, detail, count: 1 }));
+        }
+        Content::Links(kind, links)
+    }
+
+    /// The part's name, and the same without anything that was read from a value.
+    fn names(&self, pool: &Pool, is_marked: bool) -> (String, String) {
+        let PartKey { shown_on, section, only_with, .. } = pool.key;
+        // The rest of a path is made of the value's own keys.
+        let attribute =
+            pool.all().next().map(|first| &*first.attachment.attribute).filter(|_| matches!(section, Section::Path(_)));
+        let bare_name = attribute.unwrap_or(section.name());
+        let mut name = if is_marked { bare_name } else { section.name() }.to_owned();
+        let is_one_sided = pool.placements.iter().any(Vec::is_empty);
+        if is_one_sided && pool.targets != [shown_on] {
+            let is_secret =
+                pool.all().any(|each| matches!(each.attachment.to, AttachedTo::Other { is_sensitive: true, .. }));
+            let labels: Vec<_> = pool.targets.iter().map(|&target| self.label(target, is_secret)).collect();
+            name += &format!(" of {}", some_of(&labels));
+        }
+        name.extend(only_with.map(|pair| format!(" from {}, if it is made", self.targets.pairs[pair].id())));
+        (name, bare_name.to_owned())
+    }
+
+    fn label(&self, target: TargetId, is_secret: bool) -> String {
+        let (noun, name) =
+            match (self.targets.outside(target), self.targets.pairs.get(target).and_then(|pair| pair.latest())) {
+                (Some(outside), _) => (outside.noun, Some(outside.name)),
+                (_, Some(resource)) if resource.name.is_some() => (resource.kind.noun(), resource.name.as_ref()),
+                (_, resource) => return resource.map_or_else(String::new, |resource| resource.address.to_string()),
+            };
+        match name.filter(|name| !is_secret && name.as_unknown().is_none_or(Unknown::is_expression)) {
+            Some(name) => format!("{noun} {}", name.shown()),
+            None => format!("an unnamed {noun}"),
+        }
+    }
+
+    fn held_by(&self, pool: &Pool, role: Role) -> HeldBy {
+        let is_sure = |pair: usize| self.targets.pairs.get(pair).is_none_or(|pair| pair.sameness == Sameness::Same);
+        let is_certain = role == Role::Identity
+            && pool.all().all(|each| !each.is_optional && is_sure(each.declared_by) && is_sure(each.target));
+        match (pool.key.section, &pool.targets[..]) {
+            _ if !is_certain || pool.key.only_with.is_some() => HeldBy::Nobody,
+            (Section::Inline | Section::Attached | Section::Groups, &[target]) if self.targets.is_identity(target) => {
+                HeldBy::Only(target)
+            }
+            (Section::Policy, &[policy])
+                if self.targets.pairs.get(policy).is_some_and(|pair| pair.both().is_some()) =>
+            {
+                self.kept_by.get(&policy).map_or(HeldBy::Nobody, |holders| HeldBy::AmongOthers(holders.clone()))
+            }
+            _ => HeldBy::Nobody,
+        }
+    }
+}

@@ -1,0 +1,284 @@
+//! Lists each attachment on its target, and takes out those that are no change or cannot be compared.
+
+use policy_diff_inventory::{
+    Attached, AttachedTo, Attachment, Custody, Gap, Listing, Provenance, Resource, Role, Section,
+};
+use policy_diff_report::{Cause, Ignored, PerSide, Reason, Side, Warning};
+use policy_diff_source::Origin;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::targets::{Naming, Targets};
+use super::{Item, Placement, Remark, RemarkKind, Sides, TargetId, mirrors};
+
+/// What AWS would call an attachment.
+pub type AwsName<'a> = (TargetId, &'a Section, Item<'a>);
+
+struct Placer<'a, 't> {
+    sides: Sides<'a>,
+    targets: &'t Targets<'a>,
+    placements: Vec<Placement<'a>>,
+    remarks: Vec<Remark>,
+}
+
+pub fn place<'a>(sides: Sides<'a>, targets: &mut Targets<'a>) -> (Vec<Placement<'a>>, Vec<Remark>) {
+    let (mut placements, mut remarks) = (Vec::new(), Vec::new());
+    for index in 0..targets.pairs.len() {
+        let mut own = placements_of(index, targets);
+        settle_unclear_targets(sides, targets, &mut own, &mut remarks);
+        placements.append(&mut own);
+    }
+    remarks.extend(mirrors::remove(sides, &mut placements));
+    let mut placer = Placer { sides, targets, placements, remarks };
+    placer.leave_out_what_one_side_does_not_show();
+    placer.leave_out_what_stays();
+    placer.follow_to_new_resources();
+    placer.doubt_collisions();
+    (placer.placements, placer.remarks)
+}
+
+fn placements_of<'a>(index: usize, targets: &mut Targets<'a>) -> Vec<Placement<'a>> {
+    let mut placements = Vec::new();
+    for side in Side::BOTH {
+        let Some(resource) = targets.resource(index, side) else { continue };
+        for attachment in &resource.attachments {
+            let mut resolve = |noun, name| targets.resolve(Naming { side, by: index, noun, name });
+            let target = match &attachment.to {
+                AttachedTo::Itself => index,
+                AttachedTo::Other { noun, name, .. } => resolve(noun, name),
+            };
+            let item = match &attachment.policy {
+                Attached::Inline(document) => {
+                    Item::Document(document.name.as_ref().filter(|_| attachment.section != Section::Policy))
+                }
+                Attached::Managed(name) => Item::Link(resolve("policy", name)),
+                Attached::Group(name) => Item::Link(resolve("group", name)),
+                Attached::EmptyBlock => Item::EmptyBlock,
+            };
+            let shared = targets.resource(target, side).map_or(&[][..], |target| &target.conditions);
+            let is_optional = resource.conditions.iter().any(|condition| !shared.contains(condition));
+            placements.push(Placement {
+                attachment,
+                side,
+                declared_by: index,
+                compared_in: index,
+                target,
+                item,
+                is_optional,
+            });
+        }
+    }
+    placements
+}
+
+/// Where one side does not say what a resource's policy is put on, the policy is compared on the resource itself.
+fn settle_unclear_targets(sides: Sides, targets: &Targets, own: &mut [Placement], remarks: &mut Vec<Remark>) {
+    let Some(index) = own.first().map(|first| first.declared_by).filter(|&index| targets.pairs[index].both().is_some())
+    else {
+        return;
+    };
+    let on_side: FxHashSet<_> = own.iter().map(|placement| (placement.side, placement.target)).collect();
+    let mut one_sided: Vec<_> =
+        own.iter_mut().filter(|own| !on_side.contains(&(own.side.other(), own.target))).collect();
+    let name = |placement: &Placement| targets.outside(placement.target).map(|outside| outside.name);
+    let is_withheld = |placement: &&mut Placement| {
+        name(placement)
+            .is_some_and(|name| name.is_unknown_by(&Origin::AfterApply) || name.is_unknown_by(&Origin::Sensitive))
+    };
+    let is_unsaid =
+        |placement: &&mut Placement| name(placement).map_or(placement.target == index, |name| !name.is_known());
+    let is_exchanged = Side::BOTH.iter().all(|side| one_sided.iter().any(|placement| placement.side == *side));
+    if is_exchanged && one_sided.iter().any(is_withheld) {
+        let why = "The plan does not show what it will be put on.".to_owned();
+        remarks.push(Remark {
+            pair: index,
+            target: index,
+            kind: RemarkKind::Gap("what it is put on", Cause::AfterApply, why),
+        });
+    } else if !(is_exchanged && !sides.are_alike() && one_sided.iter().any(is_unsaid)) {
+        return;
+    }
+    one_sided.iter_mut().for_each(|placement| placement.target = index);
+}
+
+impl<'a> Placement<'a> {
+    pub fn aws_name(&self) -> AwsName<'a> {
+        (self.target, &self.attachment.section, self.item)
+    }
+
+    /// Its target can have only one attachment of its AWS name.
+    fn is_unique_in_aws(&self) -> bool {
+        let Attachment { role, section, .. } = self.attachment;
+        match self.item {
+            Item::Document(None) => *section == Section::Policy && matches!(role, Role::Resource | Role::Endpoint),
+            Item::Document(Some(_)) | Item::Link(_) => true,
+            Item::EmptyBlock => false,
+        }
+    }
+
+    pub fn remark(&self, kind: RemarkKind) -> Remark {
+        Remark { pair: self.compared_in, target: self.target, kind }
+    }
+}
+
+impl<'a> Placer<'a, '_> {
+    fn declarer(&self, placement: &Placement) -> Option<&'a Resource> {
+        self.targets.resource(placement.declared_by, placement.side)
+    }
+
+    fn aws_names(&self) -> FxHashSet<(Side, AwsName<'a>)> {
+        self.placements.iter().map(|placement| (placement.side, placement.aws_name())).collect()
+    }
+
+    /// Takes out each placement of which there is something to say.
+    fn leave_out(&mut self, why: impl Fn(&Self, &Placement<'a>) -> Option<RemarkKind>) {
+        for placement in std::mem::take(&mut self.placements) {
+            match why(self, &placement) {
+                Some(kind) => self.remarks.push(placement.remark(kind)),
+                None => self.placements.push(placement),
+            }
+        }
+    }
+
+    fn leave_out_what_one_side_does_not_show(&mut self) {
+        if self.sides.events().is_some() {
+            return;
+        }
+        let names = self.aws_names();
+        let sections: FxHashSet<_> =
+            names.iter().map(|(side, (target, section, _))| (*side, *target, *section)).collect();
+        self.leave_out(|this, placement| {
+            let (other, section, pairs) = (placement.side.other(), &placement.attachment.section, this.targets.pairs);
+            let inventory = this.sides.inventories[other];
+            let owner = if this.targets.is_identity(placement.target) && placement.target < pairs.len() {
+                placement.target
+            } else {
+                placement.declared_by
+            };
+            let is_paged = inventory.listing == Listing::Sample && inventory.gaps.contains(&Gap::Paged);
+            let is_shown = match this.targets.resource(owner, other) {
+                _ if is_paged => names.contains(&(other, placement.aws_name())),
+                _ if sections.contains(&(other, placement.target, section))
+                    || !pairs[placement.declared_by].is_compared() =>
+                {
+                    true
+                }
+                Some(twin) => twin.shows(section) || pairs[owner].are_single_documents(),
+                None => this.sides.proves_absence(other),
+            };
+            (!is_shown).then(|| RemarkKind::NotCompared(format!("the {} of {}", section.name(), pairs[owner].id())))
+        });
+    }
+
+    /// What only leaves the tool's care stays in AWS, unless something else takes its place.
+    fn leave_out_what_stays(&mut self) {
+        let names = self.aws_names();
+        self.leave_out(|this, placement| {
+            let (pair, section) = (&this.targets.pairs[placement.declared_by], &placement.attachment.section);
+            let old = pair.sides.before.filter(|_| placement.side == Side::Before)?;
+            let stays = match pair.sides.after {
+                None => is_left_behind(this.sides, old),
+                Some(new) => {
+                    this.sides.are_both(Provenance::Source)
+                        && old.managed_sections.contains(section)
+                        && !new.managed_sections.contains(section)
+                }
+            };
+            let has_name = placement.item != Item::Document(None) || *section != Section::Inline;
+            (stays && !(has_name && names.contains(&(Side::After, placement.aws_name())))).then(|| stays_in_aws(old))
+        });
+    }
+
+    /// An attachment that one resource drops and another declares is one thing in AWS, and is compared under the second.
+    fn follow_to_new_resources(&mut self) {
+        let declared: FxHashSet<_> =
+            self.placements.iter().map(|each| (each.side, each.declared_by, each.aws_name())).collect();
+        let is_handed_over = |each: &Placement<'a>| {
+            each.is_unique_in_aws() && !declared.contains(&(each.side.other(), each.declared_by, each.aws_name()))
+        };
+        let arrived = self.placements.iter().filter(|each| each.side == Side::After && is_handed_over(each));
+        let mut arrived: FxHashMap<_, _> = arrived.map(|each| (each.aws_name(), each.clone())).collect();
+        for index in 0..self.placements.len() {
+            let old = &self.placements[index];
+            let conditions = |each: &Placement| {
+                self.declarer(each).filter(|_| each.is_optional).map(|resource| &resource.conditions)
+            };
+            let fits =
+                |new: &Placement| old.side == Side::Before && is_handed_over(old) && conditions(old) == conditions(new);
+            let Some(new) =
+                arrived.get(&old.aws_name()).is_some_and(fits).then(|| arrived.remove(&old.aws_name())).flatten()
+            else {
+                continue;
+            };
+            let Some((from, to)) = self.declarer(old).zip(self.declarer(&new)) else { continue };
+            // A copy in a role's own attributes was never that role's to remove.
+            let is_removed = old.attachment.to != AttachedTo::Itself && !is_left_behind(self.sides, from);
+            let detail = format!("What {} held is now held by {}", from.address, to.address);
+            let mut remarks = vec![old.remark(RemarkKind::Ignored(Ignored {
+                reason: Reason::MovedBetweenPolicies,
+                detail,
+                count: 1,
+            }))];
+            remarks.extend(
+                (is_removed && self.sides.will_be_applied())
+                    .then(|| new.remark(RemarkKind::Warning(destroy_may_undo(from, to)))),
+            );
+            self.remarks.append(&mut remarks);
+            self.placements[index].compared_in = new.compared_in;
+        }
+    }
+
+    /// AWS keeps one document of each name, and the input does not say which.
+    fn doubt_collisions(&mut self) {
+        let mut rivals: FxHashMap<AwsName, PerSide<Vec<&Placement>>> = FxHashMap::default();
+        let documents =
+            || self.placements.iter().filter(|each| each.is_unique_in_aws() && matches!(each.item, Item::Document(_)));
+        documents().for_each(|each| rivals.entry(each.aws_name()).or_default()[each.side].push(each));
+        // Under two different conditions, they are most likely alternatives.
+        let collide = |rivals: &Vec<&Placement>| {
+            let is_rival = |each: &&Placement| each.attachment.policy != rivals[0].attachment.policy;
+            rivals.iter().any(is_rival) && !rivals.iter().all(|each| each.is_optional)
+        };
+        let is_kept = |each: &Placement, others: &[&Placement]| {
+            others
+                .iter()
+                .any(|other| other.compared_in == each.compared_in && other.attachment.policy == each.attachment.policy)
+        };
+        let mut remarks = Vec::new();
+        for name in documents().map(Placement::aws_name) {
+            let Some(sides) = rivals.remove(&name).filter(|sides| sides.iter().any(collide)) else { continue };
+            let changed = [&sides.after, &sides.before]
+                .into_iter()
+                .flatten()
+                .find(|each| !is_kept(each, &sides[each.side.other()]));
+            let why = "Two different documents are written under one name. AWS keeps the last, and removing either removes both.";
+            remarks.extend(
+                changed.map(|each| each.remark(RemarkKind::Gap("which policy is kept", Cause::Reference, why.into()))),
+            );
+        }
+        self.remarks.append(&mut remarks);
+    }
+}
+
+/// Whether a resource that the after side lacks is only forgotten.
+pub fn is_left_behind(sides: Sides, resource: &Resource) -> bool {
+    let is_below = |address: &str| {
+        resource.address.strip_prefix(address).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    };
+    sides.are_alike()
+        && (resource.custody == Custody::Retained
+            || sides.inventories.after.forgotten.iter().any(|address| is_below(address)))
+}
+
+pub fn stays_in_aws(resource: &Resource) -> RemarkKind {
+    let message = format!("What {} no longer manages is not removed: it stays in AWS as it is.", resource.address);
+    RemarkKind::Warning(Warning { code: "stays-in-aws".into(), side: Side::After, message })
+}
+
+pub fn destroy_may_undo(old: &Resource, new: &Resource) -> Warning {
+    let message = format!(
+        "{} and {} are one thing in AWS. Terraform removes the first and creates the second in any order, so the removal can undo \
+         the creation. Use a moved block, or apply twice.",
+        old.address, new.address
+    );
+    Warning { code: "destroy-may-undo-create".into(), side: Side::After, message }
+}

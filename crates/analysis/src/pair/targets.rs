@@ -1,0 +1,177 @@
+//! Numbers what attachments name, so that one role, bucket or policy has one number on both sides.
+
+use policy_diff_inventory::{Resource, ResourceKind, Sameness, Scope};
+use policy_diff_report::{PerSide, Side};
+use policy_diff_source::names::{folded, is_named};
+use policy_diff_source::{Node, Origin};
+use rustc_hash::FxHashMap;
+
+use super::{ResourcePair, Sides, TargetId};
+
+const IDENTITY_NOUNS: [&str; 4] = ["role", "user", "group", "permission set"];
+
+/// The attributes that stand for their resource.
+const IDENTIFIERS: &[&str] =
+    &["", "arn", "id", "name", "bucket", "url", "keyid", "policyarn", "queueurl", "topicarn", "permissionsetarn"];
+
+/// Past this many of one name, the name tells nothing.
+const MOST_NAMESAKES: usize = 64;
+
+pub struct Targets<'a> {
+    pub pairs: &'a [ResourcePair<'a>],
+    are_alike: bool,
+    by_address: PerSide<FxHashMap<&'a str, usize>>,
+    by_name: PerSide<FxHashMap<&'a Node, Vec<usize>>>,
+    outside: Vec<Outside<'a>>,
+    outside_by_name: FxHashMap<(&'static str, &'a Node, Option<usize>), Vec<usize>>,
+}
+
+/// Something that the input names and does not hold.
+pub struct Outside<'a> {
+    pub noun: &'static str,
+    pub name: &'a Node,
+    scope: Scope,
+}
+
+/// How an attachment names something.
+#[derive(Clone, Copy)]
+pub struct Naming<'a> {
+    pub side: Side,
+    /// The pair whose resource does the naming.
+    pub by: usize,
+    pub noun: &'static str,
+    pub name: &'a Node,
+}
+
+impl<'a> Targets<'a> {
+    pub fn new(sides: Sides, pairs: &'a [ResourcePair<'a>]) -> Self {
+        let (mut by_address, mut by_name) =
+            (PerSide::<FxHashMap<_, _>>::default(), PerSide::<FxHashMap<_, Vec<_>>>::default());
+        for (index, pair) in pairs.iter().enumerate() {
+            for (side, resource) in Side::BOTH.into_iter().filter_map(|side| Some((side, pair.sides[side]?))) {
+                by_address[side].insert(&*resource.address, index);
+                for name in resource.name.iter().chain(&resource.aliases) {
+                    let namesakes = by_name[side].entry(name).or_default();
+                    if namesakes.last() != Some(&index) && namesakes.len() < MOST_NAMESAKES {
+                        namesakes.push(index);
+                    }
+                }
+            }
+        }
+        Self {
+            pairs,
+            are_alike: sides.are_alike(),
+            by_address,
+            by_name,
+            outside: Vec::new(),
+            outside_by_name: FxHashMap::default(),
+        }
+    }
+
+    pub fn outside(&self, target: TargetId) -> Option<&Outside<'a>> {
+        self.outside.get(target.checked_sub(self.pairs.len())?)
+    }
+
+    pub fn resource(&self, target: TargetId, side: Side) -> Option<&'a Resource> {
+        self.pairs.get(target)?.sides[side]
+    }
+
+    pub fn is_identity(&self, target: TargetId) -> bool {
+        match self.outside(target) {
+            Some(outside) => IDENTITY_NOUNS.contains(&outside.noun),
+            None => self.pairs[target].sides.iter().flatten().any(|resource| resource.kind.is_identity()),
+        }
+    }
+
+    pub fn resolve(&mut self, naming: Naming<'a>) -> TargetId {
+        let Naming { side, by, noun, name } = naming;
+        let scope = self.scope_of(naming);
+        if let Some(Origin::Attribute { address, name: attribute }) = name.as_unknown().map(|unknown| unknown.origin())
+            && let Some(&index) = self.by_address[side].get(&**address).filter(|_| is_named(attribute, IDENTIFIERS))
+            && self.resource(index, side).is_some_and(|resource| is_called(resource, noun))
+        {
+            return index;
+        }
+        let mut found = self.namesakes(side, noun, name, &scope);
+        if found.is_empty() {
+            found = self.namesakes(side.other(), noun, name, &scope);
+            found.retain(|&index| self.pairs[index].sides[side].is_none());
+        }
+        if found.is_empty() && noun == "policy" && !self.are_alike {
+            found.extend(self.policy_by_last_name(name, side.other()));
+        }
+        // A data source may look up what the input also holds.
+        if found.len() > 1 && found.iter().any(|&index| self.pairs[index].is_compared()) {
+            found.retain(|&index| self.pairs[index].is_compared());
+        }
+        match found[..] {
+            [only] => only,
+            // Which of several is meant is not known, so it is the same only for the same resource.
+            _ => self.outside_target(noun, name, scope, (!found.is_empty()).then_some(by)),
+        }
+    }
+
+    /// An ARN says where it is. Any other name is in the account of the resource that uses it.
+    fn scope_of(&self, Naming { side, by, noun, name }: Naming) -> Scope {
+        match self.resource(by, side).filter(|_| !is_arn(name)) {
+            Some(user) if noun == "policy" || IDENTITY_NOUNS.contains(&noun) => {
+                Scope { region: None, ..user.scope.clone() }
+            }
+            Some(user) => user.scope.clone(),
+            None => Scope::default(),
+        }
+    }
+
+    fn is_within(&self, one: &Scope, other: &Scope) -> bool {
+        one.sameness(other) <= if self.are_alike { Sameness::Same } else { Sameness::Unsure }
+    }
+
+    fn namesakes(&self, side: Side, noun: &str, name: &Node, scope: &Scope) -> Vec<usize> {
+        let fits = |index: &usize| {
+            self.resource(*index, side)
+                .is_some_and(|found| (is_called(found, noun) || is_arn(name)) && self.is_within(&found.scope, scope))
+        };
+        self.by_name[side].get(name).into_iter().flatten().copied().filter(fits).collect()
+    }
+
+    /// Source does not know a policy's ARN, so the name at its end has to do.
+    fn policy_by_last_name(&self, arn: &Node, side: Side) -> Option<usize> {
+        let (_, name) = arn.as_str().filter(|arn| !arn.contains(":aws:policy/"))?.rsplit_once('/')?;
+        let found = self.namesakes(side, "policy", &Node::text(name, arn.span), &Scope::default());
+        found
+            .into_iter()
+            .find(|&index| self.resource(index, side).is_some_and(|policy| !policy.aliases.iter().any(is_arn)))
+    }
+
+    fn outside_target(
+        &mut self,
+        noun: &'static str,
+        name: &'a Node,
+        scope: Scope,
+        only_for: Option<usize>,
+    ) -> TargetId {
+        let key = (noun, name, only_for);
+        let mut known = self.outside_by_name.get(&key).into_iter().flatten().take(MOST_NAMESAKES).copied();
+        let index = known.find(|&index| self.is_within(&self.outside[index].scope, &scope)).unwrap_or_else(|| {
+            self.outside_by_name.entry(key).or_default().push(self.outside.len());
+            self.outside.push(Outside { noun, name, scope });
+            self.outside.len() - 1
+        });
+        self.pairs.len() + index
+    }
+}
+
+fn is_arn(name: &Node) -> bool {
+    name.known_pieces().next().is_some_and(|start| start.starts_with("arn:"))
+}
+
+/// A type that has no noun of its own has the noun in its name.
+fn is_called(resource: &Resource, noun: &str) -> bool {
+    match &resource.kind {
+        kind if kind.noun() == noun => true,
+        ResourceKind::Other(type_name) if noun != "policy" && !IDENTITY_NOUNS.contains(&noun) => {
+            noun == "resource" || folded(type_name).ends_with(&folded(&noun.replace(' ', "")))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,251 @@
+//! What the AWS CLI and the APIs return, from JSON or YAML.
+
+use policy_diff_inventory::types::POLICY_ATTRIBUTES;
+use policy_diff_inventory::{
+    AttachedTo, Custody, Declaration, Gap, Inventory, Listing, Marked, Provenance, Resource, Section, Visibility,
+};
+use policy_diff_source::names::is_named;
+use policy_diff_source::{Diagnostic, Member, Node, Parsed};
+use policy_diff_terraform::state::add_secret_outputs;
+
+/// Each kind of identity: its word in the API, and its type.
+const ENTITIES: [(&str, &str); 3] =
+    [("Role", "AWS::IAM::Role"), ("User", "AWS::IAM::User"), ("Group", "AWS::IAM::Group")];
+
+const ACCOUNT_KEYS: [&str; 4] = ["RoleDetailList", "UserDetailList", "GroupDetailList", "Policies"];
+
+/// A reply that is known by its keys, and those keys.
+type Reply = (Inventory, Vec<String>);
+
+/// `None` when it holds no policy.
+pub fn read(root: &Node) -> Parsed<Option<Inventory>> {
+    let root = only_page(root)?;
+    refuse_descriptions(root)?;
+    let mut readers = [account, inline_policy, policy_version, identities, organization_policy].into_iter();
+    let mut inventory = match readers.find_map(|reader| reader(root).transpose()).transpose()? {
+        // Someone may have put several replies together.
+        Some((mut inventory, keys)) => {
+            let others = root.retaining(|member| !keys.iter().any(|key| key == member.name()));
+            inventory.resources.extend(any_reply(&others)?);
+            inventory
+        }
+        None => match any_reply(root)? {
+            Some(resource) => sample("AWS CLI output", resource),
+            None => return Ok(None),
+        },
+    };
+    add_secret_outputs(Some(root), &mut inventory.secrets);
+    let goes_on = root.find(&["nexttoken", "nextmarker"]).is_some() || root.is_true_at("IsTruncated");
+    inventory.gaps.extend(goes_on.then_some(Gap::Paged));
+    Ok(Some(inventory))
+}
+
+/// `--output yaml-stream` prints a list of pages.
+fn only_page(root: &Node) -> Parsed<&Node> {
+    match root.items() {
+        [_, second, ..] if is_account(second) => {
+            Err(Diagnostic::at(second.span, "A second page of the account's details starts here.")
+                .suggest("Run the command again with `--output json`, which joins the pages."))
+        }
+        [page] if page.is_object() && !page.has("Arn") => Ok(page),
+        _ => Ok(root),
+    }
+}
+
+fn refuse_descriptions(root: &Node) -> Parsed<()> {
+    if let Some(policy) =
+        root.get("Policy").filter(|policy| policy.has("DefaultVersionId") && !root.has("PolicyVersion"))
+    {
+        return Err(Diagnostic::at(
+            policy.span,
+            "This is the output of get-policy, which describes a policy but does not hold it.",
+        )
+        .suggest("Run `aws iam get-policy-version` with its DefaultVersionId."));
+    }
+    match root.get("PolicyNames") {
+        Some(names) => {
+            Err(Diagnostic::at(names.span, "This lists the names of inline policies, but does not hold them.")
+                .suggest("Run `aws iam get-role-policy` for one, or `aws iam get-account-authorization-details`."))
+        }
+        None => Ok(()),
+    }
+}
+
+fn sample(form: &'static str, resource: Resource) -> Inventory {
+    Inventory::new(form, Provenance::Aws, Listing::Sample, vec![resource])
+}
+
+fn resource(address: &str, type_name: &str, attributes: &Node) -> Parsed<Resource> {
+    Declaration { address, type_name, attributes, sensitive: &Marked::default(), is_authored: true }.read()
+}
+
+/// An object of those that are there.
+fn attributes<const N: usize>(whole: &Node, values: [(&str, Option<&Node>); N]) -> Node {
+    Node::object(values.into_iter().filter_map(|(key, value)| Some(Member::new(key, value?.clone()))), whole.span)
+}
+
+fn all_keys(root: &Node) -> Vec<String> {
+    root.members().iter().map(|member| member.name().to_owned()).collect()
+}
+
+fn is_account(node: &Node) -> bool {
+    ENTITIES.iter().any(|(entity, _)| node.has(&format!("{entity}DetailList")))
+}
+
+/// get-account-authorization-details
+fn account(root: &Node) -> Parsed<Option<Reply>> {
+    if !is_account(root) {
+        return Ok(None);
+    }
+    let mut resources = Vec::new();
+    for (entity, type_name) in ENTITIES {
+        for details in root.items_at(&format!("{entity}DetailList")) {
+            resources.push(resource(details.text_at(&format!("{entity}Name")).unwrap_or(entity), type_name, details)?);
+        }
+    }
+    for policy in root.items_at("Policies") {
+        let arn = policy.text_at("Arn").unwrap_or_default();
+        let is_default = |version: &&Node| match policy.text_at("DefaultVersionId") {
+            Some(default) => version.text_at("VersionId") == Some(default),
+            None => version.is_true_at("IsDefaultVersion"),
+        };
+        let document =
+            policy.items_at("PolicyVersionList").iter().find(is_default).and_then(|version| version.get("Document"));
+        let document = document
+            .ok_or_else(|| Diagnostic::at(policy.span, "This policy's default version is not in the input."))?;
+        let is_borrowed = arn.contains(":aws:policy/");
+        let name = policy.text_at("PolicyName").or(arn.rsplit('/').next()).filter(|_| !is_borrowed).unwrap_or(arn);
+        let named = Node::text(name, policy.span);
+        let values =
+            attributes(policy, [("name", Some(&named)), ("arn", policy.get("Arn")), ("policy", Some(document))]);
+        let custody = if is_borrowed { Custody::Borrowed } else { Custody::Managed };
+        resources.push(Resource { custody, ..resource(name, "aws_iam_policy", &values)? });
+    }
+    let inventory = Inventory::new("AWS account authorization details", Provenance::Aws, Listing::Whole, resources);
+    Ok(Some((inventory, ACCOUNT_KEYS.map(str::to_owned).into())))
+}
+
+/// get-role-policy, get-user-policy and get-group-policy
+fn inline_policy(root: &Node) -> Parsed<Option<Reply>> {
+    let owner = ENTITIES.iter().find_map(|(entity, type_name)| Some((root.get(&format!("{entity}Name"))?, type_name)));
+    let Some((owner, type_name)) = owner.filter(|_| root.has("PolicyDocument")) else { return Ok(None) };
+    let policy = attributes(root, ["PolicyName", "PolicyDocument"].map(|key| (key, root.get(key))));
+    let values = attributes(root, [("name", Some(owner)), ("Policies", Some(&policy))]);
+    let identity =
+        Resource { visibility: Visibility::Only(Vec::new()), ..resource(&owner.shown(), type_name, &values)? };
+    Ok(Some((sample("AWS CLI output (inline policy)", identity), vec!["PolicyDocument".to_owned()])))
+}
+
+/// get-policy-version
+fn policy_version(root: &Node) -> Parsed<Option<Reply>> {
+    let version = root.get("PolicyVersion").unwrap_or(root);
+    let Some(document) = version.get("Document").filter(|_| version.has("VersionId")) else { return Ok(None) };
+    let policy = resource(Section::Policy.name(), "aws_iam_policy", &attributes(root, [("policy", Some(document))]))?;
+    Ok(Some((
+        sample("AWS CLI output (policy version)", policy),
+        ["PolicyVersion", "Document", "Policy"].map(str::to_owned).into(),
+    )))
+}
+
+/// get-role, get-user, list-roles, and what `--query` leaves of them or of an account's details
+fn identities(root: &Node) -> Parsed<Option<Reply>> {
+    for (entity, type_name) in ENTITIES {
+        let (name_key, plural) = (format!("{entity}Name"), format!("{entity}s"));
+        let key = [&plural, entity].into_iter().find(|key| root.has(key) && !root.has("Group"));
+        let found = key.and_then(|key| root.get(key)).unwrap_or(root);
+        let is_detailed = |node: &Node| node.has("AttachedManagedPolicies") && node.has(&name_key);
+        let is_entity = |node: &Node| match entity {
+            "Group" => is_detailed(node),
+            "Role" if node.has("AssumeRolePolicyDocument") => true,
+            _ => is_detailed(node) || (node.has(&name_key) && (node.has("Arn") || node.has(&format!("{entity}Id")))),
+        };
+        if found.is_unset() || !found.items().iter().all(is_entity) {
+            continue;
+        }
+        let mut resources = Vec::new();
+        for details in found.items() {
+            let mut identity = resource(details.text_at(&name_key).unwrap_or("role"), type_name, details)?;
+            // A listing leaves the boundary out, and neither says anything of the other policies.
+            let shown = [Section::Trust].into_iter().chain((!found.is_list()).then_some(Section::Boundary));
+            if !is_detailed(details) {
+                identity.visibility = Visibility::Only(shown.collect());
+            }
+            resources.push(identity);
+        }
+        let form = match entity {
+            "Role" => "AWS CLI output (role)",
+            "User" => "AWS CLI output (user)",
+            _ => "AWS CLI output (group)",
+        };
+        let mut inventory = Inventory::new(
+            form,
+            Provenance::Aws,
+            if found.is_list() { Listing::Whole } else { Listing::Sample },
+            resources,
+        );
+        if found.is_list() && !found.items().iter().all(is_detailed) {
+            inventory
+                .assumptions
+                .push("A listing does not show permissions boundaries, so they are left out.".to_owned());
+        }
+        return Ok(Some((inventory, key.map_or_else(|| all_keys(root), |key| vec![key.to_owned()]))));
+    }
+    Ok(None)
+}
+
+/// describe-policy
+fn organization_policy(root: &Node) -> Parsed<Option<Reply>> {
+    let Some(policy) = root.get("Policy").filter(|policy| policy.has("PolicySummary")) else { return Ok(None) };
+    let kind = policy.at_path(&["PolicySummary", "Type"]);
+    if let Some(other) = kind.and_then(Node::as_str).filter(|kind| !kind.ends_with("_CONTROL_POLICY")) {
+        let name = other.to_ascii_lowercase().replace('_', " ");
+        return Err(
+            Diagnostic::at(policy.span, format!("This is an Organizations {name}, not an IAM policy.")).certain()
+        );
+    }
+    let values = attributes(policy, [("type", kind), ("content", policy.get("Content"))]);
+    let mut policy = resource(Section::Policy.name(), "aws_organizations_policy", &values)?;
+    policy.attachments.iter_mut().for_each(|attachment| attachment.section = Section::Policy);
+    Ok(Some((sample("AWS CLI output (Organizations)", policy), vec!["Policy".to_owned()])))
+}
+
+/// The policies are wherever they are found.
+fn any_reply(root: &Node) -> Parsed<Option<Resource>> {
+    let listed = attributes(root, [("list", Some(root))]);
+    let values = root.get("Attributes").filter(|_| root.members().len() == 1).unwrap_or(if root.is_object() {
+        root
+    } else {
+        &listed
+    });
+    // `terraform output -json` marks its values so.
+    let marked = values.members().iter().filter(|output| output.node.is_true_at("sensitive"));
+    let sensitive = &marked.map(|output| output.key.shown()).collect();
+    let own_arn = values.find(&["queuearn", "topicarn"]);
+    let type_name = match own_arn.map(Member::name) {
+        Some("QueueArn") => "aws_sqs_queue",
+        Some(_) => "aws_sns_topic",
+        None if values.has("policyText") => "aws_ecr_repository_policy",
+        None => "",
+    };
+    let attributes = &own_arn.map_or_else(|| values.clone(), |arn| values.with_member("arn", arn.node.clone()));
+    let mut resource =
+        Declaration { address: Section::Policy.name(), type_name, attributes, sensitive, is_authored: true }.read()?;
+    resource
+        .attachments
+        .iter_mut()
+        .filter(|_| !type_name.is_empty())
+        .for_each(|attachment| attachment.to = AttachedTo::Itself);
+    if let [only] = &mut resource.attachments[..]
+        && is_named(only.section.name(), POLICY_ATTRIBUTES)
+    {
+        only.section = Section::Policy;
+    }
+    // A queue's attributes leave the policy out when it has none.
+    let shows_no_policy = values.has("QueueArn") && values.has("VisibilityTimeout");
+    let lists_attachments = root.has("AttachedPolicies");
+    if resource.documents().next().is_none() && !shows_no_policy {
+        resource.visibility = Visibility::Only(lists_attachments.then_some(Section::Attached).into_iter().collect());
+    }
+    resource.managed_sections.clear();
+    Ok((resource.bears_on_access() || shows_no_policy || lists_attachments).then_some(resource))
+}

@@ -1,0 +1,114 @@
+//! Recognises the form of each input by its content, and reads it alone into an inventory. Knows nothing of pairing.
+
+mod aws_cli;
+mod printed;
+mod recognise;
+mod structured;
+mod template;
+
+use policy_diff_inventory::{Custody, Document, Inventory, Listing, Plan, Provenance, Visibility};
+use policy_diff_report::{PerSide, Side};
+use policy_diff_source::{Diagnostic, File, Parsed, Span};
+use policy_diff_terraform::{Configuration, Variables};
+use rustc_hash::FxHashSet;
+
+use recognise::recognise;
+
+/// What an input turned out to be.
+enum Form {
+    Side(Inventory),
+    /// Source is evaluated once it is known which of its variables take their defaults.
+    Source(Configuration),
+    Plan(Box<Plan>),
+}
+
+/// Reads two inputs. `None` is "no policy".
+pub fn read_sides(files: PerSide<Option<File>>) -> Parsed<PerSide<Inventory>> {
+    let form = |file: Option<File>| file.map_or_else(|| Ok(Form::Side(Inventory::no_policy())), recognise);
+    let (before, after) = (form(files.before)?, form(files.after)?);
+    let variables = match (&before, &after) {
+        (Form::Source(before), Form::Source(after)) => Variables::between(before, after),
+        _ => Variables::Defaults,
+    };
+    let sides = PerSide::new(before.into_side(&variables)?, after.into_side(&variables)?);
+    // A file that holds no policy is "all removed" only beside a file of its own kind that holds some.
+    for side in Side::BOTH {
+        let (own, other) = (&sides[side], &sides[side.other()]);
+        let is_comparable = own.provenance == other.provenance && other.bears_on_access();
+        if let Some(file) =
+            files[side].filter(|_| !own.bears_on_access() && own.provenance != Provenance::Bare && !is_comparable)
+        {
+            let message = format!("This {} holds no IAM policy.", own.form);
+            return Err(Box::new(Diagnostic { message, ..*no_policy(file.id.at(0)) }));
+        }
+    }
+    Ok(sides)
+}
+
+/// Reads an input that must hold both sides. `start` is its place, even if it is "no policy".
+pub fn read_plan(file: Option<File>, start: Span) -> Parsed<Plan> {
+    let inventory = match file.map(recognise).transpose()? {
+        Some(Form::Plan(plan)) => return Ok(*plan),
+        Some(form) => form.into_side(&Variables::Defaults)?,
+        None => Inventory::no_policy(),
+    };
+    if !inventory.bears_on_access() {
+        return Err(no_policy(start));
+    }
+    let message =
+        format!("This is one side of a comparison ({}), and there is nothing to compare it with.", inventory.form);
+    Err(Diagnostic::at(start, message).suggest("Give the other side too. Only a Terraform plan holds both."))
+}
+
+/// Reads an input that holds exactly one document, in any form.
+pub fn read_document(file: File) -> Parsed<Document> {
+    let (inventory, start) = (recognise(file)?.into_side(&Variables::Defaults)?, file.id.at(0));
+    let compared = inventory.resources.iter().filter(|resource| resource.is_compared());
+    let attachments: Vec<_> = compared.flat_map(|resource| &resource.attachments).collect();
+    let mut documents: Vec<_> = attachments.iter().filter_map(|attachment| attachment.document()).collect();
+    // One document may be put on several targets.
+    documents.dedup_by(|one, other| one.root.span == other.root.span && one == other);
+    match documents[..] {
+        [] => Err(no_policy(start)),
+        _ if inventory.secrets.in_clear() || attachments.iter().any(|attachment| attachment.is_sensitive) => {
+            Err(Diagnostic::at(start, "The input holds sensitive values, so its policy is not printed."))
+        }
+        [document] => Ok(document.clone()),
+        _ => {
+            Err(Diagnostic::at(start, format!("This {} holds {} policies, not one.", inventory.form, documents.len()))
+                .suggest("Give the one that you mean on its own."))
+        }
+    }
+}
+
+fn no_policy(start: Span) -> Box<Diagnostic> {
+    Diagnostic::at(start, "No policy was found in this text.").suggest(
+        "Expected an IAM policy or statement in JSON or YAML, a Terraform plan, state or source file, \
+         a CloudFormation template, or the output of an AWS CLI command.",
+    )
+}
+
+impl Form {
+    fn into_side(self, variables: &Variables) -> Parsed<Inventory> {
+        match self {
+            Self::Side(inventory) => Ok(inventory),
+            Self::Source(configuration) => configuration.inventory(variables),
+            Self::Plan(plan) => Ok(result_of(*plan)),
+        }
+    }
+}
+
+/// Against another input, a plan stands for its result.
+fn result_of(plan: Plan) -> Inventory {
+    let PerSide { before, mut after } = plan.planned;
+    let listed: FxHashSet<_> = after.resources.iter().map(|resource| resource.address.clone()).collect();
+    let stays =
+        before.resources.into_iter().filter(|old| old.custody == Custody::Retained && !listed.contains(&old.address));
+    after.resources.extend(stays);
+    if after.listing == Listing::Sample {
+        after.resources.iter_mut().for_each(|resource| resource.visibility = Visibility::Only(Vec::new()));
+    }
+    let note = "A plan is compared as it will be once applied. To see what the plan itself changes, give it alone.";
+    after.notes.push(note.to_owned());
+    after
+}

@@ -1,0 +1,189 @@
+//! Tells an input's syntax from its content, and hands it to the reader of that syntax.
+
+use policy_diff_inventory::Document;
+use policy_diff_source::embedded::decode_text;
+use policy_diff_source::limits::{MAX_INPUT_BYTES, too_large};
+use policy_diff_source::{Diagnostic, File, Parsed, decoration, json, yaml};
+use policy_diff_terraform::{Configuration, plan, starts_like_source};
+
+use crate::structured::{self, Syntax, log_stream};
+use crate::{Form, no_policy, printed};
+
+struct Recogniser<'a> {
+    file: File<'a>,
+    /// The file with what a terminal, a log or Markdown put around it turned to spaces.
+    clean: File<'a>,
+    /// Why the likeliest form did not fit.
+    refusal: Option<Box<Diagnostic>>,
+}
+
+pub fn recognise(file: File) -> Parsed<Form> {
+    let start = file.id.at(0);
+    if file.text.len() > MAX_INPUT_BYTES {
+        return Err(too_large(start));
+    }
+    let body = file.text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
+    if body.is_empty() {
+        return Err(Diagnostic::at(start, "The input is empty, which is what a failed command leaves behind.")
+            .suggest("If there really is no policy, compare against \"no policy\" (/dev/null in the command)."));
+    }
+    if body.starts_with(['{', '[']) {
+        match json::parse(file, file.text.len() - body.len()) {
+            Ok(root) => return structured::read(file, root, Syntax::Json)?.ok_or_else(|| no_policy(start)),
+            Err(refusal) if refusal.is_certain => return Err(refusal),
+            Err(_) => {}
+        }
+    }
+    let clean = decoration::blanked(file.text);
+    let mut recogniser = Recogniser { file, clean: File { text: &clean, ..file }, refusal: None };
+    recogniser.refuse_by_name()?;
+    recogniser.unclean()?.ok_or_else(|| recogniser.refusal.unwrap_or_else(|| no_policy(start)))
+}
+
+impl Recogniser<'_> {
+    /// Keeps a refusal for later, unless the form is certain.
+    fn attempt<T>(&mut self, result: Parsed<T>) -> Parsed<Option<T>> {
+        match result {
+            Ok(value) => Ok(Some(value)),
+            Err(refusal) if refusal.is_certain => Err(refusal),
+            Err(refusal) => {
+                self.refusal.get_or_insert(refusal);
+                Ok(None)
+            }
+        }
+    }
+
+    /// Forms that are known, and that do not hold a policy whole.
+    fn refuse_by_name(&self) -> Parsed<()> {
+        let File { id, text: clean } = self.clean;
+        let line_where = |text, test: fn(&str) -> bool| {
+            decoration::lines(text).find(|(_, line)| test(line)).map(|(at, _)| id.at(at))
+        };
+        if clean.contains("\"@module\":\"terraform.ui\"") || clean.contains("\"@module\":\"tofu.ui\"") {
+            return Err(log_stream(id.at(clean.len() - clean.trim_start().len())));
+        }
+        if let Some(at) = clean.find('\0') {
+            return Err(Diagnostic::at(
+                id.at(at),
+                "The input is not text: it may be a saved plan, or UTF-16 without a byte order mark.",
+            )
+            .suggest(
+                "For a saved plan, compare the output of `terraform show -json`. Otherwise save the file as UTF-8.",
+            ));
+        }
+        if let Some(span) = line_where(self.file.text, |line| line.starts_with("@@ -")) {
+            return Err(Diagnostic::at(span, "This is a line diff, which shows only pieces of its files.")
+                .suggest("Give the whole file before and after, for example with `git difftool`."));
+        }
+        let is_cdk = |line: &str| {
+            ["[~] AWS::", "[+] AWS::", "[-] AWS::"].iter().any(|start| line.trim_start().starts_with(start))
+        };
+        if let Some(span) = line_where(clean, is_cdk) {
+            return Err(Diagnostic::at(
+                span,
+                "This is the output of `cdk diff`, which shows only pieces of its templates.",
+            )
+            .suggest("Give the template before and after, as `cdk synth` prints it."));
+        }
+        if let Some(span) =
+            line_where(clean, |line| line.contains("pulumi:pulumi:Stack") || line.contains("[urn=urn:pulumi:"))
+        {
+            return Err(Diagnostic::at(span, "This is Pulumi's preview, which shows only pieces of its resources.")
+                .suggest("Give the policy before and after."));
+        }
+        Ok(())
+    }
+
+    /// Everything but clean JSON. The forms with a strict grammar go first, since any of them may quote a plan.
+    fn unclean(&mut self) -> Parsed<Option<Form>> {
+        if let Some(inventory) = printed::cli_error(self.clean)? {
+            return Ok(Some(Form::Side(inventory)));
+        }
+        if let Some(form) = self.grammatical()? {
+            return Ok(Some(form));
+        }
+        if let Some(plan) = plan::text::read(self.file)? {
+            return Ok(Some(Form::Plan(plan.into())));
+        }
+        let printed = match printed::cli_text(self.clean)? {
+            None => printed::percent_encoded(self.clean)?,
+            found => found,
+        };
+        printed.map_or_else(|| self.below_a_title(), |inventory| Ok(Some(Form::Side(inventory))))
+    }
+
+    fn grammatical(&mut self) -> Parsed<Option<Form>> {
+        let (file, clean) = (self.file, self.clean.text);
+        let (body, start) = (clean.trim(), clean.len() - clean.trim_start().len());
+        let span = file.id.span(start..start + body.len());
+        if let Some(root) = printed::managed_policy(body, span) {
+            return Ok(Some(structured::bare("managed policy ARN", Document::new(root))));
+        }
+        let first = first_line_of_code(body);
+        let is_escaped = first.starts_with('"') || body.trim_start_matches(['{', '[', ' ']).starts_with('\\');
+        if (is_escaped || (first.starts_with('%') && !first.starts_with("%YAML")))
+            && let Some(decoded) = decode_text(body, span)
+            && let Some(root) = self.attempt(decoded)?
+        {
+            return structured::read(file, root, if is_escaped { Syntax::Escaped } else { Syntax::PercentEncoded });
+        }
+        let is_bracketed = first.starts_with(['{', '[']);
+        let has_arguments = is_bracketed && body.split(['"', ':']).next().is_some_and(|head| head.contains('='));
+        if is_bracketed
+            && !has_arguments
+            && let Some(root) = self.attempt(json::parse(self.clean, 0))?
+        {
+            return structured::read(file, root, Syntax::Json);
+        }
+        if has_arguments || starts_like_source(first) {
+            let is_expression = has_arguments || first.starts_with("<<") || first.starts_with("jsonencode(");
+            let source = self.attempt(Configuration::parse(self.clean, is_expression))?;
+            return Ok(source.filter(|_| !plan::text::hides_lines(clean)).map(Form::Source));
+        }
+        let is_yaml = first.starts_with("---")
+            || first.starts_with("%YAML")
+            || first.contains(": ")
+            || first.contains(":\u{A0}")
+            || first.ends_with(':');
+        if is_yaml && !is_bracketed && !clean.contains(": was cty.") && !clean.contains(", but now cty.") {
+            let parsed = yaml::parse(self.clean);
+            // Prose often starts like YAML, so YAML's refusal counts only beside a key of ours.
+            let has_keys =
+                ["Statement:", "Effect:", "Resources:", "Policy", "Role:"].iter().any(|key| clean.contains(key));
+            let is_limit = parsed.as_ref().is_err_and(|refusal| refusal.is_certain && refusal.first.is_none());
+            if (parsed.is_ok() || is_limit || (has_keys && !plan::text::is_announced(clean)))
+                && let Some(root) = self.attempt(parsed)?
+            {
+                return structured::read(file, root, Syntax::Yaml);
+            }
+        }
+        Ok(None)
+    }
+
+    /// JSON under a line or two of prose.
+    fn below_a_title(&mut self) -> Parsed<Option<Form>> {
+        let clean = self.clean.text;
+        let opening = decoration::lines(clean).find(|(_, line)| line.trim_start().starts_with(['{', '[']));
+        let Some((at, _)) =
+            opening.filter(|(at, _)| !clean[..*at].trim().is_empty() && !clean[..*at].contains(['"', '{', '=']))
+        else {
+            return Ok(None);
+        };
+        match self.attempt(json::parse(self.clean, at))? {
+            Some(root) => structured::read(self.file, root, Syntax::Json),
+            None => Ok(None),
+        }
+    }
+}
+
+fn first_line_of_code(mut text: &str) -> &str {
+    loop {
+        let end = if text.starts_with("/*") { "*/" } else { "\n" };
+        match text.split_once(end) {
+            Some((_, rest)) if ["/*", "//", "#"].iter().any(|start| text.starts_with(start)) => {
+                text = rest.trim_start()
+            }
+            _ => return text.lines().next().unwrap_or_default().trim_end(),
+        }
+    }
+}

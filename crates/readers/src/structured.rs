@@ -1,0 +1,93 @@
+//! Tells what a JSON or YAML value is from its keys, and hands it to the reader of that form.
+
+use policy_diff_inventory::policy::{is_meant_as_policy, is_policy, other_kind_of_policy};
+use policy_diff_inventory::{Document, Inventory};
+use policy_diff_source::embedded::decode;
+use policy_diff_source::{Diagnostic, File, Member, Node, Parsed, Span, yaml};
+use policy_diff_terraform::{excerpt, plan, state};
+
+use crate::{Form, aws_cli, template};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Syntax {
+    Json,
+    Yaml,
+    Escaped,
+    PercentEncoded,
+}
+
+/// `None` when it holds no policy.
+pub fn read(file: File, mut root: Node, syntax: Syntax) -> Parsed<Option<Form>> {
+    let bytes = file.text.len();
+    if !root.has("Statement") {
+        if root.has("@level") {
+            return Err(log_stream(root.span));
+        }
+        root = excerpt::restored(root);
+        if plan::json::is_plan(&root) {
+            return Ok(Some(Form::Plan(plan::json::read(&root)?.into())));
+        }
+        if state::is_state(&root) {
+            return Ok(Some(Form::Side(state::read(&root)?)));
+        }
+        refuse_json_source(&root)?;
+        root = template_body(root)?;
+        if template::is_resource(&root) {
+            root = Node::object([Member::new("Resource", root.clone())], root.span);
+        }
+        if template::is_template(&root) {
+            return Ok(Some(Form::Side(template::read(&root, bytes)?)));
+        }
+        excerpt::refuse_other_piece(&root)?;
+    }
+    if syntax == Syntax::Yaml || template::has_functions(&root) {
+        root = template::resolve_alone(&root, bytes)?;
+    }
+    if let Some(kind) = other_kind_of_policy(&root).filter(|_| !is_policy(&root)) {
+        return Err(Diagnostic::at(root.span, format!("This is {kind}, not an IAM policy.")).certain());
+    }
+    if is_meant_as_policy(&root) {
+        let form = match syntax {
+            Syntax::Json => "policy JSON",
+            Syntax::Yaml => "policy YAML",
+            Syntax::Escaped => "escaped policy JSON",
+            Syntax::PercentEncoded => "percent-encoded policy JSON",
+        };
+        return Ok(Some(bare(form, Document { text: Some(file.text.trim().into()), ..Document::new(root) })));
+    }
+    if root.is_list() && root.items().iter().all(is_policy) {
+        let documents = root.items().iter().cloned().map(Document::new).collect();
+        return Ok(Some(Form::Side(Inventory::of_documents("list of policies", documents))));
+    }
+    Ok(aws_cli::read(&root)?.map(Form::Side))
+}
+
+pub fn bare(form: &'static str, document: Document) -> Form {
+    Form::Side(Inventory::of_documents(form, vec![document]))
+}
+
+pub fn log_stream(span: Span) -> Box<Diagnostic> {
+    Diagnostic::at(span, "This is the log that `terraform plan -json` prints, which holds no policies.")
+        .suggest("Run `terraform plan -out tfplan`, then `terraform show -json tfplan`.")
+}
+
+/// Its strings are Terraform's templates, which would pass for plain text.
+fn refuse_json_source(root: &Node) -> Parsed<()> {
+    let is_block = |member: &&Member| member.name().starts_with("aws_") || member.node.has("source");
+    match ["resource", "data", "module"].iter().flat_map(|kind| root.members_at(kind)).find(is_block) {
+        Some(block) => {
+            Err(Diagnostic::at(block.key.span, "This is Terraform's JSON syntax (.tf.json), which is not read.")
+                .suggest("Compare a plan of it: `terraform plan -out tfplan`, then `terraform show -json tfplan`."))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The template inside the reply to `cloudformation get-template`. Anything else comes back as it is.
+fn template_body(root: Node) -> Parsed<Node> {
+    let Some(body) = root.get("TemplateBody") else { return Ok(root) };
+    let Some(text) = body.as_str() else { return Ok(body.clone()) };
+    let template = decode(body).unwrap_or_else(|| yaml::parse(File { id: body.span.file, text }));
+    let template = template.map_err(|refusal| Box::new(Diagnostic { span: body.span, first: None, ..*refusal }))?;
+    Ok(template.placed_at(body.span))
+}

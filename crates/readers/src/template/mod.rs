@@ -1,0 +1,102 @@
+//! CloudFormation and SAM templates, from JSON or YAML.
+
+mod intrinsics;
+mod macros;
+
+use policy_diff_inventory::{
+    Argument, Custody, Declaration, Inventory, Listing, Marked, Provenance, Resource, Visibility,
+};
+use policy_diff_source::{Member, Node, Parsed};
+
+use intrinsics::Intrinsics;
+
+/// What may stand beside a resource's `Properties`, and is read here or has no bearing on access.
+const RESOURCE_KEYS: [&str; 10] = [
+    "Type",
+    "Properties",
+    "Condition",
+    "DeletionPolicy",
+    "UpdateReplacePolicy",
+    "DependsOn",
+    "Metadata",
+    "CreationPolicy",
+    "UpdatePolicy",
+    "Description",
+];
+
+pub fn is_template(root: &Node) -> bool {
+    root.has("AWSTemplateFormatVersion") || resources(root).iter().any(|member| is_resource(&member.node))
+}
+
+pub fn is_resource(node: &Node) -> bool {
+    node.text_at("Type").is_some_and(|type_name| type_name.contains("::"))
+}
+
+/// Whether it calls any of CloudFormation's functions.
+pub fn has_functions(root: &Node) -> bool {
+    root.any(&mut |node| matches!(node.members(), [only] if only.name() == "Ref" || only.name().starts_with("Fn::")))
+}
+
+/// The functions in a policy or a role's properties that were pasted without their template.
+pub fn resolve_alone(root: &Node, bytes: usize) -> Parsed<Node> {
+    Ok(Intrinsics::new(root, &[], bytes).resolve(root)?.unwrap_or(Node::null(root.span)))
+}
+
+/// A paste may start below the `Resources` line.
+fn resources(root: &Node) -> &[Member] {
+    root.get("Resources").unwrap_or(root).members()
+}
+
+pub fn read(root: &Node, bytes: usize) -> Parsed<Inventory> {
+    let mut intrinsics = Intrinsics::new(root, resources(root), bytes);
+    let mut global = |path: &[&str]| root.at_path(path).map_or(Ok(None), |value| intrinsics.resolve(value));
+    let boundary = global(&["Globals", "Function", "PermissionsBoundary"])?;
+    let api = global(&["Globals", "Api"])?.map(|api| declared("Globals.Api", "", &api)).transpose()?;
+    let mut found = Vec::new();
+    for entry in resources(root) {
+        found.push(resource(entry, boundary.as_ref(), &mut intrinsics)?);
+    }
+    found.extend(api.filter(Resource::bears_on_access).into_iter().chain(macros::of_template(root)));
+    let is_sam = resources(root)
+        .iter()
+        .any(|entry| entry.node.text_at("Type").is_some_and(|t| t.starts_with("AWS::Serverless")));
+    let form = if is_sam { "SAM template" } else { "CloudFormation template" };
+    let mut inventory = Inventory::new(form, Provenance::Template, Listing::Whole, found);
+    let hidden = root.members_at("Parameters").iter().filter(|parameter| parameter.node.is_true_at("NoEcho"));
+    hidden.filter_map(|parameter| parameter.node.get("Default")).for_each(|default| inventory.secrets.add(default));
+    Ok(inventory)
+}
+
+fn declared(address: &str, type_name: &str, attributes: &Node) -> Parsed<Resource> {
+    Declaration { address, type_name, attributes, sensitive: &Marked::default(), is_authored: true }.read()
+}
+
+fn resource(entry: &Member, global_boundary: Option<&Node>, intrinsics: &mut Intrinsics) -> Parsed<Resource> {
+    let type_name = entry.node.text_at("Type").unwrap_or_default();
+    let written = if is_resource(&entry.node) { entry.node.get("Properties") } else { Some(&entry.node) };
+    let properties = written.map_or(Ok(None), |written| intrinsics.resolve(written))?;
+    let mut properties = properties.unwrap_or_else(|| Node::object([], entry.key.span));
+    let takes_global =
+        type_name == "AWS::Serverless::Function" && properties.is_object() && !properties.has("PermissionsBoundary");
+    if let Some(boundary) = global_boundary.filter(|_| takes_global) {
+        properties = properties.with_member("PermissionsBoundary", boundary.clone());
+    }
+    let mut resource =
+        Resource { span: entry.key.span.to(entry.node.span), ..declared(&entry.key.shown(), type_name, &properties)? };
+    if let Some(made) = macros::made_at_deployment(entry, type_name, &properties) {
+        // What the function gives may stand in for any property, so a missing one is not known to be empty.
+        resource.visibility = Visibility::Only(Vec::new());
+        resource.arguments.push(Argument { path: "Properties".into(), value: made, is_sensitive: false });
+    }
+    if is_resource(&entry.node) {
+        for other in entry.node.members().iter().filter(|member| !RESOURCE_KEYS.contains(&member.name())) {
+            let value = intrinsics.resolve(&other.node)?.unwrap_or(Node::null(other.node.span));
+            resource.arguments.push(Argument { path: other.key.shown(), value, is_sensitive: false });
+        }
+        resource.conditions.extend(entry.node.get("Condition").map(|name| intrinsics.condition(name)).transpose()?);
+    }
+    if entry.node.text_at("DeletionPolicy").is_some_and(|policy| policy.starts_with("Retain")) {
+        resource.custody = Custody::Retained;
+    }
+    Ok(resource)
+}

@@ -1,0 +1,124 @@
+//! What every form of a plan is read into.
+
+use policy_diff_inventory::{Event, Gap, Marked, Resource, Secrets};
+use policy_diff_report::PerSide;
+use policy_diff_source::{Node, Origin, Text, Unknown};
+
+use crate::address::type_in;
+
+pub struct Changes {
+    pub form: &'static str,
+    pub changes: Vec<Change>,
+    /// Pieces of policies that were pasted without their resource.
+    pub fragments: Option<PerSide<Resource>>,
+    /// It lists unchanged resources too, and hides nothing.
+    pub is_whole: bool,
+    pub secrets: Secrets,
+    pub notes: Vec<String>,
+    /// Holds for every resource.
+    pub assumptions: Vec<String>,
+    pub gap: Option<Gap>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Action {
+    Nothing,
+    Create,
+    #[default]
+    Update,
+    Replace,
+    Destroy,
+    Read,
+    Forget,
+}
+
+#[derive(Default)]
+pub struct Change {
+    /// Empty for lines that were pasted without it.
+    pub address: String,
+    pub type_name: String,
+    pub action: Action,
+    pub is_data: bool,
+    pub drift: bool,
+    pub imported: bool,
+    pub moved_from: Option<String>,
+    /// A resource that does not exist has none.
+    pub attributes: PerSide<Option<Node>>,
+    pub sensitive: PerSide<Marked>,
+    /// Stands for the account that it is in.
+    pub provider: Option<Unknown>,
+    /// What the configuration says of it, where the plan has that.
+    pub configured: Option<Configured>,
+    /// Where documents start that the text prints once, as differing in whitespace only.
+    pub respaced: Vec<usize>,
+    /// The paste ends or starts inside it.
+    pub is_cut: bool,
+    /// The first of its lines that could not be understood.
+    pub unread_line: Option<usize>,
+}
+
+pub struct Configured {
+    /// The attributes that it sets. A plan leaves `dynamic` blocks out.
+    pub attributes: Vec<Text>,
+    /// The resources and data sources that it reads, by their addresses without keys.
+    pub reads: Vec<String>,
+}
+
+impl Changes {
+    pub fn new(form: &'static str) -> Self {
+        Self {
+            form,
+            changes: Vec::new(),
+            fragments: None,
+            is_whole: false,
+            secrets: Secrets::default(),
+            notes: Vec::new(),
+            assumptions: Vec::new(),
+            gap: None,
+        }
+    }
+}
+
+impl Change {
+    pub fn of(address: &str) -> Self {
+        Self { address: address.to_owned(), type_name: type_in(address), ..Self::default() }
+    }
+
+    /// A resource that the plan leaves as it is.
+    pub fn resting(address: &str, attributes: Node) -> Self {
+        Self {
+            action: Action::Nothing,
+            attributes: PerSide::from_fn(|_| Some(attributes.clone())),
+            ..Self::of(address)
+        }
+    }
+
+    /// Whether something in it is not known until apply.
+    pub fn has_late_value(&self) -> bool {
+        matches!(self.action, Action::Create | Action::Replace | Action::Read)
+            || self.attributes.after.iter().any(|after| after.any(&mut |node| node.is_unknown_by(&Origin::AfterApply)))
+    }
+
+    /// `None` if nothing happens to it.
+    pub fn event(&self) -> Option<Event> {
+        let action = match (self.action, self.drift) {
+            (Action::Destroy, true) => Some("deleted"),
+            (Action::Create, _) => Some("created"),
+            (Action::Replace, _) => Some("replaced"),
+            (Action::Destroy, _) => Some("destroyed"),
+            (Action::Forget, _) => Some("forgotten"),
+            (Action::Nothing | Action::Update | Action::Read, _) => None,
+        };
+        let moved = self.moved_from.as_ref().map(|address| format!("moved from {address}"));
+        let words: Vec<_> =
+            [self.imported.then_some("imported"), moved.as_deref(), action].into_iter().flatten().collect();
+        let stays = !matches!(self.action, Action::Create | Action::Destroy);
+        let is_marked_anew =
+            self.action == Action::Update && !self.drift && self.sensitive.before != self.sensitive.after;
+        (!self.is_data && (self.action != Action::Nothing || !words.is_empty())).then(|| Event {
+            is_notable: (stays && !words.is_empty()) || is_marked_anew,
+            words: (!words.is_empty()).then(|| words.join(", ")),
+            respaced: self.respaced.clone(),
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! Tells an attribute that the provider merely fills in from one that the configuration may set.
+
+use policy_diff_inventory::types::{Model, resource_type};
+use policy_diff_inventory::{AttachedTo, Resource};
+use policy_diff_source::wording::some_of;
+use policy_diff_source::{Node, Origin, Text};
+
+use super::change::{Action, Change};
+use crate::address::steps;
+
+/// Written as blocks, which may be `dynamic`. A plan's configuration does not list those.
+const BLOCKS: [&str; 1] = ["inline_policy"];
+
+/// The changes that have a value which is not known until apply.
+pub struct LateValues<'a>(Vec<&'a Change>);
+
+impl<'a> LateValues<'a> {
+    pub fn of(changes: &'a [Change]) -> Self {
+        Self(changes.iter().filter(|change| !change.drift && change.has_late_value()).collect())
+    }
+
+    /// An attribute that was unset, and that nothing can be setting, is unknown only because the provider fills it in.
+    pub fn drop_computed(&self, change: &Change, before: Option<&Resource>, after: &mut Resource) {
+        let Some(attributes) = &change.attributes.after else { return };
+        if after.name.as_ref().is_some_and(|name| name.is_unknown_by(&Origin::AfterApply)) && is_name_generated(change)
+        {
+            after.name = None;
+        }
+        if !matches!(resource_type(&change.type_name).model, Model::Identity | Model::Searched) {
+            return;
+        }
+        let is_late = |attribute: &str| matches!(attributes.items_at(attribute), [value] if value.is_unknown_by(&Origin::AfterApply));
+        // A new role starts with nothing on it, whatever the old one had.
+        let starts_anew = change.action == Action::Replace && after.kind.is_identity() && change.configured.is_some();
+        let was_set = |attribute: &Text| {
+            let mut attachments = before.iter().flat_map(|before| &before.attachments);
+            !starts_anew
+                && attachments
+                    .any(|old| old.attribute == *attribute && old.policy != policy_diff_inventory::Attached::EmptyBlock)
+        };
+        let is_computed =
+            |attribute: &Text| is_late(attribute) && !was_set(attribute) && !self.may_set(change, attribute);
+        let dropped =
+            after.attachments.extract_if(.., |new| new.to == AttachedTo::Itself && is_computed(&new.attribute));
+        let dropped: Vec<_> = dropped.map(|attachment| attachment.attribute).collect();
+        let reason = match change.configured {
+            Some(_) => "the configuration does not set",
+            None => "nothing in the paste could give a value to",
+        };
+        after.assumptions.extend((!dropped.is_empty()).then(|| {
+            let names = some_of(&dropped);
+            format!("The provider fills in {names}, which {reason}. That is taken to grant nothing and cap nothing.")
+        }));
+    }
+
+    fn may_set(&self, change: &Change, attribute: &Text) -> bool {
+        let mut others = self.0.iter().filter(|other| !std::ptr::eq(**other, change));
+        let Some(configured) = &change.configured else {
+            return matches!(change.action, Action::Create | Action::Replace) || others.next().is_some();
+        };
+        // What is created is more access in any case, so there the assumption is enough.
+        if !BLOCKS.contains(&&**attribute) || change.action == Action::Create {
+            return configured.attributes.contains(attribute);
+        }
+        // What reads this resource cannot also feed it.
+        let own_address = steps(&change.address).join(".");
+        configured.attributes.contains(attribute)
+            || others.any(|other| other.configured.as_ref().is_none_or(|theirs| !theirs.reads.contains(&own_address)))
+    }
+}
+
+/// The provider makes a name up when the configuration gives none, or only its start.
+fn is_name_generated(change: &Change) -> bool {
+    let text_at = |attributes: &'_ Option<Node>, key| attributes.as_ref()?.text_at(key).map(str::to_owned);
+    let old_name = text_at(&change.attributes.before, "name").or_else(|| text_at(&change.attributes.before, "bucket"));
+    match &change.configured {
+        Some(configured) => !configured.attributes.iter().any(|attribute| matches!(&**attribute, "name" | "bucket")),
+        // It ends a generated name in a time and a counter.
+        None => old_name.is_some_and(|name| name.bytes().rev().take_while(u8::is_ascii_hexdigit).count() >= 26),
+    }
+}

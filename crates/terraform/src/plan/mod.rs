@@ -1,0 +1,12 @@
+//! A plan holds both sides. Its text, its JSON and the provider's log all become a list of changes, and that list
+//! becomes two inventories.
+
+mod change;
+mod computed;
+mod expressions;
+mod inventories;
+pub mod json;
+mod line;
+mod log;
+mod pending;
+pub mod text;

@@ -1,0 +1,148 @@
+//! Lines that were cut out of their resource. What they are part of is told from their keys.
+
+use policy_diff_inventory::Document;
+use policy_diff_inventory::policy::{STATEMENT_KEYS, is_policy};
+use policy_diff_report::PerSide;
+use policy_diff_source::embedded::decode_text;
+use policy_diff_source::{Digest, Member, Node, Origin, Shape, Span, Unknown, Value};
+
+use super::entries::{DiffEntry, Printed};
+use super::sides::{Rebuilder, switches_variables};
+use crate::plan::line::{Bracket, Sign};
+
+/// How deep in a policy the lines stand.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// Attributes of a resource.
+    Resource,
+    /// A whole document, as the only entry.
+    Encoded,
+    Document,
+    Statements,
+    Statement,
+    /// The members or items of this element.
+    Element(&'static str, Bracket),
+    /// Keys or values whose meaning is lost with the lines above them.
+    Lost(Bracket),
+}
+
+pub fn depth(entries: &[DiffEntry]) -> Depth {
+    const OPERATORS: [&str; 10] =
+        ["String", "Arn", "Numeric", "Date", "Bool", "Binary", "IpAddress", "NotIpAddress", "Null", "ForA"];
+    let shown = || entries.iter().filter(|entry| !entry.is_hidden());
+    let keys = || shown().filter_map(|entry| entry.key.as_deref());
+    let all_values = |test: fn(&str) -> bool| {
+        shown().all(|entry| matches!(&entry.first, Printed::Scalar(Value::Text(text)) if test(text)))
+    };
+    let is_keyed = keys().next().is_some();
+    if keys().any(|key| matches!(key, "Statement" | "Version" | "Id")) {
+        Depth::Document
+    } else if keys().any(|key| STATEMENT_KEYS.contains(&key)) {
+        Depth::Statement
+    } else if is_keyed && keys().all(|key| matches!(key, "AWS" | "Service" | "Federated" | "CanonicalUser")) {
+        Depth::Element("Principal", Bracket::Curly)
+    } else if is_keyed && keys().all(|key| OPERATORS.iter().any(|start| key.starts_with(start))) {
+        Depth::Element("Condition", Bracket::Curly)
+    } else if is_keyed
+        && keys().all(|key| key.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'_'))
+    {
+        Depth::Resource
+    } else if is_keyed {
+        Depth::Lost(Bracket::Curly)
+    } else if shown().count() == 1 && all_values(|text| decoded_policy(text, Span::BUILT_IN).is_some()) {
+        Depth::Encoded
+    } else if shown().next().is_some() && all_values(is_action) {
+        Depth::Element("Action", Bracket::Square)
+    } else {
+        let groups = || shown().filter(|entry| matches!(entry.first, Printed::Group(..)));
+        match groups().map(|group| depth(group.children())).find(|depth| *depth != Depth::Lost(Bracket::Square)) {
+            Some(Depth::Document | Depth::Encoded) if shown().count() == 1 => Depth::Encoded,
+            Some(Depth::Statement) if groups().count() == shown().count() => Depth::Statements,
+            _ => Depth::Lost(Bracket::Square),
+        }
+    }
+}
+
+fn decoded_policy(text: &str, span: Span) -> Option<Node> {
+    decode_text(text, span)?.ok().filter(is_policy)
+}
+
+fn is_action(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(service, name)| {
+        service.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
+            && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'*')
+            && name.starts_with(|c: char| c.is_ascii_uppercase() || c == '*')
+    })
+}
+
+/// The type that attributes without a header must belong to, where it decides how they are read.
+pub fn type_name(entries: &[DiffEntry]) -> &'static str {
+    let has = |key: &str| entries.iter().any(|entry| entry.key.as_deref() == Some(key));
+    let changes = |key: &str| entries.iter().any(|entry| entry.key.as_deref() == Some(key) && entry.has_change());
+    if has("policy_arn") || changes("roles") {
+        "aws_iam_policy_attachment"
+    } else if changes("groups") || changes("users") {
+        "aws_iam_user_group_membership"
+    } else if has("policies") {
+        "awscc_iam_user"
+    } else if ["role", "user", "group"].into_iter().any(changes) {
+        "aws_iam_role_policy"
+    } else if changes("bucket") && has("policy") {
+        "aws_s3_bucket_policy"
+    } else {
+        ""
+    }
+}
+
+/// Wraps the lines in what must have been around them, with a cut wherever something is missing.
+/// `None` when no more can be said than that they differ.
+pub fn documents(entries: &[DiffEntry], depth: Depth, rebuilder: &mut Rebuilder) -> Option<PerSide<Option<Document>>> {
+    let span = entries.iter().find(|entry| !entry.is_hidden())?.span.to(entries.last()?.span);
+    let bracket = match depth {
+        Depth::Encoded => Bracket::Json,
+        Depth::Statements => Bracket::Square,
+        Depth::Element(_, bracket) | Depth::Lost(bracket) => bracket,
+        Depth::Resource | Depth::Document | Depth::Statement => Bracket::Curly,
+    };
+    let with_cut = |node: Node, what: &str| {
+        let cut = Unknown::withheld(Origin::Cut, span, what, Shape::Items);
+        match &node.value {
+            Value::List(items) => Node::list(items.iter().cloned().chain([cut.at(span)]), span),
+            Value::Object(members) => Node::object(members.iter().cloned().chain([Member::rest(&cut, span)]), span),
+            _ => node,
+        }
+    };
+    let inside = |key: &str, node: Node, what: &str| with_cut(Node::object([Member::new(key, node)], span), what);
+    let in_document = |statements: Node| inside("Statement", with_cut(statements, "statements"), "policy");
+    let in_statements = |statement: Node| in_document(Node::list([statement], span));
+    let PerSide { before, after } = rebuilder.both(bracket, entries, Sign::Change, span);
+    let sides = PerSide::new(before?, after?);
+    if let Depth::Lost(_) = depth {
+        return (sorted(&sides.before) == sorted(&sides.after)).then(PerSide::default);
+    }
+    let wrap = |node: Node| match depth {
+        // What was cut means something else under another Version.
+        Depth::Document if entries.iter().any(switches_variables) => {
+            let version = node.text_at("Version").unwrap_or_default().to_owned();
+            with_cut(node, &format!("policy of Version {version}"))
+        }
+        Depth::Document => with_cut(node, "policy"),
+        Depth::Statements => in_document(node),
+        Depth::Statement => in_statements(with_cut(node, "statement")),
+        Depth::Element(key, _) => in_statements(inside(key, with_cut(node, key), "statement")),
+        Depth::Encoded => node.as_str().and_then(|text| decoded_policy(text, span)).unwrap_or(node),
+        Depth::Resource | Depth::Lost(_) => node,
+    };
+    Some(sides.map(|node| (!node.is_null()).then(|| Document::new(wrap(node)))))
+}
+
+/// Each value with its key, so that order, and one value against a list of one, make no difference.
+fn sorted(node: &Node) -> Vec<(&str, Digest)> {
+    let keyed = node.members().iter().flat_map(|m| m.node.items().iter().map(|item| (m.name(), item.digest())));
+    let mut values: Vec<_> = match &node.value {
+        Value::List(items) => items.iter().map(|item| ("", item.digest())).collect(),
+        _ => keyed.collect(),
+    };
+    values.sort_unstable();
+    values
+}
