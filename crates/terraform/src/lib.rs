@@ -6,5 +6,6 @@ pub mod excerpt;
 pub mod plan;
 pub mod policy_document;
 pub mod state;
+mod strict_json;
 
 pub use configuration::{Configuration, MAX_SOURCE_KEYS, Variables, starts_like_source};

@@ -5,6 +5,8 @@ mod evaluator;
 mod functions;
 mod number;
 mod reader;
+#[cfg(test)]
+mod recorded_tests;
 mod syntax;
 mod term;
 mod types;

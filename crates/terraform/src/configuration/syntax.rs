@@ -1,7 +1,7 @@
 //! Parses Terraform source: whole files, single blocks, or the expression of one policy.
 
 use hcl_edit::expr::{Expression, TraversalOperator};
-use hcl_edit::structure::{Attribute, Body};
+use hcl_edit::structure::{Attribute, Block, Body};
 use hcl_edit::{Ident, parser};
 use policy_diff_inventory::Section;
 use policy_diff_source::{Diagnostic, File, FileId, Parsed, Span};
@@ -101,6 +101,18 @@ pub fn leading_names(expression: &Expression) -> Vec<&str> {
         }
         _ => Vec::new(),
     }
+}
+
+/// Each item of a block's `lifecycle.ignore_changes`, after the attribute that it starts with.
+pub fn ignored_changes(block: &Block) -> Vec<(&str, &Expression)> {
+    let written =
+        block.body.get_blocks("lifecycle").filter_map(|lifecycle| argument(&lifecycle.body, "ignore_changes"));
+    let items = written.flat_map(|all| all.as_array().map_or(vec![all], |items| items.iter().collect()));
+    let named = items.map(|item| {
+        let path = item.as_str().or(leading_names(item).first().copied()).unwrap_or_default();
+        (path.split(['.', '[']).next().unwrap_or_default(), item)
+    });
+    named.collect()
 }
 
 /// How a known key is written in an instance's address.

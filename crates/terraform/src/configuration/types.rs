@@ -104,6 +104,15 @@ pub fn unify(types: &[&TermType]) -> Computed<TermType> {
             Ok(Object(names(own).cloned().zip(columns()?).collect()))
         }
         _ if all(&|of| matches!(of, Set(_))) => Ok(Set(items()?)),
+        // The set's own type is tried first, and a tuple of primitives always converts to a set of text.
+        Set(_) | Tuple(_)
+            if let [Set(item), Tuple(own)] | [Tuple(own), Set(item)] = types
+                && **item == String
+                && own.iter().all(TermType::is_primitive) =>
+        {
+            Ok(Set(item.clone()))
+        }
+        _ if all(&|of| matches!(of, Set(_) | List(_))) => Ok(List(items()?)),
         _ if all(&|of| matches!(of, Tuple(_) | List(_))) => Ok(List(items()?)),
         _ if all(&|of| matches!(of, Object(_) | Map(_))) => Ok(Map(items()?)),
         _ => Err(NoValue::Unknown),

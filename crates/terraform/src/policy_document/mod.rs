@@ -23,12 +23,18 @@ pub fn build(block: &Node) -> Node {
     let rejected = || Unknown::call(TYPE, [block.clone()], Shape::Any).at(span);
     let set = |key| block.get(key).filter(|value| !value.is_unset()).cloned();
     let [sources, overrides] = MERGED.map(|keys| {
-        let documents = keys.into_iter().flat_map(|key| block.items_at(key)).filter(|document| !document.is_unset());
+        let documents =
+            keys.into_iter().flat_map(|key| block.items_at(key)).filter(|document| document.as_str() != Some(""));
         documents.map(Reread::of).collect::<Vec<_>>()
     });
     let version = set("version").unwrap_or_else(|| Node::text(LATEST_VERSION, span));
     let own = block.items_at("statement");
-    if version.as_str() == Some("2008-10-17") && own.iter().any(statement::has_variables) {
+    let is_old = version.as_str() == Some("2008-10-17");
+    let has_null_item = |node: &Node| node.is_list() && node.items().iter().any(Node::is_null);
+    let mut merged = MERGED.as_flattened().iter().filter_map(|key| block.get(key));
+    if merged.any(has_null_item)
+        || own.iter().any(|own| own.any(&mut |node| has_null_item(node) || (is_old && node.mentions("&{"))))
+    {
         return rejected();
     }
     let own = Reread {

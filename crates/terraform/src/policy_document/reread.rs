@@ -2,9 +2,10 @@
 //! again. It takes keys in any case, and silently drops what the model has no place for.
 
 use policy_diff_inventory::policy::STATEMENT_KEYS;
-use policy_diff_source::embedded::decode;
 use policy_diff_source::{Member, Node, Shape, Unknown, Value};
 use rustc_hash::FxHashSet;
+
+use crate::strict_json::decode;
 
 pub struct Reread {
     pub version: Option<Node>,
@@ -14,7 +15,7 @@ pub struct Reread {
 
 impl Reread {
     pub fn of(document: &Node) -> Self {
-        let root = decode(document).and_then(Result::ok).unwrap_or_else(|| document.clone());
+        let root = decode(document).unwrap_or_else(|| document.clone());
         let Some(root) = with_keys(&root, &["Version", "Id", "Statement"]) else {
             let unknown = match document.as_unknown() {
                 Some(withheld) if !withheld.is_expression() => withheld.with_shape(Shape::Items).at(document.span),

@@ -35,10 +35,6 @@ pub fn of_block(block: &Node) -> Node {
     Node::object(members, block.span)
 }
 
-pub fn has_variables(block: &Node) -> bool {
-    block.any(&mut |node| node.mentions("&{"))
-}
-
 fn as_text(value: &Node) -> Node {
     value.as_scalar().map_or_else(|| value.clone(), |text| Node::text(text, value.span))
 }
@@ -46,7 +42,7 @@ fn as_text(value: &Node) -> Node {
 fn items(list: &Node) -> Vec<Node> {
     match list.as_unknown() {
         Some(unknown) => vec![unknown.with_shape(Shape::Items).at(list.span)],
-        None => list.items().iter().filter(|item| !item.is_null()).map(as_text).collect(),
+        None => list.items().iter().map(as_text).collect(),
     }
 }
 

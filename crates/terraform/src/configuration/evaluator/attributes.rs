@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
+use hcl_edit::structure::Block;
 use policy_diff_inventory::types::{self, MODULE};
 use policy_diff_source::{Node, Parsed, Shape, Span, Unknown};
 
 use super::{BlockInstance, Evaluator};
+use crate::configuration::syntax::ignored_changes;
 use crate::configuration::term::{Field, Referent, Term};
 use crate::configuration::types::TermType;
 
@@ -32,6 +34,11 @@ fn naming_argument(type_name: &str) -> Option<&'static str> {
     }
 }
 
+/// An attribute whose changes are ignored may have any value by now.
+fn ignores(block: &Block, name: &str) -> bool {
+    ignored_changes(block).iter().any(|(attribute, _)| [name, "all", "*"].contains(attribute))
+}
+
 impl BlockInstance<'_> {
     fn is_looked_up(&self) -> bool {
         self.block.is_some_and(|block| matches!(block.ident.as_str(), "data" | "ephemeral"))
@@ -43,21 +50,28 @@ impl BlockInstance<'_> {
         let name = if (&*self.type_name, name) == ("terraform_data", "output") { "input" } else { name };
         let is_echoed = match &*self.type_name {
             MODULE => false,
+            // The provider takes the scheme off.
+            "aws_iam_openid_connect_provider" if name == "url" => false,
             "aws_iam_policy" if self.is_looked_up() => name == "arn",
             // A data source may look for its argument as a pattern, or in several spellings.
-            own if self.is_looked_up() => naming_argument(own) == Some(name) && name != "url",
-            _ => true,
+            own if self.is_looked_up() => naming_argument(own) == Some(name),
+            _ => naming_argument(&self.type_name) == Some(name) || !ignores(block, name),
         };
         self.arguments.field(name).filter(|value| is_echoed && !value.is_null() && block.body.has_attribute(name))
     }
 
     /// The empty name is that of the instance as a whole, which rests on every argument.
-    fn dependencies(&self, name: &str, span: Span) -> Vec<Node> {
+    fn deciding(&self, name: &str, span: Span) -> Term {
         let is_whole = name.is_empty() || self.block.is_none() || self.is_looked_up() || &*self.type_name == MODULE;
-        let fields = self.arguments.fields().unwrap_or_default().iter();
-        let deciding = fields
-            .filter(|field| !field.value.is_null() && (is_whole || types::decides(&self.type_name, &field.name, name)));
-        let deciding = Term::object(deciding.cloned(), span);
+        let decides = |field: &&Field| {
+            is_whole || field.name.as_ref() == name || types::decides(&self.type_name, &field.name, name)
+        };
+        let set = self.arguments.fields().unwrap_or_default().iter().filter(|field| !field.value.is_null());
+        Term::object(set.filter(decides).cloned(), span)
+    }
+
+    fn dependencies(&self, name: &str, span: Span) -> Vec<Node> {
+        let deciding = self.deciding(name, span);
         let mode = if self.is_looked_up() { "data" } else { "" };
         let mut dependencies = vec![Node::text(format!("{mode} {}", self.type_name), span), deciding.node()];
         if !self.type_name.starts_with("aws_") {
@@ -156,7 +170,7 @@ impl Evaluator<'_> {
         let value = match self.attributes.get(&key) {
             Some(known) => known.clone().at(span),
             None => {
-                self.pay_for(&instance.arguments)?;
+                self.pay_for(&instance.deciding(if instance.document.is_some() { "" } else { name }, span))?;
                 let value = computed(&instance, name, argument, span);
                 self.attributes.insert(key, value.clone());
                 value
@@ -183,8 +197,7 @@ fn computed(instance: &BlockInstance, name: &str, argument: Option<&Term>, span:
         _ if instance.type_name.starts_with("aws_") && name.ends_with("_arn") => (Shape::Any, TermType::String),
         _ => (Shape::Any, TermType::Unknown),
     };
-    let mut dependencies = instance.dependencies(name, span);
-    dependencies.extend(argument.map(Term::node));
+    let dependencies = instance.dependencies(name, span);
     let value = Term::unknown(Unknown::attribute(&instance.address, name, dependencies, shape), of_type, span);
     match argument {
         Some(argument) => value.outlined(argument.node()).sensitive_if(argument.is_sensitive),

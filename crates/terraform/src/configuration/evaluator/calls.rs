@@ -43,8 +43,11 @@ impl<'a> Evaluator<'a> {
         let result = functions::call(name, &arguments, span);
         let is_invalid = matches!(result, Err(NoValue::Invalid));
         let Some(result) = self.observed(result) else {
-            let plain = self.derive(name, &arguments, TermType::Unknown, span)?;
-            return Ok(if is_invalid { plain } else { functions::unknown(name, &arguments, span) });
+            if is_invalid {
+                return self.derive(name, &arguments, TermType::Unknown, span);
+            }
+            arguments.iter().try_for_each(|argument| self.pay_for(argument))?;
+            return Ok(functions::unknown(name, &arguments, span));
         };
         // The known pieces of a partly unknown text were sought already, or are no secret.
         if name == "sensitive" || (result.is_sensitive && result.is_known() && functions::respells(name)) {

@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use hcl_edit::structure::{Block, Structure};
 use policy_diff_inventory::types::MODULE;
-use policy_diff_source::embedded::decode;
 use policy_diff_source::{Member, Node, Origin, Parsed, Shape, Span, Unknown, Value};
 
 use super::loops::iterator;
@@ -15,6 +14,7 @@ use crate::configuration::syntax::{argument, key_in_address};
 use crate::configuration::term::{Field, Referent, Term};
 use crate::configuration::types::TermType;
 use crate::policy_document;
+use crate::strict_json::decode;
 
 /// Terraform's own, which are no attributes of the resource.
 const META_ARGUMENTS: [&str; 4] = ["count", "for_each", "depends_on", "providers"];
@@ -86,7 +86,7 @@ impl<'a> Evaluator<'a> {
     ) -> Parsed<Vec<BlockInstance<'a>>> {
         let names = ["each.key", "each.value"];
         // Terraform takes no list here.
-        let is_list = collection.items().is_ok() && !collection.is_set();
+        let is_list = collection.items().is_ok_and(|items| !items.is_empty()) && !collection.is_set();
         let turns = if is_list { self.unknown_turns(collection, names)? } else { self.turns(collection, names)? };
         let unknown = match &turns.over {
             Some(over) => Some((over.clone(), Unknown::guard("for each of", self.node(over)?))),
@@ -186,11 +186,11 @@ impl<'a> Evaluator<'a> {
 
     pub fn policy_document(&self, block: &Node) -> Node {
         let member = |member: &Member| {
-            if !policy_document::MERGED.as_flattened().contains(&member.name()) {
+            if !policy_document::MERGED.as_flattened().contains(&member.name()) || member.node.is_null() {
                 return member.clone();
             }
             let documents =
-                member.node.items().iter().map(|text| decode(text).and_then(Result::ok).unwrap_or(text.clone()));
+                member.node.items().iter().map(|text| decode(text).filter(Node::is_object).unwrap_or(text.clone()));
             let documents = documents.map(|document| self.with_listed_texts(&document, 0));
             Member { key: member.key.clone(), node: Node::list(documents, member.node.span) }
         };

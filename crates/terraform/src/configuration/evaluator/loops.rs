@@ -94,8 +94,11 @@ impl<'a> Evaluator<'a> {
         for pair in &turns.pairs {
             entries.extend(self.turn(&turns, bindings(key_name, value_name, pair), |this| this.entry(each))?);
         }
-        let is_exact =
-            turns.over.is_none() && !turns.is_unordered && entries.iter().all(|entry| entry.condition.is_none());
+        let ignores_order =
+            each.key_expr.is_some() && !each.grouping && turns.pairs.iter().all(|pair| pair.1.is_known());
+        let is_exact = turns.over.is_none()
+            && (ignores_order || !turns.is_unordered)
+            && entries.iter().all(|entry| entry.condition.is_none());
         if is_exact && let Some(result) = self.collected(&entries, each, span)? {
             return Ok(result);
         }

@@ -1,10 +1,10 @@
 //! Operators and `?:`.
 
 use hcl_edit::expr::{BinaryOp, Conditional, Expression, UnaryOp, UnaryOperator};
-use policy_diff_source::{Parsed, Shape, Span, Unknown};
+use policy_diff_source::{Node, Parsed, Shape, Span, Unknown};
 
 use super::Evaluator;
-use crate::configuration::term::{Content, Term};
+use crate::configuration::term::{Content, SequenceKind, Term};
 use crate::configuration::types::{Computed, NoValue, TermType, unify};
 
 impl<'a> Evaluator<'a> {
@@ -82,7 +82,7 @@ impl<'a> Evaluator<'a> {
         let taken = self.evaluate(taken)?;
         let other = self.type_of_branch(other)?;
         self.pay_for(&taken)?;
-        taken_branch(taken, other, span)
+        Ok(taken_branch(taken, other, span))
     }
 
     /// The branch that is not taken still decides the type of the result.
@@ -145,20 +145,54 @@ fn common_type(one: &TermType, other: &TermType) -> Computed<TermType> {
     }
 }
 
-fn taken_branch(taken: Term, other: Option<TermType>, span: Span) -> Parsed<Term> {
-    let Some(other) = other.filter(|other| *other != TermType::Any) else { return Ok(taken) };
+fn taken_branch(taken: Term, other: Option<TermType>, span: Span) -> Term {
+    let Some(other) = other.filter(|other| *other != TermType::Any) else { return taken };
     let common = common_type(&taken.of_type(), &other);
     if taken.is_null() {
-        return Ok(Term::new(Content::Null(common.unwrap_or(TermType::Unknown)), taken.span));
+        return Term::new(Content::Null(common.unwrap_or(TermType::Unknown)), taken.span);
     }
     if let Ok(converted) = common.and_then(|common| taken.convert(&common)) {
-        return Ok(converted);
+        return converted;
     }
-    let (outline, other_type) = (taken.node(), Term::text(&other.to_string(), span));
-    let is_rejected = taken.is_known() && !other.holds(&TermType::Unknown) && taken.of_type().is_primitive();
-    if taken.referent().is_some() {
-        return Ok(taken);
+    let is_rejected = taken.of_type().is_primitive() && !other.holds(&TermType::Unknown);
+    let other_type = Term::text(&format!("{:x}", Node::text(other.to_string(), span).digest().0), span);
+    let keeps_length = matches!(other, TermType::Tuple(_) | TermType::List(_)) && !taken.is_set();
+    match (taken.items(), &other) {
+        _ if is_rejected => Term::derived("convert", &[taken, other_type], TermType::Unknown, span),
+        (Ok([]), TermType::Unknown | TermType::Set(_)) => {
+            Term::sequence(SequenceKind::List(TermType::Unknown), [], taken.span)
+        }
+        (Ok(items), _) if keeps_length => {
+            let items = items.iter().map(|item| somehow_converted(item, &other_type));
+            Term::sequence(SequenceKind::List(TermType::Unknown), items, taken.span)
+        }
+        (_, TermType::Unknown | TermType::Map(_) | TermType::Object(_)) => somehow_converted(&taken, &other_type),
+        _ => outlined(&taken, &other_type),
     }
-    let unknown = Term::derived("convert", &[taken, other_type], TermType::Unknown, span);
-    Ok(if is_rejected { unknown } else { unknown.labelled(&outline.label()).outlined(outline) })
+}
+
+/// No conversion changes text, or the keys of a mapping.
+fn somehow_converted(value: &Term, other_type: &Term) -> Term {
+    match value.fields() {
+        Ok(fields) => {
+            let fields = fields.iter().map(|field| field.with(somehow_converted(&field.value, other_type)));
+            Term::mapping(Some(TermType::Unknown), fields, value.span)
+        }
+        _ if value.of_type() == TermType::String => value.clone(),
+        _ if value.is_null() => Term::new(Content::Null(TermType::Unknown), value.span),
+        _ => outlined(value, other_type),
+    }
+}
+
+fn outlined(value: &Term, other_type: &Term) -> Term {
+    if value.referent().is_some() {
+        return value.clone();
+    }
+    let (unknown, outline) =
+        (Term::derived("convert", &[value.clone(), other_type.clone()], TermType::Unknown, value.span), value.node());
+    let unknown = unknown.labelled(&outline.label()).outlined(outline);
+    match value.as_unknown().and_then(|own| own.members.as_ref()) {
+        Some(members) => unknown.with_members(members),
+        None => unknown,
+    }
 }

@@ -33,6 +33,8 @@ impl<'a> Evaluator<'a> {
                     self.step(&value, &key, false, span)?
                 }
                 TraversalOperator::LegacyIndex(index) => {
+                    // Terraform reads `.0.1` as one number, and rejects it.
+                    self.frame.errors += usize::from(matches!(rest, [TraversalOperator::LegacyIndex(_), ..]));
                     let key = Term::count(usize::try_from(*index.value()).unwrap_or(usize::MAX), span);
                     self.step(&value, &key, false, span)?
                 }
@@ -66,6 +68,7 @@ impl<'a> Evaluator<'a> {
         let results = items.iter().map(|item| self.steps(item.clone(), operators, span)).collect::<Parsed<Vec<_>>>()?;
         let of = match (kind, results.first()) {
             (SequenceKind::Tuple, _) => return Ok(Term::tuple(results, span)),
+            (SequenceKind::List(TermType::Unknown), _) => TermType::Unknown,
             (_, Some(first)) => first.of_type(),
             (SequenceKind::List(of) | SequenceKind::Set(of), None) if operators.is_empty() => of.clone(),
             (_, None) => TermType::Unknown,

@@ -10,7 +10,12 @@ pub const NAMES: &str = "keys lookup merge values zipmap";
 pub fn call(name: &str, arguments: &[Term], span: Span) -> Computed<Term> {
     match (name, arguments) {
         ("keys", [map]) => {
-            let kind = value_type(map).map_or(SequenceKind::Tuple, |_| SequenceKind::List(TermType::String));
+            let kind = match value_type(map) {
+                None => SequenceKind::Tuple,
+                // It may be an object after all.
+                Some(TermType::Unknown) => SequenceKind::List(TermType::Unknown),
+                Some(_) => SequenceKind::List(TermType::String),
+            };
             Ok(Term::sequence(kind, map.fields()?.iter().map(|field| field.key.clone()), span))
         }
         ("values", [map]) => {
@@ -19,7 +24,10 @@ pub fn call(name: &str, arguments: &[Term], span: Span) -> Computed<Term> {
         }
         ("lookup", [map, key, default @ ..]) if default.len() < 2 => {
             map.fields()?;
-            let convert = |default: &Term| value_type(map).map_or(Ok(default.clone()), |of| default.convert(of));
+            let convert = |default: &Term| match value_type(map) {
+                Some(TermType::Unknown) if default.is_null() => Ok(Term::new(Content::Null(TermType::Unknown), span)),
+                of => of.map_or(Ok(default.clone()), |of| default.convert(of)),
+            };
             // A default of the wrong type is an error even where it is not needed.
             match (map.field(&key.to_text()?), default.first().map(convert)) {
                 (_, Some(Err(NoValue::Invalid))) | (None, None) => Err(NoValue::Invalid),
@@ -57,5 +65,7 @@ fn merge(arguments: &[Term], span: Span) -> Computed<Term> {
     if maps.len() < arguments.len() && (of.is_some() || maps.is_empty()) {
         return Err(NoValue::Unknown);
     }
-    Ok(Term::mapping(of.cloned(), fields.into_iter().flatten().cloned(), span))
+    let is_unsure = maps.iter().any(|map| value_type(map).is_some_and(|of| of.holds(&TermType::Unknown)));
+    let of = if is_unsure { Some(TermType::Unknown) } else { of.cloned() };
+    Ok(Term::mapping(of, fields.into_iter().flatten().cloned(), span))
 }

@@ -83,8 +83,10 @@ pub fn cost(name: &str, arguments: &[Term]) -> usize {
     let bytes = |term: &Term| term.to_text().map_or(term.size().saturating_mul(64), |text| text.len());
     let made = match (name, arguments) {
         ("lookup" | "length" | "element", _) => return given / 64,
-        ("contains", _) => return given / 16,
+        ("contains", [_, value]) if value.size() == 1 && value.as_str().is_some() => return given / 16,
+        ("contains" | "index", [list, value]) => length(list).saturating_mul(value.size()),
         ("join", [separator, lists @ ..]) => bytes(separator).saturating_mul(lists.iter().map(length).sum()) / 64,
+        ("jsonencode", _) => given,
         ("replace", [whole, old, new]) => (bytes(whole) / bytes(old).max(1) + 1).saturating_mul(bytes(new)) / 64,
         ("split", [separator, whole]) => {
             whole.as_str().zip(separator.as_str()).map_or(0, |(whole, separator)| whole.matches(separator).count())

@@ -87,6 +87,9 @@ fn replace(whole: &str, old: &str, new: &Term, span: Span) -> Computed<Term> {
     if old.len() > 1 && old.starts_with('/') && old.ends_with('/') {
         return Err(NoValue::Unknown);
     }
+    if let Ok(new) = new.to_text() {
+        return Ok(Term::text(&whole.replace(old, &new), span));
+    }
     let pieces = Term::tuple(whole.split(old).map(|piece| Term::text(piece, span)), span);
     join(new, &[pieces], span)
 }

@@ -9,7 +9,7 @@ use policy_diff_source::{Node, Parsed};
 use super::SourceReader;
 use crate::configuration::definitions::{Defined, type_of};
 use crate::configuration::evaluator::BlockInstance;
-use crate::configuration::syntax::{argument, flag, leading_names};
+use crate::configuration::syntax::{flag, ignored_changes};
 
 /// The attributes by which an attachment may name a resource.
 const ALIASES: [&str; 5] = ["name", "id", "arn", "url", "key_id"];
@@ -64,34 +64,27 @@ impl SourceReader<'_> {
         {
             resource.custody = Custody::Retained;
         }
-        if let Some(ignored) = lifecycle.and_then(|own| argument(own, "ignore_changes")) {
-            self.note_ignored(&mut resource, ignored);
-        }
+        self.note_ignored(&mut resource, block);
         Ok(resource)
     }
 
-    fn note_ignored(&self, resource: &mut Resource, ignored: &Expression) {
+    fn note_ignored(&self, resource: &mut Resource, block: &Block) {
         let syntax = self.evaluator.syntax;
-        let items = ignored.as_array().map_or(vec![ignored], |items| items.iter().collect());
-        let name = |item: &Expression| {
-            let written = item.as_str().or(leading_names(item).first().copied()).unwrap_or_default();
-            written.split(['.', '[']).next().unwrap_or_default().to_owned()
-        };
-        let items = items.into_iter().filter(|item| !types::is_label(&name(item)));
-        let mut paths: Vec<_> = items.clone().map(|item| syntax.text_of(item).trim().trim_matches('"')).collect();
-        if paths.is_empty() || !resource.bears_on_access() {
+        let mut ignored = ignored_changes(block);
+        ignored.retain(|(attribute, _)| !types::is_label(attribute));
+        let (Some(first), Some(last), true) = (ignored.first(), ignored.last(), resource.bears_on_access()) else {
             return;
-        }
-        paths.sort_unstable();
-        let names: Vec<_> = items.map(name).collect();
-        let is_ignored = |attribute: &str| names.iter().any(|name| name == attribute || name == "all" || name == "*");
+        };
+        let is_ignored = |own: &str| ignored.iter().any(|(attribute, _)| [own, "all", "*"].contains(attribute));
         if resource.attachments.iter().any(|attachment| is_ignored(&attachment.attribute)) {
             let assumption =
                 "Its ignore_changes covers a policy, so an edit to that takes effect only when it is created.";
             resource.assumptions.push(assumption.to_owned());
         }
-        let span = syntax.span(ignored);
-        let value = Node::list(paths.into_iter().map(|path| Node::text(path, span)), span);
+        let path = |item: &Expression| Node::text(syntax.text_of(item).trim().trim_matches('"'), syntax.span(item));
+        let mut paths: Vec<_> = ignored.iter().map(|(_, item)| path(item)).collect();
+        paths.sort_by(|one, other| one.as_str().cmp(&other.as_str()));
+        let value = Node::list(paths, syntax.span(first.1).to(syntax.span(last.1)));
         resource.arguments.push(Argument { path: "lifecycle.ignore_changes".into(), value, is_sensitive: false });
     }
 }

@@ -110,6 +110,9 @@ impl Term {
 
     /// `==`, which converts nothing: a list never equals a tuple.
     pub fn equals(&self, other: &Self) -> Computed<bool> {
+        if self.as_str().or(other.as_str()).is_some() && self.is_known() && other.is_known() {
+            return Ok(self.as_str() == other.as_str());
+        }
         match (self.is_null(), other.is_null()) {
             (true, true) => return Ok(true),
             (true, _) if !other.may_be_null() => return Ok(false),

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use policy_diff_source::embedded::decode;
-use policy_diff_source::{Node, Piece, Shape, Span, Unknown, Value, json};
+use policy_diff_source::{Node, Piece, Shape, Span, Unknown, Value};
 
 use super::{Field, Term, TextBuilder};
 use crate::configuration::number::ExactNumber;
 use crate::configuration::types::{Computed, NoValue, TermType};
+use crate::strict_json::decode;
 
 impl Term {
     pub fn encoded(&self, span: Span) -> Self {
@@ -32,34 +32,11 @@ impl Term {
         let decoded = match (&self.encodes, self.as_str()) {
             (Some(source), _) if source.is_known() => from_node(&source.node_with(false))?,
             (Some(source), _) => unknown().outlined(source.node_with(false)),
-            (None, Some(text)) if is_strict(text) => {
-                from_node(&json::parse_embedded(text, self.span).map_err(|_| NoValue::Unknown)?)?
-            }
-            (None, Some(_)) => return Err(NoValue::Unknown),
-            (None, None) => unknown().outlined(decode(&self.node()).and_then(Result::ok).ok_or(NoValue::Unknown)?),
+            (None, Some(_)) => from_node(&decode(&self.node()).ok_or(NoValue::Unknown)?)?,
+            (None, None) => unknown().outlined(decode(&self.node()).ok_or(NoValue::Unknown)?),
         };
         Ok(if self.is_sensitive { decoded.wholly_sensitive() } else { decoded })
     }
-}
-
-/// The reader of pastes forgives comments and stray commas, which Terraform does not.
-fn is_strict(text: &str) -> bool {
-    let (mut in_string, mut escaped, mut last, mut depth) = (false, false, b' ', 0_i32);
-    text.bytes().all(|byte| {
-        let is_allowed = match byte {
-            _ if in_string => byte >= b' ',
-            b']' | b'}' => last != b',',
-            b',' => depth > 0,
-            _ => b"[{\":+-. \t\r\n0123456789Etruefalsn".contains(&byte),
-        };
-        if !in_string && !byte.is_ascii_whitespace() {
-            depth += i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte));
-            last = byte;
-        }
-        in_string ^= byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        is_allowed
-    })
 }
 
 fn from_node(node: &Node) -> Computed<Term> {
@@ -67,6 +44,10 @@ fn from_node(node: &Node) -> Computed<Term> {
     Ok(match &node.value {
         Value::Null => Term::null(span),
         Value::Bool(truth) => Term::bool(*truth, span),
+        // JSON has no leading zeros, which the reader of pastes forgives.
+        Value::Number(digits) if matches!(digits.trim_start_matches('-').as_bytes(), [b'0', b'0'..=b'9', ..]) => {
+            return Err(NoValue::Unknown);
+        }
         Value::Number(digits) => Term::number(ExactNumber::parse(digits).ok_or(NoValue::Unknown)?, span),
         Value::Text(text) => Term::text(text, span),
         Value::List(items) => Term::tuple(items.iter().map(from_node).collect::<Computed<Vec<_>>>()?, span),

@@ -27,7 +27,7 @@ fn takes_marks(character: char) -> bool {
 
 impl Term {
     pub fn text(text: &str, span: Span) -> Self {
-        if text.chars().all(is_stable) {
+        if text.is_ascii() || text.chars().all(is_stable) {
             return Self::new(Content::Text(text.into()), span);
         }
         let mut builder = TextBuilder::default();
@@ -51,6 +51,9 @@ pub struct TextBuilder {
 
 impl TextBuilder {
     pub fn push_str(&mut self, mut text: &str) {
+        if text.is_ascii() {
+            return self.pieces.push_str(text);
+        }
         while let Some(found) = text.find(|character| !is_stable(character)) {
             let start = text[..found].strip_suffix(takes_marks).map_or(found, str::len);
             let end = text[found..].find(is_stable).map_or(text.len(), |length| found + length);
