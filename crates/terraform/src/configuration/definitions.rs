@@ -7,7 +7,7 @@ use policy_diff_inventory::types::MODULE;
 use policy_diff_source::{Diagnostic, Parsed, Span};
 use rustc_hash::FxHashMap;
 
-use super::syntax::{Syntax, argument, leading_names};
+use super::syntax::{SyntaxTree, argument, leading_names};
 
 #[derive(Clone, Copy)]
 pub enum Defined<'a> {
@@ -25,14 +25,14 @@ pub struct NamedDefinition<'a> {
 }
 
 #[derive(Default)]
-pub struct Definitions<'a> {
+pub struct DefinitionTable<'a> {
     /// In the order written.
     pub all: Vec<NamedDefinition<'a>>,
     places: FxHashMap<String, usize>,
 }
 
-impl<'a> Definitions<'a> {
-    pub fn of(syntax: &'a Syntax) -> Parsed<Self> {
+impl<'a> DefinitionTable<'a> {
+    pub fn of(syntax: &'a SyntaxTree) -> Parsed<Self> {
         let mut definitions = Self::default();
         for block in syntax.body.blocks() {
             let labels: Vec<_> = block.labels.iter().map(|label| label.as_str()).collect();

@@ -15,13 +15,13 @@ use policy_diff_inventory::Inventory;
 use policy_diff_source::{File, Node, Parsed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use definitions::{Defined, Definitions};
+use definitions::{Defined, DefinitionTable};
 use evaluator::Evaluator;
-use syntax::Syntax;
+use syntax::SyntaxTree;
 pub use syntax::{MAX_SOURCE_KEYS, starts_like_source};
 
 pub struct Configuration {
-    syntax: Syntax,
+    syntax: SyntaxTree,
 }
 
 /// Which variables take their defaults. The others are unknown, so a verdict holds for any value of them.
@@ -44,17 +44,17 @@ impl Variables {
 
 impl Configuration {
     pub fn parse(file: File, is_expression: bool) -> Parsed<Self> {
-        Ok(Self { syntax: Syntax::parse(file, is_expression)? })
+        Ok(Self { syntax: SyntaxTree::parse(file, is_expression)? })
     }
 
     pub fn inventory(&self, variables: &Variables) -> Parsed<Inventory> {
-        let definitions = Definitions::of(&self.syntax)?;
+        let definitions = DefinitionTable::of(&self.syntax)?;
         let only = if let Variables::Changed(addresses) = variables { Some(addresses) } else { None };
         reader::read(Evaluator::new(&self.syntax, &definitions, only))
     }
 
     fn defaults(&self) -> Parsed<FxHashMap<String, Node>> {
-        let definitions = Definitions::of(&self.syntax)?;
+        let definitions = DefinitionTable::of(&self.syntax)?;
         let mut evaluator = Evaluator::new(&self.syntax, &definitions, None);
         let mut defaults = FxHashMap::default();
         for definition in &definitions.all {

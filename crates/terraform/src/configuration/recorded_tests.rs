@@ -2,16 +2,16 @@
 
 use policy_diff_source::{File, FileId, Span, json};
 
-use super::definitions::Definitions;
+use super::definitions::DefinitionTable;
 use super::evaluator::Evaluator;
-use super::syntax::Syntax;
-use super::term::Term;
+use super::syntax::SyntaxTree;
+use super::term::HclTerm;
 use super::types::TermType;
 
 const RECORDED: &str = include_str!("../../tests/recorded/expressions.jsonl");
 
 /// Of those that Terraform accepts.
-const FEWEST_DECIDED: usize = 385;
+const FEWEST_DECIDED: usize = 389;
 
 /// As the console's `type` function prints it, without spaces.
 fn printed(of: &TermType) -> String {
@@ -30,10 +30,10 @@ fn printed(of: &TermType) -> String {
 }
 
 /// `None` if it is unknown, or refused.
-fn value_of(source: &str) -> Option<Term> {
-    let syntax = Syntax::parse(File { id: FileId(0), text: source }, false).ok()?;
-    let definitions = Definitions::of(&syntax).ok()?;
-    Evaluator::new(&syntax, &definitions, None).value_of("local.x", Span::BUILT_IN).ok().filter(Term::is_known)
+fn value_of(source: &str) -> Option<HclTerm> {
+    let syntax = SyntaxTree::parse(File { id: FileId(0), text: source }, false).ok()?;
+    let definitions = DefinitionTable::of(&syntax).ok()?;
+    Evaluator::new(&syntax, &definitions, None).value_of("local.x", Span::BUILT_IN).ok().filter(HclTerm::is_known)
 }
 
 #[test]

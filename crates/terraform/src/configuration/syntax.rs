@@ -9,7 +9,7 @@ use policy_diff_source::{Diagnostic, File, FileId, Parsed, Span};
 /// How many keys one object or block may have. The parser compares each with all before it.
 pub const MAX_SOURCE_KEYS: usize = 5_000;
 
-pub struct Syntax {
+pub struct SyntaxTree {
     pub file: FileId,
     /// As it was parsed, with the offsets of the file.
     text: String,
@@ -28,7 +28,7 @@ pub fn starts_like_source(line: &str) -> bool {
         || ["resource \"", "data \"", "variable \"", "locals", "policy="].iter().any(|start| line.starts_with(start))
 }
 
-impl Syntax {
+impl SyntaxTree {
     pub fn parse(file: File, is_expression: bool) -> Parsed<Self> {
         refuse_wide_objects(file)?;
         let mut text = with_trimmed_heredoc_openers(file.text);

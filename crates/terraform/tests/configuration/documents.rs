@@ -8,7 +8,7 @@ use crate::{read, resource};
 const RECORDED: &str = include_str!("../recorded/documents.jsonl");
 
 /// Of those that the provider accepts.
-const FEWEST_DECIDED: usize = 47;
+const FEWEST_DECIDED: usize = 50;
 
 fn document(body: &str) -> Node {
     root(&format!("data \"aws_iam_policy_document\" \"d\" {{\n{body}\n}}"))

@@ -1,5 +1,7 @@
 //! Terraform source, read through the crate's interface.
 
+#![cfg(test)]
+
 mod documents;
 mod limits;
 mod resources;

@@ -8,7 +8,7 @@ use policy_diff_source::{Node, Parsed, Shape, Span, Unknown};
 
 use super::{BlockInstance, Evaluator};
 use crate::configuration::syntax::ignored_changes;
-use crate::configuration::term::{Field, Referent, Term};
+use crate::configuration::term::{HclTerm, Referent, TermField};
 use crate::configuration::types::TermType;
 
 /// Attributes that are text and never null, on whatever type of the aws provider has them.
@@ -45,7 +45,7 @@ impl BlockInstance<'_> {
     }
 
     /// The argument whose value an attribute has.
-    fn argument_for(&self, name: &str) -> Option<&Term> {
+    fn argument_for(&self, name: &str) -> Option<&HclTerm> {
         let block = self.block?;
         let name = if (&*self.type_name, name) == ("terraform_data", "output") { "input" } else { name };
         let is_echoed = match &*self.type_name {
@@ -61,13 +61,13 @@ impl BlockInstance<'_> {
     }
 
     /// The empty name is that of the instance as a whole, which rests on every argument.
-    fn deciding(&self, name: &str, span: Span) -> Term {
+    fn deciding(&self, name: &str, span: Span) -> HclTerm {
         let is_whole = name.is_empty() || self.block.is_none() || self.is_looked_up() || &*self.type_name == MODULE;
-        let decides = |field: &&Field| {
+        let decides = |field: &&TermField| {
             is_whole || field.name.as_ref() == name || types::decides(&self.type_name, &field.name, name)
         };
         let set = self.arguments.fields().unwrap_or_default().iter().filter(|field| !field.value.is_null());
-        Term::object(set.filter(decides).cloned(), span)
+        HclTerm::object(set.filter(decides).cloned(), span)
     }
 
     fn dependencies(&self, name: &str, span: Span) -> Vec<Node> {
@@ -96,30 +96,30 @@ impl BlockInstance<'_> {
 
 impl Evaluator<'_> {
     /// An instance as a value.
-    pub(super) fn reference(&mut self, place: usize, span: Span) -> Term {
+    pub(super) fn reference(&mut self, place: usize, span: Span) -> HclTerm {
         let instance = &self.instances[place];
         let whole = self.attributes.entry((place, "".into())).or_insert_with(|| {
             let referent =
                 if instance.block.is_some() { Referent::Instance(place) } else { Referent::Undeclared(place) };
             let identity = Unknown::attribute(&instance.address, "", instance.dependencies("", span), Shape::Any);
-            Term::reference(identity, referent, span)
+            HclTerm::reference(identity, referent, span)
         });
         whole.clone().at(span)
     }
 
     /// A block that is known only by its address, and by its text if the input has that.
-    pub(super) fn undeclared(&mut self, names: &[&str], written: &str, span: Span) -> Term {
+    pub(super) fn undeclared(&mut self, names: &[&str], written: &str, span: Span) -> HclTerm {
         let address = names.join(".");
         if let Some((known, _)) = self.blocks.get(&format!("?{address}")) {
             return known.clone();
         }
         let type_name = names[usize::from(names.len() > 2)];
-        let reference = self.add_undeclared(&address, type_name, Term::text(written, span), span);
+        let reference = self.add_undeclared(&address, type_name, HclTerm::text(written, span), span);
         self.blocks.insert(format!("?{address}"), (reference.clone(), 0..0));
         reference
     }
 
-    pub(super) fn undeclared_instance(&mut self, place: usize, key: &Term, span: Span) -> Parsed<Term> {
+    pub(super) fn undeclared_instance(&mut self, place: usize, key: &HclTerm, span: Span) -> Parsed<HclTerm> {
         self.pay_for(key)?;
         let (all, whole) = (self.instance(place), self.reference(place, span));
         let picked = self.derive("[]", &[whole, key.clone()], TermType::Unknown, span)?;
@@ -131,12 +131,12 @@ impl Evaluator<'_> {
         Ok(self.add_undeclared(&format!("{}[{}]", all.address, key.label()), &all.type_name, picked, span))
     }
 
-    fn add_undeclared(&mut self, address: &str, type_name: &str, definition: Term, span: Span) -> Term {
+    fn add_undeclared(&mut self, address: &str, type_name: &str, definition: HclTerm, span: Span) -> HclTerm {
         self.instances.push(Rc::new(BlockInstance {
             address: address.into(),
             type_name: type_name.into(),
             block: None,
-            arguments: Term::object([Field::new("definition", definition)], span),
+            arguments: HclTerm::object([TermField::new("definition", definition)], span),
             provider: None,
             provisioners: Vec::new(),
             document: None,
@@ -146,7 +146,7 @@ impl Evaluator<'_> {
         self.reference(self.instances.len() - 1, span)
     }
 
-    pub fn attribute(&mut self, place: usize, name: &str, span: Span) -> Parsed<Term> {
+    pub fn attribute(&mut self, place: usize, name: &str, span: Span) -> Parsed<HclTerm> {
         let instance = self.instance(place);
         let is_aws = instance.type_name.starts_with("aws_");
         let name = match (&*instance.type_name, name) {
@@ -160,7 +160,7 @@ impl Evaluator<'_> {
         self.expansion.spend_search(instance.block.map_or(0, |block| block.body.len()), span)?;
         let argument = instance.argument_for(name);
         // The provider converts a collection or a number to a type that the source does not say.
-        let keeps_type = |value: &&Term| {
+        let keeps_type = |value: &&HclTerm| {
             &*instance.type_name == "terraform_data" || matches!(value.of_type(), TermType::String | TermType::Unknown)
         };
         if let Some(value) = argument.filter(keeps_type) {
@@ -184,11 +184,11 @@ impl Evaluator<'_> {
     }
 }
 
-fn computed(instance: &BlockInstance, name: &str, argument: Option<&Term>, span: Span) -> Term {
+fn computed(instance: &BlockInstance, name: &str, argument: Option<&HclTerm>, span: Span) -> HclTerm {
     if let Some(document) = instance.document.as_ref().filter(|_| matches!(name, "json" | "minified_json")) {
         // The provider lays the text out in its own way, so only what it says is known.
         let policy = Unknown::call(name, [document.clone()], Shape::Any);
-        let policy = Term::unknown(policy, TermType::Unknown, document.span).outlined(document.clone());
+        let policy = HclTerm::unknown(policy, TermType::Unknown, document.span).outlined(document.clone());
         return policy.sensitive_if(instance.arguments.is_sensitive).encoded(span);
     }
     let is_text = instance.type_name.starts_with("aws_") && (IDENTIFIERS.contains(&name) || name == "bucket");
@@ -198,7 +198,7 @@ fn computed(instance: &BlockInstance, name: &str, argument: Option<&Term>, span:
         _ => (Shape::Any, TermType::Unknown),
     };
     let dependencies = instance.dependencies(name, span);
-    let value = Term::unknown(Unknown::attribute(&instance.address, name, dependencies, shape), of_type, span);
+    let value = HclTerm::unknown(Unknown::attribute(&instance.address, name, dependencies, shape), of_type, span);
     match argument {
         Some(argument) => value.outlined(argument.node()).sensitive_if(argument.is_sensitive),
         None => value,

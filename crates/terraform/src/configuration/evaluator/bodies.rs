@@ -8,17 +8,17 @@ use rustc_hash::FxHashMap;
 use super::Evaluator;
 use super::loops::iterator;
 use crate::configuration::syntax::argument;
-use crate::configuration::term::{Field, Term};
+use crate::configuration::term::{HclTerm, TermField};
 use crate::configuration::types::TermType;
 
 impl<'a> Evaluator<'a> {
-    pub fn body(&mut self, lines: impl IntoIterator<Item = &'a Structure>, span: Span) -> Parsed<Term> {
-        let (mut fields, mut nested) = (Vec::new(), FxHashMap::<_, (Span, Vec<Term>)>::default());
+    pub fn body(&mut self, lines: impl IntoIterator<Item = &'a Structure>, span: Span) -> Parsed<HclTerm> {
+        let (mut fields, mut nested) = (Vec::new(), FxHashMap::<_, (Span, Vec<HclTerm>)>::default());
         for line in lines {
             let (name, blocks) = match line {
                 Structure::Attribute(attribute) => {
                     let key_span = self.syntax.span(&attribute.key);
-                    fields.push(Field::at(attribute.key.as_str(), key_span, self.evaluate(&attribute.value)?));
+                    fields.push(TermField::at(attribute.key.as_str(), key_span, self.evaluate(&attribute.value)?));
                     continue;
                 }
                 Structure::Block(block) => self.nested(span, |this| this.nested_block(block))?,
@@ -27,12 +27,12 @@ impl<'a> Evaluator<'a> {
         }
         for (name, (first, blocks)) in nested {
             let span = blocks.last().map_or(first, |last| first.to(last.span));
-            fields.push(Field::at(&name, first, Term::tuple(blocks, span)));
+            fields.push(TermField::at(&name, first, HclTerm::tuple(blocks, span)));
         }
-        Ok(Term::object(fields, span))
+        Ok(HclTerm::object(fields, span))
     }
 
-    fn nested_block(&mut self, block: &'a Block) -> Parsed<(String, Vec<Term>)> {
+    fn nested_block(&mut self, block: &'a Block) -> Parsed<(String, Vec<HclTerm>)> {
         if let ("dynamic", [name]) = (block.ident.as_str(), &block.labels[..]) {
             return Ok((name.as_str().to_owned(), self.dynamic(name.as_str(), block)?));
         }
@@ -40,7 +40,7 @@ impl<'a> Evaluator<'a> {
         Ok((names.collect::<Vec<_>>().join("."), vec![self.body(&block.body, self.syntax.span(block))?]))
     }
 
-    fn dynamic(&mut self, name: &'a str, block: &'a Block) -> Parsed<Vec<Term>> {
+    fn dynamic(&mut self, name: &'a str, block: &'a Block) -> Parsed<Vec<HclTerm>> {
         let span = self.syntax.span(block);
         let (Some(each), Some(content)) = (argument(&block.body, "for_each"), block.body.get_blocks("content").next())
         else {
@@ -69,10 +69,10 @@ impl<'a> Evaluator<'a> {
 }
 
 /// The guard is one more test, so that the rest of the statement stays readable.
-fn guarded(statement: &Term, guard: &Unknown, span: Span) -> Term {
+fn guarded(statement: &HclTerm, guard: &Unknown, span: Span) -> HclTerm {
     let tests =
         statement.field("condition").map_or(&[][..], |tests| tests.items().unwrap_or(std::slice::from_ref(tests)));
-    let tests = tests.iter().cloned().chain([Term::unknown(guard.clone(), TermType::Unknown, span)]);
+    let tests = tests.iter().cloned().chain([HclTerm::unknown(guard.clone(), TermType::Unknown, span)]);
     let fields = statement.fields().unwrap_or_default().iter().cloned();
-    Term::object(fields.chain([Field::new("condition", Term::tuple(tests, span))]), statement.span)
+    HclTerm::object(fields.chain([TermField::new("condition", HclTerm::tuple(tests, span))]), statement.span)
 }

@@ -5,19 +5,19 @@ use policy_diff_source::{Node, Parsed, Span};
 
 use super::Evaluator;
 use crate::configuration::functions;
-use crate::configuration::term::Term;
+use crate::configuration::term::HclTerm;
 use crate::configuration::types::{NoValue, TermType};
 
 /// How evaluating an argument went.
 enum Attempt {
-    Succeeded(Term),
-    Failed(Term),
+    Succeeded(HclTerm),
+    Failed(HclTerm),
     /// It may fail, and these decide whether it does.
-    Unsure(Term, Vec<Node>),
+    Unsure(HclTerm, Vec<Node>),
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn call(&mut self, call: &'a FuncCall, span: Span) -> Parsed<Term> {
+    pub(super) fn call(&mut self, call: &'a FuncCall, span: Span) -> Parsed<HclTerm> {
         let steps = call.name.namespace.iter().chain([&call.name.name]);
         let name = steps.map(|step| step.as_str()).collect::<Vec<_>>().join("::");
         let name = name.strip_prefix("core::").unwrap_or(&name);
@@ -30,7 +30,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn apply(&mut self, name: &str, mut arguments: Vec<Term>, expands: bool, span: Span) -> Parsed<Term> {
+    fn apply(&mut self, name: &str, mut arguments: Vec<HclTerm>, expands: bool, span: Span) -> Parsed<HclTerm> {
         self.reads_files |= name.starts_with("file") || name == "templatefile";
         if expands {
             let Some(last) = arguments.pop_if(|last| last.items().is_ok()) else {
@@ -68,12 +68,12 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn attempt_all(&mut self, name: &str, call: &'a FuncCall, span: Span) -> Parsed<Term> {
+    fn attempt_all(&mut self, name: &str, call: &'a FuncCall, span: Span) -> Parsed<HclTerm> {
         let (mut candidates, mut risks, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         for argument in call.args.iter() {
             match self.attempt(argument)? {
-                Attempt::Failed(_) if name == "can" => return Ok(Term::bool(false, span)),
-                Attempt::Succeeded(_) if name == "can" => return Ok(Term::bool(true, span)),
+                Attempt::Failed(_) if name == "can" => return Ok(HclTerm::bool(false, span)),
+                Attempt::Succeeded(_) if name == "can" => return Ok(HclTerm::bool(true, span)),
                 Attempt::Failed(term) => failures.push(term),
                 Attempt::Succeeded(term) if candidates.is_empty() => return Ok(term),
                 Attempt::Succeeded(term) => {
@@ -96,6 +96,6 @@ impl<'a> Evaluator<'a> {
             _ if candidates.iter().all(|term| term.of_type() == TermType::String) => TermType::String,
             _ => TermType::Unknown,
         };
-        Ok(Term::derived_with(name, &candidates, risks, of_type, span))
+        Ok(HclTerm::derived_with(name, &candidates, risks, of_type, span))
     }
 }

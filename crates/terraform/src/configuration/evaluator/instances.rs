@@ -11,7 +11,7 @@ use super::loops::iterator;
 use super::{BlockInstance, Evaluator, Repetition};
 use crate::configuration::definitions::{Defined, provider_of, type_of};
 use crate::configuration::syntax::{argument, key_in_address};
-use crate::configuration::term::{Field, Referent, Term};
+use crate::configuration::term::{HclTerm, Referent, TermField};
 use crate::configuration::types::TermType;
 use crate::policy_document;
 use crate::strict_json::decode;
@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Adds the block's instances last to the list. Returns what a reference to it gives, and how many they are.
-    fn expand(&mut self, address: &str, block: &'a Block) -> Parsed<(Term, usize)> {
+    fn expand(&mut self, address: &str, block: &'a Block) -> Parsed<(HclTerm, usize)> {
         let span = self.syntax.span(block);
         let (each, count) = (argument(&block.body, "for_each"), argument(&block.body, "count"));
         let made = match each.or(count).map(|written| self.evaluate(written)).transpose()? {
@@ -61,18 +61,18 @@ impl<'a> Evaluator<'a> {
         let keys: Vec<_> = made.iter().filter_map(|instance| instance.repetition.clone()).collect();
         self.instances.extend(made.into_iter().map(Rc::new));
         let references: Vec<_> = (first..first + length).map(|place| self.reference(place, span)).collect();
-        let fields = keys.iter().zip(&references).map(|(own, reference)| Field::keyed(&own.key, reference.clone()));
+        let fields = keys.iter().zip(&references).map(|(own, reference)| TermField::keyed(&own.key, reference.clone()));
         let value = match fields.collect::<Result<Vec<_>, _>>() {
             _ if each.or(count).is_none() => references[0].clone(),
             Ok(fields) if keys.iter().all(|own| own.unknown.is_none()) => match each {
-                Some(_) => Term::object(fields, span),
-                None => Term::tuple(references, span),
+                Some(_) => HclTerm::object(fields, span),
+                None => HclTerm::tuple(references, span),
             },
             _ => {
                 let conditions = keys.iter().filter_map(|own| Some(own.unknown.as_ref()?.1.at(span)));
-                let dependencies = references.iter().map(Term::node).chain(keys.iter().map(|own| own.key.node()));
+                let dependencies = references.iter().map(HclTerm::node).chain(keys.iter().map(|own| own.key.node()));
                 let all = Unknown::attribute(address, "", dependencies.chain(conditions), Shape::Any);
-                Term::reference(all, Referent::Instances(first, length), span)
+                HclTerm::reference(all, Referent::Instances(first, length), span)
             }
         };
         Ok((value, length))
@@ -82,7 +82,7 @@ impl<'a> Evaluator<'a> {
         &mut self,
         address: &str,
         block: &'a Block,
-        collection: &Term,
+        collection: &HclTerm,
     ) -> Parsed<Vec<BlockInstance<'a>>> {
         let names = ["each.key", "each.value"];
         // Terraform takes no list here.
@@ -106,30 +106,35 @@ impl<'a> Evaluator<'a> {
         Ok(made)
     }
 
-    fn counted_instances(&mut self, address: &str, block: &'a Block, count: &Term) -> Parsed<Vec<BlockInstance<'a>>> {
+    fn counted_instances(
+        &mut self,
+        address: &str,
+        block: &'a Block,
+        count: &HclTerm,
+    ) -> Parsed<Vec<BlockInstance<'a>>> {
         let (span, node) = (count.span, self.node(count)?);
-        let mut counted = |address: &str, key: Term, unknown| {
+        let mut counted = |address: &str, key: HclTerm, unknown| {
             self.new_instance(address, block, Some(Repetition { key: key.clone(), unknown }), Some(count_binding(key)))
         };
         if let Some(count) = node.as_scalar().and_then(|digits| digits.parse::<u64>().ok()) {
             let indexes = 0..usize::try_from(count).unwrap_or(usize::MAX);
             return indexes
-                .map(|index| counted(&format!("{address}[{index}]"), Term::count(index, span), None))
+                .map(|index| counted(&format!("{address}[{index}]"), HclTerm::count(index, span), None))
                 .collect();
         }
         let choice = node.as_unknown().filter(|unknown| *unknown.origin() == Origin::Choice).map(Unknown::operands);
         let (key, condition) =
             match choice.map(|operands| (operands, operands.iter().map(Node::as_scalar).collect::<Vec<_>>())) {
                 Some(([flag, ..], results)) if results[1..] == [Some("1"), Some("0")] => {
-                    (Term::count(0, span), Unknown::guard("if", flag.clone()))
+                    (HclTerm::count(0, span), Unknown::guard("if", flag.clone()))
                 }
                 Some(([flag, ..], results)) if results[1..] == [Some("0"), Some("1")] => {
-                    (Term::count(0, span), Unknown::guard("unless", flag.clone()))
+                    (HclTerm::count(0, span), Unknown::guard("unless", flag.clone()))
                 }
                 _ => {
                     let indexes = Unknown::call("range", [node], Shape::List).at(span);
                     let index = Unknown::call("each value", [indexes.clone()], Shape::Scalar).labelled("count.index");
-                    (Term::unknown(index, TermType::Number, span), Unknown::guard("for each of", indexes))
+                    (HclTerm::unknown(index, TermType::Number, span), Unknown::guard("for each of", indexes))
                 }
             };
         Ok(vec![counted(address, key, Some((count.clone(), condition)))?])
@@ -140,7 +145,7 @@ impl<'a> Evaluator<'a> {
         address: &str,
         block: &'a Block,
         repetition: Option<Repetition>,
-        binding: Option<(&'a str, Term)>,
+        binding: Option<(&'a str, HclTerm)>,
     ) -> Parsed<BlockInstance<'a>> {
         let (span, type_name) = (self.syntax.span(block), type_of(block));
         self.expansion.spend(INSTANCE_COST, span)?;
@@ -154,8 +159,9 @@ impl<'a> Evaluator<'a> {
             };
             let mut arguments = this.body(block.body.iter().filter(is_own), span)?;
             if let Some(written) = argument(&block.body, "providers") {
-                let passed = Field::new("providers", this.passed_providers(written)?);
-                arguments = Term::object(arguments.fields().unwrap_or_default().iter().cloned().chain([passed]), span);
+                let passed = TermField::new("providers", this.passed_providers(written)?);
+                arguments =
+                    HclTerm::object(arguments.fields().unwrap_or_default().iter().cloned().chain([passed]), span);
             }
             this.pay_for(&arguments)?;
             let (provider, named) = provider_of(block);
@@ -175,7 +181,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    pub fn provisioners(&mut self, block: &'a Block) -> Parsed<Vec<(String, Term)>> {
+    pub fn provisioners(&mut self, block: &'a Block) -> Parsed<Vec<(String, HclTerm)>> {
         let mut provisioners = Vec::new();
         for (place, own) in block.body.get_blocks("provisioner").enumerate() {
             let kind = own.labels.first().map_or("", |label| label.as_str());
@@ -216,7 +222,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The instance with this key, among some whose keys are unknown.
-    pub(super) fn pick(&mut self, places: Range<usize>, key: &Term, span: Span) -> Parsed<Option<Term>> {
+    pub(super) fn pick(&mut self, places: Range<usize>, key: &HclTerm, span: Span) -> Parsed<Option<HclTerm>> {
         self.expansion.spend(places.len().saturating_mul(key.size()), span)?;
         let first = self.instance(places.start);
         let unknown = first.repetition.as_ref().and_then(|own| own.unknown.clone());
@@ -256,7 +262,7 @@ fn is_aside(block: &Block) -> bool {
     !matches!(block.ident.as_str(), "resource" | MODULE) && type_of(block) != policy_document::TYPE
 }
 
-fn count_binding(index: Term) -> (&'static str, Term) {
+fn count_binding(index: HclTerm) -> (&'static str, HclTerm) {
     let span = index.span;
-    ("count", Term::object([Field::new("index", index)], span))
+    ("count", HclTerm::object([TermField::new("index", index)], span))
 }

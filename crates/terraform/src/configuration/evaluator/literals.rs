@@ -4,7 +4,7 @@
 use hcl_edit::template::{Directive, Element, Strip};
 use rustc_hash::FxHashMap;
 
-use crate::configuration::syntax::Syntax;
+use crate::configuration::syntax::SyntaxTree;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Quoting {
@@ -21,7 +21,7 @@ enum TemplateToken {
 
 /// By where each literal starts.
 pub fn literals<'e>(
-    syntax: &Syntax,
+    syntax: &SyntaxTree,
     elements: impl Iterator<Item = &'e Element>,
     quoting: Quoting,
 ) -> FxHashMap<usize, String> {
@@ -50,7 +50,7 @@ pub fn literals<'e>(
     literals
 }
 
-fn add_tokens(syntax: &Syntax, element: &Element, quoting: Quoting, tokens: &mut Vec<TemplateToken>) {
+fn add_tokens(syntax: &SyntaxTree, element: &Element, quoting: Quoting, tokens: &mut Vec<TemplateToken>) {
     let (parts, end) = match element {
         Element::Literal(literal) => {
             let (start, written) = (syntax.span(literal).start(), syntax.text_of(literal));

@@ -6,27 +6,28 @@ use hcl_edit::expr::ForExpr;
 use policy_diff_source::{Node, Parsed, Shape, Span};
 
 use super::Evaluator;
-use crate::configuration::term::{Field, Referent, Term};
+use crate::configuration::term::{HclTerm, Referent, TermField};
 use crate::configuration::types::TermType;
 
 pub(super) struct Turns {
     /// Keys and values.
-    pub pairs: Vec<(Term, Term)>,
+    pub pairs: Vec<(HclTerm, HclTerm)>,
     /// The collection, if it is unknown. One pair then stands for each of its own.
-    pub over: Option<Term>,
+    pub over: Option<HclTerm>,
     /// Some pairs may turn out to be one, and they come in no known order.
     pub is_unordered: bool,
 }
 
 impl<'a> Evaluator<'a> {
     /// `names` are what to call the key and the value of an unknown collection.
-    pub(super) fn turns(&mut self, collection: &Term, names: [&str; 2]) -> Parsed<Turns> {
+    pub(super) fn turns(&mut self, collection: &HclTerm, names: [&str; 2]) -> Parsed<Turns> {
         let span = collection.span;
         let known = |pairs: Vec<_>, is_unordered| Turns { pairs, over: None, is_unordered };
         let turns = if let Ok(fields) = collection.fields() {
             known(fields.iter().map(|field| (field.key.clone(), field.value.clone())).collect(), false)
         } else if let Ok(items) = collection.items() {
-            let key = |place, item: &Term| if collection.is_set() { item.clone() } else { Term::count(place, span) };
+            let key =
+                |place, item: &HclTerm| if collection.is_set() { item.clone() } else { HclTerm::count(place, span) };
             known(items.iter().enumerate().map(|(place, item)| (key(place, item), item.clone())).collect(), false)
         } else if let Some(members) = collection.as_unknown().and_then(|unknown| unknown.members.as_ref()) {
             known(members.iter().map(|member| (member.clone(), member.clone())).collect(), true)
@@ -42,13 +43,13 @@ impl<'a> Evaluator<'a> {
         Ok(turns)
     }
 
-    pub(super) fn unknown_turns(&mut self, collection: &Term, names: [&str; 2]) -> Parsed<Turns> {
+    pub(super) fn unknown_turns(&mut self, collection: &HclTerm, names: [&str; 2]) -> Parsed<Turns> {
         let span = collection.span;
         self.pay_for(collection)?;
         let level = Node::text(self.frame.unknown_loops.to_string(), span);
         let part = |what, name, of_type| {
             let operands = std::slice::from_ref(collection);
-            Term::derived_with(what, operands, vec![level.clone()], of_type, span).labelled(name)
+            HclTerm::derived_with(what, operands, vec![level.clone()], of_type, span).labelled(name)
         };
         let (key_type, value_type) = match collection.of_type() {
             TermType::List(of) => (TermType::Number, (*of).clone()),
@@ -73,7 +74,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn turn<T>(
         &mut self,
         turns: &Turns,
-        bindings: Vec<(&'a str, Term)>,
+        bindings: Vec<(&'a str, HclTerm)>,
         work: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
         let (outer, loops) = (self.frame.bindings.len(), self.frame.unknown_loops);
@@ -85,7 +86,7 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    pub(super) fn for_expression(&mut self, each: &'a ForExpr, span: Span) -> Parsed<Term> {
+    pub(super) fn for_expression(&mut self, each: &'a ForExpr, span: Span) -> Parsed<HclTerm> {
         let collection = self.evaluate(&each.intro.collection_expr)?;
         let (key_name, value_name) =
             (each.intro.key_var.as_ref().map(|name| name.as_str()), each.intro.value_var.as_str());
@@ -119,15 +120,15 @@ impl<'a> Evaluator<'a> {
         Ok(Some(LoopEntry { key, value, condition }))
     }
 
-    fn collected(&mut self, entries: &[LoopEntry], each: &ForExpr, span: Span) -> Parsed<Option<Term>> {
+    fn collected(&mut self, entries: &[LoopEntry], each: &ForExpr, span: Span) -> Parsed<Option<HclTerm>> {
         if each.key_expr.is_none() {
-            return Ok(Some(Term::tuple(entries.iter().map(|entry| entry.value.clone()), span)));
+            return Ok(Some(HclTerm::tuple(entries.iter().map(|entry| entry.value.clone()), span)));
         }
         let pairs: Vec<_> =
             entries.iter().filter_map(|entry| Some((entry.key.clone()?, entry.value.clone()))).collect();
-        let mut groups = BTreeMap::<_, (Field, Vec<Term>)>::new();
+        let mut groups = BTreeMap::<_, (TermField, Vec<HclTerm>)>::new();
         for (key, value) in &pairs {
-            let Ok(field) = Field::keyed(key, value.clone()) else {
+            let Ok(field) = TermField::keyed(key, value.clone()) else {
                 return (!each.grouping).then(|| self.object_of(pairs.clone(), span)).transpose();
             };
             groups.entry(field.name.clone()).or_insert((field, Vec::new())).1.push(value.clone());
@@ -136,17 +137,18 @@ impl<'a> Evaluator<'a> {
             self.frame.errors += 1;
             return Ok(None);
         }
-        let field =
-            |(field, values): (Field, _)| if each.grouping { field.with(Term::tuple(values, span)) } else { field };
-        Ok(Some(Term::object(groups.into_values().map(field), span)))
+        let field = |(field, values): (TermField, _)| {
+            if each.grouping { field.with(HclTerm::tuple(values, span)) } else { field }
+        };
+        Ok(Some(HclTerm::object(groups.into_values().map(field), span)))
     }
 
-    fn unknown_entries(&mut self, entries: &[LoopEntry], turns: &Turns, each: &ForExpr, span: Span) -> Parsed<Term> {
+    fn unknown_entries(&mut self, entries: &[LoopEntry], turns: &Turns, each: &ForExpr, span: Span) -> Parsed<HclTerm> {
         let mut items = Vec::new();
         for entry in entries {
             let mut item = entry.value.clone();
             if let Some(key) = &entry.key {
-                item = Term::tuple([key.clone(), item], span);
+                item = HclTerm::tuple([key.clone(), item], span);
             }
             if let Some(condition) = &entry.condition {
                 let kept = self.derive("if", &[item.clone(), condition.clone()], TermType::Unknown, span)?;
@@ -154,7 +156,7 @@ impl<'a> Evaluator<'a> {
             }
             items.push(item);
         }
-        let (items, is_list) = (Term::tuple(items, span), each.key_expr.is_none());
+        let (items, is_list) = (HclTerm::tuple(items, span), each.key_expr.is_none());
         let function = match (is_list, each.grouping, turns.is_unordered) {
             (true, _, false) => "for",
             (true, _, true) => "for, unordered",
@@ -170,29 +172,35 @@ impl<'a> Evaluator<'a> {
     }
 
     /// What is made by going through an unknown collection.
-    pub(super) fn for_each_of(&mut self, function: &str, made: &Term, over: Option<&Term>, span: Span) -> Parsed<Term> {
+    pub(super) fn for_each_of(
+        &mut self,
+        function: &str,
+        made: &HclTerm,
+        over: Option<&HclTerm>,
+        span: Span,
+    ) -> Parsed<HclTerm> {
         let operands: Vec<_> = [made].into_iter().chain(over).cloned().collect();
         let result = self.derive(function, &operands, TermType::Unknown, span)?;
-        Ok(result.labelled(&operands.iter().map(Term::label).collect::<Vec<_>>().join(" for each of ")))
+        Ok(result.labelled(&operands.iter().map(HclTerm::label).collect::<Vec<_>>().join(" for each of ")))
     }
 }
 
 struct LoopEntry {
-    key: Option<Term>,
-    value: Term,
+    key: Option<HclTerm>,
+    value: HclTerm,
     /// Its `if`, where that is unknown.
-    condition: Option<Term>,
+    condition: Option<HclTerm>,
 }
 
 pub(super) fn bindings<'a>(
     key_name: Option<&'a str>,
     value_name: &'a str,
-    pair: &(Term, Term),
-) -> Vec<(&'a str, Term)> {
+    pair: &(HclTerm, HclTerm),
+) -> Vec<(&'a str, HclTerm)> {
     key_name.map(|name| (name, pair.0.clone())).into_iter().chain([(value_name, pair.1.clone())]).collect()
 }
 
 /// The value of `each`, or of a dynamic block's iterator.
-pub(super) fn iterator((key, value): &(Term, Term)) -> Term {
-    Term::object([Field::new("key", key.clone()), Field::new("value", value.clone())], value.span)
+pub(super) fn iterator((key, value): &(HclTerm, HclTerm)) -> HclTerm {
+    HclTerm::object([TermField::new("key", key.clone()), TermField::new("value", value.clone())], value.span)
 }

@@ -24,29 +24,29 @@ use policy_diff_source::limits::{Expansion, MAX_DEPENDENCY_DEPTH, MAX_NESTING, t
 use policy_diff_source::{Digest, Member, Node, Parsed, Span, Text, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::definitions::Definitions;
+use super::definitions::DefinitionTable;
 use super::number::ExactNumber;
-use super::syntax::Syntax;
-use super::term::{Field, Term};
+use super::syntax::SyntaxTree;
+use super::term::{HclTerm, TermField};
 use super::types::{Computed, NoValue, TermType};
 
 pub struct Evaluator<'a> {
-    pub syntax: &'a Syntax,
-    pub definitions: &'a Definitions<'a>,
+    pub syntax: &'a SyntaxTree,
+    pub definitions: &'a DefinitionTable<'a>,
     /// The variables that take their defaults, unless all do.
     defaulted: Option<&'a FxHashSet<String>>,
     expansion: Expansion,
     depth: usize,
     frame: EvaluationFrame<'a>,
     /// Each local and variable that has been worked out. `None` while it is being worked out.
-    values: FxHashMap<String, Option<Term>>,
+    values: FxHashMap<String, Option<HclTerm>>,
     /// What a reference to each block gives, and its places in `instances`.
-    blocks: FxHashMap<String, (Term, Range<usize>)>,
+    blocks: FxHashMap<String, (HclTerm, Range<usize>)>,
     providers: FxHashMap<String, ProviderSettings>,
     instances: Vec<Rc<BlockInstance<'a>>>,
     /// Instances that were picked by a key out of those that another stands for.
-    picked: FxHashMap<(usize, Digest), Term>,
-    attributes: FxHashMap<(usize, Text), Term>,
+    picked: FxHashMap<(usize, Digest), HclTerm>,
+    attributes: FxHashMap<(usize, Text), HclTerm>,
     /// The unknowns that are known to be text.
     texts: FxHashSet<Digest>,
     /// Each address that something takes in, with the key that is taken from it, or none where all of it is.
@@ -59,7 +59,7 @@ pub struct Evaluator<'a> {
 /// What starts afresh for each local and block.
 #[derive(Default)]
 struct EvaluationFrame<'a> {
-    bindings: Vec<(&'a str, Term)>,
+    bindings: Vec<(&'a str, HclTerm)>,
     /// How many loops over unknown collections are open, which tells their variables apart.
     unknown_loops: usize,
     /// How many operations Terraform would surely reject.
@@ -76,10 +76,10 @@ pub struct BlockInstance<'a> {
     pub type_name: Text,
     /// `None` if it is not in the input, or is referred to before it can be evaluated.
     pub block: Option<&'a Block>,
-    pub arguments: Term,
+    pub arguments: HclTerm,
     pub provider: Option<ProviderSettings>,
     /// By path: its provisioners.
-    pub provisioners: Vec<(String, Term)>,
+    pub provisioners: Vec<(String, HclTerm)>,
     /// The policy of an `aws_iam_policy_document`.
     pub document: Option<Node>,
     /// OpenTofu's `lifecycle.enabled`.
@@ -89,9 +89,9 @@ pub struct BlockInstance<'a> {
 
 #[derive(Clone)]
 struct Repetition {
-    key: Term,
+    key: HclTerm,
     /// The `count` or `for_each`, where it is unknown, and what it means for the instance.
-    unknown: Option<(Term, Unknown)>,
+    unknown: Option<(HclTerm, Unknown)>,
 }
 
 #[derive(Clone)]
@@ -110,7 +110,11 @@ impl BlockInstance<'_> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(syntax: &'a Syntax, definitions: &'a Definitions<'a>, defaulted: Option<&'a FxHashSet<String>>) -> Self {
+    pub fn new(
+        syntax: &'a SyntaxTree,
+        definitions: &'a DefinitionTable<'a>,
+        defaulted: Option<&'a FxHashSet<String>>,
+    ) -> Self {
         Self {
             syntax,
             definitions,
@@ -132,13 +136,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn evaluate(&mut self, expression: &'a Expression) -> Parsed<Term> {
+    pub fn evaluate(&mut self, expression: &'a Expression) -> Parsed<HclTerm> {
         let (span, errors) = (self.syntax.span(expression), self.frame.errors);
         let term = self.nested(span, |this| this.expression(expression, span))?;
         self.checked(term, expression, errors)
     }
 
-    fn checked(&mut self, mut term: Term, expression: &Expression, errors: usize) -> Parsed<Term> {
+    fn checked(&mut self, mut term: HclTerm, expression: &Expression, errors: usize) -> Parsed<HclTerm> {
         let span = self.syntax.span(expression);
         self.expansion.spend_search(term.size(), span)?;
         if self.frame.errors > errors && term.as_unknown().is_none_or(|unknown| unknown.outline.is_some()) {
@@ -162,18 +166,18 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Walking or dropping a deeper value would overflow the stack.
-    fn check_depth(&self, term: &Term) -> Parsed<()> {
+    fn check_depth(&self, term: &HclTerm) -> Parsed<()> {
         let chain = term.as_unknown().map_or(0, |unknown| unknown.identity.depth());
         if term.depth() > MAX_NESTING || chain > MAX_DEPENDENCY_DEPTH { Err(too_deep(term.span)) } else { Ok(()) }
     }
 
-    fn expression(&mut self, expression: &'a Expression, span: Span) -> Parsed<Term> {
+    fn expression(&mut self, expression: &'a Expression, span: Span) -> Parsed<HclTerm> {
         match expression {
-            Expression::Null(_) => Ok(Term::null(span)),
-            Expression::Bool(truth) => Ok(Term::bool(*truth.value(), span)),
+            Expression::Null(_) => Ok(HclTerm::null(span)),
+            Expression::Bool(truth) => Ok(HclTerm::bool(*truth.value(), span)),
             Expression::Number(number) => Ok(literal_number(number.as_repr().map_or("", |digits| digits), span)),
-            Expression::String(text) => self.expansion.spend_text(text.len(), span).map(|()| Term::text(text, span)),
-            Expression::Array(items) => Ok(Term::tuple(self.evaluate_all(items.iter())?, span)),
+            Expression::String(text) => self.expansion.spend_text(text.len(), span).map(|()| HclTerm::text(text, span)),
+            Expression::Array(items) => Ok(HclTerm::tuple(self.evaluate_all(items.iter())?, span)),
             Expression::Object(entries) => self.object(entries, span),
             Expression::StringTemplate(template) => self.quoted_template(template, span),
             Expression::HeredocTemplate(heredoc) => self.heredoc(heredoc, self.syntax.text_of(expression), span),
@@ -187,15 +191,15 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn evaluate_all(&mut self, expressions: impl Iterator<Item = &'a Expression>) -> Parsed<Vec<Term>> {
+    fn evaluate_all(&mut self, expressions: impl Iterator<Item = &'a Expression>) -> Parsed<Vec<HclTerm>> {
         expressions.map(|expression| self.evaluate(expression)).collect()
     }
 
-    fn object(&mut self, entries: &'a Object, span: Span) -> Parsed<Term> {
+    fn object(&mut self, entries: &'a Object, span: Span) -> Parsed<HclTerm> {
         let (mut pairs, mut written) = (Vec::new(), Vec::new());
         for (key, value) in entries.iter() {
             let name = match key {
-                ObjectKey::Ident(name) => Term::text(name.as_str(), self.syntax.span(key)),
+                ObjectKey::Ident(name) => HclTerm::text(name.as_str(), self.syntax.span(key)),
                 ObjectKey::Expression(name) => self.evaluate(name)?,
             };
             if matches!(key, ObjectKey::Ident(_) | ObjectKey::Expression(Expression::String(_))) {
@@ -207,14 +211,15 @@ impl<'a> Evaluator<'a> {
         self.object_of(pairs, span)
     }
 
-    fn object_of(&mut self, pairs: Vec<(Term, Term)>, span: Span) -> Parsed<Term> {
-        let fields = pairs.iter().map(|(key, value)| Field::keyed(key, value.clone())).collect::<Computed<Vec<_>>>();
+    fn object_of(&mut self, pairs: Vec<(HclTerm, HclTerm)>, span: Span) -> Parsed<HclTerm> {
+        let fields =
+            pairs.iter().map(|(key, value)| TermField::keyed(key, value.clone())).collect::<Computed<Vec<_>>>();
         if let Some(fields) = self.observed(fields) {
-            return Ok(Term::object(fields, span));
+            return Ok(HclTerm::object(fields, span));
         }
         let operands: Vec<_> = pairs.iter().flat_map(|(key, value)| [key.clone(), value.clone()]).collect();
         let object = self.derive("object", &operands, TermType::Unknown, span)?;
-        let member = |(key, value): &(Term, Term)| Member {
+        let member = |(key, value): &(HclTerm, HclTerm)| Member {
             key: key.to_text().map_or_else(|_| key.node(), |name| Node::text(name, key.span)),
             node: value.node(),
         };
@@ -259,7 +264,7 @@ impl<'a> Evaluator<'a> {
         result.ok()
     }
 
-    fn risk(&mut self, term: &Term) -> Parsed<()> {
+    fn risk(&mut self, term: &HclTerm) -> Parsed<()> {
         if let Some(risks) = &mut self.frame.risks {
             self.expansion.spend(term.size(), term.span)?;
             risks.extend([term.node(), term.signature()]);
@@ -268,17 +273,17 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Copies share their parts, so a value is paid for when something walks over it.
-    fn pay_for(&mut self, term: &Term) -> Parsed<()> {
+    fn pay_for(&mut self, term: &HclTerm) -> Parsed<()> {
         self.expansion.spend(term.size(), term.span)
     }
 
-    pub fn node(&mut self, term: &Term) -> Parsed<Node> {
+    pub fn node(&mut self, term: &HclTerm) -> Parsed<Node> {
         self.pay_for(term).map(|()| term.node())
     }
 
-    fn derive(&mut self, function: &str, operands: &[Term], of_type: TermType, span: Span) -> Parsed<Term> {
+    fn derive(&mut self, function: &str, operands: &[HclTerm], of_type: TermType, span: Span) -> Parsed<HclTerm> {
         operands.iter().try_for_each(|operand| self.expansion.spend(operand.size(), span))?;
-        Ok(Term::derived(function, operands, of_type, span))
+        Ok(HclTerm::derived(function, operands, of_type, span))
     }
 
     pub fn is_used(&self, address: &str, key: Option<&str>) -> bool {
@@ -286,10 +291,10 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn literal_number(written: &str, span: Span) -> Term {
+fn literal_number(written: &str, span: Span) -> HclTerm {
     let digits: String = written.split_whitespace().collect();
     match ExactNumber::parse(&digits) {
-        Some(number) => Term::number(number, span),
-        None => Term::derived("tonumber", &[Term::text(&digits, span)], TermType::Number, span).never_null(),
+        Some(number) => HclTerm::number(number, span),
+        None => HclTerm::derived("tonumber", &[HclTerm::text(&digits, span)], TermType::Number, span).never_null(),
     }
 }

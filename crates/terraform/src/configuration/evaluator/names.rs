@@ -4,12 +4,12 @@ use policy_diff_source::{Diagnostic, Node, Parsed, Shape, Span, Unknown};
 
 use super::Evaluator;
 use crate::configuration::definitions::{Defined, address_length};
-use crate::configuration::term::Term;
+use crate::configuration::term::HclTerm;
 use crate::configuration::types::TermType;
 
 impl Evaluator<'_> {
     /// The value of a dotted name, and how many of its steps that took.
-    pub(super) fn named(&mut self, names: &[&str], span: Span) -> Parsed<(Term, usize)> {
+    pub(super) fn named(&mut self, names: &[&str], span: Span) -> Parsed<(HclTerm, usize)> {
         if let Some((_, value)) = self.frame.bindings.iter().rfind(|(name, _)| *name == names[0]) {
             return Ok((value.clone(), 1));
         }
@@ -37,7 +37,7 @@ impl Evaluator<'_> {
     }
 
     /// A local or a variable, worked out once.
-    pub fn value_of(&mut self, address: &str, span: Span) -> Parsed<Term> {
+    pub fn value_of(&mut self, address: &str, span: Span) -> Parsed<HclTerm> {
         match self.values.get(address) {
             Some(Some(value)) => return Ok(value.clone()),
             Some(None) => return Err(Diagnostic::at(span, format!("{address} is defined in terms of itself."))),
@@ -54,17 +54,17 @@ impl Evaluator<'_> {
         Ok(value)
     }
 
-    fn undefined(&mut self, names: &[&str], span: Span) -> Term {
+    fn undefined(&mut self, names: &[&str], span: Span) -> HclTerm {
         let address = names.join(".");
         let by_name = |shape| Unknown::attribute(&address, "", [Node::text(address.as_str(), span)], shape);
         match names {
-            ["var", _] => Term::unknown(Unknown::input(&address, [], Shape::Any), TermType::Unknown, span),
+            ["var", _] => HclTerm::unknown(Unknown::input(&address, [], Shape::Any), TermType::Unknown, span),
             ["terraform", "workspace"] => {
-                Term::unknown(Unknown::input(&address, [], Shape::Scalar), TermType::String, span)
+                HclTerm::unknown(Unknown::input(&address, [], Shape::Scalar), TermType::String, span)
             }
-            ["path", _] => Term::unknown(by_name(Shape::Scalar), TermType::String, span),
+            ["path", _] => HclTerm::unknown(by_name(Shape::Scalar), TermType::String, span),
             [_] | ["local" | "each" | "count" | "self", _] => {
-                Term::unknown(by_name(Shape::Any), TermType::Unknown, span)
+                HclTerm::unknown(by_name(Shape::Any), TermType::Unknown, span)
             }
             _ => self.undeclared(names, "", span),
         }

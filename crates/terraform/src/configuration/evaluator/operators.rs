@@ -4,22 +4,22 @@ use hcl_edit::expr::{BinaryOp, Conditional, Expression, UnaryOp, UnaryOperator};
 use policy_diff_source::{Node, Parsed, Shape, Span, Unknown};
 
 use super::Evaluator;
-use crate::configuration::term::{Content, SequenceKind, Term};
+use crate::configuration::term::{HclTerm, SequenceKind, TermContent};
 use crate::configuration::types::{Computed, NoValue, TermType, unify};
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn unary(&mut self, operation: &'a UnaryOp, span: Span) -> Parsed<Term> {
+    pub(super) fn unary(&mut self, operation: &'a UnaryOp, span: Span) -> Parsed<HclTerm> {
         let (operator, operand) = (*operation.operator.value(), self.evaluate(&operation.expr)?);
         let (result, of_type) = if operator == UnaryOperator::Not {
-            (operand.to_bool().map(|truth| Term::bool(!truth, span)), TermType::Bool)
+            (operand.to_bool().map(|truth| HclTerm::bool(!truth, span)), TermType::Bool)
         } else {
             let negated = operand.to_number().and_then(|number| number.negated().ok_or(NoValue::Unknown));
-            (negated.map(|number| Term::number(number, span)), TermType::Number)
+            (negated.map(|number| HclTerm::number(number, span)), TermType::Number)
         };
         self.operation(result, operator.as_str(), &[operand], of_type, span)
     }
 
-    pub(super) fn binary(&mut self, operation: &'a BinaryOp, span: Span) -> Parsed<Term> {
+    pub(super) fn binary(&mut self, operation: &'a BinaryOp, span: Span) -> Parsed<HclTerm> {
         let operator = operation.operator.value().as_str();
         if matches!(operator, "&&" | "||") {
             return self.logical(operation, operator, span);
@@ -33,7 +33,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Only newer versions of Terraform skip an operand that is not needed, so its errors are never certain.
-    fn logical(&mut self, operation: &'a BinaryOp, operator: &str, span: Span) -> Parsed<Term> {
+    fn logical(&mut self, operation: &'a BinaryOp, operator: &str, span: Span) -> Parsed<HclTerm> {
         let (left, _) = self.tentatively(|this| this.evaluate(&operation.lhs_expr))?;
         let (right, _) = self.tentatively(|this| this.evaluate(&operation.rhs_expr))?;
         let (operands, decisive) = ([left, right], operator == "||");
@@ -45,17 +45,17 @@ impl<'a> Evaluator<'a> {
             [Ok(_), Ok(_)] => Ok(!decisive),
             _ => Err(NoValue::Unknown),
         };
-        self.operation(result.map(|truth| Term::bool(truth, span)), operator, &operands, TermType::Bool, span)
+        self.operation(result.map(|truth| HclTerm::bool(truth, span)), operator, &operands, TermType::Bool, span)
     }
 
     fn operation(
         &mut self,
-        result: Computed<Term>,
+        result: Computed<HclTerm>,
         operator: &str,
-        operands: &[Term],
+        operands: &[HclTerm],
         of_type: TermType,
         span: Span,
-    ) -> Parsed<Term> {
+    ) -> Parsed<HclTerm> {
         if let Some(result) = self.observed(result) {
             let is_sensitive = operands.iter().any(|operand| operand.is_sensitive);
             if is_sensitive && of_type == TermType::Number {
@@ -66,11 +66,11 @@ impl<'a> Evaluator<'a> {
         let unknown = self.derive(operator, operands, of_type, span)?.never_null();
         Ok(unknown.labelled(&match operands {
             [left, right] => format!("({} {operator} {})", left.label(), right.label()),
-            _ => format!("{operator}{}", operands.iter().map(Term::label).collect::<String>()),
+            _ => format!("{operator}{}", operands.iter().map(HclTerm::label).collect::<String>()),
         }))
     }
 
-    pub(super) fn conditional(&mut self, choice: &'a Conditional, span: Span) -> Parsed<Term> {
+    pub(super) fn conditional(&mut self, choice: &'a Conditional, span: Span) -> Parsed<HclTerm> {
         let condition = self.evaluate(&choice.cond_expr)?;
         let Some(holds) = self.observed(condition.to_bool()) else {
             let (yes, _) = self.tentatively(|this| this.evaluate(&choice.true_expr))?;
@@ -98,7 +98,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    pub(super) fn either(&mut self, condition: Term, yes: Term, no: Term, span: Span) -> Parsed<Term> {
+    pub(super) fn either(&mut self, condition: HclTerm, yes: HclTerm, no: HclTerm, span: Span) -> Parsed<HclTerm> {
         let of_type = common_type(&yes.of_type(), &no.of_type()).unwrap_or(TermType::Unknown);
         let operands = [condition, yes, no];
         let result = self.derive("?:", &operands, of_type, span)?;
@@ -107,7 +107,7 @@ impl<'a> Evaluator<'a> {
             self.risk(condition)?;
             return Ok(yes.clone());
         }
-        let is_scalar = |term: &Term| term.of_type().is_primitive() && !term.may_be_null();
+        let is_scalar = |term: &HclTerm| term.of_type().is_primitive() && !term.may_be_null();
         let shape = match [yes, no] {
             branches if branches.into_iter().all(is_scalar) => Shape::Scalar,
             branches if branches.iter().any(|branch| branch.of_type().is_sequence()) => Shape::List,
@@ -118,23 +118,23 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn compute(operator: &str, [left, right]: &[Term; 2], span: Span) -> Computed<Term> {
+fn compute(operator: &str, [left, right]: &[HclTerm; 2], span: Span) -> Computed<HclTerm> {
     if matches!(operator, "==" | "!=") {
         if let Some(other) = [(left, right), (right, left)].iter().find(|pair| pair.0.is_null()).map(|pair| pair.1)
             && other.as_unknown().is_none()
         {
-            return Ok(Term::bool(other.is_null() == (operator == "=="), span));
+            return Ok(HclTerm::bool(other.is_null() == (operator == "=="), span));
         }
-        return Ok(Term::bool(left.equals(right)? == (operator == "=="), span));
+        return Ok(HclTerm::bool(left.equals(right)? == (operator == "=="), span));
     }
     let (left, right) = (left.to_number()?, right.to_number()?);
     let order = left.compare(right).ok_or(NoValue::Unknown)?;
     Ok(match operator {
-        "<" => Term::bool(order.is_lt(), span),
-        "<=" => Term::bool(order.is_le(), span),
-        ">" => Term::bool(order.is_gt(), span),
-        ">=" => Term::bool(order.is_ge(), span),
-        _ => Term::number(left.apply(operator, right).ok_or(NoValue::Unknown)?, span),
+        "<" => HclTerm::bool(order.is_lt(), span),
+        "<=" => HclTerm::bool(order.is_le(), span),
+        ">" => HclTerm::bool(order.is_gt(), span),
+        ">=" => HclTerm::bool(order.is_ge(), span),
+        _ => HclTerm::number(left.apply(operator, right).ok_or(NoValue::Unknown)?, span),
     })
 }
 
@@ -145,26 +145,26 @@ fn common_type(one: &TermType, other: &TermType) -> Computed<TermType> {
     }
 }
 
-fn taken_branch(taken: Term, other: Option<TermType>, span: Span) -> Term {
+fn taken_branch(taken: HclTerm, other: Option<TermType>, span: Span) -> HclTerm {
     let Some(other) = other.filter(|other| *other != TermType::Any) else { return taken };
     let common = common_type(&taken.of_type(), &other);
     if taken.is_null() {
-        return Term::new(Content::Null(common.unwrap_or(TermType::Unknown)), taken.span);
+        return HclTerm::new(TermContent::Null(common.unwrap_or(TermType::Unknown)), taken.span);
     }
     if let Ok(converted) = common.and_then(|common| taken.convert(&common)) {
         return converted;
     }
     let is_rejected = taken.of_type().is_primitive() && !other.holds(&TermType::Unknown);
-    let other_type = Term::text(&format!("{:x}", Node::text(other.to_string(), span).digest().0), span);
+    let other_type = HclTerm::text(&format!("{:x}", Node::text(other.to_string(), span).digest().0), span);
     let keeps_length = matches!(other, TermType::Tuple(_) | TermType::List(_)) && !taken.is_set();
     match (taken.items(), &other) {
-        _ if is_rejected => Term::derived("convert", &[taken, other_type], TermType::Unknown, span),
+        _ if is_rejected => HclTerm::derived("convert", &[taken, other_type], TermType::Unknown, span),
         (Ok([]), TermType::Unknown | TermType::Set(_)) => {
-            Term::sequence(SequenceKind::List(TermType::Unknown), [], taken.span)
+            HclTerm::sequence(SequenceKind::List(TermType::Unknown), [], taken.span)
         }
         (Ok(items), _) if keeps_length => {
             let items = items.iter().map(|item| somehow_converted(item, &other_type));
-            Term::sequence(SequenceKind::List(TermType::Unknown), items, taken.span)
+            HclTerm::sequence(SequenceKind::List(TermType::Unknown), items, taken.span)
         }
         (_, TermType::Unknown | TermType::Map(_) | TermType::Object(_)) => somehow_converted(&taken, &other_type),
         _ => outlined(&taken, &other_type),
@@ -172,24 +172,26 @@ fn taken_branch(taken: Term, other: Option<TermType>, span: Span) -> Term {
 }
 
 /// No conversion changes text, or the keys of a mapping.
-fn somehow_converted(value: &Term, other_type: &Term) -> Term {
+fn somehow_converted(value: &HclTerm, other_type: &HclTerm) -> HclTerm {
     match value.fields() {
         Ok(fields) => {
             let fields = fields.iter().map(|field| field.with(somehow_converted(&field.value, other_type)));
-            Term::mapping(Some(TermType::Unknown), fields, value.span)
+            HclTerm::mapping(Some(TermType::Unknown), fields, value.span)
         }
         _ if value.of_type() == TermType::String => value.clone(),
-        _ if value.is_null() => Term::new(Content::Null(TermType::Unknown), value.span),
+        _ if value.is_null() => HclTerm::new(TermContent::Null(TermType::Unknown), value.span),
         _ => outlined(value, other_type),
     }
 }
 
-fn outlined(value: &Term, other_type: &Term) -> Term {
+fn outlined(value: &HclTerm, other_type: &HclTerm) -> HclTerm {
     if value.referent().is_some() {
         return value.clone();
     }
-    let (unknown, outline) =
-        (Term::derived("convert", &[value.clone(), other_type.clone()], TermType::Unknown, value.span), value.node());
+    let (unknown, outline) = (
+        HclTerm::derived("convert", &[value.clone(), other_type.clone()], TermType::Unknown, value.span),
+        value.node(),
+    );
     let unknown = unknown.labelled(&outline.label()).outlined(outline);
     match value.as_unknown().and_then(|own| own.members.as_ref()) {
         Some(members) => unknown.with_members(members),

@@ -6,7 +6,7 @@ use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
 
 use super::{Evaluator, ProviderSettings};
 use crate::configuration::definitions::{Defined, provider_named, type_of};
-use crate::configuration::term::{Field, Term};
+use crate::configuration::term::{HclTerm, TermField};
 use crate::configuration::types::TermType;
 
 /// Arguments of the aws provider, and of its `assume_role`, that cannot decide the account.
@@ -55,7 +55,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A module's `providers`, each as what it is configured to be.
-    pub(super) fn passed_providers(&mut self, written: &'a Expression) -> Parsed<Term> {
+    pub(super) fn passed_providers(&mut self, written: &'a Expression) -> Parsed<HclTerm> {
         let span = self.syntax.span(written);
         let Some(entries) = written.as_object() else { return self.evaluate(written) };
         let mut fields = Vec::new();
@@ -63,10 +63,10 @@ impl<'a> Evaluator<'a> {
             let (address, span) = (provider_named(name.expr()), self.syntax.span(name.expr()));
             let ProviderSettings { account, region } = self.provider(&address, Some(name.expr()), span)?;
             let provider = Unknown::attribute(&address, "", [account.at(span)].into_iter().chain(region), Shape::Any);
-            let provider = Term::unknown(provider, TermType::Unknown, span);
-            fields.push(Field::at(self.syntax.text_of(key).trim(), self.syntax.span(key), provider));
+            let provider = HclTerm::unknown(provider, TermType::Unknown, span);
+            fields.push(TermField::at(self.syntax.text_of(key).trim(), self.syntax.span(key), provider));
         }
-        Ok(Term::object(fields, span))
+        Ok(HclTerm::object(fields, span))
     }
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Evaluator;
 use super::literals::{Quoting, literals};
 use super::loops::bindings;
-use crate::configuration::term::{Term, TextBuilder};
+use crate::configuration::term::{HclTerm, TextBuilder};
 use crate::configuration::types::TermType;
 
 struct TemplateText {
@@ -16,7 +16,7 @@ struct TemplateText {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn quoted_template(&mut self, template: &'a StringTemplate, span: Span) -> Parsed<Term> {
+    pub(super) fn quoted_template(&mut self, template: &'a StringTemplate, span: Span) -> Parsed<HclTerm> {
         if let (1, Some(Element::Interpolation(only))) = (template.len(), template.get(0)) {
             return self.evaluate(&only.expr);
         }
@@ -25,14 +25,14 @@ impl<'a> Evaluator<'a> {
         self.elements(template.iter(), &text)
     }
 
-    pub(super) fn heredoc(&mut self, heredoc: &'a HeredocTemplate, written: &str, span: Span) -> Parsed<Term> {
+    pub(super) fn heredoc(&mut self, heredoc: &'a HeredocTemplate, written: &str, span: Span) -> Parsed<HclTerm> {
         self.expansion.spend_text(written.len(), span)?;
         let quoting = if written.starts_with("<<-") { Quoting::Indented } else { Quoting::Heredoc };
         let text = TemplateText { literals: literals(self.syntax, heredoc.template.iter(), quoting), span };
         self.elements(heredoc.template.iter(), &text)
     }
 
-    fn elements(&mut self, elements: impl Iterator<Item = &'a Element>, text: &TemplateText) -> Parsed<Term> {
+    fn elements(&mut self, elements: impl Iterator<Item = &'a Element>, text: &TemplateText) -> Parsed<HclTerm> {
         let mut out = TextBuilder::default();
         for element in elements {
             let piece = match element {
@@ -53,7 +53,7 @@ impl<'a> Evaluator<'a> {
         Ok(out.finish(text.span))
     }
 
-    fn append(&mut self, out: &mut TextBuilder, piece: Term) -> Parsed<()> {
+    fn append(&mut self, out: &mut TextBuilder, piece: HclTerm) -> Parsed<()> {
         self.pay_for(&piece)?;
         if self.observed(out.push(&piece)).is_none() {
             let span = piece.span;
@@ -63,11 +63,11 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    fn branch(&mut self, template: Option<&'a Template>, text: &TemplateText) -> Parsed<Term> {
+    fn branch(&mut self, template: Option<&'a Template>, text: &TemplateText) -> Parsed<HclTerm> {
         self.elements(template.into_iter().flat_map(Template::iter), text)
     }
 
-    fn if_directive(&mut self, choice: &'a IfDirective, text: &TemplateText) -> Parsed<Term> {
+    fn if_directive(&mut self, choice: &'a IfDirective, text: &TemplateText) -> Parsed<HclTerm> {
         let (yes, no) = (Some(&choice.if_expr.template), choice.else_expr.as_ref().map(|other| &other.template));
         let condition = self.evaluate(&choice.if_expr.cond_expr)?;
         if let Some(holds) = self.observed(condition.to_bool()) {
@@ -77,7 +77,7 @@ impl<'a> Evaluator<'a> {
         self.either(condition, yes, no, text.span)
     }
 
-    fn for_directive(&mut self, each: &'a ForDirective, text: &TemplateText) -> Parsed<Term> {
+    fn for_directive(&mut self, each: &'a ForDirective, text: &TemplateText) -> Parsed<HclTerm> {
         let head = &each.for_expr;
         let collection = self.evaluate(&head.collection_expr)?;
         let (key_name, value_name) = (head.key_var.as_ref().map(|name| name.as_str()), head.value_var.as_str());

@@ -5,11 +5,11 @@ use policy_diff_source::{Node, Parsed, Shape, Span};
 
 use super::Evaluator;
 use crate::configuration::syntax::leading_names;
-use crate::configuration::term::{Content, Referent, SequenceKind, Term};
+use crate::configuration::term::{HclTerm, Referent, SequenceKind, TermContent};
 use crate::configuration::types::{Computed, NoValue, TermType};
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn traversal(&mut self, expression: &'a Expression, span: Span) -> Parsed<Term> {
+    pub(super) fn traversal(&mut self, expression: &'a Expression, span: Span) -> Parsed<HclTerm> {
         let (root, operators) = match expression {
             Expression::Traversal(traversal) => {
                 (&traversal.expr, traversal.operators.iter().map(|o| o.value()).collect())
@@ -23,11 +23,13 @@ impl<'a> Evaluator<'a> {
         self.steps(value, &operators[used - 1..], span)
     }
 
-    fn steps(&mut self, mut value: Term, mut operators: &[&'a TraversalOperator], span: Span) -> Parsed<Term> {
+    fn steps(&mut self, mut value: HclTerm, mut operators: &[&'a TraversalOperator], span: Span) -> Parsed<HclTerm> {
         while let [operator, rest @ ..] = operators {
             operators = rest;
             value = match operator {
-                TraversalOperator::GetAttr(name) => self.step(&value, &Term::text(name.as_str(), span), true, span)?,
+                TraversalOperator::GetAttr(name) => {
+                    self.step(&value, &HclTerm::text(name.as_str(), span), true, span)?
+                }
                 TraversalOperator::Index(index) => {
                     let key = self.evaluate(index)?;
                     self.step(&value, &key, false, span)?
@@ -35,7 +37,7 @@ impl<'a> Evaluator<'a> {
                 TraversalOperator::LegacyIndex(index) => {
                     // Terraform reads `.0.1` as one number, and rejects it.
                     self.frame.errors += usize::from(matches!(rest, [TraversalOperator::LegacyIndex(_), ..]));
-                    let key = Term::count(usize::try_from(*index.value()).unwrap_or(usize::MAX), span);
+                    let key = HclTerm::count(usize::try_from(*index.value()).unwrap_or(usize::MAX), span);
                     self.step(&value, &key, false, span)?
                 }
                 TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => {
@@ -54,12 +56,14 @@ impl<'a> Evaluator<'a> {
         Ok(value)
     }
 
-    fn splat(&mut self, value: &Term, operators: &[&'a TraversalOperator], span: Span) -> Parsed<Term> {
+    fn splat(&mut self, value: &HclTerm, operators: &[&'a TraversalOperator], span: Span) -> Parsed<HclTerm> {
         let alone = [value.clone()];
         let (kind, items) = match (&value.content, value.referent()) {
-            (Content::Sequence(kind, items), _) => (kind, &items[..]),
-            (Content::Null(of), _) if !of.is_sequence() && *of != TermType::Unknown => (&SequenceKind::Tuple, &[][..]),
-            (Content::Null(_) | Content::Unknown(_), to) if !to.is_some_and(Referent::is_one) => {
+            (TermContent::Sequence(kind, items), _) => (kind, &items[..]),
+            (TermContent::Null(of), _) if !of.is_sequence() && *of != TermType::Unknown => {
+                (&SequenceKind::Tuple, &[][..])
+            }
+            (TermContent::Null(_) | TermContent::Unknown(_), to) if !to.is_some_and(Referent::is_one) => {
                 return self.unknown_splat(value, operators, span);
             }
             _ => (&SequenceKind::Tuple, &alone[..]),
@@ -67,16 +71,16 @@ impl<'a> Evaluator<'a> {
         self.expansion.spend(items.len().saturating_mul(operators.len() + 1), span)?;
         let results = items.iter().map(|item| self.steps(item.clone(), operators, span)).collect::<Parsed<Vec<_>>>()?;
         let of = match (kind, results.first()) {
-            (SequenceKind::Tuple, _) => return Ok(Term::tuple(results, span)),
+            (SequenceKind::Tuple, _) => return Ok(HclTerm::tuple(results, span)),
             (SequenceKind::List(TermType::Unknown), _) => TermType::Unknown,
             (_, Some(first)) => first.of_type(),
             (SequenceKind::List(of) | SequenceKind::Set(of), None) if operators.is_empty() => of.clone(),
             (_, None) => TermType::Unknown,
         };
-        Ok(Term::sequence(SequenceKind::List(of), results, span))
+        Ok(HclTerm::sequence(SequenceKind::List(of), results, span))
     }
 
-    fn unknown_splat(&mut self, value: &Term, operators: &[&'a TraversalOperator], span: Span) -> Parsed<Term> {
+    fn unknown_splat(&mut self, value: &HclTerm, operators: &[&'a TraversalOperator], span: Span) -> Parsed<HclTerm> {
         let own = match value.referent() {
             Some(Referent::Instances(place, 1)) => self.turns_of_instance(place, span),
             _ => None,
@@ -87,14 +91,14 @@ impl<'a> Evaluator<'a> {
             .pairs
             .iter()
             .map(|pair| self.turn(&turns, Vec::new(), |this| this.steps(pair.1.clone(), operators, span)));
-        let made = Term::tuple(items.collect::<Parsed<Vec<_>>>()?, span);
+        let made = HclTerm::tuple(items.collect::<Parsed<Vec<_>>>()?, span);
         let result = self.for_each_of("[*]", &made, turns.over.as_ref(), span)?.shaped(Shape::List);
         self.risk(&result)?;
         Ok(result)
     }
 
     /// One attribute or item of a value.
-    pub(super) fn step(&mut self, value: &Term, key: &Term, is_attribute: bool, span: Span) -> Parsed<Term> {
+    pub(super) fn step(&mut self, value: &HclTerm, key: &HclTerm, is_attribute: bool, span: Span) -> Parsed<HclTerm> {
         self.expansion.spend(1, span)?;
         let selected = match (value.referent(), key.as_str()) {
             (Some(Referent::Instance(place)), Some(name)) => return self.attribute(place, name, span),
@@ -130,10 +134,10 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn select(value: &Term, key: &Term, is_attribute: bool) -> Computed<Term> {
+fn select(value: &HclTerm, key: &HclTerm, is_attribute: bool) -> Computed<HclTerm> {
     let found = match &value.content {
-        Content::Mapping(..) => value.field(&key.to_text()?),
-        Content::Sequence(_, items) if !is_attribute && !value.is_set() => {
+        TermContent::Mapping(..) => value.field(&key.to_text()?),
+        TermContent::Sequence(_, items) if !is_attribute && !value.is_set() => {
             usize::try_from(key.to_whole()?).ok().and_then(|place| items.get(place))
         }
         _ => return Err(value.mismatch()),

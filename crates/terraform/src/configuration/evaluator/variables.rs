@@ -6,7 +6,7 @@ use policy_diff_source::{Member, Node, Parsed, Shape, Span, Text, Unknown};
 
 use super::Evaluator;
 use crate::configuration::syntax::{argument, flag};
-use crate::configuration::term::{Content, Field, Term};
+use crate::configuration::term::{HclTerm, TermContent, TermField};
 use crate::configuration::types::{Computed, NoValue, TermType};
 
 /// A type as a variable declares it.
@@ -20,11 +20,11 @@ struct ConstraintPart {
     name: Text,
     constraint: TypeConstraint,
     /// What an optional attribute is when it is left out.
-    default: Option<Term>,
+    default: Option<HclTerm>,
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn variable(&mut self, address: &str, body: &'a Body, span: Span) -> Parsed<Term> {
+    pub(super) fn variable(&mut self, address: &str, body: &'a Body, span: Span) -> Parsed<HclTerm> {
         let (default, constraint) = (self.default_of(body)?, self.constraint_of(body)?);
         let is_defaulted = self.defaulted.is_none_or(|addresses| addresses.contains(address));
         if let Some(default) = default.as_ref().filter(|_| is_defaulted && !is_sensitive(body)) {
@@ -38,12 +38,12 @@ impl<'a> Evaluator<'a> {
             _ => Shape::Any,
         };
         let default = default.map(|default| self.node(&default)).transpose()?;
-        let dependencies = [constraint.node(span), Node::list(default, span), Term::bool(is_nullable, span).node()];
-        Ok(Term::unknown(Unknown::input(address, dependencies, shape), of_type, span))
+        let dependencies = [constraint.node(span), Node::list(default, span), HclTerm::bool(is_nullable, span).node()];
+        Ok(HclTerm::unknown(Unknown::input(address, dependencies, shape), of_type, span))
     }
 
     /// As the variable has it: converted to its type.
-    pub fn default_of(&mut self, body: &'a Body) -> Parsed<Option<Term>> {
+    pub fn default_of(&mut self, body: &'a Body) -> Parsed<Option<HclTerm>> {
         let Some(written) = argument(body, "default") else { return Ok(None) };
         let (value, constraint) = (self.evaluate(written)?, self.constraint_of(body)?);
         self.pay_for(&value)?;
@@ -53,10 +53,11 @@ impl<'a> Evaluator<'a> {
         self.expansion.spend(allowed - room, value.span)?;
         let default = filled.and_then(|filled| filled.convert(&constraint.of_type)).unwrap_or_else(|_| {
             let (operands, span) = (std::slice::from_ref(&value), value.span);
-            let unknown = Term::derived_with("convert", operands, vec![constraint.node(span)], TermType::Unknown, span);
+            let unknown =
+                HclTerm::derived_with("convert", operands, vec![constraint.node(span)], TermType::Unknown, span);
             match (&constraint.of_type, value.items()) {
                 (TermType::Set(of), Ok(items)) => constraint.unordered(of, items).map_or(unknown.clone(), |members| {
-                    unknown.outlined(Term::tuple(members.clone(), span).node()).with_members(&members)
+                    unknown.outlined(HclTerm::tuple(members.clone(), span).node()).with_members(&members)
                 }),
                 _ => unknown,
             }
@@ -121,7 +122,7 @@ impl<'a> Evaluator<'a> {
         let optional = written.as_func_call().filter(|call| call.name.name.as_str() == "optional");
         let (of, default) = match optional.map(|call| (call.args.get(0), call.args.get(1))) {
             Some((Some(of), Some(default))) => (of, Some(self.evaluate(default)?)),
-            Some((Some(of), None)) => (of, Some(Term::null(self.syntax.span(written)))),
+            Some((Some(of), None)) => (of, Some(HclTerm::null(self.syntax.span(written)))),
             _ => (written, None),
         };
         default.iter().try_for_each(|default| self.pay_for(default))?;
@@ -139,7 +140,7 @@ impl TypeConstraint {
 
     fn size(&self) -> usize {
         let size = |part: &ConstraintPart| {
-            part.constraint.size().saturating_mul(1 + part.default.as_ref().map_or(0, Term::size))
+            part.constraint.size().saturating_mul(1 + part.default.as_ref().map_or(0, HclTerm::size))
         };
         self.parts.iter().map(size).fold(1, usize::saturating_add)
     }
@@ -150,41 +151,41 @@ impl TypeConstraint {
 
     fn defaults(&self, span: Span) -> Node {
         let part = |part: &ConstraintPart| {
-            let own = Node::list(part.default.as_ref().map(Term::node), span);
+            let own = Node::list(part.default.as_ref().map(HclTerm::node), span);
             Member::new(part.name.clone(), Node::list([own, part.constraint.defaults(span)], span))
         };
         Node::object(self.parts.iter().map(part), span)
     }
 
     /// The members of a set whose order is not known.
-    fn unordered(&self, of: &TermType, items: &[Term]) -> Option<Vec<Term>> {
+    fn unordered(&self, of: &TermType, items: &[HclTerm]) -> Option<Vec<HclTerm>> {
         let (item, mut room) = (&self.parts.first()?.constraint, MOST_FILLED);
         let members = items.iter().map(|member| item.filled(member, &mut room)?.convert(of));
         members.collect::<Computed<_>>().ok().filter(|_| !of.holds(&TermType::Any))
     }
 
     /// With each optional attribute that is missing or null set to its default.
-    fn filled(&self, value: &Term, room: &mut usize) -> Computed<Term> {
+    fn filled(&self, value: &HclTerm, room: &mut usize) -> Computed<HclTerm> {
         match (&self.of_type, &value.content, &self.parts[..]) {
-            (TermType::Object(_), Content::Mapping(..), parts) => {
+            (TermType::Object(_), TermContent::Mapping(..), parts) => {
                 let mut fields = Vec::new();
                 for part in parts {
                     let given = value.field(&part.name);
-                    let default = part.default.as_ref().filter(|_| given.is_none_or(Term::is_null));
-                    *room = room.checked_sub(default.map_or(0, Term::size)).ok_or(NoValue::Unknown)?;
+                    let default = part.default.as_ref().filter(|_| given.is_none_or(HclTerm::is_null));
+                    *room = room.checked_sub(default.map_or(0, HclTerm::size)).ok_or(NoValue::Unknown)?;
                     let own = default.or(given).ok_or(NoValue::Invalid)?;
-                    fields.push(Field::new(&part.name, part.constraint.filled(own, room)?));
+                    fields.push(TermField::new(&part.name, part.constraint.filled(own, room)?));
                 }
-                Ok(Term::object(fields, value.span))
+                Ok(HclTerm::object(fields, value.span))
             }
-            (TermType::Map(_), Content::Mapping(_, fields), [item]) => {
+            (TermType::Map(_), TermContent::Mapping(_, fields), [item]) => {
                 let fields = fields.iter().map(|field| Ok(field.with(item.constraint.filled(&field.value, room)?)));
-                Ok(Term::object(fields.collect::<Computed<Vec<_>>>()?, value.span))
+                Ok(HclTerm::object(fields.collect::<Computed<Vec<_>>>()?, value.span))
             }
-            (of, Content::Sequence(_, items), parts @ [_, ..]) if of.is_sequence() => {
+            (of, TermContent::Sequence(_, items), parts @ [_, ..]) if of.is_sequence() => {
                 let items =
                     items.iter().zip(parts.iter().cycle()).map(|(item, part)| part.constraint.filled(item, room));
-                Ok(Term::tuple(items.collect::<Computed<Vec<_>>>()?, value.span))
+                Ok(HclTerm::tuple(items.collect::<Computed<Vec<_>>>()?, value.span))
             }
             _ => Ok(value.clone()),
         }

@@ -2,7 +2,7 @@
 
 use policy_diff_source::Span;
 
-use crate::configuration::term::{Content, Term, TextBuilder};
+use crate::configuration::term::{HclTerm, TermContent, TextBuilder};
 use crate::configuration::types::{Computed, NoValue, TermType};
 
 const WIDEST: usize = 64;
@@ -16,7 +16,7 @@ struct Verb<'a> {
     letter: char,
 }
 
-pub fn format(mut pattern: &str, values: &[Term], span: Span) -> Computed<Term> {
+pub fn format(mut pattern: &str, values: &[HclTerm], span: Span) -> Computed<HclTerm> {
     let (mut out, mut next, mut highest) = (TextBuilder::default(), 0, 0);
     while let Some((literal, rest)) = pattern.split_once('%') {
         out.push_str(literal);
@@ -35,12 +35,12 @@ pub fn format(mut pattern: &str, values: &[Term], span: Span) -> Computed<Term> 
     if highest < values.len() { Err(NoValue::Invalid) } else { Ok(out.finish(span)) }
 }
 
-pub fn format_list(pattern: &str, columns: &[Term], span: Span) -> Computed<Term> {
-    let may_be_list = |column: &Term| column.as_unknown().is_some_and(|unknown| !unknown.of_type.is_primitive());
+pub fn format_list(pattern: &str, columns: &[HclTerm], span: Span) -> Computed<HclTerm> {
+    let may_be_list = |column: &HclTerm| column.as_unknown().is_some_and(|unknown| !unknown.of_type.is_primitive());
     if columns.iter().any(may_be_list) {
         return Err(NoValue::Unknown);
     }
-    let mut lengths = columns.iter().filter_map(|column| column.items().ok()).map(<[Term]>::len);
+    let mut lengths = columns.iter().filter_map(|column| column.items().ok()).map(<[HclTerm]>::len);
     let rows = lengths.next().unwrap_or(1);
     if lengths.any(|length| length != rows) {
         return Err(NoValue::Invalid);
@@ -49,7 +49,7 @@ pub fn format_list(pattern: &str, columns: &[Term], span: Span) -> Computed<Term
         let values: Vec<_> = columns.iter().map(|all| all.items().map_or(all, |items| &items[place]).clone()).collect();
         format(pattern, &values, span)
     };
-    Ok(Term::strings((0..rows).map(row).collect::<Computed<Vec<_>>>()?, span))
+    Ok(HclTerm::strings((0..rows).map(row).collect::<Computed<Vec<_>>>()?, span))
 }
 
 /// The number that the text starts with, if any, and the rest.
@@ -78,7 +78,7 @@ impl<'a> Verb<'a> {
         Some((Self { flags, width, precision, argument, letter: letters.next()? }, letters.as_str()))
     }
 
-    fn apply(&self, value: &Term) -> Computed<Term> {
+    fn apply(&self, value: &HclTerm) -> Computed<HclTerm> {
         let is_plain = self.flags.is_empty() && self.width.is_none() && self.precision.is_none();
         if is_plain && (self.letter == 's' || (self.letter == 'v' && value.of_type() == TermType::String)) {
             let is_sure = self.letter == 's' || !value.may_be_null();
@@ -86,21 +86,25 @@ impl<'a> Verb<'a> {
         }
         if value.as_unknown().is_some() {
             let verb = format!("%{}", self.letter);
-            let piece =
-                Term::derived("format", &[Term::text(&verb, value.span), value.clone()], TermType::String, value.span);
+            let piece = HclTerm::derived(
+                "format",
+                &[HclTerm::text(&verb, value.span), value.clone()],
+                TermType::String,
+                value.span,
+            );
             return if is_plain { Ok(piece.never_null()) } else { Err(NoValue::Unknown) };
         }
-        let json = |value: &Term| value.encoded(value.span).to_text().map(|text| text.to_string());
+        let json = |value: &HclTerm| value.encoded(value.span).to_text().map(|text| text.to_string());
         let text = match (self.letter, self.flags, self.precision, &value.content) {
             ('v', "#", None, _) => json(value)?,
-            ('v', "" | "-", None, Content::Text(text)) => text.to_string(),
+            ('v', "" | "-", None, TermContent::Text(text)) => text.to_string(),
             // Larger and smaller numbers get an exponent.
-            ('v', "" | "-", None, Content::Number(number)) => {
+            ('v', "" | "-", None, TermContent::Number(number)) => {
                 number.as_whole().filter(|whole| whole.unsigned_abs() < 100_000).ok_or(NoValue::Unknown)?.to_string()
             }
             ('v', "" | "-", None, _) => json(value)?,
             ('s', "" | "-", most, _) => value.to_text()?.chars().take(most.unwrap_or(usize::MAX)).collect(),
-            ('q', "" | "-", None, _) => json(&Term::text(&value.to_text()?, value.span))?,
+            ('q', "" | "-", None, _) => json(&HclTerm::text(&value.to_text()?, value.span))?,
             ('t', "", None, _) if is_plain => value.to_bool()?.to_string(),
             ('d' | 'x' | 'X' | 'o' | 'b', "" | "-" | "0", None, _) => self.whole_number(value.to_whole()?),
             ('f', "" | "-", decimals, _) => {
@@ -118,7 +122,7 @@ impl<'a> Verb<'a> {
         if !is_plain && text.contains('\r') {
             return Err(NoValue::Unknown);
         }
-        Ok(Term::text(
+        Ok(HclTerm::text(
             &if self.flags == "-" { format!("{text:<width$}") } else { format!("{text:>width$}") },
             value.span,
         ))

@@ -9,14 +9,14 @@ mod text;
 
 use policy_diff_source::Span;
 
-use super::term::Term;
+use super::term::HclTerm;
 use super::types::{Computed, NoValue, TermType};
 
 fn is_among(name: &str, names: &str) -> bool {
     names.split(' ').any(|known| known == name)
 }
 
-pub fn call(name: &str, arguments: &[Term], span: Span) -> Computed<Term> {
+pub fn call(name: &str, arguments: &[HclTerm], span: Span) -> Computed<HclTerm> {
     let result = match (name, arguments) {
         ("jsonencode", [value]) => Ok(value.encoded(span)),
         ("jsondecode", [text]) => text.decoded(span),
@@ -48,13 +48,13 @@ pub fn respells(name: &str) -> bool {
 }
 
 /// The result of a call that [`call`] could not work out, with what is known of it all the same.
-pub fn unknown(name: &str, arguments: &[Term], span: Span) -> Term {
+pub fn unknown(name: &str, arguments: &[HclTerm], span: Span) -> HclTerm {
     const TEXTS: &str = "base64decode base64encode basename chomp dirname file format indent join jsonencode lower md5 \
                          replace sha1 sha256 strrev substr timestamp title trim trimprefix trimspace trimsuffix upper \
                          urlencode uuid yamlencode";
     const LISTS: &str = "chunklist coalescelist concat distinct flatten keys range reverse setintersection setproduct \
                          setsubtract setunion slice tolist toset values";
-    let of_type = match (name, arguments.first().map(Term::of_type)) {
+    let of_type = match (name, arguments.first().map(HclTerm::of_type)) {
         _ if is_among(name, TEXTS) => TermType::String,
         _ if is_among(name, "abs ceil floor index length max min") => TermType::Number,
         _ if is_among(name, "alltrue anytrue can contains endswith startswith strcontains") => TermType::Bool,
@@ -63,12 +63,12 @@ pub fn unknown(name: &str, arguments: &[Term], span: Span) -> Term {
         ("toset", Some(TermType::List(of) | TermType::Set(of))) => TermType::Set(of),
         _ => TermType::Unknown,
     };
-    let mut result = Term::derived(name, arguments, of_type, span).never_null();
+    let mut result = HclTerm::derived(name, arguments, of_type, span).never_null();
     if is_among(name, LISTS) {
         result = result.shaped(policy_diff_source::Shape::List);
     }
     match outlines::of_call(name, arguments, span) {
-        Some(outline) => match (name, arguments.first().map(Term::items)) {
+        Some(outline) => match (name, arguments.first().map(HclTerm::items)) {
             ("toset", Some(Ok(members))) => result.outlined(outline).with_members(members),
             _ => result.outlined(outline),
         },
@@ -77,10 +77,10 @@ pub fn unknown(name: &str, arguments: &[Term], span: Span) -> Term {
 }
 
 /// What a call may cost, in values. Some make far more than they are given, so they pay first.
-pub fn cost(name: &str, arguments: &[Term]) -> usize {
-    let given = arguments.iter().map(Term::size).fold(0, usize::saturating_add);
-    let length = |term: &Term| term.items().map_or(1, <[Term]>::len);
-    let bytes = |term: &Term| term.to_text().map_or(term.size().saturating_mul(64), |text| text.len());
+pub fn cost(name: &str, arguments: &[HclTerm]) -> usize {
+    let given = arguments.iter().map(HclTerm::size).fold(0, usize::saturating_add);
+    let length = |term: &HclTerm| term.items().map_or(1, <[HclTerm]>::len);
+    let bytes = |term: &HclTerm| term.to_text().map_or(term.size().saturating_mul(64), |text| text.len());
     let made = match (name, arguments) {
         ("lookup" | "length" | "element", _) => return given / 64,
         ("contains", [_, value]) if value.size() == 1 && value.as_str().is_some() => return given / 16,
@@ -95,14 +95,14 @@ pub fn cost(name: &str, arguments: &[Term]) -> usize {
         ("format" | "formatlist", [pattern, rest @ ..]) => {
             let verbs = pattern.as_str().map_or(0, |pattern| pattern.matches('%').count());
             let rows = rest.iter().filter(|_| name == "formatlist").map(length).max().unwrap_or(1);
-            let widest = |term: &Term| match term.items() {
-                Ok(items) if name == "formatlist" => items.iter().map(Term::size).max().unwrap_or(0),
+            let widest = |term: &HclTerm| match term.items() {
+                Ok(items) if name == "formatlist" => items.iter().map(HclTerm::size).max().unwrap_or(0),
                 _ => term.size(),
             };
             let row = verbs.saturating_mul(rest.iter().map(widest).max().unwrap_or(0) + 1);
             rows.saturating_mul(row.saturating_add(pattern.size()))
         }
-        ("setproduct", _) => arguments.iter().map(Term::size).fold(arguments.len(), usize::saturating_mul),
+        ("setproduct", _) => arguments.iter().map(HclTerm::size).fold(arguments.len(), usize::saturating_mul),
         _ => 0,
     };
     given.saturating_add(made)

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use policy_diff_source::Span;
 
 use crate::configuration::number::ExactNumber;
-use crate::configuration::term::{SequenceKind, Term};
+use crate::configuration::term::{HclTerm, SequenceKind};
 use crate::configuration::types::{Computed, NoValue, TermType};
 
 pub const NAMES: &str = "abs ceil floor max min range sum";
@@ -13,12 +13,12 @@ pub const NAMES: &str = "abs ceil floor max min range sum";
 /// Terraform's own limit.
 const LONGEST_RANGE: usize = 1024;
 
-pub fn call(name: &str, arguments: &[Term], span: Span) -> Computed<Term> {
+pub fn call(name: &str, arguments: &[HclTerm], span: Span) -> Computed<HclTerm> {
     let operands = match (name, arguments) {
         ("sum", [list]) => list.items()?,
         _ => arguments,
     };
-    let numbers = operands.iter().map(Term::to_number).collect::<Computed<Vec<_>>>()?;
+    let numbers = operands.iter().map(HclTerm::to_number).collect::<Computed<Vec<_>>>()?;
     let (zero, one) = (ExactNumber::whole(0), ExactNumber::whole(1));
     let towards = |start: ExactNumber, end| {
         ExactNumber::whole(if start.compare(end) == Some(Ordering::Greater) { -1 } else { 1 })
@@ -39,10 +39,10 @@ pub fn call(name: &str, arguments: &[Term], span: Span) -> Computed<Term> {
         ("range", &[start, end, step]) => return range(start, end, step, span),
         _ => None,
     };
-    Ok(Term::number(number.ok_or(NoValue::Unknown)?, span))
+    Ok(HclTerm::number(number.ok_or(NoValue::Unknown)?, span))
 }
 
-fn range(start: ExactNumber, end: ExactNumber, step: ExactNumber, span: Span) -> Computed<Term> {
+fn range(start: ExactNumber, end: ExactNumber, step: ExactNumber, span: Span) -> Computed<HclTerm> {
     let before = if step.is_negative() { Ordering::Greater } else { Ordering::Less };
     if step.as_whole() == Some(0) || start.compare(end) == Some(before.reverse()) {
         return Err(NoValue::Unknown);
@@ -52,8 +52,8 @@ fn range(start: ExactNumber, end: ExactNumber, step: ExactNumber, span: Span) ->
         if items.len() == LONGEST_RANGE {
             return Err(NoValue::Invalid);
         }
-        items.push(Term::number(next, span));
+        items.push(HclTerm::number(next, span));
         next = next.apply("+", step).ok_or(NoValue::Unknown)?;
     }
-    Ok(Term::sequence(SequenceKind::List(TermType::Number), items, span))
+    Ok(HclTerm::sequence(SequenceKind::List(TermType::Number), items, span))
 }

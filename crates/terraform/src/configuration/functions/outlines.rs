@@ -2,11 +2,11 @@
 
 use policy_diff_source::{Concatenation, Node, Piece, Shape, Span, Unknown, Value};
 
-use crate::configuration::term::Term;
+use crate::configuration::term::HclTerm;
 use crate::configuration::types::TermType;
 
-pub fn of_call(name: &str, arguments: &[Term], span: Span) -> Option<Node> {
-    let joined = || Some(arguments.iter().map(Term::spliced).collect::<Option<Vec<_>>>()?.concat());
+pub fn of_call(name: &str, arguments: &[HclTerm], span: Span) -> Option<Node> {
+    let joined = || Some(arguments.iter().map(HclTerm::spliced).collect::<Option<Vec<_>>>()?.concat());
     let items = match (name, arguments) {
         ("concat", [_, ..]) | ("tolist", [_]) => joined()?,
         // Among documents that are merged, order and repeats count.
@@ -35,7 +35,7 @@ fn unless_empty(item: Node) -> Node {
     if item.as_unknown().is_some() { any_number_of("compact", item) } else { item }
 }
 
-fn flatten(term: &Term, items: &mut Vec<Node>) {
+fn flatten(term: &HclTerm, items: &mut Vec<Node>) {
     match (term.items(), term.as_unknown().map(|unknown| &unknown.of_type)) {
         (Ok(inner), _) => inner.iter().for_each(|item| flatten(item, items)),
         (_, Some(TermType::List(of) | TermType::Set(of))) if of.is_primitive() => {
@@ -57,7 +57,7 @@ fn flatten_outline(node: &Node, items: &mut Vec<Node>) {
 }
 
 /// Known only where trimming stops short of the unknown pieces.
-fn trimmed(text: &Term, at_start: fn(&str) -> &str, at_end: fn(&str) -> &str) -> Option<Node> {
+fn trimmed(text: &HclTerm, at_start: fn(&str) -> &str, at_end: fn(&str) -> &str) -> Option<Node> {
     let node = text.node();
     let Value::Interpolated(pieces) = &node.value else { return node.is_object().then_some(node) };
     let [Piece::Text(first), middle @ .., Piece::Text(last)] = &pieces[..] else { return None };

@@ -2,7 +2,7 @@
 
 use policy_diff_source::Span;
 
-use crate::configuration::term::{Term, TextBuilder};
+use crate::configuration::term::{HclTerm, TextBuilder};
 use crate::configuration::types::{Computed, NoValue};
 
 pub const NAMES: &str = "chomp endswith indent join lower replace split startswith strcontains strrev substr title \
@@ -11,22 +11,22 @@ pub const NAMES: &str = "chomp endswith indent join lower replace split startswi
 /// The most spaces that `indent` adds to a line.
 pub const WIDEST: usize = 64;
 
-pub fn call(name: &str, arguments: &[Term], span: Span) -> Computed<Term> {
+pub fn call(name: &str, arguments: &[HclTerm], span: Span) -> Computed<HclTerm> {
     match (name, arguments) {
         ("join", [separator, lists @ ..]) if !lists.is_empty() => return join(separator, lists, span),
         ("replace", [whole, old, new]) => return replace(&whole.to_text()?, &old.to_text()?, new, span),
         ("substr", [whole, offset, length]) => {
-            return Ok(Term::text(&substring(&whole.to_text()?, offset.to_whole()?, length.to_whole()?)?, span));
+            return Ok(HclTerm::text(&substring(&whole.to_text()?, offset.to_whole()?, length.to_whole()?)?, span));
         }
         ("indent", [width, whole]) => {
             let width = usize::try_from(width.to_whole()?).ok().filter(|width| *width <= WIDEST);
             let margin = format!("\n{}", " ".repeat(width.ok_or(NoValue::Unknown)?));
-            return Ok(Term::text(&whole.to_text()?.replace('\n', &margin), span));
+            return Ok(HclTerm::text(&whole.to_text()?.replace('\n', &margin), span));
         }
         _ => {}
     }
-    let texts = arguments.iter().map(Term::to_text).collect::<Computed<Vec<_>>>()?;
-    let text = |text: &str| Term::text(text, span);
+    let texts = arguments.iter().map(HclTerm::to_text).collect::<Computed<Vec<_>>>()?;
+    let text = |text: &str| HclTerm::text(text, span);
     Ok(match (name, &texts.iter().map(|text| &**text).collect::<Vec<_>>()[..]) {
         ("upper", [whole]) => text(&recased(whole, char::to_uppercase)?),
         ("lower", [whole]) => text(&recased(whole, char::to_lowercase)?),
@@ -40,11 +40,11 @@ pub fn call(name: &str, arguments: &[Term], span: Span) -> Computed<Term> {
         ("trimprefix", [whole, part]) => text(whole.strip_prefix(part).unwrap_or(whole)),
         ("trimsuffix", [whole, part]) => text(whole.strip_suffix(part).unwrap_or(whole)),
         ("strrev", [whole]) => text(&characters(whole)?.rev().collect::<String>()),
-        ("startswith", [whole, part]) => Term::bool(whole.starts_with(part), span),
-        ("endswith", [whole, part]) => Term::bool(whole.ends_with(part), span),
-        ("strcontains", [whole, part]) => Term::bool(whole.contains(part), span),
-        ("split", ["", whole]) => Term::strings(whole.chars().map(|c| text(c.encode_utf8(&mut [0; 4]))), span),
-        ("split", [separator, whole]) => Term::strings(whole.split(separator).map(text), span),
+        ("startswith", [whole, part]) => HclTerm::bool(whole.starts_with(part), span),
+        ("endswith", [whole, part]) => HclTerm::bool(whole.ends_with(part), span),
+        ("strcontains", [whole, part]) => HclTerm::bool(whole.contains(part), span),
+        ("split", ["", whole]) => HclTerm::strings(whole.chars().map(|c| text(c.encode_utf8(&mut [0; 4]))), span),
+        ("split", [separator, whole]) => HclTerm::strings(whole.split(separator).map(text), span),
         _ => return Err(NoValue::Unknown),
     })
 }
@@ -69,8 +69,8 @@ fn substring(text: &str, offset: i64, length: i64) -> Computed<String> {
     Ok(text.chars().skip(start).take(usize::try_from(length).unwrap_or(usize::MAX)).collect())
 }
 
-fn join(separator: &Term, lists: &[Term], span: Span) -> Computed<Term> {
-    let lists = lists.iter().map(Term::items).collect::<Computed<Vec<_>>>()?;
+fn join(separator: &HclTerm, lists: &[HclTerm], span: Span) -> Computed<HclTerm> {
+    let lists = lists.iter().map(HclTerm::items).collect::<Computed<Vec<_>>>()?;
     let mut joined = TextBuilder::default();
     TextBuilder::default().push(separator)?;
     for (place, item) in lists.into_iter().flatten().enumerate() {
@@ -82,14 +82,14 @@ fn join(separator: &Term, lists: &[Term], span: Span) -> Computed<Term> {
     Ok(joined.finish(span))
 }
 
-fn replace(whole: &str, old: &str, new: &Term, span: Span) -> Computed<Term> {
+fn replace(whole: &str, old: &str, new: &HclTerm, span: Span) -> Computed<HclTerm> {
     // Between slashes it is a regular expression.
     if old.len() > 1 && old.starts_with('/') && old.ends_with('/') {
         return Err(NoValue::Unknown);
     }
     if let Ok(new) = new.to_text() {
-        return Ok(Term::text(&whole.replace(old, &new), span));
+        return Ok(HclTerm::text(&whole.replace(old, &new), span));
     }
-    let pieces = Term::tuple(whole.split(old).map(|piece| Term::text(piece, span)), span);
+    let pieces = HclTerm::tuple(whole.split(old).map(|piece| HclTerm::text(piece, span)), span);
     join(new, &[pieces], span)
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::SourceReader;
 use crate::configuration::definitions::Defined;
 use crate::configuration::syntax::{argument, flag};
-use crate::configuration::term::{Field, Term};
+use crate::configuration::term::{HclTerm, TermField};
 
 impl SourceReader<'_> {
     /// Arguments and blocks that were pasted without the block around them.
@@ -84,14 +84,14 @@ impl SourceReader<'_> {
         locals.into_iter().try_for_each(|(address, value)| self.read_local(address, value))
     }
 
-    fn read_local(&mut self, address: &str, mut value: Term) -> Parsed<()> {
+    fn read_local(&mut self, address: &str, mut value: HclTerm) -> Parsed<()> {
         let node = self.evaluator.node(&value)?;
-        let is_taken = |field: &Field| self.evaluator.is_used(address, Some(&field.name));
+        let is_taken = |field: &TermField| self.evaluator.is_used(address, Some(&field.name));
         let fields = value.fields().unwrap_or_default();
         // A document gives up none of its keys: what is left would pass for the whole.
         let is_used = self.evaluator.is_used(address, None) || (is_policy(&node) && fields.iter().any(is_taken));
         if !is_used && !is_statement(&node) && fields.iter().any(is_taken) {
-            value = Term::object(fields.iter().filter(|field| !is_taken(field)).cloned(), value.span);
+            value = HclTerm::object(fields.iter().filter(|field| !is_taken(field)).cloned(), value.span);
         }
         match self.holding(address, "value", value) {
             Ok(resource) if is_used => {
@@ -134,9 +134,9 @@ impl SourceReader<'_> {
     }
 
     /// `None` if the value holds no policy.
-    fn holding(&mut self, address: &str, key: &str, value: Term) -> Parsed<Option<Resource>> {
+    fn holding(&mut self, address: &str, key: &str, value: HclTerm) -> Parsed<Option<Resource>> {
         let span = value.span;
-        let resource = self.declare(address, "", &Term::object([Field::new(key, value)], span))?;
+        let resource = self.declare(address, "", &HclTerm::object([TermField::new(key, value)], span))?;
         Ok((!resource.attachments.is_empty()).then_some(Resource { kind: ResourceKind::Document, ..resource }))
     }
 }

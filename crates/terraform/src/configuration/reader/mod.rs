@@ -10,7 +10,7 @@ use policy_diff_source::wording::some_of;
 
 use super::definitions::Defined;
 use super::evaluator::Evaluator;
-use super::term::Term;
+use super::term::HclTerm;
 
 struct SourceReader<'a> {
     evaluator: Evaluator<'a>,
@@ -40,14 +40,14 @@ pub fn read(mut evaluator: Evaluator) -> Parsed<Inventory> {
 }
 
 impl SourceReader<'_> {
-    fn declare(&mut self, address: &str, type_name: &str, arguments: &Term) -> Parsed<Resource> {
+    fn declare(&mut self, address: &str, type_name: &str, arguments: &HclTerm) -> Parsed<Resource> {
         let fields = arguments.fields().unwrap_or_default().iter();
         let sensitive = fields.filter(|field| field.value.is_sensitive).map(|field| field.name.clone()).collect();
         let attributes = self.evaluator.node(arguments)?;
         Declaration { address, type_name, attributes: &attributes, sensitive: &sensitive, is_authored: true }.read()
     }
 
-    fn argument(&mut self, path: &str, value: &Term) -> Parsed<Argument> {
+    fn argument(&mut self, path: &str, value: &HclTerm) -> Parsed<Argument> {
         Ok(Argument { path: path.into(), value: self.evaluator.node(value)?, is_sensitive: value.is_sensitive })
     }
 

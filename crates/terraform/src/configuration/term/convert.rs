@@ -4,16 +4,16 @@ use std::cmp::Ordering;
 
 use policy_diff_source::{Span, Text};
 
-use super::{Content, Field, SequenceKind, Term};
+use super::{HclTerm, SequenceKind, TermContent, TermField};
 use crate::configuration::number::ExactNumber;
 use crate::configuration::types::{Computed, NoValue, TermType, unify};
 
-impl Term {
+impl HclTerm {
     pub fn to_text(&self) -> Computed<Text> {
         match &self.content {
-            Content::Text(text) => Ok(text.clone()),
-            Content::Number(number) => Ok(number.to_string().into()),
-            Content::Bool(truth) => Ok(truth.to_string().into()),
+            TermContent::Text(text) => Ok(text.clone()),
+            TermContent::Number(number) => Ok(number.to_string().into()),
+            TermContent::Bool(truth) => Ok(truth.to_string().into()),
             _ => Err(self.mismatch()),
         }
     }
@@ -22,8 +22,8 @@ impl Term {
         // Terraform reads more spellings than `parse` does, such as `Inf` and `1p4`.
         let may_be_number = |text: &str| !text.is_empty() && text.chars().all(|c| "0123456789+-._eEpPiInf".contains(c));
         match &self.content {
-            Content::Number(number) => Ok(*number),
-            Content::Text(text) if may_be_number(text) => ExactNumber::parse(text).ok_or(NoValue::Unknown),
+            TermContent::Number(number) => Ok(*number),
+            TermContent::Text(text) if may_be_number(text) => ExactNumber::parse(text).ok_or(NoValue::Unknown),
             _ => Err(self.mismatch()),
         }
     }
@@ -34,7 +34,7 @@ impl Term {
 
     pub fn to_bool(&self) -> Computed<bool> {
         match (&self.content, self.as_str()) {
-            (Content::Bool(truth), _) => Ok(*truth),
+            (TermContent::Bool(truth), _) => Ok(*truth),
             (_, Some("true" | "1")) => Ok(true),
             (_, Some("false" | "0")) => Ok(false),
             _ => Err(self.mismatch()),
@@ -44,21 +44,21 @@ impl Term {
     pub fn convert(&self, target: &TermType) -> Computed<Self> {
         let span = self.span;
         let converted = match (&self.content, target) {
-            (_, TermType::Any) | (Content::Text(_), TermType::String) => return Ok(self.clone()),
+            (_, TermType::Any) | (TermContent::Text(_), TermType::String) => return Ok(self.clone()),
             (_, TermType::Unknown) => return Err(NoValue::Unknown),
-            (Content::Null(own), _) if *own == TermType::Any || own == target || is_widening(own, target) => {
-                Self::new(Content::Null(target.clone()), span)
+            (TermContent::Null(own), _) if *own == TermType::Any || own == target || is_widening(own, target) => {
+                Self::new(TermContent::Null(target.clone()), span)
             }
-            (Content::Unknown(own), _) if own.of_type == *target => return Ok(self.clone()),
-            (Content::Unknown(own), _) if is_widening(&own.of_type, target) => {
+            (TermContent::Unknown(own), _) if own.of_type == *target => return Ok(self.clone()),
+            (TermContent::Unknown(own), _) if is_widening(&own.of_type, target) => {
                 let text = Self::derived("tostring", std::slice::from_ref(self), TermType::String, span);
                 if self.may_be_null() { text } else { text.never_null() }.outlined(self.node())
             }
-            (Content::Null(_) | Content::Unknown(_), _) => return Err(NoValue::Unknown),
-            (_, TermType::String) => Self::new(Content::Text(self.to_text()?), span),
+            (TermContent::Null(_) | TermContent::Unknown(_), _) => return Err(NoValue::Unknown),
+            (_, TermType::String) => Self::new(TermContent::Text(self.to_text()?), span),
             (_, TermType::Number) => Self::number(self.to_number()?, span),
             (_, TermType::Bool) => Self::bool(self.to_bool()?, span),
-            (Content::Sequence(kind, items), TermType::List(of) | TermType::Set(of)) => {
+            (TermContent::Sequence(kind, items), TermType::List(of) | TermType::Set(of)) => {
                 let own = if let SequenceKind::List(own) | SequenceKind::Set(own) = kind { Some(own) } else { None };
                 let (of, items) = convert_all(items.iter(), own, of)?;
                 match target {
@@ -66,22 +66,24 @@ impl Term {
                     _ => Self::sequence(SequenceKind::List(of), items, span),
                 }
             }
-            (Content::Sequence(SequenceKind::Tuple, items), TermType::Tuple(types)) if items.len() == types.len() => {
+            (TermContent::Sequence(SequenceKind::Tuple, items), TermType::Tuple(types))
+                if items.len() == types.len() =>
+            {
                 let items = items.iter().zip(types.iter()).map(|(item, of)| item.convert(of));
                 Self::tuple(items.collect::<Computed<Vec<_>>>()?, span)
             }
-            (Content::Mapping(own, fields), TermType::Map(of)) => {
+            (TermContent::Mapping(own, fields), TermType::Map(of)) => {
                 let (of, values) = convert_all(fields.iter().map(|field| &field.value), own.as_ref(), of)?;
                 Self::mapping(Some(of), fields.iter().zip(values).map(|(field, value)| field.with(value)), span)
             }
-            (Content::Mapping(_, fields), TermType::Object(types)) => {
+            (TermContent::Mapping(_, fields), TermType::Object(types)) => {
                 let field = |(name, of): &(Text, TermType)| {
                     let place = fields.binary_search_by(|field| field.name.cmp(name)).map_err(|_| NoValue::Invalid)?;
                     Ok(fields[place].with(fields[place].value.convert(of)?))
                 };
-                Self::object(types.iter().map(field).collect::<Computed<Vec<Field>>>()?, span)
+                Self::object(types.iter().map(field).collect::<Computed<Vec<TermField>>>()?, span)
             }
-            (Content::Sequence(..), TermType::Tuple(_)) => return Err(NoValue::Unknown),
+            (TermContent::Sequence(..), TermType::Tuple(_)) => return Err(NoValue::Unknown),
             _ => return Err(NoValue::Invalid),
         };
         Ok(converted.sensitive_if(self.is_sensitive))
@@ -98,9 +100,9 @@ impl Term {
             return Err(NoValue::Unknown);
         }
         let order = |one: &Self, other: &Self| match (&one.content, &other.content) {
-            (Content::Text(one), Content::Text(other)) => one.cmp(other),
-            (Content::Number(one), Content::Number(other)) => one.as_whole().cmp(&other.as_whole()),
-            (Content::Bool(one), Content::Bool(other)) => one.cmp(other),
+            (TermContent::Text(one), TermContent::Text(other)) => one.cmp(other),
+            (TermContent::Number(one), TermContent::Number(other)) => one.as_whole().cmp(&other.as_whole()),
+            (TermContent::Bool(one), TermContent::Bool(other)) => one.cmp(other),
             _ => one.is_null().cmp(&other.is_null()),
         };
         items.sort_by(order);
@@ -138,15 +140,15 @@ fn is_widening(from: &TermType, to: &TermType) -> bool {
 
 /// The items of a collection, converted to one type. `own` is the type that they have in common already.
 fn convert_all<'a>(
-    items: impl Iterator<Item = &'a Term>,
+    items: impl Iterator<Item = &'a HclTerm>,
     own: Option<&TermType>,
     target: &TermType,
-) -> Computed<(TermType, Vec<Term>)> {
+) -> Computed<(TermType, Vec<HclTerm>)> {
     let items = items.map(|item| item.convert(target)).collect::<Computed<Vec<_>>>()?;
     if !target.holds(&TermType::Any) || items.is_empty() {
         return Ok((own.filter(|_| *target == TermType::Any).unwrap_or(target).clone(), items));
     }
-    let types: Vec<_> = items.iter().map(Term::of_type).collect();
+    let types: Vec<_> = items.iter().map(HclTerm::of_type).collect();
     let common = unify(&types.iter().collect::<Vec<_>>())?;
     let items = items.iter().map(|item| item.convert(&common)).collect::<Computed<Vec<_>>>()?;
     // A null that was converted to `any` takes the type of its neighbours, by rules that are not modelled.

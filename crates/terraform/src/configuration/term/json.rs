@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use policy_diff_source::{Node, Piece, Shape, Span, Unknown, Value};
 
-use super::{Field, Term, TextBuilder};
+use super::{HclTerm, TermField, TextBuilder};
 use crate::configuration::number::ExactNumber;
 use crate::configuration::types::{Computed, NoValue, TermType};
 use crate::strict_json::decode;
 
-impl Term {
+impl HclTerm {
     pub fn encoded(&self, span: Span) -> Self {
         let mut builder = TextBuilder::default();
         write(&self.node_with(false), &mut builder);
@@ -39,21 +39,22 @@ impl Term {
     }
 }
 
-fn from_node(node: &Node) -> Computed<Term> {
+fn from_node(node: &Node) -> Computed<HclTerm> {
     let span = node.span;
     Ok(match &node.value {
-        Value::Null => Term::null(span),
-        Value::Bool(truth) => Term::bool(*truth, span),
+        Value::Null => HclTerm::null(span),
+        Value::Bool(truth) => HclTerm::bool(*truth, span),
         // JSON has no leading zeros, which the reader of pastes forgives.
         Value::Number(digits) if matches!(digits.trim_start_matches('-').as_bytes(), [b'0', b'0'..=b'9', ..]) => {
             return Err(NoValue::Unknown);
         }
-        Value::Number(digits) => Term::number(ExactNumber::parse(digits).ok_or(NoValue::Unknown)?, span),
-        Value::Text(text) => Term::text(text, span),
-        Value::List(items) => Term::tuple(items.iter().map(from_node).collect::<Computed<Vec<_>>>()?, span),
+        Value::Number(digits) => HclTerm::number(ExactNumber::parse(digits).ok_or(NoValue::Unknown)?, span),
+        Value::Text(text) => HclTerm::text(text, span),
+        Value::List(items) => HclTerm::tuple(items.iter().map(from_node).collect::<Computed<Vec<_>>>()?, span),
         Value::Object(members) => {
-            let fields = members.iter().map(|member| Field::keyed(&from_node(&member.key)?, from_node(&member.node)?));
-            Term::object(fields.collect::<Computed<Vec<_>>>()?, span)
+            let fields =
+                members.iter().map(|member| TermField::keyed(&from_node(&member.key)?, from_node(&member.node)?));
+            HclTerm::object(fields.collect::<Computed<Vec<_>>>()?, span)
         }
         Value::Interpolated(_) | Value::Unknown(_) => return Err(NoValue::Unknown),
     })

@@ -17,27 +17,27 @@ pub use text::TextBuilder;
 const BYTES_PER_VALUE: usize = 64;
 
 #[derive(Clone)]
-pub struct Term {
-    pub content: Content,
+pub struct HclTerm {
+    pub content: TermContent,
     pub span: Span,
     /// It holds a sensitive value in clear, or was worked out from one.
     pub is_sensitive: bool,
     /// What this text is the JSON of.
-    pub encodes: Option<Rc<Term>>,
+    pub encodes: Option<Rc<HclTerm>>,
     is_known: bool,
     size: usize,
     depth: usize,
 }
 
 #[derive(Clone)]
-pub enum Content {
+pub enum TermContent {
     Null(TermType),
     Bool(bool),
     Number(ExactNumber),
     Text(Text),
-    Sequence(SequenceKind, Rc<[Term]>),
+    Sequence(SequenceKind, Rc<[HclTerm]>),
     /// A map if it has the type of its values, or else an object. Sorted by key.
-    Mapping(Option<TermType>, Rc<[Field]>),
+    Mapping(Option<TermType>, Rc<[TermField]>),
     Unknown(Rc<UnknownTerm>),
 }
 
@@ -49,10 +49,10 @@ pub enum SequenceKind {
 }
 
 #[derive(Clone)]
-pub struct Field {
+pub struct TermField {
     pub name: Text,
-    pub key: Term,
-    pub value: Term,
+    pub key: HclTerm,
+    pub value: HclTerm,
 }
 
 #[derive(Clone)]
@@ -63,7 +63,7 @@ pub struct UnknownTerm {
     /// What is known of it as a policy reads it: right but for order, repeats and the types of scalars.
     pub outline: Option<Node>,
     /// The members of a set whose order is unknown. Some may turn out to be one.
-    pub members: Option<Rc<[Term]>>,
+    pub members: Option<Rc<[HclTerm]>>,
     pub referent: Option<Referent>,
 }
 
@@ -77,26 +77,26 @@ pub enum Referent {
     Undeclared(usize),
 }
 
-impl Term {
-    pub fn new(content: Content, span: Span) -> Self {
+impl HclTerm {
+    pub fn new(content: TermContent, span: Span) -> Self {
         let (size, depth) = match &content {
-            Content::Text(text) => (1 + text.len() / BYTES_PER_VALUE, 0),
-            Content::Null(of)
-            | Content::Mapping(Some(of), _)
-            | Content::Sequence(SequenceKind::List(of) | SequenceKind::Set(of), _) => of.extent(),
-            Content::Unknown(unknown) => {
+            TermContent::Text(text) => (1 + text.len() / BYTES_PER_VALUE, 0),
+            TermContent::Null(of)
+            | TermContent::Mapping(Some(of), _)
+            | TermContent::Sequence(SequenceKind::List(of) | SequenceKind::Set(of), _) => of.extent(),
+            TermContent::Unknown(unknown) => {
                 let (size, depth) = unknown.of_type.extent();
                 let outline = unknown.outline.as_ref().map(Size::of);
                 outline.map_or((size, depth), |outline| (size + outline.values, depth.max(outline.depth)))
             }
             _ => (1, 0),
         };
-        let is_known = !matches!(content, Content::Unknown(_));
+        let is_known = !matches!(content, TermContent::Unknown(_));
         let mut term =
             Self { content: content.clone(), span, is_sensitive: false, encodes: None, is_known, size, depth };
         match &content {
-            Content::Sequence(_, items) => items.iter().for_each(|item| term.include(item)),
-            Content::Mapping(_, fields) => fields.iter().for_each(|field| {
+            TermContent::Sequence(_, items) => items.iter().for_each(|item| term.include(item)),
+            TermContent::Mapping(_, fields) => fields.iter().for_each(|field| {
                 term.size += field.key.size - 1;
                 term.is_sensitive |= field.key.is_sensitive;
                 term.include(&field.value);
@@ -114,15 +114,15 @@ impl Term {
     }
 
     pub fn null(span: Span) -> Self {
-        Self::new(Content::Null(TermType::Any), span)
+        Self::new(TermContent::Null(TermType::Any), span)
     }
 
     pub fn bool(truth: bool, span: Span) -> Self {
-        Self::new(Content::Bool(truth), span)
+        Self::new(TermContent::Bool(truth), span)
     }
 
     pub fn number(number: ExactNumber, span: Span) -> Self {
-        Self::new(Content::Number(number), span)
+        Self::new(TermContent::Number(number), span)
     }
 
     pub fn count(count: usize, span: Span) -> Self {
@@ -130,7 +130,7 @@ impl Term {
     }
 
     pub fn sequence(kind: SequenceKind, items: impl IntoIterator<Item = Self>, span: Span) -> Self {
-        Self::new(Content::Sequence(kind, items.into_iter().collect()), span)
+        Self::new(TermContent::Sequence(kind, items.into_iter().collect()), span)
     }
 
     pub fn tuple(items: impl IntoIterator<Item = Self>, span: Span) -> Self {
@@ -142,15 +142,15 @@ impl Term {
     }
 
     /// Of two fields with one name, the later counts.
-    pub fn mapping(of: Option<TermType>, fields: impl IntoIterator<Item = Field>, span: Span) -> Self {
+    pub fn mapping(of: Option<TermType>, fields: impl IntoIterator<Item = TermField>, span: Span) -> Self {
         let mut fields: Vec<_> = fields.into_iter().collect();
         fields.reverse();
         fields.sort_by(|one, other| one.name.cmp(&other.name));
         fields.dedup_by(|one, other| one.name == other.name);
-        Self::new(Content::Mapping(of, fields.into()), span)
+        Self::new(TermContent::Mapping(of, fields.into()), span)
     }
 
-    pub fn object(fields: impl IntoIterator<Item = Field>, span: Span) -> Self {
+    pub fn object(fields: impl IntoIterator<Item = TermField>, span: Span) -> Self {
         Self::mapping(None, fields, span)
     }
 
@@ -169,15 +169,15 @@ impl Term {
     }
 
     pub fn is_null(&self) -> bool {
-        matches!(self.content, Content::Null(_))
+        matches!(self.content, TermContent::Null(_))
     }
 
     pub fn is_set(&self) -> bool {
-        matches!(self.content, Content::Sequence(SequenceKind::Set(_), _))
+        matches!(self.content, TermContent::Sequence(SequenceKind::Set(_), _))
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Content::Text(text) = &self.content { Some(text) } else { None }
+        if let TermContent::Text(text) = &self.content { Some(text) } else { None }
     }
 
     /// Why an operation that wants another kind of value has no result.
@@ -186,11 +186,11 @@ impl Term {
     }
 
     pub fn items(&self) -> Computed<&[Self]> {
-        if let Content::Sequence(_, items) = &self.content { Ok(items) } else { Err(self.mismatch()) }
+        if let TermContent::Sequence(_, items) = &self.content { Ok(items) } else { Err(self.mismatch()) }
     }
 
-    pub fn fields(&self) -> Computed<&[Field]> {
-        if let Content::Mapping(_, fields) = &self.content { Ok(fields) } else { Err(self.mismatch()) }
+    pub fn fields(&self) -> Computed<&[TermField]> {
+        if let TermContent::Mapping(_, fields) = &self.content { Ok(fields) } else { Err(self.mismatch()) }
     }
 
     pub fn field(&self, name: &str) -> Option<&Self> {
@@ -200,18 +200,20 @@ impl Term {
 
     pub fn of_type(&self) -> TermType {
         match &self.content {
-            Content::Null(of) => of.clone(),
-            Content::Bool(_) => TermType::Bool,
-            Content::Number(_) => TermType::Number,
-            Content::Text(_) => TermType::String,
-            Content::Sequence(SequenceKind::Tuple, items) => TermType::Tuple(items.iter().map(Self::of_type).collect()),
-            Content::Sequence(SequenceKind::List(of), _) => TermType::list(of.clone()),
-            Content::Sequence(SequenceKind::Set(of), _) => TermType::Set(of.clone().into()),
-            Content::Mapping(Some(of), _) => TermType::Map(of.clone().into()),
-            Content::Mapping(None, fields) => {
+            TermContent::Null(of) => of.clone(),
+            TermContent::Bool(_) => TermType::Bool,
+            TermContent::Number(_) => TermType::Number,
+            TermContent::Text(_) => TermType::String,
+            TermContent::Sequence(SequenceKind::Tuple, items) => {
+                TermType::Tuple(items.iter().map(Self::of_type).collect())
+            }
+            TermContent::Sequence(SequenceKind::List(of), _) => TermType::list(of.clone()),
+            TermContent::Sequence(SequenceKind::Set(of), _) => TermType::Set(of.clone().into()),
+            TermContent::Mapping(Some(of), _) => TermType::Map(of.clone().into()),
+            TermContent::Mapping(None, fields) => {
                 TermType::Object(fields.iter().map(|field| (field.name.clone(), field.value.of_type())).collect())
             }
-            Content::Unknown(unknown) => unknown.of_type.clone(),
+            TermContent::Unknown(unknown) => unknown.of_type.clone(),
         }
     }
 
@@ -226,13 +228,15 @@ impl Term {
 
     /// Marks each part too, so that the mark stays on whatever is taken out of it.
     pub fn wholly_sensitive(&self) -> Self {
-        let field =
-            |field: &Field| Field { key: field.key.wholly_sensitive(), ..field.with(field.value.wholly_sensitive()) };
+        let field = |field: &TermField| TermField {
+            key: field.key.wholly_sensitive(),
+            ..field.with(field.value.wholly_sensitive())
+        };
         let content = match &self.content {
-            Content::Sequence(kind, items) => {
-                Content::Sequence(kind.clone(), items.iter().map(Self::wholly_sensitive).collect())
+            TermContent::Sequence(kind, items) => {
+                TermContent::Sequence(kind.clone(), items.iter().map(Self::wholly_sensitive).collect())
             }
-            Content::Mapping(of, fields) => Content::Mapping(of.clone(), fields.iter().map(field).collect()),
+            TermContent::Mapping(of, fields) => TermContent::Mapping(of.clone(), fields.iter().map(field).collect()),
             other => other.clone(),
         };
         Self { content, is_sensitive: true, ..self.clone() }
@@ -250,13 +254,13 @@ impl Term {
             return source;
         }
         let value = match &self.content {
-            Content::Null(_) => Value::Null,
-            Content::Bool(truth) => Value::Bool(*truth),
-            Content::Number(number) => Value::Number(number.to_string().into()),
-            Content::Text(text) => Value::Text(text.clone()),
-            Content::Sequence(_, items) => Value::List(items.iter().map(|item| item.node_with(decodes)).collect()),
-            Content::Mapping(_, fields) => {
-                let member = |field: &Field| Member {
+            TermContent::Null(_) => Value::Null,
+            TermContent::Bool(truth) => Value::Bool(*truth),
+            TermContent::Number(number) => Value::Number(number.to_string().into()),
+            TermContent::Text(text) => Value::Text(text.clone()),
+            TermContent::Sequence(_, items) => Value::List(items.iter().map(|item| item.node_with(decodes)).collect()),
+            TermContent::Mapping(_, fields) => {
+                let member = |field: &TermField| Member {
                     key: Node::text(field.name.clone(), field.key.span),
                     node: field.value.node_with(decodes),
                 };
@@ -264,7 +268,7 @@ impl Term {
                 members.sort_by_key(|member| member.key.span);
                 Value::Object(members.into())
             }
-            Content::Unknown(unknown) => {
+            TermContent::Unknown(unknown) => {
                 return unknown.outline.clone().unwrap_or_else(|| unknown.identity.at(self.span));
             }
         };
@@ -272,21 +276,21 @@ impl Term {
     }
 }
 
-impl Field {
-    pub fn new(name: &str, value: Term) -> Self {
+impl TermField {
+    pub fn new(name: &str, value: HclTerm) -> Self {
         Self::at(name, value.span, value)
     }
 
-    pub fn at(name: &str, span: Span, value: Term) -> Self {
+    pub fn at(name: &str, span: Span, value: HclTerm) -> Self {
         let name = Text::from(name);
-        Self { key: Term::new(Content::Text(name.clone()), span), name, value }
+        Self { key: HclTerm::new(TermContent::Text(name.clone()), span), name, value }
     }
 
-    pub fn keyed(key: &Term, value: Term) -> Computed<Self> {
+    pub fn keyed(key: &HclTerm, value: HclTerm) -> Computed<Self> {
         Ok(Self { name: key.to_text()?, key: key.convert(&TermType::String)?, value })
     }
 
-    pub fn with(&self, value: Term) -> Self {
+    pub fn with(&self, value: HclTerm) -> Self {
         Self { name: self.name.clone(), key: self.key.clone(), value }
     }
 }

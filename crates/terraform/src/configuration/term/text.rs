@@ -3,7 +3,7 @@
 
 use policy_diff_source::{Concatenation, Node, Shape, Span, Unknown};
 
-use super::{Content, Term};
+use super::{HclTerm, TermContent};
 use crate::configuration::types::{Computed, NoValue, TermType};
 
 /// Composing leaves it alone, and it does not join the character before it.
@@ -25,10 +25,10 @@ fn takes_marks(character: char) -> bool {
     !character.is_ascii() || character.is_ascii_alphabetic() || "<=>".contains(character)
 }
 
-impl Term {
+impl HclTerm {
     pub fn text(text: &str, span: Span) -> Self {
         if text.is_ascii() || text.chars().all(is_stable) {
-            return Self::new(Content::Text(text.into()), span);
+            return Self::new(TermContent::Text(text.into()), span);
         }
         let mut builder = TextBuilder::default();
         builder.push_str(text);
@@ -74,7 +74,7 @@ impl TextBuilder {
     }
 
     /// As a template does, so null and collections are invalid.
-    pub fn push(&mut self, term: &Term) -> Computed<()> {
+    pub fn push(&mut self, term: &HclTerm) -> Computed<()> {
         self.is_sensitive |= term.is_sensitive;
         match term.as_unknown() {
             None => self.pieces.push_str(&term.to_text()?),
@@ -87,11 +87,11 @@ impl TextBuilder {
         Ok(())
     }
 
-    pub fn finish(self, span: Span) -> Term {
+    pub fn finish(self, span: Span) -> HclTerm {
         let node = self.pieces.finish(span);
         let term = match node.as_str() {
-            Some(text) if !self.has_unknown => Term::new(Content::Text(text.into()), span),
-            _ => Term::partial_text(node),
+            Some(text) if !self.has_unknown => HclTerm::new(TermContent::Text(text.into()), span),
+            _ => HclTerm::partial_text(node),
         };
         term.sensitive_if(self.is_sensitive)
     }

@@ -6,13 +6,13 @@ use std::rc::Rc;
 use policy_diff_source::{Node, Shape, Span, Unknown};
 use rustc_hash::FxHashSet;
 
-use super::{Content, Referent, SequenceKind, Term, UnknownTerm};
+use super::{HclTerm, Referent, SequenceKind, TermContent, UnknownTerm};
 use crate::configuration::types::TermType;
 
-impl Term {
+impl HclTerm {
     pub fn unknown(identity: Unknown, of_type: TermType, span: Span) -> Self {
         let unknown = UnknownTerm { identity, of_type, outline: None, members: None, referent: None };
-        Self::new(Content::Unknown(Rc::new(unknown)), span)
+        Self::new(TermContent::Unknown(Rc::new(unknown)), span)
     }
 
     pub fn reference(identity: Unknown, referent: Referent, span: Span) -> Self {
@@ -38,13 +38,13 @@ impl Term {
     }
 
     pub fn as_unknown(&self) -> Option<&UnknownTerm> {
-        if let Content::Unknown(unknown) = &self.content { Some(unknown) } else { None }
+        if let TermContent::Unknown(unknown) = &self.content { Some(unknown) } else { None }
     }
 
     fn changing(self, change: impl FnOnce(&mut UnknownTerm)) -> Self {
         let Some(mut unknown) = self.as_unknown().cloned() else { return self };
         change(&mut unknown);
-        Self::new(Content::Unknown(Rc::new(unknown)), self.span).sensitive_if(self.is_sensitive)
+        Self::new(TermContent::Unknown(Rc::new(unknown)), self.span).sensitive_if(self.is_sensitive)
     }
 
     pub fn outlined(self, outline: Node) -> Self {
@@ -84,7 +84,7 @@ impl Term {
         self.node().label()
     }
 
-    /// What [`Term::node`] leaves out. Terms with equal nodes and signatures are the same value.
+    /// What [`HclTerm::node`] leaves out. Terms with equal nodes and signatures are the same value.
     pub fn signature(&self) -> Node {
         let mut signature = String::new();
         self.write_signature(&mut signature);
@@ -94,12 +94,12 @@ impl Term {
     fn write_signature(&self, out: &mut String) {
         // Writing to a string cannot fail.
         let _ = match &self.content {
-            Content::Null(of) => write!(out, "null {of}("),
-            Content::Sequence(SequenceKind::List(of), _) => write!(out, "list {of}("),
-            Content::Sequence(SequenceKind::Set(of), _) => write!(out, "set {of}("),
-            Content::Mapping(Some(of), _) => write!(out, "map {of}("),
-            Content::Unknown(unknown) => write!(out, "{:x} {}(", unknown.identity.digest().0, unknown.of_type),
-            Content::Text(_) => write!(out, "text("),
+            TermContent::Null(of) => write!(out, "null {of}("),
+            TermContent::Sequence(SequenceKind::List(of), _) => write!(out, "list {of}("),
+            TermContent::Sequence(SequenceKind::Set(of), _) => write!(out, "set {of}("),
+            TermContent::Mapping(Some(of), _) => write!(out, "map {of}("),
+            TermContent::Unknown(unknown) => write!(out, "{:x} {}(", unknown.identity.digest().0, unknown.of_type),
+            TermContent::Text(_) => write!(out, "text("),
             _ => write!(out, "("),
         };
         self.items().unwrap_or_default().iter().for_each(|item| item.write_signature(out));
