@@ -101,7 +101,7 @@ pub struct Link {
     pub documents: Vec<Document>,
 }
 
-/// Identities are numbered within one changeset.
+/// Identities are numbered within one changeset, and anew within its drift.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum HeldBy {
     /// It takes no part in moves.

@@ -68,7 +68,7 @@ impl<'a> Preparer<'a> {
 fn with_siblings(changeset: &Changeset) -> Vec<(PartId, &PairedPart, Vec<usize>)> {
     let (mut numbers, mut sizes, mut parts) = (FxHashMap::default(), Vec::new(), Vec::new());
     // An identity has one cap of such a role, so nothing pools there.
-    for (id, _, part) in
+    for (id, subject, part) in
         changeset.parts().filter(|(.., part)| !part.has_unknown_use && !part.role.is_open_when_absent())
     {
         let identities = match &part.held_by {
@@ -77,7 +77,7 @@ fn with_siblings(changeset: &Changeset) -> Vec<(PartId, &PairedPart, Vec<usize>)
             HeldBy::AmongOthers(identities) => identities,
         };
         let number = |identity: &usize| {
-            let number = *numbers.entry((*identity, part.role)).or_insert(sizes.len());
+            let number = *numbers.entry((*identity, part.role, subject.drift)).or_insert(sizes.len());
             sizes.resize(sizes.len().max(number + 1), 0);
             sizes[number] += 1;
             number

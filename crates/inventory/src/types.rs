@@ -309,6 +309,25 @@ pub fn decides(type_name: &str, argument: &str, attribute: &str) -> bool {
     NAMING.contains(&name.as_str()) || (is_naming && !matches!(name.as_str(), "displayname" | "keyname"))
 }
 
+/// Whether an account and region can have only one resource of this type under one name, and its ARN follows from that.
+pub fn is_identified_by_name(type_name: &str) -> bool {
+    const TYPES: [&str; 12] = [
+        "iamrole",
+        "iamuser",
+        "iamgroup",
+        "iampolicy",
+        "iammanagedpolicy",
+        "s3bucket",
+        "sqsqueue",
+        "snstopic",
+        "dynamodbtable",
+        "ecrrepository",
+        "cloudwatchloggroup",
+        "ssmparameter",
+    ];
+    without_prefix(type_name).is_some_and(|name| TYPES.contains(&folded(name).as_str()))
+}
+
 /// The argument that holds a resource's name in AWS, in any form's spelling.
 pub const NAMES: &[&str] = &[
     "name",

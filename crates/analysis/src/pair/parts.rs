@@ -196,6 +196,9 @@ impl<'a> Grouper<'a, '_> {
                 None => {}
             }
         }
+        if part.role.is_open_when_absent() && documents.before.is_empty() != documents.after.is_empty() {
+            part.assumptions.push("The policy is a cap, so the side without one allows everything.".to_owned());
+        }
         let is_late = |document: &Document| document.root.is_unknown_by(&Origin::AfterApply);
         let late = pool.placements.after.iter().find(|each| each.attachment.document().is_some_and(is_late));
         for pending in late

@@ -58,6 +58,9 @@ pub fn list<'a>(sides: Sides<'a>, targets: &Targets<'a>, parts: Vec<PlacedPart>,
     for Remark { pair, target, kind } in remarks {
         drafts[places[shown_on(sides, targets, pair, target)]].remarks.push(kind);
     }
+    if sides.events().is_some() {
+        drafts.sort_by_cached_key(|draft| draft.resources().map(|resource| resource.span).min());
+    }
     let mut listed = Listed::default();
     for mut draft in drafts.into_iter().filter(|draft| !draft.pairs.is_empty()) {
         draft.add_unmodelled_changes(sides, targets);
@@ -103,7 +106,10 @@ impl<'a> Draft<'a> {
             self.parts.extend(arguments::changed_identity(sides, pair));
             assumptions.extend(assumptions_of(sides, pair));
         }
-        self.parts.iter_mut().take(1).for_each(|first| first.assumptions = distinct_in_order(take(&mut assumptions)));
+        self.parts
+            .iter_mut()
+            .take(1)
+            .for_each(|first| first.assumptions.extend(distinct_in_order(take(&mut assumptions))));
     }
 
     fn list_in_comparison(mut self, sides: Sides, listed: &mut Listed) {
@@ -192,7 +198,7 @@ impl<'a> Draft<'a> {
         }
         self.parts.extend(gaps.into_iter().filter(|gap| *gap != Gap::Cut).map(gap_part));
         let is_worth_saying =
-            bears_on_access && events.contains_key(id) && (event.is_notable || !assumptions.is_empty());
+            events.contains_key(id) && ((bears_on_access && event.is_notable) || !assumptions.is_empty());
         self.parts.extend((self.parts.is_empty() && is_worth_saying).then(blank_part));
         self.parts.iter_mut().take(1).for_each(|first| first.assumptions.clone_from(&assumptions));
         let prefix = if is_drift { "drift:" } else { "" };

@@ -4,7 +4,9 @@
 mod aws;
 mod cuts;
 mod limits;
+mod moves;
 mod nested;
+mod pairing;
 mod plans;
 mod possible;
 mod respellings;
@@ -47,6 +49,11 @@ fn verdicts(report: &Report) -> Vec<(&str, Verdict)> {
 fn changed_values(report: &Report) -> Vec<&str> {
     let parts = report.subjects.iter().flat_map(|subject| &subject.parts);
     parts.flat_map(|part| &part.changes).map(|change| &*change.value).collect()
+}
+
+fn warnings(report: &Report) -> Vec<&str> {
+    let parts = report.subjects.iter().flat_map(|subject| &subject.parts);
+    parts.flat_map(|part| &part.warnings).map(|warning| &*warning.code).collect()
 }
 
 fn as_json(report: &Report) -> String {

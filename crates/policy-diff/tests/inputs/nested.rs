@@ -1,6 +1,6 @@
 //! Access that stands inside something else: a module's arguments, a stack's body, another tool's file.
 
-use policy_diff::Verdict::{self, Equivalent, Mixed, Unknown, Widened};
+use policy_diff::Verdict::{self, Equivalent, Unknown, Widened};
 use serde_json::{Value, json};
 
 use crate::plans::{change, plan_json};
@@ -13,7 +13,7 @@ fn update(address: &str, before: Value, after: Value) -> Verdict {
 }
 
 #[test]
-fn a_module_is_unknown_where_its_arguments_are_about_access() {
+fn a_module_is_unknown_when_any_argument_but_a_label_changes() {
     let text = r#"
         module "ci" {
           source                        = "./modules/iam-role"
@@ -33,7 +33,7 @@ fn a_module_is_unknown_where_its_arguments_are_about_access() {
         (Widened, "role_permissions_boundary_arn =", "#"),
         (Unknown, "edgelambda", "ec2"),
         (Unknown, "s3:GetObject", "s3:*"),
-        (Equivalent, "128", "256"),
+        (Unknown, "128", "256"),
         (Equivalent, "team = \"a\"", "team = \"b\""),
     ];
     for (verdict, old, new) in edits {
@@ -51,7 +51,7 @@ fn a_stack_in_a_plan_holds_its_template() {
         json!({"Resources": {"P": {"Type": "AWS::IAM::Policy", "Properties": properties}}}).to_string()
     };
     assert_eq!(stack(as_json("a", "s3:GetObject"), as_json("a", "s3:*")), Widened);
-    assert_eq!(stack(as_json("a", "s3:*"), as_json("b", "s3:*")), Mixed);
+    assert_eq!(stack(as_json("a", "s3:*"), as_json("b", "s3:*")), Widened);
     let as_yaml =
         |arn| format!("Resources:\n  R:\n    Type: AWS::IAM::Role\n    Properties: {{ManagedPolicyArns: [{arn}]}}");
     assert_eq!(stack(as_yaml("a"), as_yaml("b")), Unknown);

@@ -117,7 +117,7 @@ fn a_new_policy_is_followed_to_its_new_attachment() {
     let configured = json!([{"address": "aws_iam_role_policy_attachment.a",
         "expressions": {"policy_arn": {"references": ["aws_iam_policy.p.arn", "aws_iam_policy.p"]}}}]);
     let report = plan(&plan_json(&[policy, attachment], configured).to_string());
-    assert_eq!(verdicts(&report), [("aws_iam_policy.p", Widened), ("aws_iam_role_policy_attachment.a", Widened)]);
+    assert_eq!(verdicts(&report), [("aws_iam_policy.p", Equivalent), ("aws_iam_role_policy_attachment.a", Widened)]);
 }
 
 #[test]
@@ -287,4 +287,46 @@ fn a_sid_that_goes_from_a_hidden_statement_of_a_key_policy_is_no_change() {
     }
 "#;
     assert_eq!(plan(text).verdict, Equivalent);
+}
+
+#[test]
+fn an_arrow_alone_does_not_make_a_log() {
+    let foreign = [
+        "Updating role\n  name: \"a\" => \"b\"\n  attach AdministratorAccess",
+        "{\"Effect\"=>\"Allow\",\n \"Action\"=>\"*\"}",
+        "\"a\" => \"b\"",
+    ];
+    for text in foreign {
+        assert!(try_compare(text, None).is_err(), "{text}");
+    }
+    assert_eq!(plan("No changes.\n+ aws:iam/policy:Policy: (create)").verdict, Unknown);
+}
+
+#[test]
+fn a_later_format_is_refused_and_a_later_minor_version_is_read() {
+    let with =
+        |version: &str| try_compare(&json!({"format_version": version, "resource_changes": []}).to_string(), None);
+    assert!(with("1.9").is_ok() && with("2.0").unwrap_err().message.contains("JSON format"));
+}
+
+#[test]
+fn a_late_block_is_a_default_only_if_nothing_could_feed_it() {
+    let role = json!({"name": "app", "assume_role_policy": allow("sts:AssumeRole")});
+    let replaced = change("aws_iam_role.r", &["delete", "create"], role.clone(), role, json!({"inline_policy": true}));
+    let other = change("terraform_data.d", &["create"], json!(null), json!({}), json!({"output": true}));
+    let verdict = |references: Value| {
+        let configured = json!([{"address": "aws_iam_role.r", "expressions": {"name": {}}},
+            {"address": "terraform_data.d", "expressions": {"input": {"references": references}}}]);
+        plan(&plan_json(&[replaced.clone(), other.clone()], configured).to_string()).verdict
+    };
+    assert_eq!([verdict(json!([])), verdict(json!(["aws_iam_role.r.arn", "aws_iam_role.r"]))], [Unknown, Equivalent]);
+}
+
+#[test]
+fn a_grant_without_a_document_is_unknown_and_names_its_attribute() {
+    let permission = |principal: &str| json!({"id": principal, "function_name": "f", "principal": principal});
+    let opened =
+        change("aws_lambda_permission.p", &["update"], permission("s3.amazonaws.com"), permission("*"), json!({}));
+    let report = plan(&plan_json(&[opened], json!([])).to_string());
+    assert_eq!((report.verdict, changed_values(&report)), (Unknown, vec!["s3.amazonaws.com", "*"]));
 }

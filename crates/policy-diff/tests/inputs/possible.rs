@@ -51,7 +51,7 @@ fn a_key_is_never_without_a_policy() {
 #[test]
 fn a_module_from_another_source_is_unknown() {
     let source = role() + "module \"m\" {\nsource = \"./reader\"\nmemory = 128\n}\n";
-    assert_eq!((edit(&source, "./reader", "./admin"), edit(&source, "128", "256")), (Unknown, Equivalent));
+    assert_eq!((edit(&source, "./reader", "./admin"), edit(&source, "= 128", "= 64 * 2")), (Unknown, Equivalent));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use policy_diff::Verdict::{Equivalent, Mixed, Narrowed, Unknown, Widened};
+use policy_diff::Verdict::{Equivalent, Mixed, Unknown, Widened};
 use serde_json::json;
 
 use crate::{allow, as_json, changed_values, edit, pair, try_compare, verdicts};
@@ -125,7 +125,8 @@ fn part_of_a_document_is_never_taken_for_the_whole() {
 fn a_policy_that_becomes_an_unknown_is_not_removed() {
     let text = format!("resource \"aws_iam_user\" \"u\" {{}}\nmodule \"m\" {{\n  extra = {}\n}}", json!(allow("s3:*")));
     assert_eq!(edit(&text, &json!(allow("s3:*")).to_string(), "var.document"), Unknown);
-    assert_eq!(edit(&text, "s3:*", "s3:GetObject"), Narrowed);
+    // The module may turn the policy into a Deny, or into a boundary.
+    assert_eq!(edit(&text, "s3:*", "s3:GetObject"), Unknown);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn edits_to_a_template() {
         (Unknown, "Default: reports", "Default: payroll"),
         (Unknown, "Default: test", "Default: live"),
         (Unknown, "Stage, live", "Stage, test"),
-        (Unknown, "111122223333:a", "111122223333:b"),
+        (Mixed, "111122223333:a", "111122223333:b"),
         (Unknown, "kms:Decrypt", "kms:*"),
         (Unknown, "    Type: AWS::IAM::Policy", "    Condition: IsLive\n    Type: AWS::IAM::Policy"),
     ];
@@ -129,4 +129,43 @@ fn yaml_is_not_misread_for_its_spaces_or_its_last_line() {
     assert!(error.message.contains("no-break space") && error.line == 3, "{error}");
     let like_a_prompt = "Effect: Allow\nAction: s3:GetObject\nResource:\n- arn:aws:s3:::a\n- arn:aws:s3:::b/old$";
     assert_eq!(edit(like_a_prompt, "old", "new"), Mixed);
+}
+
+#[test]
+fn a_reference_rests_on_all_that_decides_it() {
+    let text = |resource: &str, reference: &str| {
+        let statement = format!("{{Effect: Allow, Action: 's3:*', Resource: {reference}}}");
+        let policy =
+            format!("{{Type: AWS::IAM::ManagedPolicy, Properties: {{PolicyDocument: {{Statement: [{statement}]}}}}}}");
+        format!(
+            "Parameters:\n  S: {{Type: String, Description: OLD}}\nMappings:\n  M: {{a: {{k: x}}, b: {{k: y, other: OLD}}}}\nResources:\n  P: {policy}\n  R: {resource}\n"
+        )
+    };
+    let cases = [
+        (Unknown, "{Type: AWS::S3::Bucket, Properties: {BucketName: OLD}}", "!GetAtt R.Arn"),
+        (Equivalent, "{Type: AWS::Lambda::Function, Properties: {Handler: OLD}}", "!GetAtt R.Arn"),
+        (Unknown, "{Type: AWS::SSM::Parameter, Properties: {Value: OLD}}", "!GetAtt R.Value"),
+        (Unknown, "{Type: 'Custom::Lookup', Properties: {Query: OLD}}", "!Ref R"),
+        (Unknown, "{Type: AWS::S3::Bucket, Properties: {BucketName: !FindInMap [M, !Ref S, other]}}", "!GetAtt R.Arn"),
+        (Equivalent, "{Type: AWS::S3::Bucket}", "!FindInMap [M, !Ref S, k]"),
+    ];
+    for (verdict, resource, reference) in cases {
+        assert_eq!(edit(&text(resource, reference), "OLD", "NEW"), verdict, "{resource}");
+    }
+    // Nothing keeps two APIs from having one name.
+    let api = "{Type: AWS::ApiGateway::RestApi, Properties: {Name: api}}";
+    assert_eq!(edit(&format!("{}  Q: {api}\n", text(api, "!Ref R")), "!Ref R", "!Ref Q"), Unknown);
+}
+
+#[test]
+fn a_macro_is_given_the_whole_template() {
+    let text =
+        "Transform: Expand\nDescription: a\nResources:\n  Q: {Type: AWS::SQS::Queue, Properties: {DelaySeconds: 1}}\n";
+    assert_eq!([edit(text, "Seconds: 1", "Seconds: 2"), edit(text, "n: a", "n: b")], [Unknown, Equivalent]);
+}
+
+#[test]
+fn a_bare_no_is_false() {
+    let text = "Effect: Deny\nAction: '*'\nResource: '*'\nCondition: {Bool: {'aws:SecureTransport': 'false'}}";
+    assert_eq!([edit(text, "'false'", "no"), edit(text, "'false'", "on")], [Equivalent, Mixed]);
 }
