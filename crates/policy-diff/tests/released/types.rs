@@ -59,7 +59,8 @@ fields! {
     TextLine { number: usize, spans: Vec<Span> }
 }
 
-const _: (fn(String) -> Row, fn(Box<RowPair>) -> Row) = (Row::Same, Row::Differs);
+const _: fn(String) -> Row = Row::Same;
+const _: fn(Box<RowPair>) -> Row = Row::Differs;
 
 #[test]
 fn each_code_keeps_its_word() {
