@@ -50,8 +50,18 @@ struct ResourcePair<'a> {
     sides: PerSide<Option<&'a Resource>>,
     /// Never `Different`.
     sameness: Sameness,
-    /// They pair only because each side has nothing else.
-    is_forced: bool,
+    bond: Bond,
+}
+
+/// Why two resources pair.
+#[derive(Clone, Copy, PartialEq)]
+enum Bond {
+    /// They have one address, once moves are followed. So has a resource that is on one side only.
+    Address,
+    /// They have one name in AWS and two addresses, so the tool destroys one and creates the other.
+    Name,
+    /// Each side has nothing else.
+    OnlyOnes,
 }
 
 /// An index into the pairs or, past their end, something outside the input that attachments name.
@@ -206,7 +216,7 @@ impl<'a> ResourcePair<'a> {
 
     /// The user picked one document for each side, so those are compared whatever each input calls them.
     fn are_single_documents(&self) -> bool {
-        self.is_forced && self.sides.iter().flatten().all(|resource| resource.is_one_document())
+        self.bond == Bond::OnlyOnes && self.sides.iter().flatten().all(|resource| resource.is_one_document())
     }
 
     /// Of two single documents, the section that says more.

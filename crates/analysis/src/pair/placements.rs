@@ -8,7 +8,7 @@ use policy_diff_source::Origin;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::targets::{Naming, Targets};
-use super::{Item, Placement, Remark, RemarkKind, Sides, TargetId, mirrors};
+use super::{Bond, Item, Placement, Remark, RemarkKind, Sides, TargetId, mirrors};
 
 /// What AWS would call an attachment.
 pub type AwsName<'a> = (TargetId, &'a Section, Item<'a>);
@@ -179,6 +179,7 @@ impl<'a> Placer<'a, '_> {
                 None => is_left_behind(this.sides, old),
                 Some(new) => {
                     this.sides.are_both(Provenance::Source)
+                        && pair.bond == Bond::Address
                         && old.managed_sections.contains(section)
                         && !new.managed_sections.contains(section)
                 }

@@ -7,7 +7,7 @@ use policy_diff_inventory::{AttachedTo, Custody, Inventory, Listing, Move, Resou
 use policy_diff_report::{PerSide, Side};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ResourcePair, Sides};
+use super::{Bond, ResourcePair, Sides};
 
 /// How many namesakes are tried, and how many `moved` blocks are followed in a row.
 const MOST_TRIED: usize = 64;
@@ -16,7 +16,7 @@ struct Matcher<'a> {
     sides: Sides<'a>,
     resources: PerSide<&'a [Resource]>,
     /// For each resource, the index of its twin on the other side.
-    twins: PerSide<Vec<Option<usize>>>,
+    twins: PerSide<Vec<Option<(usize, Bond)>>>,
 }
 
 /// Those of the before side first, in order.
@@ -35,20 +35,23 @@ pub fn pair<'a>(sides: Sides<'a>) -> Vec<ResourcePair<'a>> {
     let name = |_, resource: &'a Resource| {
         Some((&resource.kind, resource.name.as_ref().filter(|_| resource.custody != Custody::LookedUp)?))
     };
-    matcher.join_by(address, |old, new| old.name == new.name && sameness(sides, old, new) == Sameness::Same);
-    matcher.join_by(name, |old, new| sameness(sides, old, new) == Sameness::Same);
-    matcher.join_by(address, |old, new| sameness(sides, old, new) != Sameness::Different);
-    let forced = matcher.join_only_ones();
+    matcher.join_by(Bond::Address, address, |old, new| {
+        old.name == new.name && sameness(sides, old, new) == Sameness::Same
+    });
+    matcher.join_by(Bond::Name, name, |old, new| sameness(sides, old, new) == Sameness::Same);
+    matcher.join_by(Bond::Address, address, |old, new| sameness(sides, old, new) != Sameness::Different);
+    matcher.join_only_ones();
 
-    let both = |old: usize, new: usize| {
-        let (is_forced, sides) = (forced == Some(old), PerSide::new(&resources.before[old], &resources.after[new]));
-        let sameness = if is_forced { Sameness::Same } else { sameness(matcher.sides, sides.before, sides.after) };
-        ResourcePair { sides: sides.map(Some), sameness, is_forced }
+    let both = |old: usize, (new, bond): (usize, Bond)| {
+        let sides = PerSide::new(&resources.before[old], &resources.after[new]);
+        let sameness =
+            if bond == Bond::OnlyOnes { Sameness::Same } else { sameness(matcher.sides, sides.before, sides.after) };
+        ResourcePair { sides: sides.map(Some), sameness, bond }
     };
     let alone = |side: Side, index: usize| ResourcePair {
         sides: PerSide::from_fn(|each| (each == side).then(|| &resources[side][index])),
         sameness: Sameness::Same,
-        is_forced: false,
+        bond: Bond::Address,
     };
     let olds = matcher
         .twins
@@ -76,12 +79,13 @@ impl<'a> Matcher<'a> {
         (0..self.resources[side].len()).filter(move |&index| self.twins[side][index].is_none())
     }
 
-    fn join(&mut self, old: usize, new: usize) {
-        (self.twins.before[old], self.twins.after[new]) = (Some(new), Some(old));
+    fn join(&mut self, old: usize, new: usize, bond: Bond) {
+        (self.twins.before[old], self.twins.after[new]) = (Some((new, bond)), Some((old, bond)));
     }
 
     fn join_by<K: Eq + Hash>(
         &mut self,
+        bond: Bond,
         key: impl Fn(Side, &'a Resource) -> Option<K>,
         agree: impl Fn(&Resource, &Resource) -> bool,
     ) {
@@ -97,24 +101,23 @@ impl<'a> Matcher<'a> {
             if let Some(at) =
                 (0..candidates.len()).rev().take(MOST_TRIED).find(|&at| agree(&before[old], &after[candidates[at]]))
             {
-                self.join(old, candidates.remove(at));
+                self.join(old, candidates.remove(at), bond);
             }
         }
     }
 
-    /// Where the user picked one thing for each side, they mean those to be compared. Returns the one before.
-    fn join_only_ones(&mut self) -> Option<usize> {
-        let (old, new) = only_one(self.resources.before).zip(only_one(self.resources.after))?;
+    /// Where the user picked one thing for each side, they mean those to be compared.
+    fn join_only_ones(&mut self) {
+        let Some((old, new)) = only_one(self.resources.before).zip(only_one(self.resources.after)) else { return };
         let both = PerSide::new(&self.resources.before[old], &self.resources.after[new]);
         let are_samples =
             !self.sides.are_alike() || self.sides.inventories.iter().any(|side| side.listing == Listing::Sample);
         let are_documents = both.iter().all(|resource| resource.is_one_document() && !resource.kind.is_identity())
             && sameness(self.sides, both.before, both.after) == Sameness::Same;
         let are_free = self.twins.before[old].is_none() && self.twins.after[new].is_none();
-        (are_free && self.sides.events().is_none() && (are_samples || are_documents)).then(|| {
-            self.join(old, new);
-            old
-        })
+        if are_free && self.sides.events().is_none() && (are_samples || are_documents) {
+            self.join(old, new, Bond::OnlyOnes);
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::parts::{PlacedPart, shown_on};
 use super::placements::{destroy_may_undo, is_left_behind, stays_in_aws};
 use super::targets::Targets;
-use super::{Occasion, Remark, RemarkKind, ResourcePair, Sides, arguments, distinct, gap_part};
+use super::{Bond, Occasion, Remark, RemarkKind, ResourcePair, Sides, arguments, distinct, gap_part};
 use crate::changeset::{Content, PairedPart, PairedSubject};
 
 #[derive(Default)]
@@ -64,6 +64,7 @@ pub fn list<'a>(sides: Sides<'a>, targets: &Targets<'a>, parts: Vec<PlacedPart>,
     let mut listed = Listed::default();
     for mut draft in drafts.into_iter().filter(|draft| !draft.pairs.is_empty()) {
         draft.add_unmodelled_changes(sides, targets);
+        draft.warn_of_recreation(sides);
         match sides.events() {
             Some(events) => draft.list_in_plan(sides, events, &mut listed),
             None => draft.list_in_comparison(sides, &mut listed),
@@ -76,6 +77,18 @@ pub fn list<'a>(sides: Sides<'a>, targets: &Targets<'a>, parts: Vec<PlacedPart>,
 impl<'a> Draft<'a> {
     fn resources(&self) -> impl Iterator<Item = &'a Resource> {
         self.pairs.iter().flat_map(|pair| pair.sides.into_iter().flatten())
+    }
+
+    fn recreated(&self) -> Option<PerSide<&'a Resource>> {
+        self.pairs.iter().filter(|pair| pair.bond == Bond::Name).find_map(|pair| pair.both())
+    }
+
+    fn warn_of_recreation(&mut self, sides: Sides) {
+        let recreated =
+            self.recreated().filter(|both| both.after.bears_on_access() && !is_left_behind(sides, both.before));
+        let warning =
+            recreated.filter(|_| sides.will_be_applied()).map(|both| destroy_may_undo(both.before, both.after));
+        self.remarks.extend(warning.map(RemarkKind::Warning));
     }
 
     fn add_unmodelled_changes(&mut self, sides: Sides, targets: &Targets) {
@@ -202,8 +215,7 @@ impl<'a> Draft<'a> {
         self.parts.extend((self.parts.is_empty() && is_worth_saying).then(blank_part));
         self.parts.iter_mut().take(1).for_each(|first| first.assumptions.clone_from(&assumptions));
         let prefix = if is_drift { "drift:" } else { "" };
-        let replaced =
-            self.pairs.iter().filter_map(|pair| pair.both()).find(|both| both.before.address != both.after.address);
+        let replaced = self.recreated();
         if let Some(both) = replaced.filter(|_| bears_on_access) {
             let detail = format!("{} takes its place, under the same name", both.after.address);
             let part = PairedPart {
@@ -218,10 +230,6 @@ impl<'a> Draft<'a> {
                 account: None,
                 parts: vec![part],
             });
-            self.remarks.extend(
-                (!is_drift && !is_left_behind(sides, both.before))
-                    .then(|| RemarkKind::Warning(destroy_may_undo(both.before, both.after))),
-            );
         }
         match self.into_subject(sides, format!("{prefix}{id}"), event.words.clone()) {
             Some(subject) => listed.subjects.push(subject),
@@ -275,7 +283,7 @@ fn assumptions_of(sides: Sides, pair: &ResourcePair) -> Vec<String> {
         && before.kind.is_identity()
         && sides.are_alike()
         && before.name != after.name
-        && (pair.is_forced || after.name.is_none())
+        && (pair.bond == Bond::OnlyOnes || after.name.is_none())
     {
         assumptions.push(format!(
             "The {}'s name differs between the sides. Only its policies are compared.",

@@ -88,7 +88,9 @@ impl<'a> Targets<'a> {
         let scope = self.scope_of(naming);
         if let Some(Origin::Attribute { address, name: attribute }) = name.as_unknown().map(|unknown| unknown.origin())
             && let Some(&index) = self.by_address[side].get(&**address).filter(|_| is_named(attribute, IDENTIFIERS))
-            && self.resource(index, side).is_some_and(|resource| is_called(resource, noun))
+            && self
+                .resource(index, side)
+                .is_some_and(|resource| is_called(resource, noun) && !has_alias_for(resource, attribute))
         {
             return index;
         }
@@ -159,6 +161,12 @@ impl<'a> Targets<'a> {
         });
         self.pairs.len() + index
     }
+}
+
+/// Then only that alias names it: one address may stand for the instances of an unknown set.
+fn has_alias_for(resource: &Resource, attribute: &str) -> bool {
+    let mut origins = resource.aliases.iter().filter_map(|alias| Some(alias.as_unknown()?.origin()));
+    origins.any(|origin| matches!(origin, Origin::Attribute { name, .. } if **name == *attribute))
 }
 
 fn is_arn(name: &Node) -> bool {

@@ -211,8 +211,9 @@ impl<'a> Reading<'a> {
             return;
         }
         // No block at all reads as an empty list.
-        let is_set =
-            |member: &&Member| !member.node.is_null() && !(member.name() == "inline_policy" && member.node.is_unset());
+        let is_set = |member: &&Member| {
+            if member.name() == "inline_policy" { !member.node.is_unset() } else { !member.node.is_null() }
+        };
         let set = attributes.members().iter().filter(is_set);
         self.resource.managed_sections =
             set.filter_map(|member| types::section_managed_by(type_name, member.name())).collect();
