@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::budget::StepBudget;
 use crate::fields::{ACTION, FieldId, NO_RESOURCE, RESOURCE, Scale, Symbols};
 use crate::pattern::{Pattern, Token};
-use crate::sets::{FieldValue, SetKind, Syntax, ValueSet};
+use crate::sets::{FieldValue, SetKind, ValueSet, WordSyntax};
 
 pub type SetId = usize;
 
@@ -134,7 +134,7 @@ impl Atoms {
     }
 
     pub fn present(&mut self, field: FieldId) -> Literal {
-        let set = self.set(SetKind::Words(Syntax::Glob), TextSet::from_iter([]));
+        let set = self.set(SetKind::Words(WordSyntax::Glob), TextSet::from_iter([]));
         self.literal(Atom { field, count: Count::Some, set, outside: true })
     }
 
@@ -218,13 +218,13 @@ pub fn kind_of(test: &Test, values: &[Text]) -> SetKind {
     match test.operator.family {
         // Without wildcards `StringEquals` and `StringLike` are one test, which lets it cancel. An unknown may hold some.
         OperatorFamily::StringEquals if values.iter().any(|text| text.contains(['*', '?']) || has_symbol(text)) => {
-            SetKind::Words(Syntax::Exact)
+            SetKind::Words(WordSyntax::Exact)
         }
-        OperatorFamily::StringIgnoreCase | OperatorFamily::Bool => SetKind::Words(Syntax::Folded),
-        OperatorFamily::Arn => SetKind::Words(Syntax::Arn),
+        OperatorFamily::StringIgnoreCase | OperatorFamily::Bool => SetKind::Words(WordSyntax::Folded),
+        OperatorFamily::Arn => SetKind::Words(WordSyntax::Arn),
         OperatorFamily::Numeric(order) => SetKind::Ranges(Scale::Number, order),
         OperatorFamily::Date(order) => SetKind::Ranges(Scale::Instant, order),
         OperatorFamily::Address => SetKind::Ranges(Scale::Address, Equal),
-        _ => SetKind::Words(Syntax::Glob),
+        _ => SetKind::Words(WordSyntax::Glob),
     }
 }

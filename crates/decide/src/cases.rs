@@ -11,7 +11,7 @@ use crate::demands::{Demands, Rulings};
 use crate::fields::ACTION;
 use crate::formula::{Formula, Ruling};
 use crate::search::Conjunction;
-use crate::sets::{Known, SetKind, Syntax, ValueSet, Words};
+use crate::sets::{Known, SetKind, ValueSet, WordSyntax, Words};
 use crate::space::{Space, Truth};
 
 /// Each goal first gets this many steps, so that a hard one cannot starve an easy one behind it.
@@ -146,7 +146,8 @@ impl Space {
             let mut goal = [&rule.literals[..], region].concat();
             for action in rule.actions.into_iter().take_while(|_| !budget.is_spent()) {
                 if let Some(action) = action {
-                    goal[0] = self.atoms.any_of(ACTION, SetKind::Words(Syntax::Action), TextSet::from_iter([action]));
+                    goal[0] =
+                        self.atoms.any_of(ACTION, SetKind::Words(WordSyntax::Action), TextSet::from_iter([action]));
                 }
                 match budget.capped(FIRST_ROUND_STEPS, || (self.seek_with(&goal, case, required), budget.is_spent())) {
                     (Answer::Found(request), _) => return Answer::Found(request),

@@ -19,7 +19,7 @@ pub const NO_RESOURCE: &str = "*";
 
 /// A part of a request, and what the two policies say about its type.
 #[derive(Debug, Default)]
-pub struct Field {
+pub struct RequestField {
     pub name: Text,
     /// Some test has a set prefix, so it may hold several values.
     pub is_multi: bool,
@@ -51,7 +51,7 @@ pub struct Variable {
 pub struct Symbols {
     /// Whether an unknown may be anything. Otherwise its symbol is ordinary text.
     pub is_free: bool,
-    pub fields: Vec<Field>,
+    pub fields: Vec<RequestField>,
     field_ids: FxHashMap<Text, FieldId>,
     /// `None` for an unknown.
     meanings: Vec<Option<Variable>>,
@@ -60,7 +60,7 @@ pub struct Symbols {
 
 impl Symbols {
     pub fn new(is_free: bool) -> Self {
-        let fields = (0..FIRST_KEY).map(|_| Field::default()).collect();
+        let fields = (0..FIRST_KEY).map(|_| RequestField::default()).collect();
         Self {
             is_free,
             fields,
@@ -73,7 +73,7 @@ impl Symbols {
     /// `key` is in lower case; `name` is how an example spells it.
     pub fn key(&mut self, key: &Text, name: &Text) -> FieldId {
         *self.field_ids.entry(key.clone()).or_insert_with(|| {
-            self.fields.push(Field { name: name.clone(), ..Field::default() });
+            self.fields.push(RequestField { name: name.clone(), ..RequestField::default() });
             self.fields.len() - 1
         })
     }

@@ -15,7 +15,7 @@ use crate::demands::Demands;
 use crate::fields::{ACTION, FIRST_KEY, FieldId, PRINCIPAL, RESOURCE};
 use crate::formula::Ruling;
 use crate::search::{Assignment, Backtracker, Conjunction};
-use crate::sets::{SetKind, Syntax};
+use crate::sets::{SetKind, WordSyntax};
 
 /// Merging pays only when many rules may differ in one list alone.
 const MERGE_FROM_RULES: usize = 24;
@@ -176,8 +176,8 @@ impl Space {
                 );
             }
             Target::Condition(test) => return self.condition(test, &clause.set),
-            Target::Action => (ACTION, SetKind::Words(Syntax::Action)),
-            Target::Resource => (RESOURCE, SetKind::Words(Syntax::Arn)),
+            Target::Action => (ACTION, SetKind::Words(WordSyntax::Action)),
+            Target::Resource => (RESOURCE, SetKind::Words(WordSyntax::Arn)),
             Target::Principal => (PRINCIPAL, SetKind::Callers { every_level: clause.negated }),
         };
         let matches = match clause.contains("*") {

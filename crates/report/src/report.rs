@@ -1,6 +1,6 @@
 //! The report's outline: subjects, their parts, and the changes in each.
 
-use crate::{ActionDelta, Example, Finding, Proof, Reason, StatementView, TextRow, Verdict, Warning};
+use crate::{AccessEffect, ActionDelta, Example, Finding, Proof, Reason, StatementView, TextRow, Verdict, Warning};
 
 /// The value of [`Report::schema`].
 pub const SCHEMA: u32 = 1;
@@ -119,14 +119,6 @@ codes! {
     pub enum Op {
         Added,
         Removed,
-    }
-
-    /// What one change does to access. A removed Deny gives.
-    pub enum AccessEffect {
-        Gives,
-        Takes,
-        /// The input does not show it.
-        Unknown,
     }
 
     pub enum Cause {

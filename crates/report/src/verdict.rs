@@ -14,6 +14,14 @@ codes! {
         Unknown,
     }
 
+    /// What one change does to access. A removed Deny gives.
+    pub enum AccessEffect {
+        Gives,
+        Takes,
+        /// The input does not show it.
+        Unknown,
+    }
+
     /// What is known of one direction.
     pub enum Proof {
         RuledOut,

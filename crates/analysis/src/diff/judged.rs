@@ -238,8 +238,8 @@ pub fn values_of(clause: &Clause) -> impl Iterator<Item = (&'static str, &Text)>
 fn moved_note(side: Side, statement: Option<&Statement>) -> String {
     let other = statement.map_or("another statement".into(), Statement::title);
     // A number means another statement on each side, so the note says which side it counts on.
-    let [old, new] =
-        if statement.is_some_and(|other| other.sid.is_none()) { ["the old ", "the new "] } else { [""; 2] };
+    let (old, new) =
+        if statement.is_some_and(|other| other.sid.is_none()) { ("the old ", "the new ") } else { ("", "") };
     if side == Side::After { format!("moved from {old}{other}") } else { format!("moved to {new}{other}") }
 }
 

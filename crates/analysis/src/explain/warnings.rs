@@ -26,15 +26,15 @@ impl<'p> Inquiry<'_, 'p> {
             None => touch.statement.clause(&Target::Action).map_or(&[][..], |clause| &clause.entries),
         });
         let mut new: Vec<_> = new.filter(|entry| entry.unknown_cause().is_none() && &*entry.normal != "*").collect();
-        let mut novel: FxHashSet<_> = new.iter().map(|entry| &entry.normal).collect();
+        let mut unlisted: FxHashSet<_> = new.iter().map(|entry| &entry.normal).collect();
         for old in region::clauses(self.before, &Target::Action) {
-            if novel.len() * 8 < old.set.len() {
-                novel.retain(|action| !old.contains(action));
+            if unlisted.len() * 8 < old.set.len() {
+                unlisted.retain(|action| !old.contains(action));
             } else {
-                old.set.iter().for_each(|action| _ = novel.remove(action));
+                old.set.iter().for_each(|action| _ = unlisted.remove(action));
             }
         }
-        new.retain(|entry| novel.remove(&entry.normal));
+        new.retain(|entry| unlisted.remove(&entry.normal));
         new
     }
 

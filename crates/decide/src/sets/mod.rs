@@ -9,7 +9,7 @@ use policy_diff_core::unknown::has_symbol;
 use policy_diff_core::{Order, TextSet};
 use policy_diff_source::Text;
 pub use ranges::Ranges;
-pub use words::{Syntax, Words};
+pub use words::{WordSyntax, Words};
 
 use crate::budget::StepBudget;
 use crate::fields::{FieldId, Scale, Symbols};
@@ -18,7 +18,7 @@ use crate::pattern::{Pattern, Token};
 /// How a list's normal spellings are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SetKind {
-    Words(Syntax),
+    Words(WordSyntax),
     Ranges(Scale, Order),
     Callers {
         /// For `NotPrincipal`: a caller is in the set only when its account, role and session all are.
@@ -101,7 +101,7 @@ impl ValueSet {
         }
     }
 
-    pub fn syntax(&self) -> Syntax {
-        if let SetKind::Words(syntax) = self.kind { syntax } else { Syntax::Exact }
+    pub fn syntax(&self) -> WordSyntax {
+        if let SetKind::Words(syntax) = self.kind { syntax } else { WordSyntax::Exact }
     }
 }

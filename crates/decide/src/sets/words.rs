@@ -10,7 +10,7 @@ use crate::fields::Symbols;
 use crate::pattern::{ANY, Pattern, Token};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Syntax {
+pub enum WordSyntax {
     Exact,
     Folded,
     Glob,
@@ -35,7 +35,7 @@ pub struct Glob {
     parent: Option<usize>,
 }
 
-impl Syntax {
+impl WordSyntax {
     fn has_wildcards(self) -> bool {
         !matches!(self, Self::Exact | Self::Folded)
     }
@@ -81,12 +81,12 @@ impl Syntax {
 
 impl Words {
     /// Values with a variable or an unknown go to `templates`.
-    pub fn new(syntax: Syntax, source: &[Text], symbols: &mut Symbols, templates: &mut Vec<Pattern>) -> Self {
+    pub fn new(syntax: WordSyntax, source: &[Text], symbols: &mut Symbols, templates: &mut Vec<Pattern>) -> Self {
         let (mut literals, mut patterns) = (Vec::with_capacity(source.len()), Vec::new());
         let mut has_escapes = false;
         for text in source {
             let is_special = |byte| matches!(byte, b'*' | b'?' | b'$' | 0x80..);
-            if syntax != Syntax::Folded && !text.bytes().any(is_special) {
+            if syntax != WordSyntax::Folded && !text.bytes().any(is_special) {
                 literals.push(text.clone());
                 continue;
             }

@@ -127,7 +127,7 @@ impl Cases<'_> {
             let Known::Words(words) = &set.known else { return None };
             let always_reads_it = words.literals.is_empty()
                 && words.globs.is_empty()
-                && set.syntax() != crate::sets::Syntax::Folded
+                && set.syntax() != crate::sets::WordSyntax::Folded
                 && set
                     .templates
                     .iter()
@@ -143,7 +143,9 @@ impl Cases<'_> {
         let open =
             |index: usize| Token::Symbol { id: first + index as u32 % SYMBOLS_PER_VARIABLE, fold: false, wild: false };
         let described = wanted(&own).into_iter().find_map(|set| match &set.known {
-            Known::Words(words) if set.templates.is_empty() && set.syntax() != crate::sets::Syntax::Arn => Some(words),
+            Known::Words(words) if set.templates.is_empty() && set.syntax() != crate::sets::WordSyntax::Arn => {
+                Some(words)
+            }
             _ => None,
         });
         let Some(words) = described else { return vec![Pattern(vec![open(0)])] };
