@@ -115,7 +115,8 @@ pub fn unify(types: &[&TermType]) -> Computed<TermType> {
         _ if all(&|of| matches!(of, Set(_) | List(_))) => Ok(List(items()?)),
         _ if all(&|of| matches!(of, Tuple(_) | List(_))) => Ok(List(items()?)),
         _ if all(&|of| matches!(of, Object(_) | Map(_))) => Ok(Map(items()?)),
-        _ => Err(NoValue::Unknown),
+        _ if all(&|of| of.is_sequence()) || !all(&|of| !of.holds(&Any)) => Err(NoValue::Unknown),
+        _ => Err(NoValue::Invalid),
     }
 }
 

@@ -130,6 +130,20 @@ fn a_document_is_used_only_where_it_is_judged() {
 }
 
 #[test]
+fn a_document_behind_a_splat_of_unknown_length_is_judged_alone() {
+    let custody = |taken: &str| {
+        let source = format!(
+            "data \"aws_iam_policy_document\" \"d\" {{\ncount = var.on ? 1 : 0\n{}\n}}\n\
+             resource \"aws_iam_policy\" \"p\" {{ policy = {} }}",
+            statement("null"),
+            taken.replace('@', "data.aws_iam_policy_document.d"),
+        );
+        resource(&source, "data.aws_iam_policy_document.d").custody
+    };
+    assert_eq!(["@[0].json", "one(@[*].json)"].map(custody), [Custody::Used, Custody::Managed]);
+}
+
+#[test]
 fn a_policy_in_a_local_an_output_or_a_default_is_a_document() {
     let policy = r#"{ Statement = [{ Effect = "Allow", Action = "@", Resource = "*" }] }"#;
     let source = format!(

@@ -131,6 +131,7 @@ fn what_is_not_modelled_is_an_argument() {
         "resource \"aws_iam_role\" \"r\" {}\nimport {\nto = aws_iam_role.r\nid = \"@\"\n}",
         "action \"aws_lambda_invoke\" \"a\" {\nconfig { payload = \"@\" }\n}",
         "resoruce \"aws_iam_role\" \"r\" { name = \"@\" }",
+        "check \"c\" {\ndata \"external\" \"e\" { program = [\"@\"] }\n}",
         "terraform { source = \"@\" }",
         "terraform {}\ninputs = { role = \"@\" }",
     ] {

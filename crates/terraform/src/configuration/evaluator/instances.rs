@@ -225,6 +225,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn pick(&mut self, places: Range<usize>, key: &HclTerm, span: Span) -> Parsed<Option<HclTerm>> {
         self.expansion.spend(places.len().saturating_mul(key.size()), span)?;
         let first = self.instance(places.start);
+        if !self.frame.is_aside {
+            self.uses.insert((first.address.split('[').next().unwrap_or_default().to_owned(), None));
+        }
         let unknown = first.repetition.as_ref().and_then(|own| own.unknown.clone());
         self.risk(unknown.as_ref().map_or(key, |unknown| &unknown.0))?;
         let has_key =

@@ -4,7 +4,7 @@ use policy_diff_source::{Diagnostic, Node, Parsed, Shape, Span, Unknown};
 
 use super::Evaluator;
 use crate::configuration::definitions::{Defined, address_length};
-use crate::configuration::term::HclTerm;
+use crate::configuration::term::{HclTerm, Referent};
 use crate::configuration::types::TermType;
 
 impl Evaluator<'_> {
@@ -25,7 +25,9 @@ impl Evaluator<'_> {
             },
             _ => self.undefined(&names[..used], span),
         };
-        if !self.frame.is_aside && defined.is_some() {
+        // Documents that are unknown in number cannot be judged where they are taken in, unless one is picked.
+        let is_opaque = matches!(value.referent(), Some(Referent::Instances(..)));
+        if !self.frame.is_aside && defined.is_some() && !is_opaque {
             let has_keys = matches!(defined, Some(Defined::Local(written)) if written.is_object());
             self.uses.insert((address, names.get(used).filter(|_| has_keys).map(|key| (*key).to_owned())));
         }

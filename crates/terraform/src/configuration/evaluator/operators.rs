@@ -148,17 +148,17 @@ fn common_type(one: &TermType, other: &TermType) -> Computed<TermType> {
 fn taken_branch(taken: HclTerm, other: Option<TermType>, span: Span) -> HclTerm {
     let Some(other) = other.filter(|other| *other != TermType::Any) else { return taken };
     let common = common_type(&taken.of_type(), &other);
-    if taken.is_null() {
+    let is_rejected = common == Err(NoValue::Invalid);
+    if taken.is_null() && !is_rejected {
         return HclTerm::new(TermContent::Null(common.unwrap_or(TermType::Unknown)), taken.span);
     }
     if let Ok(converted) = common.and_then(|common| taken.convert(&common)) {
         return converted;
     }
-    let is_rejected = taken.of_type().is_primitive() && !other.holds(&TermType::Unknown);
     let other_type = HclTerm::text(&format!("{:x}", Node::text(other.to_string(), span).digest().0), span);
     let keeps_length = matches!(other, TermType::Tuple(_) | TermType::List(_)) && !taken.is_set();
     match (taken.items(), &other) {
-        _ if is_rejected => HclTerm::derived("convert", &[taken, other_type], TermType::Unknown, span),
+        _ if is_rejected => outlined(&taken, &other_type),
         (Ok([]), TermType::Unknown | TermType::Set(_)) => {
             HclTerm::sequence(SequenceKind::List(TermType::Unknown), [], taken.span)
         }

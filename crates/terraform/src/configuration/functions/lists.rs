@@ -112,7 +112,7 @@ fn position(list: &HclTerm, value: &HclTerm) -> Computed<Option<usize>> {
 
 fn common_type(terms: &[HclTerm]) -> Computed<TermType> {
     let types: Vec<_> = terms.iter().map(HclTerm::of_type).collect();
-    unify(&types.iter().collect::<Vec<_>>())
+    unify(&types.iter().collect::<Vec<_>>()).map_err(|_| NoValue::Unknown)
 }
 
 fn concat(lists: &[HclTerm], span: Span) -> Computed<HclTerm> {

@@ -61,7 +61,10 @@ fn value_type(map: &HclTerm) -> Option<&TermType> {
 
 /// The result is a map only if every argument is a map of one type.
 fn merge(arguments: &[HclTerm], span: Span) -> Computed<HclTerm> {
-    let maps: Vec<_> = arguments.iter().filter(|map| !map.is_null()).collect();
+    let maps: Vec<_> = arguments
+        .iter()
+        .filter(|map| !map.is_null() || map.of_type().is_primitive() || map.of_type().is_sequence())
+        .collect();
     let fields = maps.iter().map(|map| map.fields()).collect::<Computed<Vec<_>>>().map_err(|_| NoValue::Unknown)?;
     let of =
         maps.first().and_then(|map| value_type(map)).filter(|of| maps.iter().all(|map| value_type(map) == Some(of)));

@@ -8,6 +8,7 @@ use policy_diff_source::{Parsed, Text};
 use rustc_hash::FxHashMap;
 
 use super::SourceReader;
+use crate::configuration::definitions::type_of;
 use crate::configuration::syntax::{argument, flag, key_in_address, leading_names};
 
 impl<'a> SourceReader<'a> {
@@ -46,6 +47,8 @@ impl<'a> SourceReader<'a> {
                     }
                     format!("import.{to}")
                 }
+                // A check may hold a data source that runs a program.
+                ("check", 1) if block.body.get_blocks("data").any(|data| type_of(data) == "external") => own,
                 // Terragrunt's way to call a module.
                 ("terraform", 0) if block.body.has_attribute("source") => own,
                 ("resource" | "data" | "ephemeral", 2)

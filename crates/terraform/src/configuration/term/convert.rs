@@ -149,7 +149,7 @@ fn convert_all<'a>(
         return Ok((own.filter(|_| *target == TermType::Any).unwrap_or(target).clone(), items));
     }
     let types: Vec<_> = items.iter().map(HclTerm::of_type).collect();
-    let common = unify(&types.iter().collect::<Vec<_>>())?;
+    let common = unify(&types.iter().collect::<Vec<_>>()).map_err(|_| NoValue::Unknown)?;
     let items = items.iter().map(|item| item.convert(&common)).collect::<Computed<Vec<_>>>()?;
     // A null that was converted to `any` takes the type of its neighbours, by rules that are not modelled.
     if items.iter().all(|item| item.of_type() == common) { Ok((common, items)) } else { Err(NoValue::Unknown) }
