@@ -70,6 +70,23 @@ impl PairedPart {
             pending: Vec::new(),
         }
     }
+
+    /// Those of both sides, if it is made of documents.
+    pub(crate) fn documents(&self) -> impl Iterator<Item = &Document> {
+        let sides = if let Content::Documents(sides) = &self.content { Some(sides) } else { None };
+        sides.into_iter().flat_map(|sides| sides.iter().flatten())
+    }
+
+    /// Not even the spelling differs.
+    pub(crate) fn is_identical(&self) -> bool {
+        self.ignored.is_empty()
+            && self.warnings.is_empty()
+            && match &self.content {
+                Content::Documents(sides) => sides.before == sides.after,
+                Content::Links(_, sides) => sides.iter().all(Vec::is_empty),
+                Content::Arguments(..) | Content::Gap(..) => false,
+            }
+    }
 }
 
 #[derive(Clone, Debug)]

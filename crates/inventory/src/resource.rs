@@ -112,7 +112,7 @@ pub enum Custody {
 }
 
 /// Something that the input is known to leave out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Gap {
     /// Planning stopped at an error.
     Failed,

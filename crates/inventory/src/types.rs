@@ -7,7 +7,7 @@ use crate::attachment::{Role, Section};
 use crate::resource::ResourceKind;
 
 /// Attributes that name another resource, each with the noun of what it names.
-type Targets = &'static [(&'static str, &'static str)];
+type TargetAttributes = &'static [(&'static str, &'static str)];
 
 /// One row of the table.
 #[derive(Clone)]
@@ -17,7 +17,7 @@ pub struct ResourceType {
     /// Of its documents, other than a trust policy.
     pub policy_kind: PolicyKind,
     pub role: Role,
-    targets: Targets,
+    targets: TargetAttributes,
 }
 
 /// How a type's attributes are read.
@@ -63,7 +63,7 @@ pub const POLICY_ATTRIBUTES: &[&str] = &[
 /// Attributes that only describe a resource.
 const LABELS: &[&str] = &["tags", "tagsall", "description"];
 
-const IDENTITIES: Targets = &[
+const IDENTITIES: TargetAttributes = &[
     ("role", "role"),
     ("roles", "role"),
     ("rolename", "role"),
@@ -74,10 +74,10 @@ const IDENTITIES: Targets = &[
     ("groups", "group"),
     ("groupname", "group"),
 ];
-const USERS: Targets = &[("user", "user"), ("users", "user")];
-const PERMISSION_SET: Targets = &[("permissionsetarn", "permission set")];
-const TOPICS: Targets = &[("arn", "topic"), ("topicarn", "topic"), ("topics", "topic")];
-const RESOURCES: Targets = &[
+const USERS: TargetAttributes = &[("user", "user"), ("users", "user")];
+const PERMISSION_SET: TargetAttributes = &[("permissionsetarn", "permission set")];
+const TOPICS: TargetAttributes = &[("arn", "topic"), ("topicarn", "topic"), ("topics", "topic")];
+const RESOURCES: TargetAttributes = &[
     ("bucket", "bucket"),
     ("queueurl", "queue"),
     ("queue", "queue"),

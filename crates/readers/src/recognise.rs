@@ -6,7 +6,7 @@ use policy_diff_source::limits::{MAX_INPUT_BYTES, too_large};
 use policy_diff_source::{Diagnostic, File, Parsed, decoration, json, yaml};
 use policy_diff_terraform::{Configuration, plan, starts_like_source};
 
-use crate::structured::{self, Syntax, log_stream};
+use crate::structured::{self, Notation, log_stream};
 use crate::{Form, no_policy, printed};
 
 struct Recogniser<'a> {
@@ -29,7 +29,7 @@ pub fn recognise(file: File) -> Parsed<Form> {
     }
     if body.starts_with(['{', '[']) {
         match json::parse(file, file.text.len() - body.len()) {
-            Ok(root) => return structured::read(file, root, Syntax::Json)?.ok_or_else(|| no_policy(start)),
+            Ok(root) => return structured::read(file, root, Notation::Json)?.ok_or_else(|| no_policy(start)),
             Err(refusal) if refusal.is_certain => return Err(refusal),
             Err(_) => {}
         }
@@ -125,7 +125,7 @@ impl Recogniser<'_> {
             && let Some(decoded) = decode_text(body, span)
             && let Some(root) = self.attempt(decoded)?
         {
-            return structured::read(file, root, if is_escaped { Syntax::Escaped } else { Syntax::PercentEncoded });
+            return structured::read(file, root, if is_escaped { Notation::Escaped } else { Notation::PercentEncoded });
         }
         let is_bracketed = first.starts_with(['{', '[']);
         let has_arguments = is_bracketed && body.split(['"', ':']).next().is_some_and(|head| head.contains('='));
@@ -133,7 +133,7 @@ impl Recogniser<'_> {
             && !has_arguments
             && let Some(root) = self.attempt(json::parse(self.clean, 0))?
         {
-            return structured::read(file, root, Syntax::Json);
+            return structured::read(file, root, Notation::Json);
         }
         if has_arguments || starts_like_source(first) {
             let is_expression = has_arguments || first.starts_with("<<") || first.starts_with("jsonencode(");
@@ -154,7 +154,7 @@ impl Recogniser<'_> {
             if (parsed.is_ok() || is_limit || (has_keys && !plan::text::is_announced(clean)))
                 && let Some(root) = self.attempt(parsed)?
             {
-                return structured::read(file, root, Syntax::Yaml);
+                return structured::read(file, root, Notation::Yaml);
             }
         }
         Ok(None)
@@ -170,7 +170,7 @@ impl Recogniser<'_> {
             return Ok(None);
         };
         match self.attempt(json::parse(self.clean, at))? {
-            Some(root) => structured::read(self.file, root, Syntax::Json),
+            Some(root) => structured::read(self.file, root, Notation::Json),
             None => Ok(None),
         }
     }

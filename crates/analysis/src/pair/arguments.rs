@@ -5,7 +5,7 @@ use policy_diff_report::{Cause, PerSide};
 use policy_diff_source::{Node, Text};
 use rustc_hash::FxHashSet;
 
-use super::{ResourcePair, Sides};
+use super::sides::{ResourcePair, Sides};
 use crate::changeset::{Content, PairedPart};
 
 const UNOPENED: &str = "What the module, stack or macro makes of these values is not in the input.";

@@ -6,8 +6,9 @@ use policy_diff_source::limits::Size;
 use policy_diff_source::{Node, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::targets::Targets;
-use super::{Item, Placement, Sides, TargetId};
+use super::placement::{ItemKey, Placement};
+use super::sides::Sides;
+use super::targets::{TargetId, Targets};
 use crate::changeset::Link;
 
 pub struct Library<'a, 'p> {
@@ -34,7 +35,7 @@ impl<'a, 'p> Library<'a, 'p> {
 
     /// Also says whether anything that it brings is marked as sensitive.
     pub fn link(&mut self, placement: &Placement) -> Option<(Link, bool)> {
-        let (Attached::Managed(name) | Attached::Group(name), Item::Link(named)) =
+        let (Attached::Managed(name) | Attached::Group(name), ItemKey::Link(named)) =
             (&placement.attachment.policy, placement.item)
         else {
             return None;
@@ -70,7 +71,7 @@ impl<'a, 'p> Library<'a, 'p> {
             is_marked |= placement.attachment.is_sensitive;
             match (&placement.attachment.policy, placement.item) {
                 (Attached::Inline(document), _) => documents.extend(self.paid_for(vec![document.clone()])?),
-                (Attached::Managed(name), Item::Link(policy)) => {
+                (Attached::Managed(name), ItemKey::Link(policy)) => {
                     let (brought, is_sensitive) =
                         self.policy(side, policy).unwrap_or_else(|| (vec![missing(name)], false));
                     documents.extend(brought);

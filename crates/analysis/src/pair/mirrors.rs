@@ -1,11 +1,13 @@
 //! Terraform copies into a role's or a bucket's own attributes what other resources put on it, and that copy lags.
 
 use policy_diff_inventory::{Attached, AttachedTo, Listing, Provenance};
-use policy_diff_report::{Ignored, PerSide, Reason, Side};
+use policy_diff_report::{PerSide, Reason, Side};
 use policy_diff_source::Origin;
 use rustc_hash::FxHashMap;
 
-use super::{Occasion, Placement, Remark, RemarkKind, Sides};
+use super::placement::Placement;
+use super::remarks::{Remark, RemarkKind};
+use super::sides::{Occasion, Sides};
 use crate::normal_form::normal_form;
 
 /// All that is known of one attachment in AWS.
@@ -46,12 +48,8 @@ pub fn remove(sides: Sides, placements: &mut Vec<Placement>) -> Vec<Remark> {
     placements.retain(|_| is_copy.next() == Some(false));
     echoes.sort_unstable();
     echoes.dedup();
-    let echo = || Ignored {
-        reason: Reason::Echo,
-        detail: "It mirrors a policy that another resource manages".into(),
-        count: 1,
-    };
-    echoes.into_iter().map(|pair| Remark { pair, target: pair, kind: RemarkKind::Ignored(echo()) }).collect()
+    let echo = || RemarkKind::ignored(Reason::Echo, "It mirrors a policy that another resource manages");
+    echoes.into_iter().map(|pair| Remark { pair, target: pair, kind: echo() }).collect()
 }
 
 impl Copies<'_, '_> {

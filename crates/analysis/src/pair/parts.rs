@@ -1,14 +1,17 @@
-//! Groups placements into parts: what is judged together.
+//! Makes a part of each pool: its documents or links, its name, and the identity that holds it.
 
 use policy_diff_inventory::{AttachedTo, Document, ResourceKind, Role, Sameness, Section, StandIn};
-use policy_diff_report::{Ignored, PerSide, PolicyKind, Reason, Side};
+use policy_diff_report::{PerSide, PolicyKind, Reason, Side};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Origin, Unknown};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::links::Library;
-use super::targets::Targets;
-use super::{Item, Placement, Remark, RemarkKind, Sides, TargetId};
+use super::placement::{ItemKey, Placement};
+use super::pools::{Pool, PoolKey, pools};
+use super::remarks::{Remark, RemarkKind, noise};
+use super::sides::Sides;
+use super::targets::{TargetId, Targets};
 use crate::changeset::{Content, HeldBy, Link, LinkKind, PairedPart};
 
 /// A part, and where it belongs.
@@ -20,70 +23,41 @@ pub struct PlacedPart {
     pub part: PairedPart,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct PartKey<'a> {
-    shown_on: usize,
-    section: &'a Section,
-    is_link: bool,
-    /// What may not exist cannot cover an edit to what does, so it is judged apart, by the pair that declares it.
-    only_with: Option<usize>,
-}
-
-/// The placements of one part, on one target or on several that fare alike.
-struct Pool<'p, 'a> {
-    key: PartKey<'a>,
-    targets: Vec<TargetId>,
-    placements: PerSide<Vec<&'p Placement<'a>>>,
-}
-
-struct Grouper<'a, 'p> {
+struct PartMaker<'a, 'p> {
     targets: &'p Targets<'a>,
     library: Library<'a, 'p>,
     /// For each policy or group, the identities that have it on both sides.
     kept_by: FxHashMap<TargetId, Vec<TargetId>>,
 }
 
-/// A plan shows a part on the resource that declares it. Elsewhere an identity shows all that is put on it.
-pub fn shown_on(sides: Sides, targets: &Targets, pair: usize, target: TargetId) -> usize {
-    if sides.events().is_none() && target < targets.pairs.len() && targets.is_identity(target) { target } else { pair }
-}
-
-pub fn group<'a>(
+pub fn of_pools<'a>(
     sides: Sides<'a>,
     targets: &Targets<'a>,
     placements: &[Placement<'a>],
     remarks: &mut Vec<Remark>,
 ) -> Vec<PlacedPart> {
     let pools = pools(sides, targets, placements);
-    let mut grouper =
-        Grouper { targets, library: Library::new(sides, targets, placements), kept_by: FxHashMap::default() };
+    let mut maker =
+        PartMaker { targets, library: Library::new(sides, targets, placements), kept_by: FxHashMap::default() };
     for pool in pools.iter().filter(|pool| pool.key.is_link) {
         let (is_held, after) =
             (pool.key.only_with.is_none() && *pool.key.section == Section::Attached, pool.items(Side::After));
         for item in pool.items(Side::Before).intersection(&after) {
-            if let Item::Link(policy) = item {
-                grouper.kept_by.entry(*policy).or_default().extend(pool.targets.iter().filter(|_| is_held));
+            if let ItemKey::Link(policy) = item {
+                maker.kept_by.entry(*policy).or_default().extend(pool.targets.iter().filter(|_| is_held));
             }
         }
     }
-    let mut parts: Vec<_> = pools.iter().map(|pool| (pool, grouper.part(pool))).collect();
+    let mut parts: Vec<_> = pools.iter().map(|pool| (pool, maker.part(pool))).collect();
     // Without its attachments a policy does nothing, so one that comes or goes with them is judged there.
     parts.retain(|(pool, _)| {
         let policy = pool.key.shown_on;
         let is_judged_elsewhere = !pool.key.is_link
             && targets.pairs[policy].both().is_none()
-            && grouper.library.brought.contains(&policy)
-            && !grouper.kept_by.contains_key(&policy);
-        let ignored = || Ignored {
-            reason: Reason::NoEffect,
-            detail: "The policy is judged where it is attached".into(),
-            count: 1,
-        };
-        remarks.extend(is_judged_elsewhere.then(|| Remark {
-            pair: policy,
-            target: policy,
-            kind: RemarkKind::Ignored(ignored()),
-        }));
+            && maker.library.brought.contains(&policy)
+            && !maker.kept_by.contains_key(&policy);
+        let ignored = || RemarkKind::ignored(Reason::NoEffect, "The policy is judged where it is attached");
+        remarks.extend(is_judged_elsewhere.then(|| Remark { pair: policy, target: policy, kind: ignored() }));
         !is_judged_elsewhere
     });
     let placed = |(pool, part): (&Pool, Option<PairedPart>)| {
@@ -94,53 +68,7 @@ pub fn group<'a>(
     parts.into_iter().filter_map(placed).collect()
 }
 
-fn pools<'p, 'a>(sides: Sides<'a>, targets: &Targets<'a>, placements: &'p [Placement<'a>]) -> Vec<Pool<'p, 'a>> {
-    let (mut pools, mut places) = (Vec::<Pool>::new(), FxHashMap::default());
-    for placement in placements.iter().filter(|placement| targets.pairs[placement.declared_by].is_compared()) {
-        let (shown_on, pair) =
-            (shown_on(sides, targets, placement.compared_in, placement.target), &targets.pairs[placement.compared_in]);
-        // A change of condition is a part of its own, so both sides stay in one pool.
-        let is_changed = pair.both().is_some_and(|both| both.before.conditions != both.after.conditions);
-        let is_apart = sides.are_alike() && shown_on != placement.compared_in && (placement.is_optional || is_changed);
-        let key = PartKey {
-            shown_on,
-            section: pair.only_section().unwrap_or(&placement.attachment.section),
-            is_link: matches!(placement.item, Item::Link(_)),
-            only_with: is_apart.then_some(placement.compared_in),
-        };
-        let place = *places.entry((key, placement.target)).or_insert_with(|| {
-            pools.push(Pool { key, targets: vec![placement.target], placements: PerSide::default() });
-            pools.len() - 1
-        });
-        pools[place].placements[placement.side].push(placement);
-    }
-    pools.dedup_by(|next, first| {
-        let policies = |pool: &Pool<'p, 'a>| {
-            pool.placements
-                .as_ref()
-                .map(|side| side.iter().map(|each| (each.item, &each.attachment.policy)).collect::<Vec<_>>())
-        };
-        let fares_alike = next.key == first.key && policies(next) == policies(first);
-        first.targets.extend(next.targets.iter().filter(|_| fares_alike));
-        fares_alike
-    });
-    // An identity's sections come in one order, whichever resource declares them.
-    let rank = |section: &'a Section| Some(section).filter(|section| !matches!(section, Section::Path(_))).ok_or(());
-    pools.sort_by_key(|pool| (pool.key.shown_on, rank(pool.key.section)));
-    pools
-}
-
-impl<'p, 'a> Pool<'p, 'a> {
-    fn items(&self, side: Side) -> FxHashSet<Item<'a>> {
-        self.placements[side].iter().map(|placement| placement.item).collect()
-    }
-
-    fn all(&self) -> impl Iterator<Item = &'p Placement<'a>> {
-        self.placements.iter().flatten().copied()
-    }
-}
-
-impl<'a> Grouper<'a, '_> {
+impl<'a> PartMaker<'a, '_> {
     /// `None` when there is nothing to compare.
     fn part(&mut self, pool: &Pool<'_, 'a>) -> Option<PairedPart> {
         let attachments = || pool.all().map(|placement| placement.attachment);
@@ -178,10 +106,10 @@ impl<'a> Grouper<'a, '_> {
             .as_ref()
             .map(|side| side.iter().filter_map(|each| each.attachment.document().cloned()).collect::<Vec<_>>());
         let empty_blocks =
-            pool.placements.as_ref().map(|side| side.iter().filter(|each| each.item == Item::EmptyBlock).count());
+            pool.placements.as_ref().map(|side| side.iter().filter(|each| each.item == ItemKey::EmptyBlock).count());
         if empty_blocks.before != empty_blocks.after {
             let detail = "An inline policy block without a document grants nothing".to_owned();
-            part.ignored.push(Ignored { reason: Reason::EmptyInlinePolicy, detail, count: 1 });
+            part.ignored.push(noise(Reason::EmptyInlinePolicy, detail));
         }
         for side in Side::BOTH.into_iter().filter(|side| pool.placements[*side].is_empty()) {
             match declarer.sides[side].and_then(|resource| resource.stand_in(pool.key.section)) {
@@ -243,23 +171,19 @@ impl<'a> Grouper<'a, '_> {
         let has_identity =
             pool.targets.iter().all(|&target| self.targets.is_identity(target)) || links.iter().flatten().all(is_shown);
         if links.iter().all(Vec::is_empty) && order.before != order.after && order.before.len() == order.after.len() {
-            part.ignored.push(Ignored {
-                reason: Reason::ListOrder,
-                detail: format!("The {what} are in another order"),
-                count: 1,
-            });
+            part.ignored.push(noise(Reason::ListOrder, format!("The {what} are in another order")));
         } else if kind == LinkKind::Boundary && pool.targets.iter().all(comes_and_goes) && has_identity {
             let names: Vec<_> =
                 std::mem::take(&mut links).into_iter().flatten().map(|link| link.name.shown()).collect();
             let detail = format!("The boundary {} comes and goes with the identity that it caps", some_of(&names));
-            part.ignored.extend((!names.is_empty()).then_some(Ignored { reason: Reason::NoEffect, detail, count: 1 }));
+            part.ignored.extend((!names.is_empty()).then_some(noise(Reason::NoEffect, detail)));
         }
         Content::Links(kind, links)
     }
 
     /// The part's name, and the same without anything that was read from a value.
     fn names(&self, pool: &Pool, is_marked: bool) -> (String, String) {
-        let PartKey { shown_on, section, only_with, .. } = pool.key;
+        let PoolKey { shown_on, section, only_with, .. } = pool.key;
         // The rest of a path is made of the value's own keys.
         let attribute =
             pool.all().next().map(|first| &*first.attachment.attribute).filter(|_| matches!(section, Section::Path(_)));

@@ -7,7 +7,7 @@ use policy_diff_inventory::{AttachedTo, Custody, Inventory, Listing, Move, Resou
 use policy_diff_report::{PerSide, Side};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Bond, ResourcePair, Sides};
+use super::sides::{Bond, ResourcePair, Sides};
 
 /// How many namesakes are tried, and how many `moved` blocks are followed in a row.
 const MOST_TRIED: usize = 64;

@@ -6,7 +6,10 @@ use policy_diff_source::names::{folded, is_named};
 use policy_diff_source::{Node, Origin};
 use rustc_hash::FxHashMap;
 
-use super::{ResourcePair, Sides, TargetId};
+use super::sides::{ResourcePair, Sides};
+
+/// An index into the pairs or, past their end, something outside the input that attachments name.
+pub type TargetId = usize;
 
 const IDENTITY_NOUNS: [&str; 4] = ["role", "user", "group", "permission set"];
 

@@ -6,9 +6,9 @@ use policy_diff_source::{Node, Origin, Text, Unknown};
 
 use crate::address::type_in;
 
-pub struct Changes {
+pub struct ChangeList {
     pub form: &'static str,
-    pub changes: Vec<Change>,
+    pub changes: Vec<ResourceChange>,
     /// Pieces of policies that were pasted without their resource.
     pub fragments: Option<PerSide<Resource>>,
     /// It lists unchanged resources too, and hides nothing.
@@ -21,7 +21,7 @@ pub struct Changes {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Action {
+pub enum PlanAction {
     Nothing,
     Create,
     #[default]
@@ -33,11 +33,11 @@ pub enum Action {
 }
 
 #[derive(Default)]
-pub struct Change {
+pub struct ResourceChange {
     /// Empty for lines that were pasted without it.
     pub address: String,
     pub type_name: String,
-    pub action: Action,
+    pub action: PlanAction,
     pub is_data: bool,
     pub drift: bool,
     pub imported: bool,
@@ -64,7 +64,7 @@ pub struct Configured {
     pub reads: Vec<String>,
 }
 
-impl Changes {
+impl ChangeList {
     pub fn new(form: &'static str) -> Self {
         Self {
             form,
@@ -79,7 +79,7 @@ impl Changes {
     }
 }
 
-impl Change {
+impl ResourceChange {
     pub fn of(address: &str) -> Self {
         Self { address: address.to_owned(), type_name: type_in(address), ..Self::default() }
     }
@@ -87,7 +87,7 @@ impl Change {
     /// A resource that the plan leaves as it is.
     pub fn resting(address: &str, attributes: Node) -> Self {
         Self {
-            action: Action::Nothing,
+            action: PlanAction::Nothing,
             attributes: PerSide::from_fn(|_| Some(attributes.clone())),
             ..Self::of(address)
         }
@@ -95,27 +95,27 @@ impl Change {
 
     /// Whether something in it is not known until apply.
     pub fn has_late_value(&self) -> bool {
-        matches!(self.action, Action::Create | Action::Replace | Action::Read)
+        matches!(self.action, PlanAction::Create | PlanAction::Replace | PlanAction::Read)
             || self.attributes.after.iter().any(|after| after.any(&mut |node| node.is_unknown_by(&Origin::AfterApply)))
     }
 
     /// `None` if nothing happens to it.
     pub fn event(&self) -> Option<Event> {
         let action = match (self.action, self.drift) {
-            (Action::Destroy, true) => Some("deleted"),
-            (Action::Create, _) => Some("created"),
-            (Action::Replace, _) => Some("replaced"),
-            (Action::Destroy, _) => Some("destroyed"),
-            (Action::Forget, _) => Some("forgotten"),
-            (Action::Nothing | Action::Update | Action::Read, _) => None,
+            (PlanAction::Destroy, true) => Some("deleted"),
+            (PlanAction::Create, _) => Some("created"),
+            (PlanAction::Replace, _) => Some("replaced"),
+            (PlanAction::Destroy, _) => Some("destroyed"),
+            (PlanAction::Forget, _) => Some("forgotten"),
+            (PlanAction::Nothing | PlanAction::Update | PlanAction::Read, _) => None,
         };
         let moved = self.moved_from.as_ref().map(|address| format!("moved from {address}"));
         let words: Vec<_> =
             [self.imported.then_some("imported"), moved.as_deref(), action].into_iter().flatten().collect();
-        let stays = !matches!(self.action, Action::Create | Action::Destroy);
+        let stays = !matches!(self.action, PlanAction::Create | PlanAction::Destroy);
         let is_marked_anew =
-            self.action == Action::Update && !self.drift && self.sensitive.before != self.sensitive.after;
-        (!self.is_data && (self.action != Action::Nothing || !words.is_empty())).then(|| Event {
+            self.action == PlanAction::Update && !self.drift && self.sensitive.before != self.sensitive.after;
+        (!self.is_data && (self.action != PlanAction::Nothing || !words.is_empty())).then(|| Event {
             is_notable: (stays && !words.is_empty()) || is_marked_anew,
             words: (!words.is_empty()).then(|| words.join(", ")),
             respaced: self.respaced.clone(),

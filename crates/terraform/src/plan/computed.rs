@@ -5,22 +5,22 @@ use policy_diff_inventory::{AttachedTo, Resource};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Node, Origin, Text};
 
-use super::change::{Action, Change};
+use super::change::{PlanAction, ResourceChange};
 use crate::address::steps;
 
 /// Written as blocks, which may be `dynamic`. A plan's configuration does not list those.
 const BLOCKS: [&str; 1] = ["inline_policy"];
 
 /// The changes that have a value which is not known until apply.
-pub struct LateValues<'a>(Vec<&'a Change>);
+pub struct LateValues<'a>(Vec<&'a ResourceChange>);
 
 impl<'a> LateValues<'a> {
-    pub fn of(changes: &'a [Change]) -> Self {
+    pub fn of(changes: &'a [ResourceChange]) -> Self {
         Self(changes.iter().filter(|change| !change.drift && change.has_late_value()).collect())
     }
 
     /// An attribute that was unset, and that nothing can be setting, is unknown only because the provider fills it in.
-    pub fn drop_computed(&self, change: &Change, before: Option<&Resource>, after: &mut Resource) {
+    pub fn drop_computed(&self, change: &ResourceChange, before: Option<&Resource>, after: &mut Resource) {
         let Some(attributes) = &change.attributes.after else { return };
         if after.name.as_ref().is_some_and(|name| name.is_unknown_by(&Origin::AfterApply)) && is_name_generated(change)
         {
@@ -31,7 +31,8 @@ impl<'a> LateValues<'a> {
         }
         let is_late = |attribute: &str| matches!(attributes.items_at(attribute), [value] if value.is_unknown_by(&Origin::AfterApply));
         // A new role starts with nothing on it, whatever the old one had.
-        let starts_anew = change.action == Action::Replace && after.kind.is_identity() && change.configured.is_some();
+        let starts_anew =
+            change.action == PlanAction::Replace && after.kind.is_identity() && change.configured.is_some();
         let was_set = |attribute: &Text| {
             let mut attachments = before.iter().flat_map(|before| &before.attachments);
             !starts_anew
@@ -53,13 +54,13 @@ impl<'a> LateValues<'a> {
         }));
     }
 
-    fn may_set(&self, change: &Change, attribute: &Text) -> bool {
+    fn may_set(&self, change: &ResourceChange, attribute: &Text) -> bool {
         let mut others = self.0.iter().filter(|other| !std::ptr::eq(**other, change));
         let Some(configured) = &change.configured else {
-            return matches!(change.action, Action::Create | Action::Replace) || others.next().is_some();
+            return matches!(change.action, PlanAction::Create | PlanAction::Replace) || others.next().is_some();
         };
         // What is created is more access in any case, so there the assumption is enough.
-        if !BLOCKS.contains(&&**attribute) || change.action == Action::Create {
+        if !BLOCKS.contains(&&**attribute) || change.action == PlanAction::Create {
             return configured.attributes.contains(attribute);
         }
         // What reads this resource cannot also feed it.
@@ -70,7 +71,7 @@ impl<'a> LateValues<'a> {
 }
 
 /// The provider makes a name up when the configuration gives none, or only its start.
-fn is_name_generated(change: &Change) -> bool {
+fn is_name_generated(change: &ResourceChange) -> bool {
     let text_at = |attributes: &'_ Option<Node>, key| attributes.as_ref()?.text_at(key).map(str::to_owned);
     let old_name = text_at(&change.attributes.before, "name").or_else(|| text_at(&change.attributes.before, "bucket"));
     match &change.configured {

@@ -5,7 +5,7 @@ use policy_diff_inventory::types::resource_type;
 use policy_diff_source::{Member, Node, Origin, Shape, Unknown, Value};
 use rustc_hash::FxHashMap;
 
-use super::change::{Action, Change, Configured};
+use super::change::{Configured, PlanAction, ResourceChange};
 use crate::address::steps;
 
 /// What a provider block may say that has nothing to do with the account it signs in to.
@@ -58,7 +58,7 @@ impl<'a> Expressions<'a> {
     }
 
     /// `module` is the address of the instance that holds the resource.
-    pub fn apply(&self, change: &mut Change, module: Option<&str>) {
+    pub fn apply(&self, change: &mut ResourceChange, module: Option<&str>) {
         let own_steps = steps(&change.address);
         let resource = self.resources.get(&own_steps.join("."));
         if !self.providers.is_empty() {
@@ -68,7 +68,7 @@ impl<'a> Expressions<'a> {
             change.provider =
                 Some(named.cloned().unwrap_or_else(|| Unknown::call("provider", [address()], Shape::Scalar)));
         }
-        let Some(resource) = resource.filter(|_| change.action != Action::Nothing) else { return };
+        let Some(resource) = resource.filter(|_| change.action != PlanAction::Nothing) else { return };
         let expressions = resource.members_at("expressions");
         let module_steps: String = own_steps[..own_steps.len().saturating_sub(if change.is_data { 3 } else { 2 })]
             .iter()

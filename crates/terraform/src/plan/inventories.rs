@@ -8,24 +8,24 @@ use policy_diff_report::{PerSide, Side};
 use policy_diff_source::{Parsed, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::change::{Action, Change, Changes};
+use super::change::{ChangeList, PlanAction, ResourceChange};
 use super::computed::LateValues;
 use super::pending::Pending;
 use crate::state::is_looked_up;
 
 /// The resources of two sides, as they are gathered.
 #[derive(Default)]
-struct Sides {
+struct Gathered {
     resources: PerSide<Vec<Resource>>,
     events: FxHashMap<Text, Event>,
     uses_of_address: FxHashMap<String, usize>,
 }
 
-impl Changes {
+impl ChangeList {
     pub fn into_plan(mut self) -> Parsed<Plan> {
         let marks = self.spread_marks();
         let (late_values, mut pending) = (LateValues::of(&self.changes), Pending::of(&self.changes));
-        let (mut planned, mut drift) = (Sides::default(), Sides::default());
+        let (mut planned, mut drift) = (Gathered::default(), Gathered::default());
         if let Some(fragments) = self.fragments.take() {
             let event = Event { is_notable: true, ..Event::default() };
             let address = planned.unique(&fragments.after.address);
@@ -36,7 +36,8 @@ impl Changes {
             let address = sides.unique(&change.address);
             let sensitive = marks.get(&change.address).cloned().unwrap_or_default();
             let before = read(change, &address, Side::Before, &sensitive)?;
-            let is_resting = change.action == Action::Nothing && change.attributes.before == change.attributes.after;
+            let is_resting =
+                change.action == PlanAction::Nothing && change.attributes.before == change.attributes.after;
             let mut after = if is_resting { before.clone() } else { read(change, &address, Side::After, &sensitive)? };
             if let Some(after) = after.as_mut().filter(|_| !is_resting) {
                 late_values.drop_computed(change, before.as_ref(), after);
@@ -86,7 +87,7 @@ impl Changes {
     }
 }
 
-impl Sides {
+impl Gathered {
     /// A deposed object, or a paste of several plans, repeats an address.
     fn unique(&mut self, address: &str) -> Text {
         let address = if address.is_empty() { Section::Policy.name() } else { address };
@@ -102,14 +103,14 @@ impl Sides {
     }
 }
 
-fn read(change: &Change, address: &str, side: Side, sensitive: &Marked) -> Parsed<Option<Resource>> {
+fn read(change: &ResourceChange, address: &str, side: Side, sensitive: &Marked) -> Parsed<Option<Resource>> {
     let Some(attributes) = &change.attributes[side] else { return Ok(None) };
     let type_name = &change.type_name;
     let mut resource = Declaration { address, type_name, attributes, sensitive, is_authored: false }.read()?;
     resource.scope.provider.clone_from(&change.provider);
     if change.is_data {
         resource.custody = Custody::LookedUp;
-    } else if change.action == Action::Forget {
+    } else if change.action == PlanAction::Forget {
         resource.custody = Custody::Retained;
     }
     let is_about_access = resource.bears_on_access() || resource_type(type_name).is_about_access();

@@ -5,7 +5,7 @@ use policy_diff_report::{PerSide, Side};
 use policy_diff_source::{Diagnostic, Member, Node, Origin, Parsed, Shape, Unknown, Value};
 use rustc_hash::FxHashSet;
 
-use super::change::{Action, Change, Changes};
+use super::change::{ChangeList, PlanAction, ResourceChange};
 use super::expressions::{Expressions, sensitive_variables};
 use crate::state;
 
@@ -25,7 +25,7 @@ pub fn read(root: &Node) -> Parsed<Plan> {
         return Err(Diagnostic::at(errored.span, "This plan ended in an error, so it does not list every change.")
             .suggest("Mend the error that `terraform plan` printed, and plan again."));
     }
-    let mut plan = Changes { is_whole: true, ..Changes::new("Terraform plan JSON") };
+    let mut plan = ChangeList { is_whole: true, ..ChangeList::new("Terraform plan JSON") };
     let expressions = Expressions::of(root.get("configuration"), &mut plan.secrets);
     add_secret_variables_and_outputs(root, &mut plan.secrets);
     for (key, drift) in [("resource_changes", false), ("resource_drift", true)] {
@@ -33,7 +33,7 @@ pub fn read(root: &Node) -> Parsed<Plan> {
             return Err(Diagnostic::at(other.span, "This should be a list of resource changes."));
         }
         for entry in root.items_at(key) {
-            let mut change = Change { drift, ..change(entry, &mut plan.secrets)? };
+            let mut change = ResourceChange { drift, ..change(entry, &mut plan.secrets)? };
             expressions.apply(&mut change, entry.text_at("module_address"));
             plan.changes.push(change);
         }
@@ -43,11 +43,11 @@ pub fn read(root: &Node) -> Parsed<Plan> {
         listed.flat_map(|change| change.moved_from.iter().chain([&change.address])).cloned().collect();
     let prior = root.get("prior_state").map(|prior| state::instances(prior, &mut plan.secrets)).transpose()?;
     for stored in prior.into_iter().flatten().filter(|stored| !listed.contains(&stored.address)) {
-        let mut change = Change {
+        let mut change = ResourceChange {
             type_name: stored.type_name,
             is_data: stored.is_data,
             sensitive: PerSide::from_fn(|_| stored.sensitive.clone()),
-            ..Change::resting(&stored.address, stored.attributes)
+            ..ResourceChange::resting(&stored.address, stored.attributes)
         };
         expressions.apply(&mut change, None);
         plan.changes.push(change);
@@ -56,26 +56,26 @@ pub fn read(root: &Node) -> Parsed<Plan> {
     plan.into_plan()
 }
 
-fn change(entry: &Node, secrets: &mut Secrets) -> Parsed<Change> {
+fn change(entry: &Node, secrets: &mut Secrets) -> Parsed<ResourceChange> {
     let malformed = |what: &str| Diagnostic::at(entry.span, format!("This resource change lacks its {what}."));
     let (body, address) =
         entry.get("change").zip(entry.text_at("address")).ok_or_else(|| malformed("address or its actions"))?;
     let action = match body.items_at("actions").iter().filter_map(Node::as_str).collect::<Vec<_>>()[..] {
         [] => return Err(malformed("address or its actions")),
-        ["no-op"] => Action::Nothing,
-        ["create"] | ["create", "forget"] | ["forget", "create"] => Action::Create,
-        ["delete"] => Action::Destroy,
-        ["read"] => Action::Read,
-        ["forget"] => Action::Forget,
-        [_] => Action::Update,
-        _ => Action::Replace,
+        ["no-op"] => PlanAction::Nothing,
+        ["create"] | ["create", "forget"] | ["forget", "create"] => PlanAction::Create,
+        ["delete"] => PlanAction::Destroy,
+        ["read"] => PlanAction::Read,
+        ["forget"] => PlanAction::Forget,
+        [_] => PlanAction::Update,
+        _ => PlanAction::Replace,
     };
-    let mut change = Change {
+    let mut change = ResourceChange {
         action,
         is_data: matches!(entry.text_at("mode"), Some("data" | "ephemeral")),
         imported: body.get("importing").is_some_and(|importing| !importing.is_null()),
         moved_from: entry.text_at("previous_address").map(str::to_owned),
-        ..Change::of(address)
+        ..ResourceChange::of(address)
     };
     entry.text_at("type").into_iter().for_each(|type_name| change.type_name = type_name.to_owned());
     for side in Side::BOTH {
@@ -87,14 +87,14 @@ fn change(entry: &Node, secrets: &mut Secrets) -> Parsed<Change> {
     }
     let PerSide { before, after } = &mut change.attributes;
     match action {
-        Action::Create => *before = None,
-        Action::Forget | Action::Destroy => *after = None,
+        PlanAction::Create => *before = None,
+        PlanAction::Forget | PlanAction::Destroy => *after = None,
         _ => {}
     }
     let is_given = |attributes: &Option<Node>| attributes.as_ref().is_some_and(Node::is_object);
     let needs = PerSide::new(
-        matches!(action, Action::Update | Action::Replace | Action::Destroy),
-        matches!(action, Action::Update | Action::Replace | Action::Create),
+        matches!(action, PlanAction::Update | PlanAction::Replace | PlanAction::Destroy),
+        matches!(action, PlanAction::Update | PlanAction::Replace | PlanAction::Create),
     );
     if (needs.before && !is_given(before)) || (needs.after && !is_given(after)) {
         return Err(malformed("values"));

@@ -7,9 +7,9 @@ use policy_diff_source::decoration::{lines, log_prefix_length, without_colours};
 use policy_diff_source::json::{literal, unquote};
 use policy_diff_source::{File, Span, Text, Value};
 
-use super::change::Action;
+use super::change::PlanAction;
 
-pub struct Line<'a> {
+pub struct PlanLine<'a> {
     /// From 1.
     pub number: usize,
     /// From the body to the end of the line. Colour codes before the body make it start a little early.
@@ -87,9 +87,9 @@ pub enum LineContent {
     Other,
 }
 
-pub fn split(file: File<'_>) -> Vec<Line<'_>> {
+pub fn split(file: File<'_>) -> Vec<PlanLine<'_>> {
     let label = relay_label(file.text);
-    lines(file.text).zip(1..).map(|((at, line), number)| Line::new(line, file.id.at(at), number, &label)).collect()
+    lines(file.text).zip(1..).map(|((at, line), number)| PlanLine::new(line, file.id.at(at), number, &label)).collect()
 }
 
 /// What a relay such as Docker Compose puts before every line, as it stands before the plan's first sentence.
@@ -106,7 +106,7 @@ fn without_log_prefix(line: &str) -> &str {
     &unmarked[log_prefix_length(unmarked)..]
 }
 
-impl<'a> Line<'a> {
+impl<'a> PlanLine<'a> {
     fn new(raw: &'a str, at: Span, number: usize, label: &str) -> Self {
         let text = without_colours(raw, false);
         let labelled = without_log_prefix(&text);
@@ -128,7 +128,7 @@ impl<'a> Line<'a> {
         self.text[self.start..].trim_end()
     }
 
-    /// The words of a comment line. Some relays double the `#`, or wrap the line in `@@`.
+    /// The words of a comment line. Some relays double the `#`, or wrap the line in `Change`.
     pub fn comment(&self) -> Option<&str> {
         let body = self.body().trim_matches(['@', ' ']);
         body.starts_with('#').then(|| body.trim_start_matches(['#', ' ']))
@@ -157,15 +157,15 @@ impl Sign {
         self != PerSide::new(Self::Add, Self::Remove)[side]
     }
 
-    pub fn action(self) -> Option<Action> {
+    pub fn action(self) -> Option<PlanAction> {
         Some(match self {
             Self::None => return None,
-            Self::Add => Action::Create,
-            Self::Remove => Action::Destroy,
-            Self::Change => Action::Update,
-            Self::Replace => Action::Replace,
-            Self::Read => Action::Read,
-            Self::Forget => Action::Forget,
+            Self::Add => PlanAction::Create,
+            Self::Remove => PlanAction::Destroy,
+            Self::Change => PlanAction::Update,
+            Self::Replace => PlanAction::Replace,
+            Self::Read => PlanAction::Read,
+            Self::Forget => PlanAction::Forget,
         })
     }
 }

@@ -4,8 +4,8 @@ use policy_diff_report::{PerSide, Side};
 use policy_diff_source::json::unquote;
 use policy_diff_source::{Member, Node, Origin, Shape, Span, Unknown};
 
-use super::change::{Action, Change};
-use super::line::Line;
+use super::change::{PlanAction, ResourceChange};
+use super::line::PlanLine;
 use crate::address::type_in;
 
 /// What Terraform 0.11 may print after the new value.
@@ -14,19 +14,19 @@ const REMARKS: [&str; 3] = ["", "(forces new resource)", "(attribute changed)"];
 /// Gathers such lines into one change for each resource that the lines around them name.
 #[derive(Default)]
 pub struct Log {
-    change: Change,
+    change: ResourceChange,
     /// The heading of the change, or else its first line.
     span: Option<Span>,
     /// Each attribute's path, and its items if the path names a list.
     values: Vec<(String, PerSide<Vec<Node>>, bool)>,
-    changes: Vec<Change>,
+    changes: Vec<ResourceChange>,
     /// Some line has a heading or wording that only Terraform prints. An arrow alone could be anyone's.
     pub is_terraforms: bool,
 }
 
 impl Log {
     /// Returns whether the line was of this kind.
-    pub fn accept(&mut self, line: &Line) -> bool {
+    pub fn accept(&mut self, line: &PlanLine) -> bool {
         if let Some(change) = heading(line) {
             self.close();
             (self.change, self.span, self.is_terraforms) = (change, Some(line.span), true);
@@ -48,14 +48,14 @@ impl Log {
         true
     }
 
-    pub fn finish(mut self) -> Vec<Change> {
+    pub fn finish(mut self) -> Vec<ResourceChange> {
         self.close();
         self.changes
     }
 
     fn close(&mut self) {
         let (mut change, values) = (std::mem::take(&mut self.change), std::mem::take(&mut self.values));
-        let Some(span) = self.span.take().filter(|_| !values.is_empty() || change.action == Action::Destroy) else {
+        let Some(span) = self.span.take().filter(|_| !values.is_empty() || change.action == PlanAction::Destroy) else {
             return;
         };
         let hidden = Member::rest(&Unknown::withheld(Origin::Elided, span, "", Shape::Items), span);
@@ -67,14 +67,14 @@ impl Log {
             Node::object(values.iter().map(member).chain([hidden.clone()]), span)
         };
         change.attributes = PerSide::new(
-            (change.action != Action::Create).then(|| whole(Side::Before)),
-            (change.action != Action::Destroy).then(|| whole(Side::After)),
+            (change.action != PlanAction::Create).then(|| whole(Side::Before)),
+            (change.action != PlanAction::Destroy).then(|| whole(Side::After)),
         );
         self.changes.push(change);
     }
 
     /// `path: "old" => "new"`, and nothing more on the line.
-    fn old_style_values<'a>(&self, line: &'a Line) -> Option<(&'a str, PerSide<Node>)> {
+    fn old_style_values<'a>(&self, line: &'a PlanLine) -> Option<(&'a str, PerSide<Node>)> {
         let body = line.body();
         let start = body.find(['"', '<'])?;
         let path = body[..start].trim_end();
@@ -89,7 +89,7 @@ impl Log {
             Some(rest) => {
                 old_style_value(rest.trim_start(), line.span).map(|(new, rest)| (PerSide::new(first, new), rest))?
             }
-            None if self.change.action == Action::Create && !path.is_empty() => {
+            None if self.change.action == PlanAction::Create && !path.is_empty() => {
                 (PerSide::new(Node::null(line.span), first), rest)
             }
             None => return None,
@@ -101,7 +101,7 @@ impl Log {
 }
 
 /// `.path: was cty.StringVal("old"), but now cty.StringVal("new")`
-fn logged_values<'a>(line: &'a Line) -> Option<(&'a str, PerSide<Node>)> {
+fn logged_values<'a>(line: &'a PlanLine) -> Option<(&'a str, PerSide<Node>)> {
     let body = line.body();
     let (head, _) = body.split_once("was cty.").or_else(|| body.split_once("was null"))?;
     let (old, new) = body[head.len() + "was ".len()..].rsplit_once(", but now ")?;
@@ -119,18 +119,18 @@ fn old_style_value(rest: &str, span: Span) -> Option<(Node, &str)> {
     Some((Unknown::withheld(origin, span, &rest.len().to_string(), Shape::Any).at(span), rest))
 }
 
-fn heading(line: &Line) -> Option<Change> {
+fn heading(line: &PlanLine) -> Option<ResourceChange> {
     let body = line.body();
     let between = |start: &str, end: &str| Some(body.split_once(start)?.1.split_once(end)?.0);
     if let Some(address) = between("unexpected new value for ", " during refresh") {
-        return Some(Change { drift: true, ..Change::of(address) });
+        return Some(ResourceChange { drift: true, ..ResourceChange::of(address) });
     }
     let logged = between("When applying changes to ", ",")
         .or_else(|| between("When expanding the plan for ", " to include"))
         .or_else(|| between("unexpected new value for ", ","))
         .or_else(|| between("invalid plan for ", ","));
     if let Some(address) = logged {
-        return Some(Change::of(address));
+        return Some(ResourceChange::of(address));
     }
     let remarks = [" (new resource required)", " (tainted)", " (deposed)"];
     let address = remarks.iter().fold(body, |rest, remark| rest.strip_suffix(remark).unwrap_or(rest));
@@ -140,7 +140,7 @@ fn heading(line: &Line) -> Option<Change> {
     let is_type =
         type_name.contains('_') && type_name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'_');
     let action = line.sign.action().filter(|_| is_type && !address.contains([' ', '"', ':']))?;
-    Some(Change { action, type_name, is_data: action == Action::Read, ..Change::of(address) })
+    Some(ResourceChange { action, type_name, is_data: action == PlanAction::Read, ..ResourceChange::of(address) })
 }
 
 fn cty_value(source: &str, span: Span) -> Node {

@@ -6,7 +6,7 @@ use policy_diff_source::limits::Size;
 use policy_diff_source::{Node, Origin};
 use rustc_hash::FxHashMap;
 
-use super::change::{Action, Change};
+use super::change::{PlanAction, ResourceChange};
 use crate::address::steps;
 use crate::policy_document;
 
@@ -23,9 +23,9 @@ pub struct Pending {
 }
 
 impl Pending {
-    pub fn of(changes: &[Change]) -> Self {
+    pub fn of(changes: &[ResourceChange]) -> Self {
         let mut pending = Self { values_left: MAX_ATTACHED_VALUES, ..Self::default() };
-        for change in changes.iter().filter(|change| change.action == Action::Read) {
+        for change in changes.iter().filter(|change| change.action == PlanAction::Read) {
             let (Some(attributes), policy_document::TYPE) = (&change.attributes.after, &*change.type_name) else {
                 continue;
             };
@@ -43,7 +43,7 @@ impl Pending {
         pending
     }
 
-    pub fn add_to(&mut self, change: &Change, resource: &mut Resource) {
+    pub fn add_to(&mut self, change: &ResourceChange, resource: &mut Resource) {
         if self.documents.is_empty()
             || !resource.documents().any(|document| document.root.is_unknown_by(&Origin::AfterApply))
         {

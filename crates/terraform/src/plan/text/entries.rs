@@ -5,7 +5,7 @@ use policy_diff_source::limits::{MAX_NESTING, too_deep};
 use policy_diff_source::{Origin, Parsed, Span, Text, Value};
 
 use super::header;
-use crate::plan::line::{Bracket, Line, LineContent, Sign, Term, ending};
+use crate::plan::line::{Bracket, LineContent, PlanLine, Sign, Term, ending};
 
 /// An attribute is printed at least this far in, unless the indentation was lost.
 const ATTRIBUTE_COLUMN: usize = 6;
@@ -35,7 +35,7 @@ pub enum Printed {
 }
 
 pub struct Cursor<'a> {
-    pub lines: &'a [Line<'a>],
+    pub lines: &'a [PlanLine<'a>],
     pub next: usize,
     /// The first line that made no sense, since this was last taken.
     pub unread_line: Option<usize>,
@@ -47,11 +47,11 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(lines: &'a [Line<'a>]) -> Self {
+    pub fn new(lines: &'a [PlanLine<'a>]) -> Self {
         Self { lines, next: 0, unread_line: None, is_cut: false, respaced: Vec::new(), value_is_unchanged: false }
     }
 
-    pub fn peek(&self) -> Option<&'a Line<'a>> {
+    pub fn peek(&self) -> Option<&'a PlanLine<'a>> {
         self.lines.get(self.next)
     }
 
@@ -140,7 +140,7 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    pub fn second_value(&mut self, term: Term, line: &Line, depth: usize) -> Parsed<Printed> {
+    pub fn second_value(&mut self, term: Term, line: &PlanLine, depth: usize) -> Parsed<Printed> {
         let (printed, third) = self.value(term, line, depth)?;
         if third.is_some() {
             self.mark_unread(line.number);
@@ -148,7 +148,7 @@ impl<'a> Cursor<'a> {
         Ok(printed)
     }
 
-    fn value(&mut self, term: Term, line: &Line, depth: usize) -> Parsed<(Printed, Option<Term>)> {
+    fn value(&mut self, term: Term, line: &PlanLine, depth: usize) -> Parsed<(Printed, Option<Term>)> {
         Ok(match term {
             Term::Scalar(value) => (Printed::Scalar(value), None),
             Term::AfterApply => (Printed::AfterApply, None),
@@ -164,9 +164,9 @@ impl<'a> Cursor<'a> {
     }
 
     /// Its lines may imitate anything, its own end included.
-    fn heredoc(&mut self, opener: &Line) -> (Printed, Option<Term>) {
+    fn heredoc(&mut self, opener: &PlanLine) -> (Printed, Option<Term>) {
         let is_indented = opener.column >= ATTRIBUTE_COLUMN;
-        let is_inside = |line: &Line| is_indented && line.column >= opener.column + INDENT;
+        let is_inside = |line: &PlanLine| is_indented && line.column >= opener.column + INDENT;
         let mut texts = PerSide::<String>::default();
         for (index, line) in self.lines.iter().enumerate().skip(self.next) {
             let end = line.body().strip_prefix("EOT").filter(|_| line.sign == Sign::None && !is_inside(line));

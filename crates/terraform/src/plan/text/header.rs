@@ -4,45 +4,45 @@ use policy_diff_source::decoration::is_fence;
 use policy_diff_source::json::unquote;
 
 use crate::address::steps;
-use crate::plan::change::{Action, Change};
-use crate::plan::line::Line;
+use crate::plan::change::{PlanAction, ResourceChange};
+use crate::plan::line::PlanLine;
 
 /// What a header says after the address, and whether that is drift.
-const PHRASES: [(&str, Action, bool); 18] = [
-    ("will be updated in-place", Action::Update, false),
-    ("will be created", Action::Create, false),
-    ("will be destroyed", Action::Destroy, false),
-    ("must be replaced", Action::Replace, false),
-    ("will be replaced", Action::Replace, false),
-    ("is tainted", Action::Replace, false),
-    ("will be read during apply", Action::Read, false),
-    ("will be imported", Action::Nothing, false),
-    ("has moved to ", Action::Nothing, false),
-    ("will no longer be managed", Action::Forget, false),
-    ("will be removed from", Action::Forget, false),
-    ("has changed", Action::Update, true),
-    ("has been changed", Action::Update, true),
-    ("has been deleted", Action::Destroy, true),
-    ("has been created", Action::Create, true),
-    ("will be opened during apply", Action::Read, false),
-    ("will be forgotten", Action::Forget, false),
-    ("will be updated", Action::Update, false),
+const PHRASES: [(&str, PlanAction, bool); 18] = [
+    ("will be updated in-place", PlanAction::Update, false),
+    ("will be created", PlanAction::Create, false),
+    ("will be destroyed", PlanAction::Destroy, false),
+    ("must be replaced", PlanAction::Replace, false),
+    ("will be replaced", PlanAction::Replace, false),
+    ("is tainted", PlanAction::Replace, false),
+    ("will be read during apply", PlanAction::Read, false),
+    ("will be imported", PlanAction::Nothing, false),
+    ("has moved to ", PlanAction::Nothing, false),
+    ("will no longer be managed", PlanAction::Forget, false),
+    ("will be removed from", PlanAction::Forget, false),
+    ("has changed", PlanAction::Update, true),
+    ("has been changed", PlanAction::Update, true),
+    ("has been deleted", PlanAction::Destroy, true),
+    ("has been created", PlanAction::Create, true),
+    ("will be opened during apply", PlanAction::Read, false),
+    ("will be forgotten", PlanAction::Forget, false),
+    ("will be updated", PlanAction::Update, false),
 ];
 
 /// `# aws_iam_role.app will be updated in-place`
-pub fn header(line: &Line) -> Option<Change> {
+pub fn header(line: &PlanLine) -> Option<ResourceChange> {
     let (address, rest) = split_address(line.comment()?)?;
     let rest = rest.strip_prefix("(deposed object ").and_then(|rest| rest.split_once(") ")).map_or(rest, |cut| cut.1);
     let &(phrase, action, drift) = PHRASES.iter().find(|(phrase, ..)| rest.starts_with(phrase))?;
     let moved_to = rest.strip_prefix("has moved to ");
     let new_address = moved_to.unwrap_or(address);
-    Some(Change {
+    Some(ResourceChange {
         action,
         drift,
-        is_data: steps(new_address).iter().nth_back(2).is_some_and(|step| step == "data") && action == Action::Read,
+        is_data: steps(new_address).iter().nth_back(2).is_some_and(|step| step == "data") && action == PlanAction::Read,
         imported: phrase == "will be imported",
         moved_from: moved_to.map(|_| address.to_owned()),
-        ..Change::of(new_address)
+        ..ResourceChange::of(new_address)
     })
 }
 
@@ -59,49 +59,49 @@ fn split_address(text: &str) -> Option<(&str, &str)> {
 }
 
 /// `# (moved from aws_iam_role.old)`, under a header.
-pub fn add_remark(change: &mut Change, remark: &str) {
+pub fn add_remark(change: &mut ResourceChange, remark: &str) {
     let moved_from = remark.strip_prefix("(moved from ").and_then(|rest| rest.strip_suffix(')'));
     change.moved_from = moved_from.map(str::to_owned).or(change.moved_from.take());
     change.imported |= remark.starts_with("(imported from");
 }
 
 /// `~ resource "aws_iam_role" "app" {`, as the change that it shows without a header.
-pub fn opening(line: &Line) -> Option<Change> {
+pub fn opening(line: &PlanLine) -> Option<ResourceChange> {
     let (mode, rest) =
         line.body().split_once(" \"").filter(|(mode, _)| matches!(*mode, "resource" | "data" | "ephemeral"))?;
     let (type_name, rest) = rest.split_once("\" \"")?;
     let (name, _) = rest.split_once("\" {")?;
     let is_data = mode != "resource";
-    Some(Change {
+    Some(ResourceChange {
         address: format!("{}{type_name}.{name}", if is_data { "data." } else { "" }),
         type_name: type_name.to_owned(),
-        action: line.sign.action().unwrap_or(Action::Nothing),
+        action: line.sign.action().unwrap_or(PlanAction::Nothing),
         is_data,
-        ..Change::default()
+        ..ResourceChange::default()
     })
 }
 
 /// `Plan: 1 to add, 2 to change, 0 to destroy.`, as the sum of those three.
-pub fn summary(line: &Line) -> Option<usize> {
+pub fn summary(line: &PlanLine) -> Option<usize> {
     let counts = line.body().strip_prefix("Plan:")?.split(',').filter_map(|count| count.trim().split_once(" to "));
     let counted = counts.filter(|(_, what)| ["add", "change", "destroy"].iter().any(|word| what.starts_with(word)));
     counted.filter_map(|(count, _)| count.parse::<usize>().ok()).reduce(usize::saturating_add)
 }
 
-pub fn is_outputs_title(line: &Line) -> bool {
+pub fn is_outputs_title(line: &PlanLine) -> bool {
     line.body() == "Changes to Outputs:"
 }
 
-pub fn is_no_changes(line: &Line) -> bool {
+pub fn is_no_changes(line: &PlanLine) -> bool {
     ["No changes.", "You can apply this plan to save these new output"].iter().any(|s| line.body().starts_with(s))
 }
 
-pub fn is_refresh_only_ending(line: &Line) -> bool {
+pub fn is_refresh_only_ending(line: &PlanLine) -> bool {
     line.body().starts_with("This is a refresh-only plan")
 }
 
 /// No resource goes on past such a line, whatever brackets are open.
-pub fn ends_resource(line: &Line) -> bool {
+pub fn ends_resource(line: &PlanLine) -> bool {
     let is_prose = || {
         ["Unless you have made equivalent", "Terraform ", "OpenTofu ", "─"].iter().any(|s| line.body().starts_with(s))
     };
@@ -114,7 +114,7 @@ pub fn ends_resource(line: &Line) -> bool {
 }
 
 /// What a relay such as Atlantis puts in where it splits a long plan between comments.
-pub fn is_relay_seam(line: &Line) -> bool {
+pub fn is_relay_seam(line: &PlanLine) -> bool {
     let starts =
         ["<details", "</details", "<summary", "<br>", "**Warning**: Output length", "Continued ", "Show Output"];
     is_fence(line.body()) || starts.iter().any(|start| line.body().starts_with(start))

@@ -3,7 +3,7 @@
 use policy_diff_source::{Member, Node, Origin, Shape, Span, Unknown};
 
 use crate::address::type_in;
-use crate::plan::change::Change;
+use crate::plan::change::ResourceChange;
 
 /// The attributes that an id is made of.
 fn attributes_in(type_name: &str, id: &str, span: Span) -> Option<[Member; 2]> {
@@ -19,7 +19,7 @@ fn attributes_in(type_name: &str, id: &str, span: Span) -> Option<[Member; 2]> {
 }
 
 /// Adds what the id says, where both sides hide it as unchanged.
-pub fn add_hidden_attributes(change: &mut Change) {
+pub fn add_hidden_attributes(change: &mut ResourceChange) {
     let Some(id) = change.attributes.before.as_ref().and_then(|before| before.get("id")) else { return };
     let Some(members) = id.as_str().and_then(|text| attributes_in(&change.type_name, text, id.span)) else { return };
     let hides = |attributes: &Option<Node>, key: &str| {
@@ -36,9 +36,9 @@ pub fn add_hidden_attributes(change: &mut Change) {
 }
 
 /// The resource behind `address: Refreshing state... [id=…]`, if its id says what it is put on.
-pub fn refreshed(body: &str, span: Span) -> Option<Change> {
+pub fn refreshed(body: &str, span: Span) -> Option<ResourceChange> {
     let (address, id) = body.split_once(": Refreshing state... [id=")?;
     let shown = attributes_in(&type_in(address), id.trim_end_matches(']'), span)?;
     let hidden = Member::rest(&Unknown::withheld(Origin::Elided, span, "", Shape::Items), span);
-    Some(Change::resting(address, Node::object(shown.into_iter().chain([hidden]), span)))
+    Some(ResourceChange::resting(address, Node::object(shown.into_iter().chain([hidden]), span)))
 }

@@ -10,8 +10,8 @@ use policy_diff_inventory::{Attached, Attachment, Gap, Plan, Resource, Role, Sec
 use policy_diff_report::{PerSide, PolicyKind, Side};
 use policy_diff_source::{Diagnostic, File, FileId, Origin, Parsed, Shape, Span, Unknown};
 
-use super::change::{Action, Change, Changes};
-use super::line::{self, Bracket, Line, LineContent, Sign};
+use super::change::{ChangeList, PlanAction, ResourceChange};
+use super::line::{self, Bracket, LineContent, PlanLine, Sign};
 use super::log::Log;
 use entries::{Cursor, DiffEntry, Printed, cut};
 use fragment::Depth;
@@ -21,12 +21,12 @@ const PARTIAL: &str = "The paste is not a whole plan, so the verdict covers only
 
 struct TextReader<'a> {
     cursor: Cursor<'a>,
-    plan: Changes,
+    plan: ChangeList,
     log: Log,
     /// Entries outside any resource, since the last bracket that closed something unseen.
     loose: Vec<DiffEntry>,
     fragment_count: usize,
-    refreshed: Vec<Change>,
+    refreshed: Vec<ResourceChange>,
     in_outputs: bool,
     /// The sum of what the summary lines count.
     counted: Option<usize>,
@@ -46,7 +46,11 @@ pub fn read(file: File) -> Parsed<Option<Plan>> {
     let lines = line::split(file);
     let mut reader = TextReader {
         cursor: Cursor::new(&lines),
-        plan: Changes::new(if file.text.contains("OpenTofu") { "OpenTofu plan text" } else { "Terraform plan text" }),
+        plan: ChangeList::new(if file.text.contains("OpenTofu") {
+            "OpenTofu plan text"
+        } else {
+            "Terraform plan text"
+        }),
         log: Log::default(),
         loose: Vec::new(),
         fragment_count: 0,
@@ -66,11 +70,11 @@ pub fn read(file: File) -> Parsed<Option<Plan>> {
             None => reader.outside_resource(line)?,
         }
     }
-    reader.finish(file)?.map(Changes::into_plan).transpose()
+    reader.finish(file)?.map(ChangeList::into_plan).transpose()
 }
 
 impl TextReader<'_> {
-    fn resource(&mut self, mut change: Change, first_line: &Line) -> Parsed<()> {
+    fn resource(&mut self, mut change: ResourceChange, first_line: &PlanLine) -> Parsed<()> {
         self.close_loose();
         self.in_outputs = false;
         self.is_plan |= first_line.sign != Sign::None || first_line.comment().is_some();
@@ -80,7 +84,7 @@ impl TextReader<'_> {
             match (header::opening(line), line.content()) {
                 (Some(opened), _) if opened.type_name == change.type_name => {
                     // A header can be left over from another instance, whose lines were cut.
-                    if opened.action != change.action && opened.action != Action::Nothing {
+                    if opened.action != change.action && opened.action != PlanAction::Nothing {
                         change.action = opened.action;
                     }
                     change.is_data = opened.is_data;
@@ -110,16 +114,16 @@ impl TextReader<'_> {
         Ok(())
     }
 
-    fn add_change(&mut self, mut change: Change, entries: &[DiffEntry], first: Span) {
+    fn add_change(&mut self, mut change: ResourceChange, entries: &[DiffEntry], first: Span) {
         let sign = match change.action {
-            Action::Create => Sign::Add,
-            Action::Destroy => Sign::Remove,
+            PlanAction::Create => Sign::Add,
+            PlanAction::Destroy => Sign::Remove,
             _ => Sign::Change,
         };
         let mut rebuilder = Rebuilder::new(self.cursor.unread_line.take());
         change.attributes = rebuilder.both(Bracket::Curly, entries, sign, first.to(self.cursor.last_span()));
         // Lines that were cut can put another resource's edits under this header.
-        if change.action == Action::Forget && change.attributes.before == change.attributes.after {
+        if change.action == PlanAction::Forget && change.attributes.before == change.attributes.after {
             change.attributes.after = None;
         }
         change.unread_line = rebuilder.unread_line;
@@ -132,7 +136,7 @@ impl TextReader<'_> {
         self.plan.changes.push(change);
     }
 
-    fn outside_resource(&mut self, line: &Line) -> Parsed<()> {
+    fn outside_resource(&mut self, line: &PlanLine) -> Parsed<()> {
         match line.content() {
             LineContent::Other => self.prose(line),
             LineContent::Close { second, .. } => {
@@ -160,7 +164,7 @@ impl TextReader<'_> {
         Ok(())
     }
 
-    fn prose(&mut self, line: &Line) {
+    fn prose(&mut self, line: &PlanLine) {
         self.cursor.next += 1;
         let body = line.body();
         if let Some(count) = header::summary(line) {
@@ -194,7 +198,11 @@ impl TextReader<'_> {
             (Some((span, _)), Depth::Resource) => {
                 let type_name = fragment::type_name(&entries).to_owned();
                 entries.push(cut("above", span));
-                return self.add_change(Change { type_name, is_cut: true, ..Change::default() }, &entries, span);
+                return self.add_change(
+                    ResourceChange { type_name, is_cut: true, ..ResourceChange::default() },
+                    &entries,
+                    span,
+                );
             }
             (Some((span, line)), depth) => self.add_fragment(&entries, depth, span, line),
             (None, _) => {}
@@ -240,12 +248,12 @@ impl TextReader<'_> {
             .get_or_insert_with(|| PerSide::from_fn(|_| Resource::of_documents(Section::Policy.name(), [], span)))
     }
 
-    fn finish(mut self, file: File) -> Parsed<Option<Changes>> {
+    fn finish(mut self, file: File) -> Parsed<Option<ChangeList>> {
         self.close_loose();
         let is_log = self.log.is_terraforms || !self.has_prose;
         let (mut plan, mut logged) = (self.plan, self.log.finish());
         // Beside resources in today's layout, `- aws_iam_policy.x` is a bullet in a warning.
-        logged.retain(|change| change.action != Action::Destroy || plan.changes.is_empty());
+        logged.retain(|change| change.action != PlanAction::Destroy || plan.changes.is_empty());
         if !self.is_plan && !self.says_no_changes && self.counted.is_none() {
             if logged.is_empty() || !is_log {
                 return Ok(None);
@@ -256,11 +264,11 @@ impl TextReader<'_> {
         if let Some(span) = self.failure.filter(|_| !has_lines) {
             return Err(Diagnostic::at(span, "This plan ended in an error, and shows no changes."));
         }
-        let weight = |change: &Change| match change.action {
+        let weight = |change: &ResourceChange| match change.action {
             _ if change.drift || change.address.is_empty() => 0,
-            Action::Replace => 2,
-            Action::Create | Action::Update | Action::Destroy => 1,
-            Action::Nothing | Action::Read | Action::Forget => 0,
+            PlanAction::Replace => 2,
+            PlanAction::Create | PlanAction::Update | PlanAction::Destroy => 1,
+            PlanAction::Nothing | PlanAction::Read | PlanAction::Forget => 0,
         };
         let shown: usize = plan.changes.iter().chain(&logged).map(weight).sum();
         let has_ending = self.counted.is_some() || self.says_no_changes || self.is_refresh_only;
@@ -291,7 +299,7 @@ impl TextReader<'_> {
 }
 
 /// A line that is not understood, but has a diff's sign or arrow beside something that could be a value.
-fn looks_like_a_change(line: &Line) -> bool {
+fn looks_like_a_change(line: &PlanLine) -> bool {
     let body = line.body();
     let is_quoted_source = body.split_once(':').is_some_and(|(number, _)| number.parse::<usize>().is_ok());
     let has_sign = line.sign != Sign::None || [" + ", " - ", " ~ ", " -> "].iter().any(|sign| body.contains(sign));

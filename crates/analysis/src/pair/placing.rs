@@ -1,17 +1,15 @@
 //! Lists each attachment on its target, and takes out those that are no change or cannot be compared.
 
-use policy_diff_inventory::{
-    Attached, AttachedTo, Attachment, Custody, Gap, Listing, Provenance, Resource, Role, Section,
-};
-use policy_diff_report::{Cause, Ignored, PerSide, Reason, Side, Warning};
+use policy_diff_inventory::{Attached, AttachedTo, Gap, Listing, Provenance, Resource, Section};
+use policy_diff_report::{Cause, PerSide, Reason, Side};
 use policy_diff_source::Origin;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::mirrors;
+use super::placement::{AwsName, ItemKey, Placement};
+use super::remarks::{Remark, RemarkKind};
+use super::sides::{Bond, Sides};
 use super::targets::{Naming, Targets};
-use super::{Bond, Item, Placement, Remark, RemarkKind, Sides, TargetId, mirrors};
-
-/// What AWS would call an attachment.
-pub type AwsName<'a> = (TargetId, &'a Section, Item<'a>);
 
 struct Placer<'a, 't> {
     sides: Sides<'a>,
@@ -48,11 +46,11 @@ fn placements_of<'a>(index: usize, targets: &mut Targets<'a>) -> Vec<Placement<'
             };
             let item = match &attachment.policy {
                 Attached::Inline(document) => {
-                    Item::Document(document.name.as_ref().filter(|_| attachment.section != Section::Policy))
+                    ItemKey::Document(document.name.as_ref().filter(|_| attachment.section != Section::Policy))
                 }
-                Attached::Managed(name) => Item::Link(resolve("policy", name)),
-                Attached::Group(name) => Item::Link(resolve("group", name)),
-                Attached::EmptyBlock => Item::EmptyBlock,
+                Attached::Managed(name) => ItemKey::Link(resolve("policy", name)),
+                Attached::Group(name) => ItemKey::Link(resolve("group", name)),
+                Attached::EmptyBlock => ItemKey::EmptyBlock,
             };
             let shared = targets.resource(target, side).map_or(&[][..], |target| &target.conditions);
             let is_optional = resource.conditions.iter().any(|condition| !shared.contains(condition));
@@ -88,36 +86,16 @@ fn settle_unclear_targets(sides: Sides, targets: &Targets, own: &mut [Placement]
         |placement: &&mut Placement| name(placement).map_or(placement.target == index, |name| !name.is_known());
     let is_exchanged = Side::BOTH.iter().all(|side| one_sided.iter().any(|placement| placement.side == *side));
     if is_exchanged && one_sided.iter().any(is_withheld) {
-        let why = "The plan does not show what it will be put on.".to_owned();
+        let why = "The plan does not show what it will be put on.";
         remarks.push(Remark {
             pair: index,
             target: index,
-            kind: RemarkKind::Gap("what it is put on", Cause::AfterApply, why),
+            kind: RemarkKind::unknown("what it is put on", Cause::AfterApply, why),
         });
     } else if !(is_exchanged && !sides.are_alike() && one_sided.iter().any(is_unsaid)) {
         return;
     }
     one_sided.iter_mut().for_each(|placement| placement.target = index);
-}
-
-impl<'a> Placement<'a> {
-    pub fn aws_name(&self) -> AwsName<'a> {
-        (self.target, &self.attachment.section, self.item)
-    }
-
-    /// Its target can have only one attachment of its AWS name.
-    fn is_unique_in_aws(&self) -> bool {
-        let Attachment { role, section, .. } = self.attachment;
-        match self.item {
-            Item::Document(None) => *section == Section::Policy && matches!(role, Role::Resource | Role::Endpoint),
-            Item::Document(Some(_)) | Item::Link(_) => true,
-            Item::EmptyBlock => false,
-        }
-    }
-
-    pub fn remark(&self, kind: RemarkKind) -> Remark {
-        Remark { pair: self.compared_in, target: self.target, kind }
-    }
 }
 
 impl<'a> Placer<'a, '_> {
@@ -176,7 +154,7 @@ impl<'a> Placer<'a, '_> {
             let (pair, section) = (&this.targets.pairs[placement.declared_by], &placement.attachment.section);
             let old = pair.sides.before.filter(|_| placement.side == Side::Before)?;
             let stays = match pair.sides.after {
-                None => is_left_behind(this.sides, old),
+                None => this.sides.leaves_behind(old),
                 Some(new) => {
                     this.sides.are_both(Provenance::Source)
                         && pair.bond == Bond::Address
@@ -184,8 +162,9 @@ impl<'a> Placer<'a, '_> {
                         && !new.managed_sections.contains(section)
                 }
             };
-            let has_name = placement.item != Item::Document(None) || *section != Section::Inline;
-            (stays && !(has_name && names.contains(&(Side::After, placement.aws_name())))).then(|| stays_in_aws(old))
+            let has_name = placement.item != ItemKey::Document(None) || *section != Section::Inline;
+            (stays && !(has_name && names.contains(&(Side::After, placement.aws_name()))))
+                .then(|| RemarkKind::stays_in_aws(old))
         });
     }
 
@@ -212,16 +191,12 @@ impl<'a> Placer<'a, '_> {
             };
             let Some((from, to)) = self.declarer(old).zip(self.declarer(&new)) else { continue };
             // A copy in a role's own attributes was never that role's to remove.
-            let is_removed = old.attachment.to != AttachedTo::Itself && !is_left_behind(self.sides, from);
+            let is_removed = old.attachment.to != AttachedTo::Itself && !self.sides.leaves_behind(from);
             let detail = format!("What {} held is now held by {}", from.address, to.address);
-            let mut remarks = vec![old.remark(RemarkKind::Ignored(Ignored {
-                reason: Reason::MovedBetweenPolicies,
-                detail,
-                count: 1,
-            }))];
+            let mut remarks = vec![old.remark(RemarkKind::ignored(Reason::MovedBetweenPolicies, detail))];
             remarks.extend(
                 (is_removed && self.sides.will_be_applied())
-                    .then(|| new.remark(RemarkKind::Warning(destroy_may_undo(from, to)))),
+                    .then(|| new.remark(RemarkKind::destroy_may_undo(from, to))),
             );
             self.remarks.append(&mut remarks);
             self.placements[index].compared_in = new.compared_in;
@@ -231,8 +206,9 @@ impl<'a> Placer<'a, '_> {
     /// AWS keeps one document of each name, and the input does not say which.
     fn doubt_collisions(&mut self) {
         let mut rivals: FxHashMap<AwsName, PerSide<Vec<&Placement>>> = FxHashMap::default();
-        let documents =
-            || self.placements.iter().filter(|each| each.is_unique_in_aws() && matches!(each.item, Item::Document(_)));
+        let documents = || {
+            self.placements.iter().filter(|each| each.is_unique_in_aws() && matches!(each.item, ItemKey::Document(_)))
+        };
         documents().for_each(|each| rivals.entry(each.aws_name()).or_default()[each.side].push(each));
         // Under two different conditions, they are most likely alternatives.
         let collide = |rivals: &Vec<&Placement>| {
@@ -253,33 +229,9 @@ impl<'a> Placer<'a, '_> {
                 .find(|each| !is_kept(each, &sides[each.side.other()]));
             let why = "Two different documents are written under one name. AWS keeps the last, and removing either removes both.";
             remarks.extend(
-                changed.map(|each| each.remark(RemarkKind::Gap("which policy is kept", Cause::Reference, why.into()))),
+                changed.map(|each| each.remark(RemarkKind::unknown("which policy is kept", Cause::Reference, why))),
             );
         }
         self.remarks.append(&mut remarks);
     }
-}
-
-/// Whether a resource that the after side lacks is only forgotten.
-pub fn is_left_behind(sides: Sides, resource: &Resource) -> bool {
-    let is_below = |address: &str| {
-        resource.address.strip_prefix(address).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-    };
-    sides.are_alike()
-        && (resource.custody == Custody::Retained
-            || sides.inventories.after.forgotten.iter().any(|address| is_below(address)))
-}
-
-pub fn stays_in_aws(resource: &Resource) -> RemarkKind {
-    let message = format!("What {} no longer manages is not removed: it stays in AWS as it is.", resource.address);
-    RemarkKind::Warning(Warning { code: "stays-in-aws".into(), side: Side::After, message })
-}
-
-pub fn destroy_may_undo(old: &Resource, new: &Resource) -> Warning {
-    let message = format!(
-        "{} and {} are one thing in AWS. Terraform removes the first and creates the second in any order, so the removal can undo \
-         the creation. Use a moved block, or apply twice.",
-        old.address, new.address
-    );
-    Warning { code: "destroy-may-undo-create".into(), side: Side::After, message }
 }

@@ -1,0 +1,180 @@
+//! Gathers all that is to be shown under each subject.
+
+use std::hash::Hash;
+
+use policy_diff_inventory::{AttachedTo, Resource, Section};
+use policy_diff_report::{Ignored, PerSide, Side, Warning};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::arguments;
+use super::parts::PlacedPart;
+use super::pools::shown_on;
+use super::remarks::{Remark, RemarkKind};
+use super::sides::{Bond, ResourcePair, Sides};
+use super::targets::Targets;
+use crate::changeset::{Content, PairedPart, PairedSubject};
+
+#[derive(Default)]
+pub struct Draft<'a> {
+    pub id: &'a str,
+    /// Two, if the thing at one address is replaced by another.
+    pub pairs: Vec<&'a ResourcePair<'a>>,
+    pub parts: Vec<PairedPart>,
+    /// These three go on its first part.
+    pub assumptions: Vec<String>,
+    pub ignored: Vec<Ignored>,
+    pub warnings: Vec<Warning>,
+    /// What only one side's form shows.
+    pub not_compared: Vec<String>,
+    /// The pairs that its parts rest on, its own first.
+    rests_on: Vec<usize>,
+}
+
+pub fn gather<'a>(
+    sides: Sides<'a>,
+    targets: &Targets<'a>,
+    parts: Vec<PlacedPart>,
+    remarks: Vec<Remark>,
+) -> Vec<Draft<'a>> {
+    let (mut drafts, mut by_id, mut places) = (Vec::<Draft>::new(), FxHashMap::default(), Vec::new());
+    for (index, pair) in targets.pairs.iter().enumerate() {
+        let place = *by_id.entry((pair.latest().map(|resource| &resource.kind), pair.id())).or_insert_with(|| {
+            drafts.push(Draft::new(pair.id()));
+            drafts.len() - 1
+        });
+        drafts[place].pairs.extend(pair.is_compared().then_some(pair));
+        drafts[place].rests_on.push(index);
+        places.push(place);
+    }
+    for PlacedPart { shown_on, rests_on, mut part } in parts {
+        let draft = &mut drafts[places[shown_on]];
+        if let Some(own) =
+            targets.pairs[shown_on].latest().filter(|_| draft.pairs.len() > 1 && part.name == part.bare_name)
+        {
+            part.name.extend(own.name.as_ref().map(|name| format!(" of {} {}", own.kind.noun(), name.shown())));
+        }
+        draft.parts.push(part);
+        draft.rests_on.extend(rests_on);
+    }
+    for Remark { pair, target, kind } in remarks {
+        drafts[places[shown_on(sides, targets, pair, target)]].add(kind);
+    }
+    drafts.retain(|draft| !draft.pairs.is_empty());
+    for draft in &mut drafts {
+        draft.add_changed_arguments(sides);
+        draft.add_what_it_rests_on(sides, targets);
+        let recreated = draft.recreated().filter(|both| sides.will_be_applied() && !sides.leaves_behind(both.before));
+        recreated.into_iter().for_each(|both| draft.add(RemarkKind::destroy_may_undo(both.before, both.after)));
+    }
+    drafts
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(id: &'a str) -> Self {
+        Self { id, ..Self::default() }
+    }
+
+    pub fn resources(&self) -> impl Iterator<Item = &'a Resource> {
+        self.pairs.iter().flat_map(|pair| pair.sides.into_iter().flatten())
+    }
+
+    pub fn bears_on_access(&self) -> bool {
+        self.resources().any(Resource::bears_on_access)
+    }
+
+    /// The resource that is destroyed, and the one that is created under its name.
+    pub fn recreated(&self) -> Option<PerSide<&'a Resource>> {
+        self.pairs.iter().filter(|pair| pair.bond == Bond::Name && self.bears_on_access()).find_map(|pair| pair.both())
+    }
+
+    pub fn add(&mut self, remark: RemarkKind) {
+        match remark {
+            RemarkKind::Ignored(noise) => self.ignored.push(noise),
+            RemarkKind::Warning(warning) => self.warnings.push(warning),
+            RemarkKind::Part(part) => self.parts.push(*part),
+            RemarkKind::NotCompared(what) => self.not_compared.push(what),
+        }
+    }
+
+    fn add_changed_arguments(&mut self, sides: Sides) {
+        for pair in self.pairs.clone() {
+            let Some(changed) = arguments::changed(pair) else { continue };
+            let absent_from = Side::BOTH.into_iter().find(|side| pair.sides[*side].is_none());
+            self.add(match (absent_from, pair.sides.before) {
+                (Some(Side::After), Some(old)) if sides.leaves_behind(old) => RemarkKind::stays_in_aws(old),
+                (Some(side), _) if !sides.proves_absence(side) => RemarkKind::NotCompared(pair.id().to_owned()),
+                _ => RemarkKind::Part(changed.into()),
+            });
+        }
+    }
+
+    /// A change to a resource that declares one of its parts, or that one is put on, may change what the part does.
+    fn add_what_it_rests_on(&mut self, sides: Sides, targets: &Targets) {
+        let rests_on: Vec<_> =
+            distinct(std::mem::take(&mut self.rests_on)).into_iter().map(|index| &targets.pairs[index]).collect();
+        let is_shared = |section: &Section| {
+            let mut attachments =
+                rests_on.iter().filter_map(|pair| pair.sides.after).flat_map(|other| &other.attachments);
+            attachments.any(|attachment| attachment.to != AttachedTo::Itself && attachment.section == *section)
+        };
+        self.parts.extend(self.pairs.iter().filter_map(|pair| arguments::new_takeover(sides, pair, is_shared)));
+        let has_content = !self.parts.is_empty() || self.resources().any(|resource| !resource.arguments.is_empty());
+        for pair in rests_on {
+            self.parts.extend(arguments::changed_identity(sides, pair).filter(|_| has_content));
+            self.assumptions.extend(assumptions_of(sides, pair));
+        }
+    }
+
+    /// Makes sure that it is listed, though it may have nothing to judge.
+    pub fn keep_listed(&mut self) {
+        let blank = || PairedPart::new(Section::Policy.name(), Content::Documents(PerSide::default()));
+        self.parts.extend(self.parts.is_empty().then(blank));
+    }
+
+    /// `None` if there is nothing to show.
+    pub fn into_subject(mut self, event: Option<String>, drift: bool) -> Option<PairedSubject> {
+        if !self.ignored.is_empty() || !self.warnings.is_empty() {
+            self.keep_listed();
+        }
+        let accounts = distinct(self.resources().filter_map(|resource| resource.scope.account.clone()).collect());
+        self.ignored.dedup();
+        self.warnings.dedup();
+        let first = self.parts.first_mut()?;
+        first.assumptions.extend(distinct(self.assumptions));
+        first.ignored.extend(self.ignored);
+        first.warnings.extend(self.warnings);
+        let id = format!("{}{}", if drift { "drift:" } else { "" }, self.id);
+        let account = accounts.first().filter(|_| accounts.len() == 1).cloned();
+        Some(PairedSubject { id, event, drift, account, parts: self.parts })
+    }
+}
+
+fn assumptions_of(sides: Sides, pair: &ResourcePair) -> Vec<String> {
+    let resources = || pair.sides.into_iter().flatten();
+    let mut assumptions: Vec<_> = resources().flat_map(|resource| resource.assumptions.clone()).collect();
+    if !sides.are_alike() || pair.both().is_none() {
+        let taken = |resource: &Resource| {
+            format!("{} is made only under a condition, which is taken to hold.", resource.address)
+        };
+        assumptions.extend(resources().filter(|resource| !resource.conditions.is_empty()).map(taken));
+    }
+    if let Some(PerSide { before, after }) = pair.both()
+        && before.kind.is_identity()
+        && sides.are_alike()
+        && before.name != after.name
+        && (pair.bond == Bond::OnlyOnes || after.name.is_none())
+    {
+        assumptions.push(format!(
+            "The {}'s name differs between the sides. Only its policies are compared.",
+            before.kind.noun()
+        ));
+    }
+    assumptions
+}
+
+/// Each once, in order.
+pub fn distinct<T: Clone + Eq + Hash>(mut items: Vec<T>) -> Vec<T> {
+    let mut seen = FxHashSet::default();
+    items.retain(|item| seen.insert(item.clone()));
+    items
+}

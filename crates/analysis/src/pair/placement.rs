@@ -1,0 +1,56 @@
+//! An attachment, once its target is known.
+
+use policy_diff_inventory::{Attachment, Role, Section};
+use policy_diff_report::Side;
+use policy_diff_source::Node;
+
+use super::remarks::{Remark, RemarkKind};
+use super::targets::TargetId;
+
+/// One attachment on one target, on one side.
+#[derive(Clone)]
+pub struct Placement<'a> {
+    pub attachment: &'a Attachment,
+    pub side: Side,
+    /// The pair whose resource declares it.
+    pub declared_by: usize,
+    /// The pair under which it is compared: another one if that takes it over.
+    pub compared_in: usize,
+    pub target: TargetId,
+    pub item: ItemKey<'a>,
+    /// It exists under a condition that its target does not share.
+    pub is_optional: bool,
+}
+
+/// What tells an attachment from the others in its section of its target.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ItemKey<'a> {
+    /// By its name, if it has one.
+    Document(Option<&'a Node>),
+    /// A managed policy or a group.
+    Link(TargetId),
+    EmptyBlock,
+}
+
+/// What AWS would call an attachment.
+pub type AwsName<'a> = (TargetId, &'a Section, ItemKey<'a>);
+
+impl<'a> Placement<'a> {
+    pub fn aws_name(&self) -> AwsName<'a> {
+        (self.target, &self.attachment.section, self.item)
+    }
+
+    /// Its target can have only one attachment of its AWS name.
+    pub fn is_unique_in_aws(&self) -> bool {
+        let Attachment { role, section, .. } = self.attachment;
+        match self.item {
+            ItemKey::Document(None) => *section == Section::Policy && matches!(role, Role::Resource | Role::Endpoint),
+            ItemKey::Document(Some(_)) | ItemKey::Link(_) => true,
+            ItemKey::EmptyBlock => false,
+        }
+    }
+
+    pub fn remark(&self, kind: RemarkKind) -> Remark {
+        Remark { pair: self.compared_in, target: self.target, kind }
+    }
+}

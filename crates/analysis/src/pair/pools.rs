@@ -1,0 +1,76 @@
+//! Groups placements into pools: what is judged together.
+
+use policy_diff_inventory::Section;
+use policy_diff_report::{PerSide, Side};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::placement::{ItemKey, Placement};
+use super::sides::Sides;
+use super::targets::{TargetId, Targets};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PoolKey<'a> {
+    pub shown_on: usize,
+    pub section: &'a Section,
+    pub is_link: bool,
+    /// What may not exist cannot cover an edit to what does, so it is judged apart, by the pair that declares it.
+    pub only_with: Option<usize>,
+}
+
+/// The placements of one part, on one target or on several that fare alike.
+pub struct Pool<'p, 'a> {
+    pub key: PoolKey<'a>,
+    pub targets: Vec<TargetId>,
+    pub placements: PerSide<Vec<&'p Placement<'a>>>,
+}
+
+/// A plan shows a part on the resource that declares it. Elsewhere an identity shows all that is put on it.
+pub fn shown_on(sides: Sides, targets: &Targets, pair: usize, target: TargetId) -> usize {
+    if sides.events().is_none() && target < targets.pairs.len() && targets.is_identity(target) { target } else { pair }
+}
+
+pub fn pools<'p, 'a>(sides: Sides<'a>, targets: &Targets<'a>, placements: &'p [Placement<'a>]) -> Vec<Pool<'p, 'a>> {
+    let (mut pools, mut places) = (Vec::<Pool>::new(), FxHashMap::default());
+    for placement in placements.iter().filter(|placement| targets.pairs[placement.declared_by].is_compared()) {
+        let (shown_on, pair) =
+            (shown_on(sides, targets, placement.compared_in, placement.target), &targets.pairs[placement.compared_in]);
+        // A change of condition is a part of its own, so both sides stay in one pool.
+        let is_changed = pair.both().is_some_and(|both| both.before.conditions != both.after.conditions);
+        let is_apart = sides.are_alike() && shown_on != placement.compared_in && (placement.is_optional || is_changed);
+        let key = PoolKey {
+            shown_on,
+            section: pair.only_section().unwrap_or(&placement.attachment.section),
+            is_link: matches!(placement.item, ItemKey::Link(_)),
+            only_with: is_apart.then_some(placement.compared_in),
+        };
+        let place = *places.entry((key, placement.target)).or_insert_with(|| {
+            pools.push(Pool { key, targets: vec![placement.target], placements: PerSide::default() });
+            pools.len() - 1
+        });
+        pools[place].placements[placement.side].push(placement);
+    }
+    pools.dedup_by(|next, first| {
+        let policies = |pool: &Pool<'p, 'a>| {
+            pool.placements
+                .as_ref()
+                .map(|side| side.iter().map(|each| (each.item, &each.attachment.policy)).collect::<Vec<_>>())
+        };
+        let fares_alike = next.key == first.key && policies(next) == policies(first);
+        first.targets.extend(next.targets.iter().filter(|_| fares_alike));
+        fares_alike
+    });
+    // An identity's sections come in one order, whichever resource declares them.
+    let rank = |section: &'a Section| Some(section).filter(|section| !matches!(section, Section::Path(_))).ok_or(());
+    pools.sort_by_key(|pool| (pool.key.shown_on, rank(pool.key.section)));
+    pools
+}
+
+impl<'p, 'a> Pool<'p, 'a> {
+    pub fn items(&self, side: Side) -> FxHashSet<ItemKey<'a>> {
+        self.placements[side].iter().map(|placement| placement.item).collect()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &'p Placement<'a>> {
+        self.placements.iter().flatten().copied()
+    }
+}

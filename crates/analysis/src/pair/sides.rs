@@ -1,0 +1,118 @@
+//! The two inventories, and their resources once paired.
+
+use policy_diff_inventory::{Custody, Event, Gap, Inventory, Listing, Provenance, Resource, Sameness, Section};
+use policy_diff_report::{PerSide, Side};
+use policy_diff_source::Text;
+use rustc_hash::FxHashMap;
+
+/// The two sides, and how they came to be compared.
+#[derive(Clone, Copy)]
+pub struct Sides<'a> {
+    pub inventories: PerSide<&'a Inventory>,
+    pub occasion: Occasion<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Occasion<'a> {
+    /// The user gave two inputs.
+    Compared,
+    /// What a plan will do, with its events by address.
+    Planned(&'a FxHashMap<Text, Event>),
+    /// What a plan found changed outside Terraform.
+    Drifted(&'a FxHashMap<Text, Event>),
+}
+
+/// One resource, on the sides where it exists.
+pub struct ResourcePair<'a> {
+    pub sides: PerSide<Option<&'a Resource>>,
+    /// Never `Different`.
+    pub sameness: Sameness,
+    pub bond: Bond,
+}
+
+/// Why two resources pair.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bond {
+    /// They have one address, once moves are followed. So has a resource that is on one side only.
+    Address,
+    /// They have one name in AWS and two addresses, so the tool destroys one and creates the other.
+    Name,
+    /// Each side has nothing else.
+    OnlyOnes,
+}
+
+impl<'a> Sides<'a> {
+    /// Whether a resource that the after side lacks is only forgotten, so that what it made stays in AWS.
+    pub fn leaves_behind(self, resource: &Resource) -> bool {
+        let is_below = |address: &str| {
+            resource.address.strip_prefix(address).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        self.are_alike()
+            && (resource.custody == Custody::Retained
+                || self.inventories.after.forgotten.iter().any(|address| is_below(address)))
+    }
+
+    /// `None` unless it is a plan.
+    pub fn events(self) -> Option<&'a FxHashMap<Text, Event>> {
+        match self.occasion {
+            Occasion::Compared => None,
+            Occasion::Planned(events) | Occasion::Drifted(events) => Some(events),
+        }
+    }
+
+    pub fn are_alike(self) -> bool {
+        self.inventories.before.provenance == self.inventories.after.provenance
+    }
+
+    pub fn are_both(self, provenance: Provenance) -> bool {
+        self.inventories.iter().all(|inventory| inventory.provenance == provenance)
+    }
+
+    /// Terraform will go from one side to the other.
+    pub fn will_be_applied(self) -> bool {
+        matches!(self.occasion, Occasion::Planned(_)) || self.are_both(Provenance::Source)
+    }
+
+    /// Whether what this side does not list does not exist. A plan says so of each resource that it shows.
+    pub fn proves_absence(self, side: Side) -> bool {
+        let inventory = self.inventories[side];
+        self.events().is_some() || (inventory.listing == Listing::Whole && !inventory.gaps.contains(&Gap::Paged))
+    }
+}
+
+impl<'a> ResourcePair<'a> {
+    /// As it is after the change, or else as it was.
+    pub fn latest(&self) -> Option<&'a Resource> {
+        self.sides.after.or(self.sides.before)
+    }
+
+    pub fn both(&self) -> Option<PerSide<&'a Resource>> {
+        Some(PerSide::new(self.sides.before?, self.sides.after?))
+    }
+
+    pub fn is_compared(&self) -> bool {
+        let is_own = |resource: &&Resource| {
+            resource.is_compared() && (resource.custody != Custody::Borrowed || self.both().is_some())
+        };
+        self.sides.iter().flatten().any(is_own)
+    }
+
+    /// The user picked one document for each side, so those are compared whatever each input calls them.
+    pub fn are_single_documents(&self) -> bool {
+        self.bond == Bond::OnlyOnes && self.sides.iter().flatten().all(|resource| resource.is_one_document())
+    }
+
+    /// Of two single documents, the section that says more.
+    pub fn only_section(&self) -> Option<&'a Section> {
+        let sections =
+            self.both().filter(|_| self.are_single_documents())?.map(|resource| &resource.attachments[0].section);
+        Some(if *sections.before == Section::Policy { sections.after } else { sections.before })
+    }
+
+    /// What the report calls it. A bare document goes by the name of what it is compared with.
+    pub fn id(&self) -> &'a str {
+        let mut addresses =
+            [self.sides.after, self.sides.before].into_iter().flatten().map(|resource| &*resource.address);
+        addresses.find(|address| *address != "policy").unwrap_or("policy")
+    }
+}
