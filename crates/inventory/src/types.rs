@@ -309,23 +309,34 @@ pub fn decides(type_name: &str, argument: &str, attribute: &str) -> bool {
     NAMING.contains(&name.as_str()) || (is_naming && !matches!(name.as_str(), "displayname" | "keyname"))
 }
 
-/// Whether an account and region can have only one resource of this type under one name, and its ARN follows from that.
-pub fn is_identified_by_name(type_name: &str) -> bool {
-    const TYPES: [&str; 12] = [
-        "iamrole",
-        "iamuser",
-        "iamgroup",
-        "iampolicy",
-        "iammanagedpolicy",
-        "s3bucket",
-        "sqsqueue",
-        "snstopic",
-        "dynamodbtable",
-        "ecrrepository",
-        "cloudwatchloggroup",
-        "ssmparameter",
-    ];
-    without_prefix(type_name).is_some_and(|name| TYPES.contains(&folded(name).as_str()))
+/// The argument that tells a resource from all others of its type in one account and region, so that its ARN follows
+/// from it and not from its address. Many types have a `name` that does not.
+pub fn naming_argument(type_name: &str) -> Option<&'static str> {
+    const BY_NAME: &str = "athena_workgroup backup_vault cloudtrail cloudwatch_event_bus cloudwatch_event_rule \
+                           cloudwatch_log_group codebuild_project codepipeline dynamodb_table ecr_repository \
+                           ecs_cluster eks_cluster glue_catalog_database iam_group iam_instance_profile iam_policy \
+                           iam_role iam_saml_provider iam_user kinesis_firehose_delivery_stream kinesis_stream \
+                           kms_alias secretsmanager_secret sfn_state_machine sns_topic sqs_queue ssm_parameter \
+                           ssoadmin_permission_set";
+    Some(match type_name {
+        "aws_s3_bucket" => "bucket",
+        "aws_lambda_function" => "function_name",
+        "aws_iam_openid_connect_provider" => "url",
+        "aws_db_instance" => "identifier",
+        "aws_opensearch_domain" | "aws_elasticsearch_domain" => "domain_name",
+        "AWS::IAM::Role" => "RoleName",
+        "AWS::IAM::User" => "UserName",
+        "AWS::IAM::Group" => "GroupName",
+        "AWS::IAM::ManagedPolicy" => "ManagedPolicyName",
+        "AWS::S3::Bucket" => "BucketName",
+        "AWS::SQS::Queue" => "QueueName",
+        "AWS::SNS::Topic" => "TopicName",
+        "AWS::DynamoDB::Table" => "TableName",
+        "AWS::Logs::LogGroup" => "LogGroupName",
+        "AWS::Lambda::Function" | "AWS::Serverless::Function" => "FunctionName",
+        _ if BY_NAME.split(' ').any(|known| type_name.strip_prefix("aws_") == Some(known)) => "name",
+        _ => return None,
+    })
 }
 
 /// The argument that holds a resource's name in AWS, in any form's spelling.

@@ -32,26 +32,32 @@ pub fn changed(pair: &ResourcePair) -> Option<PairedPart> {
 /// Changes to whether it exists, and to which thing in AWS it is.
 pub fn changed_identity(sides: Sides, pair: &ResourcePair) -> impl Iterator<Item = PairedPart> {
     let both = pair.both().filter(|_| sides.are_alike());
-    let differing = |values: fn(&Resource) -> Vec<(&str, Node)>| {
-        let values = both?.map(values);
-        Some(PerSide::from_fn(|side| {
-            let own = values[side].iter().filter(|value| !values[side.other()].contains(value));
-            own.map(|(path, value)| Argument { path: Text::from(*path), value: value.clone(), is_sensitive: false })
-                .collect()
-        }))
-    };
-    let conditions = differing(|resource| {
-        resource.conditions.iter().map(|condition| ("condition", condition.at(resource.span))).collect()
-    });
-    let place = differing(|resource| {
-        let provider = resource.scope.provider.as_ref().map(|provider| provider.at(resource.span));
-        let values =
-            [("name", resource.name.clone()), ("provider", provider), ("region", resource.scope.region.clone())];
+    let place = both.filter(|_| pair.sameness == Sameness::Unsure).and_then(changed_place);
+    both.and_then(changed_conditions).into_iter().chain(place)
+}
+
+pub fn changed_conditions(resources: PerSide<&Resource>) -> Option<PairedPart> {
+    let conditions =
+        |resource: &Resource| resource.conditions.iter().map(|each| ("condition", each.at(resource.span))).collect();
+    part("whether it exists", differing(resources.map(conditions)), CONDITIONAL)
+}
+
+fn changed_place(resources: PerSide<&Resource>) -> Option<PairedPart> {
+    let place = |Resource { name, scope, span, .. }: &Resource| {
+        let provider = scope.provider.as_ref().map(|provider| provider.at(*span));
+        let values = [("name", name.clone()), ("provider", provider), ("region", scope.region.clone())];
         values.into_iter().filter_map(|(path, value)| Some((path, value?))).collect()
-    });
-    let place = place.filter(|_| pair.sameness == Sameness::Unsure);
-    let conditions = conditions.and_then(|conditions| part("whether it exists", conditions, CONDITIONAL));
-    conditions.into_iter().chain(place.and_then(|place| part("which it is", place, ELSEWHERE)))
+    };
+    part("which it is", differing(resources.map(place)), ELSEWHERE)
+}
+
+/// Of a few named values, those that the other side lacks.
+fn differing(values: PerSide<Vec<(&str, Node)>>) -> PerSide<Vec<Argument>> {
+    PerSide::from_fn(|side| {
+        let own = values[side].iter().filter(|value| !values[side.other()].contains(value));
+        own.map(|(path, value)| Argument { path: Text::from(*path), value: value.clone(), is_sensitive: false })
+            .collect()
+    })
 }
 
 /// An attribute of a role that is newly set removes whatever it does not list. `is_shared` says whether other

@@ -5,11 +5,11 @@ use policy_diff_report::{Cause, PerSide, Reason, Side};
 use policy_diff_source::Origin;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::mirrors;
 use super::placement::{AwsName, ItemKey, Placement};
 use super::remarks::{Remark, RemarkKind};
 use super::sides::{Bond, Sides};
 use super::targets::{Naming, Targets};
+use super::{arguments, mirrors};
 
 struct Placer<'a, 't> {
     sides: Sides<'a>,
@@ -179,28 +179,28 @@ impl<'a> Placer<'a, '_> {
         let mut arrived: FxHashMap<_, _> = arrived.map(|each| (each.aws_name(), each.clone())).collect();
         for index in 0..self.placements.len() {
             let old = &self.placements[index];
-            let conditions = |each: &Placement| {
-                self.declarer(each).filter(|_| each.is_optional).map(|resource| &resource.conditions)
-            };
-            let fits =
-                |new: &Placement| old.side == Side::Before && is_handed_over(old) && conditions(old) == conditions(new);
-            let Some(new) =
-                arrived.get(&old.aws_name()).is_some_and(fits).then(|| arrived.remove(&old.aws_name())).flatten()
-            else {
-                continue;
-            };
-            let Some((from, to)) = self.declarer(old).zip(self.declarer(&new)) else { continue };
-            // A copy in a role's own attributes was never that role's to remove.
-            let is_removed = old.attachment.to != AttachedTo::Itself && !self.sides.leaves_behind(from);
-            let detail = format!("What {} held is now held by {}", from.address, to.address);
-            let mut remarks = vec![old.remark(RemarkKind::ignored(Reason::MovedBetweenPolicies, detail))];
-            remarks.extend(
-                (is_removed && self.sides.will_be_applied())
-                    .then(|| new.remark(RemarkKind::destroy_may_undo(from, to))),
-            );
-            self.remarks.append(&mut remarks);
-            self.placements[index].compared_in = new.compared_in;
+            let new = (old.side == Side::Before && is_handed_over(old)).then(|| arrived.remove(&old.aws_name()));
+            if let Some(new) = new.flatten() {
+                self.remarks.extend(self.remarks_on_handover(old, &new));
+                let old = &mut self.placements[index];
+                (old.compared_in, old.is_optional) = (new.compared_in, new.is_optional);
+            }
         }
+    }
+
+    fn remarks_on_handover(&self, old: &Placement, new: &Placement) -> Vec<Remark> {
+        let Some((from, to)) = self.declarer(old).zip(self.declarer(new)) else { return Vec::new() };
+        let detail = format!("What {} held is now held by {}", from.address, to.address);
+        let mut remarks = vec![old.remark(RemarkKind::ignored(Reason::MovedBetweenPolicies, detail))];
+        // A copy in a role's own attributes was never that role's to remove.
+        if self.sides.will_be_applied() && old.attachment.to != AttachedTo::Itself && !self.sides.leaves_behind(from) {
+            remarks.push(new.remark(RemarkKind::destroy_may_undo(from, to)));
+        }
+        if self.sides.are_alike() && (old.is_optional || new.is_optional) {
+            let changed = arguments::changed_conditions(PerSide::new(from, to));
+            remarks.extend(changed.map(|part| new.remark(RemarkKind::Part(part.into()))));
+        }
+        remarks
     }
 
     /// AWS keeps one document of each name, and the input does not say which.

@@ -81,3 +81,15 @@ fn a_plan_is_unknown_where_its_effect_comes_later_or_from_elsewhere() {
         assert_eq!(plan(&whole.to_string()).verdict, Unknown, "{whole}");
     }
 }
+
+#[test]
+fn two_alternatives_that_become_one_attachment_claim_no_direction() {
+    let attachment = |label: &str, count: &str| {
+        let arguments = "role = \"app\"\npolicy_arn = aws_iam_policy.p.arn";
+        format!("resource \"aws_iam_role_policy_attachment\" \"{label}\" {{\n{count}\n{arguments}\n}}\n")
+    };
+    let common =
+        format!("{}resource \"aws_iam_policy\" \"p\" {{\npolicy = jsonencode({})\n}}\n", role(), allow("sqs:*"));
+    let before = common.clone() + &attachment("a", "count = var.x ? 1 : 0") + &attachment("b", "count = var.x ? 0 : 1");
+    assert_eq!(crate::pair(&before, &(common + &attachment("c", ""))).verdict, Unknown);
+}

@@ -2,7 +2,7 @@
 //! the template says of `B`.
 
 use policy_diff_inventory::policy::is_statement;
-use policy_diff_inventory::types::{NAMES, decides, is_identified_by_name};
+use policy_diff_inventory::types::{decides, naming_argument};
 use policy_diff_source::limits::{Expansion, MAX_NESTING, too_deep};
 use policy_diff_source::{Concatenation, Member, Node, Origin, Parsed, Shape, Span, Unknown, Value};
 use rustc_hash::FxHashMap;
@@ -226,11 +226,10 @@ impl<'a> Intrinsics<'a> {
         let is_deciding =
             |property: &Member| property.name().starts_with("Fn::") || decides(type_name, property.name(), attribute);
         let deciding = properties.retaining(is_deciding);
-        // CloudFormation makes a name up from the logical id.
-        let identity = Node::text(
-            if is_identified_by_name(type_name) && properties.find(NAMES).is_some() { "" } else { name },
-            span,
-        );
+        // CloudFormation makes a name up from the logical id, as it does when a choice gives none.
+        let given = naming_argument(type_name).and_then(|key| properties.get(key));
+        let is_named = given.is_some_and(|given| !given.any(&mut |node| node.as_str() == Some("AWS::NoValue")));
+        let identity = Node::text(if is_named { "" } else { name }, span);
         let unknown =
             self.once((name.to_owned(), Some(attribute.to_owned())), &deciding, Self::resolve, |deciding| {
                 Unknown::attribute(name, attribute, [Node::text(type_name, span), identity, deciding], Shape::Scalar)

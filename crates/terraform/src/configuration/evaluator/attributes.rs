@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use hcl_edit::structure::Block;
-use policy_diff_inventory::types::{self, MODULE};
+use policy_diff_inventory::types::{self, MODULE, naming_argument};
 use policy_diff_source::{Node, Parsed, Shape, Span, Unknown};
 
 use super::{BlockInstance, Evaluator};
@@ -14,25 +14,6 @@ use crate::configuration::types::TermType;
 /// Attributes that are text and never null, on whatever type of the aws provider has them.
 const IDENTIFIERS: [&str; 9] =
     ["account_id", "arn", "dns_suffix", "id", "key_id", "name", "partition", "unique_id", "url"];
-
-/// The argument that tells a resource from all others of its type in one account and region. Many types have a `name`
-/// that does not.
-fn naming_argument(type_name: &str) -> Option<&'static str> {
-    const BY_NAME: &str = "athena_workgroup backup_vault cloudtrail cloudwatch_event_bus cloudwatch_event_rule \
-                           cloudwatch_log_group codebuild_project codepipeline dynamodb_table ecr_repository \
-                           ecs_cluster eks_cluster glue_catalog_database iam_group iam_instance_profile iam_policy \
-                           iam_role iam_saml_provider iam_user kinesis_firehose_delivery_stream kinesis_stream \
-                           kms_alias secretsmanager_secret sfn_state_machine sns_topic sqs_queue ssm_parameter \
-                           ssoadmin_permission_set";
-    match type_name.strip_prefix("aws_")? {
-        "s3_bucket" => Some("bucket"),
-        "lambda_function" => Some("function_name"),
-        "iam_openid_connect_provider" => Some("url"),
-        "db_instance" => Some("identifier"),
-        "opensearch_domain" | "elasticsearch_domain" => Some("domain_name"),
-        other => BY_NAME.split(' ').any(|known| known == other).then_some("name"),
-    }
-}
 
 /// An attribute whose changes are ignored may have any value by now.
 fn ignores(block: &Block, name: &str) -> bool {
