@@ -53,9 +53,14 @@ fn assume(cases: &mut Vec<Case>, truth: Truth) {
 impl Space {
     /// Between them, they hold exactly the formula's requests.
     pub fn cases(&mut self, formula: &Formula) -> Vec<Case> {
-        let mut kept: Vec<Case> = Vec::new();
-        for case in self.narrowed(vec![Case::default()], formula, true) {
-            if !case.demands.is_contradictory() && !kept.iter().any(|wider| wider.takes_in(&case)) {
+        let mut cases = self.narrowed(vec![Case::default()], formula, true);
+        cases.retain(|case| !case.demands.is_contradictory());
+        if cases.len() < 2 {
+            return cases;
+        }
+        let mut kept: Vec<Case> = Vec::with_capacity(cases.len());
+        for case in cases {
+            if !kept.iter().any(|wider| wider.takes_in(&case)) {
                 kept.retain(|narrower| !case.takes_in(narrower));
                 kept.push(case);
             }
@@ -97,6 +102,7 @@ impl Space {
                     None => assume(&mut cases, signed(Truth::Always(false))),
                     Some(rule) if !holds => cases.iter_mut().for_each(|case| case.avoided.push(rule.clone())),
                     Some(rule) => cases.iter_mut().for_each(|case| {
+                        case.literals.reserve(rule.literals.len() + 2);
                         case.literals.extend(&rule.literals);
                         case.demands.required = case.demands.required.with(side, ruling);
                         case.ensured = case.ensured.with(side, ruling);

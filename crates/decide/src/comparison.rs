@@ -10,7 +10,7 @@ use crate::bounds::{Bound, bounded};
 use crate::budget::StepBudget;
 use crate::direction::{Direction, PerDirection};
 use crate::evaluate::Asked;
-use crate::formula::Formula;
+use crate::formula::{Formula, Ruling};
 use crate::replay::{Extremes, Replay};
 use crate::space::Space;
 
@@ -73,6 +73,16 @@ impl<'a> Comparison<'a> {
 
     pub fn budget(&self) -> &StepBudget {
         &self.budget
+    }
+
+    /// The distinct rulings that one statement can give.
+    pub fn rulings(&self, side: Side, statement: usize) -> impl Iterator<Item = Ruling> + use<> {
+        let Space { statements, has_strengths, .. } = &self.space;
+        let can_give = |ruling| {
+            (ruling != Ruling::AllowsDirectly || *has_strengths)
+                && statements[side].get(statement).is_some_and(|rules| !rules.group(ruling).is_empty())
+        };
+        Ruling::ALL.map(|ruling| can_give(ruling).then_some(ruling)).into_iter().flatten()
     }
 
     /// A request that is found satisfies the formula whatever the unknowns are, and one that is impossible is so

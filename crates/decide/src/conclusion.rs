@@ -78,6 +78,10 @@ impl Comparison<'_> {
 
     fn add_other_kinds(&mut self, direction: Direction, examples: &mut Vec<Witness>) {
         let (high, budget) = (direction.high(), self.budget().clone());
+        // Each other kind needs a Deny that is lifted, or an Allow that only delegates. Most policies have neither.
+        if self.space.rules[high.other()].deny.is_empty() && !self.space.has_strengths {
+            return;
+        }
         let lifted = || Formula::crosses(direction, Level::None);
         let wanted = [
             (ACCESS, lifted().and(Formula::allowed(high))),

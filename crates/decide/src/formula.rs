@@ -84,10 +84,14 @@ impl<'f> Formula<'f> {
         Self::Any([Level::Delegated, Level::None, Level::Allow].map(|level| Self::crosses(direction, level)).into())
     }
 
-    /// The statement does to the request what the other side does not, and no Deny of its own side undoes that.
-    pub fn decided_by(side: Side, statement: usize) -> Self {
-        let alone = |ruling| Self::Statement(side, statement, ruling).and(!Self::Policy(side.other(), ruling));
-        let allows = Self::Any(vec![alone(Ruling::Allows), alone(Ruling::AllowsDirectly)]);
-        Self::Any(vec![allows.and(!Self::Policy(side, Ruling::Denies)), alone(Ruling::Denies)])
+    /// The statement rules so and the other side does not, and no Deny of its own side undoes that.
+    pub fn decided_by(side: Side, statement: usize, ruling: Ruling) -> Self {
+        let undone = (ruling != Ruling::Denies).then(|| !Self::Policy(side, Ruling::Denies));
+        // With room for what the caller adds.
+        let mut all = Vec::with_capacity(5);
+        all.extend(
+            [Self::Statement(side, statement, ruling), !Self::Policy(side.other(), ruling)].into_iter().chain(undone),
+        );
+        Self::All(all)
     }
 }

@@ -92,9 +92,13 @@ impl<'a, 'c> Differ<'a, 'c> {
         value: Option<(&Clause, &Entry)>,
     ) -> bool {
         let Some(comparison) = &mut self.comparison else { return false };
-        let outside = not_matching.map(|clause| !Formula::Passes(std::slice::from_ref(clause)));
-        let named = value.map(|(clause, entry)| Formula::Names(clause, &entry.normal));
-        !comparison.rules_out(&outside.into_iter().chain(named).fold(Formula::decided_by(side, index), Formula::and))
+        comparison.rulings(side, index).any(|ruling| {
+            let outside = not_matching.map(|clause| !Formula::Passes(std::slice::from_ref(clause)));
+            let named = value.map(|(clause, entry)| Formula::Names(clause, &entry.normal));
+            !comparison.rules_out(
+                &outside.into_iter().chain(named).fold(Formula::decided_by(side, index, ruling), Formula::and),
+            )
+        })
     }
 
     /// Whether the statement moves some request that `not_matching` does not match.
