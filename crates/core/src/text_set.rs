@@ -42,6 +42,17 @@ impl TextSet {
         self.binary_search_by(|member| order(member, text)).is_ok()
     }
 
+    /// Lists for different services lie apart in the order, which two comparisons show.
+    pub fn count_shared(&self, other: &Self) -> usize {
+        let precedes =
+            |a: &Self, b: &Self| a.last().zip(b.first()).is_none_or(|(last, first)| order(last, first).is_lt());
+        if self.len() > 1 && (precedes(self, other) || precedes(other, self)) {
+            0
+        } else {
+            self.len() - self.without(other).count()
+        }
+    }
+
     /// In order. Sets that are nearly alike take one comparison a text.
     pub fn without<'a>(&'a self, other: &Self) -> impl Iterator<Item = &'a Text> {
         let mut rest = &other[..];
@@ -121,6 +132,13 @@ mod tests {
     fn order_and_repeats_do_not_count() {
         assert_eq!(set(&["b", "a", "b"]), set(&["a", "b"]));
         assert_ne!(set(&["a", "b"]), set(&["ab"]));
+    }
+
+    #[test]
+    fn shared_texts_are_counted_at_the_ends_too() {
+        let counts = [&["a", "b"][..], &["a", "c"], &["d", "e"], &["e", "f"], &[]]
+            .map(|texts| set(texts).count_shared(&set(&["c", "d"])));
+        assert_eq!(counts, [0, 1, 1, 0, 0]);
     }
 
     #[test]

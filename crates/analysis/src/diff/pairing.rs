@@ -186,7 +186,7 @@ fn score(before: &Statement, after: &Statement) -> usize {
 /// Of 100: the share of values in common, or for short lists with none, a little for values that look alike.
 fn overlap(a: &Clause, b: &Clause) -> usize {
     let (short, long) = if a.set.len() <= b.set.len() { (a, b) } else { (b, a) };
-    let shared = short.set.len() - short.set.without(&long.set).count();
+    let shared = short.set.count_shared(&long.set);
     match (&a.set[..], &b.set[..]) {
         ([], []) => 100,
         ([a], [b]) if shared == 0 => likeness(a, b).saturating_sub(40),
