@@ -1,14 +1,14 @@
 //! The widget's state: the inputs, the run in progress and its outcome.
 
-use policy_diff_report::{DataSet, Options, Report, Side, Verdict};
+use policy_diff_report::{DataSet, Options, PerSide, Report, Side, Verdict};
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use crate::answer::AnswerView;
 use crate::banner::{self, Progress};
 use crate::comparison::{self, Outcome};
-use crate::examples::{self, Example};
-use crate::history::{Change, History, Step};
+use crate::examples::{self, ExampleInput};
+use crate::history::{History, Replacement, Step};
 use crate::host::{Host, Problem, json, pause, settle};
 use crate::icons::Icon;
 use crate::input_box::{InputBox, show_position};
@@ -39,7 +39,7 @@ pub enum Msg {
     Replace(Side, Content),
     Restore(Step),
     Swap,
-    ShowExample(&'static Example),
+    ShowExample(&'static ExampleInput),
     ShowSettings(bool),
     ShowHidden(bool),
     /// These carry the number of their run, and do nothing once there is a newer one.
@@ -69,7 +69,7 @@ pub struct App {
     share_url: Option<AttrValue>,
     settings_open: bool,
     hidden_open: Option<bool>,
-    textareas: [NodeRef; 2],
+    textareas: PerSide<NodeRef>,
     toolbar: NodeRef,
     /// Made once, so that a keystroke does not redraw the report.
     open_settings: Callback<()>,
@@ -119,17 +119,17 @@ impl Component for App {
                 self.edit_options(ctx, options);
                 self.schedule(ctx, TYPING_PAUSE_MS);
             }
-            Msg::Replace(side, content) => self.replace(ctx, Change::of(side, content)),
+            Msg::Replace(side, content) => self.replace(ctx, Replacement::of(side, content)),
             Msg::Restore(step) => self.restore(ctx, step),
             Msg::Swap => {
                 self.history.swap_sides();
-                let sides = SIDES.map(|side| Some(self.inputs.side(other(side)).clone()));
-                self.apply(ctx, Change { sides, options: None });
+                let sides = PerSide::from_fn(|side| Some(self.inputs.side(other(side)).clone()));
+                self.apply(ctx, Replacement { sides, options: None });
             }
             Msg::ShowExample(example) => {
                 self.hidden_open = None;
-                let sides = [example.before, example.after].map(|text| Some(Content::Text(text.into())));
-                self.replace(ctx, Change { sides, options: Some(Options::default()) });
+                let sides = PerSide::new(example.before, example.after).map(|text| Some(Content::Text(text.into())));
+                self.replace(ctx, Replacement { sides, options: Some(Options::default()) });
                 self.history.example = Some(example);
             }
             Msg::ShowSettings(open) => self.settings_open = open,
@@ -199,7 +199,7 @@ impl App {
         self.inputs.set(side, content);
     }
 
-    fn apply(&mut self, ctx: &Context<Self>, change: Change) {
+    fn apply(&mut self, ctx: &Context<Self>, change: Replacement) {
         if let Some(options) = change.options {
             self.edit_options(ctx, options);
         }
@@ -211,7 +211,7 @@ impl App {
         self.schedule(ctx, 0);
     }
 
-    fn replace(&mut self, ctx: &Context<Self>, change: Change) {
+    fn replace(&mut self, ctx: &Context<Self>, change: Replacement) {
         self.history.keep(Step::Undo, &self.inputs, &change);
         self.apply(ctx, change);
     }
@@ -302,7 +302,7 @@ impl App {
                 read_as={self.outcome.read_as(side).map(str::to_owned)}
                 invalid={matches!(&self.outcome, Outcome::Refused(error) if error.side == side)}
                 {unneeded}
-                textarea={self.textareas[side as usize].clone()}
+                textarea={self.textareas[side].clone()}
                 on_edit={ctx.link().callback(move |content| Msg::Edit(side, content))}
                 on_replace={ctx.link().callback(move |content| Msg::Replace(side, content))}
             />
@@ -354,7 +354,7 @@ impl App {
                 html! { <button {onclick}>{ "Compare with no policy" }</button> }
             }
             Outcome::Refused(error) if !self.readonly => {
-                let (textarea, line, column) = (self.textareas[error.side as usize].clone(), error.line, error.column);
+                let (textarea, line, column) = (self.textareas[error.side].clone(), error.line, error.column);
                 html! { <button onclick={move |_| show_position(&textarea, line, column)}>{ format!("Go to line {line}") }</button> }
             }
             _ => Html::default(),

@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use crate::inputs::Inputs;
 
-pub struct Example {
+pub struct ExampleInput {
     title: &'static str,
     form: &'static str,
     story: &'static str,
@@ -20,64 +20,64 @@ macro_rules! text {
     };
 }
 
-static EXAMPLES: [Example; 9] = [
-    Example {
+static EXAMPLES: [ExampleInput; 9] = [
+    ExampleInput {
         title: "One real change in the noise",
         form: "Two policies",
         story: "Nearly every line moved. One bucket is new.",
         before: text!("one-real-change/before.json"),
         after: text!("one-real-change/after.json"),
     },
-    Example {
+    ExampleInput {
         title: "A harmless-looking wildcard",
         form: "Two policies",
         story: "What else does s3:Put* let this role do?",
         before: text!("wildcard/before.json"),
         after: text!("wildcard/after.json"),
     },
-    Example {
+    ExampleInput {
         title: "Two digits swapped",
         form: "Two trust policies",
         story: "A typo that trusts a stranger's account.",
         before: text!("swapped-digits/before.json"),
         after: text!("swapped-digits/after.json"),
     },
-    Example {
+    ExampleInput {
         title: "Shuffled principals",
         form: "Terraform plan",
         story: "AWS hands the list back in another order, on every plan.",
         before: text!("shuffled-principals/plan.txt"),
         after: "",
     },
-    Example {
+    ExampleInput {
         title: "One value against a list",
         form: "Terraform plan",
         story: "A condition value became a list of one.",
         before: text!("value-against-list/plan.txt"),
         after: "",
     },
-    Example {
+    ExampleInput {
         title: "Whitespace only",
         form: "Terraform plan",
         story: "An update in place that updates nothing.",
         before: text!("whitespace-only/plan.txt"),
         after: "",
     },
-    Example {
+    ExampleInput {
         title: "A recreated inline policy",
         form: "Terraform plan",
         story: "The whole policy is removed and added, to change one line.",
         before: text!("recreated-inline-policy/plan.txt"),
         after: "",
     },
-    Example {
+    ExampleInput {
         title: "A removed boundary",
         form: "AWS CLI output",
         story: "No policy changed, and the role can do more.",
         before: text!("removed-boundary/before.json"),
         after: text!("removed-boundary/after.json"),
     },
-    Example {
+    ExampleInput {
         title: "A tighter rewrite",
         form: "JSON against Terraform source",
         story: "Statements are merged, and one action is gone.",
@@ -87,7 +87,7 @@ static EXAMPLES: [Example; 9] = [
 ];
 
 /// For the first visit.
-pub fn gallery(on_choose: &Callback<&'static Example>) -> Html {
+pub fn gallery(on_choose: &Callback<&'static ExampleInput>) -> Html {
     html! {
         <div class="gallery">
             for example in &EXAMPLES {
@@ -101,9 +101,10 @@ pub fn gallery(on_choose: &Callback<&'static Example>) -> Html {
     }
 }
 
-pub fn menu(inputs: &Inputs, on_choose: Callback<&'static Example>) -> Html {
-    let is_shown =
-        |example: &Example| inputs.before.text() == Some(example.before) && inputs.after.text() == Some(example.after);
+pub fn menu(inputs: &Inputs, on_choose: Callback<&'static ExampleInput>) -> Html {
+    let is_shown = |example: &ExampleInput| {
+        inputs.before.text() == Some(example.before) && inputs.after.text() == Some(example.after)
+    };
     let shown = EXAMPLES.iter().position(is_shown);
     html! { <Menu {shown} {on_choose} /> }
 }
@@ -111,7 +112,7 @@ pub fn menu(inputs: &Inputs, on_choose: Callback<&'static Example>) -> Html {
 #[derive(Properties, PartialEq)]
 struct MenuProps {
     shown: Option<usize>,
-    on_choose: Callback<&'static Example>,
+    on_choose: Callback<&'static ExampleInput>,
 }
 
 #[component]

@@ -1,8 +1,8 @@
 //! The user's own text that a button, a file or an example replaced. The browser's undo knows only of typing.
 
-use policy_diff_report::{Options, Side};
+use policy_diff_report::{Options, PerSide, Side};
 
-use crate::examples::Example;
+use crate::examples::ExampleInput;
 use crate::inputs::{Content, Inputs, SIDES};
 
 /// Each may hold a large file.
@@ -10,9 +10,8 @@ const MAX_KEPT: usize = 20;
 
 /// New values for some of the inputs. It leaves the rest alone, so undoing one box keeps later edits of the other.
 #[derive(Default)]
-pub struct Change {
-    /// By `Side`.
-    pub sides: [Option<Content>; 2],
+pub struct Replacement {
+    pub sides: PerSide<Option<Content>>,
     pub options: Option<Options>,
 }
 
@@ -26,34 +25,34 @@ pub enum Step {
 #[derive(Default)]
 pub struct History {
     /// By `Step`, the latest last.
-    kept: [Vec<Change>; 2],
+    kept: [Vec<Replacement>; 2],
     /// The last one shown. Its text is not the user's, so stepping through examples keeps nothing more.
-    pub example: Option<&'static Example>,
+    pub example: Option<&'static ExampleInput>,
 }
 
-impl Change {
+impl Replacement {
     pub fn of(side: Side, content: Content) -> Self {
         let mut change = Self::default();
-        change.sides[side as usize] = Some(content);
+        change.sides[side] = Some(content);
         change
     }
 }
 
 impl History {
     /// Lets `step` take `change` back, if it would overwrite anything of the user's.
-    pub fn keep(&mut self, step: Step, inputs: &Inputs, change: &Change) {
+    pub fn keep(&mut self, step: Step, inputs: &Inputs, change: &Replacement) {
         let loses_text = SIDES.into_iter().any(|side| {
             let old = inputs.side(side);
-            change.sides[side as usize].as_ref().is_some_and(|new| new != old) && self.is_own(old)
+            change.sides[side].as_ref().is_some_and(|new| new != old) && self.is_own(old)
         });
         let options = change.options.as_ref().map(|_| inputs.options.clone());
         if loses_text || (options != change.options && inputs.options_in_use() != Options::default()) {
-            let sides = SIDES.map(|side| change.sides[side as usize].as_ref().map(|_| inputs.side(side).clone()));
+            let sides = PerSide::from_fn(|side| change.sides[side].as_ref().map(|_| inputs.side(side).clone()));
             let kept = &mut self.kept[step as usize];
             if kept.len() == MAX_KEPT {
                 kept.remove(0);
             }
-            kept.push(Change { sides, options });
+            kept.push(Replacement { sides, options });
         }
     }
 
@@ -61,7 +60,7 @@ impl History {
         !self.kept[step as usize].is_empty()
     }
 
-    pub fn take(&mut self, step: Step, inputs: &Inputs) -> Option<Change> {
+    pub fn take(&mut self, step: Step, inputs: &Inputs) -> Option<Replacement> {
         let change = self.kept[step as usize].pop()?;
         let back = match step {
             Step::Undo => Step::Redo,
@@ -73,13 +72,13 @@ impl History {
 
     /// One box's text follows its box, or it would come back over its partner. A pair comes back as it was.
     pub fn swap_sides(&mut self) {
-        for change in self.kept.iter_mut().flatten().filter(|change| change.sides.contains(&None)) {
-            change.sides.swap(0, 1);
+        for change in self.kept.iter_mut().flatten().filter(|change| change.sides.iter().any(Option::is_none)) {
+            std::mem::swap(&mut change.sides.before, &mut change.sides.after);
         }
     }
 
     fn is_own(&self, content: &Content) -> bool {
-        let holds = |example: &Example| [Some(example.before), Some(example.after)].contains(&content.text());
+        let holds = |example: &ExampleInput| [Some(example.before), Some(example.after)].contains(&content.text());
         content.has_text() && !self.example.is_some_and(holds)
     }
 }

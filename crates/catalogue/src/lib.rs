@@ -13,23 +13,23 @@ pub use table::Malformed;
 /// The data sets that a comparison may use. The default holds none.
 #[derive(Default)]
 pub struct Data {
-    actions: Slot<Actions>,
-    managed_policies: Slot<ManagedPolicies>,
+    actions: OnDemand<Actions>,
+    managed_policies: OnDemand<ManagedPolicies>,
 }
 
 /// A data set that is loaded, built in but not yet inflated, or absent.
-struct Slot<T> {
+struct OnDemand<T> {
     value: OnceLock<Option<T>>,
     source: fn() -> Option<T>,
 }
 
-impl<T> Default for Slot<T> {
+impl<T> Default for OnDemand<T> {
     fn default() -> Self {
         Self::lazy(|| None)
     }
 }
 
-impl<T> Slot<T> {
+impl<T> OnDemand<T> {
     fn lazy(source: fn() -> Option<T>) -> Self {
         Self { value: OnceLock::new(), source }
     }
@@ -47,8 +47,8 @@ impl Data {
             std::io::read_to_string(flate2::read::GzDecoder::new(bytes)).ok()
         }
         Self {
-            actions: Slot::lazy(|| Actions::parse(inflate(include_bytes!("../data/actions.txt.gz"))?).ok()),
-            managed_policies: Slot::lazy(|| {
+            actions: OnDemand::lazy(|| Actions::parse(inflate(include_bytes!("../data/actions.txt.gz"))?).ok()),
+            managed_policies: OnDemand::lazy(|| {
                 ManagedPolicies::parse(inflate(include_bytes!("../data/managed-policies.txt.gz"))?).ok()
             }),
         }

@@ -1,6 +1,7 @@
 //! The `policy-diff` command.
 
 mod arguments;
+mod failure;
 mod source;
 
 use std::io::{self, ErrorKind, Write};
@@ -11,19 +12,8 @@ use clap::Parser;
 use policy_diff::{Data, Side, TerminalOptions, is_printable, printable};
 
 use crate::arguments::{Arguments, Command, Compare, Format};
+use crate::failure::Failure;
 use crate::source::{Source, is_standard_input};
-
-/// Why there is no report.
-struct Failure {
-    message: String,
-    suggestion: Option<String>,
-}
-
-impl Failure {
-    fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), suggestion: None }
-    }
-}
 
 fn main() -> ExitCode {
     run(Arguments::parse()).unwrap_or_else(|failure| {

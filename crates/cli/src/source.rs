@@ -6,7 +6,7 @@ use std::path::Path;
 
 use policy_diff::{Error, Input, MAX_INPUT_BYTES};
 
-use crate::Failure;
+use crate::failure::Failure;
 
 const LIMIT: u64 = MAX_INPUT_BYTES as u64;
 

@@ -1,6 +1,6 @@
 //! A statement beside its counterpart, row by row.
 
-use policy_diff_report::{Cell, Op, Row, Side, Span, StatementHeading, StatementView};
+use policy_diff_report::{Cell, Op, PerSide, Row, Side, Span, StatementHeading, StatementView};
 use yew::prelude::*;
 
 use super::folds::Place;
@@ -46,7 +46,7 @@ fn element(place: &Place, statement: &StatementView, index: usize) -> Html {
     let (shown, folded) = shown_and_folded(rows);
     // Where each side first has a value: the element's name goes there.
     let firsts =
-        SIDES.map(|side| shown.iter().chain(&folded).copied().find(|&at| has_value(statement, &rows[at], side)));
+        PerSide::from_fn(|side| shown.iter().chain(&folded).copied().find(|&at| has_value(statement, &rows[at], side)));
     // A condition's operator and key are too long to share a line with its values.
     let own_line = element.qualifier.as_ref().filter(|_| element.name == "Condition");
     let prefix = element.qualifier.as_deref().filter(|_| own_line.is_none());
@@ -54,7 +54,7 @@ fn element(place: &Place, statement: &StatementView, index: usize) -> Html {
 
     let row = |at: usize, above: Option<&Row>| {
         let cell = |side: Side| {
-            let name = if own_line.is_none() && firsts[side as usize] == Some(at) { element.name.as_str() } else { "" };
+            let name = if own_line.is_none() && firsts[side] == Some(at) { element.name.as_str() } else { "" };
             match (&rows[at], cell_of(&rows[at], side)) {
                 (Row::Same(text), _) if has_value(statement, &rows[at], side) => {
                     plain_cell(name, html! { <>{ qualifier(prefix) }{ text }</> })
