@@ -27,8 +27,14 @@ pub fn remove(sides: Sides, placements: &mut Vec<Placement>) -> Vec<Remark> {
     for managed in placements.iter().filter(is_stored).filter(|each| each.target != each.declared_by) {
         copies.entry((key(managed), managed.item)).or_default().managed[managed.side] = Some(managed);
     }
+    // A copy goes on naming a policy by the ARN that it had, even once the plan gives it another.
+    let mut earlier_items = FxHashMap::default();
     for (index, own) in placements.iter().enumerate().filter(|(_, each)| each.attachment.to == AttachedTo::Itself) {
-        copies.get_mut(&(key(own), own.item)).into_iter().for_each(|copies| copies.own[own.side] = Some((index, own)));
+        let item = match &own.attachment.policy {
+            Attached::Managed(arn) => *earlier_items.entry((key(own), arn)).or_insert(own.item),
+            _ => own.item,
+        };
+        copies.get_mut(&(key(own), item)).into_iter().for_each(|copies| copies.own[own.side] = Some((index, own)));
     }
     let (mut is_copy, mut echoes) = (vec![false; placements.len()], Vec::new());
     for copies in copies.values() {

@@ -121,6 +121,32 @@ fn a_new_policy_is_followed_to_its_new_attachment() {
 }
 
 #[test]
+fn a_roles_copy_of_a_renamed_policy_is_no_change() {
+    let (arn, document) = ("arn:aws:iam::111122223333:policy/old", allow("s3:*"));
+    let role = json!({"name": "app", "managed_policy_arns": [arn]});
+    let changes = [
+        change("aws_iam_role.app", &["no-op"], role.clone(), role, json!({})),
+        change(
+            "aws_iam_policy.p",
+            &["delete", "create"],
+            json!({"name": "old", "arn": arn, "policy": document}),
+            json!({"name": "new", "policy": document}),
+            json!({"arn": true}),
+        ),
+        change(
+            "aws_iam_role_policy_attachment.a",
+            &["delete", "create"],
+            json!({"role": "app", "policy_arn": arn}),
+            json!({"role": "app"}),
+            json!({"policy_arn": true}),
+        ),
+    ];
+    let configured = json!([{"address": "aws_iam_role_policy_attachment.a",
+        "expressions": {"policy_arn": {"references": ["aws_iam_policy.p.arn", "aws_iam_policy.p"]}}}]);
+    assert_eq!(plan(&plan_json(&changes, configured).to_string()).verdict, Equivalent);
+}
+
+#[test]
 fn a_group_brings_its_policies() {
     let unchanged = |address, values: Value| change(address, &["no-op"], values.clone(), values, json!({}));
     let changes = [
