@@ -115,7 +115,8 @@ fn account(root: &Node) -> Parsed<Option<Reply>> {
             .ok_or_else(|| Diagnostic::at(policy.span, "This policy's default version is not in the input."))?;
         let is_borrowed = arn.contains(":aws:policy/");
         let name = policy.text_at("PolicyName").or(arn.rsplit('/').next()).filter(|_| !is_borrowed).unwrap_or(arn);
-        let named = Node::text(name, policy.span);
+        let written = policy.get("PolicyName").filter(|_| !is_borrowed).or(policy.get("Arn")).unwrap_or(policy);
+        let named = Node::text(name, written.span);
         let values =
             attributes(policy, [("name", Some(&named)), ("arn", policy.get("Arn")), ("policy", Some(document))]);
         let custody = if is_borrowed { Custody::Borrowed } else { Custody::Managed };

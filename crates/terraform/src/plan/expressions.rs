@@ -106,26 +106,26 @@ pub fn sensitive_variables(module: &Node) -> impl Iterator<Item = &Member> {
 }
 
 /// The one attribute that an expression reads, if that identifies a resource. A plan lists each shorter start of it too.
-fn only_reference(expression: &Node, module: Option<&str>) -> Option<Unknown> {
-    let mut references = expression.items_at("references").iter().filter_map(Node::as_str);
-    let first = references.next().filter(|first| first.starts_with("aws_"))?;
+fn only_reference(expression: &Node, module: Option<&str>) -> Option<Node> {
+    let written = expression.items_at("references");
+    let mut references = written.iter().filter_map(Node::as_str);
+    let (first, span) = (references.next().filter(|first| first.starts_with("aws_"))?, written.first()?.span);
     let (address, attribute) = first.rsplit_once('.')?;
     let is_only = matches!(attribute, "arn" | "id" | "name" | "bucket" | "url" | "key_id")
         && references.all(|other| first.starts_with(other));
     let address = module.map_or_else(|| address.to_owned(), |module| format!("{module}.{address}"));
-    is_only.then(|| {
-        Unknown::attribute(&address, attribute, [Node::text(address.as_str(), expression.span)], Shape::Scalar)
-    })
+    is_only
+        .then(|| Unknown::attribute(&address, attribute, [Node::text(address.as_str(), span)], Shape::Scalar).at(span))
 }
 
 /// The value with the reference in place of its one late value. A list that is late as a whole may hold constants too.
-fn with_reference(attribute: &str, value: &Node, reference: &Unknown) -> Option<Node> {
+fn with_reference(attribute: &str, value: &Node, reference: &Node) -> Option<Node> {
     let is_late = |node: &Node| node.is_unknown_by(&Origin::AfterApply);
     match &value.value {
         Value::List(items) if items.iter().filter(|item| is_late(item)).count() == 1 => Some(Node::list(
-            items.iter().map(|item| if is_late(item) { reference.at(item.span) } else { item.clone() }),
+            items.iter().map(|item| if is_late(item) { reference.clone() } else { item.clone() }),
             value.span,
         )),
-        _ => (is_late(value) && !attribute.ends_with('s')).then(|| reference.at(value.span)),
+        _ => (is_late(value) && !attribute.ends_with('s')).then(|| reference.clone()),
     }
 }
