@@ -1,26 +1,22 @@
 //! What must hold of any input, whether it is read or refused.
 
-use policy_diff::{Error, Input};
-use policy_diff_input::{Content, Paired, read};
+#[path = "../../crates/policy-diff/tests/readers/places.rs"]
+mod places;
 
-/// Reads the text alone and against "no policy".
+use policy_diff::{Error, Side};
+use policy_diff_readers::read_plan;
+use policy_diff_source::{File, FileId};
+
+/// Each value is where its span says. A refusal's span is in the text.
 pub fn check_reading(text: &str) {
-    for after in [None, Some(Input::NoPolicy)] {
-        match read(Input::Text(text), after) {
-            Ok(paired) => check_places(&paired, text),
-            Err(error) => check_error(&error),
-        }
+    assert_eq!(places::check_spans(text, &mut places::Found::default()), Ok(()));
+    let file = File { id: FileId(0), text };
+    if let Err(refusal) = read_plan(Some(file), file.id.at(0)) {
+        assert!(refusal.span.file == file.id && text.get(refusal.span.range()).is_some(), "{refusal:?}");
     }
 }
 
-pub fn check_error(error: &Error) {
-    assert!(error.line >= 1 && error.column >= 1 && !error.message.is_empty(), "{error:?}");
-}
-
-fn check_places(paired: &Paired, text: &str) {
-    for part in paired.subjects.iter().flat_map(|subject| &subject.parts) {
-        if let Content::Documents { before, after, .. } = &part.content {
-            assert!(before.iter().chain(after).all(|document| document.root.at <= text.len()));
-        }
-    }
+pub fn check_error(error: &Error, before: &str, after: Option<&str>) {
+    let text = if error.side == Side::Before { Some(before) } else { after };
+    assert_eq!(text.map(|text| places::check_refusal(text, error)), Some(Ok(())), "{error:?}");
 }
