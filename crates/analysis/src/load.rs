@@ -1,5 +1,6 @@
 //! From the documents of one part to the pooled statements of each side.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use policy_diff_catalogue::{Data, ManagedPolicies};
@@ -46,6 +47,8 @@ pub struct Loaded {
     pub policies: PerSide<Vec<Envelope>>,
     /// Those that may stand for a principal on the other side.
     pub unique_ids: Vec<String>,
+    /// For each unknown that only looks like one of the before side, what differs.
+    pub redefinitions: BTreeSet<String>,
     /// The date of the AWS-managed documents, if any was used.
     pub managed_date: Option<String>,
     /// AWS's documents were not loaded, and may hold one that the input only names.
@@ -93,6 +96,7 @@ impl Loader<'_> {
             let old = OldUnknowns::new(
                 policies.before.iter().flat_map(|policy| &policy.statements).flat_map(Statement::unknowns),
             );
+            loaded.redefinitions.extend(old.explain(documents[side].iter().map(|document| &document.root)));
             documents[side].iter_mut().for_each(|document| document.root = old.mark(&document.root));
             let expands =
                 sides[side.other()].iter().find_map(|other| version_of(&other.root).expands()).unwrap_or(true);

@@ -1,35 +1,38 @@
-//! Tells two unknowns apart that would be shown alike, as `var.x` is once its default has changed.
+//! Tells two unknowns apart that would be shown alike, as `var.x` is once its default has changed, and says why.
 
-use policy_diff_source::{Member, Node, Piece, Unknown, Value};
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+
+use policy_diff_source::wording::some_of;
+use policy_diff_source::{Member, Node, Origin, Piece, Unknown, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// In bytes. A label is cut short if it is long, and the mark must stay.
 const LONGEST_MARKED: usize = 200;
+
+const MOST_EXPLAINED: usize = 8;
 
 /// The expressions of the before side.
 #[derive(Default)]
 pub struct OldUnknowns<'a> {
     unknowns: FxHashSet<&'a Unknown>,
-    labels: FxHashSet<&'a str>,
+    labels: FxHashMap<&'a str, &'a Unknown>,
 }
 
 impl<'a> OldUnknowns<'a> {
     pub fn new(unknowns: impl IntoIterator<Item = &'a Unknown>) -> Self {
         let expressions: Vec<_> = unknowns.into_iter().filter(|unknown| unknown.is_expression()).collect();
         Self {
-            labels: expressions.iter().map(|unknown| &**unknown.label()).collect(),
+            labels: expressions.iter().map(|&unknown| (&**unknown.label(), unknown)).collect(),
             unknowns: expressions.into_iter().collect(),
         }
     }
 
     pub fn in_values(values: impl IntoIterator<Item = &'a Node>) -> Self {
-        let mut unknowns = Vec::new();
-        values.into_iter().for_each(|value| value.for_each(&mut |node| unknowns.extend(node.unknowns())));
-        Self::new(unknowns)
+        Self::new(unknowns_in(values))
     }
 
     fn is_redefined(&self, unknown: &Unknown) -> bool {
-        unknown.is_expression() && self.labels.contains(&**unknown.label()) && !self.unknowns.contains(unknown)
+        unknown.is_expression() && self.labels.contains_key(&**unknown.label()) && !self.unknowns.contains(unknown)
     }
 
     /// A value of the after side, with " (redefined)" after each unknown that only looks like one of these.
@@ -52,6 +55,17 @@ impl<'a> OldUnknowns<'a> {
         Node::new(value, node.span)
     }
 
+    /// A sentence for each unknown that [`Self::mark`] marks. Beyond its label, it quotes names and no values.
+    pub fn explain<'n>(&self, values: impl IntoIterator<Item = &'n Node>) -> BTreeSet<String> {
+        let mut seen = FxHashSet::default();
+        let all = unknowns_in(values.into_iter().filter(|_| !self.labels.is_empty())).into_iter();
+        let redefined = all.filter(|unknown| self.is_redefined(unknown) && seen.insert(*unknown)).take(MOST_EXPLAINED);
+        let sentence = |new: &Unknown| {
+            format!("{} rests on {}, which changed.", new.label(), difference(self.labels[&**new.label()], new))
+        };
+        redefined.map(sentence).collect()
+    }
+
     fn mark_unknown(&self, unknown: &Unknown) -> Unknown {
         if !self.is_redefined(unknown) {
             return unknown.clone();
@@ -59,4 +73,50 @@ impl<'a> OldUnknowns<'a> {
         let (head, rest) = unknown.label().split_at(unknown.label().floor_char_boundary(LONGEST_MARKED));
         unknown.labelled(&format!("{head}{} (redefined)", if rest.is_empty() { "" } else { "…" }))
     }
+}
+
+fn unknowns_in<'a>(values: impl IntoIterator<Item = &'a Node>) -> Vec<&'a Unknown> {
+    let mut unknowns = Vec::new();
+    values.into_iter().for_each(|value| value.for_each(&mut |node| unknowns.extend(node.unknowns())));
+    unknowns
+}
+
+/// Names what differs below two unknowns of one label: the first arguments, or the first input, on the way down.
+fn difference<'a>(mut old: &'a Unknown, mut new: &'a Unknown) -> String {
+    let below = |unknown: &'a Unknown| unknowns_in(unknown.operands().iter().chain(unknown.dependencies()));
+    let mut owner = None;
+    loop {
+        let names =
+            if matches!(new.origin(), Origin::Attribute { .. }) { changed_arguments(old, new) } else { Vec::new() };
+        if !names.is_empty() {
+            return owner.map_or_else(|| some_of(&names), |owner| format!("{} of {owner}", some_of(&names)));
+        }
+        let earlier = OldUnknowns::new(below(old));
+        let Some(inner) = below(new).into_iter().find(|inner| earlier.is_redefined(inner)) else {
+            let what = match new.origin() {
+                Origin::Input if below(old).is_empty() && below(new).is_empty() => "type or default",
+                Origin::Call(function) if &**function == "FindInMap" => return "Mappings".to_owned(),
+                _ => "definition",
+            };
+            return owner.map_or_else(|| format!("its {what}"), |owner| format!("the {what} of {owner}"));
+        };
+        (old, new) = (earlier.labels[&**inner.label()], inner);
+        // The label of a call may quote values, unless it is only a name.
+        owner = match new.origin() {
+            Origin::Attribute { address, .. } => Some(address),
+            _ if new.operands().is_empty() => Some(new.label()),
+            _ => owner,
+        };
+    }
+}
+
+/// Only the outermost keys, since those below are parts of values.
+fn changed_arguments<'a>(old: &'a Unknown, new: &'a Unknown) -> Vec<&'a str> {
+    let [old, new] = [old, new].map(|unknown| -> BTreeSet<_> {
+        let members = unknown.dependencies().iter().flat_map(Node::members);
+        members.map(|member| (member.name(), member.node.digest())).collect()
+    });
+    let mut names: Vec<_> = old.symmetric_difference(&new).map(|(name, _)| *name).collect();
+    names.dedup();
+    names
 }

@@ -6,7 +6,7 @@ use policy_diff_report::{AccessEffect, Cause, Change, PerSide, Side};
 use policy_diff_source::{Node, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Judgement, Unsettled};
+use super::{Assumption, Judgement, Unsettled};
 use crate::diff::op;
 use crate::redefined::OldUnknowns;
 
@@ -26,7 +26,9 @@ pub fn judge(arguments: &PerSide<Vec<Argument>>, why: &str) -> Judgement {
             }));
         }
     }
-    Judgement { changes, ..Judgement::either_way(Unsettled::Explained(cause(arguments), why.into())) }
+    let redefined = old.explain(arguments.after.iter().map(|argument| &argument.value));
+    let assumptions = redefined.into_iter().map(Assumption::Redefined).collect();
+    Judgement { changes, assumptions, ..Judgement::either_way(Unsettled::Explained(cause(arguments), why.into())) }
 }
 
 /// In the order in which the paths first stand.

@@ -11,6 +11,8 @@ use crate::load::Loaded;
 pub enum Assumption {
     /// A sentence that quotes nothing from the input.
     General(String),
+    /// A sentence that names an unknown, and the dependency of it that differs.
+    Redefined(String),
     /// These expressions have one value on both sides. A proof may take it to overlap no other, too.
     SameValues { shown: BTreeSet<String>, overlap_nothing: bool },
 }
@@ -57,7 +59,8 @@ pub fn list(
                 overlap_nothing: proofs.contains(&Proof::Proven),
             }
         });
-    general.into_iter().map(Assumption::General).chain(same_values).collect()
+    let redefined = loaded.redefinitions.iter().cloned().map(Assumption::Redefined);
+    general.into_iter().map(Assumption::General).chain(redefined).chain(same_values).collect()
 }
 
 /// Some direction is shown only by a request that is allowed on both sides.

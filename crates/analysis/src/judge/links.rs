@@ -25,7 +25,8 @@ impl Judge<'_> {
         if links.iter().all(Vec::is_empty) {
             return Judgement::no_change();
         }
-        let named = not_moved(links, &loaded);
+        let old = OldUnknowns::in_values(links.before.iter().map(|link| &link.name));
+        let named = not_moved(links, &loaded, &old);
         let (missing, role) = (take_missing(&mut loaded), circumstances.role);
         // A cap needs both documents whole. Other links are judged alone, so the known ones still count.
         let mut judgement = if missing.is_some() && role.is_cap() {
@@ -53,14 +54,16 @@ impl Judge<'_> {
             judgement.findings.extend(named.first().and_then(|(.., name)| boundary_removed(name)));
             judgement.findings.sort_by_key(|fired| fired.severity);
         }
+        let redefined = old.explain(links.after.iter().map(|link| &link.name));
+        judgement.assumptions.extend(redefined.into_iter().map(Assumption::Redefined));
         let changes = named.into_iter().map(|(side, link, name)| change(kind, side, link, name, &judgement)).collect();
         Judgement { changes, ..judgement }
     }
 }
 
 /// Each link with its side and its name for a person, but for those whose every statement only moved.
-fn not_moved<'l>(links: &'l PerSide<Vec<Link>>, loaded: &Loaded) -> Vec<(Side, &'l Link, String)> {
-    let (old, mut kept) = (OldUnknowns::in_values(links.before.iter().map(|link| &link.name)), Vec::new());
+fn not_moved<'l>(links: &'l PerSide<Vec<Link>>, loaded: &Loaded, old: &OldUnknowns) -> Vec<(Side, &'l Link, String)> {
+    let mut kept = Vec::new();
     for side in Side::BOTH {
         let moved = Twins::among(loaded.moved(side.other()).map(|(statement, _)| statement));
         let (mut documents, mut statements) = (loaded.policies[side].iter(), loaded.statements[side].iter());

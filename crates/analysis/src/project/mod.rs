@@ -60,6 +60,8 @@ fn assumptions(own: Vec<Assumption>, paired: &PairedPart, may_quote: bool, secre
     const MOST_NAMES: usize = 4;
     let sentence = |assumption| match assumption {
         Assumption::General(sentence) => sentence,
+        Assumption::Redefined(sentence) if may_quote => gate::sentence(&sentence, secrets),
+        Assumption::Redefined(_) => "A reference rests on something that changed.".into(),
         Assumption::SameValues { shown, overlap_nothing } => {
             let more = (shown.len() > MOST_NAMES).then(|| "…".to_owned());
             let names: Vec<_> = shown.into_iter().take(MOST_NAMES).chain(more).filter(|_| may_quote).collect();
