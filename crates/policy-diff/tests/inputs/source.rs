@@ -198,3 +198,117 @@ fn a_number_loses_its_leading_zeros() {
     let text = "actions = [\"s3:GetObject\"]\nresources = [\"arn:aws:s3:::logs-${\"012345678901\"}\"]";
     assert_eq!(edit(text, "\"012345678901\"", "012345678901"), Mixed);
 }
+
+/// A policy on whatever the expression gives, beside other blocks.
+fn granting(resource: &str, others: &str) -> String {
+    let statement = format!(r#"{{ Effect = "Allow", Action = "s3:*", Resource = {resource} }}"#);
+    format!(
+        "resource \"aws_iam_policy\" \"p\" {{\npolicy = jsonencode({{ Statement = [{statement}] }})\n}}\n{others}\n"
+    )
+}
+
+const DENY: &str = r#"{ Effect = "Deny", Action = "s3:DeleteBucket", Resource = "*" }"#;
+
+fn inline(name: &str, statements: &str, more: &str) -> String {
+    let policy = format!("policy = jsonencode({{ Statement = [{statements}] }})");
+    format!("resource \"aws_iam_role_policy\" \"{name}\" {{\nrole = \"app\"\n{policy}\n{more}\n}}\n")
+}
+
+#[test]
+fn only_a_sure_skip_destroy_retains() {
+    for (verdict, skips) in [(Equivalent, "true"), (Widened, "var.extra")] {
+        let guard = inline("guard", DENY, &format!("skip_destroy = {skips}"));
+        assert_eq!(pair(&format!("{ROLE}{guard}"), ROLE).verdict, verdict, "{skips}");
+    }
+}
+
+#[test]
+fn a_data_source_rests_on_the_resource_that_it_reads() {
+    let text = |name: &str| {
+        let copy =
+            "resource \"aws_ssm_parameter\" \"copy\" {\nname = \"/c\"\nvalue = data.aws_ssm_parameter.d.value\n}";
+        let lookup = format!("data \"aws_ssm_parameter\" \"d\" {{ name = {name} }}");
+        let managed = "resource \"aws_ssm_parameter\" \"m\" {\nname = \"/m\"\nvalue = \"OLD\"\n}";
+        granting("aws_ssm_parameter.copy.value", &format!("{copy}\n{lookup}\n{managed}"))
+    };
+    for (verdict, name) in [(Unknown, "\"/m\""), (Unknown, "aws_ssm_parameter.m.arn"), (Equivalent, "\"/other\"")] {
+        assert_eq!(edit(&text(name), "OLD", "NEW"), verdict, "{name}");
+    }
+}
+
+#[test]
+fn default_tags_decide_only_tags() {
+    let others = "provider \"aws\" {\ndefault_tags { tags = { B = \"OLD\" } }\n}\n\
+                  data \"aws_default_tags\" \"t\" {}\nresource \"aws_vpc\" \"v\" {}";
+    for (verdict, value) in
+        [(Unknown, "data.aws_default_tags.t.tags.B"), (Unknown, "aws_vpc.v.tags_all.B"), (Equivalent, "aws_vpc.v.arn")]
+    {
+        assert_eq!(edit(&granting(value, others), "OLD", "NEW"), verdict, "{value}");
+    }
+}
+
+#[test]
+fn a_deny_that_moves_under_ignore_changes_covers_nothing() {
+    let all = r#"{ Effect = "Allow", Action = "s3:*", Resource = "*" }"#;
+    let both = format!("{all}, {DENY}");
+    for (verdict, more) in [(Equivalent, ""), (Unknown, "lifecycle { ignore_changes = [policy] }")] {
+        let side = |a, b| inline("a", a, "") + &inline("b", b, more);
+        assert_eq!(pair(&side(&both, all), &side(all, &both)).verdict, verdict, "{more}");
+    }
+}
+
+#[test]
+fn only_an_ignored_attribute_that_can_bear_on_access_counts() {
+    for (verdict, ignored) in [(Equivalent, "force_detach"), (Unknown, "permissions_boundary"), (Unknown, "name")] {
+        let new = format!("{{\nname = \"other\"\nlifecycle {{ ignore_changes = [{ignored}] }}\n}}");
+        assert_eq!(edit(ROLE, r#"{ name = "other" }"#, &new), verdict, "{ignored}");
+    }
+}
+
+#[test]
+fn an_import_counts_when_it_comes_and_not_when_it_goes() {
+    let importing = format!("{ROLE}import {{\nto = aws_iam_role.app\nid = \"app\"\n}}");
+    let report = pair(ROLE, &importing);
+    assert!(report.verdict == Unknown && !as_json(&report).contains("module"));
+    assert_eq!(pair(&importing, ROLE).verdict, Equivalent);
+}
+
+#[test]
+fn a_guard_or_a_region_picks_no_account() {
+    let text = granting("\"*\"", "#PROVIDER");
+    let settings = [
+        (Equivalent, "allowed_account_ids = [\"1\"]"),
+        (Equivalent, "region = \"eu-west-1\""),
+        (Unknown, "profile = \"live\""),
+    ];
+    for (verdict, setting) in settings {
+        assert_eq!(edit(&text, "#PROVIDER", &format!("provider \"aws\" {{ {setting} }}")), verdict, "{setting}");
+    }
+}
+
+#[test]
+fn a_type_counts_where_it_can_change_the_value() {
+    let cases = [
+        (Equivalent, "string", r#""arn:aws:s3:::${var.b}""#),
+        (Equivalent, "any", "var.b"),
+        (Unknown, "number", r#""arn:aws:s3:::${var.b}""#),
+        (Unknown, "string", r#"var.b == 1 ? "*" : "arn:aws:s3:::b""#),
+    ];
+    for (verdict, of_type, value) in cases {
+        let text = granting(value, "variable \"b\" {\n#TYPE\n}");
+        assert_eq!(edit(&text, "#TYPE", &format!("type = {of_type}")), verdict, "{of_type} in {value}");
+    }
+}
+
+#[test]
+fn a_redefined_unknown_names_what_changed_and_not_its_value() {
+    let cases = [
+        ("aws_s3_bucket.b.arn", "aws_s3_bucket.b.arn rests on bucket, which changed."),
+        ("lower(aws_s3_bucket.b.arn)", "rests on bucket of aws_s3_bucket.b, which changed."),
+    ];
+    for (value, sentence) in cases {
+        let text = granting(value, r#"resource "aws_s3_bucket" "b" { bucket = "hush-old" }"#);
+        let report = as_json(&pair(&text, &text.replace("-old", "-new")));
+        assert!(report.contains(sentence) && !report.contains("hush"), "{report}");
+    }
+}

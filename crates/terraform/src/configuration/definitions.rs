@@ -4,8 +4,9 @@ use hcl_edit::expr::Expression;
 use hcl_edit::structure::{Block, Body};
 use hcl_edit::visit::{Visit, visit_expr};
 use policy_diff_inventory::types::MODULE;
+use policy_diff_source::limits::Expansion;
 use policy_diff_source::{Diagnostic, Parsed, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::syntax::{SyntaxTree, argument, leading_names};
 
@@ -29,6 +30,8 @@ pub struct DefinitionTable<'a> {
     /// In the order written.
     pub all: Vec<NamedDefinition<'a>>,
     places: FxHashMap<String, usize>,
+    /// The places of the resources of each type.
+    managed: FxHashMap<&'a str, Vec<usize>>,
 }
 
 impl<'a> DefinitionTable<'a> {
@@ -49,7 +52,10 @@ impl<'a> DefinitionTable<'a> {
                     Some(alias) => (format!("provider.{name}.{alias}"), Defined::Provider(block)),
                     None => (format!("provider.{name}"), Defined::Provider(block)),
                 },
-                ("resource", [_, _]) => (labels.join("."), Defined::Block(block)),
+                ("resource", [type_name, _]) => {
+                    definitions.managed.entry(type_name).or_default().push(definitions.all.len());
+                    (labels.join("."), Defined::Block(block))
+                }
                 (mode @ ("data" | "ephemeral"), [_, _]) | (mode @ "module", [_]) => {
                     (format!("{mode}.{}", labels.join(".")), Defined::Block(block))
                 }
@@ -72,8 +78,46 @@ impl<'a> DefinitionTable<'a> {
         self.places.get(address).map(|&place| self.all[place].defined)
     }
 
-    /// Each after those that it refers to, so that a long chain of resources needs no deep stack.
-    pub fn in_dependency_order(&self) -> Vec<&NamedDefinition<'a>> {
+    /// The places of the resources that a data source might find.
+    pub fn readable_by(&self, block: &Block) -> &[usize] {
+        let is_lookup = matches!(block.ident.as_str(), "data" | "ephemeral");
+        self.managed.get(type_of(block)).filter(|_| is_lookup).map_or(&[], Vec::as_slice)
+    }
+
+    /// For each definition, the places of those that it refers to or might read.
+    fn needs(&self, expansion: &mut Expansion) -> Parsed<Vec<Vec<usize>>> {
+        let referred = |definition: &NamedDefinition| -> Vec<usize> {
+            let addresses = References::in_definition(definition.defined);
+            addresses.iter().filter_map(|address| self.places.get(address).copied()).collect()
+        };
+        let mut needs: Vec<_> = self.all.iter().map(referred).collect();
+        let mut users = vec![Vec::new(); needs.len()];
+        for (user, needed) in needs.iter().enumerate() {
+            needed.iter().for_each(|&place| users[place].push(user));
+        }
+        for (place, definition) in self.all.iter().enumerate() {
+            let Defined::Block(block) = definition.defined else { continue };
+            let readable = self.readable_by(block);
+            if readable.is_empty() {
+                continue;
+            }
+            // A resource that is made from what the data source finds comes after it.
+            let (mut later, mut waiting) = (FxHashSet::default(), vec![place]);
+            while let Some(next) = waiting.pop() {
+                waiting.extend(users[next].iter().filter(|&&user| later.insert(user)));
+            }
+            expansion.spend(readable.len() + later.len(), definition.span)?;
+            for &managed in readable.iter().filter(|managed| !later.contains(managed)) {
+                needs[place].push(managed);
+                users[managed].push(place);
+            }
+        }
+        Ok(needs)
+    }
+
+    /// Each after those that it needs, so that a long chain of resources needs no deep stack.
+    pub fn in_dependency_order(&self, expansion: &mut Expansion) -> Parsed<Vec<&NamedDefinition<'a>>> {
+        let needs = self.needs(expansion)?;
         let (mut order, mut is_seen) = (Vec::new(), vec![false; self.all.len()]);
         let mut waiting: Vec<_> = (0..self.all.len()).rev().map(|place| (place, false)).collect();
         while let Some((place, is_ready)) = waiting.pop() {
@@ -81,11 +125,10 @@ impl<'a> DefinitionTable<'a> {
                 order.push(&self.all[place]);
             } else if !std::mem::replace(&mut is_seen[place], true) {
                 waiting.push((place, true));
-                let needed = References::in_definition(self.all[place].defined);
-                waiting.extend(needed.iter().filter_map(|address| Some((*self.places.get(address)?, false))));
+                waiting.extend(needs[place].iter().map(|&needed| (needed, false)));
             }
         }
-        order
+        Ok(order)
     }
 }
 

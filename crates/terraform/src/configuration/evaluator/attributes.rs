@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hcl_edit::structure::Block;
 use policy_diff_inventory::types::{self, MODULE, naming_argument};
-use policy_diff_source::{Node, Parsed, Shape, Span, Unknown};
+use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
 
 use super::{BlockInstance, Evaluator};
 use crate::configuration::syntax::ignored_changes;
@@ -42,13 +42,22 @@ impl BlockInstance<'_> {
     }
 
     /// The empty name is that of the instance as a whole, which rests on every argument.
-    fn deciding(&self, name: &str, span: Span) -> HclTerm {
+    pub(super) fn deciding(&self, name: &str, span: Span) -> HclTerm {
         let is_whole = name.is_empty() || self.block.is_none() || self.is_looked_up() || &*self.type_name == MODULE;
         let decides = |field: &&TermField| {
             is_whole || field.name.as_ref() == name || types::decides(&self.type_name, &field.name, name)
         };
         let set = self.arguments.fields().unwrap_or_default().iter().filter(|field| !field.value.is_null());
-        HclTerm::object(set.filter(decides).cloned(), span)
+        HclTerm::object(set.filter(decides).cloned().chain(self.found(name, span)), span)
+    }
+
+    fn has_default_tags(&self, name: &str) -> bool {
+        match &*self.type_name {
+            "aws_default_tags" => true,
+            MODULE => false,
+            _ if self.is_looked_up() => matches!(name, "" | "tags" | "tags_all") && !self.reads.is_empty(),
+            _ => matches!(name, "" | "tags_all"),
+        }
     }
 
     fn dependencies(&self, name: &str, span: Span) -> Vec<Node> {
@@ -62,7 +71,9 @@ impl BlockInstance<'_> {
             let is_global = self.type_name.starts_with("aws_iam_")
                 || matches!(&*self.type_name, "aws_caller_identity" | "aws_s3_bucket");
             dependencies.push(provider.account.at(span));
-            dependencies.extend(provider.region.clone().filter(|_| !is_global));
+            let region = provider.region.clone().filter(|_| !is_global).map(|region| Member::new("region", region));
+            let tagging = provider.tagging.members().iter().filter(|_| self.has_default_tags(name)).cloned();
+            dependencies.push(Node::object(region.into_iter().chain(tagging), span));
         }
         let is_named = naming_argument(&self.type_name)
             .and_then(|key| self.arguments.field(key))
@@ -123,6 +134,7 @@ impl Evaluator<'_> {
             document: None,
             enabled: None,
             repetition: None,
+            reads: Vec::new(),
         }));
         self.reference(self.instances.len() - 1, span)
     }

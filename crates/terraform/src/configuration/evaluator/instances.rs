@@ -25,7 +25,7 @@ const INSTANCE_COST: usize = 32;
 
 impl<'a> Evaluator<'a> {
     pub fn evaluate_blocks(&mut self) -> Parsed<()> {
-        for definition in self.definitions.in_dependency_order() {
+        for definition in self.definitions.in_dependency_order(&mut self.expansion)? {
             match definition.defined {
                 Defined::Provider(block) => self.configure_provider(&definition.address, block)?,
                 Defined::Block(block) => {
@@ -175,6 +175,7 @@ impl<'a> Evaluator<'a> {
                 provider: Some(this.provider(&provider, named, span)?),
                 provisioners: this.provisioners(block)?,
                 document: is_document.then(|| this.policy_document(&arguments.node())),
+                reads: this.read_by(block, &arguments)?,
                 arguments,
                 repetition,
             })

@@ -5,6 +5,7 @@ mod bodies;
 mod calls;
 mod instances;
 mod literals;
+mod lookups;
 mod loops;
 mod names;
 mod operators;
@@ -85,6 +86,8 @@ pub struct BlockInstance<'a> {
     /// OpenTofu's `lifecycle.enabled`.
     enabled: Option<Node>,
     repetition: Option<Repetition>,
+    /// For a data source: the resources of the input that it finds.
+    reads: Vec<Rc<BlockInstance<'a>>>,
 }
 
 #[derive(Clone)]
@@ -98,6 +101,8 @@ struct Repetition {
 pub struct ProviderSettings {
     pub account: Unknown,
     pub region: Option<Node>,
+    /// Its `default_tags` and `ignore_tags`.
+    tagging: Node,
 }
 
 impl BlockInstance<'_> {

@@ -10,23 +10,33 @@ use crate::configuration::term::{HclTerm, TermField};
 use crate::configuration::types::TermType;
 
 /// Arguments of the aws provider, and of its `assume_role`, that cannot decide the account.
-const INCIDENTAL: &str = "custom_ca_bundle default_tags duration http_proxy https_proxy ignore_tags insecure \
-                          max_retries no_proxy region retry_mode s3_us_east_1_regional_endpoint s3_use_path_style \
-                          session_name sts_region tag_policy_compliance token_bucket_rate_limiter_capacity \
-                          use_dualstack_endpoint use_fips_endpoint user_agent";
+const INCIDENTAL: &str = "allowed_account_ids custom_ca_bundle default_tags duration forbidden_account_ids http_proxy \
+                          https_proxy ignore_tags insecure max_retries no_proxy region retry_mode \
+                          s3_us_east_1_regional_endpoint s3_use_path_style session_name sts_region \
+                          tag_policy_compliance token_bucket_rate_limiter_capacity use_dualstack_endpoint \
+                          use_fips_endpoint user_agent";
+
+impl ProviderSettings {
+    fn new(address: &str, name: &str, arguments: &Node) -> Self {
+        let (family, deciding) = match name {
+            "aws" | "awscc" => ("aws", deciding(arguments)),
+            other => (other, arguments.clone()),
+        };
+        let dependencies = [Node::text(family, arguments.span), deciding];
+        Self {
+            account: Unknown::attribute(address, "account", dependencies, Shape::Scalar),
+            region: arguments.get("region").filter(|region| !region.is_unset()).cloned(),
+            tagging: arguments.retaining(|member| matches!(member.name(), "default_tags" | "ignore_tags")),
+        }
+    }
+}
 
 impl<'a> Evaluator<'a> {
     pub(super) fn configure_provider(&mut self, address: &str, block: &'a Block) -> Parsed<()> {
         let span = self.syntax.span(block);
         let arguments = self.aside(|this| this.body(&block.body, span))?;
         let all = self.node(&arguments)?.retaining(|member| !matches!(member.name(), "alias" | "version"));
-        let (family, deciding) = match type_of(block) {
-            "aws" | "awscc" => ("aws", deciding(&all)),
-            other => (other, all.clone()),
-        };
-        let account = Unknown::attribute(address, "account", [Node::text(family, span), deciding], Shape::Scalar);
-        let region = all.get("region").filter(|region| !region.is_unset()).cloned();
-        self.providers.insert(address.to_owned(), ProviderSettings { account, region });
+        self.providers.insert(address.to_owned(), ProviderSettings::new(address, type_of(block), &all));
         Ok(())
     }
 
@@ -38,12 +48,12 @@ impl<'a> Evaluator<'a> {
         span: Span,
     ) -> Parsed<ProviderSettings> {
         let mut settings = self.providers.get(address).cloned().unwrap_or_else(|| {
-            let written = match self.definitions.get(address) {
+            // No block is an empty one. An alias without one is configured elsewhere, and goes by its whole name.
+            let name = match self.definitions.get(address) {
                 Some(Defined::Provider(block)) => self.syntax.text_of(block),
-                _ => address,
+                _ => address.trim_start_matches("provider."),
             };
-            let account = Unknown::attribute(address, "account", [Node::text(written, span)], Shape::Scalar);
-            ProviderSettings { account, region: None }
+            ProviderSettings::new(address, name, &Node::object([], span))
         });
         let last = named.and_then(Expression::as_traversal).and_then(|traversal| traversal.operators.last());
         if let Some(TraversalOperator::Index(key)) = last.map(|operator| operator.value()) {
@@ -61,7 +71,7 @@ impl<'a> Evaluator<'a> {
         let mut fields = Vec::new();
         for (key, name) in entries.iter() {
             let (address, span) = (provider_named(name.expr()), self.syntax.span(name.expr()));
-            let ProviderSettings { account, region } = self.provider(&address, Some(name.expr()), span)?;
+            let ProviderSettings { account, region, .. } = self.provider(&address, Some(name.expr()), span)?;
             let provider = Unknown::attribute(&address, "", [account.at(span)].into_iter().chain(region), Shape::Any);
             let provider = HclTerm::unknown(provider, TermType::Unknown, span);
             fields.push(TermField::at(self.syntax.text_of(key).trim(), self.syntax.span(key), provider));

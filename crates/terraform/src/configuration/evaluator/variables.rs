@@ -38,7 +38,9 @@ impl<'a> Evaluator<'a> {
             _ => Shape::Any,
         };
         let default = default.map(|default| self.node(&default)).transpose()?;
-        let dependencies = [constraint.node(span), Node::list(default, span), HclTerm::bool(is_nullable, span).node()];
+        // A policy reads a scalar as its text, and an operation that can tell them apart rests on its operands' types.
+        let converting = if of_type == TermType::String { TypeConstraint::plain(TermType::Any) } else { constraint };
+        let dependencies = [converting.node(span), Node::list(default, span), HclTerm::bool(is_nullable, span).node()];
         Ok(HclTerm::unknown(Unknown::input(address, dependencies, shape), of_type, span))
     }
 

@@ -1,6 +1,7 @@
 //! Gathers the evaluated blocks of a file into an inventory.
 
 mod documents;
+mod lifecycle;
 mod others;
 mod resources;
 

@@ -3,7 +3,7 @@
 use hcl_edit::expr::{Expression, TraversalOperator};
 use hcl_edit::structure::Block;
 use policy_diff_inventory::types::{self, MODULE};
-use policy_diff_inventory::{Move, Resource};
+use policy_diff_inventory::{Custody, Move, Resource, ResourceKind};
 use policy_diff_source::{Parsed, Text};
 use rustc_hash::FxHashMap;
 
@@ -59,22 +59,33 @@ impl<'a> SourceReader<'a> {
             let earlier = repeats.entry(unread.clone()).or_default();
             let address = if *earlier == 0 { unread } else { format!("{unread}[{earlier}]") };
             *earlier += 1;
-            self.read_as_call(&address, block)?;
+            let resource = self.as_call(&address, block)?;
+            self.inventory.resources.push(if block.ident.as_str() == "import" {
+                as_import(resource)
+            } else {
+                resource
+            });
         }
         Ok(())
     }
 
     /// What it does is not in the input, as with a module, so any change to it is unknown.
-    fn read_as_call(&mut self, address: &str, block: &'a Block) -> Parsed<()> {
+    fn as_call(&mut self, address: &str, block: &'a Block) -> Parsed<Resource> {
         let span = self.evaluator.syntax.span(block);
         let is_address = |key: &str| block.labels.is_empty() && matches!(key, "from" | "to");
         let lines =
             block.body.iter().filter(|line| line.as_attribute().is_none_or(|own| !is_address(own.key.as_str())));
         let arguments = self.evaluator.aside(|evaluator| evaluator.body(lines, span))?;
-        let resource = self.declare(address, MODULE, &arguments)?;
-        self.inventory.resources.push(resource);
-        Ok(())
+        self.declare(address, MODULE, &arguments)
     }
+}
+
+/// An import acts once, so deleting its block undoes nothing.
+fn as_import(mut resource: Resource) -> Resource {
+    let unseen =
+        "The source does not show what the imported resource has now, so it cannot show what that gains or loses.";
+    resource.assumptions.push(unseen.to_owned());
+    Resource { kind: ResourceKind::Other("import".into()), custody: Custody::Retained, ..resource }
 }
 
 /// An address whose keys are all literal.

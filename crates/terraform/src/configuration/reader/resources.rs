@@ -1,15 +1,13 @@
 //! Resources and module calls.
 
-use hcl_edit::expr::Expression;
 use hcl_edit::structure::Block;
+use policy_diff_inventory::Resource;
 use policy_diff_inventory::types::{self, MODULE};
-use policy_diff_inventory::{Argument, Custody, Resource, ResourceKind};
-use policy_diff_source::{Node, Parsed};
+use policy_diff_source::Parsed;
 
 use super::SourceReader;
 use crate::configuration::definitions::{Defined, type_of};
 use crate::configuration::evaluator::BlockInstance;
-use crate::configuration::syntax::{flag, ignored_changes};
 
 /// The attributes by which an attachment may name a resource.
 const ALIASES: [&str; 5] = ["name", "id", "arn", "url", "key_id"];
@@ -57,35 +55,8 @@ impl SourceReader<'_> {
         for (path, value) in provisioners.chain(triggers.filter(|_| !instance.provisioners.is_empty())) {
             resource.arguments.push(self.argument(path, value)?);
         }
-        let lifecycle = block.body.get_blocks("lifecycle").next().map(|lifecycle| &lifecycle.body);
-        let skips_destroy = instance.arguments.field("skip_destroy").filter(|_| resource.kind != ResourceKind::Call);
-        if lifecycle.is_some_and(|own| flag(own, "destroy") == Some(false))
-            || skips_destroy.is_some_and(|skips| !skips.is_null() && skips.to_bool() != Ok(false))
-        {
-            resource.custody = Custody::Retained;
-        }
-        self.note_ignored(&mut resource, block);
+        self.read_lifecycle(&mut resource, &instance, block);
         Ok(resource)
-    }
-
-    fn note_ignored(&self, resource: &mut Resource, block: &Block) {
-        let syntax = self.evaluator.syntax;
-        let mut ignored = ignored_changes(block);
-        ignored.retain(|(attribute, _)| !types::is_label(attribute));
-        let (Some(first), Some(last), true) = (ignored.first(), ignored.last(), resource.bears_on_access()) else {
-            return;
-        };
-        let is_ignored = |own: &str| ignored.iter().any(|(attribute, _)| [own, "all", "*"].contains(attribute));
-        if resource.attachments.iter().any(|attachment| is_ignored(&attachment.attribute)) {
-            let assumption =
-                "Its ignore_changes covers a policy, so an edit to that takes effect only when it is created.";
-            resource.assumptions.push(assumption.to_owned());
-        }
-        let path = |item: &Expression| Node::text(syntax.text_of(item).trim().trim_matches('"'), syntax.span(item));
-        let mut paths: Vec<_> = ignored.iter().map(|(_, item)| path(item)).collect();
-        paths.sort_by(|one, other| one.as_str().cmp(&other.as_str()));
-        let value = Node::list(paths, syntax.span(first.1).to(syntax.span(last.1)));
-        resource.arguments.push(Argument { path: "lifecycle.ignore_changes".into(), value, is_sensitive: false });
     }
 }
 
