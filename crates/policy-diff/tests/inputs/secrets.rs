@@ -169,3 +169,27 @@ fn a_piece_of_state_keeps_its_marks_or_is_refused() {
         assert!(error.message.contains("piece of a Terraform plan or state"), "{}", error.message);
     }
 }
+
+#[test]
+fn every_value_of_a_no_echo_parameter_is_masked() {
+    let template =
+        |parameter: Value, resource: Value| json!({"Parameters": {"P": parameter}, "Resources": {"R": resource}});
+    let copy: Value = serde_json::from_str(&on(r#""arn:aws:s3:::hush-hush""#)).unwrap();
+    let policy = json!({"Type": "AWS::IAM::ManagedPolicy", "Properties": {"PolicyDocument": copy}});
+    let parameters = [
+        json!({"Type": "String", "NoEcho": true, "AllowedValues": ["hush-hush"]}),
+        json!({"Type": "CommaDelimitedList", "NoEcho": true, "Default": "other, hush-hush"}),
+    ];
+    for parameter in parameters {
+        let text = template(parameter, policy.clone()).to_string();
+        assert_masked(&pair(&text, &text.replace("GetObject", "*")));
+    }
+    let inner = json!({"Type": "String", "NoEcho": true, "Default": "hush-old"});
+    let as_yaml = format!("Parameters:\n  P: {inner}\n");
+    for body in [template(inner, json!({})).to_string(), format!("{as_yaml}  - broken: ["), as_yaml] {
+        let stack = json!({"Type": "AWS::CloudFormation::StackSet", "Properties": {"TemplateBody": body}});
+        let text = json!({"Resources": {"S": stack}}).to_string();
+        let report = pair(&text, &text.replace("-old", "-new"));
+        assert!(report.verdict == Verdict::Unknown && !as_json(&report).contains("hush"), "{body}");
+    }
+}

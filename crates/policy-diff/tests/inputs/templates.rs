@@ -169,3 +169,54 @@ fn a_bare_no_is_false() {
     let text = "Effect: Deny\nAction: '*'\nResource: '*'\nCondition: {Bool: {'aws:SecureTransport': 'false'}}";
     assert_eq!([edit(text, "'false'", "no"), edit(text, "'false'", "on")], [Equivalent, Mixed]);
 }
+
+#[test]
+fn loops_includes_and_computed_names_keep_what_they_depend_on() {
+    let role = |arn: &str| format!("{{Type: AWS::IAM::Role, Properties: {{ManagedPolicyArns: [{arn}]}}}}");
+    let each = |body: &str| format!("Fn::ForEach::L: [N, [A], {{{body}}}]");
+    let include = |file: &str| format!("Fn::Transform: {{Name: AWS::Include, Parameters: {{Location: {file}}}}}");
+    let looped = |arn: &str| each(&format!("'R${{N}}': {}", role(arn)));
+    let plain = |arn: &str| format!("R: {}", role(arn));
+    let guarded = |name: &str| each(&format!("'R${{N}}': {{Type: AWS::IAM::Role, Condition: {name}}}"));
+    let parameter = || "Parameters: {ArnA: {Type: String, Default: OLD}}".to_owned();
+    let condition = || "Conditions: {IsA: !Equals [!Ref S, OLD]}".to_owned();
+    let (choice, function) = (plain("!If [IsA, a, b]"), "F: {Type: AWS::Serverless::Function}".to_owned());
+    let logs = each("'B${N}': {Type: AWS::Logs::LogGroup, Properties: {LogGroupName: OLD}}");
+    let cases = [
+        (Unknown, condition(), guarded("IsA")),
+        (Unknown, condition(), guarded("!Sub 'Is${N}'")),
+        (Equivalent, condition(), guarded("!Sub 'Has${N}'")),
+        (Unknown, format!("Conditions: {{{}}}", each("'Is${N}': !Equals [!Ref S, OLD]")), choice.clone()),
+        (Unknown, format!("Conditions: {{{}}}", include("OLD")), choice),
+        (Unknown, parameter(), looped("{Ref: !Sub 'Arn${N}'}")),
+        (Unknown, parameter(), looped("!Sub '${Arn${N}}'")),
+        (Equivalent, parameter(), looped("{Ref: !Sub 'Other${N}'}")),
+        (Equivalent, parameter(), looped("!Ref N")),
+        (Unknown, parameter(), include("file")),
+        (Unknown, format!("{}\nMappings: {{{}}}", parameter(), include("file")), plain("!FindInMap [M, a, b]")),
+        (Unknown, format!("Parameters: {{{}}}", include("OLD")), plain("!Ref ArnA")),
+        (Unknown, format!("Globals: {{{}}}", include("OLD")), function.clone()),
+        (Unknown, format!("Globals: {{Api: {{{}}}}}", include("OLD")), function),
+        (Unknown, String::new(), format!("{logs}, {}", plain("!Ref BA"))),
+        (Equivalent, String::new(), format!("{logs}, {}", plain("!Ref Elsewhere"))),
+    ];
+    for (verdict, sections, resources) in cases {
+        let text = format!("AWSTemplateFormatVersion: '2010-09-09'\n{sections}\nResources: {{{resources}}}\n");
+        assert_eq!(edit(&text, "OLD", "NEW"), verdict, "{text}");
+    }
+}
+
+#[test]
+fn no_value_overrides_the_global_boundary() {
+    let text = "Globals: {Function: {PermissionsBoundary: 'arn:aws:iam::111122223333:policy/cap'}}
+Resources: {F: {Type: AWS::Serverless::Function, Properties: {Handler: h}}}";
+    assert_eq!(edit(text, "Handler: h", "PermissionsBoundary: !Ref AWS::NoValue"), Widened);
+}
+
+#[test]
+fn two_roles_named_no_value_are_two() {
+    let role = "{Type: AWS::IAM::Role, Properties: {RoleName: !Ref AWS::NoValue}}";
+    let text =
+        format!("{TEMPLATE}  A: {role}\n  Z: {role}\n").replace("!FindInMap [Queues, main, arn]", "!GetAtt A.Arn");
+    assert_eq!(edit(&text, "A.Arn", "Z.Arn"), Unknown);
+}

@@ -2,32 +2,43 @@
 //! the template says of `B`.
 
 use policy_diff_inventory::policy::is_statement;
-use policy_diff_inventory::types::{decides, naming_argument};
 use policy_diff_source::limits::{Expansion, MAX_NESTING, too_deep};
 use policy_diff_source::{Concatenation, Member, Node, Origin, Parsed, Shape, Span, Unknown, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::names::{is_function, is_loop, may_match, resource_in};
+use super::references::Referent;
 
 type Definitions<'a> = FxHashMap<&'a str, &'a Node>;
 
 pub struct Intrinsics<'a> {
-    parameters: Definitions<'a>,
-    conditions: Definitions<'a>,
-    resources: Definitions<'a>,
-    mappings: Option<&'a Node>,
-    /// By name and attribute, or by a condition's name alone. `None` while it is being worked out.
-    known: FxHashMap<(String, Option<String>), Option<Unknown>>,
-    expansion: Expansion,
-    depth: usize,
+    pub(super) template: &'a Node,
+    pub(super) resource_entries: &'a [Member],
+    pub(super) parameters: Definitions<'a>,
+    pub(super) conditions: Definitions<'a>,
+    pub(super) resources: Definitions<'a>,
+    pub(super) loop_variables: FxHashSet<&'a str>,
+    /// `None` while it is being worked out.
+    pub(super) known: FxHashMap<Referent, Option<Unknown>>,
+    pub(super) expansion: Expansion,
+    pub(super) depth: usize,
 }
 
 impl<'a> Intrinsics<'a> {
     pub fn new(template: &'a Node, resources: &'a [Member], bytes: usize) -> Self {
         let section = |name| template.get(name).map(Node::by_key).unwrap_or_default();
+        let mut loop_variables = FxHashSet::default();
+        template.for_each(&mut |node| {
+            let loops = node.members().iter().filter(|member| is_loop(member));
+            loop_variables.extend(loops.filter_map(|each| each.node.items().first()?.as_str()));
+        });
         Self {
+            template,
+            resource_entries: resources,
             parameters: section("Parameters"),
             conditions: section("Conditions"),
             resources: resources.iter().map(|entry| (entry.name(), &entry.node)).collect(),
-            mappings: template.get("Mappings"),
+            loop_variables,
             known: FxHashMap::default(),
             expansion: Expansion::for_input(bytes),
             depth: 0,
@@ -46,9 +57,7 @@ impl<'a> Intrinsics<'a> {
             (_, [call]) if let ("Fn::If", [condition, yes, no]) = (call.name(), call.node.items()) => {
                 self.choice(condition, [yes, no], node.span)
             }
-            (_, [call]) if call.name() == "Ref" || call.name().starts_with("Fn::") => {
-                self.call(call, node.span).map(Some)
-            }
+            (_, [call]) if call.name() == "Ref" || is_function(call) => self.call(call, node.span).map(Some),
             (Value::Object(members), _) => self.members(members, node.span).map(Some),
             (Value::List(items), _) => self.items(items, node.span).map(Some),
             _ => Ok(Some(with_dynamic_references(node))),
@@ -57,10 +66,30 @@ impl<'a> Intrinsics<'a> {
         resolved
     }
 
+    /// The value of a member, which may be a loop or an included file that stands among others.
+    pub fn resolve_member(&mut self, member: &Member) -> Parsed<Option<Node>> {
+        match member.name() {
+            "Fn::Transform" => self.call(member, member.node.span).map(Some),
+            _ if is_loop(member) => self.resolve_loop(&member.node).map(Some),
+            _ => self.resolve(&member.node),
+        }
+    }
+
+    /// The loop's own items, and then the conditions that it names.
+    fn resolve_loop(&mut self, written: &Node) -> Parsed<Node> {
+        let mut names = Vec::new();
+        written.for_each(&mut |node| names.extend(node.get("Condition").filter(|_| !is_statement(node))));
+        let mut items = self.resolve(written)?.map(|resolved| resolved.items().to_vec()).unwrap_or_default();
+        for name in names {
+            items.push(self.condition(name)?.at(name.span));
+        }
+        Ok(Node::list(items, written.span))
+    }
+
     fn members(&mut self, members: &[Member], span: Span) -> Parsed<Node> {
         let mut resolved = Vec::with_capacity(members.len());
         for member in members {
-            resolved.extend(self.resolve(&member.node)?.map(|node| Member { key: member.key.clone(), node }));
+            resolved.extend(self.resolve_member(member)?.map(|node| Member { key: member.key.clone(), node }));
         }
         Ok(Node::object(resolved, span))
     }
@@ -113,6 +142,7 @@ impl<'a> Intrinsics<'a> {
                 let values = values.first().map_or(Ok(None), |values| self.resolve(values))?;
                 return self.substitute(pattern, &values.as_ref().map(Node::by_key).unwrap_or_default(), span);
             }
+            _ if is_loop(call) => self.resolve_loop(&call.node)?,
             _ => self.resolve(&call.node)?.unwrap_or(Node::null(span)),
         };
         let result = match self.evaluate(function, &argument, span)? {
@@ -120,9 +150,16 @@ impl<'a> Intrinsics<'a> {
             None => {
                 let is_scalar =
                     matches!(function, "Ref" | "GetAtt" | "Sub" | "Join" | "Select" | "ImportValue" | "Base64");
-                let tables = if function == "FindInMap" { self.mappings_within(argument.items())? } else { None };
+                let dependencies = match (function, argument.items()) {
+                    ("FindInMap", keys) => self.mappings_within(keys, span)?,
+                    ("Ref", [name]) | ("GetAtt", [name, _]) => self.values_named(name)?,
+                    ("GetAtt", [path]) => self.values_named(&resource_in(path))?,
+                    // What these are given at deployment may refer to anything.
+                    ("Transform" | "Sub", _) => vec![self.whole_template(span)?],
+                    _ => Vec::new(),
+                };
                 let shape = if is_scalar { Shape::Scalar } else { Shape::Items };
-                Unknown::call_depending_on(function, argument.items().iter().cloned(), tables, shape).at(span)
+                Unknown::call_depending_on(function, argument.items().iter().cloned(), dependencies, shape).at(span)
             }
         };
         self.expansion.pay_for(&result)?;
@@ -163,9 +200,10 @@ impl<'a> Intrinsics<'a> {
             ("FindInMap", [map, outer, inner, ..])
                 if let [Some(map), Some(outer), Some(inner)] = [map, outer, inner].map(Node::as_scalar) =>
             {
-                self.mappings
+                self.template
+                    .get("Mappings")
                     .and_then(|mappings| mappings.at_path(&[map, outer, inner]))
-                    .filter(|value| value.is_known() && !value.is_object())
+                    .filter(|value| !value.any(&mut |node| node.is_object() || !node.is_known()))
                     .cloned()
             }
             ("ToJsonString", _) => Some(argument.clone()),
@@ -174,22 +212,22 @@ impl<'a> Intrinsics<'a> {
     }
 
     /// All that a look-up with these keys could find.
-    fn mappings_within(&mut self, keys: &[Node]) -> Parsed<Option<Node>> {
+    fn mappings_within(&mut self, keys: &[Node], span: Span) -> Parsed<Vec<Node>> {
         fn within(table: &Node, keys: &[Node]) -> Node {
             let (Some((key, rest)), true) = (keys.split_first(), table.is_object()) else { return table.clone() };
-            let may_be_found = |entry: &&Member| {
-                key.as_scalar().is_none_or(|key| key == entry.name()) || entry.name().starts_with("Fn::")
-            };
-            let rest_for = |entry: &Member| if entry.name().starts_with("Fn::") { &[] } else { rest };
+            let may_be_found = |entry: &&Member| is_function(entry) || may_match(key, &entry.key);
+            let rest_for = |entry: &Member| if is_function(entry) { &[] } else { rest };
             let entries = table.members().iter().filter(may_be_found);
             Node::object(
                 entries.map(|entry| Member { key: entry.key.clone(), node: within(&entry.node, rest_for(entry)) }),
                 table.span,
             )
         }
-        let found = self.mappings.map(|mappings| within(mappings, &keys[..keys.len().min(3)]));
-        found.iter().try_for_each(|tables| self.expansion.pay_for(tables))?;
-        Ok(found)
+        let Some(mappings) = self.template.get("Mappings") else { return Ok(Vec::new()) };
+        let found = within(mappings, &keys[..keys.len().min(3)]);
+        self.expansion.pay_for(&found)?;
+        let is_generated = found.any(&mut |node| node.members().iter().any(is_function));
+        Ok(if is_generated { vec![found, self.whole_template(span)?] } else { vec![found] })
     }
 
     fn substitute(&mut self, pattern: &str, values: &FxHashMap<&str, &Node>, span: Span) -> Parsed<Node> {
@@ -208,82 +246,6 @@ impl<'a> Intrinsics<'a> {
         }
         text.push_str(rest);
         Ok(with_dynamic_references(&text.finish(span)))
-    }
-
-    /// A parameter, a resource, or `Resource.Attribute`.
-    fn named(&mut self, path: &str, span: Span) -> Parsed<Node> {
-        let (name, attribute) = path.split_once('.').unwrap_or((path, ""));
-        if let Some(parameter) = self.parameters.get(path) {
-            let is_list = parameter.text_at("Type").is_some_and(|type_name| type_name.contains("List"));
-            let definition = parameter.retaining(|member| matches!(member.name(), "Type" | "Default"));
-            return Ok(Unknown::input(path, [definition], if is_list { Shape::Items } else { Shape::Scalar }).at(span));
-        }
-        let Some(&resource) = self.resources.get(name) else {
-            return Ok(Unknown::input(path, [], Shape::Scalar).at(span));
-        };
-        let type_name = resource.text_at("Type").unwrap_or_default();
-        let properties = resource.get("Properties").cloned().unwrap_or(Node::null(span));
-        let is_deciding =
-            |property: &Member| property.name().starts_with("Fn::") || decides(type_name, property.name(), attribute);
-        let deciding = properties.retaining(is_deciding);
-        // CloudFormation makes a name up from the logical id, as it does when a choice gives none.
-        let given = naming_argument(type_name).and_then(|key| properties.get(key));
-        let is_named = given.is_some_and(|given| !given.any(&mut |node| node.as_str() == Some("AWS::NoValue")));
-        let identity = Node::text(if is_named { "" } else { name }, span);
-        let unknown =
-            self.once((name.to_owned(), Some(attribute.to_owned())), &deciding, Self::resolve, |deciding| {
-                Unknown::attribute(name, attribute, [Node::text(type_name, span), identity, deciding], Shape::Scalar)
-            })?;
-        Ok(unknown.at(span))
-    }
-
-    pub fn condition(&mut self, name: &Node) -> Parsed<Unknown> {
-        let label = name.shown();
-        let Some(&definition) = self.conditions.get(&*label) else {
-            return Ok(Unknown::call("Condition", [name.clone()], Shape::Scalar).labelled(&label));
-        };
-        self.once((label.to_string(), None), definition, Self::resolve_test, |test| {
-            Unknown::call_depending_on("Condition", [], [test], Shape::Scalar).labelled(&label)
-        })
-    }
-
-    /// Only among tests does `Condition` name another.
-    fn resolve_test(&mut self, test: &Node) -> Parsed<Option<Node>> {
-        match test.members() {
-            _ if self.depth > 2 * MAX_NESTING => Err(too_deep(test.span)),
-            [only] if matches!(only.name(), "Condition" | "Fn::And" | "Fn::Or" | "Fn::Not") => {
-                self.depth += 1;
-                let operands = match only.name() {
-                    "Condition" => self.condition(&only.node).map(|other| vec![other.at(test.span)]),
-                    _ => {
-                        only.node.items().iter().filter_map(|operand| self.resolve_test(operand).transpose()).collect()
-                    }
-                };
-                self.depth -= 1;
-                Ok(Some(Unknown::call(only.name(), operands?, Shape::Scalar).at(test.span)))
-            }
-            _ => self.resolve(test),
-        }
-    }
-
-    /// A definition that leads back to itself counts as it is written.
-    fn once(
-        &mut self,
-        key: (String, Option<String>),
-        definition: &Node,
-        resolve: fn(&mut Self, &Node) -> Parsed<Option<Node>>,
-        make: impl FnOnce(Node) -> Unknown,
-    ) -> Parsed<Unknown> {
-        match self.known.get(&key) {
-            Some(Some(known)) => return Ok(known.clone()),
-            Some(None) => return self.expansion.pay_for(definition).map(|()| make(definition.clone())),
-            None => self.known.insert(key.clone(), None),
-        };
-        let resolved = resolve(self, definition)?.unwrap_or(Node::null(definition.span));
-        self.expansion.pay_for(&resolved)?;
-        let unknown = make(resolved);
-        self.known.insert(key, Some(unknown.clone()));
-        Ok(unknown)
     }
 }
 

@@ -5,6 +5,8 @@ use policy_diff_inventory::{Argument, Resource, ResourceKind};
 use policy_diff_source::{Member, Node, Origin, Value};
 use rustc_hash::FxHashSet;
 
+use super::names::is_function;
+
 /// AWS's own transforms, whose work is known.
 const KNOWN_TRANSFORMS: [&str; 4] =
     ["AWS::Serverless-", "AWS::LanguageExtensions", "AWS::SecretsManager-", "AWS::CodeDeployBlueGreen"];
@@ -31,6 +33,18 @@ pub fn of_template(root: &Node) -> Option<Resource> {
     Some(resource)
 }
 
+/// The functions that stand for a section of `Globals`, or for settings in one, each with that section's name.
+pub fn in_globals(root: &Node) -> impl Iterator<Item = (Option<&str>, &Member)> {
+    root.members_at("Globals").iter().flat_map(|section| {
+        let (name, members) = if is_function(section) {
+            (None, std::slice::from_ref(section))
+        } else {
+            (Some(section.name()), section.node.members())
+        };
+        members.iter().filter(|member| is_function(member)).map(move |member| (name, member))
+    })
+}
+
 fn without_labels(node: &Node) -> Node {
     match &node.value {
         Value::Object(members) => {
@@ -46,7 +60,6 @@ fn without_labels(node: &Node) -> Node {
 
 /// A loop, a macro or a choice that stands for whole resources or properties, if it may be about access.
 pub fn made_at_deployment(entry: &Member, type_name: &str, properties: &Node) -> Option<Node> {
-    let is_function = |member: &Member| member.name().starts_with("Fn::");
     if !is_function(entry) && properties.as_unknown().is_none() && !properties.members().iter().any(is_function) {
         return None;
     }

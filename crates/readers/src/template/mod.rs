@@ -2,11 +2,14 @@
 
 mod intrinsics;
 mod macros;
+mod names;
+mod references;
+mod secrets;
 
 use policy_diff_inventory::{
-    Argument, Custody, Declaration, Inventory, Listing, Marked, Provenance, Resource, Visibility,
+    Argument, Custody, Declaration, Inventory, Listing, Marked, Provenance, Resource, ResourceKind, Visibility,
 };
-use policy_diff_source::{Member, Node, Parsed};
+use policy_diff_source::{Member, Node, Parsed, Shape, Unknown};
 
 use intrinsics::Intrinsics;
 
@@ -34,7 +37,7 @@ pub fn is_resource(node: &Node) -> bool {
 
 /// Whether it calls any of CloudFormation's functions.
 pub fn has_functions(root: &Node) -> bool {
-    root.any(&mut |node| matches!(node.members(), [only] if only.name() == "Ref" || only.name().starts_with("Fn::")))
+    root.any(&mut |node| matches!(node.members(), [only] if only.name() == "Ref" || names::is_function(only)))
 }
 
 /// The functions in a policy or a role's properties that were pasted without their template.
@@ -50,21 +53,35 @@ fn resources(root: &Node) -> &[Member] {
 pub fn read(root: &Node, bytes: usize) -> Parsed<Inventory> {
     let mut intrinsics = Intrinsics::new(root, resources(root), bytes);
     let mut global = |path: &[&str]| root.at_path(path).map_or(Ok(None), |value| intrinsics.resolve(value));
-    let boundary = global(&["Globals", "Function", "PermissionsBoundary"])?;
+    let mut boundary = global(&["Globals", "Function", "PermissionsBoundary"])?;
     let api = global(&["Globals", "Api"])?.map(|api| declared("Globals.Api", "", &api)).transpose()?;
+    let mut generated = Resource::new("Globals", ResourceKind::Call, root.get("Globals").unwrap_or(root).span);
+    for (section, function) in macros::in_globals(root) {
+        let Some(value) = intrinsics.resolve(&Node::object([function.clone()], function.node.span))? else { continue };
+        if matches!(section, None | Some("Function")) {
+            boundary.get_or_insert_with(|| {
+                Unknown::call("PermissionsBoundary", [value.clone()], Shape::Any).at(value.span)
+            });
+        }
+        generated.arguments.push(Argument {
+            path: section.unwrap_or(function.name()).into(),
+            value,
+            is_sensitive: false,
+        });
+    }
     let mut found = Vec::new();
     for entry in resources(root) {
         found.push(resource(entry, boundary.as_ref(), &mut intrinsics)?);
     }
-    found.extend(api.filter(Resource::bears_on_access).into_iter().chain(macros::of_template(root)));
+    found.extend(api.into_iter().chain([generated]).filter(Resource::bears_on_access).chain(macros::of_template(root)));
     let is_sam = resources(root)
         .iter()
         .any(|entry| entry.node.text_at("Type").is_some_and(|t| t.starts_with("AWS::Serverless")));
     let form = if is_sam { "SAM template" } else { "CloudFormation template" };
-    let mut inventory = Inventory::new(form, Provenance::Template, Listing::Whole, found);
-    let hidden = root.members_at("Parameters").iter().filter(|parameter| parameter.node.is_true_at("NoEcho"));
-    hidden.filter_map(|parameter| parameter.node.get("Default")).for_each(|default| inventory.secrets.add(default));
-    Ok(inventory)
+    Ok(Inventory {
+        secrets: secrets::of_template(root),
+        ..Inventory::new(form, Provenance::Template, Listing::Whole, found)
+    })
 }
 
 fn declared(address: &str, type_name: &str, attributes: &Node) -> Parsed<Resource> {
@@ -73,11 +90,17 @@ fn declared(address: &str, type_name: &str, attributes: &Node) -> Parsed<Resourc
 
 fn resource(entry: &Member, global_boundary: Option<&Node>, intrinsics: &mut Intrinsics) -> Parsed<Resource> {
     let type_name = entry.node.text_at("Type").unwrap_or_default();
-    let written = if is_resource(&entry.node) { entry.node.get("Properties") } else { Some(&entry.node) };
-    let properties = written.map_or(Ok(None), |written| intrinsics.resolve(written))?;
+    let written = entry.node.get("Properties");
+    let properties = match written {
+        _ if !is_resource(&entry.node) => intrinsics.resolve_member(entry)?,
+        Some(written) => intrinsics.resolve(written)?,
+        None => None,
+    };
     let mut properties = properties.unwrap_or_else(|| Node::object([], entry.key.span));
-    let takes_global =
-        type_name == "AWS::Serverless::Function" && properties.is_object() && !properties.has("PermissionsBoundary");
+    // `AWS::NoValue` overrides the global one too.
+    let has_own =
+        written.is_some_and(|written| written.has("PermissionsBoundary")) || properties.has("PermissionsBoundary");
+    let takes_global = type_name == "AWS::Serverless::Function" && properties.is_object() && !has_own;
     if let Some(boundary) = global_boundary.filter(|_| takes_global) {
         properties = properties.with_member("PermissionsBoundary", boundary.clone());
     }
@@ -90,7 +113,7 @@ fn resource(entry: &Member, global_boundary: Option<&Node>, intrinsics: &mut Int
     }
     if is_resource(&entry.node) {
         for other in entry.node.members().iter().filter(|member| !RESOURCE_KEYS.contains(&member.name())) {
-            let value = intrinsics.resolve(&other.node)?.unwrap_or(Node::null(other.node.span));
+            let value = intrinsics.resolve_member(other)?.unwrap_or(Node::null(other.node.span));
             resource.arguments.push(Argument { path: other.key.shown(), value, is_sensitive: false });
         }
         resource.conditions.extend(entry.node.get("Condition").map(|name| intrinsics.condition(name)).transpose()?);

@@ -1,0 +1,182 @@
+//! What a name stands for: a parameter, a resource or a condition, with all that the template says of it. A name that
+//! cannot be looked up depends on all that it could name.
+
+use policy_diff_inventory::types::{decides, naming_argument};
+use policy_diff_source::limits::{MAX_NESTING, too_deep};
+use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
+
+use super::intrinsics::Intrinsics;
+use super::names::{is_function, may_define};
+
+/// Stands for an attribute that is not known, and so may rest on any property.
+const ANY_ATTRIBUTE: &str = "*";
+
+/// What is worked out only once.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Referent {
+    /// By its resource and its own name.
+    Attribute(String, String),
+    Condition(String),
+    /// A loop or an included file, by its section and its key.
+    Generator(&'static str, String),
+    Template,
+}
+
+impl Intrinsics<'_> {
+    /// A parameter, a resource, or `Resource.Attribute`.
+    pub(super) fn named(&mut self, path: &str, span: Span) -> Parsed<Node> {
+        let (name, attribute) = path.split_once('.').unwrap_or((path, ""));
+        if let Some(parameter) = self.parameters.get(path) {
+            let is_list = parameter.text_at("Type").is_some_and(|type_name| type_name.contains("List"));
+            let shape = if is_list { Shape::Items } else { Shape::Scalar };
+            return Ok(Unknown::input(path, [declaration(parameter)], shape).at(span));
+        }
+        let Some(&resource) = self.resources.get(name) else {
+            let is_given = name.starts_with("AWS::") || self.loop_variables.contains(name);
+            let candidates = if is_given { Vec::new() } else { self.values_named(&Node::text(name, span))? };
+            return Ok(Unknown::input(path, candidates, Shape::Scalar).at(span));
+        };
+        let type_name = resource.text_at("Type").unwrap_or_default();
+        let properties = resource.get("Properties").cloned().unwrap_or(Node::null(span));
+        let deciding = deciding(resource, attribute);
+        // CloudFormation makes a name up from the logical id, as it does when a choice gives none.
+        let given = naming_argument(type_name).and_then(|key| properties.get(key));
+        let is_named = given.is_some_and(|given| !given.any(&mut |node| node.as_str() == Some("AWS::NoValue")));
+        let identity = Node::text(if is_named { "" } else { name }, span);
+        let key = Referent::Attribute(name.to_owned(), attribute.to_owned());
+        let unknown = self.once(key, &deciding, Self::resolve, |deciding| {
+            Unknown::attribute(name, attribute, [Node::text(type_name, span), identity, deciding], Shape::Scalar)
+        })?;
+        Ok(unknown.at(span))
+    }
+
+    /// Each parameter and resource that a name could turn out to be.
+    pub(super) fn values_named(&mut self, name: &Node) -> Parsed<Vec<Node>> {
+        let mut found = self.candidates("Parameters", name, Self::named)?;
+        found.extend(self.candidates("Resources", name, |this, resource, span| {
+            this.named(&format!("{resource}.{ANY_ATTRIBUTE}"), span)
+        })?);
+        Ok(found)
+    }
+
+    pub fn condition(&mut self, name: &Node) -> Parsed<Unknown> {
+        let label = name.shown();
+        let Some(&definition) = self.conditions.get(&*label) else {
+            let name = self.resolve(name)?.unwrap_or(Node::null(name.span));
+            let candidates = self.candidates("Conditions", &name, |this, own, span| {
+                Ok(this.condition(&Node::text(own, span))?.at(span))
+            })?;
+            let label = name.shown();
+            return Ok(Unknown::call_depending_on("Condition", [name], candidates, Shape::Scalar).labelled(&label));
+        };
+        self.once(Referent::Condition(label.to_string()), definition, Self::resolve_test, |test| {
+            Unknown::call_depending_on("Condition", [], [test], Shape::Scalar).labelled(&label)
+        })
+    }
+
+    /// The entries of a section that may define a name.
+    fn candidates(
+        &mut self,
+        section: &'static str,
+        name: &Node,
+        look_up: fn(&mut Self, &str, Span) -> Parsed<Node>,
+    ) -> Parsed<Vec<Node>> {
+        let entries = if section == "Resources" { self.resource_entries } else { self.template.members_at(section) };
+        self.expansion.spend_search(entries.len(), name.span)?;
+        let mut found = Vec::new();
+        for entry in entries.iter().filter(|entry| may_define(entry, name)) {
+            self.expansion.spend(1, name.span)?;
+            let value = if is_function(entry) {
+                self.generator(section, entry)?
+            } else {
+                look_up(self, entry.name(), name.span)?
+            };
+            found.push(Member { key: entry.key.clone(), node: value });
+        }
+        Ok(if found.is_empty() { Vec::new() } else { vec![Node::object(found, name.span)] })
+    }
+
+    fn generator(&mut self, section: &'static str, entry: &Member) -> Parsed<Node> {
+        let (key, span) = (Referent::Generator(section, entry.name().to_owned()), entry.node.span);
+        let made = self.once(key, &Node::object([entry.clone()], span), Self::resolve, |made| {
+            Unknown::attribute(entry.name(), "", [made], Shape::Scalar)
+        })?;
+        Ok(made.at(span))
+    }
+
+    /// All that an included file or a macro could refer to.
+    pub(super) fn whole_template(&mut self, span: Span) -> Parsed<Node> {
+        if let Some(Some(known)) = self.known.get(&Referent::Template) {
+            return Ok(known.at(span));
+        }
+        let section = |entries: &[Member], part: fn(&Node) -> Node| {
+            let entry = |entry: &Member| Member {
+                key: entry.key.clone(),
+                node: if is_function(entry) { entry.node.clone() } else { part(&entry.node) },
+            };
+            Node::object(entries.iter().map(entry).filter(|entry| !entry.node.is_unset()), span)
+        };
+        let sections = [
+            Member::new("Parameters", section(self.template.members_at("Parameters"), declaration)),
+            Member::new("Conditions", section(self.template.members_at("Conditions"), Node::clone)),
+            Member::new("Mappings", section(self.template.members_at("Mappings"), Node::clone)),
+            Member::new("Resources", section(self.resource_entries, |resource| deciding(resource, ""))),
+        ];
+        let whole = Unknown::attribute("the template", "", [Node::object(sections, span)], Shape::Scalar);
+        self.known.insert(Referent::Template, Some(whole.clone()));
+        Ok(whole.at(span))
+    }
+
+    /// Only among tests does `Condition` name another.
+    fn resolve_test(&mut self, test: &Node) -> Parsed<Option<Node>> {
+        match test.members() {
+            _ if self.depth > 2 * MAX_NESTING => Err(too_deep(test.span)),
+            [only] if matches!(only.name(), "Condition" | "Fn::And" | "Fn::Or" | "Fn::Not") => {
+                self.depth += 1;
+                let operands = match only.name() {
+                    "Condition" => self.condition(&only.node).map(|other| vec![other.at(test.span)]),
+                    _ => {
+                        only.node.items().iter().filter_map(|operand| self.resolve_test(operand).transpose()).collect()
+                    }
+                };
+                self.depth -= 1;
+                Ok(Some(Unknown::call(only.name(), operands?, Shape::Scalar).at(test.span)))
+            }
+            _ => self.resolve(test),
+        }
+    }
+
+    /// A definition that leads back to itself counts as it is written.
+    fn once(
+        &mut self,
+        key: Referent,
+        definition: &Node,
+        resolve: fn(&mut Self, &Node) -> Parsed<Option<Node>>,
+        make: impl FnOnce(Node) -> Unknown,
+    ) -> Parsed<Unknown> {
+        match self.known.get(&key) {
+            Some(Some(known)) => return Ok(known.clone()),
+            Some(None) => return self.expansion.pay_for(definition).map(|()| make(definition.clone())),
+            None => self.known.insert(key.clone(), None),
+        };
+        let resolved = resolve(self, definition)?.unwrap_or(Node::null(definition.span));
+        self.expansion.pay_for(&resolved)?;
+        let unknown = make(resolved);
+        self.known.insert(key, Some(unknown.clone()));
+        Ok(unknown)
+    }
+}
+
+fn declaration(parameter: &Node) -> Node {
+    parameter.retaining(|member| matches!(member.name(), "Type" | "Default") || is_function(member))
+}
+
+/// The properties of a resource that can decide an attribute, as they are written.
+fn deciding(resource: &Node, attribute: &str) -> Node {
+    let type_name = resource.text_at("Type").unwrap_or_default();
+    let properties = resource.members_at("Properties").iter();
+    let deciding =
+        properties.filter(|property| is_function(property) || decides(type_name, property.name(), attribute));
+    let included = resource.members().iter().filter(|member| is_function(member));
+    Node::object(deciding.chain(included).cloned(), resource.span)
+}

@@ -1,0 +1,56 @@
+//! The values of `NoEcho` parameters, in a template and in those that it holds.
+
+use policy_diff_inventory::Secrets;
+use policy_diff_source::embedded::decode;
+use policy_diff_source::{File, Node, yaml};
+
+/// How many times a template is read out of a string inside another.
+const MOST_DECODINGS: usize = 4;
+
+const VALUE_KEYS: [&str; 2] = ["Default", "AllowedValues"];
+
+pub fn of_template(root: &Node) -> Secrets {
+    let mut secrets = Secrets::default();
+    gather(root, MOST_DECODINGS, &mut secrets);
+    secrets
+}
+
+fn gather(template: &Node, decodings_left: usize, secrets: &mut Secrets) {
+    template.for_each(&mut |node| {
+        if node.is_true_at("NoEcho") {
+            add_values(node, secrets);
+            return;
+        }
+        let text = joined(node).unwrap_or_else(|| node.clone());
+        if text.mentions("NoEcho") && VALUE_KEYS.iter().any(|key| text.mentions(key)) {
+            match embedded(&text).filter(|_| decodings_left > 0) {
+                Some(inner) => gather(&inner, decodings_left - 1, secrets),
+                // The secret may be anywhere in it.
+                None => secrets.add(&text),
+            }
+        }
+    });
+}
+
+/// The written pieces of an `Fn::Join`, as one text.
+fn joined(call: &Node) -> Option<Node> {
+    let [separator, pieces] = call.items_at("Fn::Join") else { return None };
+    let pieces: Vec<_> = pieces.items().iter().map(|piece| piece.as_scalar().unwrap_or_default()).collect();
+    // A long separator would make the text far larger than the input.
+    let separator = separator.as_str().filter(|separator| separator.len() <= 2).unwrap_or("\n");
+    Some(Node::text(pieces.join(separator), call.span))
+}
+
+fn embedded(text: &Node) -> Option<Node> {
+    let as_yaml = || yaml::parse(File { id: text.span.file, text: text.as_str()? }).ok();
+    decode(text).and_then(Result::ok).or_else(as_yaml).filter(Node::is_object)
+}
+
+fn add_values(parameter: &Node, secrets: &mut Secrets) {
+    let is_list = parameter.text_at("Type").is_some_and(|type_name| type_name.contains("List"));
+    for value in VALUE_KEYS.iter().flat_map(|key| parameter.items_at(key)) {
+        secrets.add(value);
+        let items = value.as_str().filter(|_| is_list).into_iter().flat_map(|list| list.split(','));
+        items.for_each(|item| secrets.add(&Node::text(item.trim(), value.span)));
+    }
+}
