@@ -34,14 +34,14 @@ fn plan_judges_siblings_apart(Change { before, after, .. }: &Change) -> bool {
         .any(|(one, other)| one.identities.iter().any(|it| has_siblings(it, other)))
 }
 
-/// Between inline and managed policies, the product misses the move of a statement that another inline one covers.
+/// The product misses the move of a statement that another inline one covers, and shows an addition or a removal.
 fn moves_a_redundant_statement(Change { edit, before, after }: &Change) -> bool {
     let has_redundant = |identity: &Identity| {
         let all: Vec<_> = identity.inline.iter().flat_map(|policy| &policy.statements).collect();
         (0..all.len()).any(|narrow| (0..all.len()).any(|wide| wide != narrow && covers(all[wide], all[narrow])))
     };
     let mut edited = before.identities.iter().zip(&after.identities).filter(|(old, new)| old != new);
-    matches!(edit, Edit::MoveInlineToManaged | Edit::MoveManagedToInline)
+    matches!(edit, Edit::MoveStatement | Edit::MoveInlineToManaged | Edit::MoveManagedToInline)
         && edited.any(|(old, new)| has_redundant(old) || has_redundant(new))
 }
 

@@ -19,6 +19,8 @@ const NO_BEARING: &[&str] = &[
     // A policy's own name grants nothing.
     "(aws_iam_policy)*/name", "/managedpolicyname", "/policyname", "/policy_name", "/inline_policy/name",
     "_policy)*/name", "/policysummary/name",
+    // The report calls what is created by its address.
+    "/(created)/after/name",
     // Settings and counts that no policy reads.
     "session*duration", "/force_detach_policies", "attachment*count", "/isattachable", "/awsmanaged",
     "/permissionsboundarytype", "/attributes/*message*", "/attributes/*seconds", "/attributes/visibilitytimeout",
@@ -38,6 +40,9 @@ const NO_BEARING: &[&str] = &[
     // It says only how variables are read, in a document that is gone.
     "/before*/version",
 ];
+
+/// One of its statements is overridden, so that statement's values count for nothing. No path says which it is.
+const WITH_DEAD_CODE: &str = "hcl/policy-document-source-override/before.tf";
 
 fn matches(pattern: &str, path: &str) -> bool {
     match pattern.split_once('*') {
@@ -73,7 +78,7 @@ fn report(sample: &Sample, text: String) -> Result<Report, Error> {
 fn a_changed_value_changes_the_report_or_is_known_not_to_bear_on_access() {
     let samples: Vec<_> = samples::on_disk().into_iter().chain(samples::generated(6)).collect();
     let (mut by_path, mut used) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::<&str>::new());
-    for (index, sample) in samples.iter().enumerate() {
+    for (index, sample) in samples.iter().enumerate().filter(|(_, sample)| sample.name != WITH_DEAD_CODE) {
         for Written { path, range } in values(&sample.text).into_iter().flatten() {
             let path = path.to_lowercase();
             match NO_BEARING.iter().find(|pattern| matches(pattern, &path)) {

@@ -3,6 +3,7 @@
 use policy_diff::{Error, PerSide};
 use policy_diff_inventory::{Attached, AttachedTo, Inventory, Provenance, Resource};
 use policy_diff_readers::{read_plan, read_sides};
+use policy_diff_source::decoration::without_colours;
 use policy_diff_source::{File, FileId, Node, Origin, Unknown, Value};
 
 /// Not the first, so that a span which forgets its file is caught.
@@ -140,9 +141,13 @@ fn is_expression(written: &str) -> bool {
         || ["Fn::", "Ref"].iter().any(|function| opening.starts_with(function))
 }
 
-/// Escapes, quotes, line breaks and case differ between a value and its spelling.
+/// Colours, escapes, quotes, line breaks and case differ between a value and its spelling.
 fn letters(text: &str) -> String {
-    unescaped(text).chars().filter(|c| c.is_alphanumeric() || "*:/".contains(*c)).flat_map(char::to_lowercase).collect()
+    unescaped(&without_colours(text, false))
+        .chars()
+        .filter(|c| c.is_alphanumeric() || "*:/".contains(*c))
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// Undoes backslashes, however many times they were applied, and percent signs.

@@ -34,6 +34,7 @@ fn in_tree(text: &str, node: &Node, path: &str, found: &mut Vec<Written>) {
             let kind = match (node.text_at("type").or(node.text_at("Type")), node.get("IsDefaultVersion")) {
                 (_, Some(is_default)) if !is_default.is_true() => "/(superseded)".to_owned(),
                 (Some(type_name), _) if type_name.contains("::") || node.has("mode") => format!("/({type_name})"),
+                _ if node.get("before").is_some_and(Node::is_null) => "/(created)".to_owned(),
                 _ => String::new(),
             };
             members.iter().for_each(|it| in_tree(text, &it.node, &format!("{path}{kind}/{}", it.name()), found));
@@ -80,7 +81,8 @@ fn in_blocks(text: &str) -> Vec<Written> {
                 let mark = match line.trim_start().chars().next() {
                     _ if !is_plan => "",
                     Some('-') => "/before",
-                    Some('+' | '~') => "/after",
+                    Some('+') => "/(created)/after",
+                    Some('~') => "/after",
                     _ => "/(unchanged)",
                 };
                 let mut read_to = range.start;
