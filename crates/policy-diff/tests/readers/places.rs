@@ -114,8 +114,8 @@ fn is_string_or_line(written: &str) -> bool {
 /// What the provider fills in has the span of the block that leaves it out.
 fn is_default_of(value: &str, block: &str) -> bool {
     match value {
-        "Allow" => block.contains("actions") && !block.contains("Deny"),
-        "2012-10-17" => block.contains("statement") || block.starts_with("data"),
+        "Allow" => ["statement", "content", "actions"].iter().any(|word| block.contains(word)),
+        "2012-10-17" => block.contains("statement") || block.contains("aws_iam_policy_document"),
         _ => false,
     }
 }
