@@ -1,7 +1,7 @@
 //! Terraform copies into a role's or a bucket's own attributes what other resources put on it, and that copy lags.
 
 use policy_diff_inventory::{Attached, AttachedTo, Listing, Provenance};
-use policy_diff_report::{PerSide, Reason, Side};
+use policy_diff_report::{Cause, PerSide, Reason, Side};
 use policy_diff_source::Origin;
 use rustc_hash::FxHashMap;
 
@@ -19,7 +19,7 @@ struct Copies<'p, 'a> {
     managed: PerSide<Option<&'p Placement<'a>>>,
 }
 
-/// Takes out each copy that tells nothing new, and says where one that differed was taken out.
+/// Takes out each copy that tells nothing new, and says where one that differed was taken out, and where one may lag.
 pub fn remove(sides: Sides, placements: &mut Vec<Placement>) -> Vec<Remark> {
     let is_stored = |placement: &&Placement| sides.inventories[placement.side].provenance == Provenance::State;
     let key = |placement: &Placement<'_>| (placement.target, placement.attachment.section.clone());
@@ -36,8 +36,9 @@ pub fn remove(sides: Sides, placements: &mut Vec<Placement>) -> Vec<Remark> {
         };
         copies.get_mut(&(key(own), item)).into_iter().for_each(|copies| copies.own[own.side] = Some((index, own)));
     }
-    let (mut is_copy, mut echoes) = (vec![false; placements.len()], Vec::new());
+    let (mut is_copy, mut echoes, mut in_doubt) = (vec![false; placements.len()], Vec::new(), Vec::new());
     for copies in copies.values() {
+        in_doubt.extend(copies.outliving(sides).map(|own| own.declared_by));
         let dropped = copies.dropped(sides);
         Side::BOTH
             .into_iter()
@@ -52,15 +53,29 @@ pub fn remove(sides: Sides, placements: &mut Vec<Placement>) -> Vec<Remark> {
     }
     let mut is_copy = is_copy.into_iter();
     placements.retain(|_| is_copy.next() == Some(false));
-    echoes.sort_unstable();
-    echoes.dedup();
     let echo = || RemarkKind::ignored(Reason::Echo, "It mirrors a policy that another resource manages");
-    echoes.into_iter().map(|pair| Remark { pair, target: pair, kind: echo() }).collect()
+    let why = "The resource that managed a policy is gone, and this one still lists it. A state does that until it is \
+               refreshed, so the policy may be gone from AWS. Run `terraform apply -refresh-only`, and compare again.";
+    let doubt = || RemarkKind::unknown("a copy that may be out of date", Cause::Reference, why);
+    once_on_each(echoes, echo).chain(once_on_each(in_doubt, doubt)).collect()
+}
+
+fn once_on_each(mut pairs: Vec<usize>, kind: impl Fn() -> RemarkKind) -> impl Iterator<Item = Remark> {
+    pairs.sort_unstable();
+    pairs.dedup();
+    pairs.into_iter().map(move |pair| Remark { pair, target: pair, kind: kind() })
 }
 
 impl Copies<'_, '_> {
     fn policy(&self, side: Side) -> Option<&Attached> {
         self.own[side].map(|(_, own)| &own.attachment.policy)
+    }
+
+    /// The copy, where a later state still has it and no longer has the resource that managed it.
+    fn outliving(&self, sides: Sides) -> Option<&Placement<'_>> {
+        let are_states = matches!(sides.occasion, Occasion::Compared) && sides.are_both(Provenance::State);
+        let is_gone = self.managed.after.is_none() && sides.proves_absence(Side::After);
+        self.own.after.filter(|_| are_states && is_gone).map(|(_, own)| own)
     }
 
     fn dropped(&self, sides: Sides) -> PerSide<bool> {

@@ -229,6 +229,30 @@ fn state_files_compare_roles_as_wholes() {
     );
 }
 
+#[test]
+fn a_copy_that_outlives_its_resource_in_a_state_proves_nothing() {
+    let state = |resources: &[&Value]| json!({"version": 4, "lineage": "x", "resources": resources}).to_string();
+    let stored =
+        |kind, values| json!({"mode": "managed", "type": kind, "name": "app", "instances": [{"attributes": values}]});
+    let (arn, policy) = ("arn:aws:iam::aws:policy/AWSDenyAll", allow("s3:*").replace("Allow", "Deny"));
+    for (target, manager) in [
+        (
+            stored("aws_iam_role", json!({"name": "app", "managed_policy_arns": [arn]})),
+            stored("aws_iam_role_policy_attachment", json!({"role": "app", "policy_arn": arn})),
+        ),
+        (
+            stored("aws_iam_role", json!({"name": "app", "inline_policy": [{"name": "p", "policy": policy}]})),
+            stored("aws_iam_role_policy", json!({"role": "app", "name": "p", "policy": policy})),
+        ),
+        (
+            stored("aws_s3_bucket", json!({"bucket": "app", "policy": policy})),
+            stored("aws_s3_bucket_policy", json!({"bucket": "app", "policy": policy})),
+        ),
+    ] {
+        assert_eq!(pair(&state(&[&target, &manager]), &state(&[&target])).verdict, Unknown, "{manager}");
+    }
+}
+
 const INSTANCE: &str = "      ~ ami = \"a\" -> \"b\"";
 
 #[test]
