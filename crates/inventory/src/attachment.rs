@@ -3,6 +3,8 @@
 use policy_diff_report::PolicyKind;
 use policy_diff_source::{Node, Text};
 
+use crate::policy::statements;
+
 /// What a policy does where it is attached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -133,6 +135,11 @@ pub struct Document {
 impl Document {
     pub fn new(root: Node) -> Self {
         Self { name: None, root, text: None }
+    }
+
+    /// Some statement is not plainly an Allow.
+    pub fn may_deny(&self) -> bool {
+        statements(&self.root).iter().any(|statement| statement.text_at("Effect") != Some("Allow"))
     }
 }
 

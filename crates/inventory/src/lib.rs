@@ -14,5 +14,5 @@ pub mod types;
 pub use attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 pub use inventory::{Event, Inventory, Listing, Move, Plan, Provenance};
 pub use read::{Declaration, MAX_ATTACHED_VALUES};
-pub use resource::{Argument, Custody, Gap, Resource, ResourceKind, Sameness, Scope, StandIn, Visibility};
+pub use resource::{Argument, Custody, Exclusive, Gap, Resource, ResourceKind, Sameness, Scope, StandIn, Visibility};
 pub use secrets::{Marked, Secrets};

@@ -29,6 +29,10 @@ pub fn statements(root: &Node) -> &[Node] {
     root.get("Statement").unwrap_or(root).set_items()
 }
 
+pub fn names_principals(root: &Node) -> bool {
+    statements(root).iter().any(|statement| statement.has("Principal") || statement.has("NotPrincipal"))
+}
+
 /// Lenient, for a value that stands alone: the grammar explains what is misspelt.
 pub fn is_meant_as_policy(node: &Node) -> bool {
     let has_policy_key = |node: &Node| {

@@ -2,8 +2,9 @@
 
 use policy_diff_report::PolicyKind;
 use policy_diff_source::{Node, Span, Text, Unknown};
+use rustc_hash::FxHashMap;
 
-use crate::attachment::{Attached, Attachment, Document, Role, Section};
+use crate::attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 
 #[derive(Clone, Debug)]
 pub struct Resource {
@@ -15,7 +16,10 @@ pub struct Resource {
     pub name: Option<Node>,
     /// Other values by which an attachment may name it.
     pub aliases: Vec<Node>,
+    /// Other arguments that may say which thing it is, where its type has no known name or target.
+    pub locators: Vec<Argument>,
     pub scope: Scope,
+
     /// It exists only if all of these hold.
     pub conditions: Vec<Unknown>,
     /// Those that it declares, on itself or on others.
@@ -26,6 +30,7 @@ pub struct Resource {
     pub stand_ins: Vec<(Text, StandIn)>,
     /// Sections that an attribute manages only while it is set. Unset, it leaves them in AWS as they are.
     pub managed_sections: Vec<Section>,
+    pub exclusive: Option<Exclusive>,
     pub visibility: Visibility,
     pub custody: Custody,
     pub gaps: Vec<Gap>,
@@ -77,6 +82,15 @@ pub struct Argument {
     pub path: Text,
     pub value: Node,
     pub is_sensitive: bool,
+}
+
+/// A watch on one section of an identity, which removes from it whatever is not listed.
+#[derive(Clone, Debug)]
+pub struct Exclusive {
+    pub target: AttachedTo,
+    pub section: Section,
+    /// Names of inline policies, or ARNs.
+    pub listed: Vec<Node>,
 }
 
 #[derive(Clone, Debug)]
@@ -136,12 +150,14 @@ impl Resource {
             kind,
             name: None,
             aliases: Vec::new(),
+            locators: Vec::new(),
             scope: Scope::default(),
             conditions: Vec::new(),
             attachments: Vec::new(),
             arguments: Vec::new(),
             stand_ins: Vec::new(),
             managed_sections: Vec::new(),
+            exclusive: None,
             visibility: Visibility::Whole,
             custody: Custody::Managed,
             gaps: Vec::new(),
@@ -202,7 +218,14 @@ impl Resource {
 
     /// By name and scope. Where either does not say, nothing speaks against it.
     pub fn sameness(&self, other: &Self) -> Sameness {
-        Sameness::of(self.name.as_ref(), other.name.as_ref()).max(self.scope.sameness(&other.scope))
+        let located = if self.changed_locators(other).next().is_some() { Sameness::Unsure } else { Sameness::Same };
+        Sameness::of(self.name.as_ref(), other.name.as_ref()).max(self.scope.sameness(&other.scope)).max(located)
+    }
+
+    /// Its locators that have another value in `other`.
+    pub fn changed_locators<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Argument> {
+        let theirs: FxHashMap<_, _> = other.locators.iter().map(|locator| (&locator.path, &locator.value)).collect();
+        self.locators.iter().filter(move |own| theirs.get(&own.path).is_some_and(|value| **value != own.value))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the AWS CLI and the APIs return, from JSON or YAML.
 
-use policy_diff_inventory::types::POLICY_ATTRIBUTES;
+use policy_diff_inventory::policy::is_policy;
+use policy_diff_inventory::types::{FOREIGN_FILE, POLICY_ATTRIBUTES, section_listed_by};
 use policy_diff_inventory::{
     AttachedTo, Custody, Declaration, Gap, Inventory, Listing, Marked, Provenance, Resource, Section, Visibility,
 };
@@ -30,6 +31,7 @@ pub fn read(root: &Node) -> Parsed<Option<Inventory>> {
             inventory
         }
         None => match any_reply(root)? {
+            Some(resource) if is_foreign(root) => sample("file that holds a policy", resource),
             Some(resource) => sample("AWS CLI output", resource),
             None => return Ok(None),
         },
@@ -47,7 +49,7 @@ fn only_page(root: &Node) -> Parsed<&Node> {
             Err(Diagnostic::at(second.span, "A second page of the account's details starts here.")
                 .suggest("Run the command again with `--output json`, which joins the pages."))
         }
-        [page] if page.is_object() && !page.has("Arn") => Ok(page),
+        [page] if page.is_object() && !page.has("Arn") && !page.has("PolicyArn") => Ok(page),
         _ => Ok(root),
     }
 }
@@ -163,16 +165,29 @@ fn identities(root: &Node) -> Parsed<Option<Reply>> {
         if found.is_unset() || !found.items().iter().all(is_entity) {
             continue;
         }
+        // What stands beside the one identity is its own: someone has put several replies together.
+        let beside = root.members().iter().filter(|member| {
+            key.is_some()
+                && found.is_object()
+                && section_listed_by(member.name()).is_some()
+                && !found.has(member.name())
+        });
         let mut resources = Vec::new();
         for details in found.items() {
+            let details = &Node::object(details.members().iter().chain(beside.clone()).cloned(), details.span);
             let mut identity = resource(details.text_at(&name_key).unwrap_or("role"), type_name, details)?;
-            // A listing leaves the boundary out, and neither says anything of the other policies.
-            let shown = [Section::Trust].into_iter().chain((!found.is_list()).then_some(Section::Boundary));
-            if !is_detailed(details) {
-                identity.visibility = Visibility::Only(shown.collect());
+            // A template's properties have no id, and say all that there is.
+            let is_reply =
+                key.is_some() || found.is_list() || details.has("Arn") || details.has(&format!("{entity}Id"));
+            if is_reply && !is_detailed(details) {
+                // A listing leaves the boundary out, and other replies leave it out only if there is none.
+                let always = [Section::Trust].into_iter().chain((!found.is_list()).then_some(Section::Boundary));
+                let listed = details.members().iter().filter_map(|member| section_listed_by(member.name()));
+                identity.visibility = Visibility::Only(always.chain(listed).collect());
             }
             resources.push(identity);
         }
+        let taken = key.into_iter().map(str::to_owned).chain(beside.map(|member| member.name().to_owned()));
         let form = match entity {
             "Role" => "AWS CLI output (role)",
             "User" => "AWS CLI output (user)",
@@ -184,12 +199,12 @@ fn identities(root: &Node) -> Parsed<Option<Reply>> {
             if found.is_list() { Listing::Whole } else { Listing::Sample },
             resources,
         );
-        if found.is_list() && !found.items().iter().all(is_detailed) {
+        if found.is_list() && !found.items().iter().all(|item| is_detailed(item) || item.has("PermissionsBoundary")) {
             inventory
                 .assumptions
                 .push("A listing does not show permissions boundaries, so they are left out.".to_owned());
         }
-        return Ok(Some((inventory, key.map_or_else(|| all_keys(root), |key| vec![key.to_owned()]))));
+        return Ok(Some((inventory, if key.is_some() { taken.collect() } else { all_keys(root) })));
     }
     Ok(None)
 }
@@ -210,9 +225,23 @@ fn organization_policy(root: &Node) -> Parsed<Option<Reply>> {
     Ok(Some((sample("AWS CLI output (Organizations)", policy), vec!["Policy".to_owned()])))
 }
 
+/// Neither a reply of AWS's, whose keys are capitalised or few, nor Terraform's outputs: a manifest or a playbook.
+fn is_foreign(root: &Node) -> bool {
+    let is_flat = |node: &Node| node.members().iter().all(|member| !member.node.is_object() || is_policy(&member.node));
+    let is_reply = |member: &Member| {
+        member.name().starts_with(char::is_uppercase)
+            || (member.node.has("value") && member.node.has("type"))
+            || is_policy(&member.node)
+            || (is_flat(root) && member.node.items().iter().all(is_flat))
+    };
+    root.items().iter().flat_map(Node::members).any(|member| !is_reply(member))
+}
+
 /// The policies are wherever they are found.
 fn any_reply(root: &Node) -> Parsed<Option<Resource>> {
-    let listed = attributes(root, [("list", Some(root))]);
+    let lists_attachments = root.has("AttachedPolicies")
+        || (root.is_list() && root.items().iter().all(|item| item.has("PolicyArn") && item.members().len() <= 2));
+    let listed = attributes(root, [(if lists_attachments { "AttachedPolicies" } else { "list" }, Some(root))]);
     let values = root.get("Attributes").filter(|_| root.members().len() == 1).unwrap_or(if root.is_object() {
         root
     } else {
@@ -226,6 +255,7 @@ fn any_reply(root: &Node) -> Parsed<Option<Resource>> {
         Some("QueueArn") => "aws_sqs_queue",
         Some(_) => "aws_sns_topic",
         None if values.has("policyText") => "aws_ecr_repository_policy",
+        None if is_foreign(root) => FOREIGN_FILE,
         None => "",
     };
     let attributes = &own_arn.map_or_else(|| values.clone(), |arn| values.with_member("arn", arn.node.clone()));
@@ -234,7 +264,7 @@ fn any_reply(root: &Node) -> Parsed<Option<Resource>> {
     resource
         .attachments
         .iter_mut()
-        .filter(|_| !type_name.is_empty())
+        .filter(|_| type_name.starts_with("aws_"))
         .for_each(|attachment| attachment.to = AttachedTo::Itself);
     if let [only] = &mut resource.attachments[..]
         && is_named(only.section.name(), POLICY_ATTRIBUTES)
@@ -243,10 +273,14 @@ fn any_reply(root: &Node) -> Parsed<Option<Resource>> {
     }
     // A queue's attributes leave the policy out when it has none.
     let shows_no_policy = values.has("QueueArn") && values.has("VisibilityTimeout");
-    let lists_attachments = root.has("AttachedPolicies");
+
     if resource.documents().next().is_none() && !shows_no_policy {
         resource.visibility = Visibility::Only(lists_attachments.then_some(Section::Attached).into_iter().collect());
     }
     resource.managed_sections.clear();
-    Ok((resource.bears_on_access() || shows_no_policy || lists_attachments).then_some(resource))
+    Ok((!resource.attachments.is_empty()
+        || (resource.bears_on_access() && type_name != FOREIGN_FILE)
+        || shows_no_policy
+        || lists_attachments)
+        .then_some(resource))
 }

@@ -1,7 +1,7 @@
 //! Policies inside text that has no grammar of its own: request logs, `--output text`, and the CLI's errors.
 
 use policy_diff_inventory::policy::{is_meant_as_policy, is_policy, is_policy_arn};
-use policy_diff_inventory::{Document, Inventory};
+use policy_diff_inventory::{Argument, Document, Inventory};
 use policy_diff_source::decoration::is_cli_tag;
 use policy_diff_source::embedded::decode_text;
 use policy_diff_source::{Diagnostic, File, Node, Parsed, Span, Unknown, json};
@@ -68,6 +68,31 @@ pub fn cli_text(file @ File { id, text }: File) -> Parsed<Option<Inventory>> {
                 .suggest(USE_JSON))
         }
         _ => Ok(None),
+    }
+}
+
+/// Text beside the policies may attach others. What it does with them is not read, so their ARNs must stay the same.
+pub fn note_attachments_beside(inventory: &mut Inventory, File { id, text }: File) {
+    let documents = inventory.resources.iter().flat_map(|resource| resource.documents());
+    let read: Vec<_> =
+        documents.map(|document| document.root.span.range()).filter(|own| own.start < text.len()).collect();
+    let mut next = 0;
+    let words = text.split(|c: char| c.is_ascii_whitespace() || "&<>\"'=".contains(c)).filter_map(|word| {
+        let range = next..next + word.len();
+        next = range.end + 1;
+        let plain = word.to_ascii_lowercase();
+        (!plain.contains("%7b") && !read.iter().any(|own| own.contains(&range.start))).then_some((plain, range))
+    });
+    let (mut attaches, mut arns) = (false, Vec::new());
+    for (word, range) in words {
+        attaches |= word.contains("attach") || word.contains("boundary");
+        if word.starts_with("arn") && (word.contains("policy/") || word.contains("policy%2f")) {
+            arns.push(Node::text(&text[range.clone()], id.span(range)));
+        }
+    }
+    if let Some(resource) = inventory.resources.first_mut().filter(|_| attaches && !arns.is_empty()) {
+        let value = Node::list(arns, id.span(0..text.len()));
+        resource.arguments.push(Argument { path: "policies named beside it".into(), value, is_sensitive: false });
     }
 }
 

@@ -109,7 +109,9 @@ impl Recogniser<'_> {
             None => printed::percent_encoded(self.clean)?,
             found => found,
         };
-        printed.map_or_else(|| self.below_a_title(), |inventory| Ok(Some(Form::Side(inventory))))
+        let Some(mut inventory) = printed else { return self.below_a_title() };
+        printed::note_attachments_beside(&mut inventory, self.clean);
+        Ok(Some(Form::Side(inventory)))
     }
 
     fn grammatical(&mut self) -> Parsed<Option<Form>> {
@@ -169,10 +171,12 @@ impl Recogniser<'_> {
         else {
             return Ok(None);
         };
-        match self.attempt(json::parse(self.clean, at))? {
-            Some(root) => structured::read(self.file, root, Notation::Json),
-            None => Ok(None),
+        let Some(root) = self.attempt(json::parse(self.clean, at))? else { return Ok(None) };
+        let mut form = structured::read(self.file, root, Notation::Json)?;
+        if let Some(Form::Side(inventory)) = &mut form {
+            printed::note_attachments_beside(inventory, File { text: &clean[..at], ..self.clean });
         }
+        Ok(form)
     }
 }
 

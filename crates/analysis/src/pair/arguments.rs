@@ -1,7 +1,7 @@
 //! What is not a policy and still bears on access: a resource's unmodelled values, its conditions, and which it is.
 
 use policy_diff_inventory::{Argument, Attached, Provenance, Resource, ResourceKind, Sameness, Section};
-use policy_diff_report::{Cause, PerSide};
+use policy_diff_report::{Cause, PerSide, Side};
 use policy_diff_source::{Node, Text};
 use rustc_hash::FxHashSet;
 
@@ -33,7 +33,16 @@ pub fn changed(pair: &ResourcePair) -> Option<PairedPart> {
 pub fn changed_identity(sides: Sides, pair: &ResourcePair) -> impl Iterator<Item = PairedPart> {
     let both = pair.both().filter(|_| sides.are_alike());
     let place = both.filter(|_| pair.sameness == Sameness::Unsure).and_then(changed_place);
-    both.and_then(changed_conditions).into_iter().chain(place)
+    let conditions = if sides.are_alike() { both.and_then(changed_conditions) } else { unsettled_conditions(pair) };
+    conditions.into_iter().chain(place)
+}
+
+/// Another form cannot say whether the same condition holds.
+fn unsettled_conditions(pair: &ResourcePair) -> Option<PairedPart> {
+    let conditional = pair.sides.into_iter().flatten().find(|resource| !resource.conditions.is_empty())?;
+    let why =
+        format!("{} is made only under a condition, and the other side does not say if it holds.", conditional.address);
+    Some(PairedPart::new("whether it exists", Content::Gap(Cause::Reference, why)))
 }
 
 pub fn changed_conditions(resources: PerSide<&Resource>) -> Option<PairedPart> {
@@ -48,7 +57,11 @@ fn changed_place(resources: PerSide<&Resource>) -> Option<PairedPart> {
         let values = [("name", name.clone()), ("provider", provider), ("region", scope.region.clone())];
         values.into_iter().filter_map(|(path, value)| Some((path, value?))).collect()
     };
-    part("which it is", differing(resources.map(place)), ELSEWHERE)
+    let mut changed = differing(resources.map(place));
+    for side in Side::BOTH {
+        changed[side].extend(resources[side].changed_locators(resources[side.other()]).cloned());
+    }
+    part("which it is", changed, ELSEWHERE)
 }
 
 /// Of a few named values, those that the other side lacks.

@@ -152,7 +152,7 @@ impl<'a> Draft<'a> {
 fn assumptions_of(sides: Sides, pair: &ResourcePair) -> Vec<String> {
     let resources = || pair.sides.into_iter().flatten();
     let mut assumptions: Vec<_> = resources().flat_map(|resource| resource.assumptions.clone()).collect();
-    if !sides.are_alike() || pair.both().is_none() {
+    if sides.are_alike() && pair.both().is_none() {
         let taken = |resource: &Resource| {
             format!("{} is made only under a condition, which is taken to hold.", resource.address)
         };

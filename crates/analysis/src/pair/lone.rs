@@ -1,6 +1,6 @@
 //! One document against an input that holds more: which of its documents is meant?
 
-use policy_diff_inventory::policy::statements;
+use policy_diff_inventory::policy::names_principals;
 use policy_diff_inventory::{AttachedTo, Attachment, Inventory, Listing, Provenance, Resource, ResourceKind, Section};
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::Node;
@@ -120,8 +120,4 @@ fn words_in(root: &Node) -> FxHashSet<&Node> {
 fn likeness(one: &FxHashSet<&Node>, other: &FxHashSet<&Node>) -> usize {
     let shared = one.intersection(other).count();
     100 * shared / (one.len() + other.len() - shared).max(1)
-}
-
-fn names_principals(root: &Node) -> bool {
-    statements(root).iter().any(|statement| statement.has("Principal") || statement.has("NotPrincipal"))
 }

@@ -3,11 +3,13 @@
 //! 1. `resources` decides which resource of one side is which of the other.
 //! 2. `targets` numbers what attachments name, alike on both sides.
 //! 3. `placing` lists each attachment on its target, less what is a copy, stays in AWS or cannot be compared.
+//!    `hazards` says where applying the change may leave something else.
 //! 4. `pools` groups those into what is judged together, and `parts` gives each pool its documents.
 //! 5. `drafts` gathers the parts by subject, and `listing` decides which subjects the report shows.
 
 mod arguments;
 mod drafts;
+mod hazards;
 mod links;
 mod listing;
 mod lone;

@@ -1,6 +1,7 @@
 //! Makes a part of each pool: its documents or links, its name, and the identity that holds it.
 
-use policy_diff_inventory::{AttachedTo, Document, ResourceKind, Role, Sameness, Section, StandIn};
+use policy_diff_inventory::policy::names_principals;
+use policy_diff_inventory::{AttachedTo, Document, Provenance, ResourceKind, Role, Sameness, Section, StandIn};
 use policy_diff_report::{PerSide, PolicyKind, Reason, Side};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Origin, Unknown};
@@ -26,6 +27,7 @@ pub struct PlacedPart {
 struct PartMaker<'a, 'p> {
     targets: &'p Targets<'a>,
     library: Library<'a, 'p>,
+    are_from_aws: bool,
     /// For each policy or group, the identities that have it on both sides.
     kept_by: FxHashMap<TargetId, Vec<TargetId>>,
 }
@@ -37,8 +39,12 @@ pub fn of_pools<'a>(
     remarks: &mut Vec<Remark>,
 ) -> Vec<PlacedPart> {
     let pools = pools(sides, targets, placements);
-    let mut maker =
-        PartMaker { targets, library: Library::new(sides, targets, placements), kept_by: FxHashMap::default() };
+    let mut maker = PartMaker {
+        targets,
+        are_from_aws: sides.are_both(Provenance::Aws),
+        library: Library::new(sides, targets, placements),
+        kept_by: FxHashMap::default(),
+    };
     for pool in pools.iter().filter(|pool| pool.key.is_link) {
         let (is_held, after) =
             (pool.key.only_with.is_none() && *pool.key.section == Section::Attached, pool.items(Side::After));
@@ -66,6 +72,21 @@ pub fn of_pools<'a>(
         Some(PlacedPart { shown_on: pool.key.shown_on, rests_on: rests_on.collect(), part: part? })
     };
     parts.into_iter().filter_map(placed).collect()
+}
+
+/// Takes out each document that the other side has too, unless none would be left.
+fn leave_out_shared(documents: &mut PerSide<Vec<Document>>) {
+    let own = PerSide::from_fn(|side| {
+        let mut others: FxHashMap<_, usize> = FxHashMap::default();
+        documents[side.other()].iter().for_each(|other| *others.entry(&other.root).or_default() += 1);
+        let mut is_shared = |document: &Document| {
+            others.get_mut(&document.root).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+        };
+        documents[side].iter().filter(|document| !is_shared(document)).cloned().collect::<Vec<_>>()
+    });
+    if own.iter().any(|side| !side.is_empty()) {
+        *documents = own;
+    }
 }
 
 impl<'a> PartMaker<'a, '_> {
@@ -105,6 +126,10 @@ impl<'a> PartMaker<'a, '_> {
             .placements
             .as_ref()
             .map(|side| side.iter().filter_map(|each| each.attachment.document().cloned()).collect::<Vec<_>>());
+        // Documents that name their callers are each on another resource, so one cannot cover an edit to another.
+        if part.role == Role::Unstated && documents.iter().flatten().any(|document| names_principals(&document.root)) {
+            leave_out_shared(&mut documents);
+        }
         let empty_blocks =
             pool.placements.as_ref().map(|side| side.iter().filter(|each| each.item == ItemKey::EmptyBlock).count());
         if empty_blocks.before != empty_blocks.after {
@@ -154,6 +179,10 @@ impl<'a> PartMaker<'a, '_> {
                 part.is_marked |= is_marked;
                 links[side].push(link);
             }
+        }
+        let is_filled = |link: &Link| link.documents.iter().any(|document| document.root.as_unknown().is_none());
+        if kind == LinkKind::Group && !self.are_from_aws && links.iter().flatten().any(is_filled) {
+            part.assumptions.push("A group is taken to have only the policies that the input puts on it.".to_owned());
         }
         let declarer = pool.all().next().map(|first| &self.targets.pairs[first.declared_by]);
         for side in Side::BOTH.into_iter().filter(|side| pool.placements[*side].is_empty()) {

@@ -1,11 +1,11 @@
 //! An attachment, once its target is known.
 
-use policy_diff_inventory::{Attachment, Role, Section};
+use policy_diff_inventory::{Attached, Attachment, Document, Role, Section};
 use policy_diff_report::Side;
 use policy_diff_source::Node;
 
 use super::remarks::{Remark, RemarkKind};
-use super::targets::TargetId;
+use super::targets::{TargetId, Targets};
 
 /// One attachment on one target, on one side.
 #[derive(Clone)]
@@ -47,6 +47,19 @@ impl<'a> Placement<'a> {
             ItemKey::Document(None) => *section == Section::Policy && matches!(role, Role::Resource | Role::Endpoint),
             ItemKey::Document(Some(_)) | ItemKey::Link(_) => true,
             ItemKey::EmptyBlock => false,
+        }
+    }
+
+    /// Whether losing it could give more access.
+    pub fn may_deny(&self, targets: &Targets) -> bool {
+        match (&self.attachment.policy, self.item) {
+            _ if self.attachment.role.is_cap() => true,
+            (Attached::Inline(document), _) => document.may_deny(),
+            (Attached::Managed(name), ItemKey::Link(policy)) => match targets.resource(policy, self.side) {
+                Some(policy) if policy.documents().next().is_some() => policy.documents().any(Document::may_deny),
+                _ => !name.mentions(":aws:policy/") || name.mentions("Deny") || name.mentions("Quarantine"),
+            },
+            (policy, _) => *policy != Attached::EmptyBlock,
         }
     }
 

@@ -9,7 +9,7 @@ use super::placement::{AwsName, ItemKey, Placement};
 use super::remarks::{Remark, RemarkKind};
 use super::sides::{Bond, Sides};
 use super::targets::{Naming, Targets};
-use super::{arguments, mirrors};
+use super::{arguments, hazards, mirrors};
 
 struct Placer<'a, 't> {
     sides: Sides<'a>,
@@ -26,11 +26,13 @@ pub fn place<'a>(sides: Sides<'a>, targets: &mut Targets<'a>) -> (Vec<Placement<
         placements.append(&mut own);
     }
     remarks.extend(mirrors::remove(sides, &mut placements));
+    remarks.extend(hazards::unlisted_denies(sides, targets, &placements));
     let mut placer = Placer { sides, targets, placements, remarks };
     placer.leave_out_what_one_side_does_not_show();
     placer.leave_out_what_stays();
+    placer.remarks.extend(hazards::shared_removals(sides, targets, &placer.placements));
     placer.follow_to_new_resources();
-    placer.doubt_collisions();
+    placer.remarks.extend(hazards::collisions(targets, &placer.placements));
     (placer.placements, placer.remarks)
 }
 
@@ -85,16 +87,22 @@ fn settle_unclear_targets(sides: Sides, targets: &Targets, own: &mut [Placement]
     let is_unsaid =
         |placement: &&mut Placement| name(placement).map_or(placement.target == index, |name| !name.is_known());
     let is_exchanged = Side::BOTH.iter().all(|side| one_sided.iter().any(|placement| placement.side == *side));
-    if is_exchanged && one_sided.iter().any(is_withheld) {
-        let why = "The plan does not show what it will be put on.";
-        remarks.push(Remark {
-            pair: index,
-            target: index,
-            kind: RemarkKind::unknown("what it is put on", Cause::AfterApply, why),
-        });
-    } else if !(is_exchanged && !sides.are_alike() && one_sided.iter().any(is_unsaid)) {
+    let doubt = if !is_exchanged {
         return;
-    }
+    } else if one_sided.iter().any(is_withheld) {
+        Some((Cause::AfterApply, "The plan does not show what it will be put on."))
+    } else if sides.are_alike() || !one_sided.iter().any(is_unsaid) {
+        return;
+    } else {
+        let is_unknown = one_sided.iter().any(|placement| name(placement).is_some_and(|name| !name.is_known()));
+        is_unknown.then_some((Cause::Reference, "One side names what it is put on by a value that is not known."))
+    };
+    let remark = |(cause, why)| Remark {
+        pair: index,
+        target: index,
+        kind: RemarkKind::unknown("what it is put on", cause, why),
+    };
+    remarks.extend(doubt.map(remark));
     one_sided.iter_mut().for_each(|placement| placement.target = index);
 }
 
@@ -140,6 +148,13 @@ impl<'a> Placer<'a, '_> {
                 {
                     true
                 }
+                // `--query` may have dropped an identity's sections on one side.
+                Some(twin)
+                    if this.sides.are_one_reply()
+                        && (matches!(section, Section::Path(_)) || !twin.kind.is_identity()) =>
+                {
+                    true
+                }
                 Some(twin) => twin.shows(section) || pairs[owner].are_single_documents(),
                 None => this.sides.proves_absence(other),
             };
@@ -158,6 +173,8 @@ impl<'a> Placer<'a, '_> {
                 Some(new) => {
                     this.sides.are_both(Provenance::Source)
                         && pair.bond == Bond::Address
+// What is replaced starts anew.
+&& old.aliases == new.aliases
                         && old.managed_sections.contains(section)
                         && !new.managed_sections.contains(section)
                 }
@@ -201,37 +218,5 @@ impl<'a> Placer<'a, '_> {
             remarks.extend(changed.map(|part| new.remark(RemarkKind::Part(part.into()))));
         }
         remarks
-    }
-
-    /// AWS keeps one document of each name, and the input does not say which.
-    fn doubt_collisions(&mut self) {
-        let mut rivals: FxHashMap<AwsName, PerSide<Vec<&Placement>>> = FxHashMap::default();
-        let documents = || {
-            self.placements.iter().filter(|each| each.is_unique_in_aws() && matches!(each.item, ItemKey::Document(_)))
-        };
-        documents().for_each(|each| rivals.entry(each.aws_name()).or_default()[each.side].push(each));
-        // Under two different conditions, they are most likely alternatives.
-        let collide = |rivals: &Vec<&Placement>| {
-            let is_rival = |each: &&Placement| each.attachment.policy != rivals[0].attachment.policy;
-            rivals.iter().any(is_rival) && !rivals.iter().all(|each| each.is_optional)
-        };
-        let is_kept = |each: &Placement, others: &[&Placement]| {
-            others
-                .iter()
-                .any(|other| other.compared_in == each.compared_in && other.attachment.policy == each.attachment.policy)
-        };
-        let mut remarks = Vec::new();
-        for name in documents().map(Placement::aws_name) {
-            let Some(sides) = rivals.remove(&name).filter(|sides| sides.iter().any(collide)) else { continue };
-            let changed = [&sides.after, &sides.before]
-                .into_iter()
-                .flatten()
-                .find(|each| !is_kept(each, &sides[each.side.other()]));
-            let why = "Two different documents are written under one name. AWS keeps the last, and removing either removes both.";
-            remarks.extend(
-                changed.map(|each| each.remark(RemarkKind::unknown("which policy is kept", Cause::Reference, why))),
-            );
-        }
-        self.remarks.append(&mut remarks);
     }
 }

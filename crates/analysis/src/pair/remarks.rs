@@ -36,6 +36,14 @@ impl RemarkKind {
         Self::Warning(Warning { code: "stays-in-aws".into(), side: Side::After, message })
     }
 
+    pub fn removal_takes_both(old: &Resource, kept: &Resource) -> Self {
+        let message = format!(
+            "{} and {} are one thing in AWS, so deleting the first takes away what the second declares.",
+            old.address, kept.address
+        );
+        Self::Warning(Warning { code: "destroy-may-undo-create".into(), side: Side::After, message })
+    }
+
     pub fn destroy_may_undo(old: &Resource, new: &Resource) -> Self {
         let message = format!(
             "{} and {} are one thing in AWS. Terraform removes the first and creates the second in any order, so the \

@@ -113,6 +113,8 @@ impl<'a> Matcher<'a> {
         let are_samples =
             !self.sides.are_alike() || self.sides.inventories.iter().any(|side| side.listing == Listing::Sample);
         let are_documents = both.iter().all(|resource| resource.is_one_document() && !resource.kind.is_identity())
+            && (both.before.kind == both.after.kind
+                || both.iter().any(|resource| resource.kind == ResourceKind::Document))
             && sameness(self.sides, both.before, both.after) == Sameness::Same;
         let are_free = self.twins.before[old].is_none() && self.twins.after[new].is_none();
         if are_free && self.sides.events().is_none() && (are_samples || are_documents) {

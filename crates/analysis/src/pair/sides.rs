@@ -73,10 +73,23 @@ impl<'a> Sides<'a> {
         matches!(self.occasion, Occasion::Planned(_)) || self.are_both(Provenance::Source)
     }
 
+    /// A tool goes from one side to the other, and removes what the first made and the second does not declare.
+    pub fn will_be_deployed(self) -> bool {
+        self.will_be_applied() || self.are_both(Provenance::Template)
+    }
+
+    /// Both sides come from one command, so each shows all that the other would.
+    pub fn are_one_reply(self) -> bool {
+        self.are_both(Provenance::Aws)
+            && self.inventories.before.form == self.inventories.after.form
+            && self.inventories.before.listing == self.inventories.after.listing
+    }
+
     /// Whether what this side does not list does not exist. A plan says so of each resource that it shows.
     pub fn proves_absence(self, side: Side) -> bool {
         let inventory = self.inventories[side];
-        self.events().is_some() || (inventory.listing == Listing::Whole && !inventory.gaps.contains(&Gap::Paged))
+        self.events().is_some()
+            || ((inventory.listing == Listing::Whole || self.are_one_reply()) && !inventory.gaps.contains(&Gap::Paged))
     }
 }
 

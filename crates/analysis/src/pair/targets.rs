@@ -116,9 +116,10 @@ impl<'a> Targets<'a> {
         }
     }
 
-    /// An ARN says where it is. Any other name is in the account of the resource that uses it.
+    /// An ARN or a URL says where it is. Any other name is in the account of the resource that uses it.
     fn scope_of(&self, Naming { side, by, noun, name }: Naming) -> Scope {
-        match self.resource(by, side).filter(|_| !is_arn(name)) {
+        let is_url = name.as_str().is_some_and(|name| name.starts_with("https://"));
+        match self.resource(by, side).filter(|_| !is_arn(name) && !is_url) {
             Some(user) if noun == "policy" || IDENTITY_NOUNS.contains(&noun) => {
                 Scope { region: None, ..user.scope.clone() }
             }

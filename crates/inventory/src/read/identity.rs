@@ -8,9 +8,21 @@ use super::{Reading, is_out_of_sight};
 use crate::attachment::{Attached, Role, Section};
 use crate::policy::is_policy;
 use crate::resource::ResourceKind;
-use crate::types::Model;
+use crate::types::{Model, section_listed_by};
 
 const TRUST_ATTRIBUTES: &[&str] = &["assumerolepolicy", "assumerolepolicydocument"];
+
+/// On anything but an identity, these may mean something else.
+const COMMON_WORDS: [&str; 8] = [
+    "policies",
+    "rolepolicylist",
+    "userpolicylist",
+    "grouppolicylist",
+    "managedpolicies",
+    "customermanagedpolicyreferences",
+    "groups",
+    "grouplist",
+];
 
 impl Reading<'_> {
     /// A role always has a trust policy.
@@ -27,31 +39,20 @@ impl Reading<'_> {
         let is_identity = self.resource_type.model == Model::Identity;
         let (attribute, value) = (member.name(), &member.node);
         let name = folded(attribute);
-        match name.as_str() {
+        match section_listed_by(attribute).filter(|_| is_identity || !COMMON_WORDS.contains(&name.as_str())) {
             // A module may mean anything by any name.
             _ if self.resource.kind == ResourceKind::Call => return Ok(false),
-            _ if TRUST_ATTRIBUTES.contains(&name.as_str()) => self.trust(attribute, value)?,
-            "inlinepolicy" => self.inline_policies(attribute, value, false)?,
-            "inlinepolicies" => self.inline_policies(attribute, value, true)?,
-            "policies" | "rolepolicylist" | "userpolicylist" | "grouppolicylist" if is_identity => {
-                self.inline_policies(attribute, value, false)?
-            }
-            "managedpolicyarns" | "attachedmanagedpolicies" | "attachedpolicies" => {
-                self.link(Role::Identity, Section::Attached, attribute, value)
-            }
-            "managedpolicies" | "customermanagedpolicyreferences" if is_identity => {
-                self.link(Role::Identity, Section::Attached, attribute, value)
-            }
-            "permissionsboundary" => self.link(Role::Boundary, Section::Boundary, attribute, value),
-            "groups" | "grouplist" if is_identity => self.link(Role::Identity, Section::Groups, attribute, value),
+            Some(Section::Trust) => self.trust(attribute, value)?,
+            Some(Section::Inline) => self.inline_policies(attribute, value, name == "inlinepolicies")?,
+            Some(Section::Boundary) => self.link(Role::Boundary, Section::Boundary, attribute, value),
+            Some(section) => self.link(Role::Identity, section, attribute, value),
             // SAM makes a role from a function's policies only when the function names none.
-            "role" if self.resource.kind == ResourceKind::Function => {
+            None if name == "role" && self.resource.kind == ResourceKind::Function => {
                 let runs_as = self.argument(attribute, attribute, value);
                 self.resource.arguments.push(runs_as);
             }
             // Each profile repeats the role.
-            "instanceprofilelist" if is_identity => {}
-            _ => return Ok(false),
+            None => return Ok(is_identity && name == "instanceprofilelist"),
         }
         Ok(true)
     }

@@ -6,11 +6,11 @@ mod search;
 
 use policy_diff_report::PolicyKind;
 use policy_diff_source::limits::Size;
-use policy_diff_source::names::is_named;
+use policy_diff_source::names::{folded, is_named};
 use policy_diff_source::{Diagnostic, Member, Node, Origin, Parsed, Shape, Text, Unknown};
 
 use crate::attachment::{Attached, AttachedTo, Attachment, Role, Section};
-use crate::resource::{Argument, Custody, Resource, ResourceKind, StandIn};
+use crate::resource::{Argument, Custody, Exclusive, Resource, ResourceKind, StandIn};
 use crate::secrets::Marked;
 use crate::types::{self, Model, NAMES, POLICY_ATTRIBUTES, ResourceType};
 
@@ -75,6 +75,11 @@ impl<'a> Reading<'a> {
             self.resource.name = value(NAMES).filter(|name| !name.is_list() && !name.is_object());
             self.resource.aliases = ALIASES.iter().filter_map(|alias| value(&[alias])).collect();
         }
+        if is_aws && self.resource_type.role != Role::Identity && matches!(self.resource.kind, ResourceKind::Other(_)) {
+            self.resource.locators = self.locators();
+        }
+        let region = attributes.get("region").filter(|region| region.as_str().is_some_and(|name| !name.is_empty()));
+        self.resource.scope.region = region.filter(|_| types::is_regional(self.declaration.type_name)).cloned();
         let arn = attributes.find(&["arn"]).filter(|arn| !self.declaration.sensitive.contains(arn.name()));
         if let Some(arn) = arn.map(|arn| &arn.node)
             && let ["arn", _, _, region, account, _] =
@@ -82,8 +87,28 @@ impl<'a> Reading<'a> {
         {
             let is_account = account.len() == 12 && account.bytes().all(|byte| byte.is_ascii_digit());
             self.resource.scope.account = is_account.then(|| account.into());
-            self.resource.scope.region = (!region.is_empty()).then(|| Node::text(region, arn.span));
+            if !region.is_empty() {
+                self.resource.scope.region = Some(Node::text(region, arn.span));
+            }
         }
+    }
+
+    fn locators(&self) -> Vec<Argument> {
+        let is_read_elsewhere = |name: &str| {
+            is_named(name, NAMES) && self.resource.name.as_ref() == self.attributes().get(name)
+                || is_named(name, ALIASES)
+                || is_named(name, &["region"])
+                || folded(name).contains("policy")
+                || self.resource_type.target_named_by(name).is_some()
+                || matches!(self.resource_type.model, Model::Unmodelled | Model::Links(..))
+        };
+        let is_given = |value: &Node| !value.is_unset() && value.as_unknown().is_none_or(Unknown::is_expression);
+        let naming = self.attributes().members().iter().filter(|member| {
+            is_given(&member.node)
+                && types::is_naming(self.declaration.type_name, member.name())
+                && !is_read_elsewhere(member.name())
+        });
+        naming.map(|member| self.argument(member.name(), member.name(), &member.node)).collect()
     }
 
     /// An attribute that the resource cannot be without: if it is not there, it is among the hidden ones.
@@ -199,6 +224,7 @@ impl<'a> Reading<'a> {
         let Declaration { type_name, attributes, is_authored, .. } = self.declaration;
         if types::is_exclusive(type_name) {
             self.resource.custody = Custody::Retained;
+            self.resource.exclusive = self.exclusive();
             let watched =
                 attributes.members().iter().filter(|m| self.resource_type.target_named_by(m.name()).is_some());
             let arguments: Vec<_> =
@@ -225,6 +251,17 @@ impl<'a> Reading<'a> {
                 .stand_ins
                 .extend(["policy", "KeyPolicy"].map(|path| (path.into(), StandIn::Unknown(kept.clone()))));
         }
+    }
+
+    fn exclusive(&self) -> Option<Exclusive> {
+        let attributes = self.attributes();
+        let (noun, name) = ["role", "user", "group"]
+            .into_iter()
+            .find_map(|noun| Some((noun, attributes.get(&format!("{noun}_name"))?)))?;
+        let (section, listed) = [(Section::Inline, "policy_names"), (Section::Attached, "policy_arns")]
+            .into_iter()
+            .find_map(|(section, key)| Some((section, attributes.get(key)?.items().to_vec())))?;
+        Some(Exclusive { target: AttachedTo::Other { noun, name: name.clone(), is_sensitive: false }, section, listed })
     }
 
     fn argument(&self, attribute: &str, path: &str, value: &Node) -> Argument {

@@ -68,7 +68,13 @@ impl<'a> Reading<'a> {
 impl Search<'_, '_> {
     fn visit_member(&mut self, member: &Member, named_as_policy: bool, depth: usize) -> Parsed<()> {
         let value = &member.node;
-        if let Some(role) = link_role(member).filter(|_| self.trusts_names && !value.is_unset()) {
+        // `--query` lets a user call a reply's attachments anything.
+        let is_reply =
+            self.reading.resource_type.model == Model::Identity || self.reading.declaration.type_name.is_empty();
+        let is_arn = |item: &Node| item.as_str().is_some_and(|text| text.starts_with("arn:"));
+        let may_be_renamed = is_reply && !is_named(member.name(), RESULTS) && value.items().iter().any(is_arn);
+        let may_link = self.trusts_names && !value.is_unset() && !types::is_label(self.attribute);
+        if let Some(role) = link_role(member, may_be_renamed).filter(|_| may_link) {
             self.reading.link(role, Section::at(&self.path), self.attribute, value);
             return Ok(());
         }
@@ -240,13 +246,14 @@ impl Search<'_, '_> {
 
 /// What tells an item from the others in its list: its name, its id, or else its other plain values. Never its place.
 fn item_label(item: &Node, is_alone: bool) -> Option<Node> {
+    let is_scalar =
+        |node: &Node| !node.is_unset() && !node.is_list() && !node.is_object() && !node.mentions("Statement");
+    // A row, as `--query` makes them.
+    if item.is_list() && item.items().iter().any(is_scalar) {
+        return Some(Node::list(item.items().iter().filter(|cell| is_scalar(cell)).cloned(), item.span));
+    }
     let is_plain = |member: &&Member| {
-        !is_named(member.name(), POLICY_ATTRIBUTES)
-            && member.as_rest().is_none()
-            && !member.node.is_unset()
-            && !member.node.is_list()
-            && !member.node.is_object()
-            && !member.node.mentions("Statement")
+        !is_named(member.name(), POLICY_ATTRIBUTES) && member.as_rest().is_none() && is_scalar(&member.node)
     };
     let plain = || item.members().iter().filter(is_plain);
     let ending = |end: &str| plain().find(|member| member.name().ends_with(end));
@@ -260,8 +267,8 @@ fn item_label(item: &Node, is_alone: bool) -> Option<Node> {
 }
 
 /// Boundaries and attachments go by many names in modules, manifests and other providers.
-fn link_role(member: &Member) -> Option<Role> {
-    if !["olic", "oundary"].iter().any(|word| member.name().contains(word)) {
+fn link_role(member: &Member, may_be_renamed: bool) -> Option<Role> {
+    if !may_be_renamed && !["olic", "oundary"].iter().any(|word| member.name().contains(word)) {
         return None;
     }
     let name = folded(member.name());

@@ -3,6 +3,7 @@
 
 mod aws;
 mod cuts;
+mod gate;
 mod limits;
 mod moves;
 mod nested;

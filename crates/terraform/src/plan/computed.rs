@@ -2,8 +2,10 @@
 
 use policy_diff_inventory::types::{Model, resource_type};
 use policy_diff_inventory::{AttachedTo, Resource};
+use policy_diff_report::Side;
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Node, Origin, Text};
+use rustc_hash::FxHashSet;
 
 use super::change::{PlanAction, ResourceChange};
 use crate::address::steps;
@@ -12,11 +14,20 @@ use crate::address::steps;
 const BLOCKS: [&str; 1] = ["inline_policy"];
 
 /// The changes that have a value which is not known until apply.
-pub struct LateValues<'a>(Vec<&'a ResourceChange>);
+pub struct LateValues<'a> {
+    changes: Vec<&'a ResourceChange>,
+    /// The type and name of what the plan destroys.
+    destroyed: FxHashSet<(&'a str, &'a str)>,
+}
 
 impl<'a> LateValues<'a> {
     pub fn of(changes: &'a [ResourceChange]) -> Self {
-        Self(changes.iter().filter(|change| !change.drift && change.has_late_value()).collect())
+        let planned = || changes.iter().filter(|change| !change.drift);
+        let destroyed = planned().filter(|change| change.action == PlanAction::Destroy);
+        Self {
+            changes: planned().filter(|change| change.has_late_value()).collect(),
+            destroyed: destroyed.filter_map(|change| type_and_name(change, Side::Before)).collect(),
+        }
     }
 
     /// An attribute that was unset, and that nothing can be setting, is unknown only because the provider fills it in.
@@ -55,12 +66,14 @@ impl<'a> LateValues<'a> {
     }
 
     fn may_set(&self, change: &ResourceChange, attribute: &Text) -> bool {
-        let mut others = self.0.iter().filter(|other| !std::ptr::eq(**other, change));
+        let mut others = self.changes.iter().filter(|other| !std::ptr::eq(**other, change));
         let Some(configured) = &change.configured else {
             return matches!(change.action, PlanAction::Create | PlanAction::Replace) || others.next().is_some();
         };
         // What is created is more access in any case, so there the assumption is enough.
-        if !BLOCKS.contains(&&**attribute) || change.action == PlanAction::Create {
+        let is_new = change.action == PlanAction::Create
+            && type_and_name(change, Side::After).is_none_or(|own| !self.destroyed.contains(&own));
+        if !BLOCKS.contains(&&**attribute) || is_new {
             return configured.attributes.contains(attribute);
         }
         // What reads this resource cannot also feed it.
@@ -68,6 +81,10 @@ impl<'a> LateValues<'a> {
         configured.attributes.contains(attribute)
             || others.any(|other| other.configured.as_ref().is_none_or(|theirs| !theirs.reads.contains(&own_address)))
     }
+}
+
+fn type_and_name(change: &ResourceChange, side: Side) -> Option<(&str, &str)> {
+    Some((&change.type_name, change.attributes[side].as_ref()?.text_at("name")?))
 }
 
 /// The provider makes a name up when the configuration gives none, or only its start.

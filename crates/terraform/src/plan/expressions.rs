@@ -1,22 +1,24 @@
 //! The configuration in a plan's JSON: which attributes are set, what they refer to, and in which account.
 
 use policy_diff_inventory::Secrets;
-use policy_diff_inventory::types::resource_type;
+use policy_diff_inventory::types::{is_regional, resource_type};
 use policy_diff_source::{Member, Node, Origin, Shape, Unknown, Value};
 use rustc_hash::FxHashMap;
 
 use super::change::{Configured, PlanAction, ResourceChange};
 use crate::address::steps;
 
-/// What a provider block may say that has nothing to do with the account it signs in to.
-const NOT_CREDENTIALS: [&str; 5] = ["region", "default_tags", "ignore_tags", "max_retries", "retry_mode"];
+/// What a provider block may say that has nothing to do with where it works.
+const NOT_CREDENTIALS: [&str; 4] = ["default_tags", "ignore_tags", "max_retries", "retry_mode"];
 
 #[derive(Default)]
 pub struct Expressions<'a> {
     /// By address without keys.
     resources: FxHashMap<String, &'a Node>,
     /// By configuration key. Empty unless the plan may reach several AWS accounts.
-    providers: FxHashMap<&'a str, Unknown>,
+    accounts: FxHashMap<&'a str, Unknown>,
+    /// The same, for several accounts or regions.
+    places: FxHashMap<&'a str, Unknown>,
 }
 
 impl<'a> Expressions<'a> {
@@ -24,19 +26,8 @@ impl<'a> Expressions<'a> {
         let mut expressions = Self::default();
         let Some(configuration) = configuration else { return expressions };
         configuration.get("root_module").into_iter().for_each(|root| expressions.add_module(root, "", secrets));
-        let aws = configuration.members_at("provider_config").iter().filter(|p| p.node.text_at("name") == Some("aws"));
-        let credentials = |provider: &'a Member| {
-            let arguments = provider.node.members_at("expressions").iter();
-            let arguments = arguments.filter(|argument| !NOT_CREDENTIALS.contains(&argument.name())).cloned();
-            // The same expression may have another value in another module.
-            let module = provider.node.get("module_address").filter(|_| arguments.clone().next().is_some()).cloned();
-            let dependencies = [Node::object(arguments, provider.node.span)].into_iter().chain(module);
-            (provider.name(), Unknown::call_depending_on("provider", [], dependencies, Shape::Scalar))
-        };
-        let providers: Vec<_> = aws.map(credentials).collect();
-        if providers.windows(2).any(|pair| pair[0].1 != pair[1].1) {
-            expressions.providers = providers.into_iter().collect();
-        }
+        expressions.accounts = differing_providers(configuration, &["region"]);
+        expressions.places = differing_providers(configuration, &[]);
         expressions
     }
 
@@ -61,9 +52,12 @@ impl<'a> Expressions<'a> {
     pub fn apply(&self, change: &mut ResourceChange, module: Option<&str>) {
         let own_steps = steps(&change.address);
         let resource = self.resources.get(&own_steps.join("."));
-        if !self.providers.is_empty() {
-            // A resource that is gone from the configuration may have been in any of the accounts.
-            let named = resource.and_then(|resource| self.providers.get(resource.text_at("provider_config_key")?));
+        // Before version 6 of the provider, a resource does not say its region.
+        let says_region = change.attributes.iter().flatten().any(|attributes| attributes.text_at("region").is_some());
+        let providers = if is_regional(&change.type_name) && !says_region { &self.places } else { &self.accounts };
+        if !providers.is_empty() {
+            // A resource that is gone from the configuration may have been in any of them.
+            let named = resource.and_then(|resource| providers.get(resource.text_at("provider_config_key")?));
             let address = || Node::text(change.address.as_str(), policy_diff_source::Span::BUILT_IN);
             change.provider =
                 Some(named.cloned().unwrap_or_else(|| Unknown::call("provider", [address()], Shape::Scalar)));
@@ -99,6 +93,23 @@ impl<'a> Expressions<'a> {
             }
         }
     }
+}
+
+/// What stands for each AWS provider's settings, less those `left_out`. Empty if all are alike.
+fn differing_providers<'a>(configuration: &'a Node, left_out: &[&str]) -> FxHashMap<&'a str, Unknown> {
+    let aws = configuration.members_at("provider_config").iter().filter(|p| p.node.text_at("name") == Some("aws"));
+    let counts =
+        |argument: &&Member| !NOT_CREDENTIALS.contains(&argument.name()) && !left_out.contains(&argument.name());
+    let settings = |provider: &'a Member| {
+        let arguments = provider.node.members_at("expressions").iter().filter(counts).cloned();
+        // The same expression may have another value in another module.
+        let module = provider.node.get("module_address").filter(|_| arguments.clone().next().is_some()).cloned();
+        let dependencies = [Node::object(arguments, provider.node.span)].into_iter().chain(module);
+        (provider.name(), Unknown::call_depending_on("provider", [], dependencies, Shape::Scalar))
+    };
+    let providers: Vec<_> = aws.map(settings).collect();
+    let differ = providers.windows(2).any(|pair| pair[0].1 != pair[1].1);
+    providers.into_iter().filter(|_| differ).collect()
 }
 
 pub fn sensitive_variables(module: &Node) -> impl Iterator<Item = &Member> {

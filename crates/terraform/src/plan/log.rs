@@ -1,5 +1,6 @@
 //! Lines that give an old and a new value: the provider's "was …, but now …", and Terraform 0.11's `"…" => "…"`.
 
+use policy_diff_inventory::types::resource_type;
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::json::unquote;
 use policy_diff_source::{Member, Node, Origin, Shape, Span, Unknown};
@@ -55,9 +56,11 @@ impl Log {
 
     fn close(&mut self) {
         let (mut change, values) = (std::mem::take(&mut self.change), std::mem::take(&mut self.values));
-        let Some(span) = self.span.take().filter(|_| !values.is_empty() || change.action == PlanAction::Destroy) else {
-            return;
-        };
+        change.is_cut = values.is_empty()
+            && matches!(change.action, PlanAction::Create | PlanAction::Replace)
+            && resource_type(&change.type_name).is_about_access();
+        let says_something = !values.is_empty() || change.is_cut || change.action == PlanAction::Destroy;
+        let Some(span) = self.span.take().filter(|_| says_something) else { return };
         let hidden = Member::rest(&Unknown::withheld(Origin::Elided, span, "", Shape::Items), span);
         let whole = |side: Side| {
             let member = |(path, items, is_list): &(String, PerSide<Vec<Node>>, bool)| match &items[side][..] {

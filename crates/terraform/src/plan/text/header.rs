@@ -117,5 +117,7 @@ pub fn ends_resource(line: &PlanLine) -> bool {
 pub fn is_relay_seam(line: &PlanLine) -> bool {
     let starts =
         ["<details", "</details", "<summary", "<br>", "**Warning**: Output length", "Continued ", "Show Output"];
-    is_fence(line.body()) || starts.iter().any(|start| line.body().starts_with(start))
+    // HTML can put a whole plan on one line.
+    let holds_values = line.body().contains(" = ");
+    is_fence(line.body()) || (!holds_values && starts.iter().any(|start| line.body().starts_with(start)))
 }

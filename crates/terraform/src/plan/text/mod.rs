@@ -310,6 +310,7 @@ fn looks_like_a_change(line: &PlanLine) -> bool {
     let is_foreign = (matches!(line.sign, Sign::Add | Sign::Change | Sign::Replace) && first_word.contains(':'))
         || body.contains("\"=>")
         || body.contains("\" => ")
+        || body.contains("\"resource_changes\"")
         || (body.contains("cty.") && (body.contains("olic") || body.contains("Statement")));
     !is_quoted_source && (is_foreign || (has_sign && (has_value || body.ends_with("\","))))
 }

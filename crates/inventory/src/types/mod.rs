@@ -1,10 +1,14 @@
 //! The table of resource types. Terraform's and CloudFormation's names fold to one spelling.
 
+mod naming;
+
 use policy_diff_report::PolicyKind;
 use policy_diff_source::names::{folded, is_named};
 
 use crate::attachment::{Role, Section};
 use crate::resource::ResourceKind;
+
+pub use naming::{NAMES, decides, is_naming, is_regional, naming_argument};
 
 /// Attributes that name another resource, each with the noun of what it names.
 type TargetAttributes = &'static [(&'static str, &'static str)];
@@ -39,6 +43,9 @@ pub enum Model {
 
 /// Stands for the type of a module's call.
 pub const MODULE: &str = "module";
+
+/// Stands for the type of another tool's file, whose values may feed its policies or say what they are put on.
+pub const FOREIGN_FILE: &str = "file";
 
 /// The attributes that hold an IAM policy even when the input does not show their value.
 pub const POLICY_ATTRIBUTES: &[&str] = &[
@@ -165,7 +172,9 @@ pub fn resource_type(type_name: &str) -> ResourceType {
         "snstopic" => row(other("topic"), Searched, Topic, &[]),
         "vpcendpoint" | "ec2vpcendpoint" => in_role(Role::Endpoint, row(other("endpoint"), Searched, Unstated, &[])),
         "vpcendpointpolicy" => in_role(Role::Endpoint, plain(Document, Resource, RESOURCES)),
-        "s3bucketpolicy" => plain(Document, Bucket, RESOURCES),
+        "s3bucketpolicy" | "s3controlbucketpolicy" | "s3outpostsbucketpolicy" | "s3expressbucketpolicy" => {
+            plain(Document, Bucket, RESOURCES)
+        }
         "kmskeypolicy" => plain(Document, Key, RESOURCES),
         "sqsqueuepolicy" | "sqsqueueinlinepolicy" => plain(Document, Queue, RESOURCES),
         "snstopicpolicy" | "snstopicinlinepolicy" => plain(Document, Topic, TOPICS),
@@ -185,7 +194,8 @@ pub fn resource_type(type_name: &str) -> ResourceType {
         {
             plain(Document, Resource, RESOURCES)
         }
-        "lambdapermission"
+        FOREIGN_FILE
+        | "lambdapermission"
         | "lambdalayerversionpermission"
         | "kmsgrant"
         | "s3bucketacl"
@@ -249,6 +259,24 @@ pub fn is_exclusive(type_name: &str) -> bool {
     type_name.ends_with("_exclusive") && type_name.contains("polic")
 }
 
+/// The section of an identity that an attribute lists, in any form's spelling.
+pub fn section_listed_by(attribute: &str) -> Option<Section> {
+    Some(match folded(attribute).as_str() {
+        "assumerolepolicy" | "assumerolepolicydocument" => Section::Trust,
+        "inlinepolicy" | "inlinepolicies" | "policies" | "rolepolicylist" | "userpolicylist" | "grouppolicylist" => {
+            Section::Inline
+        }
+        "managedpolicyarns"
+        | "attachedmanagedpolicies"
+        | "attachedpolicies"
+        | "managedpolicies"
+        | "customermanagedpolicyreferences" => Section::Attached,
+        "permissionsboundary" => Section::Boundary,
+        "groups" | "grouplist" => Section::Groups,
+        _ => return None,
+    })
+}
+
 pub fn is_label(attribute: &str) -> bool {
     is_named(attribute, LABELS)
 }
@@ -272,82 +300,3 @@ pub fn section_managed_by(type_name: &str, attribute: &str) -> Option<Section> {
         _ => None,
     }
 }
-
-/// Whether an argument of a resource can decide one of its attributes. An ARN or an id rests on what names the
-/// resource, so that a new timeout does not change it. Anything else may rest on any argument.
-pub fn decides(type_name: &str, argument: &str, attribute: &str) -> bool {
-    const IDENTIFIERS: &[&str] = &["", "arn", "id", "name", "url", "bucket", "keyid", "uniqueid", "executionarn"];
-    const NAMING: &[&str] = &[
-        "path",
-        "bucket",
-        "bucketprefix",
-        "url",
-        "family",
-        "domain",
-        "region",
-        "alias",
-        "qualifier",
-        "cluster",
-        "fifoqueue",
-        "fifotopic",
-        "restapiid",
-        "apiid",
-        "userpoolid",
-        "accountid",
-        "instancearn",
-        "email",
-        "secretid",
-        "clusterid",
-    ];
-    let name = folded(argument);
-    let is_identifier = is_named(attribute, IDENTIFIERS) || is_named(attribute, &["policyarn", "queueurl", "topicarn"]);
-    let runs_code = type_name.ends_with("CustomResource") || resource_type(type_name).kind == ResourceKind::Call;
-    if without_prefix(type_name).is_none() || runs_code || !is_identifier {
-        return !is_label(argument) || is_label(attribute);
-    }
-    let is_naming = ["name", "nameprefix", "identifier", "identifierprefix"].iter().any(|end| name.ends_with(end));
-    NAMING.contains(&name.as_str()) || (is_naming && !matches!(name.as_str(), "displayname" | "keyname"))
-}
-
-/// The argument that tells a resource from all others of its type in one account and region, so that its ARN follows
-/// from it and not from its address. Many types have a `name` that does not.
-pub fn naming_argument(type_name: &str) -> Option<&'static str> {
-    const BY_NAME: &str = "athena_workgroup backup_vault cloudtrail cloudwatch_event_bus cloudwatch_event_rule \
-                           cloudwatch_log_group codebuild_project codepipeline dynamodb_table ecr_repository \
-                           ecs_cluster eks_cluster glue_catalog_database iam_group iam_instance_profile iam_policy \
-                           iam_role iam_saml_provider iam_user kinesis_firehose_delivery_stream kinesis_stream \
-                           kms_alias secretsmanager_secret sfn_state_machine sns_topic sqs_queue ssm_parameter \
-                           ssoadmin_permission_set";
-    Some(match type_name {
-        "aws_s3_bucket" => "bucket",
-        "aws_lambda_function" => "function_name",
-        "aws_iam_openid_connect_provider" => "url",
-        "aws_db_instance" => "identifier",
-        "aws_opensearch_domain" | "aws_elasticsearch_domain" => "domain_name",
-        "AWS::IAM::Role" => "RoleName",
-        "AWS::IAM::User" => "UserName",
-        "AWS::IAM::Group" => "GroupName",
-        "AWS::IAM::ManagedPolicy" => "ManagedPolicyName",
-        "AWS::S3::Bucket" => "BucketName",
-        "AWS::SQS::Queue" => "QueueName",
-        "AWS::SNS::Topic" => "TopicName",
-        "AWS::DynamoDB::Table" => "TableName",
-        "AWS::Logs::LogGroup" => "LogGroupName",
-        "AWS::Lambda::Function" | "AWS::Serverless::Function" => "FunctionName",
-        _ if BY_NAME.split(' ').any(|known| type_name.strip_prefix("aws_") == Some(known)) => "name",
-        _ => return None,
-    })
-}
-
-/// The argument that holds a resource's name in AWS, in any form's spelling.
-pub const NAMES: &[&str] = &[
-    "name",
-    "rolename",
-    "username",
-    "groupname",
-    "managedpolicyname",
-    "queuename",
-    "topicname",
-    "bucket",
-    "bucketname",
-];

@@ -1,0 +1,111 @@
+//! Where deploying a change may leave something other than what its after side says.
+
+use policy_diff_inventory::{Attached, AttachedTo, Exclusive, Provenance, Resource, Section};
+use policy_diff_report::{Cause, PerSide, Side};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::placement::{AwsName, ItemKey, Placement};
+use super::remarks::{Remark, RemarkKind};
+use super::sides::Sides;
+use super::targets::{Naming, TargetId, Targets};
+
+/// The placements that are one thing in AWS, in the order of the input.
+fn by_aws_name<'p, 'a>(placements: &'p [Placement<'a>]) -> Vec<PerSide<Vec<&'p Placement<'a>>>> {
+    let (mut groups, mut places) = (Vec::<PerSide<Vec<_>>>::new(), FxHashMap::<AwsName, usize>::default());
+    for placement in placements.iter().filter(|each| each.is_unique_in_aws()) {
+        let place = *places.entry(placement.aws_name()).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), PerSide::default);
+        groups[place][placement.side].push(placement);
+    }
+    groups
+}
+
+fn declarer<'a>(targets: &Targets<'a>, placement: &Placement) -> Option<&'a Resource> {
+    targets.resource(placement.declared_by, placement.side)
+}
+
+/// AWS keeps one document of each name, and the input does not say which.
+pub fn collisions(targets: &Targets, placements: &[Placement]) -> Vec<Remark> {
+    let conditions = |each: &Placement| declarer(targets, each).map(|resource| &resource.conditions);
+    // Under two different conditions, they are most likely alternatives.
+    let collide = |rivals: &Vec<&Placement>| {
+        rivals.iter().any(|each| {
+            let are_alternatives =
+                each.is_optional && rivals[0].is_optional && conditions(each) != conditions(rivals[0]);
+            matches!(each.item, ItemKey::Document(_))
+                && each.attachment.policy != rivals[0].attachment.policy
+                && !are_alternatives
+        })
+    };
+    let is_kept = |each: &Placement, others: &[&Placement]| {
+        others
+            .iter()
+            .any(|other| other.compared_in == each.compared_in && other.attachment.policy == each.attachment.policy)
+    };
+    let doubt = |sides: PerSide<Vec<&Placement>>| {
+        let mut all = [&sides.after, &sides.before].into_iter().flatten();
+        let changed = all.find(|each| !is_kept(each, &sides[each.side.other()]))?;
+        let why =
+            "Two different documents are written under one name. AWS keeps the last, and removing either removes both.";
+        Some(changed.remark(RemarkKind::unknown("which policy is kept", Cause::Reference, why)))
+    };
+    by_aws_name(placements).into_iter().filter(|sides| sides.iter().any(collide)).filter_map(doubt).collect()
+}
+
+/// Deleting a resource removes its attachment from AWS, though another resource declares it too.
+pub fn shared_removals(sides: Sides, targets: &Targets, placements: &[Placement]) -> Vec<Remark> {
+    let mut remarks = Vec::new();
+    for PerSide { before, after } in by_aws_name(if sides.will_be_deployed() { placements } else { &[] }) {
+        let declarers = |side: &[&Placement]| side.iter().map(|each| each.declared_by).collect::<FxHashSet<_>>();
+        let (earlier, later) = (declarers(&before), declarers(&after));
+        let is_deleted = |old: &&&Placement| {
+            old.attachment.to != AttachedTo::Itself
+                && !later.contains(&old.declared_by)
+                && declarer(targets, old).is_some_and(|old| old.exclusive.is_none() && !sides.leaves_behind(old))
+        };
+        // CloudFormation always deletes last. Terraform may make a new resource afterwards, and has its own warning.
+        let is_undone = |new: &&&Placement| sides.are_both(Provenance::Template) || earlier.contains(&new.declared_by);
+        let Some((old, kept)) = before.iter().find(is_deleted).zip(after.iter().find(is_undone)) else { continue };
+        let Some((from, to)) = declarer(targets, old).zip(declarer(targets, kept)) else { continue };
+        remarks.push(kept.remark(RemarkKind::removal_takes_both(from, to)));
+        let why = format!("Deleting {} removes a policy that is still declared, and that may deny.", from.address);
+        let doubt = RemarkKind::unknown("whether a policy stays", Cause::Reference, &why);
+        remarks.extend(kept.may_deny(targets).then(|| kept.remark(doubt)));
+    }
+    remarks
+}
+
+/// A role's own list, or an `_exclusive` resource, removes what other resources put beside it.
+pub fn unlisted_denies<'a>(sides: Sides<'a>, targets: &mut Targets<'a>, placements: &[Placement<'a>]) -> Vec<Remark> {
+    if !sides.will_be_applied() {
+        return Vec::new();
+    }
+    let mut watches: FxHashMap<(TargetId, &Section), FxHashSet<_>> = FxHashMap::default();
+    for by in 0..targets.pairs.len() {
+        if let Some(Exclusive { target: AttachedTo::Other { noun, name, .. }, section, listed }) =
+            targets.resource(by, Side::After).and_then(|resource| resource.exclusive.as_ref())
+        {
+            let target = targets.resolve(Naming { side: Side::After, by, noun, name });
+            watches.insert((target, section), listed.iter().collect());
+        }
+    }
+    let declared: FxHashSet<_> = placements.iter().map(|each| (each.side, each.declared_by, each.aws_name())).collect();
+    let is_unlisted = |new: &&Placement<'a>| {
+        let section = &new.attachment.section;
+        let name = match &new.attachment.policy {
+            Attached::Managed(name) => Some(name),
+            _ => new.attachment.document().and_then(|document| document.name.as_ref()),
+        };
+        let keeps_own_list = targets
+            .resource(new.target, Side::After)
+            .is_some_and(|target| target.kind.is_identity() && target.managed_sections.contains(section));
+        (keeps_own_list && !declared.contains(&(Side::After, new.target, new.aws_name())))
+            || watches.get(&(new.target, section)).is_some_and(|listed| name.is_none_or(|name| !listed.contains(name)))
+    };
+    let is_new = |each: &&Placement<'a>| {
+        each.side == Side::After && !declared.contains(&(Side::Before, each.declared_by, each.aws_name()))
+    };
+    let why = "A list elsewhere removes all that it does not name, and it does not name a policy that may deny.";
+    let unlisted = placements.iter().filter(is_new).filter(is_unlisted).filter(|new| new.may_deny(targets));
+    unlisted.map(|new| new.remark(RemarkKind::unknown("whether a policy stays", Cause::Reference, why))).collect()
+}

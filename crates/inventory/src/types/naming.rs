@@ -1,0 +1,132 @@
+//! Which of a resource's arguments say which thing in AWS it is.
+
+use policy_diff_source::names::{folded, is_named};
+
+use super::{is_label, resource_type, without_prefix};
+use crate::resource::ResourceKind;
+
+/// Beside its name, these can be part of a resource's ARN.
+const QUALIFIERS: &[&str] =
+    &["path", "region", "fifoqueue", "fifotopic", "eventbusname", "instancearn", "catalogid", "autopublishalias"];
+
+/// How the name of an attribute ends if it holds an identifier.
+const IDENTIFIER_ENDINGS: [&str; 4] = ["arn", "id", "name", "url"];
+
+/// Whether an argument of a resource can decide one of its attributes. An ARN or an id rests on what names the
+/// resource, so that a new timeout does not change it. Anything else may rest on any argument.
+pub fn decides(type_name: &str, argument: &str, attribute: &str) -> bool {
+    let (own, given) = (folded(attribute), folded(argument));
+    let is_identifier =
+        stem(&own) != own || is_named(attribute, &["", "bucket", "alias", "version", "identity", "endpoint"]);
+    let runs_code = type_name.ends_with("CustomResource") || resource_type(type_name).kind == ResourceKind::Call;
+    if without_prefix(type_name).is_none() || runs_code || !is_identifier {
+        return !is_label(argument) || is_label(attribute);
+    }
+    // `target_key_arn` identifies what `target_key_id` names, and not the resource itself.
+    let is_about_the_same = !stem(&given).is_empty() && stem(&own).starts_with(stem(&given));
+    is_about_the_same || is_naming(type_name, argument)
+}
+
+fn stem(name: &str) -> &str {
+    IDENTIFIER_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+}
+
+/// Whether the argument may have a share in telling the resource from others. Unless the type has a
+/// [`naming_argument`], that goes by what the argument is called.
+pub fn is_naming(type_name: &str, argument: &str) -> bool {
+    const ENDINGS: [&str; 19] = [
+        "name",
+        "id",
+        "identifier",
+        "arn",
+        "key",
+        "path",
+        "part",
+        "url",
+        "prefix",
+        "domain",
+        "email",
+        "input",
+        "bucket",
+        "family",
+        "alias",
+        "qualifier",
+        "cluster",
+        "method",
+        "namespace",
+    ];
+    // These name something that the resource only uses.
+    const USED: [&str; 12] = [
+        "filename",
+        "display",
+        "kms",
+        "s3key",
+        "keyname",
+        "role",
+        "certificate",
+        "parametergroup",
+        "subnet",
+        "image",
+        "revision",
+        "version",
+    ];
+    let name = folded(argument);
+    let is_own = match naming_argument(type_name).map(folded) {
+        Some(own) => name.strip_suffix("prefix").unwrap_or(&name) == own,
+        None => {
+            let is_like_name =
+                ENDINGS.iter().any(|ending| name.ends_with(ending)) || folded(type_name).ends_with(&name);
+            is_like_name && !USED.iter().any(|word| name.contains(word) && !folded(type_name).contains(word))
+        }
+    };
+    is_own || QUALIFIERS.contains(&name.as_str())
+}
+
+/// Its name means one thing in each region.
+pub fn is_regional(type_name: &str) -> bool {
+    let is_global = |name: &str| ["iam_", "organizations_", "s3_bucket"].iter().any(|start| name.starts_with(start));
+    type_name.strip_prefix("aws_").is_some_and(|name| !is_global(name))
+}
+
+/// The argument that tells a resource from all others of its type in one account and region, so that its ARN follows
+/// from it and not from its address. Many types have a `name` that does not.
+pub fn naming_argument(type_name: &str) -> Option<&'static str> {
+    const BY_NAME: &str = "athena_workgroup backup_vault cloudtrail cloudwatch_event_bus cloudwatch_event_rule \
+                           cloudwatch_log_group codebuild_project codepipeline dynamodb_table ecr_repository \
+                           ecs_cluster eks_cluster glue_catalog_database iam_group iam_instance_profile iam_policy \
+                           iam_role iam_saml_provider iam_user kinesis_firehose_delivery_stream kinesis_stream \
+                           kms_alias secretsmanager_secret sfn_state_machine sns_topic sqs_queue ssm_parameter \
+                           ssoadmin_permission_set";
+    Some(match type_name {
+        "aws_s3_bucket" => "bucket",
+        "aws_lambda_function" => "function_name",
+        "aws_iam_openid_connect_provider" => "url",
+        "aws_db_instance" => "identifier",
+        "aws_opensearch_domain" | "aws_elasticsearch_domain" => "domain_name",
+        "AWS::IAM::Role" => "RoleName",
+        "AWS::IAM::User" => "UserName",
+        "AWS::IAM::Group" => "GroupName",
+        "AWS::IAM::ManagedPolicy" => "ManagedPolicyName",
+        "AWS::S3::Bucket" => "BucketName",
+        "AWS::SQS::Queue" => "QueueName",
+        "AWS::SNS::Topic" => "TopicName",
+        "AWS::DynamoDB::Table" => "TableName",
+        "AWS::Logs::LogGroup" => "LogGroupName",
+        "AWS::Lambda::Function" | "AWS::Serverless::Function" => "FunctionName",
+        _ if BY_NAME.split(' ').any(|known| type_name.strip_prefix("aws_") == Some(known)) => "name",
+        _ => return None,
+    })
+}
+
+/// The argument that holds a resource's name in AWS, in any form's spelling.
+pub const NAMES: &[&str] = &[
+    "name",
+    "rolename",
+    "username",
+    "groupname",
+    "managedpolicyname",
+    "queuename",
+    "topicname",
+    "bucket",
+    "bucketname",
+];
