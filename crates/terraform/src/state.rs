@@ -35,6 +35,7 @@ pub fn read(root: &Node) -> Parsed<Inventory> {
     }
     let mut secrets = Secrets::default();
     let stored = instances(root, &mut secrets)?;
+    stored.iter().for_each(|stored| secrets.add_from_stack(&stored.attributes));
     let resources = stored.iter().filter(|stored| !stored.is_data || is_looked_up(&stored.type_name)).map(Stored::read);
     let resources = resources.collect::<Parsed<_>>()?;
     Ok(Inventory { secrets, ..Inventory::new("Terraform state", Provenance::State, Listing::Whole, resources) })

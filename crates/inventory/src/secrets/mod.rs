@@ -1,6 +1,7 @@
 //! Values that an input marks as sensitive. Terraform loses the mark when it copies one, so copies are sought by value.
 
 mod copies;
+mod no_echo;
 
 use policy_diff_source::embedded::decode;
 use policy_diff_source::{Node, Text, Value};

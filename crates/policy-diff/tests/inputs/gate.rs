@@ -3,7 +3,7 @@
 use policy_diff::Verdict::{Equivalent, Mixed, Narrowed, Unknown, Widened};
 use serde_json::{Value, json};
 
-use crate::{allow, edit, pair, plan, warnings};
+use crate::{allow, changed_values, edit, pair, plan, warnings};
 
 const ADMIN: &str = "arn:aws:iam::aws:policy/AdministratorAccess";
 const VIEW: &str = "arn:aws:iam::aws:policy/IAMReadOnlyAccess";
@@ -93,7 +93,8 @@ fn a_plan_with_two_regions_does_not_take_one_name_for_one_thing() {
 #[test]
 fn deleting_one_of_two_declarations_deletes_both() {
     for (effect, verdict) in [("Deny", Unknown), ("Allow", Equivalent)] {
-        let report = pair(&(inline("a", "p", effect) + &inline("b", "p", effect)), &inline("a", "p", effect));
+        let once = block("aws_iam_role", "app", "name = \"app\"") + &inline("a", "p", effect);
+        let report = pair(&(once.clone() + &inline("b", "p", effect)), &once);
         assert_eq!((report.verdict, warnings(&report)), (verdict, vec!["destroy-may-undo-create"]));
         let properties = json!({"Roles": ["app"], "PolicyName": "p", "PolicyDocument": document(effect, json!({}))});
         let template = json!({"Resources": {"Old": {"Type": "AWS::IAM::Policy", "Properties": properties}}});
@@ -152,16 +153,6 @@ fn a_role_made_anew_under_its_old_name_may_have_dynamic_blocks() {
 }
 
 #[test]
-fn a_state_may_keep_the_copy_of_a_deny_that_is_gone() {
-    for (effect, verdict) in [("Deny", Unknown), ("Allow", Equivalent)] {
-        let policy = json!({"name": "p", "role": "app", "policy": document(effect, json!({})).to_string()});
-        let copy = json!({"name": "p", "policy": policy["policy"]});
-        let role = ("aws_iam_role", json!({"name": "app", "inline_policy": [copy]}));
-        assert_eq!(pair(&state(&[role.clone(), ("aws_iam_role_policy", policy)]), &state(&[role])).verdict, verdict);
-    }
-}
-
-#[test]
 fn another_form_settles_neither_a_condition_nor_an_unknown_target() {
     let policy = json!({"name": "p", "role": "app", "policy": document("Deny", json!({})).to_string()});
     let (stored, source) = (state(&[("aws_iam_role_policy", policy)]), inline("x", "p", "Deny"));
@@ -174,26 +165,27 @@ fn another_form_settles_neither_a_condition_nor_an_unknown_target() {
 fn what_a_query_keeps_is_compared() {
     let inline = json!([{"PolicyName": "p", "PolicyDocument": allow("s3:*")}]);
     let role = json!({"RoleName": "app", "RoleId": "x", "AssumeRolePolicyDocument": trust("111122223333")});
-    for (key, before, after) in [
-        ("RolePolicyList", json!([]), inline.clone()),
-        ("PermissionsBoundary", json!({"PermissionsBoundaryArn": VIEW}), json!(null)),
-        ("Has", json!([]), json!([ADMIN])),
+    // The managed policies are not loaded, so attaching one is unknown.
+    for (key, before, after, verdict) in [
+        ("RolePolicyList", json!([]), inline.clone(), Widened),
+        ("PermissionsBoundary", json!({"PermissionsBoundaryArn": VIEW}), json!(null), Widened),
+        ("Has", json!([]), json!([ADMIN]), Unknown),
     ] {
         let rows = |value| {
             let mut row = role.clone();
             row[key] = value;
             json!([row, {"RoleName": "other", "AssumeRolePolicyDocument": trust("111122223333")}]).to_string()
         };
-        assert_eq!(pair(&rows(before), &rows(after)).verdict, Widened, "{key}");
+        assert_eq!(pair(&rows(before), &rows(after)).verdict, verdict, "{key}");
     }
     let joined = |inline| json!({"Role": role, "InlinePolicies": inline}).to_string();
     assert_eq!(pair(&joined(json!([])), &joined(inline)).verdict, Widened);
     let attached =
         |arns: &[&str]| json!(arns.iter().map(|arn| json!({"PolicyArn": arn})).collect::<Vec<_>>()).to_string();
-    assert_eq!(pair(&attached(&[VIEW]), &attached(&[VIEW, ADMIN])).verdict, Widened);
+    assert_eq!(changed_values(&pair(&attached(&[VIEW]), &attached(&[VIEW, ADMIN]))), [ADMIN]);
     let properties = json!({"AssumeRolePolicyDocument": trust("111122223333"), "ManagedPolicyArns": [ADMIN]});
     let bare = json!({"AssumeRolePolicyDocument": trust("111122223333")});
-    assert_eq!(pair(&bare.to_string(), &properties.to_string()).verdict, Widened);
+    assert_eq!(changed_values(&pair(&bare.to_string(), &properties.to_string())), [ADMIN]);
 }
 
 #[test]

@@ -193,3 +193,16 @@ fn every_value_of_a_no_echo_parameter_is_masked() {
         assert!(report.verdict == Verdict::Unknown && !as_json(&report).contains("hush"), "{body}");
     }
 }
+
+#[test]
+fn a_no_echo_default_in_terraform_s_stack_is_masked() {
+    let body = |value: &str| json!({"Parameters": {"P": {"NoEcho": true, "Default": value}}}).to_string();
+    let source =
+        |value| format!("resource \"aws_cloudformation_stack\" \"s\" {{\ntemplate_body = {:?}\n}}", body(value));
+    let planned =
+        plan_json(&[created("aws_cloudformation_stack.s", json!({"template_body": body("hush-new")}))], json!([]))
+            .to_string();
+    for report in [pair(&source("hush-old"), &source("hush-new")), plan(&planned)] {
+        assert!(report.verdict == Verdict::Unknown && !as_json(&report).contains("hush"));
+    }
+}

@@ -4,7 +4,6 @@ mod intrinsics;
 mod macros;
 mod names;
 mod references;
-mod secrets;
 
 use policy_diff_inventory::{
     Argument, Custody, Declaration, Inventory, Listing, Marked, Provenance, Resource, ResourceKind, Visibility,
@@ -78,10 +77,9 @@ pub fn read(root: &Node, bytes: usize) -> Parsed<Inventory> {
         .iter()
         .any(|entry| entry.node.text_at("Type").is_some_and(|t| t.starts_with("AWS::Serverless")));
     let form = if is_sam { "SAM template" } else { "CloudFormation template" };
-    Ok(Inventory {
-        secrets: secrets::of_template(root),
-        ..Inventory::new(form, Provenance::Template, Listing::Whole, found)
-    })
+    let mut inventory = Inventory::new(form, Provenance::Template, Listing::Whole, found);
+    inventory.secrets.add_no_echo(root);
+    Ok(inventory)
 }
 
 fn declared(address: &str, type_name: &str, attributes: &Node) -> Parsed<Resource> {

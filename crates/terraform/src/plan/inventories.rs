@@ -24,6 +24,8 @@ struct Gathered {
 impl ChangeList {
     pub fn into_plan(mut self) -> Parsed<Plan> {
         let marks = self.spread_marks();
+        let all = self.changes.iter().flat_map(|change| change.attributes.iter().flatten());
+        all.for_each(|attributes| self.secrets.add_from_stack(attributes));
         let (late_values, mut pending) = (LateValues::of(&self.changes), Pending::of(&self.changes));
         let (mut planned, mut drift) = (Gathered::default(), Gathered::default());
         if let Some(fragments) = self.fragments.take() {

@@ -45,6 +45,7 @@ impl SourceReader<'_> {
         let fields = arguments.fields().unwrap_or_default().iter();
         let sensitive = fields.filter(|field| field.value.is_sensitive).map(|field| field.name.clone()).collect();
         let attributes = self.evaluator.node(arguments)?;
+        self.evaluator.secrets.add_from_stack(&attributes);
         Declaration { address, type_name, attributes: &attributes, sensitive: &sensitive, is_authored: true }.read()
     }
 

@@ -1,18 +1,24 @@
 //! The values of `NoEcho` parameters, in a template and in those that it holds.
 
-use policy_diff_inventory::Secrets;
 use policy_diff_source::embedded::decode;
 use policy_diff_source::{File, Node, yaml};
+
+use super::Secrets;
 
 /// How many times a template is read out of a string inside another.
 const MOST_DECODINGS: usize = 4;
 
 const VALUE_KEYS: [&str; 2] = ["Default", "AllowedValues"];
 
-pub fn of_template(root: &Node) -> Secrets {
-    let mut secrets = Secrets::default();
-    gather(root, MOST_DECODINGS, &mut secrets);
-    secrets
+impl Secrets {
+    pub fn add_no_echo(&mut self, template: &Node) {
+        gather(template, MOST_DECODINGS, self);
+    }
+
+    /// Terraform's stacks hold their template as text, and do not mark it.
+    pub fn add_from_stack(&mut self, attributes: &Node) {
+        attributes.get("template_body").into_iter().for_each(|template| self.add_no_echo(template));
+    }
 }
 
 fn gather(template: &Node, decodings_left: usize, secrets: &mut Secrets) {
