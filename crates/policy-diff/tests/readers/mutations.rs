@@ -19,8 +19,10 @@ const NO_BEARING: &[&str] = &[
     // A policy's own name grants nothing.
     "(aws_iam_policy)*/name", "/managedpolicyname", "/policyname", "/policy_name", "/inline_policy/name",
     "_policy)*/name", "/policysummary/name",
-    // The report calls what is created by its address.
-    "/(created)/after/name",
+    // The report calls what comes or goes by its address.
+    "/(created)/after/name", "/(destroyed)/before/name",
+    // In a plan, a user's policies are resources of their own, and each names the user again.
+    "(aws_iam_user)/change/before/name",
     // Settings and counts that no policy reads.
     "session*duration", "/force_detach_policies", "attachment*count", "/isattachable", "/awsmanaged",
     "/permissionsboundarytype", "/attributes/*message*", "/attributes/*seconds", "/attributes/visibilitytimeout",
@@ -36,7 +38,7 @@ const NO_BEARING: &[&str] = &[
     "/planned_values/*", "/prior_state/*", "/configuration/*", "/relevant_attributes/*", "/variables/*", "/output_changes/*",
     "/after_unknown/*json", "(terraform_data)/before/*", "/resource_drift/*/before/inline_policy/*",
     // On both sides, or on neither.
-    "/(unchanged)/*", "/(never made)/*",
+    "/(unchanged)/*", "/(forgotten)/*", "/(never made)/*",
     // It says only how variables are read, in a document that is gone.
     "/before*/version",
 ];

@@ -30,11 +30,14 @@ fn in_tree(text: &str, node: &Node, path: &str, found: &mut Vec<Written>) {
     match &node.value {
         Value::List(items) => items.iter().for_each(|item| in_tree(text, item, path, found)),
         Value::Object(members) => {
+            let is_only_action = |action| matches!(node.items_at("actions"), [only] if only.as_str() == Some(action));
             // These tell a value from its namesakes in things of another kind.
             let kind = match (node.text_at("type").or(node.text_at("Type")), node.get("IsDefaultVersion")) {
                 (_, Some(is_default)) if !is_default.is_true() => "/(superseded)".to_owned(),
                 (Some(type_name), _) if type_name.contains("::") || node.has("mode") => format!("/({type_name})"),
-                _ if node.get("before").is_some_and(Node::is_null) => "/(created)".to_owned(),
+                _ if is_only_action("create") => "/(created)".to_owned(),
+                _ if is_only_action("delete") => "/(destroyed)".to_owned(),
+                _ if is_only_action("forget") => "/(forgotten)".to_owned(),
                 _ => String::new(),
             };
             members.iter().for_each(|it| in_tree(text, &it.node, &format!("{path}{kind}/{}", it.name()), found));
