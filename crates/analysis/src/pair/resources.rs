@@ -112,7 +112,15 @@ impl<'a> Matcher<'a> {
         let both = PerSide::new(&self.resources.before[old], &self.resources.after[new]);
         let are_samples =
             !self.sides.are_alike() || self.sides.inventories.iter().any(|side| side.listing == Listing::Sample);
+        // What a tool puts on a named target is followed by that name, and the tool deletes the old resource.
+        let is_followed = |resource: &&Resource| {
+            resource
+                .attachments
+                .iter()
+                .any(|each| each.to != AttachedTo::Itself && each.document().is_some_and(|own| own.name.is_some()))
+        };
         let are_documents = both.iter().all(|resource| resource.is_one_document() && !resource.kind.is_identity())
+            && !(self.sides.will_be_deployed() && both.iter().all(is_followed))
             && (both.before.kind == both.after.kind
                 || both.iter().any(|resource| resource.kind == ResourceKind::Document))
             && sameness(self.sides, both.before, both.after) == Sameness::Same;

@@ -103,6 +103,13 @@ fn deleting_one_of_two_declarations_deletes_both() {
 }
 
 #[test]
+fn a_file_s_only_policy_under_a_new_address_is_destroyed_and_created() {
+    let report = pair(&inline("old", "p", "Allow"), &inline("new", "p", "Allow"));
+    assert_eq!((report.verdict, warnings(&report)), (Equivalent, vec!["destroy-may-undo-create"]));
+    assert_eq!(pair(&inline("old", "p", "Allow"), &inline("new", "q", "Allow")).verdict, Equivalent);
+}
+
+#[test]
 fn documents_of_one_name_under_one_condition_collide() {
     let policy = |effect, condition| {
         let properties = json!({"Roles": ["app"], "PolicyName": "p", "PolicyDocument": document(effect, json!({}))});
