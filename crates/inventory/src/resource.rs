@@ -14,6 +14,8 @@ pub struct Resource {
     pub kind: ResourceKind,
     /// Its name in AWS.
     pub name: Option<Node>,
+    /// An identity's path, unless it is `/`.
+    pub path: Option<Node>,
     /// Other values by which an attachment may name it.
     pub aliases: Vec<Node>,
     /// Other arguments that may say which thing it is, where its type has no known name or target.
@@ -149,6 +151,7 @@ impl Resource {
             span,
             kind,
             name: None,
+            path: None,
             aliases: Vec::new(),
             locators: Vec::new(),
             scope: Scope::default(),

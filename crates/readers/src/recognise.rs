@@ -6,7 +6,7 @@ use policy_diff_source::limits::{MAX_INPUT_BYTES, too_large};
 use policy_diff_source::{Diagnostic, File, Parsed, decoration, json, yaml};
 use policy_diff_terraform::{Configuration, plan, starts_like_source};
 
-use crate::structured::{self, Notation, log_stream};
+use crate::structured::{self, Encoding, log_stream};
 use crate::{Form, no_policy, printed};
 
 struct Recogniser<'a> {
@@ -29,7 +29,7 @@ pub fn recognise(file: File) -> Parsed<Form> {
     }
     if body.starts_with(['{', '[']) {
         match json::parse(file, file.text.len() - body.len()) {
-            Ok(root) => return structured::read(file, root, Notation::Json)?.ok_or_else(|| no_policy(start)),
+            Ok(root) => return structured::read(file, root, Encoding::Json)?.ok_or_else(|| no_policy(start)),
             Err(refusal) if refusal.is_certain => return Err(refusal),
             Err(_) => {}
         }
@@ -127,7 +127,7 @@ impl Recogniser<'_> {
             && let Some(decoded) = decode_text(body, span)
             && let Some(root) = self.attempt(decoded)?
         {
-            return structured::read(file, root, if is_escaped { Notation::Escaped } else { Notation::PercentEncoded });
+            return structured::read(file, root, if is_escaped { Encoding::Escaped } else { Encoding::PercentEncoded });
         }
         let is_bracketed = first.starts_with(['{', '[']);
         let has_arguments = is_bracketed && body.split(['"', ':']).next().is_some_and(|head| head.contains('='));
@@ -135,7 +135,7 @@ impl Recogniser<'_> {
             && !has_arguments
             && let Some(root) = self.attempt(json::parse(self.clean, 0))?
         {
-            return structured::read(file, root, Notation::Json);
+            return structured::read(file, root, Encoding::Json);
         }
         if has_arguments || starts_like_source(first) {
             let is_expression = has_arguments || first.starts_with("<<") || first.starts_with("jsonencode(");
@@ -156,7 +156,7 @@ impl Recogniser<'_> {
             if (parsed.is_ok() || is_limit || (has_keys && !plan::text::is_announced(clean)))
                 && let Some(root) = self.attempt(parsed)?
             {
-                return structured::read(file, root, Notation::Yaml);
+                return structured::read(file, root, Encoding::Yaml);
             }
         }
         Ok(None)
@@ -172,7 +172,7 @@ impl Recogniser<'_> {
             return Ok(None);
         };
         let Some(root) = self.attempt(json::parse(self.clean, at))? else { return Ok(None) };
-        let mut form = structured::read(self.file, root, Notation::Json)?;
+        let mut form = structured::read(self.file, root, Encoding::Json)?;
         if let Some(Form::Side(inventory)) = &mut form {
             printed::note_attachments_beside(inventory, File { text: &clean[..at], ..self.clean });
         }

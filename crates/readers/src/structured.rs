@@ -9,7 +9,7 @@ use policy_diff_terraform::{excerpt, plan, state};
 use crate::{Form, aws_cli, template};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Notation {
+pub enum Encoding {
     Json,
     Yaml,
     Escaped,
@@ -17,7 +17,7 @@ pub enum Notation {
 }
 
 /// `None` when it holds no policy.
-pub fn read(file: File, mut root: Node, notation: Notation) -> Parsed<Option<Form>> {
+pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<Form>> {
     let bytes = file.text.len();
     if !root.has("Statement") {
         if root.has("@level") {
@@ -40,18 +40,18 @@ pub fn read(file: File, mut root: Node, notation: Notation) -> Parsed<Option<For
         }
         excerpt::refuse_other_piece(&root)?;
     }
-    if notation == Notation::Yaml || template::has_functions(&root) {
+    if encoding == Encoding::Yaml || template::has_functions(&root) {
         root = template::resolve_alone(&root, bytes)?;
     }
     if let Some(kind) = other_kind_of_policy(&root).filter(|_| !is_policy(&root)) {
         return Err(Diagnostic::at(root.span, format!("This is {kind}, not an IAM policy.")).certain());
     }
     if is_meant_as_policy(&root) {
-        let form = match notation {
-            Notation::Json => "policy JSON",
-            Notation::Yaml => "policy YAML",
-            Notation::Escaped => "escaped policy JSON",
-            Notation::PercentEncoded => "percent-encoded policy JSON",
+        let form = match encoding {
+            Encoding::Json => "policy JSON",
+            Encoding::Yaml => "policy YAML",
+            Encoding::Escaped => "escaped policy JSON",
+            Encoding::PercentEncoded => "percent-encoded policy JSON",
         };
         return Ok(Some(bare(form, Document { text: Some(file.text.trim().into()), ..Document::new(root) })));
     }

@@ -28,8 +28,9 @@ impl Judge<'_> {
         let old = OldUnknowns::in_values(links.before.iter().map(|link| &link.name));
         let named = not_moved(links, &loaded, &old);
         let (missing, role) = (take_missing(&mut loaded), circumstances.role);
-        // A cap needs both documents whole. Other links are judged alone, so the known ones still count.
-        let mut judgement = if missing.is_some() && role.is_cap() {
+        // A cap needs both documents whole. Other links are judged alone, so the known ones still count
+        // unless they may be on both sides.
+        let mut judgement = if missing.is_some() && (role.is_cap() || may_name_the_same(links)) {
             Judgement::no_change()
         } else {
             self.policies(&loaded, circumstances)
@@ -77,6 +78,13 @@ fn not_moved<'l>(links: &'l PerSide<Vec<Link>>, loaded: &Loaded, old: &OldUnknow
         }
     }
     kept
+}
+
+/// A name that is withheld on one side may be any of the other side's.
+fn may_name_the_same(links: &PerSide<Vec<Link>>) -> bool {
+    let is_withheld =
+        |link: &Link| link.name.is_unknown_by(&Origin::AfterApply) || link.name.is_unknown_by(&Origin::Sensitive);
+    Side::BOTH.into_iter().any(|side| links[side].iter().any(is_withheld) && !links[side.other()].is_empty())
 }
 
 /// Takes out what stands for whole documents on one side only, and says why they are not known.

@@ -88,20 +88,26 @@ impl<'a> Finder<'a> {
     }
 
     fn loans_for(&self, own: Edit, side: Side, offered: &EditIndex) -> Vec<Loan> {
-        let loan = |statement: Statement, lender: usize| {
+        let lend = |statement: Statement, lender: usize| {
             let is_whole = same_statement(&statement, own.statement) || self.surely_covers(&statement, own.statement);
-            // What stays in either part did not move.
-            let has_moved = !self.is_in(own.part, side, &statement) && !self.is_in(lender, side.other(), &statement);
-            has_moved.then_some(Loan { part: own.part, side, statement, lender, is_whole })
+            let is_needed = !self.is_in(own.part, side, &statement);
+            is_needed.then_some(Loan { part: own.part, side, statement, lender, is_whole })
         };
-        if let Some(whole) = offered.twin(own).and_then(|twin| loan(own.statement.clone(), twin.part)) {
+        // A piece that stays in the lender did not move. A whole statement did, even if another one there covers it.
+        let lend_piece = |piece: Statement, lender: usize| {
+            lend(piece, lender).filter(|loan| !self.is_in(lender, side.other(), &loan.statement))
+        };
+        if let Some(whole) = offered.twin(own).and_then(|twin| lend(own.statement.clone(), twin.part)) {
             return vec![whole];
         }
         let mut loans: Vec<Loan> = Vec::new();
         for other in offered.candidates(own).filter(|other| self.can_compare(own.statement, other.statement)) {
             let is_new =
                 |common: &Statement| !loans.iter().any(|earlier| self.surely_covers(&earlier.statement, common));
-            match overlap(own.statement, other.statement).filter(is_new).and_then(|common| loan(common, other.part)) {
+            match overlap(own.statement, other.statement)
+                .filter(is_new)
+                .and_then(|common| lend_piece(common, other.part))
+            {
                 Some(whole) if whole.is_whole => return vec![whole],
                 partial => loans.extend(partial),
             }

@@ -169,6 +169,12 @@ fn assumptions_of(sides: Sides, pair: &ResourcePair) -> Vec<String> {
             before.kind.noun()
         ));
     }
+    if let Some(both) = pair.both().filter(|both| sides.are_alike() && both.before.path != both.after.path) {
+        assumptions.push(format!(
+            "The {}'s path changes, and so does its ARN. Policies elsewhere that match either are not compared.",
+            both.after.kind.noun()
+        ));
+    }
     assumptions
 }
 

@@ -78,6 +78,8 @@ impl<'a> Reading<'a> {
         if is_aws && self.resource_type.role != Role::Identity && matches!(self.resource.kind, ResourceKind::Other(_)) {
             self.resource.locators = self.locators();
         }
+        self.resource.path =
+            value(&["path"]).filter(|path| self.resource.kind.is_identity() && path.as_str() != Some("/"));
         let region = attributes.get("region").filter(|region| region.as_str().is_some_and(|name| !name.is_empty()));
         self.resource.scope.region = region.filter(|_| types::is_regional(self.declaration.type_name)).cloned();
         let arn = attributes.find(&["arn"]).filter(|arn| !self.declaration.sensitive.contains(arn.name()));

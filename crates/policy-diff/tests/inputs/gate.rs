@@ -141,7 +141,21 @@ fn a_replaced_role_keeps_nothing_that_it_no_longer_lists() {
     let own = format!("inline_policy {{\nname = \"p\"\npolicy = jsonencode({})\n}}", allow("s3:*"));
     let role = |more: &str| block("aws_iam_role", "app", &format!("name = \"app\"\n{more}"));
     assert_eq!(pair(&role(&own), &role("")).verdict, Equivalent);
-    assert_eq!(pair(&role(&own), &role("path = \"/new/\"")).verdict, Narrowed);
+    let replaced = pair(&role(&own), &role("path = \"/new/\""));
+    assert!(replaced.verdict == Narrowed && crate::as_json(&replaced).contains("path changes"));
+}
+
+#[test]
+fn a_late_list_may_still_hold_what_it_held() {
+    let policy =
+        json!({"arn": "arn:aws:iam::111122223333:policy/d", "policy": document("Deny", json!({})).to_string()});
+    let role = json!({"name": "app", "managed_policy_arns": [policy["arn"]]});
+    let late = json!({"actions": ["update"], "before": role, "after": {"name": "app"}, "after_unknown": {"managed_policy_arns": true}});
+    let resting = json!({"actions": ["no-op"], "before": policy, "after": policy});
+    assert_eq!(
+        plan(&changes(&[("aws_iam_policy.d", resting), ("aws_iam_role.app", late)], json!({}))).verdict,
+        Unknown
+    );
 }
 
 #[test]

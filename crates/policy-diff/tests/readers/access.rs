@@ -52,11 +52,6 @@ fn statements_of(account: &Account, holder: &Identity) -> Vec<Statement> {
     holder.inline.iter().flat_map(|policy| policy.statements.clone()).chain(attached).collect()
 }
 
-/// Whether one statement does all that another does.
-pub fn covers(wide: &Statement, narrow: &Statement) -> bool {
-    wide.allows == narrow.allows && requests().all(|request| applies(wide, request) || !applies(narrow, request))
-}
-
 fn allows(statements: &[Statement], request: Request) -> bool {
     let effects: Vec<_> = statements.iter().filter(|it| applies(it, request)).map(|it| it.allows).collect();
     effects.contains(&true) && !effects.contains(&false)

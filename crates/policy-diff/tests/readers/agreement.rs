@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use policy_diff::{FailOn, Proof, Verdict};
 
-use crate::access::{covers, gain_and_loss};
+use crate::access::gain_and_loss;
 use crate::account::{Account, Identity, Kind, Managed};
-use crate::edits::{Change, Edit, HARMLESS, KINDS_OF_EDIT};
+use crate::edits::{Change, HARMLESS, KINDS_OF_EDIT};
 use crate::forms::Form;
 use crate::{directions, seeds};
 
@@ -34,17 +34,6 @@ fn plan_judges_siblings_apart(Change { before, after, .. }: &Change) -> bool {
         .any(|(one, other)| one.identities.iter().any(|it| has_siblings(it, other)))
 }
 
-/// The product misses the move of a statement that another inline one covers, and shows an addition or a removal.
-fn moves_a_redundant_statement(Change { edit, before, after }: &Change) -> bool {
-    let has_redundant = |identity: &Identity| {
-        let all: Vec<_> = identity.inline.iter().flat_map(|policy| &policy.statements).collect();
-        (0..all.len()).any(|narrow| (0..all.len()).any(|wide| wide != narrow && covers(all[wide], all[narrow])))
-    };
-    let mut edited = before.identities.iter().zip(&after.identities).filter(|(old, new)| old != new);
-    matches!(edit, Edit::MoveStatement | Edit::MoveInlineToManaged | Edit::MoveManagedToInline)
-        && edited.any(|(old, new)| has_redundant(old) || has_redundant(new))
-}
-
 #[test]
 fn one_change_gets_one_verdict_in_every_form() {
     let (mut verdicts, mut edits, mut plans_that_differ) = (BTreeMap::<_, usize>::new(), BTreeSet::new(), 0);
@@ -67,7 +56,7 @@ fn one_change_gets_one_verdict_in_every_form() {
             let expected = *agreed.get_or_insert(report.verdict);
             if form == Form::Plan && plan_may_differ {
                 plans_that_differ += usize::from(report.verdict != expected);
-            } else if !moves_a_redundant_statement(&change) {
+            } else {
                 assert_eq!(report.verdict, expected, "{case}\n{inputs}");
             }
         }

@@ -7,7 +7,6 @@ use policy_diff_source::{Concatenation, Member, Node, Origin, Parsed, Shape, Spa
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{is_function, is_loop, may_match, resource_in};
-use super::references::Referent;
 
 type Definitions<'a> = FxHashMap<&'a str, &'a Node>;
 
@@ -19,9 +18,20 @@ pub struct Intrinsics<'a> {
     pub(super) resources: Definitions<'a>,
     pub(super) loop_variables: FxHashSet<&'a str>,
     /// `None` while it is being worked out.
-    pub(super) known: FxHashMap<Referent, Option<Unknown>>,
+    pub(super) known: FxHashMap<Memo, Option<Unknown>>,
     pub(super) expansion: Expansion,
     pub(super) depth: usize,
+}
+
+/// What is worked out only once.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Memo {
+    /// By its resource and its own name.
+    Attribute(String, String),
+    Condition(String),
+    /// A loop or an included file, by its section and its key.
+    Generator(&'static str, String),
+    Template,
 }
 
 impl<'a> Intrinsics<'a> {

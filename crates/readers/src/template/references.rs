@@ -5,22 +5,11 @@ use policy_diff_inventory::types::{decides, naming_argument};
 use policy_diff_source::limits::{MAX_NESTING, too_deep};
 use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
 
-use super::intrinsics::Intrinsics;
+use super::intrinsics::{Intrinsics, Memo};
 use super::names::{is_function, may_define};
 
 /// Stands for an attribute that is not known, and so may rest on any property.
 const ANY_ATTRIBUTE: &str = "*";
-
-/// What is worked out only once.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Referent {
-    /// By its resource and its own name.
-    Attribute(String, String),
-    Condition(String),
-    /// A loop or an included file, by its section and its key.
-    Generator(&'static str, String),
-    Template,
-}
 
 impl Intrinsics<'_> {
     /// A parameter, a resource, or `Resource.Attribute`.
@@ -43,7 +32,7 @@ impl Intrinsics<'_> {
         let given = naming_argument(type_name).and_then(|key| properties.get(key));
         let is_named = given.is_some_and(|given| !given.any(&mut |node| node.as_str() == Some("AWS::NoValue")));
         let identity = Node::text(if is_named { "" } else { name }, span);
-        let key = Referent::Attribute(name.to_owned(), attribute.to_owned());
+        let key = Memo::Attribute(name.to_owned(), attribute.to_owned());
         let unknown = self.once(key, &deciding, Self::resolve, |deciding| {
             Unknown::attribute(name, attribute, [Node::text(type_name, span), identity, deciding], Shape::Scalar)
         })?;
@@ -69,7 +58,7 @@ impl Intrinsics<'_> {
             let label = name.shown();
             return Ok(Unknown::call_depending_on("Condition", [name], candidates, Shape::Scalar).labelled(&label));
         };
-        self.once(Referent::Condition(label.to_string()), definition, Self::resolve_test, |test| {
+        self.once(Memo::Condition(label.to_string()), definition, Self::resolve_test, |test| {
             Unknown::call_depending_on("Condition", [], [test], Shape::Scalar).labelled(&label)
         })
     }
@@ -97,7 +86,7 @@ impl Intrinsics<'_> {
     }
 
     fn generator(&mut self, section: &'static str, entry: &Member) -> Parsed<Node> {
-        let (key, span) = (Referent::Generator(section, entry.name().to_owned()), entry.node.span);
+        let (key, span) = (Memo::Generator(section, entry.name().to_owned()), entry.node.span);
         let made = self.once(key, &Node::object([entry.clone()], span), Self::resolve, |made| {
             Unknown::attribute(entry.name(), "", [made], Shape::Scalar)
         })?;
@@ -106,7 +95,7 @@ impl Intrinsics<'_> {
 
     /// All that an included file or a macro could refer to.
     pub(super) fn whole_template(&mut self, span: Span) -> Parsed<Node> {
-        if let Some(Some(known)) = self.known.get(&Referent::Template) {
+        if let Some(Some(known)) = self.known.get(&Memo::Template) {
             return Ok(known.at(span));
         }
         let section = |entries: &[Member], part: fn(&Node) -> Node| {
@@ -123,7 +112,7 @@ impl Intrinsics<'_> {
             Member::new("Resources", section(self.resource_entries, |resource| deciding(resource, ""))),
         ];
         let whole = Unknown::attribute("the template", "", [Node::object(sections, span)], Shape::Scalar);
-        self.known.insert(Referent::Template, Some(whole.clone()));
+        self.known.insert(Memo::Template, Some(whole.clone()));
         Ok(whole.at(span))
     }
 
@@ -149,7 +138,7 @@ impl Intrinsics<'_> {
     /// A definition that leads back to itself counts as it is written.
     fn once(
         &mut self,
-        key: Referent,
+        key: Memo,
         definition: &Node,
         resolve: fn(&mut Self, &Node) -> Parsed<Option<Node>>,
         make: impl FnOnce(Node) -> Unknown,
