@@ -56,7 +56,7 @@ pub fn other_kind_of_policy(node: &Node) -> Option<&'static str> {
         return Some("a data protection policy");
     }
     node.members().iter().find_map(|member| match member.name() {
-        "tags" => Some("a tag policy"),
+        "tags" if node.members().len() == 1 => Some("a tag policy"),
         "plans" => Some("a backup policy"),
         "rules" | "Rules" | "lifecyclePolicyText" => Some("a lifecycle policy"),
         "services" => Some("an AI services opt-out policy"),

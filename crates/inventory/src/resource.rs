@@ -2,7 +2,6 @@
 
 use policy_diff_report::PolicyKind;
 use policy_diff_source::{Node, Span, Text, Unknown};
-use rustc_hash::FxHashMap;
 
 use crate::attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 
@@ -18,7 +17,7 @@ pub struct Resource {
     pub path: Option<Node>,
     /// Other values by which an attachment may name it.
     pub aliases: Vec<Node>,
-    /// Other arguments that may say which thing it is, where its type has no known name or target.
+    /// The arguments that may say which thing it is, where it is no identity and names no target.
     pub locators: Vec<Argument>,
     pub scope: Scope,
 
@@ -221,14 +220,7 @@ impl Resource {
 
     /// By name and scope. Where either does not say, nothing speaks against it.
     pub fn sameness(&self, other: &Self) -> Sameness {
-        let located = if self.changed_locators(other).next().is_some() { Sameness::Unsure } else { Sameness::Same };
-        Sameness::of(self.name.as_ref(), other.name.as_ref()).max(self.scope.sameness(&other.scope)).max(located)
-    }
-
-    /// Its locators that have another value in `other`.
-    pub fn changed_locators<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Argument> {
-        let theirs: FxHashMap<_, _> = other.locators.iter().map(|locator| (&locator.path, &locator.value)).collect();
-        self.locators.iter().filter(move |own| theirs.get(&own.path).is_some_and(|value| **value != own.value))
+        Sameness::of(self.name.as_ref(), other.name.as_ref()).max(self.scope.sameness(&other.scope))
     }
 }
 

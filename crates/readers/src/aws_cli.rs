@@ -8,6 +8,7 @@ use policy_diff_inventory::{
 use policy_diff_source::names::is_named;
 use policy_diff_source::{Diagnostic, Member, Node, Parsed};
 use policy_diff_terraform::state::add_secret_outputs;
+use rustc_hash::FxHashMap;
 
 /// Each kind of identity: its word in the API, and its type.
 const ENTITIES: [(&str, &str); 3] =
@@ -128,15 +129,30 @@ fn account(root: &Node) -> Parsed<Option<Reply>> {
     Ok(Some((inventory, ACCOUNT_KEYS.map(str::to_owned).into())))
 }
 
-/// get-role-policy, get-user-policy and get-group-policy
+/// get-role-policy, get-user-policy and get-group-policy, or a list of their replies
 fn inline_policy(root: &Node) -> Parsed<Option<Reply>> {
-    let owner = ENTITIES.iter().find_map(|(entity, type_name)| Some((root.get(&format!("{entity}Name"))?, type_name)));
-    let Some((owner, type_name)) = owner.filter(|_| root.has("PolicyDocument")) else { return Ok(None) };
-    let policy = attributes(root, ["PolicyName", "PolicyDocument"].map(|key| (key, root.get(key))));
-    let values = attributes(root, [("name", Some(owner)), ("Policies", Some(&policy))]);
-    let identity =
-        Resource { visibility: Visibility::Only(Vec::new()), ..resource(&owner.shown(), type_name, &values)? };
-    Ok(Some((sample("AWS CLI output (inline policy)", identity), vec!["PolicyDocument".to_owned()])))
+    let (mut owners, mut policies) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
+    for reply in root.items() {
+        let owner =
+            ENTITIES.iter().find_map(|(entity, type_name)| Some((reply.get(&format!("{entity}Name"))?, *type_name)));
+        // What else a row holds would go unread.
+        let is_reply = reply.has("PolicyDocument") && (!root.is_list() || reply.members().len() <= 3);
+        let Some(owner) = owner.filter(|_| is_reply) else { return Ok(None) };
+        let own = policies.entry(owner).or_default();
+        owners.extend(own.is_empty().then_some(owner));
+        own.push(attributes(reply, ["PolicyName", "PolicyDocument"].map(|key| (key, reply.get(key)))));
+    }
+    let mut resources = Vec::new();
+    for owner @ (name, type_name) in owners {
+        let own = Node::list(policies.remove(&owner).unwrap_or_default(), root.span);
+        let values = attributes(root, [("name", Some(name)), ("Policies", Some(&own))]);
+        resources.push(Resource {
+            visibility: Visibility::Only(Vec::new()),
+            ..resource(&name.shown(), type_name, &values)?
+        });
+    }
+    let inventory = Inventory::new("AWS CLI output (inline policy)", Provenance::Aws, Listing::Sample, resources);
+    Ok((!inventory.resources.is_empty()).then(|| (inventory, vec!["PolicyDocument".to_owned()])))
 }
 
 /// get-policy-version
@@ -225,7 +241,7 @@ fn organization_policy(root: &Node) -> Parsed<Option<Reply>> {
     Ok(Some((sample("AWS CLI output (Organizations)", policy), vec!["Policy".to_owned()])))
 }
 
-/// Neither a reply of AWS's, whose keys are capitalised or few, nor Terraform's outputs: a manifest or a playbook.
+/// Neither a reply of AWS's, whose keys are capitalised, few or beside a date, nor Terraform's outputs.
 fn is_foreign(root: &Node) -> bool {
     let is_flat = |node: &Node| node.members().iter().all(|member| !member.node.is_object() || is_policy(&member.node));
     let is_reply = |member: &Member| {
@@ -234,7 +250,10 @@ fn is_foreign(root: &Node) -> bool {
             || is_policy(&member.node)
             || (is_flat(root) && member.node.items().iter().all(is_flat))
     };
-    root.items().iter().flat_map(Node::members).any(|member| !is_reply(member))
+    let is_stamp = |member: &Member| is_named(member.name(), &["createddate", "creationdate", "createdat", "revision"]);
+    let is_stamped = |node: &Node| node.members().iter().any(is_stamp);
+    let mut members = root.items().iter().flat_map(Node::members);
+    !is_stamped(root) && members.any(|member| !is_reply(member) && !member.node.items().iter().any(is_stamped))
 }
 
 /// The policies are wherever they are found.

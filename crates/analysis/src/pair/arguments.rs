@@ -1,9 +1,9 @@
 //! What is not a policy and still bears on access: a resource's unmodelled values, its conditions, and which it is.
 
 use policy_diff_inventory::{Argument, Attached, Provenance, Resource, ResourceKind, Sameness, Section};
-use policy_diff_report::{Cause, PerSide, Side};
+use policy_diff_report::{Cause, PerSide};
 use policy_diff_source::{Node, Text};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sides::{ResourcePair, Sides};
 use crate::changeset::{Content, PairedPart};
@@ -31,8 +31,8 @@ pub fn changed(pair: &ResourcePair) -> Option<PairedPart> {
 
 /// Changes to whether it exists, and to which thing in AWS it is.
 pub fn changed_identity(sides: Sides, pair: &ResourcePair) -> impl Iterator<Item = PairedPart> {
-    let both = pair.both().filter(|_| sides.are_alike());
-    let place = both.filter(|_| pair.sameness == Sameness::Unsure).and_then(changed_place);
+    let both = pair.both();
+    let place = both.filter(|_| pair.sameness == Sameness::Unsure).and_then(|both| changed_place(sides, both));
     let conditions = if sides.are_alike() { both.and_then(changed_conditions) } else { unsettled_conditions(pair) };
     conditions.into_iter().chain(place)
 }
@@ -51,15 +51,29 @@ pub fn changed_conditions(resources: PerSide<&Resource>) -> Option<PairedPart> {
     part("whether it exists", differing(resources.map(conditions)), CONDITIONAL)
 }
 
-fn changed_place(resources: PerSide<&Resource>) -> Option<PairedPart> {
+/// What a person writes on one side only has changed, and what a tool prints there may just be new to it.
+pub fn changed_locators(sides: Sides, resources: PerSide<&Resource>) -> PerSide<Vec<Argument>> {
+    let are_written = sides.are_both(Provenance::Source) || sides.are_both(Provenance::Template);
+    PerSide::from_fn(|side| {
+        let others: FxHashMap<_, _> =
+            resources[side.other()].locators.iter().map(|other| (&other.path, &other.value)).collect();
+        let differs = |own: &&Argument| match others.get(&own.path) {
+            Some(other) => **other != own.value && (sides.are_alike() || (other.is_known() && own.value.is_known())),
+            None => are_written,
+        };
+        resources[side].locators.iter().filter(differs).cloned().collect()
+    })
+}
+
+fn changed_place(sides: Sides, resources: PerSide<&Resource>) -> Option<PairedPart> {
     let place = |Resource { name, scope, span, .. }: &Resource| {
         let provider = scope.provider.as_ref().map(|provider| provider.at(*span));
         let values = [("name", name.clone()), ("provider", provider), ("region", scope.region.clone())];
         values.into_iter().filter_map(|(path, value)| Some((path, value?))).collect()
     };
-    let mut changed = differing(resources.map(place));
-    for side in Side::BOTH {
-        changed[side].extend(resources[side].changed_locators(resources[side.other()]).cloned());
+    let mut changed = changed_locators(sides, resources);
+    if changed.iter().all(Vec::is_empty) {
+        changed = differing(resources.map(place));
     }
     part("which it is", changed, ELSEWHERE)
 }

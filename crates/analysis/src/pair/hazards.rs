@@ -80,32 +80,33 @@ pub fn unlisted_denies<'a>(sides: Sides<'a>, targets: &mut Targets<'a>, placemen
     if !sides.will_be_applied() {
         return Vec::new();
     }
-    let mut watches: FxHashMap<(TargetId, &Section), FxHashSet<_>> = FxHashMap::default();
-    for by in 0..targets.pairs.len() {
+    let mut watches: FxHashMap<(Side, TargetId, &Section), FxHashSet<_>> = FxHashMap::default();
+    for (by, side) in (0..targets.pairs.len()).flat_map(|by| Side::BOTH.map(|side| (by, side))) {
         if let Some(Exclusive { target: AttachedTo::Other { noun, name, .. }, section, listed }) =
-            targets.resource(by, Side::After).and_then(|resource| resource.exclusive.as_ref())
+            targets.resource(by, side).and_then(|resource| resource.exclusive.as_ref())
         {
-            let target = targets.resolve(Naming { side: Side::After, by, noun, name });
-            watches.insert((target, section), listed.iter().collect());
+            let target = targets.resolve(Naming { side, by, noun, name });
+            watches.insert((side, target, section), listed.iter().collect());
         }
     }
     let declared: FxHashSet<_> = placements.iter().map(|each| (each.side, each.declared_by, each.aws_name())).collect();
-    let is_unlisted = |new: &&Placement<'a>| {
-        let section = &new.attachment.section;
-        let name = match &new.attachment.policy {
+    let is_unlisted = |each: &&Placement<'a>| {
+        let section = &each.attachment.section;
+        let name = match &each.attachment.policy {
             Attached::Managed(name) => Some(name),
-            _ => new.attachment.document().and_then(|document| document.name.as_ref()),
+            _ => each.attachment.document().and_then(|document| document.name.as_ref()),
         };
         let keeps_own_list = targets
-            .resource(new.target, Side::After)
+            .resource(each.target, each.side)
             .is_some_and(|target| target.kind.is_identity() && target.managed_sections.contains(section));
-        (keeps_own_list && !declared.contains(&(Side::After, new.target, new.aws_name())))
-            || watches.get(&(new.target, section)).is_some_and(|listed| name.is_none_or(|name| !listed.contains(name)))
+        let watch = watches.get(&(each.side, each.target, section));
+        (keeps_own_list && !declared.contains(&(each.side, each.target, each.aws_name())))
+            || watch.is_some_and(|listed| name.is_none_or(|name| !listed.contains(name)))
     };
-    let is_new = |each: &&Placement<'a>| {
-        each.side == Side::After && !declared.contains(&(Side::Before, each.declared_by, each.aws_name()))
-    };
+    let (old, new): (Vec<_>, Vec<_>) =
+        placements.iter().filter(is_unlisted).partition(|each| each.side == Side::Before);
+    let old: FxHashSet<_> = old.into_iter().map(Placement::aws_name).collect();
     let why = "A list elsewhere removes all that it does not name, and it does not name a policy that may deny.";
-    let unlisted = placements.iter().filter(is_new).filter(is_unlisted).filter(|new| new.may_deny(targets));
-    unlisted.map(|new| new.remark(RemarkKind::unknown("whether a policy stays", Cause::Reference, why))).collect()
+    let at_risk = new.into_iter().filter(|new| !old.contains(&new.aws_name()) && new.may_deny(targets));
+    at_risk.map(|new| new.remark(RemarkKind::unknown("whether a policy stays", Cause::Reference, why))).collect()
 }

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::hash::Hash;
 
-use policy_diff_inventory::{AttachedTo, Custody, Inventory, Listing, Move, Resource, ResourceKind, Sameness};
+use policy_diff_inventory::{AttachedTo, Custody, Inventory, Listing, Move, Resource, ResourceKind, Role, Sameness};
 use policy_diff_report::{PerSide, Side};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::arguments::changed_locators;
 use super::sides::{Bond, ResourcePair, Sides};
 
 /// How many namesakes are tried, and how many `moved` blocks are followed in a row.
@@ -71,7 +72,9 @@ fn sameness(sides: Sides, old: &Resource, new: &Resource) -> Sameness {
         _ => old.sameness(new),
     };
     // One form's unknown is another's value, so only what is known can tell them apart.
-    if sameness == Sameness::Unsure && !sides.are_alike() { Sameness::Same } else { sameness }
+    let sameness = if sameness == Sameness::Unsure && !sides.are_alike() { Sameness::Same } else { sameness };
+    let is_elsewhere = changed_locators(sides, PerSide::new(old, new)).iter().any(|side| !side.is_empty());
+    if is_elsewhere { sameness.max(Sameness::Unsure) } else { sameness }
 }
 
 impl<'a> Matcher<'a> {
@@ -114,10 +117,10 @@ impl<'a> Matcher<'a> {
             !self.sides.are_alike() || self.sides.inventories.iter().any(|side| side.listing == Listing::Sample);
         // What a tool puts on a named target is followed by that name, and the tool deletes the old resource.
         let is_followed = |resource: &&Resource| {
-            resource
-                .attachments
-                .iter()
-                .any(|each| each.to != AttachedTo::Itself && each.document().is_some_and(|own| own.name.is_some()))
+            resource.attachments.iter().any(|each| {
+                each.to != AttachedTo::Itself
+                    && (each.role == Role::Resource || each.document().is_some_and(|own| own.name.is_some()))
+            })
         };
         let are_documents = both.iter().all(|resource| resource.is_one_document() && !resource.kind.is_identity())
             && !(self.sides.will_be_deployed() && both.iter().all(is_followed))

@@ -8,7 +8,7 @@ use super::{Reading, is_out_of_sight};
 use crate::attachment::{Attached, Role, Section};
 use crate::policy::is_policy;
 use crate::resource::ResourceKind;
-use crate::types::{Model, section_listed_by};
+use crate::types::{Model, SAM_IMPLIED, section_listed_by};
 
 const TRUST_ATTRIBUTES: &[&str] = &["assumerolepolicy", "assumerolepolicydocument"];
 
@@ -50,6 +50,12 @@ impl Reading<'_> {
             None if name == "role" && self.resource.kind == ResourceKind::Function => {
                 let runs_as = self.argument(attribute, attribute, value);
                 self.resource.arguments.push(runs_as);
+            }
+            // They may hold a policy too, so they are still searched.
+            None if is_named(attribute, SAM_IMPLIED) && self.resource.kind == ResourceKind::Function => {
+                let implied = self.argument(attribute, attribute, &without_settings(value));
+                self.resource.arguments.push(implied);
+                return Ok(false);
             }
             // Each profile repeats the role.
             None => return Ok(is_identity && name == "instanceprofilelist"),
@@ -128,6 +134,30 @@ impl Reading<'_> {
     fn attach_inline(&mut self, attribute: &str, policy: Attached) {
         self.attach(Role::Identity, self.resource_type.policy_kind, Section::Inline, attribute, policy);
     }
+}
+
+/// Less what only says when and how a function is called, and less the policies, which are compared as such.
+fn without_settings(value: &Node) -> Node {
+    const SETTINGS: &[&str] = &[
+        "schedule",
+        "scheduleexpression",
+        "batchsize",
+        "maximumbatchingwindowinseconds",
+        "maximumretryattempts",
+        "startingposition",
+        "filtercriteria",
+        "pattern",
+        "input",
+        "enabled",
+        "description",
+        "subnetids",
+        "securitygroupids",
+        "resourcepolicy",
+    ];
+    let is_setting = |member: &Member| is_named(member.name(), SETTINGS) && !member.node.has("Type");
+    let kept = value.members().iter().filter(|member| !is_setting(member));
+    let kept = kept.map(|member| Member { key: member.key.clone(), node: without_settings(&member.node) });
+    if value.is_object() { Node::object(kept, value.span) } else { value.clone() }
 }
 
 fn is_scalar_unknown(node: &Node) -> bool {

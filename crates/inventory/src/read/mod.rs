@@ -2,6 +2,7 @@
 
 mod documents;
 mod identity;
+mod items;
 mod search;
 
 use policy_diff_report::PolicyKind;
@@ -72,7 +73,11 @@ impl<'a> Reading<'a> {
         let is_named_in_aws = !self.resource_type.is_attachment() && self.resource_type.model != Model::Unmodelled;
         let is_aws = ["aws", "AWS::"].iter().any(|prefix| self.declaration.type_name.starts_with(prefix));
         if is_named_in_aws && is_aws {
-            self.resource.name = value(NAMES).filter(|name| !name.is_list() && !name.is_object());
+            let type_name = self.declaration.type_name;
+            let listed = types::naming_argument(type_name).and_then(|key| value(&[&folded(key)]));
+            let name = listed.or_else(|| value(&["name"])).or_else(|| value(NAMES));
+            self.resource.name =
+                name.filter(|name| !name.is_list() && !name.is_object() && !types::has_generated_id(type_name));
             self.resource.aliases = ALIASES.iter().filter_map(|alias| value(&[alias])).collect();
         }
         if is_aws && self.resource_type.role != Role::Identity && matches!(self.resource.kind, ResourceKind::Other(_)) {
@@ -97,16 +102,24 @@ impl<'a> Reading<'a> {
 
     fn locators(&self) -> Vec<Argument> {
         let is_read_elsewhere = |name: &str| {
-            is_named(name, NAMES) && self.resource.name.as_ref() == self.attributes().get(name)
-                || is_named(name, ALIASES)
-                || is_named(name, &["region"])
+            is_named(name, ALIASES)
+                || is_named(name, &["region", "alias"])
                 || folded(name).contains("policy")
                 || self.resource_type.target_named_by(name).is_some()
                 || matches!(self.resource_type.model, Model::Unmodelled | Model::Links(..))
         };
-        let is_given = |value: &Node| !value.is_unset() && value.as_unknown().is_none_or(Unknown::is_expression);
+        // The provider fills in such attributes, so that one which is late may only follow from the rest.
+        let is_result = |name: &str| {
+            ["arn", "id", "url", "name", "prefix", "domain"].iter().any(|end| name.ends_with(end))
+                || self.resource.name.as_ref() == self.attributes().get(name)
+        };
+        let is_given = |Member { key, node }: &Member| match node.as_unknown() {
+            Some(late) if *late.origin() == Origin::AfterApply => !is_result(&key.shown()),
+            Some(unknown) => unknown.is_expression(),
+            None => !node.is_unset(),
+        };
         let naming = self.attributes().members().iter().filter(|member| {
-            is_given(&member.node)
+            is_given(member)
                 && types::is_naming(self.declaration.type_name, member.name())
                 && !is_read_elsewhere(member.name())
         });

@@ -5,7 +5,9 @@ use policy_diff_source::embedded::decode;
 use policy_diff_source::limits::MAX_NESTING;
 use policy_diff_source::names::{folded, is_named};
 use policy_diff_source::{Member, Node, Origin, Parsed, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::items::{item_name, plain_values};
 
 use super::documents::as_text;
 use super::{Declaration, Reading};
@@ -36,7 +38,9 @@ impl<'a> Reading<'a> {
     pub(super) fn search(&mut self, member: &'a Member) -> Parsed<()> {
         let (attribute, type_name) = (member.name(), self.declaration.type_name);
         let is_unmodelled = self.resource_type.model == Model::Unmodelled;
-        let is_result = !self.declaration.is_authored && is_named(attribute, RESULTS);
+        // The region is part of the resource's scope.
+        let is_result = (!self.declaration.is_authored && is_named(attribute, RESULTS))
+            || (attribute == "region" && types::is_regional(type_name));
         // `output` is this resource's own copy of `input`.
         if (member.as_rest().is_some() && !is_unmodelled) || (type_name, attribute) == ("terraform_data", "output") {
             return Ok(());
@@ -171,8 +175,11 @@ impl Search<'_, '_> {
             self.records_arguments = false;
         }
         let is_secret = self.reading.declaration.sensitive.contains(self.attribute);
+        let mut uses: FxHashMap<Node, usize> = FxHashMap::default();
+        items.iter().filter_map(item_name).for_each(|name| *uses.entry(name).or_default() += 1);
         for (index, item) in items.iter().enumerate() {
-            let label = match item_label(item, items.len() == 1) {
+            let name = item_name(item).filter(|name| uses[name] == 1);
+            let label = match name.or_else(|| plain_values(item).filter(|_| items.len() > 1 || item.is_list())) {
                 _ if self.records_arguments => index.to_string(),
                 Some(label) if is_secret => format!("{:04x}", label.digest().0 >> 112),
                 Some(label) => label.shown().to_string(),
@@ -213,10 +220,12 @@ impl Search<'_, '_> {
 
     fn found(&mut self, node: &Node) -> Parsed<()> {
         if let Some(document) = self.reading.document(node, None)? {
+            // A resource has one policy of its own, whatever its attribute is called.
+            let is_own = self.kind == PolicyKind::Resource && is_named(&self.path, POLICY_ATTRIBUTES);
             self.reading.attach(
                 self.role,
                 self.kind,
-                Section::at(&self.path),
+                if is_own { Section::Policy } else { Section::at(&self.path) },
                 self.attribute,
                 Attached::Inline(document),
             );
@@ -241,28 +250,6 @@ impl Search<'_, '_> {
             (head.len() < key.len()).then(|| format!("…{:x}", Node::text(key, self.reading.resource.span).digest().0));
         self.path.extend([opener, head, tail.as_deref().unwrap_or_default(), closer]);
         length
-    }
-}
-
-/// What tells an item from the others in its list: its name, its id, or else its other plain values. Never its place.
-fn item_label(item: &Node, is_alone: bool) -> Option<Node> {
-    let is_scalar =
-        |node: &Node| !node.is_unset() && !node.is_list() && !node.is_object() && !node.mentions("Statement");
-    // A row, as `--query` makes them.
-    if item.is_list() && item.items().iter().any(is_scalar) {
-        return Some(Node::list(item.items().iter().filter(|cell| is_scalar(cell)).cloned(), item.span));
-    }
-    let is_plain = |member: &&Member| {
-        !is_named(member.name(), POLICY_ATTRIBUTES) && member.as_rest().is_none() && is_scalar(&member.node)
-    };
-    let plain = || item.members().iter().filter(is_plain);
-    let ending = |end: &str| plain().find(|member| member.name().ends_with(end));
-    // An API's reply, unlike a Terraform block, starts with the item's own id.
-    let own = item.find(&["name", "policyname", "rolename", "username", "groupname"]);
-    match own.or_else(|| ["Id", "Name", "Arn", "ARN"].into_iter().find_map(ending)) {
-        Some(member) => Some(member.node.clone()),
-        None if is_alone || plain().next().is_none() => None,
-        None => Some(Node::object(plain().cloned(), item.span)),
     }
 }
 

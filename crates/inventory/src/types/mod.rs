@@ -8,7 +8,7 @@ use policy_diff_source::names::{folded, is_named};
 use crate::attachment::{Role, Section};
 use crate::resource::ResourceKind;
 
-pub use naming::{NAMES, decides, is_naming, is_regional, naming_argument};
+pub use naming::{NAMES, decides, has_generated_id, is_naming, is_regional, naming_argument};
 
 /// Attributes that name another resource, each with the noun of what it names.
 type TargetAttributes = &'static [(&'static str, &'static str)];
@@ -65,6 +65,17 @@ pub const POLICY_ATTRIBUTES: &[&str] = &[
     "inlinepolicy",
     "assumerolepolicy",
     "assumerolepolicydocument",
+];
+
+/// SAM adds a policy or a permission of its own for each of these.
+pub const SAM_IMPLIED: &[&str] = &[
+    "events",
+    "deadletterqueue",
+    "eventinvokeconfig",
+    "vpcconfig",
+    "tracing",
+    "filesystemconfigs",
+    "functionurlconfig",
 ];
 
 /// Attributes that only describe a resource.
@@ -170,6 +181,13 @@ pub fn resource_type(type_name: &str) -> ResourceType {
         "kmskey" | "kmsexternalkey" | "kmsreplicakey" => row(other("key"), Searched, Key, &[]),
         "sqsqueue" => row(other("queue"), Searched, Queue, &[]),
         "snstopic" => row(other("topic"), Searched, Topic, &[]),
+        "secretsmanagersecret" => row(other("secret"), Searched, Resource, &[]),
+        "apigatewayrestapi" => row(other("API"), Searched, Resource, &[]),
+        "opensearchdomain" | "elasticsearchdomain" | "opensearchservicedomain" => {
+            row(other("domain"), Searched, Resource, &[])
+        }
+        "s3accesspoint" => row(other("access point"), Searched, Resource, &[]),
+        "transferuser" | "transferaccess" => in_role(Role::Session, plain(Searched, Unstated, &[])),
         "vpcendpoint" | "ec2vpcendpoint" => in_role(Role::Endpoint, row(other("endpoint"), Searched, Unstated, &[])),
         "vpcendpointpolicy" => in_role(Role::Endpoint, plain(Document, Resource, RESOURCES)),
         "s3bucketpolicy" | "s3controlbucketpolicy" | "s3outpostsbucketpolicy" | "s3expressbucketpolicy" => {
@@ -283,10 +301,11 @@ pub fn is_label(attribute: &str) -> bool {
 
 /// The section that an attribute of the aws provider manages only while it is set: it is optional and computed.
 pub fn section_managed_by(type_name: &str, attribute: &str) -> Option<Section> {
-    const KEEP_POLICY: [&str; 8] = [
+    const KEEP_POLICY: [&str; 9] = [
         "aws_api_gateway_rest_api",
         "aws_kms_external_key",
         "aws_kms_replica_key",
+        "aws_s3_access_point",
         "aws_s3_bucket",
         "aws_secretsmanager_secret",
         "aws_sns_topic",
@@ -296,6 +315,7 @@ pub fn section_managed_by(type_name: &str, attribute: &str) -> Option<Section> {
     match (type_name, attribute) {
         ("aws_iam_role", "inline_policy") => Some(Section::Inline),
         ("aws_iam_role", "managed_policy_arns") => Some(Section::Attached),
+        ("aws_opensearch_domain" | "aws_elasticsearch_domain", "access_policies") => Some(Section::Policy),
         (_, "policy") if KEEP_POLICY.contains(&type_name) => Some(Section::Policy),
         _ => None,
     }

@@ -6,77 +6,62 @@ use super::{is_label, resource_type, without_prefix};
 use crate::resource::ResourceKind;
 
 /// Beside its name, these can be part of a resource's ARN.
-const QUALIFIERS: &[&str] =
-    &["path", "region", "fifoqueue", "fifotopic", "eventbusname", "instancearn", "catalogid", "autopublishalias"];
-
-/// How the name of an attribute ends if it holds an identifier.
-const IDENTIFIER_ENDINGS: [&str; 4] = ["arn", "id", "name", "url"];
+const QUALIFIERS: &[&str] = &["path", "region", "eventbusname", "instancearn", "catalogid"];
 
 /// Whether an argument of a resource can decide one of its attributes. An ARN or an id rests on what names the
 /// resource, so that a new timeout does not change it. Anything else may rest on any argument.
 pub fn decides(type_name: &str, argument: &str, attribute: &str) -> bool {
-    let (own, given) = (folded(attribute), folded(argument));
-    let is_identifier =
-        stem(&own) != own || is_named(attribute, &["", "bucket", "alias", "version", "identity", "endpoint"]);
     let runs_code = type_name.ends_with("CustomResource") || resource_type(type_name).kind == ResourceKind::Call;
-    if without_prefix(type_name).is_none() || runs_code || !is_identifier {
+    if without_prefix(type_name).is_none() || runs_code || !is_own_identifier(type_name, attribute) {
         return !is_label(argument) || is_label(attribute);
     }
-    // `target_key_arn` identifies what `target_key_id` names, and not the resource itself.
-    let is_about_the_same = !stem(&given).is_empty() && stem(&own).starts_with(stem(&given));
-    is_about_the_same || is_naming(type_name, argument)
+    // SAM's `Alias` is named by `AutoPublishAlias`.
+    is_naming(type_name, argument) || (attribute == "Alias" && argument.ends_with(attribute))
 }
 
-fn stem(name: &str) -> &str {
-    IDENTIFIER_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+/// It identifies the resource or something made with it, as `stream_arn` does and a load balancer's `vpc_id` does not.
+fn is_own_identifier(type_name: &str, attribute: &str) -> bool {
+    const WHOLE: &[&str] =
+        &["", "keyid", "bucket", "alias", "version", "identity", "endpoint", "arnwithoutrevision", "masterusersecret"];
+    const OWN: &str = "unique execution invoke qualified stream resource canonical iam domain owner registry \
+                       provider masterusersecret";
+    let name = folded(attribute);
+    let stem = ["arn", "id", "name", "url"].iter().find_map(|ending| name.strip_suffix(ending));
+    is_named(attribute, WHOLE)
+        || stem.is_some_and(|stem| folded(type_name).contains(stem) || OWN.split(' ').any(|word| stem.contains(word)))
+}
+
+/// AWS makes up its id, and its `name` is only a label.
+pub fn has_generated_id(type_name: &str) -> bool {
+    const TYPES: &[&str] = &[
+        "apigatewayrestapi",
+        "apigatewayv2api",
+        "serverlessapi",
+        "serverlesshttpapi",
+        "appsyncgraphqlapi",
+        "cloudfrontdistribution",
+        "cognitouserpool",
+        "efsfilesystem",
+    ];
+    without_prefix(type_name).is_some_and(|name| TYPES.contains(&folded(name).as_str()))
 }
 
 /// Whether the argument may have a share in telling the resource from others. Unless the type has a
 /// [`naming_argument`], that goes by what the argument is called.
 pub fn is_naming(type_name: &str, argument: &str) -> bool {
-    const ENDINGS: [&str; 19] = [
-        "name",
-        "id",
-        "identifier",
-        "arn",
-        "key",
-        "path",
-        "part",
-        "url",
-        "prefix",
-        "domain",
-        "email",
-        "input",
-        "bucket",
-        "family",
-        "alias",
-        "qualifier",
-        "cluster",
-        "method",
-        "namespace",
-    ];
+    const ENDINGS: &str = "name id identifier arn key path part url prefix domain email input bucket family alias \
+                           qualifier cluster method namespace identity directory";
     // These name something that the resource only uses.
-    const USED: [&str; 12] = [
-        "filename",
-        "display",
-        "kms",
-        "s3key",
-        "keyname",
-        "role",
-        "certificate",
-        "parametergroup",
-        "subnet",
-        "image",
-        "revision",
-        "version",
-    ];
+    const USED: &str = "filename display kms s3key keyname role certificate parametergroup subnet image revision \
+                        webacl deployment snapshot version";
     let name = folded(argument);
     let is_own = match naming_argument(type_name).map(folded) {
+        _ if has_generated_id(type_name) => false,
         Some(own) => name.strip_suffix("prefix").unwrap_or(&name) == own,
         None => {
             let is_like_name =
-                ENDINGS.iter().any(|ending| name.ends_with(ending)) || folded(type_name).ends_with(&name);
-            is_like_name && !USED.iter().any(|word| name.contains(word) && !folded(type_name).contains(word))
+                ENDINGS.split(' ').any(|ending| name.ends_with(ending)) || folded(type_name).ends_with(&name);
+            is_like_name && !USED.split(' ').any(|word| name.contains(word) && !folded(type_name).contains(word))
         }
     };
     is_own || QUALIFIERS.contains(&name.as_str())
@@ -102,6 +87,8 @@ pub fn naming_argument(type_name: &str) -> Option<&'static str> {
         "aws_lambda_function" => "function_name",
         "aws_iam_openid_connect_provider" => "url",
         "aws_db_instance" => "identifier",
+        "aws_rds_cluster" => "cluster_identifier",
+        "aws_ecs_task_definition" => "family",
         "aws_opensearch_domain" | "aws_elasticsearch_domain" => "domain_name",
         "AWS::IAM::Role" => "RoleName",
         "AWS::IAM::User" => "UserName",

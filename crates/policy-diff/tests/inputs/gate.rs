@@ -45,6 +45,9 @@ fn an_identifier_rests_on_what_names_its_resource_and_on_nothing_else() {
         ("aws_ses_email_identity", "arn", "email", Unknown),
         ("aws_kms_alias", "target_key_arn", "target_key_id", Unknown),
         ("aws_kms_alias", "arn", "target_key_id", Equivalent),
+        ("aws_lb", "vpc_id", "subnets", Unknown),
+        ("aws_cloudfront_distribution", "arn", "web_acl_id", Equivalent),
+        ("aws_rds_cluster", "master_user_secret[0].secret_arn", "engine_version", Equivalent),
         ("aws_lambda_function", "arn", "filename", Equivalent),
         ("aws_rds_cluster", "arn", "db_cluster_parameter_group_name", Equivalent),
         ("aws_dynamodb_table", "stream_arn", "billing_mode", Equivalent),
@@ -61,12 +64,21 @@ fn a_policy_that_is_put_on_something_else_has_changed() {
     let policy = format!("policy = jsonencode({})", document("Allow", json!({"Principal": "*"})));
     let point = block("aws_s3_access_point", "x", &format!("name = \"p\"\nbucket = \"dev\"\nsize = 10\n{policy}"));
     assert_eq!(edit(&point, "dev", "live"), Unknown);
+    assert_eq!(edit(&point, "bucket = \"dev\"", ""), Unknown);
+    assert_eq!(
+        edit(&block("aws_api_gateway_rest_api", "x", &format!("name = \"dev\"\n{policy}")), "dev", "live"),
+        Equivalent
+    );
     assert_eq!(edit(&point, "size = 10", "size = 20"), Equivalent);
     assert_eq!(edit(&block("aws_glue_resource_policy", "x", &policy), "glue_resource", "ecr_registry"), Mixed);
     let policy = document("Allow", json!({"Principal": "*"})).to_string();
     let stored =
         state(&[("aws_ecr_repository_policy", json!({"repository": "app", "region": "us-east-1", "policy": policy}))]);
     assert_eq!(edit(&stored, "us-east-1", "eu-west-1"), Mixed);
+    let values = json!({"name": "p", "bucket": "live", "policy": policy});
+    assert_eq!(pair(&state(&[("aws_s3_access_point", values.clone())]), &point).verdict, Unknown);
+    let late = json!({"actions": ["delete", "create"], "before": values, "after": {"name": "p", "policy": policy}, "after_unknown": {"bucket": true}});
+    assert_eq!(plan(&changes(&[("aws_s3_access_point.x", late)], json!({}))).verdict, Unknown);
 }
 
 #[test]
@@ -134,6 +146,7 @@ fn a_deny_that_an_exclusive_list_does_not_name_may_be_removed() {
     let deny = "\"arn:aws:iam::aws:policy/AWSDenyAll\"";
     let apart = block("aws_iam_role_policy_attachment", "d", &format!("role = \"app\"\npolicy_arn = {deny}"));
     assert_eq!(pair(&role(deny), &(role("") + &apart)).verdict, Unknown);
+    assert_eq!(pair(&(role(deny) + &apart), &(role("") + &apart)).verdict, Unknown);
 }
 
 #[test]
@@ -246,4 +259,60 @@ fn a_plan_on_one_line_or_without_its_values_is_not_skipped() {
     ] {
         assert_eq!(plan(&format!("{quiet}{line}\n")).verdict, Unknown, "{line}");
     }
+}
+
+#[test]
+fn rows_that_share_a_policy_name_stay_apart() {
+    for owner in ["RoleName", "Owner"] {
+        let row = |name: &str, action| json!({owner: name, "PolicyName": "p", "PolicyDocument": allow(action)});
+        let rows = |action| json!([row("admin", "*"), row("ci", action)]).to_string();
+        assert_eq!(pair(&rows("s3:GetObject"), &rows("*")).verdict, Widened, "{owner}");
+        let verdict = pair(&json!([row("admin", "*")]).to_string(), &rows("*")).verdict;
+        assert!(matches!(verdict, Widened | Mixed), "{owner}: {verdict:?}");
+    }
+}
+
+#[test]
+fn a_policy_that_moves_to_a_resource_of_its_own_is_no_change() {
+    for (owner, name, own, attribute, target) in [
+        ("aws_secretsmanager_secret", "name", "aws_secretsmanager_secret_policy", "policy", "secret_arn = OWNER.arn"),
+        ("aws_api_gateway_rest_api", "name", "aws_api_gateway_rest_api_policy", "policy", "rest_api_id = OWNER.id"),
+        (
+            "aws_opensearch_domain",
+            "domain_name",
+            "aws_opensearch_domain_policy",
+            "access_policies",
+            "domain_name = \"a\"",
+        ),
+    ] {
+        let policy = format!("{attribute} = jsonencode({})", document("Allow", json!({"Principal": "*"})));
+        let (named, target) = (format!("{name} = \"a\""), target.replace("OWNER", &format!("{owner}.x")));
+        let apart = block(owner, "x", &named) + &block(own, "x", &format!("{target}\n{policy}"));
+        assert_eq!(pair(&block(owner, "x", &format!("{named}\n{policy}")), &apart).verdict, Equivalent, "{owner}");
+    }
+}
+
+#[test]
+fn what_sam_adds_for_an_event_is_not_skipped() {
+    let event = json!({"Q": {"Type": "SQS", "Properties": {"Queue": "dev", "BatchSize": 10}}});
+    let function = json!({"Type": "AWS::Serverless::Function", "Properties": {"Events": event}});
+    let text = json!({"Globals": {"Function": {"Tracing": "Disabled"}}, "Resources": {"F": function}}).to_string();
+    assert_eq!(edit(&text, "dev", "live"), Unknown);
+    assert_eq!(edit(&text, "Disabled", "Active"), Unknown);
+    assert_eq!(edit(&text, ":10", ":5"), Equivalent);
+}
+
+#[test]
+fn a_session_policy_that_goes_is_more_access() {
+    let user = |more: &str| block("aws_transfer_user", "x", &format!("user_name = \"a\"\n{more}"));
+    assert_eq!(pair(&user(&format!("policy = jsonencode({})", allow("s3:*"))), &user("")).verdict, Widened);
+}
+
+#[test]
+fn what_only_the_provider_or_the_service_writes_is_no_change() {
+    let permission = |values| state(&[("aws_lambda_permission", values)]);
+    let upgraded = permission(json!({"principal": "*", "region": "us-east-1"}));
+    assert_eq!(pair(&permission(json!({"principal": "*"})), &upgraded).verdict, Equivalent);
+    let api = json!({"createdDate": 1, "tags": {"team": "old"}, "policy": allow("s3:*").to_string()});
+    assert_eq!(edit(&api.to_string(), "old", "new"), Equivalent);
 }

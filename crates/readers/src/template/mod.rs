@@ -5,9 +5,11 @@ mod macros;
 mod names;
 mod references;
 
+use policy_diff_inventory::types::SAM_IMPLIED;
 use policy_diff_inventory::{
     Argument, Custody, Declaration, Inventory, Listing, Marked, Provenance, Resource, ResourceKind, Visibility,
 };
+use policy_diff_source::names::is_named;
 use policy_diff_source::{Member, Node, Parsed, Shape, Unknown};
 
 use intrinsics::Intrinsics;
@@ -67,6 +69,12 @@ pub fn read(root: &Node, bytes: usize) -> Parsed<Inventory> {
             value,
             is_sensitive: false,
         });
+    }
+    let shared = root.at_path(&["Globals", "Function"]).into_iter().flat_map(Node::members);
+    for implied in shared.filter(|member| is_named(member.name(), SAM_IMPLIED)) {
+        let argument =
+            |value| Argument { path: format!("Function.{}", implied.name()).into(), value, is_sensitive: false };
+        generated.arguments.extend(intrinsics.resolve(&implied.node)?.map(argument));
     }
     let mut found = Vec::new();
     for entry in resources(root) {

@@ -68,6 +68,9 @@ fn refusal(file: File, error: &parser::Error) -> Box<Diagnostic> {
         return Diagnostic::at(span, format!("The Terraform source is over its nesting limit: {cause}.")).certain();
     }
     let refusal = Diagnostic::at(span, format!("This is not valid Terraform source: {cause}."));
+    if after.starts_with('\u{A0}') {
+        return refusal.suggest("This is a no-break space. Replace it with a plain one.");
+    }
     if after.starts_with(':') && before.rsplit('\n').next().unwrap_or_default().contains("${") {
         return refusal.suggest("In Terraform source, IAM's own variables are written $${aws:username}.");
     }
