@@ -34,6 +34,8 @@ pub struct Resource {
     pub exclusive: Option<Exclusive>,
     pub visibility: Visibility,
     pub custody: Custody,
+    /// It was in AWS before the input declared it, with policies that the input does not show.
+    pub is_imported: bool,
     pub gaps: Vec<Gap>,
     /// Guesses that the reader made, as sentences.
     pub assumptions: Vec<String>,
@@ -162,6 +164,7 @@ impl Resource {
             exclusive: None,
             visibility: Visibility::Whole,
             custody: Custody::Managed,
+            is_imported: false,
             gaps: Vec::new(),
             assumptions: Vec::new(),
             pending: Vec::new(),

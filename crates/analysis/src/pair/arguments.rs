@@ -104,6 +104,14 @@ pub fn new_takeover(sides: Sides, pair: &ResourcePair, is_shared: impl Fn(&Secti
     Some(PairedPart::new("what it removes", Content::Gap(Cause::MissingDocument, why)))
 }
 
+/// One that was declared before is managed already, and its import does nothing.
+pub fn new_import(pair: &ResourcePair) -> Option<PairedPart> {
+    pair.sides.after.filter(|new| new.is_imported && new.bears_on_access() && pair.sides.before.is_none())?;
+    let why =
+        "The source does not show what the imported resource has now, so it cannot show what that gains or loses.";
+    Some(PairedPart::new("what it had", Content::Gap(Cause::MissingDocument, why.to_owned())))
+}
+
 fn part(name: &str, arguments: PerSide<Vec<Argument>>, why: &'static str) -> Option<PairedPart> {
     let is_marked = arguments.iter().flatten().any(|argument| argument.is_sensitive);
     let differs = arguments.iter().any(|side| !side.is_empty());

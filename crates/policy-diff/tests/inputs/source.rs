@@ -266,10 +266,11 @@ fn only_an_ignored_attribute_that_can_bear_on_access_counts() {
 }
 
 #[test]
-fn an_import_counts_when_it_comes_and_not_when_it_goes() {
+fn an_import_counts_only_with_a_resource_that_is_new() {
     let importing = format!("{ROLE}import {{\nto = aws_iam_role.app\nid = \"app\"\n}}");
-    let report = pair(ROLE, &importing);
-    assert!(report.verdict == Unknown && !as_json(&report).contains("module"));
+    assert!(as_json(&pair("locals {}", &importing)).contains("what it had"));
+    assert_eq!(pair(ROLE, &importing.replace("to = ", "to = module.m.")).verdict, Unknown);
+    assert_eq!(pair(ROLE, &importing).verdict, Equivalent);
     assert_eq!(pair(&importing, ROLE).verdict, Equivalent);
 }
 

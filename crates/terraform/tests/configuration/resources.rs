@@ -128,7 +128,7 @@ fn what_is_not_modelled_is_an_argument() {
         "resource \"null_resource\" \"n\" {\ntriggers = { a = \"@\" }\nprovisioner \"local-exec\" {}\n}",
         "removed {\nfrom = a_b.c\nprovisioner \"local-exec\" { command = \"@\" }\n}",
         "data \"external\" \"e\" { program = [\"@\"] }",
-        "resource \"aws_iam_role\" \"r\" {}\nimport {\nto = aws_iam_role.r\nid = \"@\"\n}",
+        "import {\nto = module.m.aws_iam_role.r\nid = \"@\"\n}",
         "action \"aws_lambda_invoke\" \"a\" {\nconfig { payload = \"@\" }\n}",
         "resoruce \"aws_iam_role\" \"r\" { name = \"@\" }",
         "check \"c\" {\ndata \"external\" \"e\" { program = [\"@\"] }\n}",

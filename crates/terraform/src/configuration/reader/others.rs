@@ -2,10 +2,10 @@
 
 use hcl_edit::expr::{Expression, TraversalOperator};
 use hcl_edit::structure::Block;
-use policy_diff_inventory::types::{self, MODULE};
+use policy_diff_inventory::types::MODULE;
 use policy_diff_inventory::{Custody, Move, Resource, ResourceKind};
 use policy_diff_source::{Parsed, Text};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SourceReader;
 use crate::configuration::definitions::type_of;
@@ -13,8 +13,7 @@ use crate::configuration::syntax::{argument, flag, key_in_address, leading_names
 
 impl<'a> SourceReader<'a> {
     pub(super) fn read_other_blocks(&mut self) -> Parsed<()> {
-        let bears_on_access = |resource: &Resource| (resource.address.clone(), resource.bears_on_access());
-        let declared: FxHashMap<_, _> = self.inventory.resources.iter().map(bears_on_access).collect();
+        let mut imported = FxHashSet::default();
         let mut repeats = FxHashMap::<String, usize>::default();
         for block in self.evaluator.syntax.body.blocks() {
             let address = |key| argument(&block.body, key).and_then(static_address);
@@ -36,16 +35,16 @@ impl<'a> SourceReader<'a> {
                     }
                     format!("removed.{}", address("from").unwrap_or_default())
                 }
-                // The source does not show what the imported thing had, so it cannot show what it loses.
                 ("import", 0) => {
                     let names = argument(&block.body, "to").map(leading_names).unwrap_or_default();
-                    let to = address("to").unwrap_or_else(|| names.join(".").into());
-                    let is_about_access =
-                        names.first().is_some_and(|name| types::resource_type(name).is_about_access());
-                    if declared.get(&to) == Some(&false) && !is_about_access {
+                    let to = names.join(".");
+                    let instances = self.evaluator.places_of(&to).map(|place| self.evaluator.instance(place));
+                    let declared: Vec<_> = instances.map(|instance| instance.address.clone()).collect();
+                    if !declared.is_empty() && !to.starts_with("module.") {
+                        imported.extend(declared);
                         continue;
                     }
-                    format!("import.{to}")
+                    format!("import.{}", address("to").unwrap_or(to.into()))
                 }
                 // A check may hold a data source that runs a program.
                 ("check", 1) if block.body.get_blocks("data").any(|data| type_of(data) == "external") => own,
@@ -66,6 +65,7 @@ impl<'a> SourceReader<'a> {
                 resource
             });
         }
+        self.inventory.resources.iter_mut().for_each(|own| own.is_imported = imported.contains(&own.address));
         Ok(())
     }
 
@@ -80,7 +80,7 @@ impl<'a> SourceReader<'a> {
     }
 }
 
-/// An import acts once, so deleting its block undoes nothing.
+/// An import of what this file does not declare. It acts once, so deleting its block undoes nothing.
 fn as_import(mut resource: Resource) -> Resource {
     let unseen =
         "The source does not show what the imported resource has now, so it cannot show what that gains or loses.";
