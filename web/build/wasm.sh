@@ -5,17 +5,36 @@ set -euo pipefail
 built=${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/wasm
 out=web/js/generated
 
-bind() { wasm-bindgen --remove-name-section --remove-producers-section --out-dir $out "$@"; }
+# Gzip does best when the copies of a generic function stay whole and side by side.
+shrink() {
+  npx wasm-opt "$1" --skip-pass=inlining-optimizing --reorder-functions-by-name --strip-debug --strip-producers "$2" -o "$2"
+}
+
+finish_engine() {
+  wasm-bindgen --target no-modules --out-dir $out --out-name engine "$1"
+  shrink -O2 $out/engine_bg.wasm
+  # The glue holds one instance for good. As the body of a function, it can be made anew for an engine that has trapped.
+  # It would also look for its own script tag, which throws under some stand-ins for the DOM, so it sees no `document`.
+  local glue
+  glue=$(cat $out/engine.js)
+  printf 'export function newEngine() {\nlet document;\n%s\nreturn wasm_bindgen;\n}\n' "$glue" >$out/engine.js
+  echo 'export function newEngine(): typeof wasm_bindgen;' >>$out/engine.d.ts
+}
+
+finish_page() {
+  wasm-bindgen --target web --out-dir $out --out-name policy-diff-web "$1"
+  shrink -Oz $out/policy-diff-web_bg.wasm
+}
+
+# wasm-opt is slow, so a step is skipped while neither its input nor this script has changed.
+if_changed() {
+  local step=$1 input=$2
+  local stamp=$out/$step.stamp
+  if [ "$stamp" -nt "$input" ] && [ "$stamp" -nt "$0" ]; then return; fi
+  "$step" "$input"
+  touch "$stamp"
+}
 
 cargo build --locked --profile wasm --target wasm32-unknown-unknown -p policy-diff-wasm -p policy-diff-web
-
-# The glue holds one instance for good. As the body of a function, it can be made anew for an engine that has trapped.
-# It would also look for its own script tag, which throws under some stand-ins for the DOM, so it sees no `document`.
-bind --target no-modules --out-name engine "$built/policy_diff_wasm.wasm"
-glue=$(cat $out/engine.js)
-printf 'export function newEngine() {\nlet document;\n%s\nreturn wasm_bindgen;\n}\n' "$glue" >$out/engine.js
-echo 'export function newEngine(): typeof wasm_bindgen;' >>$out/engine.d.ts
-
-# wasm-opt takes a fifth off the page, most without inlining. The engine would lose a fiftieth and run no faster.
-bind --target web --out-name policy-diff-web "$built/policy_diff_web.wasm"
-npx wasm-opt -Oz --skip-pass=inlining-optimizing $out/policy-diff-web_bg.wasm -o $out/policy-diff-web_bg.wasm
+if_changed finish_engine "$built/policy_diff_wasm.wasm"
+if_changed finish_page "$built/policy_diff_web.wasm"

@@ -31,6 +31,17 @@ pub fn same(a: &str, b: &str) -> bool {
 }
 
 impl TextSet {
+    fn new(mut texts: Rc<[Text]>) -> Self {
+        if !texts.is_sorted_by(|a, b| order(a, b).is_lt()) {
+            let mut sorted = texts.to_vec();
+            // The standard sort is worth its size here: long lists come nearly sorted.
+            sorted.sort_by(|a, b| order(a, b));
+            sorted.dedup_by(|a, b| same(a, b));
+            texts = sorted.into();
+        }
+        Self { digest: FxBuildHasher.hash_one(&texts), texts }
+    }
+
     pub fn union<'a>(sets: impl IntoIterator<Item = &'a Self>) -> Self {
         match sets.into_iter().collect::<Vec<_>>()[..] {
             [only] => only.clone(),
@@ -67,14 +78,7 @@ impl TextSet {
 
 impl FromIterator<Text> for TextSet {
     fn from_iter<I: IntoIterator<Item = Text>>(texts: I) -> Self {
-        let mut texts: Rc<[Text]> = texts.into_iter().collect();
-        if !texts.is_sorted_by(|a, b| order(a, b).is_lt()) {
-            let mut sorted = texts.to_vec();
-            sorted.sort_by(|a, b| order(a, b));
-            sorted.dedup_by(|a, b| same(a, b));
-            texts = sorted.into();
-        }
-        Self { digest: FxBuildHasher.hash_one(&texts), texts }
+        Self::new(texts.into_iter().collect())
     }
 }
 

@@ -57,7 +57,7 @@ impl<'a> Comparison<'a> {
     /// `account` is the resource's own, if known. Principals must have been through `resolve_principals`.
     pub fn new(sides: PerSide<&'a [Statement]>, account: Option<&'a str>, budget: StepBudget) -> Self {
         let mut causes: Vec<Cause> = sides.into_iter().flatten().flat_map(Statement::unknown_causes).collect();
-        causes.sort_unstable();
+        tiny_sort::stable::sort(&mut causes);
         causes.dedup();
         let space = Space::new(sides, account, !causes.is_empty(), budget.clone());
         Self {
@@ -121,7 +121,7 @@ impl<'a> Comparison<'a> {
 
     fn bounded_witness(&mut self, formula: &Formula) -> Option<Witness> {
         let mut directions: Vec<_> = self.space.cases(formula).iter().map(|case| case.demands.direction()).collect();
-        directions.sort_unstable();
+        tiny_sort::stable::sort(&mut directions);
         directions.dedup();
         directions.into_iter().find_map(|direction| {
             let cases = self.bounded(direction).space.cases(formula);

@@ -65,7 +65,7 @@ impl Comparison<'_> {
         for direction in Direction::BOTH.into_iter().filter(|direction| proofs[*direction] == Proof::Proven) {
             self.add_other_kinds(direction, &mut examples);
         }
-        examples.sort_by_key(|example| (example.direction(), kind(example).1 != ACCESS));
+        tiny_sort::stable::sort_by_key(&mut examples, |example| (example.direction(), kind(example).1 != ACCESS));
         Conclusion { proofs, examples, cause }
     }
 

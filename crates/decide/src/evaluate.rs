@@ -47,7 +47,7 @@ impl<'a> Asked<'a> {
     pub fn new(request: &'a Request) -> Self {
         let mut context: Vec<_> =
             request.context.iter().map(|(key, value)| (key.to_ascii_lowercase(), value)).collect();
-        context.sort_by(|a, b| a.0.cmp(&b.0));
+        tiny_sort::stable::sort_by(&mut context, |a, b| a.0.cmp(&b.0));
         Self { request, action: request.action.to_ascii_lowercase(), context }
     }
 

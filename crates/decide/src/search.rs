@@ -192,7 +192,7 @@ impl Backtracker {
                 break;
             }
         }
-        matching.sort_by_key(|(open, _)| *open);
+        tiny_sort::stable::sort_by_key(&mut matching, |(open, _)| *open);
         let has_choice = matching.len() > 1;
         let mut best: Option<Branch> = None;
         for (open, rule) in matching.into_iter().take(RULES_PROBED) {

@@ -127,7 +127,7 @@ impl Space {
         let rule = |more: &[Truth]| -> Vec<Conjunction> {
             let Some(mut literals) = conjunction(more.iter().copied()) else { return Vec::new() };
             literals.extend(&matches);
-            literals.sort_unstable_by_key(|literal| (self.atoms.field_of(*literal), *literal));
+            tiny_sort::stable::sort_by_key(&mut literals, |literal| (self.atoms.field_of(*literal), *literal));
             literals.dedup();
             vec![Conjunction::new(literals)]
         };

@@ -108,7 +108,7 @@ fn display_order(pairing: &Pairing) -> Vec<(Side, usize)> {
             None => order.push(((behind, index + 1), (Side::Before, index))),
         }
     }
-    order.sort_unstable();
+    tiny_sort::stable::sort(&mut order);
     order.into_iter().map(|(_, statement)| statement).collect()
 }
 

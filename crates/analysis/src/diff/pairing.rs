@@ -113,7 +113,9 @@ impl Pairing {
         let mut scored: Vec<_> =
             scored.filter(|(score, b, a)| *score >= if has_no_rival(*b, *a) { 1 } else { LEAST_SCORE }).collect();
         let bonus = |b: usize, a: usize| if b < own_counts.before && a < own_counts.after { OWN_BONUS } else { 0 };
-        scored.sort_unstable_by_key(|(score, b, a)| (std::cmp::Reverse(score + bonus(*b, *a)), b.abs_diff(*a), *b, *a));
+        tiny_sort::stable::sort_by_key(&mut scored, |(score, b, a)| {
+            (std::cmp::Reverse(score + bonus(*b, *a)), b.abs_diff(*a), *b, *a)
+        });
         for (_, b, a) in scored {
             if self.partners.before[b] == Partner::Alone && self.partners.after[a] == Partner::Alone {
                 self.join(b, a, Partner::Similar);
@@ -135,7 +137,7 @@ fn candidates(PerSide { before, after }: PerSide<&[Statement]>, alone: &PerSide<
     for &a in &alone.after {
         let sharing = values(&after[a]).filter_map(|value| holders.get(value)).filter(|holders| holders.len() <= RARE);
         let mut sharing: Vec<usize> = sharing.flatten().copied().take(MOST_CANDIDATES).collect();
-        sharing.sort_unstable();
+        tiny_sort::stable::sort(&mut sharing);
         sharing.dedup();
         pairs.extend(sharing.into_iter().map(|b| (b, a)));
     }

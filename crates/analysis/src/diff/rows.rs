@@ -104,7 +104,7 @@ fn join_near_identical(lines: &mut Vec<AlignedValue>) {
         .iter()
         .flat_map(|(from, old)| added.iter().map(move |(to, new)| (likeness(&old.written, &new.written), *from, *to)));
     let mut pairs: Vec<_> = pairs.filter(|(likeness, ..)| *likeness >= least).collect();
-    pairs.sort_by_key(|(likeness, ..)| std::cmp::Reverse(*likeness));
+    tiny_sort::stable::sort_by_key(&mut pairs, |(likeness, ..)| std::cmp::Reverse(*likeness));
     for (_, from, to) in pairs {
         if lines[from].entries.before.is_some() && lines[to].entries.before.is_none() {
             lines[to].entries.before = lines[from].entries.before.take();

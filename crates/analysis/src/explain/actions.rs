@@ -99,7 +99,7 @@ impl Inquiry<'_, '_> {
 /// "gains 31 actions in s3 and sqs".
 fn count(verb: &str, actions: &[Action]) -> String {
     let mut services: Vec<_> = actions.iter().map(|action| action.split().0).collect();
-    services.sort_unstable();
+    tiny_sort::stable::sort(&mut services);
     services.dedup();
     let place = if services.len() > 3 { format!("{} services", services.len()) } else { listed(&services) };
     match actions.len() {
@@ -110,7 +110,7 @@ fn count(verb: &str, actions: &[Action]) -> String {
 }
 
 fn groups(mut actions: Vec<Action>) -> Vec<ActionGroup> {
-    actions.sort_unstable_by_key(|action| (action.level, action.name));
+    tiny_sort::stable::sort_by_key(&mut actions, |action| (action.level, action.name));
     let group = |actions: &[Action]| ActionGroup {
         service: actions[0].split().0.into(),
         level: actions[0].level,

@@ -35,7 +35,7 @@ impl Inquiry<'_, '_> {
         let requests: Vec<_> = calls.iter().filter_map(|call| self.newly(*call).map(|found| (call.0, found))).collect();
         let mut grants: Vec<_> =
             requests.into_iter().map(|(name, request)| (name, Grant::of(self.after, &request), request)).collect();
-        grants.sort_by_key(|(_, grant, _)| !grant.is_broad);
+        tiny_sort::stable::sort_by_key(&mut grants, |(_, grant, _)| !grant.is_broad);
         let (_, widest, request) = grants.first()?;
         let (alike, others): (Vec<_>, Vec<_>) =
             grants.iter().partition(|(_, grant, _)| grant.scope() == widest.scope());
@@ -72,7 +72,7 @@ impl Inquiry<'_, '_> {
         }
         let mut found: Vec<_> =
             found.into_iter().map(|(name, passed, shown)| (name, Grant::of(self.after, &passed), shown)).collect();
-        found.sort_by_key(|(_, grant, _)| !grant.is_broad);
+        tiny_sort::stable::sort_by_key(&mut found, |(_, grant, _)| !grant.is_broad);
         let (_, grant, request) = found.first()?;
         let names: Vec<_> =
             found.iter().filter(|other| other.1.scope() == grant.scope()).map(|other| other.0).collect();

@@ -88,7 +88,7 @@ impl<'a> Fit<'a> {
     fn best_of<'c>(&self, classes: &[Vec<Action<'c>>]) -> impl Iterator<Item = &'c str> + use<'c> {
         let best = classes.iter().filter_map(|class| class.iter().map(|action| self.rank(*action)).min());
         let mut best: Vec<_> = best.collect();
-        best.sort_unstable();
+        tiny_sort::stable::sort(&mut best);
         best.into_iter().map(|(.., name)| name)
     }
 

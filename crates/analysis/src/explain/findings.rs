@@ -43,7 +43,7 @@ impl Inquiry<'_, '_> {
                 found.extend(evidence.map(|evidence| FiredRule::new(rule, evidence)));
             }
         }
-        found.sort_by_key(|fired| fired.severity);
+        tiny_sort::stable::sort_by_key(&mut found, |fired| fired.severity);
         found
     }
 

@@ -38,7 +38,7 @@ impl Grant {
         let resource = written(&Target::Resource, "*");
         let keys = statement.into_iter().flat_map(tests).filter(|(test, _)| &*test.key != "iam:passedtoservice");
         let mut keys: Vec<_> = keys.map(|(test, _)| test.written_key.to_string()).collect();
-        keys.sort();
+        tiny_sort::stable::sort(&mut keys);
         keys.dedup();
         let excepts = |target| statement.and_then(|found| found.clause(target)).is_some_and(|clause| clause.negated);
         Self {

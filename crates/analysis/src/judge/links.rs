@@ -53,7 +53,7 @@ impl Judge<'_> {
         }
         if kind == LinkKind::Boundary && links.after.is_empty() && judgement.proofs.more == Proof::Proven {
             judgement.findings.extend(named.first().and_then(|(.., name)| boundary_removed(name)));
-            judgement.findings.sort_by_key(|fired| fired.severity);
+            tiny_sort::stable::sort_by_key(&mut judgement.findings, |fired| fired.severity);
         }
         let redefined = old.explain(links.after.iter().map(|link| &link.name));
         judgement.assumptions.extend(redefined.into_iter().map(Assumption::Redefined));

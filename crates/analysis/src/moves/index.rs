@@ -50,7 +50,7 @@ impl<'a> EditIndex<'a> {
     /// Statements of other parts that may overlap it. Those that share its rarest values come first.
     pub fn candidates(&self, of: Edit) -> impl Iterator<Item = Edit<'a>> {
         let mut sharing: Vec<_> = listed_values(of.statement).filter_map(|value| self.by_value.get(value)).collect();
-        sharing.sort_by_key(|edits| edits.len());
+        tiny_sort::stable::sort_by_key(&mut sharing, |edits| edits.len());
         let mut seen = FxHashSet::default();
         let places =
             sharing.into_iter().flatten().copied().chain(0..self.edits.len()).filter(move |at| seen.insert(*at));

@@ -61,7 +61,7 @@ pub fn remove(sides: Sides, placements: &mut Vec<Placement>) -> Vec<Remark> {
 }
 
 fn once_on_each(mut pairs: Vec<usize>, kind: impl Fn() -> RemarkKind) -> impl Iterator<Item = Remark> {
-    pairs.sort_unstable();
+    tiny_sort::stable::sort(&mut pairs);
     pairs.dedup();
     pairs.into_iter().map(move |pair| Remark { pair, target: pair, kind: kind() })
 }

@@ -61,7 +61,7 @@ pub fn pools<'p, 'a>(sides: Sides<'a>, targets: &Targets<'a>, placements: &'p [P
     });
     // An identity's sections come in one order, whichever resource declares them.
     let rank = |section: &'a Section| Some(section).filter(|section| !matches!(section, Section::Path(_))).ok_or(());
-    pools.sort_by_key(|pool| (pool.key.shown_on, rank(pool.key.section)));
+    tiny_sort::stable::sort_by_key(&mut pools, |pool| (pool.key.shown_on, rank(pool.key.section)));
     pools
 }
 

@@ -27,7 +27,7 @@ impl Callers {
             Some([who.account, who.partition, role].map(Box::from))
         };
         let mut parents: Vec<_> = names.iter().filter_map(|name| parent(Identity::of_principal(name)?)).collect();
-        parents.sort_unstable();
+        tiny_sort::stable::sort(&mut parents);
         let whole_type =
             |name: &Text| name.split_once(':').filter(|(_, id)| *id == EVERYONE).map(|(kind, _)| format!("{kind}:"));
         let whole_types = names.iter().filter_map(whole_type).collect();

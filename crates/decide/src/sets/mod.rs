@@ -78,7 +78,7 @@ impl ValueSet {
             SetKind::Words(syntax) => Known::Words(Words::new(syntax, &source, symbols, &mut templates)),
         };
         let mut variables: Vec<_> = templates.iter().flat_map(|pattern| symbols.variables_in(pattern)).collect();
-        variables.sort_unstable();
+        tiny_sort::stable::sort(&mut variables);
         variables.dedup();
         Self { kind, source, known, templates, variables }
     }

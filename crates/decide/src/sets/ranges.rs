@@ -41,7 +41,7 @@ impl Scale {
             return Box::new(points.map(|address: IpAddr| address.to_string()).chain(names));
         }
         let mut bounds: Vec<Decimal> = sets.iter().flat_map(|set| &set.bounds).copied().collect();
-        bounds.sort_unstable();
+        tiny_sort::stable::sort(&mut bounds);
         let neighbours = bounds.iter().flat_map(|bound| [*bound, bound + Decimal::ONE, bound - Decimal::ONE]);
         let midpoints = bounds.windows(2).map(|pair| (pair[0] + pair[1]) / Decimal::TWO);
         let points: Vec<Decimal> = neighbours.chain(midpoints).chain([Decimal::ONE]).collect();
@@ -68,11 +68,11 @@ impl Ranges {
             blocks.extend(
                 values.iter().filter_map(|text| scalar::network(text)).map(|net| (net.network(), net.broadcast())),
             );
-            blocks.sort_unstable_by_key(|(first, last)| (*first, std::cmp::Reverse(*last)));
+            tiny_sort::stable::sort_by_key(&mut blocks, |(first, last)| (*first, std::cmp::Reverse(*last)));
             blocks.dedup_by(|inner, outer| inner.1 <= outer.1);
         } else {
             bounds.extend(values.iter().filter_map(|text| scale.read(text)));
-            bounds.sort_unstable();
+            tiny_sort::stable::sort(&mut bounds);
         }
         Self { scale, order, bounds, blocks, names }
     }

@@ -101,7 +101,7 @@ impl Words {
             }
         }
         if has_escapes {
-            literals.sort();
+            tiny_sort::stable::sort(&mut literals);
         }
         Self::of(literals, patterns)
     }
@@ -110,7 +110,7 @@ impl Words {
     pub fn of(literals: Vec<Text>, patterns: Vec<Pattern>) -> Self {
         let mut globs: Vec<Glob> =
             patterns.into_iter().map(|pattern| Glob { head: pattern.head(), pattern, parent: None }).collect();
-        globs.sort_by(|a, b| order(&a.head, &b.head));
+        tiny_sort::stable::sort_by(&mut globs, |a, b| order(&a.head, &b.head));
         for index in 1..globs.len() {
             let mut earlier = std::iter::successors(Some(index - 1), |earlier| globs[*earlier].parent);
             globs[index].parent = earlier.find(|earlier| globs[index].head.starts_with(&globs[*earlier].head));

@@ -107,7 +107,7 @@ impl Automaton<'_> {
                 _ => {}
             }
         }
-        named.sort_unstable();
+        tiny_sort::stable::sort(&mut named);
         named.dedup();
         let mut plain = ('x'..='z').chain('0'..='9').chain('a'..='w').chain(['-', '_']).chain('\u{E0}'..);
         plain.find(|c| named.binary_search(c).is_err()).into_iter().chain(named).collect()

@@ -14,7 +14,7 @@ pub fn find(mut inside: Vec<&Callers>, outside: &[&Callers], budget: &StepBudget
         return None;
     }
     inside.retain(|set| !set.everyone);
-    inside.sort_by_key(|set| (set.has_wildcard(), set.names.len()));
+    tiny_sort::stable::sort_by_key(&mut inside, |set| (set.has_wildcard(), set.names.len()));
     let is_excluded =
         |name: &Text| budget.spend(20 * outside.len()) && outside.iter().any(|set| !set.every_level && set.lists(name));
     if inside.first().is_some_and(|set| set.names.iter().all(is_excluded)) {

@@ -41,7 +41,9 @@ pub fn find_word(
     let restricts =
         |union: &Union| !union.words.has_bare_star() && !union.extra.iter().any(|pattern| pattern.0 == [ANY]);
     let mut inside: Vec<Union> = inside.into_iter().filter(restricts).collect();
-    inside.sort_by_key(|union| (union.words.globs.len() + union.extra.len(), union.words.literals.len()));
+    tiny_sort::stable::sort_by_key(&mut inside, |union| {
+        (union.words.globs.len() + union.extra.len(), union.words.literals.len())
+    });
     let shape = Union { words: shape, extra: Vec::new() };
     if is_strict {
         inside.push(shape);

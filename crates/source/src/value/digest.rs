@@ -40,7 +40,7 @@ impl Digester {
                 let mut sorted: Vec<_> = members.iter().collect();
                 // Unknown keys may collide, and then their order decides which value counts.
                 if members.iter().all(|member| member.key.as_str().is_some()) {
-                    sorted.sort_by_key(|member| member.name());
+                    tiny_sort::stable::sort_by_key(&mut sorted, |member| member.name());
                 }
                 self.field(b'{', &[]);
                 sorted.into_iter().flat_map(|member| [&member.key, &member.node]).for_each(|node| self.node(node));

@@ -75,7 +75,7 @@ impl<'a> Expressions<'a> {
                 reads.extend(references.map(|reference| format!("{module_steps}{}", steps(reference).join("."))));
             });
         }
-        reads.sort_unstable();
+        tiny_sort::stable::sort(&mut reads);
         reads.dedup();
         change.configured = Some(Configured { attributes: expressions.iter().map(|e| e.key.shown()).collect(), reads });
         let resource_type = resource_type(&change.type_name);

@@ -31,7 +31,7 @@ pub fn of_block(block: &Node) -> Node {
         };
         members.push(Member { key: Node::text(key, attribute.key.span), node });
     }
-    members.sort_by_key(|member| member.name() != "Sid");
+    tiny_sort::stable::sort_by_key(&mut members, |member| member.name() != "Sid");
     Node::object(members, block.span)
 }
 

@@ -99,7 +99,7 @@ impl<'a> Evaluator<'a> {
                     };
                     parts.push(self.constraint_part(name, of.expr())?);
                 }
-                parts.sort_by(|one, other| one.name.cmp(&other.name));
+                tiny_sort::stable::sort_by(&mut parts, |one, other| one.name.cmp(&other.name));
             }
             _ => {}
         }

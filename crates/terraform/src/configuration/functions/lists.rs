@@ -36,7 +36,7 @@ pub fn call(name: &str, arguments: &[HclTerm], span: Span) -> Computed<HclTerm> 
         ("sort", [list]) => {
             let mut items = strings(list)?.items()?.to_vec();
             items.iter().try_for_each(|item| item.to_text().map(drop))?;
-            items.sort_by(|one, other| one.as_str().cmp(&other.as_str()));
+            tiny_sort::stable::sort_by(&mut items, |one, other| one.as_str().cmp(&other.as_str()));
             HclTerm::strings(items, span)
         }
         ("reverse", [list]) => HclTerm::sequence(kind(list)?, list.items()?.iter().rev().cloned(), span),

@@ -45,7 +45,7 @@ impl SourceReader<'_> {
         resource.arguments.extend(denials);
         let path = |item: &Expression| Node::text(syntax.text_of(item).trim().trim_matches('"'), syntax.span(item));
         let mut paths: Vec<_> = ignored.iter().map(|(_, item)| path(item)).collect();
-        paths.sort_by(|one, other| one.as_str().cmp(&other.as_str()));
+        tiny_sort::stable::sort_by(&mut paths, |one, other| one.as_str().cmp(&other.as_str()));
         let value = Node::list(paths, syntax.span(first.1).to(syntax.span(last.1)));
         resource.arguments.push(Argument { path: "lifecycle.ignore_changes".into(), value, is_sensitive: false });
     }

@@ -105,7 +105,7 @@ impl HclTerm {
             (TermContent::Bool(one), TermContent::Bool(other)) => one.cmp(other),
             _ => one.is_null().cmp(&other.is_null()),
         };
-        items.sort_by(order);
+        tiny_sort::stable::sort_by(&mut items, order);
         items.dedup_by(|one, other| order(one, other) == Ordering::Equal);
         Ok(Self::sequence(SequenceKind::Set(of), items, span))
     }

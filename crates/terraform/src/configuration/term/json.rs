@@ -84,7 +84,7 @@ fn write(node: &Node, out: &mut TextBuilder) {
         }
         Value::Object(members) if node.rest().is_none() => {
             let mut sorted: Vec<_> = members.iter().collect();
-            sorted.sort_by_key(|member| member.name());
+            tiny_sort::stable::sort_by_key(&mut sorted, |member| member.name());
             out.push_str("{");
             for (place, member) in sorted.into_iter().enumerate() {
                 out.push_str(comma(place));

@@ -145,7 +145,7 @@ impl HclTerm {
     pub fn mapping(of: Option<TermType>, fields: impl IntoIterator<Item = TermField>, span: Span) -> Self {
         let mut fields: Vec<_> = fields.into_iter().collect();
         fields.reverse();
-        fields.sort_by(|one, other| one.name.cmp(&other.name));
+        tiny_sort::stable::sort_by(&mut fields, |one, other| one.name.cmp(&other.name));
         fields.dedup_by(|one, other| one.name == other.name);
         Self::new(TermContent::Mapping(of, fields.into()), span)
     }
@@ -265,7 +265,7 @@ impl HclTerm {
                     node: field.value.node_with(decodes),
                 };
                 let mut members: Vec<_> = fields.iter().map(member).collect();
-                members.sort_by_key(|member| member.key.span);
+                tiny_sort::stable::sort_by_key(&mut members, |member| member.key.span);
                 Value::Object(members.into())
             }
             TermContent::Unknown(unknown) => {

@@ -143,6 +143,6 @@ fn sorted(node: &Node) -> Vec<(&str, Digest)> {
         Value::List(items) => items.iter().map(|item| ("", item.digest())).collect(),
         _ => keyed.collect(),
     };
-    values.sort_unstable();
+    tiny_sort::stable::sort(&mut values);
     values
 }
