@@ -63,6 +63,8 @@ pub struct Attachment {
     pub attribute: Text,
     /// The input marks that attribute as sensitive.
     pub is_sensitive: bool,
+    /// Its removal may allow more: AWS's default policy comes back, or it may have been a cap.
+    pub may_restrict: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -146,7 +148,8 @@ impl Document {
 impl Attachment {
     /// On the resource that declares it.
     pub fn new(role: Role, kind: PolicyKind, section: Section, policy: Attached) -> Self {
-        Self { role, kind, policy, to: AttachedTo::Itself, section, attribute: Text::default(), is_sensitive: false }
+        let (to, attribute) = (AttachedTo::Itself, Text::default());
+        Self { role, kind, policy, to, section, attribute, is_sensitive: false, may_restrict: false }
     }
 
     pub fn document(&self) -> Option<&Document> {

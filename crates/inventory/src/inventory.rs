@@ -5,6 +5,7 @@ use policy_diff_source::Text;
 use rustc_hash::FxHashMap;
 
 use crate::attachment::{Document, Section};
+use crate::moves::Move;
 use crate::resource::{Gap, Resource};
 use crate::secrets::Secrets;
 
@@ -12,6 +13,8 @@ use crate::secrets::Secrets;
 pub struct Inventory {
     /// What the input was read as: "policy JSON".
     pub form: &'static str,
+    /// No reader knew its keys, so its policies were searched for, and its form is a guess that an edit may change.
+    pub is_searched: bool,
     pub provenance: Provenance,
     /// Those that hold no policy too, since an attachment may name them.
     pub resources: Vec<Resource>,
@@ -50,13 +53,6 @@ pub enum Listing {
     Whole,
 }
 
-/// A resource, or all that is below an address, has a new address.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Move {
-    pub from: Text,
-    pub to: Text,
-}
-
 /// Two pairs of inventories, each with the resources that do not change too.
 pub struct Plan {
     /// What the input says of the plan as a whole is on the after side.
@@ -75,6 +71,8 @@ pub struct Event {
     pub words: Option<String>,
     /// A reviewer should hear that its policies stay the same.
     pub is_notable: bool,
+    /// It is replaced, and the old one is destroyed after the new one is made.
+    pub destroys_last: bool,
     /// Where the documents start that the text prints once, as differing in whitespace only.
     pub respaced: Vec<usize>,
 }
@@ -86,6 +84,10 @@ impl Inventory {
 
     pub fn bears_on_access(&self) -> bool {
         self.resources.iter().any(|resource| resource.is_compared() && resource.bears_on_access())
+    }
+
+    pub fn has_form_of(&self, other: &Self) -> bool {
+        self.form == other.form || (self.is_searched && other.is_searched)
     }
 
     pub fn no_policy() -> Self {

@@ -5,6 +5,7 @@
 
 mod attachment;
 mod inventory;
+mod moves;
 pub mod policy;
 mod read;
 mod resource;
@@ -12,7 +13,8 @@ mod secrets;
 pub mod types;
 
 pub use attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
-pub use inventory::{Event, Inventory, Listing, Move, Plan, Provenance};
+pub use inventory::{Event, Inventory, Listing, Plan, Provenance};
+pub use moves::{Move, PendingMoves};
 pub use read::{Declaration, MAX_ATTACHED_VALUES};
 pub use resource::{Argument, Custody, Exclusive, Gap, Resource, ResourceKind, Sameness, Scope, StandIn, Visibility};
 pub use secrets::{Marked, Secrets};

@@ -3,6 +3,8 @@
 use policy_diff_source::names::is_named;
 use policy_diff_source::{Node, Value};
 
+use crate::types::is_label;
+
 pub const STATEMENT_KEYS: [&str; 9] =
     ["Sid", "Effect", "Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal", "Condition"];
 
@@ -63,6 +65,18 @@ pub fn other_kind_of_policy(node: &Node) -> Option<&'static str> {
         "deadLetterTargetArn" => Some("a redrive policy"),
         _ => None,
     })
+}
+
+/// Some list in it has an item that neither holds a policy nor names one, and so may say who gets one, or give another.
+pub fn lists_other_things(node: &Node) -> bool {
+    let is_about_policy = |item: &Node| {
+        item.any(&mut |part| is_policy(part) || is_statement(part) || is_policy_arn(part) || part.mentions("Statement"))
+    };
+    match &node.value {
+        _ if is_policy(node) || is_statement(node) => false,
+        Value::List(items) => items.iter().any(|item| !is_about_policy(item) || lists_other_things(item)),
+        _ => node.members().iter().any(|member| !is_label(member.name()) && lists_other_things(&member.node)),
+    }
 }
 
 /// Text that is the ARN of a managed policy.

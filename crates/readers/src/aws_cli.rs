@@ -1,7 +1,7 @@
 //! What the AWS CLI and the APIs return, from JSON or YAML.
 
-use policy_diff_inventory::policy::is_policy;
-use policy_diff_inventory::types::{FOREIGN_FILE, POLICY_ATTRIBUTES, section_listed_by};
+use policy_diff_inventory::policy::{is_policy, lists_other_things};
+use policy_diff_inventory::types::{FOREIGN_FILE, POLICY_ATTRIBUTES, is_label, section_listed_by};
 use policy_diff_inventory::{
     AttachedTo, Custody, Declaration, Gap, Inventory, Listing, Marked, Provenance, Resource, Section, Visibility,
 };
@@ -15,6 +15,10 @@ const ENTITIES: [(&str, &str); 3] =
     [("Role", "AWS::IAM::Role"), ("User", "AWS::IAM::User"), ("Group", "AWS::IAM::Group")];
 
 const ACCOUNT_KEYS: [&str; 4] = ["RoleDetailList", "UserDetailList", "GroupDetailList", "Policies"];
+
+/// Keys that an API fills in, and a person does not write.
+const STAMPS: &[&str] =
+    &["createdat", "createddate", "createdtime", "creationdate", "creationtime", "creationtimestamp", "revision"];
 
 /// A reply that is known by its keys, and those keys.
 type Reply = (Inventory, Vec<String>);
@@ -32,11 +36,14 @@ pub fn read(root: &Node) -> Parsed<Option<Inventory>> {
             inventory
         }
         None => match any_reply(root)? {
-            Some(resource) if is_foreign(root) => sample("file that holds a policy", resource),
-            Some(resource) => sample("AWS CLI output", resource),
+            Some(resource) => {
+                let form = if is_foreign(root) { "file that holds a policy" } else { "AWS CLI output" };
+                Inventory { is_searched: true, ..sample(form, resource) }
+            }
             None => return Ok(None),
         },
     };
+    inventory.secrets.add_no_echo(root);
     add_secret_outputs(Some(root), &mut inventory.secrets);
     let goes_on = root.find(&["nexttoken", "nextmarker"]).is_some() || root.is_true_at("IsTruncated");
     inventory.gaps.extend(goes_on.then_some(Gap::Paged));
@@ -174,6 +181,10 @@ fn identities(root: &Node) -> Parsed<Option<Reply>> {
         let found = key.and_then(|key| root.get(key)).unwrap_or(root);
         let is_detailed = |node: &Node| node.has("AttachedManagedPolicies") && node.has(&name_key);
         let is_entity = |node: &Node| match entity {
+            // Other services have users too.
+            _ if node.text_at("Arn").and_then(|arn| arn.split(':').nth(2)).is_some_and(|service| service != "iam") => {
+                false
+            }
             "Group" => is_detailed(node),
             "Role" if node.has("AssumeRolePolicyDocument") => true,
             _ => is_detailed(node) || (node.has(&name_key) && (node.has("Arn") || node.has(&format!("{entity}Id")))),
@@ -241,7 +252,8 @@ fn organization_policy(root: &Node) -> Parsed<Option<Reply>> {
     Ok(Some((sample("AWS CLI output (Organizations)", policy), vec!["Policy".to_owned()])))
 }
 
-/// Neither a reply of AWS's, whose keys are capitalised, few or beside a date, nor Terraform's outputs.
+/// Neither Terraform's outputs nor a reply of AWS's, which has a date, or else lists nothing but policies and has keys
+/// that are capitalised or few.
 fn is_foreign(root: &Node) -> bool {
     let is_flat = |node: &Node| node.members().iter().all(|member| !member.node.is_object() || is_policy(&member.node));
     let is_reply = |member: &Member| {
@@ -250,10 +262,17 @@ fn is_foreign(root: &Node) -> bool {
             || is_policy(&member.node)
             || (is_flat(root) && member.node.items().iter().all(is_flat))
     };
-    let is_stamp = |member: &Member| is_named(member.name(), &["createddate", "creationdate", "createdat", "revision"]);
+    let is_stamp = |member: &Member| is_named(member.name(), STAMPS);
     let is_stamped = |node: &Node| node.members().iter().any(is_stamp);
     let mut members = root.items().iter().flat_map(Node::members);
-    !is_stamped(root) && members.any(|member| !is_reply(member) && !member.node.items().iter().any(is_stamped))
+    let is_other = |member: &Member| {
+        let is_described = is_label(member.name()) || member.node.has("value");
+        !is_reply(member) || (!is_described && lists_other_things(&member.node))
+    };
+    let has_loose_items = root.is_list() && root.items().iter().any(|item| !item.is_object() && !item.is_list());
+    !is_stamped(root)
+        && ((has_loose_items && lists_other_things(root))
+            || members.any(|member| is_other(member) && !member.node.items().iter().any(is_stamped)))
 }
 
 /// The policies are wherever they are found.

@@ -25,9 +25,12 @@ enum Form {
 /// Reads two inputs. `None` is "no policy".
 pub fn read_sides(files: PerSide<Option<File>>) -> Parsed<PerSide<Inventory>> {
     let form = |file: Option<File>| file.map_or_else(|| Ok(Form::Side(Inventory::no_policy())), recognise);
-    let (before, after) = (form(files.before)?, form(files.after)?);
-    let variables = match (&before, &after) {
-        (Form::Source(before), Form::Source(after)) => Variables::between(before, after),
+    let (mut before, after) = (form(files.before)?, form(files.after)?);
+    let variables = match (&mut before, &after) {
+        (Form::Source(before), Form::Source(after)) => {
+            before.follow_moves_to(after);
+            Variables::between(before, after)
+        }
         _ => Variables::Defaults,
     };
     let sides = PerSide::new(before.into_side(&variables)?, after.into_side(&variables)?);

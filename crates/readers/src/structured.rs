@@ -2,8 +2,7 @@
 
 use policy_diff_inventory::policy::{is_meant_as_policy, is_policy, other_kind_of_policy};
 use policy_diff_inventory::{Document, Inventory};
-use policy_diff_source::embedded::decode;
-use policy_diff_source::{Diagnostic, File, Member, Node, Parsed, Span, yaml};
+use policy_diff_source::{Diagnostic, File, Member, Node, Parsed, Span};
 use policy_diff_terraform::{excerpt, plan, state};
 
 use crate::{Form, aws_cli, template};
@@ -31,7 +30,7 @@ pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<For
             return Ok(Some(Form::Side(state::read(&root)?)));
         }
         refuse_json_source(&root)?;
-        root = template_body(root)?;
+        root = template::unwrapped(root)?;
         if template::is_resource(&root) {
             root = Node::object([Member::new("Resource", root.clone())], root.span);
         }
@@ -81,13 +80,4 @@ fn refuse_json_source(root: &Node) -> Parsed<()> {
         }
         None => Ok(()),
     }
-}
-
-/// The template inside the reply to `cloudformation get-template`. Anything else comes back as it is.
-fn template_body(root: Node) -> Parsed<Node> {
-    let Some(body) = root.get("TemplateBody") else { return Ok(root) };
-    let Some(text) = body.as_str() else { return Ok(body.clone()) };
-    let template = decode(body).unwrap_or_else(|| yaml::parse(File { id: body.span.file, text }));
-    let template = template.map_err(|refusal| Box::new(Diagnostic { span: body.span, first: None, ..*refusal }))?;
-    Ok(template.placed_at(body.span))
 }

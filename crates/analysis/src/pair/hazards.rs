@@ -52,7 +52,7 @@ pub fn collisions(targets: &Targets, placements: &[Placement]) -> Vec<Remark> {
     by_aws_name(placements).into_iter().filter(|sides| sides.iter().any(collide)).filter_map(doubt).collect()
 }
 
-/// Deleting a resource removes its attachment from AWS, though another resource declares it too.
+/// Deleting a resource removes its attachment from AWS, though another resource, or its own replacement, declares it too.
 pub fn shared_removals(sides: Sides, targets: &Targets, placements: &[Placement]) -> Vec<Remark> {
     let mut remarks = Vec::new();
     for PerSide { before, after } in by_aws_name(if sides.will_be_deployed() { placements } else { &[] }) {
@@ -60,7 +60,8 @@ pub fn shared_removals(sides: Sides, targets: &Targets, placements: &[Placement]
         let (earlier, later) = (declarers(&before), declarers(&after));
         let is_deleted = |old: &&&Placement| {
             old.attachment.to != AttachedTo::Itself
-                && !later.contains(&old.declared_by)
+                && (!later.contains(&old.declared_by)
+                    || declarer(targets, old).is_some_and(|old| sides.destroys_last(old)))
                 && declarer(targets, old).is_some_and(|old| old.exclusive.is_none() && !sides.leaves_behind(old))
         };
         // CloudFormation always deletes last. Terraform may make a new resource afterwards, and has its own warning.

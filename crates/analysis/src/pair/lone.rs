@@ -18,7 +18,7 @@ pub fn narrow_to_lone_document(inventories: &mut PerSide<Inventory>) {
     // Between two of a kind, what only one side has was added or removed.
     let are_whole =
         before.provenance == Provenance::Bare || inventories.iter().all(|side| side.listing == Listing::Whole);
-    if before.provenance == after.provenance && (are_whole || before.form == after.form) {
+    if before.provenance == after.provenance && (are_whole || before.has_form_of(after)) {
         return;
     }
     let (lone, side) = match inventories.as_ref().map(lone_document) {

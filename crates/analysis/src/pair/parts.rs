@@ -2,7 +2,7 @@
 
 use policy_diff_inventory::policy::names_principals;
 use policy_diff_inventory::{AttachedTo, Document, Provenance, ResourceKind, Role, Sameness, Section, StandIn};
-use policy_diff_report::{PerSide, PolicyKind, Reason, Side};
+use policy_diff_report::{Cause, PerSide, PolicyKind, Reason, Side};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Origin, Unknown};
 use rustc_hash::FxHashMap;
@@ -110,7 +110,10 @@ impl<'a> PartMaker<'a, '_> {
                 .any(|owner| owner.kind == ResourceKind::Call),
             ..PairedPart::new("", Content::Documents(PerSide::default()))
         };
-        part.content = if pool.key.is_link {
+        part.content = if self.loses_last_restriction(pool) {
+            let why = "The policy is removed. AWS then applies its default, or no cap at all, which may allow more.";
+            Content::Gap(Cause::MissingDocument, why.to_owned())
+        } else if pool.key.is_link {
             self.links(pool, &mut part)
         } else {
             Content::Documents(self.documents(pool, &mut part)?)
@@ -118,6 +121,18 @@ impl<'a> PartMaker<'a, '_> {
         (part.name, part.bare_name) = self.names(pool, part.is_marked);
         part.held_by = self.held_by(pool, part.role);
         Some(part)
+    }
+
+    /// A target stays, and nothing takes the place of a policy that may have restricted it.
+    fn loses_last_restriction(&self, pool: &Pool) -> bool {
+        let after = |pair: usize| self.targets.pairs.get(pair).map(|pair| pair.sides.after);
+        let is_lost = |old: &&Placement| {
+            let replacement = after(old.declared_by).flatten().and_then(|new| new.stand_in(pool.key.section));
+            old.attachment.may_restrict && replacement.is_none()
+        };
+        pool.placements.after.is_empty()
+            && pool.placements.before.iter().any(is_lost)
+            && pool.targets.iter().any(|&target| !matches!(after(target), Some(None)))
     }
 
     fn documents(&self, pool: &Pool, part: &mut PairedPart) -> Option<PerSide<Vec<Document>>> {
@@ -148,6 +163,11 @@ impl<'a> PartMaker<'a, '_> {
                 }
                 None => {}
             }
+        }
+        // What has no sessions has nothing to cap, so the policy is the most that it gains or loses.
+        if part.role == Role::Session && declarer.both().is_none() {
+            part.role = Role::Unstated;
+            part.assumptions.push("The role is taken to allow all that its session policy does.".to_owned());
         }
         if part.role.is_open_when_absent() && documents.before.is_empty() != documents.after.is_empty() {
             part.assumptions.push("The policy is a cap, so the side without one allows everything.".to_owned());

@@ -37,9 +37,10 @@ impl RemarkKind {
     }
 
     pub fn removal_takes_both(old: &Resource, kept: &Resource) -> Self {
+        let second = if old.address == kept.address { "its replacement" } else { &kept.address };
         let message = format!(
-            "{} and {} are one thing in AWS, so deleting the first takes away what the second declares.",
-            old.address, kept.address
+            "{} and {second} are one thing in AWS, so deleting the first takes away what the second declares.",
+            old.address
         );
         Self::Warning(Warning { code: "destroy-may-undo-create".into(), side: Side::After, message })
     }

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::hash::Hash;
 
-use policy_diff_inventory::{AttachedTo, Custody, Inventory, Listing, Move, Resource, ResourceKind, Role, Sameness};
+use policy_diff_inventory::{AttachedTo, Custody, Listing, PendingMoves, Resource, ResourceKind, Role, Sameness};
 use policy_diff_report::{PerSide, Side};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::arguments::changed_locators;
 use super::sides::{Bond, ResourcePair, Sides};
 
-/// How many namesakes are tried, and how many `moved` blocks are followed in a row.
+/// How many namesakes are tried.
 const MOST_TRIED: usize = 64;
 
 struct Matcher<'a> {
@@ -24,7 +24,7 @@ struct Matcher<'a> {
 pub fn pair<'a>(sides: Sides<'a>) -> Vec<ResourcePair<'a>> {
     let resources = sides.inventories.map(|inventory| &inventory.resources[..]);
     let mut matcher = Matcher { sides, resources, twins: resources.map(|side| vec![None; side.len()]) };
-    let moves = Moves::between(sides.inventories);
+    let moves = PendingMoves::between(&sides.inventories.before.moves, &sides.inventories.after.moves);
     let address = |side: Side, resource: &'a Resource| {
         let address =
             if side == Side::Before { moves.follow(&resource.address) } else { Cow::Borrowed(&*resource.address) };
@@ -146,30 +146,4 @@ pub fn only_one(resources: &[Resource]) -> Option<usize> {
     };
     let mut others = bearing().filter(|(_, resource)| !is_put_on_it(resource)).map(|(index, _)| index);
     others.next().filter(|_| others.next().is_none())
-}
-
-/// The `moved` blocks that are new on the after side, by the address that they move.
-struct Moves<'a>(FxHashMap<&'a str, &'a str>);
-
-impl<'a> Moves<'a> {
-    fn between(inventories: PerSide<&'a Inventory>) -> Self {
-        let ends = |each: &'a Move| (&*each.from, &*each.to);
-        let done: FxHashSet<_> = inventories.before.moves.iter().map(ends).collect();
-        Self(inventories.after.moves.iter().map(ends).filter(|each| !done.contains(each)).collect())
-    }
-
-    fn follow<'t>(&self, address: &'t str) -> Cow<'t, str> {
-        let mut address = Cow::Borrowed(address);
-        for _ in 0..MOST_TRIED.min(self.0.len()) {
-            // A move of one instance says nothing of the others.
-            let moved = |end: usize| {
-                let (to, rest) = (self.0.get(&address[..end])?, &address[end..]);
-                (!(to.ends_with(']') && rest.starts_with('['))).then(|| format!("{to}{rest}"))
-            };
-            let ends = address.rmatch_indices(['.', '[']).map(|(end, _)| end);
-            let Some(next) = [address.len()].into_iter().chain(ends).find_map(moved) else { break };
-            address = Cow::Owned(next);
-        }
-        address
-    }
 }

@@ -52,6 +52,11 @@ impl<'a> Sides<'a> {
                 || self.inventories.after.forgotten.iter().any(|address| is_below(address)))
     }
 
+    /// Whether a plan makes a resource's replacement before it destroys the resource.
+    pub fn destroys_last(self, resource: &Resource) -> bool {
+        self.events().and_then(|events| events.get(&resource.address)).is_some_and(|event| event.destroys_last)
+    }
+
     /// `None` unless it is a plan.
     pub fn events(self) -> Option<&'a FxHashMap<Text, Event>> {
         match self.occasion {
@@ -81,7 +86,7 @@ impl<'a> Sides<'a> {
     /// Both sides come from one command, so each shows all that the other would.
     pub fn are_one_reply(self) -> bool {
         self.are_both(Provenance::Aws)
-            && self.inventories.before.form == self.inventories.after.form
+            && self.inventories.before.has_form_of(self.inventories.after)
             && self.inventories.before.listing == self.inventories.after.listing
     }
 

@@ -4,13 +4,15 @@ mod documents;
 mod identity;
 mod items;
 mod search;
+mod signs;
 
 use policy_diff_report::PolicyKind;
 use policy_diff_source::limits::Size;
 use policy_diff_source::names::{folded, is_named};
 use policy_diff_source::{Diagnostic, Member, Node, Origin, Parsed, Shape, Text, Unknown};
 
-use crate::attachment::{Attached, AttachedTo, Attachment, Role, Section};
+use crate::attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
+use crate::policy::{is_policy, names_principals};
 use crate::resource::{Argument, Custody, Exclusive, Resource, ResourceKind, StandIn};
 use crate::secrets::Marked;
 use crate::types::{self, Model, NAMES, POLICY_ATTRIBUTES, ResourceType};
@@ -138,8 +140,20 @@ impl<'a> Reading<'a> {
     }
 
     fn attach(&mut self, role: Role, kind: PolicyKind, section: Section, attribute: &str, policy: Attached) {
-        let attachment = Attachment { attribute: attribute.into(), ..Attachment::new(role, kind, section, policy) };
-        self.resource.attachments.push(attachment);
+        let attachment = Attachment::new(role, kind, section, policy);
+        let may_restrict = types::has_default_policy(self.declaration.type_name) || self.may_be_cap(&attachment);
+        self.resource.attachments.push(Attachment { attribute: attribute.into(), may_restrict, ..attachment });
+    }
+
+    /// A policy that names no callers, on a type of which the table does not say what it does with one.
+    fn may_be_cap(&self, attachment: &Attachment) -> bool {
+        let is_unlisted = self.resource_type.model == Model::Searched && self.resource_type.role == Role::Unstated;
+        let is_plain = |document: &Document| is_policy(&document.root) && !names_principals(&document.root);
+        is_unlisted
+            && !self.declaration.type_name.is_empty()
+            && !self.resource_type.is_attachment()
+            && matches!(attachment.role, Role::Unstated | Role::Identity)
+            && attachment.document().is_none_or(|document| document.root.as_unknown().is_some() || is_plain(document))
     }
 
     /// Attaches each managed policy or group that the value names.
@@ -162,7 +176,7 @@ impl<'a> Reading<'a> {
 
     fn read_sole_document(&mut self) -> Parsed<()> {
         let is_inline = self.resource_type.is_inline_policy();
-        let (attribute, value) = self.required(POLICY_ATTRIBUTES).unzip();
+        let (attribute, value) = self.required(&[POLICY_ATTRIBUTES, &["content"]].concat()).unzip();
         let name = self.attributes().find(&["name", "policyname"]);
         let name = name.filter(|name| is_inline && !self.declaration.sensitive.contains(name.name()));
         if let Some(document) =

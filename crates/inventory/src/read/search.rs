@@ -3,16 +3,19 @@
 use policy_diff_report::PolicyKind;
 use policy_diff_source::embedded::decode;
 use policy_diff_source::limits::MAX_NESTING;
-use policy_diff_source::names::{folded, is_named};
-use policy_diff_source::{Member, Node, Origin, Parsed, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::items::{item_name, plain_values};
+use policy_diff_source::names::is_named;
+use policy_diff_source::{Member, Node, Origin, Parsed, Shape, Unknown, Value};
+use rustc_hash::FxHashMap;
 
 use super::documents::as_text;
+use super::items::{item_name, plain_values};
+use super::signs::{
+    is_cut_statement, is_default_version, is_made_from_policy, is_statement_argument, is_template_resource, link_role,
+    quotes_iam,
+};
 use super::{Declaration, Reading};
 use crate::attachment::{Attached, Attachment, Role, Section};
-use crate::policy::{STATEMENT_KEYS, is_meant_as_policy, is_policy, is_policy_arn, is_statement};
+use crate::policy::{is_meant_as_policy, is_policy, is_statement, lists_other_things};
 use crate::resource::{Argument, StandIn};
 use crate::types::{self, Model, POLICY_ATTRIBUTES};
 
@@ -37,7 +40,11 @@ struct Search<'r, 'a> {
 impl<'a> Reading<'a> {
     pub(super) fn search(&mut self, member: &'a Member) -> Parsed<()> {
         let (attribute, type_name) = (member.name(), self.declaration.type_name);
-        let is_unmodelled = self.resource_type.model == Model::Unmodelled;
+        // `--query` may have renamed an identity's groups or policies.
+        let is_renamed = type_name.starts_with("AWS::IAM::")
+            && self.resource_type.model == Model::Identity
+            && lists_other_things(&member.node);
+        let is_unmodelled = self.resource_type.model == Model::Unmodelled || is_renamed;
         // The region is part of the resource's scope.
         let is_result = (!self.declaration.is_authored && is_named(attribute, RESULTS))
             || (attribute == "region" && types::is_regional(type_name));
@@ -140,7 +147,7 @@ impl Search<'_, '_> {
         let mentions_iam = text.mentions("Statement") || text.mentions("AWS::IAM::");
         match (named_as_policy || mentions_iam).then(|| decode(text)).flatten() {
             Some(Ok(inner)) if is_policy(&inner) || (named_as_policy && self.is_misspelt(&inner)) => self.found(text),
-            Some(Ok(inner)) if depth < MAX_NESTING / 2 => self.visit(&inner, false, depth + 1),
+            Some(Ok(inner)) if depth < MAX_NESTING / 2 => self.visit(&with_unknown_functions(&inner), false, depth + 1),
             None if named_as_policy && !text.is_known() => self.found(text),
             Some(Err(_)) if named_as_policy && (mentions_iam || !text.is_known()) => self.found(text),
             None if named_as_policy && quotes_iam(text) => self.found(text),
@@ -253,60 +260,15 @@ impl Search<'_, '_> {
     }
 }
 
-/// Boundaries and attachments go by many names in modules, manifests and other providers.
-fn link_role(member: &Member, may_be_renamed: bool) -> Option<Role> {
-    if !may_be_renamed && !["olic", "oundary"].iter().any(|word| member.name().contains(word)) {
-        return None;
+/// A template inside a string has not had its functions worked out.
+fn with_unknown_functions(node: &Node) -> Node {
+    let member = |member: &Member| Member { key: member.key.clone(), node: with_unknown_functions(&member.node) };
+    match (&node.value, node.members()) {
+        (_, [call]) if call.name() == "Ref" || call.name().starts_with("Fn::") => {
+            Unknown::call(call.name(), [call.node.clone()], Shape::Any).at(node.span)
+        }
+        (Value::Object(members), _) => Node::object(members.iter().map(member), node.span),
+        (Value::List(items), _) => Node::list(items.iter().map(with_unknown_functions), node.span),
+        _ => node.clone(),
     }
-    let name = folded(member.name());
-    let ends = |ends: &[&str]| ends.iter().any(|end| name.ends_with(end));
-    if matches!(member.node.value, Value::Bool(_)) {
-        None
-    } else if ends(&["permissionsboundary", "permissionsboundaryarn"]) {
-        Some(Role::Boundary)
-    } else {
-        let names_policies = ends(&["managedpolicyarns", "managedpolicies", "attachedpolicies"]);
-        (names_policies || member.node.items().iter().any(is_policy_arn)).then_some(Role::Identity)
-    }
-}
-
-/// Some unknown in it is worked out from a policy.
-fn is_made_from_policy(node: &Node) -> bool {
-    let is_document = |node: &Node| {
-        node.unknowns().any(|unknown| {
-            matches!(unknown.origin(), Origin::Attribute { address, .. } if address.starts_with("data.aws_iam_policy_document."))
-        })
-    };
-    let mut is_source = |node: &Node| is_policy(node) || is_statement(node) || quotes_iam(node) || is_document(node);
-    is_document(node) || node.unknowns().any(|unknown| unknown.any_operand(&mut FxHashSet::default(), &mut is_source))
-}
-
-/// A policy or a template is somewhere in the text, as JSON or as YAML.
-fn quotes_iam(text: &Node) -> bool {
-    let signs = [
-        ["\"Statement\"", "\"Effect\""],
-        ["\\\"Statement\\\"", "Effect"],
-        ["Statement:", "Effect:"],
-        ["AWS::IAM::", "Properties"],
-    ];
-    signs.iter().any(|words| words.iter().all(|word| text.mentions(word)))
-}
-
-/// What is left of a policy whose outer lines were cut.
-fn is_cut_statement(node: &Node) -> bool {
-    STATEMENT_KEYS.iter().any(|key| node.has(key))
-}
-
-/// A statement as modules take it. What they make of it is not in the input.
-fn is_statement_argument(node: &Node) -> bool {
-    let has = |keys: [&str; 2]| keys.iter().any(|key| node.has(key));
-    has(["actions", "not_actions"]) && (has(["resources", "not_resources"]) || has(["effect", "sid"]))
-}
-
-fn is_template_resource(node: &Node) -> bool {
-    node.text_at("Type").is_some_and(|type_name| type_name.contains("::"))
-}
-
-fn is_default_version(node: &Node) -> bool {
-    node.is_true_at("IsDefaultVersion") && node.has("Document")
 }

@@ -18,6 +18,7 @@ impl Secrets {
     /// Terraform's stacks hold their template as text, and do not mark it.
     pub fn add_from_stack(&mut self, attributes: &Node) {
         attributes.get("template_body").into_iter().for_each(|template| self.add_no_echo(template));
+        add_given(attributes, self);
     }
 }
 
@@ -27,6 +28,7 @@ fn gather(template: &Node, decodings_left: usize, secrets: &mut Secrets) {
             add_values(node, secrets);
             return;
         }
+        add_given(node, secrets);
         let text = joined(node).unwrap_or_else(|| node.clone());
         if text.mentions("NoEcho") && VALUE_KEYS.iter().any(|key| text.mentions(key)) {
             match embedded(&text).filter(|_| decodings_left > 0) {
@@ -36,6 +38,22 @@ fn gather(template: &Node, decodings_left: usize, secrets: &mut Secrets) {
             }
         }
     });
+}
+
+/// The values that a stack gives to the `NoEcho` parameters of the template that it holds.
+fn add_given(stack: &Node, secrets: &mut Secrets) {
+    let Some(body) = stack.get("TemplateBody").or_else(|| stack.get("template_body")) else { return };
+    let Some(given) = stack.get("Parameters").or_else(|| stack.get("parameters")) else { return };
+    let text = joined(body).unwrap_or_else(|| body.clone());
+    let template = if text.is_object() { Some(text.clone()) } else { embedded(&text) };
+    let declared = template.as_ref().and_then(|template| template.get("Parameters")).map(Node::by_key);
+    let is_secret = |name: &str| match &declared {
+        Some(declared) => declared.get(name).is_some_and(|parameter| parameter.is_true_at("NoEcho")),
+        None => text.mentions("NoEcho"),
+    };
+    let listed = given.items().iter().filter_map(|each| each.text_at("ParameterKey").zip(each.get("ParameterValue")));
+    let all = listed.chain(given.members().iter().map(|member| (member.name(), &member.node)));
+    all.filter(|(name, _)| is_secret(name)).for_each(|(_, value)| secrets.add(value));
 }
 
 /// The written pieces of an `Fn::Join`, as one text.

@@ -60,6 +60,8 @@ pub const POLICY_ATTRIBUTES: &[&str] = &[
     "resourcepolicydocument",
     "repositorypolicytext",
     "filesystempolicy",
+    "destinationpolicy",
+    "sessionpolicy",
     "iampolicy",
     "bucketpolicy",
     "inlinepolicy",
@@ -219,6 +221,8 @@ pub fn resource_type(type_name: &str) -> ResourceType {
         | "s3bucketacl"
         | "cloudwatcheventpermission"
         | "ssoadminaccountassignment"
+        | "ssoassignment"
+        | "iotpolicyprincipalattachment"
         | "lakeformationpermissions"
         | "eventseventbuspolicy"
         | "iaminstanceprofile"
@@ -270,6 +274,21 @@ impl ResourceType {
     pub fn is_about_access(&self) -> bool {
         !matches!(self.model, Model::Searched | Model::NotIam) || self.role != Role::Unstated
     }
+}
+
+/// Without the policy that this type sets, AWS applies one of its own, which may allow more.
+pub fn has_default_policy(type_name: &str) -> bool {
+    const TYPES: &[&str] = &[
+        "apigatewayrestapi",
+        "apigatewayrestapipolicy",
+        "efsfilesystem",
+        "efsfilesystempolicy",
+        "kmskeypolicy",
+        "serverlessapi",
+        "snstopicinlinepolicy",
+        "snstopicpolicy",
+    ];
+    without_prefix(type_name).is_some_and(|name| TYPES.contains(&folded(name).as_str()))
 }
 
 /// Such a resource removes from its target whatever it does not list. Destroying it only ends that watch.

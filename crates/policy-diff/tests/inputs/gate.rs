@@ -316,3 +316,67 @@ fn what_only_the_provider_or_the_service_writes_is_no_change() {
     let api = json!({"createdDate": 1, "tags": {"team": "old"}, "policy": allow("s3:*").to_string()});
     assert_eq!(edit(&api.to_string(), "old", "new"), Equivalent);
 }
+
+#[test]
+fn what_may_have_restricted_leaves_an_unknown_behind() {
+    let (session, callers) = (document("Allow", json!({})), document("Allow", json!({"Principal": "*"})));
+    for (type_name, attribute, policy, verdict) in [
+        ("aws_rolesanywhere_profile", "session_policy", format!("jsonencode({session})"), Unknown),
+        ("aws_rolesanywhere_profile", "managed_policy_arns", format!("[\"{VIEW}\"]"), Unknown),
+        ("awscc_efs_file_system", "file_system_policy", format!("jsonencode({callers})"), Unknown),
+        ("awscc_ecr_repository", "repository_policy_text", format!("jsonencode({callers})"), Narrowed),
+    ] {
+        let (with, without) = (block(type_name, "x", &format!("{attribute} = {policy}")), block(type_name, "x", ""));
+        assert_eq!(pair(&with, &without).verdict, verdict, "{type_name}.{attribute}");
+    }
+    let topic = block("aws_sns_topic", "t", "name = \"t\"");
+    let body = format!("arn = aws_sns_topic.t.arn\npolicy = jsonencode({callers})");
+    let both = topic.clone() + &block("aws_sns_topic_policy", "p", &body);
+    assert_eq!([&*topic, "locals {}"].map(|after| pair(&both, after).verdict), [Unknown, Narrowed]);
+}
+
+#[test]
+fn a_new_user_gains_what_its_session_policy_lets_through() {
+    let user = block("aws_transfer_user", "u", &format!("policy = jsonencode({})", allow("s3:GetObject")));
+    assert_eq!([pair("locals {}", &user).verdict, pair(&user, "locals {}").verdict], [Widened, Narrowed]);
+}
+
+#[test]
+fn a_replacement_that_is_made_first_is_deleted_with_the_old_policy() {
+    let replaced = |effect, actions: [&str; 2]| {
+        let policy = json!({"role": "app", "name": "p", "policy": document(effect, json!({})).to_string()});
+        let change = json!({"actions": actions, "before": policy, "after": policy});
+        let report = plan(&changes(&[("aws_iam_role_policy.p", change)], json!({})));
+        (report.verdict, warnings(&report).contains(&"destroy-may-undo-create"))
+    };
+    assert_eq!(replaced("Deny", ["create", "delete"]), (Unknown, true));
+    assert_eq!(replaced("Allow", ["create", "delete"]), (Equivalent, true));
+    assert_eq!(replaced("Deny", ["delete", "create"]), (Equivalent, false));
+}
+
+#[test]
+fn a_reference_follows_its_resource_to_a_free_address() {
+    let source = |keys: &[&str], body: &str, used: &str, moved_to: Option<&str>| {
+        let reader = document("Allow", json!({"Resource": format!("${{aws_kms_key.{used}.arn}}")}));
+        keys.iter().map(|label| block("aws_kms_key", label, body)).collect::<String>()
+            + &block("aws_iam_policy", "p", &format!("policy = jsonencode({reader})"))
+            + &moved_to.map_or(String::new(), |to| format!("moved {{\nfrom = aws_kms_key.a\nto = aws_kms_key.{to}\n}}"))
+    };
+    let (old, moved, new) =
+        (source(&["a"], "", "a", None), source(&["b"], "", "b", Some("b")), source(&["b"], "", "b", None));
+    assert_eq!(pair(&old, &moved).verdict, Equivalent);
+    assert_eq!(pair(&moved, &new).verdict, Equivalent);
+    assert_eq!(pair(&old, &source(&["a"], "count = 1", "a[0]", None)).verdict, Equivalent);
+    assert_eq!(
+        pair(&old, &source(&["a"], "for_each = { k = 1 }", "a[\"k\"]", Some("a[\"k\"]")).replace("\\\"", "\"")).verdict,
+        Equivalent
+    );
+    assert_eq!(pair(&old, &new).verdict, Unknown);
+    assert_eq!(pair(&source(&["a", "b"], "", "a", None), &moved).verdict, Unknown);
+}
+
+#[test]
+fn a_policy_called_content_counts_when_it_is_hidden() {
+    let source = block("aws_organizations_resource_policy", "p", "content = file(\"old.json\")");
+    assert_eq!(edit(&source, "old", "new"), Unknown);
+}

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod aws;
+mod beside;
 mod cuts;
 mod gate;
 mod limits;

@@ -313,3 +313,9 @@ fn a_redefined_unknown_names_what_changed_and_not_its_value() {
         assert!(report.contains(sentence) && !report.contains("hush"), "{report}");
     }
 }
+
+#[test]
+fn a_no_break_space_is_named() {
+    let error = crate::try_compare(&ROLE.replacen(" = ", "\u{A0}= ", 1), Some(ROLE)).unwrap_err();
+    assert!(error.suggestion.as_deref().is_some_and(|advice| advice.contains("no-break space")), "{error}");
+}

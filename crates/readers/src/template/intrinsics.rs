@@ -70,7 +70,7 @@ impl<'a> Intrinsics<'a> {
             (_, [call]) if call.name() == "Ref" || is_function(call) => self.call(call, node.span).map(Some),
             (Value::Object(members), _) => self.members(members, node.span).map(Some),
             (Value::List(items), _) => self.items(items, node.span).map(Some),
-            _ => Ok(Some(with_dynamic_references(node))),
+            _ => self.with_dynamic_references(node).map(Some),
         };
         self.depth -= 1;
         resolved
@@ -197,7 +197,7 @@ impl<'a> Intrinsics<'a> {
                 for (index, item) in items.items().iter().enumerate() {
                     (index > 0).then_some(separator).into_iter().chain([item]).for_each(|piece| text.push(piece));
                 }
-                Some(with_dynamic_references(&text.finish(span)))
+                Some(self.with_dynamic_references(&text.finish(span))?)
             }
             ("Split", [separator, whole]) => {
                 separator.as_str().filter(|s| !s.is_empty()).zip(whole.as_str()).map(|(separator, whole)| {
@@ -255,7 +255,25 @@ impl<'a> Intrinsics<'a> {
             rest = after;
         }
         text.push_str(rest);
-        Ok(with_dynamic_references(&text.finish(span)))
+        self.with_dynamic_references(&text.finish(span))
+    }
+
+    /// `{{resolve:ssm:name}}` is filled in when the stack is deployed.
+    fn with_dynamic_references(&mut self, text: &Node) -> Parsed<Node> {
+        const OPENING: &str = "{{resolve:";
+        let Some(mut rest) = text.as_str().filter(|known| known.contains(OPENING)) else {
+            return Ok(if text.mentions(OPENING) { self.stored(text.clone())?.at(text.span) } else { text.clone() });
+        };
+        let mut out = Concatenation::default();
+        while let Some((before, (name, after))) =
+            rest.split_once(OPENING).and_then(|(a, b)| Some((a, b.split_once("}}")?)))
+        {
+            out.push_str(before);
+            out.push_unknown(self.stored(Node::text(name, text.span))?);
+            rest = after;
+        }
+        out.push_str(rest);
+        Ok(out.finish(text.span))
     }
 }
 
@@ -270,22 +288,4 @@ fn can_be_guarded(node: &Node) -> bool {
 
 fn is_guarded(statement: &Node) -> bool {
     statement.members_at("Condition").iter().any(|test| test.node.is_unknown_by(&Origin::Guard))
-}
-
-/// `{{resolve:ssm:name}}` is filled in when the stack is deployed.
-fn with_dynamic_references(text: &Node) -> Node {
-    const OPENING: &str = "{{resolve:";
-    let resolved = |name: Node| Unknown::call("resolve", [name], Shape::Scalar);
-    let Some(mut rest) = text.as_str().filter(|known| known.contains(OPENING)) else {
-        return if text.mentions(OPENING) { resolved(text.clone()).at(text.span) } else { text.clone() };
-    };
-    let mut out = Concatenation::default();
-    while let Some((before, (name, after))) = rest.split_once(OPENING).and_then(|(a, b)| Some((a, b.split_once("}}")?)))
-    {
-        out.push_str(before);
-        out.push_unknown(resolved(Node::text(name, text.span)));
-        rest = after;
-    }
-    out.push_str(rest);
-    out.finish(text.span)
 }

@@ -4,8 +4,10 @@ mod intrinsics;
 mod macros;
 mod names;
 mod references;
+mod stack;
 
-use policy_diff_inventory::types::SAM_IMPLIED;
+use policy_diff_inventory::policy::{is_policy, is_policy_arn};
+use policy_diff_inventory::types::{FOREIGN_FILE, SAM_IMPLIED};
 use policy_diff_inventory::{
     Argument, Custody, Declaration, Inventory, Listing, Marked, Provenance, Resource, ResourceKind, Visibility,
 };
@@ -13,6 +15,8 @@ use policy_diff_source::names::is_named;
 use policy_diff_source::{Member, Node, Parsed, Shape, Unknown};
 
 use intrinsics::Intrinsics;
+use references::as_strings;
+pub use stack::unwrapped;
 
 /// What may stand beside a resource's `Properties`, and is read here or has no bearing on access.
 const RESOURCE_KEYS: [&str; 10] = [
@@ -55,7 +59,8 @@ pub fn read(root: &Node, bytes: usize) -> Parsed<Inventory> {
     let mut intrinsics = Intrinsics::new(root, resources(root), bytes);
     let mut global = |path: &[&str]| root.at_path(path).map_or(Ok(None), |value| intrinsics.resolve(value));
     let mut boundary = global(&["Globals", "Function", "PermissionsBoundary"])?;
-    let api = global(&["Globals", "Api"])?.map(|api| declared("Globals.Api", "", &api)).transpose()?;
+    let api = global(&["Globals", "Api"])?.unwrap_or(Node::object([], root.span));
+    let api = declared("Globals.Api", "AWS::Serverless::Api", &api)?;
     let mut generated = Resource::new("Globals", ResourceKind::Call, root.get("Globals").unwrap_or(root).span);
     for (section, function) in macros::in_globals(root) {
         let Some(value) = intrinsics.resolve(&Node::object([function.clone()], function.node.span))? else { continue };
@@ -80,10 +85,12 @@ pub fn read(root: &Node, bytes: usize) -> Parsed<Inventory> {
     for entry in resources(root) {
         found.push(resource(entry, boundary.as_ref(), &mut intrinsics)?);
     }
-    found.extend(api.into_iter().chain([generated]).filter(Resource::bears_on_access).chain(macros::of_template(root)));
     let is_sam = resources(root)
         .iter()
         .any(|entry| entry.node.text_at("Type").is_some_and(|t| t.starts_with("AWS::Serverless")));
+    // SAM makes an API for the functions' events, whether or not `Globals` gives it a policy.
+    found.extend((is_sam || api.bears_on_access()).then_some(api));
+    found.extend(generated.bears_on_access().then_some(generated).into_iter().chain(macros::of_template(root)));
     let form = if is_sam { "SAM template" } else { "CloudFormation template" };
     let mut inventory = Inventory::new(form, Provenance::Template, Listing::Whole, found);
     inventory.secrets.add_no_echo(root);
@@ -92,6 +99,12 @@ pub fn read(root: &Node, bytes: usize) -> Parsed<Inventory> {
 
 fn declared(address: &str, type_name: &str, attributes: &Node) -> Parsed<Resource> {
     Declaration { address, type_name, attributes, sensitive: &Marked::default(), is_authored: true }.read()
+}
+
+/// A custom resource's code is not in the input, so any of its values may say where its policy goes.
+fn is_custom_and_about_access(type_name: &str, properties: &Node) -> bool {
+    (type_name.starts_with("Custom::") || type_name == "AWS::CloudFormation::CustomResource")
+        && properties.any(&mut |node| is_policy(node) || is_policy_arn(node) || node.mentions("Statement"))
 }
 
 fn resource(entry: &Member, global_boundary: Option<&Node>, intrinsics: &mut Intrinsics) -> Parsed<Resource> {
@@ -110,8 +123,10 @@ fn resource(entry: &Member, global_boundary: Option<&Node>, intrinsics: &mut Int
     if let Some(boundary) = global_boundary.filter(|_| takes_global) {
         properties = properties.with_member("PermissionsBoundary", boundary.clone());
     }
+    let read_as = if is_custom_and_about_access(type_name, &properties) { FOREIGN_FILE } else { type_name };
     let mut resource =
-        Resource { span: entry.key.span.to(entry.node.span), ..declared(&entry.key.shown(), type_name, &properties)? };
+        Resource { span: entry.key.span.to(entry.node.span), ..declared(&entry.key.shown(), read_as, &properties)? };
+    resource.arguments.iter_mut().for_each(|argument| argument.value = as_strings(&argument.value));
     if let Some(made) = macros::made_at_deployment(entry, type_name, &properties) {
         // What the function gives may stand in for any property, so a missing one is not known to be empty.
         resource.visibility = Visibility::Only(Vec::new());

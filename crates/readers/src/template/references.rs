@@ -3,7 +3,7 @@
 
 use policy_diff_inventory::types::{decides, naming_argument};
 use policy_diff_source::limits::{MAX_NESTING, too_deep};
-use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
+use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown, Value};
 
 use super::intrinsics::{Intrinsics, Memo};
 use super::names::{is_function, may_define};
@@ -46,6 +46,23 @@ impl Intrinsics<'_> {
             this.named(&format!("{resource}.{ANY_ATTRIBUTE}"), span)
         })?);
         Ok(found)
+    }
+
+    /// What a dynamic reference such as `ssm:/name` gives, which the template itself may store.
+    pub(super) fn stored(&mut self, reference: Node) -> Parsed<Unknown> {
+        let mut stores = Vec::new();
+        self.expansion.spend_search(self.resource_entries.len(), reference.span)?;
+        for entry in self.resource_entries {
+            let is_store =
+                matches!(entry.node.text_at("Type"), Some("AWS::SSM::Parameter" | "AWS::SecretsManager::Secret"));
+            let name = entry.node.at_path(&["Properties", "Name"]).filter(|_| is_store);
+            if name
+                .is_some_and(|name| name.as_str().is_none_or(|name| !reference.is_known() || reference.mentions(name)))
+            {
+                stores.push(self.named(&format!("{}.{ANY_ATTRIBUTE}", entry.name()), reference.span)?);
+            }
+        }
+        Ok(Unknown::call_depending_on("resolve", [reference], stores, Shape::Scalar))
     }
 
     pub fn condition(&mut self, name: &Node) -> Parsed<Unknown> {
@@ -120,7 +137,7 @@ impl Intrinsics<'_> {
     fn resolve_test(&mut self, test: &Node) -> Parsed<Option<Node>> {
         match test.members() {
             _ if self.depth > 2 * MAX_NESTING => Err(too_deep(test.span)),
-            [only] if matches!(only.name(), "Condition" | "Fn::And" | "Fn::Or" | "Fn::Not") => {
+            [only] if matches!(only.name(), "Condition" | "Fn::And" | "Fn::Or" | "Fn::Not" | "Fn::Equals") => {
                 self.depth += 1;
                 let operands = match only.name() {
                     "Condition" => self.condition(&only.node).map(|other| vec![other.at(test.span)]),
@@ -129,7 +146,10 @@ impl Intrinsics<'_> {
                     }
                 };
                 self.depth -= 1;
-                Ok(Some(Unknown::call(only.name(), operands?, Shape::Scalar).at(test.span)))
+                // No test rests on the order of its operands.
+                let mut operands: Vec<_> = operands?.iter().map(as_strings).collect();
+                tiny_sort::stable::sort_by_key(&mut operands, Node::digest);
+                Ok(Some(Unknown::call(only.name(), operands, Shape::Scalar).at(test.span)))
             }
             _ => self.resolve(test),
         }
@@ -157,7 +177,17 @@ impl Intrinsics<'_> {
 }
 
 fn declaration(parameter: &Node) -> Node {
-    parameter.retaining(|member| matches!(member.name(), "Type" | "Default") || is_function(member))
+    as_strings(&parameter.retaining(|member| matches!(member.name(), "Type" | "Default") || is_function(member)))
+}
+
+/// CloudFormation makes a string of each number and boolean.
+pub fn as_strings(node: &Node) -> Node {
+    let member = |member: &Member| Member { key: member.key.clone(), node: as_strings(&member.node) };
+    match &node.value {
+        Value::List(items) => Node::list(items.iter().map(as_strings), node.span),
+        Value::Object(members) => Node::object(members.iter().map(member), node.span),
+        _ => node.as_scalar().map_or_else(|| node.clone(), |text| Node::text(text, node.span)),
+    }
 }
 
 /// The properties of a resource that can decide an attribute, as they are written.

@@ -3,6 +3,7 @@
 mod definitions;
 mod evaluator;
 mod functions;
+mod moves;
 mod number;
 mod reader;
 #[cfg(test)]
@@ -11,7 +12,7 @@ mod syntax;
 mod term;
 mod types;
 
-use policy_diff_inventory::Inventory;
+use policy_diff_inventory::{Inventory, PendingMoves};
 use policy_diff_source::{File, Node, Parsed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,6 +23,7 @@ pub use syntax::{MAX_SOURCE_KEYS, starts_like_source};
 
 pub struct Configuration {
     syntax: SyntaxTree,
+    moves: PendingMoves,
 }
 
 /// Which variables take their defaults. The others are unknown, so a verdict holds for any value of them.
@@ -44,18 +46,23 @@ impl Variables {
 
 impl Configuration {
     pub fn parse(file: File, is_expression: bool) -> Parsed<Self> {
-        Ok(Self { syntax: SyntaxTree::parse(file, is_expression)? })
+        Ok(Self { syntax: SyntaxTree::parse(file, is_expression)?, moves: PendingMoves::default() })
+    }
+
+    /// Terraform moves what the old source made before it plans, so a reference follows its resource.
+    pub fn follow_moves_to(&mut self, after: &Self) {
+        self.moves = moves::pending(&self.syntax.body, &after.syntax.body);
     }
 
     pub fn inventory(&self, variables: &Variables) -> Parsed<Inventory> {
         let definitions = DefinitionTable::of(&self.syntax)?;
         let only = if let Variables::Changed(addresses) = variables { Some(addresses) } else { None };
-        reader::read(Evaluator::new(&self.syntax, &definitions, only))
+        reader::read(Evaluator::new(&self.syntax, &definitions, only, &self.moves))
     }
 
     fn defaults(&self) -> Parsed<FxHashMap<String, Node>> {
         let definitions = DefinitionTable::of(&self.syntax)?;
-        let mut evaluator = Evaluator::new(&self.syntax, &definitions, None);
+        let mut evaluator = Evaluator::new(&self.syntax, &definitions, None, &self.moves);
         let mut defaults = FxHashMap::default();
         for definition in &definitions.all {
             if let Defined::Variable(body) = definition.defined

@@ -33,7 +33,10 @@ fn printed(of: &TermType) -> String {
 fn value_of(source: &str) -> Option<HclTerm> {
     let syntax = SyntaxTree::parse(File { id: FileId(0), text: source }, false).ok()?;
     let definitions = DefinitionTable::of(&syntax).ok()?;
-    Evaluator::new(&syntax, &definitions, None).value_of("local.x", Span::BUILT_IN).ok().filter(HclTerm::is_known)
+    Evaluator::new(&syntax, &definitions, None, &Default::default())
+        .value_of("local.x", Span::BUILT_IN)
+        .ok()
+        .filter(HclTerm::is_known)
 }
 
 #[test]

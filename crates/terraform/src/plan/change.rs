@@ -26,7 +26,9 @@ pub enum PlanAction {
     Create,
     #[default]
     Update,
-    Replace,
+    Replace {
+        destroys_last: bool,
+    },
     Destroy,
     Read,
     Forget,
@@ -95,7 +97,7 @@ impl ResourceChange {
 
     /// Whether something in it is not known until apply.
     pub fn has_late_value(&self) -> bool {
-        matches!(self.action, PlanAction::Create | PlanAction::Replace | PlanAction::Read)
+        matches!(self.action, PlanAction::Create | PlanAction::Replace { .. } | PlanAction::Read)
             || self.attributes.after.iter().any(|after| after.any(&mut |node| node.is_unknown_by(&Origin::AfterApply)))
     }
 
@@ -104,7 +106,7 @@ impl ResourceChange {
         let action = match (self.action, self.drift) {
             (PlanAction::Destroy, true) => Some("deleted"),
             (PlanAction::Create, _) => Some("created"),
-            (PlanAction::Replace, _) => Some("replaced"),
+            (PlanAction::Replace { .. }, _) => Some("replaced"),
             (PlanAction::Destroy, _) => Some("destroyed"),
             (PlanAction::Forget, _) => Some("forgotten"),
             (PlanAction::Nothing | PlanAction::Update | PlanAction::Read, _) => None,
@@ -118,6 +120,7 @@ impl ResourceChange {
         (!self.is_data && (self.action != PlanAction::Nothing || !words.is_empty())).then(|| Event {
             is_notable: (stays && !words.is_empty()) || is_marked_anew,
             words: (!words.is_empty()).then(|| words.join(", ")),
+            destroys_last: self.action == PlanAction::Replace { destroys_last: true },
             respaced: self.respaced.clone(),
         })
     }

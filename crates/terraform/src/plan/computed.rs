@@ -42,8 +42,9 @@ impl<'a> LateValues<'a> {
         }
         let is_late = |attribute: &str| matches!(attributes.items_at(attribute), [value] if value.is_unknown_by(&Origin::AfterApply));
         // A new role starts with nothing on it, whatever the old one had.
-        let starts_anew =
-            change.action == PlanAction::Replace && after.kind.is_identity() && change.configured.is_some();
+        let starts_anew = matches!(change.action, PlanAction::Replace { .. })
+            && after.kind.is_identity()
+            && change.configured.is_some();
         let was_set = |attribute: &Text| {
             let mut attachments = before.iter().flat_map(|before| &before.attachments);
             !starts_anew
@@ -68,7 +69,7 @@ impl<'a> LateValues<'a> {
     fn may_set(&self, change: &ResourceChange, attribute: &Text) -> bool {
         let mut others = self.changes.iter().filter(|other| !std::ptr::eq(**other, change));
         let Some(configured) = &change.configured else {
-            return matches!(change.action, PlanAction::Create | PlanAction::Replace) || others.next().is_some();
+            return matches!(change.action, PlanAction::Create | PlanAction::Replace { .. }) || others.next().is_some();
         };
         // What is created is more access in any case, so there the assumption is enough.
         let is_new = change.action == PlanAction::Create

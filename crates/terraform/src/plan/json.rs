@@ -68,7 +68,7 @@ fn change(entry: &Node, secrets: &mut Secrets) -> Parsed<ResourceChange> {
         ["read"] => PlanAction::Read,
         ["forget"] => PlanAction::Forget,
         [_] => PlanAction::Update,
-        _ => PlanAction::Replace,
+        [first, ..] => PlanAction::Replace { destroys_last: first == "create" },
     };
     let mut change = ResourceChange {
         action,
@@ -93,8 +93,8 @@ fn change(entry: &Node, secrets: &mut Secrets) -> Parsed<ResourceChange> {
     }
     let is_given = |attributes: &Option<Node>| attributes.as_ref().is_some_and(Node::is_object);
     let needs = PerSide::new(
-        matches!(action, PlanAction::Update | PlanAction::Replace | PlanAction::Destroy),
-        matches!(action, PlanAction::Update | PlanAction::Replace | PlanAction::Create),
+        matches!(action, PlanAction::Update | PlanAction::Replace { .. } | PlanAction::Destroy),
+        matches!(action, PlanAction::Update | PlanAction::Replace { .. } | PlanAction::Create),
     );
     if (needs.before && !is_given(before)) || (needs.after && !is_given(after)) {
         return Err(malformed("values"));

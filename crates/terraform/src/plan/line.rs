@@ -27,14 +27,14 @@ pub enum Sign {
     Add,
     Remove,
     Change,
-    Replace,
+    Replace { destroys_last: bool },
     Read,
     Forget,
 }
 
 const SIGNS: [(&str, Sign); 11] = [
-    ("-/+", Sign::Replace),
-    ("+/-", Sign::Replace),
+    ("-/+", Sign::Replace { destroys_last: false }),
+    ("+/-", Sign::Replace { destroys_last: true }),
     ("./+", Sign::Add),
     ("+/.", Sign::Add),
     ("<=", Sign::Read),
@@ -163,7 +163,7 @@ impl Sign {
             Self::Add => PlanAction::Create,
             Self::Remove => PlanAction::Destroy,
             Self::Change => PlanAction::Update,
-            Self::Replace => PlanAction::Replace,
+            Self::Replace { destroys_last } => PlanAction::Replace { destroys_last },
             Self::Read => PlanAction::Read,
             Self::Forget => PlanAction::Forget,
         })

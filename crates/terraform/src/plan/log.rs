@@ -57,7 +57,7 @@ impl Log {
     fn close(&mut self) {
         let (mut change, values) = (std::mem::take(&mut self.change), std::mem::take(&mut self.values));
         change.is_cut = values.is_empty()
-            && matches!(change.action, PlanAction::Create | PlanAction::Replace)
+            && matches!(change.action, PlanAction::Create | PlanAction::Replace { .. })
             && resource_type(&change.type_name).is_about_access();
         let says_something = !values.is_empty() || change.is_cut || change.action == PlanAction::Destroy;
         let Some(span) = self.span.take().filter(|_| says_something) else { return };

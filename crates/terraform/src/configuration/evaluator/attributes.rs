@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use hcl_edit::structure::Block;
+use policy_diff_inventory::PendingMoves;
 use policy_diff_inventory::types::{self, MODULE, naming_argument};
 use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
 
@@ -60,7 +61,7 @@ impl BlockInstance<'_> {
         }
     }
 
-    fn dependencies(&self, name: &str, span: Span) -> Vec<Node> {
+    fn dependencies(&self, name: &str, moves: &PendingMoves, span: Span) -> Vec<Node> {
         let deciding = self.deciding(name, span);
         let mode = if self.is_looked_up() { "data" } else { "" };
         let mut dependencies = vec![Node::text(format!("{mode} {}", self.type_name), span), deciding.node()];
@@ -79,8 +80,15 @@ impl BlockInstance<'_> {
             .and_then(|key| self.arguments.field(key))
             .is_some_and(|name| !name.is_null());
         if !is_named && !self.is_looked_up() {
-            dependencies.push(Node::text(self.address.clone(), span));
-            dependencies.extend(self.repetition.as_ref().map(|own| own.key.node()));
+            // Terraform moves a resource to its first instance by itself.
+            let address = moves.follow(&self.address);
+            dependencies.push(Node::text(address.strip_suffix("[0]").unwrap_or(&address), span));
+            dependencies.extend(
+                self.repetition
+                    .iter()
+                    .filter(|own| own.unknown.is_some() || !own.key.is_known())
+                    .map(|own| own.key.node()),
+            );
         }
         dependencies
     }
@@ -93,7 +101,8 @@ impl Evaluator<'_> {
         let whole = self.attributes.entry((place, "".into())).or_insert_with(|| {
             let referent =
                 if instance.block.is_some() { Referent::Instance(place) } else { Referent::Undeclared(place) };
-            let identity = Unknown::attribute(&instance.address, "", instance.dependencies("", span), Shape::Any);
+            let identity =
+                Unknown::attribute(&instance.address, "", instance.dependencies("", self.moves, span), Shape::Any);
             HclTerm::reference(identity, referent, span)
         });
         whole.clone().at(span)
@@ -164,7 +173,7 @@ impl Evaluator<'_> {
             Some(known) => known.clone().at(span),
             None => {
                 self.pay_for(&instance.deciding(if instance.document.is_some() { "" } else { name }, span))?;
-                let value = computed(&instance, name, argument, span);
+                let value = computed(&instance, name, argument, self.moves, span);
                 self.attributes.insert(key, value.clone());
                 value
             }
@@ -177,7 +186,13 @@ impl Evaluator<'_> {
     }
 }
 
-fn computed(instance: &BlockInstance, name: &str, argument: Option<&HclTerm>, span: Span) -> HclTerm {
+fn computed(
+    instance: &BlockInstance,
+    name: &str,
+    argument: Option<&HclTerm>,
+    moves: &PendingMoves,
+    span: Span,
+) -> HclTerm {
     if let Some(document) = instance.document.as_ref().filter(|_| matches!(name, "json" | "minified_json")) {
         // The provider lays the text out in its own way, so only what it says is known.
         let policy = Unknown::call(name, [document.clone()], Shape::Any);
@@ -190,7 +205,7 @@ fn computed(instance: &BlockInstance, name: &str, argument: Option<&HclTerm>, sp
         _ if instance.type_name.starts_with("aws_") && name.ends_with("_arn") => (Shape::Any, TermType::String),
         _ => (Shape::Any, TermType::Unknown),
     };
-    let dependencies = instance.dependencies(name, span);
+    let dependencies = instance.dependencies(name, moves, span);
     let value = HclTerm::unknown(Unknown::attribute(&instance.address, name, dependencies, shape), of_type, span);
     match argument {
         Some(argument) => value.outlined(argument.node()).sensitive_if(argument.is_sensitive),

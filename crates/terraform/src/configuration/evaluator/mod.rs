@@ -19,7 +19,7 @@ use std::rc::Rc;
 
 use hcl_edit::expr::{Expression, Object, ObjectKey};
 use hcl_edit::structure::Block;
-use policy_diff_inventory::Secrets;
+use policy_diff_inventory::{PendingMoves, Secrets};
 use policy_diff_source::json::refuse_repeated_keys;
 use policy_diff_source::limits::{Expansion, MAX_DEPENDENCY_DEPTH, MAX_NESTING, too_deep};
 use policy_diff_source::{Digest, Member, Node, Parsed, Span, Text, Unknown};
@@ -36,6 +36,7 @@ pub struct Evaluator<'a> {
     pub definitions: &'a DefinitionTable<'a>,
     /// The variables that take their defaults, unless all do.
     defaulted: Option<&'a FxHashSet<String>>,
+    moves: &'a PendingMoves,
     expansion: Expansion,
     depth: usize,
     frame: EvaluationFrame<'a>,
@@ -119,11 +120,13 @@ impl<'a> Evaluator<'a> {
         syntax: &'a SyntaxTree,
         definitions: &'a DefinitionTable<'a>,
         defaulted: Option<&'a FxHashSet<String>>,
+        moves: &'a PendingMoves,
     ) -> Self {
         Self {
             syntax,
             definitions,
             defaulted,
+            moves,
             expansion: Expansion::for_input(syntax.bytes()),
             depth: 0,
             frame: EvaluationFrame::default(),

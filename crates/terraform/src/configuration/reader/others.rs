@@ -1,28 +1,28 @@
 //! Top-level blocks that declare no resource: `moved`, `removed`, `import`, and those that are not recognised.
 
-use hcl_edit::expr::{Expression, TraversalOperator};
 use hcl_edit::structure::Block;
 use policy_diff_inventory::types::MODULE;
-use policy_diff_inventory::{Custody, Move, Resource, ResourceKind};
-use policy_diff_source::{Parsed, Text};
+use policy_diff_inventory::{Custody, Resource, ResourceKind};
+use policy_diff_source::Parsed;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SourceReader;
 use crate::configuration::definitions::type_of;
-use crate::configuration::syntax::{argument, flag, key_in_address, leading_names};
+use crate::configuration::moves;
+use crate::configuration::syntax::{argument, flag, leading_names};
 
 impl<'a> SourceReader<'a> {
     pub(super) fn read_other_blocks(&mut self) -> Parsed<()> {
         let mut imported = FxHashSet::default();
         let mut repeats = FxHashMap::<String, usize>::default();
         for block in self.evaluator.syntax.body.blocks() {
-            let address = |key| argument(&block.body, key).and_then(static_address);
+            let address = |key| moves::address_at(block, key);
             let labels = block.labels.iter().map(|label| label.as_str());
             let own = [block.ident.as_str()].into_iter().chain(labels).collect::<Vec<_>>().join(".");
             let unread = match (block.ident.as_str(), block.labels.len()) {
-                ("moved", 0) => match address("from").zip(address("to")) {
-                    Some((from, to)) => {
-                        self.inventory.moves.push(Move { from, to });
+                ("moved", 0) => match moves::read(block) {
+                    Some(moved) => {
+                        self.inventory.moves.push(moved);
                         continue;
                     }
                     None => own,
@@ -86,20 +86,4 @@ fn as_import(mut resource: Resource) -> Resource {
         "The source does not show what the imported resource has now, so it cannot show what that gains or loses.";
     resource.assumptions.push(unseen.to_owned());
     Resource { kind: ResourceKind::Other("import".into()), custody: Custody::Retained, ..resource }
-}
-
-/// An address whose keys are all literal.
-fn static_address(expression: &Expression) -> Option<Text> {
-    let traversal = expression.as_traversal()?;
-    let mut address = traversal.expr.as_variable()?.as_str().to_owned();
-    for operator in &traversal.operators {
-        address += &match operator.value() {
-            TraversalOperator::GetAttr(name) => format!(".{}", name.as_str()),
-            TraversalOperator::LegacyIndex(index) => format!("[{}]", index.value()),
-            TraversalOperator::Index(Expression::Number(index)) => format!("[{}]", index.value()),
-            TraversalOperator::Index(key) => key_in_address(key.as_str()?),
-            _ => return None,
-        };
-    }
-    Some(address.into())
 }

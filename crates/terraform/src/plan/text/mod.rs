@@ -266,7 +266,7 @@ impl TextReader<'_> {
         }
         let weight = |change: &ResourceChange| match change.action {
             _ if change.drift || change.address.is_empty() => 0,
-            PlanAction::Replace => 2,
+            PlanAction::Replace { .. } => 2,
             PlanAction::Create | PlanAction::Update | PlanAction::Destroy => 1,
             PlanAction::Nothing | PlanAction::Read | PlanAction::Forget => 0,
         };
@@ -307,7 +307,7 @@ fn looks_like_a_change(line: &PlanLine) -> bool {
         body.contains(" = ") || body.contains("resource \"") || body.starts_with('"') || body.ends_with(['{', '[']);
     // Another tool's diff, or a line of the log that names no old and new value.
     let first_word = body.split(' ').next().unwrap_or_default();
-    let is_foreign = (matches!(line.sign, Sign::Add | Sign::Change | Sign::Replace) && first_word.contains(':'))
+    let is_foreign = (matches!(line.sign, Sign::Add | Sign::Change | Sign::Replace { .. }) && first_word.contains(':'))
         || body.contains("\"=>")
         || body.contains("\" => ")
         || body.contains("\"resource_changes\"")
