@@ -10,11 +10,14 @@ pub mod policy;
 mod read;
 mod resource;
 mod secrets;
+pub mod template;
 pub mod types;
 
 pub use attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 pub use inventory::{Event, Inventory, Listing, Plan, Provenance};
 pub use moves::{Move, PendingMoves};
 pub use read::{Declaration, MAX_ATTACHED_VALUES};
-pub use resource::{Argument, Custody, Exclusive, Gap, Resource, ResourceKind, Sameness, Scope, StandIn, Visibility};
+pub use resource::{
+    Argument, Custody, Exclusive, Gap, Resource, ResourceKind, Sameness, Scope, StandIn, UNSEEN_IMPORT, Visibility,
+};
 pub use secrets::{Marked, Secrets};

@@ -5,6 +5,9 @@ use policy_diff_source::{Node, Span, Text, Unknown};
 
 use crate::attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 
+pub const UNSEEN_IMPORT: &str =
+    "The source does not show what the imported resource has now, so it cannot show what that gains or loses.";
+
 #[derive(Clone, Debug)]
 pub struct Resource {
     /// What the input calls it: a Terraform address, a logical id, an entity's name, or `policy`.

@@ -255,6 +255,10 @@ fn organization_policy(root: &Node) -> Parsed<Option<Reply>> {
 /// Neither Terraform's outputs nor a reply of AWS's, which has a date, or else lists nothing but policies and has keys
 /// that are capitalised or few.
 fn is_foreign(root: &Node) -> bool {
+    let is_stamped = |node: &Node| node.members().iter().any(|member| is_named(member.name(), STAMPS));
+    if is_stamped(root) {
+        return false;
+    }
     let is_flat = |node: &Node| node.members().iter().all(|member| !member.node.is_object() || is_policy(&member.node));
     let is_reply = |member: &Member| {
         member.name().starts_with(char::is_uppercase)
@@ -262,17 +266,14 @@ fn is_foreign(root: &Node) -> bool {
             || is_policy(&member.node)
             || (is_flat(root) && member.node.items().iter().all(is_flat))
     };
-    let is_stamp = |member: &Member| is_named(member.name(), STAMPS);
-    let is_stamped = |node: &Node| node.members().iter().any(is_stamp);
     let mut members = root.items().iter().flat_map(Node::members);
     let is_other = |member: &Member| {
         let is_described = is_label(member.name()) || member.node.has("value");
         !is_reply(member) || (!is_described && lists_other_things(&member.node))
     };
     let has_loose_items = root.is_list() && root.items().iter().any(|item| !item.is_object() && !item.is_list());
-    !is_stamped(root)
-        && ((has_loose_items && lists_other_things(root))
-            || members.any(|member| is_other(member) && !member.node.items().iter().any(is_stamped)))
+    (has_loose_items && lists_other_things(root))
+        || members.any(|member| is_other(member) && !member.node.items().iter().any(is_stamped))
 }
 
 /// The policies are wherever they are found.

@@ -1,6 +1,7 @@
 //! Tells what a JSON or YAML value is from its keys, and hands it to the reader of that form.
 
 use policy_diff_inventory::policy::{is_meant_as_policy, is_policy, other_kind_of_policy};
+use policy_diff_inventory::template::is_resource;
 use policy_diff_inventory::{Document, Inventory};
 use policy_diff_source::{Diagnostic, File, Member, Node, Parsed, Span};
 use policy_diff_terraform::{excerpt, plan, state};
@@ -31,7 +32,7 @@ pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<For
         }
         refuse_json_source(&root)?;
         root = template::unwrapped(root)?;
-        if template::is_resource(&root) {
+        if is_resource(&root) {
             root = Node::object([Member::new("Resource", root.clone())], root.span);
         }
         if template::is_template(&root) {

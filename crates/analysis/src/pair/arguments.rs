@@ -1,6 +1,6 @@
 //! What is not a policy and still bears on access: a resource's unmodelled values, its conditions, and which it is.
 
-use policy_diff_inventory::{Argument, Attached, Provenance, Resource, ResourceKind, Sameness, Section};
+use policy_diff_inventory::{Argument, Attached, Provenance, Resource, ResourceKind, Sameness, Section, UNSEEN_IMPORT};
 use policy_diff_report::{Cause, PerSide};
 use policy_diff_source::{Node, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -105,11 +105,11 @@ pub fn new_takeover(sides: Sides, pair: &ResourcePair, is_shared: impl Fn(&Secti
 }
 
 /// One that was declared before is managed already, and its import does nothing.
-pub fn new_import(pair: &ResourcePair) -> Option<PairedPart> {
-    pair.sides.after.filter(|new| new.is_imported && new.bears_on_access() && pair.sides.before.is_none())?;
-    let why =
-        "The source does not show what the imported resource has now, so it cannot show what that gains or loses.";
-    Some(PairedPart::new("what it had", Content::Gap(Cause::MissingDocument, why.to_owned())))
+pub fn new_import(sides: Sides, pair: &ResourcePair) -> Option<PairedPart> {
+    pair.sides
+        .after
+        .filter(|new| new.is_imported && new.bears_on_access() && pair.sides.before.is_none() && sides.are_alike())?;
+    Some(PairedPart::new("what it had", Content::Gap(Cause::MissingDocument, UNSEEN_IMPORT.to_owned())))
 }
 
 fn part(name: &str, arguments: PerSide<Vec<Argument>>, why: &'static str) -> Option<PairedPart> {

@@ -118,8 +118,7 @@ impl<'a> Draft<'a> {
             attachments.any(|attachment| attachment.to != AttachedTo::Itself && attachment.section == *section)
         };
         self.parts.extend(self.pairs.iter().filter_map(|pair| arguments::new_takeover(sides, pair, is_shared)));
-        self.parts
-            .extend(self.pairs.iter().filter(|_| sides.are_alike()).filter_map(|pair| arguments::new_import(pair)));
+        self.parts.extend(self.pairs.iter().filter_map(|pair| arguments::new_import(sides, pair)));
         let has_content = !self.parts.is_empty() || self.resources().any(|resource| !resource.arguments.is_empty());
         for pair in rests_on {
             self.parts.extend(arguments::changed_identity(sides, pair).filter(|_| has_content));

@@ -60,9 +60,10 @@ pub fn shared_removals(sides: Sides, targets: &Targets, placements: &[Placement]
         let (earlier, later) = (declarers(&before), declarers(&after));
         let is_deleted = |old: &&&Placement| {
             old.attachment.to != AttachedTo::Itself
-                && (!later.contains(&old.declared_by)
-                    || declarer(targets, old).is_some_and(|old| sides.destroys_last(old)))
-                && declarer(targets, old).is_some_and(|old| old.exclusive.is_none() && !sides.leaves_behind(old))
+                && declarer(targets, old).is_some_and(|resource| {
+                    let goes = !later.contains(&old.declared_by) || sides.destroys_last(resource);
+                    goes && resource.exclusive.is_none() && !sides.leaves_behind(resource)
+                })
         };
         // CloudFormation always deletes last. Terraform may make a new resource afterwards, and has its own warning.
         let is_undone = |new: &&&Placement| sides.are_both(Provenance::Template) || earlier.contains(&new.declared_by);

@@ -155,9 +155,11 @@ fn without_settings(value: &Node) -> Node {
         "resourcepolicy",
     ];
     let is_setting = |member: &Member| is_named(member.name(), SETTINGS) && !member.node.has("Type");
-    let kept = value.members().iter().filter(|member| !is_setting(member));
-    let kept = kept.map(|member| Member { key: member.key.clone(), node: without_settings(&member.node) });
-    if value.is_object() { Node::object(kept, value.span) } else { value.clone() }
+    if value.is_object() {
+        value.retaining(|member| !is_setting(member)).map_values(without_settings)
+    } else {
+        value.clone()
+    }
 }
 
 fn is_scalar_unknown(node: &Node) -> bool {

@@ -141,7 +141,7 @@ impl<'a> Reading<'a> {
 
     fn attach(&mut self, role: Role, kind: PolicyKind, section: Section, attribute: &str, policy: Attached) {
         let attachment = Attachment::new(role, kind, section, policy);
-        let may_restrict = types::has_default_policy(self.declaration.type_name) || self.may_be_cap(&attachment);
+        let may_restrict = self.resource_type.has_default_policy || self.may_be_cap(&attachment);
         self.resource.attachments.push(Attachment { attribute: attribute.into(), may_restrict, ..attachment });
     }
 

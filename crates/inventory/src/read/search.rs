@@ -10,13 +10,13 @@ use rustc_hash::FxHashMap;
 use super::documents::as_text;
 use super::items::{item_name, plain_values};
 use super::signs::{
-    is_cut_statement, is_default_version, is_made_from_policy, is_statement_argument, is_template_resource, link_role,
-    quotes_iam,
+    is_cut_statement, is_default_version, is_made_from_policy, is_statement_argument, link_role, quotes_iam,
 };
 use super::{Declaration, Reading};
 use crate::attachment::{Attached, Attachment, Role, Section};
 use crate::policy::{is_meant_as_policy, is_policy, is_statement, lists_other_things};
 use crate::resource::{Argument, StandIn};
+use crate::template;
 use crate::types::{self, Model, POLICY_ATTRIBUTES};
 
 /// Keys are cut to this many bytes in a path, so that paths stay short.
@@ -113,7 +113,7 @@ impl Search<'_, '_> {
                 self.found(node)?
             }
             Value::Object(_) if is_statement_argument(node) && !self.records_arguments => self.found(&as_text(node))?,
-            Value::Object(_) if is_template_resource(node) && !self.reading.declaration.type_name.contains("::") => {
+            Value::Object(_) if template::is_resource(node) && !self.reading.declaration.type_name.contains("::") => {
                 self.record(node);
                 self.visit_template_resource(node)?;
             }
@@ -262,13 +262,8 @@ impl Search<'_, '_> {
 
 /// A template inside a string has not had its functions worked out.
 fn with_unknown_functions(node: &Node) -> Node {
-    let member = |member: &Member| Member { key: member.key.clone(), node: with_unknown_functions(&member.node) };
-    match (&node.value, node.members()) {
-        (_, [call]) if call.name() == "Ref" || call.name().starts_with("Fn::") => {
-            Unknown::call(call.name(), [call.node.clone()], Shape::Any).at(node.span)
-        }
-        (Value::Object(members), _) => Node::object(members.iter().map(member), node.span),
-        (Value::List(items), _) => Node::list(items.iter().map(with_unknown_functions), node.span),
-        _ => node.clone(),
+    match template::as_call(node) {
+        Some(call) => Unknown::call(call.name(), [call.node.clone()], Shape::Any).at(node.span),
+        None => node.map_values(with_unknown_functions),
     }
 }

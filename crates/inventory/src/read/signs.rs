@@ -67,10 +67,6 @@ pub fn is_statement_argument(node: &Node) -> bool {
     has(["actions", "not_actions"]) && (has(["resources", "not_resources"]) || has(["effect", "sid"]))
 }
 
-pub fn is_template_resource(node: &Node) -> bool {
-    node.text_at("Type").is_some_and(|type_name| type_name.contains("::"))
-}
-
 pub fn is_default_version(node: &Node) -> bool {
     node.is_true_at("IsDefaultVersion") && node.has("Document")
 }

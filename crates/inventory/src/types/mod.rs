@@ -21,6 +21,8 @@ pub struct ResourceType {
     /// Of its documents, other than a trust policy.
     pub policy_kind: PolicyKind,
     pub role: Role,
+    /// Without the policy that it sets, AWS applies one of its own, which may allow more.
+    pub has_default_policy: bool,
     targets: TargetAttributes,
 }
 
@@ -78,6 +80,17 @@ pub const SAM_IMPLIED: &[&str] = &[
     "tracing",
     "filesystemconfigs",
     "functionurlconfig",
+];
+
+const WITH_DEFAULT_POLICY: &[&str] = &[
+    "apigatewayrestapi",
+    "apigatewayrestapipolicy",
+    "efsfilesystem",
+    "efsfilesystempolicy",
+    "kmskeypolicy",
+    "serverlessapi",
+    "snstopicinlinepolicy",
+    "snstopicpolicy",
 ];
 
 /// Attributes that only describe a resource.
@@ -138,6 +151,7 @@ pub fn resource_type(type_name: &str) -> ResourceType {
         model,
         policy_kind,
         role: Role::of(policy_kind),
+        has_default_policy: WITH_DEFAULT_POLICY.contains(&name.as_str()),
         targets,
     };
     let plain = |model, policy_kind, targets| row(other(type_name), model, policy_kind, targets);
@@ -274,21 +288,6 @@ impl ResourceType {
     pub fn is_about_access(&self) -> bool {
         !matches!(self.model, Model::Searched | Model::NotIam) || self.role != Role::Unstated
     }
-}
-
-/// Without the policy that this type sets, AWS applies one of its own, which may allow more.
-pub fn has_default_policy(type_name: &str) -> bool {
-    const TYPES: &[&str] = &[
-        "apigatewayrestapi",
-        "apigatewayrestapipolicy",
-        "efsfilesystem",
-        "efsfilesystempolicy",
-        "kmskeypolicy",
-        "serverlessapi",
-        "snstopicinlinepolicy",
-        "snstopicpolicy",
-    ];
-    without_prefix(type_name).is_some_and(|name| TYPES.contains(&folded(name).as_str()))
 }
 
 /// Such a resource removes from its target whatever it does not list. Destroying it only ends that watch.

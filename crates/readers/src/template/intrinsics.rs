@@ -2,11 +2,12 @@
 //! the template says of `B`.
 
 use policy_diff_inventory::policy::is_statement;
+use policy_diff_inventory::template::{as_call, is_function};
 use policy_diff_source::limits::{Expansion, MAX_NESTING, too_deep};
 use policy_diff_source::{Concatenation, Member, Node, Origin, Parsed, Shape, Span, Unknown, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::{is_function, is_loop, may_match, resource_in};
+use super::names::{is_loop, may_match, resource_in};
 
 type Definitions<'a> = FxHashMap<&'a str, &'a Node>;
 
@@ -67,7 +68,7 @@ impl<'a> Intrinsics<'a> {
             (_, [call]) if let ("Fn::If", [condition, yes, no]) = (call.name(), call.node.items()) => {
                 self.choice(condition, [yes, no], node.span)
             }
-            (_, [call]) if call.name() == "Ref" || is_function(call) => self.call(call, node.span).map(Some),
+            _ if let Some(call) = as_call(node) => self.call(call, node.span).map(Some),
             (Value::Object(members), _) => self.members(members, node.span).map(Some),
             (Value::List(items), _) => self.items(items, node.span).map(Some),
             _ => self.with_dynamic_references(node).map(Some),

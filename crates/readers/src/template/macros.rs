@@ -1,11 +1,10 @@
 //! What a template leaves to code that is not in it: macros, included files and loops.
 
+use policy_diff_inventory::template::is_function;
 use policy_diff_inventory::types::{is_label, resource_type};
 use policy_diff_inventory::{Argument, Resource, ResourceKind};
-use policy_diff_source::{Member, Node, Origin, Value};
+use policy_diff_source::{Member, Node, Origin};
 use rustc_hash::FxHashSet;
-
-use super::names::is_function;
 
 /// AWS's own transforms, whose work is known.
 const KNOWN_TRANSFORMS: [&str; 4] =
@@ -46,15 +45,10 @@ pub fn in_globals(root: &Node) -> impl Iterator<Item = (Option<&str>, &Member)> 
 }
 
 fn without_labels(node: &Node) -> Node {
-    match &node.value {
-        Value::Object(members) => {
-            let kept = members.iter().filter(|member| !is_label(member.name()));
-            Node::object(
-                kept.map(|member| Member { key: member.key.clone(), node: without_labels(&member.node) }),
-                node.span,
-            )
-        }
-        _ => node.clone(),
+    if node.is_object() {
+        node.retaining(|member| !is_label(member.name())).map_values(without_labels)
+    } else {
+        node.clone()
     }
 }
 

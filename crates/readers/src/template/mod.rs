@@ -7,6 +7,7 @@ mod references;
 mod stack;
 
 use policy_diff_inventory::policy::{is_policy, is_policy_arn};
+use policy_diff_inventory::template::{as_call, is_resource};
 use policy_diff_inventory::types::{FOREIGN_FILE, SAM_IMPLIED};
 use policy_diff_inventory::{
     Argument, Custody, Declaration, Inventory, Listing, Marked, Provenance, Resource, ResourceKind, Visibility,
@@ -36,13 +37,9 @@ pub fn is_template(root: &Node) -> bool {
     root.has("AWSTemplateFormatVersion") || resources(root).iter().any(|member| is_resource(&member.node))
 }
 
-pub fn is_resource(node: &Node) -> bool {
-    node.text_at("Type").is_some_and(|type_name| type_name.contains("::"))
-}
-
 /// Whether it calls any of CloudFormation's functions.
 pub fn has_functions(root: &Node) -> bool {
-    root.any(&mut |node| matches!(node.members(), [only] if only.name() == "Ref" || names::is_function(only)))
+    root.any(&mut |node| as_call(node).is_some())
 }
 
 /// The functions in a policy or a role's properties that were pasted without their template.

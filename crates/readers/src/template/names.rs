@@ -1,10 +1,7 @@
 //! Names that a loop or a function puts together, of which only the two ends are known.
 
+use policy_diff_inventory::template::is_function;
 use policy_diff_source::{Member, Node};
-
-pub fn is_function(member: &Member) -> bool {
-    member.name().starts_with("Fn::")
-}
 
 pub fn is_loop(member: &Member) -> bool {
     member.name().starts_with("Fn::ForEach")

@@ -1,12 +1,13 @@
 //! What a name stands for: a parameter, a resource or a condition, with all that the template says of it. A name that
 //! cannot be looked up depends on all that it could name.
 
+use policy_diff_inventory::template::is_function;
 use policy_diff_inventory::types::{decides, naming_argument};
 use policy_diff_source::limits::{MAX_NESTING, too_deep};
-use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown, Value};
+use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
 
 use super::intrinsics::{Intrinsics, Memo};
-use super::names::{is_function, may_define};
+use super::names::may_define;
 
 /// Stands for an attribute that is not known, and so may rest on any property.
 const ANY_ATTRIBUTE: &str = "*";
@@ -50,15 +51,14 @@ impl Intrinsics<'_> {
 
     /// What a dynamic reference such as `ssm:/name` gives, which the template itself may store.
     pub(super) fn stored(&mut self, reference: Node) -> Parsed<Unknown> {
+        let may_be_meant =
+            |name: &Node| !reference.is_known() || name.as_str().is_none_or(|name| reference.mentions(name));
         let mut stores = Vec::new();
         self.expansion.spend_search(self.resource_entries.len(), reference.span)?;
         for entry in self.resource_entries {
             let is_store =
                 matches!(entry.node.text_at("Type"), Some("AWS::SSM::Parameter" | "AWS::SecretsManager::Secret"));
-            let name = entry.node.at_path(&["Properties", "Name"]).filter(|_| is_store);
-            if name
-                .is_some_and(|name| name.as_str().is_none_or(|name| !reference.is_known() || reference.mentions(name)))
-            {
+            if is_store && entry.node.at_path(&["Properties", "Name"]).is_some_and(may_be_meant) {
                 stores.push(self.named(&format!("{}.{ANY_ATTRIBUTE}", entry.name()), reference.span)?);
             }
         }
@@ -182,12 +182,7 @@ fn declaration(parameter: &Node) -> Node {
 
 /// CloudFormation makes a string of each number and boolean.
 pub fn as_strings(node: &Node) -> Node {
-    let member = |member: &Member| Member { key: member.key.clone(), node: as_strings(&member.node) };
-    match &node.value {
-        Value::List(items) => Node::list(items.iter().map(as_strings), node.span),
-        Value::Object(members) => Node::object(members.iter().map(member), node.span),
-        _ => node.as_scalar().map_or_else(|| node.clone(), |text| Node::text(text, node.span)),
-    }
+    node.as_scalar().map_or_else(|| node.map_values(as_strings), |text| Node::text(text, node.span))
 }
 
 /// The properties of a resource that can decide an attribute, as they are written.

@@ -315,6 +315,16 @@ impl Node {
         Node::object(self.members().iter().filter(|member| test(member)).cloned(), self.span)
     }
 
+    /// A list or an object with each of its own values rewritten. Anything else comes back as it is.
+    pub fn map_values(&self, rewrite: fn(&Node) -> Node) -> Node {
+        let member = |member: &Member| Member { key: member.key.clone(), node: rewrite(&member.node) };
+        match &self.value {
+            Value::List(items) => Node::list(items.iter().map(rewrite), self.span),
+            Value::Object(members) => Node::object(members.iter().map(member), self.span),
+            _ => self.clone(),
+        }
+    }
+
     /// The same value with every part of it at one place, as for what was read out of a string.
     pub fn placed_at(&self, span: Span) -> Node {
         let member = |member: &Member| Member { key: member.key.placed_at(span), node: member.node.placed_at(span) };

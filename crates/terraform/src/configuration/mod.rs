@@ -12,7 +12,7 @@ mod syntax;
 mod term;
 mod types;
 
-use policy_diff_inventory::{Inventory, PendingMoves};
+use policy_diff_inventory::{Inventory, Move, PendingMoves};
 use policy_diff_source::{File, Node, Parsed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,7 +23,8 @@ pub use syntax::{MAX_SOURCE_KEYS, starts_like_source};
 
 pub struct Configuration {
     syntax: SyntaxTree,
-    moves: PendingMoves,
+    /// The `moved` blocks of the source that follows it.
+    later_moves: Vec<Move>,
 }
 
 /// Which variables take their defaults. The others are unknown, so a verdict holds for any value of them.
@@ -46,23 +47,26 @@ impl Variables {
 
 impl Configuration {
     pub fn parse(file: File, is_expression: bool) -> Parsed<Self> {
-        Ok(Self { syntax: SyntaxTree::parse(file, is_expression)?, moves: PendingMoves::default() })
+        Ok(Self { syntax: SyntaxTree::parse(file, is_expression)?, later_moves: Vec::new() })
     }
 
     /// Terraform moves what the old source made before it plans, so a reference follows its resource.
     pub fn follow_moves_to(&mut self, after: &Self) {
-        self.moves = moves::pending(&self.syntax.body, &after.syntax.body);
+        self.later_moves = moves::all_in(&after.syntax.body);
     }
 
     pub fn inventory(&self, variables: &Variables) -> Parsed<Inventory> {
         let definitions = DefinitionTable::of(&self.syntax)?;
         let only = if let Variables::Changed(addresses) = variables { Some(addresses) } else { None };
-        reader::read(Evaluator::new(&self.syntax, &definitions, only, &self.moves))
+        let moves = moves::pending(&self.syntax.body, &definitions, &self.later_moves);
+        reader::read(Evaluator::new(&self.syntax, &definitions, only, &moves))
     }
 
     fn defaults(&self) -> Parsed<FxHashMap<String, Node>> {
         let definitions = DefinitionTable::of(&self.syntax)?;
-        let mut evaluator = Evaluator::new(&self.syntax, &definitions, None, &self.moves);
+        // A default refers to no resource.
+        let moves = PendingMoves::default();
+        let mut evaluator = Evaluator::new(&self.syntax, &definitions, None, &moves);
         let mut defaults = FxHashMap::default();
         for definition in &definitions.all {
             if let Defined::Variable(body) = definition.defined

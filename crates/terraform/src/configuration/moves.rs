@@ -4,8 +4,8 @@ use hcl_edit::expr::{Expression, TraversalOperator};
 use hcl_edit::structure::{Block, Body};
 use policy_diff_inventory::{Move, PendingMoves};
 use policy_diff_source::Text;
-use rustc_hash::FxHashSet;
 
+use super::definitions::DefinitionTable;
 use super::syntax::{argument, key_in_address};
 
 /// `None` unless both of its addresses are literal.
@@ -13,21 +13,18 @@ pub fn read(block: &Block) -> Option<Move> {
     Some(Move { from: address_at(block, "from")?, to: address_at(block, "to")? })
 }
 
-/// Those that surely take a thing of `before` to its place in `after`. Terraform moves nothing to a place that is taken.
-pub fn pending(before: &Body, after: &Body) -> PendingMoves {
-    let all = |body: &Body| body.get_blocks("moved").filter_map(read).collect::<Vec<_>>();
-    let address = |block: &Block| {
-        let kind = block.has_ident("module").then_some("module");
-        kind.into_iter().chain(block.labels.iter().map(|label| label.as_str())).collect::<Vec<_>>().join(".")
-    };
-    let declared = before.get_blocks("resource").chain(before.get_blocks("module"));
-    let taken: FxHashSet<_> = declared.map(address).collect();
-    let is_free = |Move { from, to }: &Move| {
+pub fn all_in(body: &Body) -> Vec<Move> {
+    body.get_blocks("moved").filter_map(read).collect()
+}
+
+/// Those of `later` that surely take a thing of this source to a new place. Terraform moves nothing to one that is taken.
+pub fn pending(body: &Body, definitions: &DefinitionTable, later: &[Move]) -> PendingMoves {
+    let is_free = |Move { from, to }: &&Move| {
         let ((from_block, from_key), (to_block, to_key)) = (block_and_key(from), block_and_key(to));
         // The instances of one block all have one kind of key.
-        !taken.contains(to_block) || (from_block == to_block && from_key != to_key)
+        definitions.get(to_block).is_none() || (from_block == to_block && from_key != to_key)
     };
-    PendingMoves::between(&all(before), &all(after).into_iter().filter(is_free).collect::<Vec<_>>())
+    PendingMoves::between(&all_in(body), &later.iter().filter(is_free).cloned().collect::<Vec<_>>())
 }
 
 /// The block that an address lies in, and whether its key, if it has one, is text.

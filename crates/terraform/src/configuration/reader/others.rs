@@ -2,7 +2,7 @@
 
 use hcl_edit::structure::Block;
 use policy_diff_inventory::types::MODULE;
-use policy_diff_inventory::{Custody, Resource, ResourceKind};
+use policy_diff_inventory::{Custody, Resource, ResourceKind, UNSEEN_IMPORT};
 use policy_diff_source::Parsed;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -82,8 +82,6 @@ impl<'a> SourceReader<'a> {
 
 /// An import of what this file does not declare. It acts once, so deleting its block undoes nothing.
 fn as_import(mut resource: Resource) -> Resource {
-    let unseen =
-        "The source does not show what the imported resource has now, so it cannot show what that gains or loses.";
-    resource.assumptions.push(unseen.to_owned());
+    resource.assumptions.push(UNSEEN_IMPORT.to_owned());
     Resource { kind: ResourceKind::Other("import".into()), custody: Custody::Retained, ..resource }
 }
