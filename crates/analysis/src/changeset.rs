@@ -41,6 +41,8 @@ pub struct PairedPart {
     pub is_marked: bool,
     /// Code that is not in the input takes the policies in, so an edit that is no noise may go either way.
     pub has_unknown_use: bool,
+    /// Its after side is AWS's default, and something that the input does not show may allow less.
+    pub may_allow_less: bool,
     /// The identities that hold its policies. What leaves one part and arrives in another of the same identity has moved.
     pub held_by: HeldBy,
     /// Guesses that the readers or the pairing made, as sentences.
@@ -63,6 +65,7 @@ impl PairedPart {
             content,
             is_marked: false,
             has_unknown_use: false,
+            may_allow_less: false,
             held_by: HeldBy::Nobody,
             assumptions: Vec::new(),
             ignored: Vec::new(),
@@ -75,6 +78,11 @@ impl PairedPart {
     pub(crate) fn documents(&self) -> impl Iterator<Item = &Document> {
         let sides = if let Content::Documents(sides) = &self.content { Some(sides) } else { None };
         sides.into_iter().flat_map(|sides| sides.iter().flatten())
+    }
+
+    /// It says what some attributes grant, and holds no document that the input wrote.
+    pub(crate) fn is_made(&self) -> bool {
+        matches!(self.content, Content::Documents(_)) && self.documents().all(|document| document.is_made)
     }
 
     /// Not even the spelling differs.
@@ -106,6 +114,8 @@ pub enum LinkKind {
     Boundary,
     Attachment,
     Group,
+    /// What something runs as, or someone may become.
+    Role,
 }
 
 /// Something that brings policies by name.

@@ -10,7 +10,7 @@ use policy_diff_core::{
 };
 use policy_diff_inventory::{Document, Role};
 use policy_diff_report::{Options, PerSide, PolicyKind, Side};
-use policy_diff_source::{File, FileId, Node, Origin, Parsed, Span, Text, json};
+use policy_diff_source::{File, FileId, Node, Origin, Parsed, Span, Text, Value, json};
 
 use crate::changeset::{Content, Link, PairedPart};
 use crate::redefined::OldUnknowns;
@@ -123,19 +123,24 @@ impl Loader<'_> {
     /// AWS's own document for a policy that the input only names.
     fn managed(self, document: &Document, loaded: &mut Loaded) -> Option<Document> {
         let missing = document.root.as_unknown().filter(|unknown| *unknown.origin() == Origin::Missing)?;
-        let arn = missing.operands().first()?.as_str().filter(|arn| ManagedPolicies::may_hold(arn))?;
+        let path = managed_path(missing.operands().first()?)?;
         let Some(policies) = self.data.managed_policies() else {
             loaded.wants_managed_policies = true;
             return None;
         };
-        let root = json::parse(File { id: FileId::BUILT_IN, text: policies.document(arn)? }, 0).ok()?;
+        let root = json::parse(File { id: FileId::BUILT_IN, text: policies.at_path(&path)? }, 0).ok()?;
         loaded.managed_date = Some(policies.date().into());
-        Some(Document {
-            name: arn.rsplit('/').next().map(|name| Node::text(name, document.root.span)),
-            root,
-            text: None,
-        })
+        let name = path.rsplit('/').next().map(|name| Node::text(name, document.root.span));
+        Some(Document { name, ..Document::new(root) })
     }
+}
+
+/// The path and name in the ARN of one of AWS's own policies, however its partition is written.
+fn managed_path(arn: &Node) -> Option<String> {
+    let pieces: Vec<_> = arn.known_pieces().collect();
+    let is_partition_unknown = matches!(&arn.value, Value::Interpolated(all) if all.len() == 3) && pieces[0] == "arn:";
+    let text = (arn.is_known() || is_partition_unknown).then(|| pieces.concat())?;
+    ManagedPolicies::path_in(&text).map(str::to_owned)
 }
 
 fn brought_by(links: &[Link]) -> Vec<&Document> {

@@ -2,7 +2,6 @@
 
 use crate::table::{Malformed, Table};
 
-/// Other partitions have policies of the same names with other contents.
 const ARN_PREFIX: &str = "arn:aws:iam::aws:policy/";
 
 pub struct ManagedPolicies(Table);
@@ -17,6 +16,11 @@ impl ManagedPolicies {
         arn.starts_with(ARN_PREFIX)
     }
 
+    /// The path and name in the ARN of an AWS-managed policy of any partition.
+    pub fn path_in(arn: &str) -> Option<&str> {
+        arn.strip_prefix("arn:")?.split_once(':')?.1.strip_prefix("iam::aws:policy/")
+    }
+
     /// The day of the newest policy version in the data, as `2026-08-26`.
     pub fn date(&self) -> &str {
         self.0.date()
@@ -24,7 +28,16 @@ impl ManagedPolicies {
 
     /// The policy's JSON text. The ARN must be exact, with its path.
     pub fn document(&self, arn: &str) -> Option<&str> {
-        let name = arn.strip_prefix(ARN_PREFIX)?;
-        self.0.get(name).filter(|(found, _)| *found == name).map(|(_, document)| document)
+        self.exactly(arn.strip_prefix(ARN_PREFIX)?)
+    }
+
+    /// The same, by path and name. No two policies share a name, so the path may be left out, as SAM allows.
+    pub fn at_path(&self, path: &str) -> Option<&str> {
+        let is_named = |(own, _): &(&str, &str)| own.rsplit('/').next() == Some(path);
+        self.exactly(path).or_else(|| Some(self.0.starting_with("").find(is_named)?.1))
+    }
+
+    fn exactly(&self, path: &str) -> Option<&str> {
+        self.0.get(path).filter(|(found, _)| *found == path).map(|(_, document)| document)
     }
 }

@@ -1,8 +1,9 @@
 //! A policy put on something, and what it does there.
 
 use policy_diff_report::PolicyKind;
-use policy_diff_source::{Node, Text};
+use policy_diff_source::{Node, Text, Unknown};
 
+use crate::defaults::DefaultPolicy;
 use crate::policy::statements;
 
 /// What a policy does where it is attached.
@@ -18,6 +19,8 @@ pub enum Role {
     ResourceControl,
     Session,
     Endpoint,
+    /// S3's Block Public Access.
+    PublicAccessBlock,
 }
 
 impl Role {
@@ -34,7 +37,7 @@ impl Role {
 
     /// Whether the policy's statements name their callers.
     pub fn names_principals(self) -> bool {
-        matches!(self, Self::Trust | Self::Resource | Self::ResourceControl | Self::Endpoint)
+        matches!(self, Self::Trust | Self::Resource | Self::ResourceControl | Self::Endpoint | Self::PublicAccessBlock)
     }
 
     /// The role of a document that is known to be of this kind.
@@ -63,8 +66,8 @@ pub struct Attachment {
     pub attribute: Text,
     /// The input marks that attribute as sensitive.
     pub is_sensitive: bool,
-    /// Its removal may allow more: AWS's default policy comes back, or it may have been a cap.
-    pub may_restrict: bool,
+    /// What takes its place once it is removed, if not nothing.
+    pub default: Option<DefaultPolicy>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,6 +77,8 @@ pub enum Attached {
     Managed(Node),
     /// The policies of a group, by its name or a reference to it.
     Group(Node),
+    /// The policies of what the target runs as or may become, by its noun, and its name or a reference to it.
+    Role(&'static str, Node),
     /// An inline policy block with no document, which grants nothing.
     EmptyBlock,
 }
@@ -99,6 +104,8 @@ pub enum Section {
     Attached,
     Boundary,
     Groups,
+    /// What is granted on it without a document.
+    Grants,
     /// The only one.
     Policy,
     /// Found at this path among the attributes.
@@ -113,6 +120,7 @@ impl Section {
             Self::Attached => "attached policies",
             Self::Boundary => "permissions boundary",
             Self::Groups => "groups",
+            Self::Grants => "grants",
             Self::Policy => "policy",
             Self::Path(path) => path,
         }
@@ -132,11 +140,19 @@ pub struct Document {
     pub root: Node,
     /// The policy's own text where it had one, to tell a change of layout from no change at all.
     pub text: Option<Text>,
+    /// The input has no such document: it says what some attributes grant.
+    pub is_made: bool,
 }
 
 impl Document {
     pub fn new(root: Node) -> Self {
-        Self { name: None, root, text: None }
+        Self { name: None, root, text: None, is_made: false }
+    }
+
+    /// Stands for the managed policy of this name. A name that is withheld stands for its document too.
+    pub fn named_by(name: &Node) -> Self {
+        let is_withheld = name.as_unknown().is_some_and(|unknown| !unknown.is_expression());
+        Self::new(if is_withheld { name.clone() } else { Unknown::missing(name.clone()).at(name.span) })
     }
 
     /// Some statement is not plainly an Allow.
@@ -149,7 +165,7 @@ impl Attachment {
     /// On the resource that declares it.
     pub fn new(role: Role, kind: PolicyKind, section: Section, policy: Attached) -> Self {
         let (to, attribute) = (AttachedTo::Itself, Text::default());
-        Self { role, kind, policy, to, section, attribute, is_sensitive: false, may_restrict: false }
+        Self { role, kind, policy, to, section, attribute, is_sensitive: false, default: None }
     }
 
     pub fn document(&self) -> Option<&Document> {

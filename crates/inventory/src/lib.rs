@@ -4,7 +4,9 @@
 //! of the table in [`types`], and gathers the [`Resource`]s into an [`Inventory`].
 
 mod attachment;
+mod defaults;
 mod inventory;
+pub mod made;
 mod moves;
 pub mod policy;
 mod read;
@@ -14,6 +16,7 @@ pub mod template;
 pub mod types;
 
 pub use attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
+pub use defaults::DefaultPolicy;
 pub use inventory::{Event, Inventory, Listing, Plan, Provenance};
 pub use moves::{Move, PendingMoves};
 pub use read::{Declaration, MAX_ATTACHED_VALUES};

@@ -30,11 +30,15 @@ pub struct Resource {
     pub attachments: Vec<Attachment>,
     /// Values that bear on access in a way that is not modelled. Any change to one is `unknown`.
     pub arguments: Vec<Argument>,
+    /// The same, for values that only say who may use it, and so lapse when it is removed.
+    pub settings: Vec<Argument>,
     /// By path: what stands where the other side may show a policy.
     pub stand_ins: Vec<(Text, StandIn)>,
     /// Sections that an attribute manages only while it is set. Unset, it leaves them in AWS as they are.
     pub managed_sections: Vec<Section>,
     pub exclusive: Option<Exclusive>,
+    /// It hands its role to callers, as a Transfer user does, and runs nothing itself.
+    pub lends_role: bool,
     pub visibility: Visibility,
     pub custody: Custody,
     /// It was in AWS before the input declared it, with policies that the input does not show.
@@ -162,9 +166,11 @@ impl Resource {
             conditions: Vec::new(),
             attachments: Vec::new(),
             arguments: Vec::new(),
+            settings: Vec::new(),
             stand_ins: Vec::new(),
             managed_sections: Vec::new(),
             exclusive: None,
+            lends_role: false,
             visibility: Visibility::Whole,
             custody: Custody::Managed,
             is_imported: false,
@@ -191,7 +197,17 @@ impl Resource {
 
     /// It is an identity, or declares something about access.
     pub fn bears_on_access(&self) -> bool {
-        self.kind.is_identity() || !self.attachments.is_empty() || !self.arguments.is_empty()
+        self.kind.is_identity() || !self.attachments.is_empty() || self.has_unmodelled_values()
+    }
+
+    /// It declares more about access than its settings and the role that it runs as.
+    pub fn is_about_access(&self) -> bool {
+        let is_policy = |attachment: &Attachment| !matches!(attachment.policy, Attached::Role(..));
+        self.kind.is_identity() || !self.arguments.is_empty() || self.attachments.iter().any(is_policy)
+    }
+
+    pub fn has_unmodelled_values(&self) -> bool {
+        !self.arguments.is_empty() || !self.settings.is_empty()
     }
 
     /// It is not only there to be named by others.
@@ -202,7 +218,9 @@ impl Resource {
     /// It has one document, and says nothing else about access. A whole role also says what it does not have.
     pub fn is_one_document(&self) -> bool {
         let shows_more = self.kind.is_identity() && self.visibility != Visibility::Only(Vec::new());
-        !shows_more && self.arguments.is_empty() && matches!(&self.attachments[..], [only] if only.document().is_some())
+        !shows_more
+            && !self.has_unmodelled_values()
+            && matches!(&self.attachments[..], [only] if only.document().is_some())
     }
 
     /// What stands at a section's path, or is unknown above it.

@@ -54,12 +54,12 @@ pub fn normalize(text: &str) -> Result<String, Error> {
 
 fn changeset(before: Input, after: Option<Input>, options: &Options) -> Parsed<Changeset> {
     analysis::check_options(options)?;
-    let before = file(Side::Before, before);
+    let (before, account) = (file(Side::Before, before), options.account.as_deref());
     match after {
-        None => Ok(analysis::pair_plan(readers::read_plan(before, FILES.before.at(0))?)),
+        None => Ok(analysis::pair_plan(readers::read_plan(before, FILES.before.at(0))?, account)),
         Some(after) => {
             let inventories = readers::read_sides(PerSide::new(before, file(Side::After, after)))?;
-            analysis::pair_sides(inventories, FILES.after.at(0))
+            analysis::pair_sides(inventories, FILES.after.at(0), account)
         }
     }
 }

@@ -34,10 +34,12 @@ pub fn read_sides(files: PerSide<Option<File>>) -> Parsed<PerSide<Inventory>> {
         _ => Variables::Defaults,
     };
     let sides = PerSide::new(before.into_side(&variables)?, after.into_side(&variables)?);
-    // A file that holds no policy is "all removed" only beside a file of its own kind that holds some.
+    // A file that holds no policy says something only beside a file of its own kind that holds some, or resources.
+    let declares_resources = |side: &Inventory| side.listing == Listing::Whole && !side.resources.is_empty();
     for side in Side::BOTH {
         let (own, other) = (&sides[side], &sides[side.other()]);
-        let is_comparable = own.provenance == other.provenance && other.bears_on_access();
+        let is_comparable = own.provenance == other.provenance
+            && (other.bears_on_access() || declares_resources(other) || declares_resources(own));
         if let Some(file) =
             files[side].filter(|_| !own.bears_on_access() && own.provenance != Provenance::Bare && !is_comparable)
         {

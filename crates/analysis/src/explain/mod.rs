@@ -33,8 +33,10 @@ pub struct Circumstances<'a> {
     pub kind: PolicyKind,
     /// The resource's own account.
     pub account: Option<&'a str>,
-    /// The documents are those behind a boundary, attachments or groups.
+    /// The documents are those behind a boundary, attachments, groups or roles.
     pub is_linked: bool,
+    /// The documents say what some attributes grant, perhaps in actions that IAM does not have.
+    pub is_made: bool,
     pub is_sensitive: bool,
 }
 
@@ -119,6 +121,9 @@ impl Inquiry<'_, '_> {
 
     /// All that needs AWS's list of actions.
     fn by_catalogue(&mut self, conclusion: &Conclusion, circumstances: Circumstances, data: &Data) -> Explanation {
+        if circumstances.is_made {
+            return Explanation { examples: conclusion.examples.clone(), ..Explanation::default() };
+        }
         // The text of an attached policy is not part of this change.
         let introduced = if circumstances.is_linked { Vec::new() } else { self.introduced_actions() };
         let is_proved = conclusion.proofs.contains(&Proof::Proven) && !circumstances.is_sensitive;

@@ -29,8 +29,10 @@ pub fn describe(
         let request = spelt(&request, sides, &legend);
         let on = if request.resource == "*" { String::new() } else { format!(" on {}", request.resource) };
         let call = format!("{}{on}{}", request.action, legend.spell(&when));
-        let sentence =
-            sentence(found.before, found.after, request.principal.as_ref().map(who), &call, role.is_open_when_absent());
+        // Block Public Access holds for every caller alike, and lets no one in by itself.
+        let is_block = role == Role::PublicAccessBlock;
+        let who = request.principal.as_ref().filter(|_| !is_block).map(who);
+        let sentence = sentence(found.before, found.after, who, &call, is_block || role.is_open_when_absent());
         Example { before: found.before, after: found.after, request, sentence }
     };
     examples.iter().map(example).collect()

@@ -1,6 +1,6 @@
 //! Parts that bring policies by name: a permissions boundary, attachments and groups.
 
-use policy_diff_core::Statement;
+use policy_diff_core::{Effect, Statement};
 use policy_diff_decide::Direction;
 use policy_diff_report::{AccessEffect, Cause, Change, Ignored, PerSide, Proof, Reason, Row, Side, StatementView};
 use policy_diff_source::{Node, Origin, Shape};
@@ -26,8 +26,16 @@ impl Judge<'_> {
             return Judgement::no_change();
         }
         let old = OldUnknowns::in_values(links.before.iter().map(|link| &link.name));
-        let named = not_moved(links, &loaded, &old);
+        let mut named = not_moved(links, &loaded, &old);
+        // AWS's default is not among the edits.
+        named.retain(|(_, link, _)| kind == LinkKind::Role || !link.documents.iter().any(|document| document.is_made));
         let (missing, role) = (take_missing(&mut loaded), circumstances.role);
+        let is_one_way = kind == LinkKind::Role && links.iter().any(Vec::is_empty);
+        if is_one_way {
+            // A role's Deny takes nothing from what did not run as it.
+            let denies = loaded.statements.after.iter().filter(|statement| statement.effect == Effect::Deny);
+            loaded.statements.before.extend(denies.cloned());
+        }
         // A cap needs both documents whole. Other links are judged alone, so the known ones still count
         // unless they may be on both sides.
         let mut judgement = if missing.is_some() && (role.is_cap() || may_name_the_same(links)) {
@@ -36,6 +44,7 @@ impl Judge<'_> {
             self.policies(&loaded, circumstances)
         };
         match missing {
+            _ if is_one_way => judgement.settle(if links.after.is_empty() { Direction::Less } else { Direction::More }),
             Some(cause) if role.is_open_when_absent() && links.iter().any(Vec::is_empty) => {
                 judgement = cap_comes_or_goes(links, cause)
             }
@@ -152,6 +161,7 @@ fn change(kind: LinkKind, side: Side, link: &Link, name: String, judgement: &Jud
         LinkKind::Boundary => ("PermissionsBoundary", "permissions boundary"),
         LinkKind::Attachment => ("AttachedPolicy", "attached policies"),
         LinkKind::Group => ("Group", "groups"),
+        LinkKind::Role => ("Role", "role"),
     };
     Change {
         op: op(side),

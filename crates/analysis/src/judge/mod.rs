@@ -8,10 +8,12 @@ mod policies;
 
 pub use assumptions::Assumption;
 use policy_diff_catalogue::Data;
-use policy_diff_decide::PerDirection;
-use policy_diff_inventory::Document;
+use policy_diff_core::Effect;
+use policy_diff_decide::{Direction, PerDirection};
+use policy_diff_inventory::{Document, Role};
 use policy_diff_report::{
-    ActionDelta, Cause, Change, DataSet, Example, Ignored, Options, Proof, Side, StatementView, TextRow, Warning,
+    ActionDelta, Cause, Change, DataSet, Example, Ignored, Options, PerSide, Proof, Side, StatementView, TextRow,
+    Warning,
 };
 use policy_diff_source::{Diagnostic, Parsed};
 
@@ -73,17 +75,29 @@ impl<'a> Judge<'a> {
     ) -> Judgement {
         let is_linked = matches!(part.content, Content::Links(..));
         let account = subject.account.as_deref().or(self.options.account.as_deref()).filter(|_| !is_linked);
-        let circumstances = Circumstances { role: part.role, kind: part.kind, account, is_linked, is_sensitive };
+        let is_made = part.is_made();
+        let circumstances =
+            Circumstances { role: part.role, kind: part.kind, account, is_linked, is_made, is_sensitive };
         let wants_managed = loaded.as_ref().is_ok_and(|loaded| loaded.wants_managed_policies);
         let mut judgement = match (&part.content, loaded) {
             (content, Err(diagnostic)) => invalid(content, diagnostic),
-            (Content::Documents(_), Ok(loaded)) => self.policies(&loaded, circumstances),
+            (Content::Documents(_), Ok(loaded)) => {
+                let mut judgement = self.policies(&loaded, circumstances);
+                whole_grant(part, &loaded).into_iter().for_each(|direction| judgement.settle(direction));
+                judgement
+            }
             (Content::Links(kind, links), Ok(loaded)) => self.links(*kind, links, loaded, circumstances),
             (Content::Arguments(arguments, why), _) => arguments::judge(arguments, why),
             (Content::Gap(cause, why), _) => Judgement::either_way(Unsettled::Explained(*cause, why.clone())),
         };
         if let Content::Documents(sides) = &part.content {
             judgement.warnings.extend(explain::over_quota(part.kind, &sides.before, &sides.after));
+        }
+        if part.may_allow_less && judgement.proofs.less == Proof::RuledOut {
+            let why =
+                "What is allowed without the policy may be less than AWS's default: that rests on other settings.";
+            judgement.proofs.less = Proof::Possible;
+            judgement.unsettled.get_or_insert(Unsettled::Explained(Cause::MissingDocument, why.to_owned()));
         }
         if part.has_unknown_use && !judgement.is_equivalent() {
             judgement.leave_open(Unsettled::UnknownUse);
@@ -95,6 +109,17 @@ impl<'a> Judge<'a> {
     fn pending(&self, document: &Document) -> Vec<StatementView> {
         let loaded = Loader { options: self.options, data: self.data }.document(document).unwrap_or_default();
         loaded.statements.after.iter().map(|statement| lone_view(Side::After, statement)).collect()
+    }
+}
+
+/// A grant without a document that comes or goes whole gives or takes something, whatever its unknown values are.
+fn whole_grant(part: &PairedPart, loaded: &Loaded) -> Option<Direction> {
+    let only_allows = loaded.statements.iter().flatten().all(|statement| statement.effect == Effect::Allow);
+    let is_grant = part.role == Role::Resource && only_allows && part.is_made();
+    match loaded.statements.as_ref().map(Vec::is_empty) {
+        PerSide { before: true, after: false } if is_grant => Some(Direction::More),
+        PerSide { before: false, after: true } if is_grant => Some(Direction::Less),
+        _ => None,
     }
 }
 
@@ -135,6 +160,12 @@ impl Judgement {
 
     fn is_equivalent(&self) -> bool {
         self.proofs == PerDirection::from_fn(|_| Proof::RuledOut)
+    }
+
+    /// The change is known to run this way, and no other.
+    fn settle(&mut self, direction: Direction) {
+        self.proofs = PerDirection::from_fn(|own| if own == direction { Proof::Proven } else { Proof::RuledOut });
+        self.unsettled = None;
     }
 
     /// Neither direction is ruled out any longer. What is proved stays so.

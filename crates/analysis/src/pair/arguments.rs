@@ -16,13 +16,19 @@ const ELSEWHERE: &str =
 
 /// The unmodelled values that differ.
 pub fn changed(pair: &ResourcePair) -> Option<PairedPart> {
-    let all = pair.sides.map(|resource| resource.map_or(&[][..], |resource| &resource.arguments));
+    let all = pair.sides.map(|resource| {
+        let settings = resource.filter(|_| pair.sides.after.is_some()).into_iter().flat_map(|own| &own.settings);
+        resource.into_iter().flat_map(|own| &own.arguments).chain(settings).collect::<Vec<_>>()
+    });
     // Digests, since the order of an object's members is no change.
     let key = |argument: &Argument| (argument.path.clone(), argument.value.digest());
     let differing = PerSide::from_fn(|side| {
-        let others: FxHashSet<_> =
-            if all[side].is_empty() { FxHashSet::default() } else { all[side.other()].iter().map(key).collect() };
-        all[side].iter().filter(|argument| !others.contains(&key(argument))).cloned().collect::<Vec<_>>()
+        let others: FxHashSet<_> = if all[side].is_empty() {
+            FxHashSet::default()
+        } else {
+            all[side.other()].iter().copied().map(key).collect()
+        };
+        all[side].iter().copied().filter(|argument| !others.contains(&key(argument))).cloned().collect::<Vec<_>>()
     });
     let (name, why) =
         if pair.latest()?.kind == ResourceKind::Call { ("arguments", UNOPENED) } else { ("attributes", UNMODELLED) };
@@ -32,7 +38,11 @@ pub fn changed(pair: &ResourcePair) -> Option<PairedPart> {
 /// Changes to whether it exists, and to which thing in AWS it is.
 pub fn changed_identity(sides: Sides, pair: &ResourcePair) -> impl Iterator<Item = PairedPart> {
     let both = pair.both();
-    let place = both.filter(|_| pair.sameness == Sameness::Unsure).and_then(|both| changed_place(sides, both));
+    // Which function or instance it is does not change what its role may do.
+    let matters = |both: &PerSide<&Resource>| both.iter().any(|own| own.is_about_access() || !own.bears_on_access());
+    let place = both
+        .filter(|both| pair.sameness == Sameness::Unsure && matters(both))
+        .and_then(|both| changed_place(sides, both));
     let conditions = if sides.are_alike() { both.and_then(changed_conditions) } else { unsettled_conditions(pair) };
     conditions.into_iter().chain(place)
 }

@@ -78,13 +78,10 @@ impl<'a> Draft<'a> {
         self.pairs.iter().flat_map(|pair| pair.sides.into_iter().flatten())
     }
 
-    pub fn bears_on_access(&self) -> bool {
-        self.resources().any(Resource::bears_on_access)
-    }
-
     /// The resource that is destroyed, and the one that is created under its name.
     pub fn recreated(&self) -> Option<PerSide<&'a Resource>> {
-        self.pairs.iter().filter(|pair| pair.bond == Bond::Name && self.bears_on_access()).find_map(|pair| pair.both())
+        let is_about_access = self.resources().any(Resource::is_about_access);
+        self.pairs.iter().filter(|pair| pair.bond == Bond::Name && is_about_access).find_map(|pair| pair.both())
     }
 
     pub fn add(&mut self, remark: RemarkKind) {
@@ -119,7 +116,7 @@ impl<'a> Draft<'a> {
         };
         self.parts.extend(self.pairs.iter().filter_map(|pair| arguments::new_takeover(sides, pair, is_shared)));
         self.parts.extend(self.pairs.iter().filter_map(|pair| arguments::new_import(sides, pair)));
-        let has_content = !self.parts.is_empty() || self.resources().any(|resource| !resource.arguments.is_empty());
+        let has_content = !self.parts.is_empty() || self.resources().any(Resource::has_unmodelled_values);
         for pair in rests_on {
             self.parts.extend(arguments::changed_identity(sides, pair).filter(|_| has_content));
             self.assumptions.extend(assumptions_of(sides, pair));

@@ -1,12 +1,17 @@
-//! Looks up the documents that attachments, boundaries and groups bring.
+//! Looks up the documents that attachments, boundaries, groups and roles bring.
 
-use policy_diff_inventory::{Attached, Document, Listing, MAX_ATTACHED_VALUES, Provenance, ResourceKind};
+use policy_diff_inventory::made::{self, MadeStatement};
+use policy_diff_inventory::{
+    Attached, AttachedTo, Custody, Document, Listing, MAX_ATTACHED_VALUES, Provenance, Resource, ResourceKind, Role,
+    Section,
+};
 use policy_diff_report::Side;
+use policy_diff_source::Node;
 use policy_diff_source::limits::Size;
-use policy_diff_source::{Node, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::placement::{ItemKey, Placement};
+use super::pools::Pool;
 use super::sides::Sides;
 use super::targets::{TargetId, Targets};
 use crate::changeset::Link;
@@ -14,8 +19,10 @@ use crate::changeset::Link;
 pub struct Library<'a, 'p> {
     sides: Sides<'a>,
     targets: &'p Targets<'a>,
-    /// What is on each managed policy and group.
+    /// What is on each thing that a link names.
     contents: FxHashMap<(Side, TargetId), Vec<&'p Placement<'a>>>,
+    /// The first resource of each kind that runs as each role.
+    runners: FxHashMap<(Side, &'a ResourceKind, &'a Section, ItemKey<'a>), &'a Resource>,
     values_left: usize,
     /// The policies whose documents some link has brought.
     pub brought: FxHashSet<TargetId>,
@@ -23,31 +30,88 @@ pub struct Library<'a, 'p> {
 
 impl<'a, 'p> Library<'a, 'p> {
     pub fn new(sides: Sides<'a>, targets: &'p Targets<'a>, placements: &'p [Placement<'a>]) -> Self {
-        let mut contents: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for placement in placements {
-            let kind = targets.resource(placement.target, placement.side).map(|target| &target.kind);
-            if matches!(kind, Some(ResourceKind::Policy | ResourceKind::Group)) {
-                contents.entry((placement.side, placement.target)).or_default().push(placement);
+        let named: FxHashSet<_> = placements.iter().map(|placement| placement.item).collect();
+        let (mut contents, mut runners) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::default());
+        for placement @ &Placement { attachment, side, target, item, .. } in placements {
+            if named.contains(&ItemKey::Link(target)) {
+                contents.entry((side, target)).or_default().push(placement);
+            }
+            let runs_itself = matches!(attachment.policy, Attached::Role(..)) && attachment.to == AttachedTo::Itself;
+            // One that may not exist cannot stand for another.
+            let is_runner = |own: &&Resource| runs_itself && !own.lends_role && own.conditions.is_empty();
+            if let Some(runner) = targets.resource(target, side).filter(is_runner) {
+                runners.entry((side, &runner.kind, &attachment.section, item)).or_insert(runner);
             }
         }
-        Self { sides, targets, contents, values_left: MAX_ATTACHED_VALUES, brought: FxHashSet::default() }
+        Self { sides, targets, contents, runners, values_left: MAX_ATTACHED_VALUES, brought: FxHashSet::default() }
     }
 
     /// Also says whether anything that it brings is marked as sensitive.
-    pub fn link(&mut self, placement: &Placement) -> Option<(Link, bool)> {
-        let (Attached::Managed(name) | Attached::Group(name), ItemKey::Link(named)) =
-            (&placement.attachment.policy, placement.item)
-        else {
-            return None;
+    pub fn link(&mut self, placement: &Placement, pool: &Pool) -> Option<(Link, bool)> {
+        let (side, ItemKey::Link(named)) = (placement.side, placement.item) else { return None };
+        let (name, found) = match &placement.attachment.policy {
+            Attached::Managed(name) => (name, self.policy(side, named)),
+            Attached::Group(name) => (name, self.identity(side, named, &[ResourceKind::Group])),
+            Attached::Role(_, name) => (name, Some(self.role(placement, named, name, pool))),
+            Attached::Inline(_) | Attached::EmptyBlock => return None,
         };
-        let is_group = matches!(placement.attachment.policy, Attached::Group(_));
-        let found = if is_group { self.group(placement.side, named) } else { self.policy(placement.side, named) };
-        let (documents, is_marked) = found.unwrap_or_else(|| (vec![missing(name)], false));
+        let (documents, is_marked) = found.unwrap_or_else(|| (vec![Document::named_by(name)], false));
         Some((Link { name: name.clone(), documents }, is_marked))
+    }
+
+    /// For a resource that comes or goes, one of its type that runs as the same role on the other side. One more
+    /// instance or function can do nothing that the first could not be made to.
+    pub fn also_runs_as(&self, placement: &Placement<'a>) -> Option<&'a Resource> {
+        let (side, other) = (placement.side, placement.side.other());
+        let own = self.targets.resource(placement.target, side)?;
+        let twin = self.runners.get(&(other, &own.kind, &placement.attachment.section, placement.item));
+        twin.copied().filter(|_| self.targets.resource(placement.target, other).is_none())
+    }
+
+    /// Being that role, and all that the role may do.
+    fn role(&mut self, placement: &Placement, role: TargetId, name: &Node, pool: &Pool) -> (Vec<Document>, bool) {
+        let side = placement.side;
+        // Two references to two of the input's roles are not one value, which as unknowns they might be.
+        let is_held = |each: &Placement| matches!(each.item, ItemKey::Link(own) if self.targets.outside(own).is_none());
+        let held = self.targets.resource(role, side).filter(|_| !name.is_known() && pool.all().all(is_held));
+        let resource = held.map_or_else(|| name.clone(), |held| Node::text(held.address.clone(), name.span));
+        let becomes = MadeStatement::allow(name.span).actions("sts", "AssumeRole").with("Resource", resource);
+        let mut documents =
+            vec![Document { name: Some(name.clone()), ..made::document(vec![becomes.node()], name.span) }];
+
+        let is_swap = pool.placements.iter().all(|side| !side.is_empty());
+        let declarer = self.targets.resource(placement.declared_by, side);
+        let is_capped = declarer.is_some_and(|own| own.attachments.iter().any(|each| each.role.is_cap()));
+        // What a new role may do is judged there, and what a resource no longer does needs no list.
+        let role = self.through_profile(side, role);
+        let is_old = self.targets.pairs.get(role).is_some_and(|pair| pair.both().is_some());
+        let kinds = [ResourceKind::Role, ResourceKind::PermissionSet];
+        let brought =
+            (is_old && !is_capped && (is_swap || side == Side::After)).then(|| self.identity(side, role, &kinds));
+        let (policies, is_marked) =
+            brought.flatten().unwrap_or_else(|| (Vec::from_iter(is_swap.then(|| Document::named_by(name))), false));
+        documents.extend(policies);
+        (documents, is_marked)
+    }
+
+    /// The role in an instance profile.
+    fn through_profile(&self, side: Side, target: TargetId) -> TargetId {
+        match self.contents.get(&(side, target)).map(Vec::as_slice) {
+            Some([only]) if let (Attached::Role(..), ItemKey::Link(role)) = (&only.attachment.policy, only.item) => {
+                role
+            }
+            _ => target,
+        }
     }
 
     fn policy(&mut self, side: Side, policy: TargetId) -> Option<(Vec<Document>, bool)> {
         let resource = self.targets.resource(policy, side).filter(|resource| resource.kind == ResourceKind::Policy)?;
+        // A data source fails if the account has a policy of its own under one of AWS's names.
+        if let Some(name) = resource.name.as_ref().filter(|_| resource.custody == Custody::LookedUp)
+            && resource.attachments.is_empty()
+        {
+            return Some((vec![Document::named_by(&made::between("arn:aws:iam::aws:policy/", name, ""))], false));
+        }
         let named = |document: &Document| Document { name: resource.name.clone(), ..document.clone() };
         let documents =
             self.paid_for(resource.documents().map(named).collect()).filter(|documents| !documents.is_empty())?;
@@ -55,16 +119,18 @@ impl<'a, 'p> Library<'a, 'p> {
         Some((documents, resource.attachments.iter().any(|attachment| attachment.is_sensitive)))
     }
 
-    fn group(&mut self, side: Side, group: TargetId) -> Option<(Vec<Document>, bool)> {
+    /// All of an identity's policies, if the input shows them and nothing caps them.
+    fn identity(&mut self, side: Side, identity: TargetId, kinds: &[ResourceKind]) -> Option<(Vec<Document>, bool)> {
         let inventory = self.sides.inventories[side];
-        self.targets.resource(group, side).filter(|resource| resource.kind == ResourceKind::Group)?;
-        let contents = self.contents.get(&(side, group)).cloned().unwrap_or_default();
+        self.targets.resource(identity, side).filter(|resource| kinds.contains(&resource.kind))?;
+        let mut contents = self.contents.get(&(side, identity)).cloned().unwrap_or_default();
         // Only AWS itself can say that a group has no policies, and plan text leaves out those that do not change.
         let is_whole =
             inventory.listing == Listing::Whole && (inventory.provenance == Provenance::Aws || !contents.is_empty());
-        if !is_whole || contents.iter().any(|placement| placement.is_optional) {
+        if !is_whole || contents.iter().any(|placement| placement.is_optional || placement.attachment.role.is_cap()) {
             return None;
         }
+        contents.retain(|placement| placement.attachment.role != Role::Trust);
         self.values_left = self.values_left.checked_sub(contents.len())?;
         let (mut documents, mut is_marked) = (Vec::new(), false);
         for placement in contents {
@@ -73,11 +139,11 @@ impl<'a, 'p> Library<'a, 'p> {
                 (Attached::Inline(document), _) => documents.extend(self.paid_for(vec![document.clone()])?),
                 (Attached::Managed(name), ItemKey::Link(policy)) => {
                     let (brought, is_sensitive) =
-                        self.policy(side, policy).unwrap_or_else(|| (vec![missing(name)], false));
+                        self.policy(side, policy).unwrap_or_else(|| (vec![Document::named_by(name)], false));
                     documents.extend(brought);
                     is_marked |= is_sensitive;
                 }
-                (Attached::Group(name), _) => documents.push(missing(name)),
+                (Attached::Group(name), _) => documents.push(Document::named_by(name)),
                 _ => {}
             }
         }
@@ -92,9 +158,4 @@ impl<'a, 'p> Library<'a, 'p> {
         self.values_left = self.values_left.saturating_sub(values);
         is_affordable.then_some(documents)
     }
-}
-
-fn missing(name: &Node) -> Document {
-    let is_withheld = name.as_unknown().is_some_and(|unknown| !unknown.is_expression());
-    Document::new(if is_withheld { name.clone() } else { Unknown::missing(name.clone()).at(name.span) })
 }

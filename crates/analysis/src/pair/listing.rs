@@ -1,6 +1,6 @@
 //! Decides which subjects and parts the report lists, and counts the rest.
 
-use policy_diff_inventory::{Event, Gap, ResourceKind, Section};
+use policy_diff_inventory::{Event, Gap, Resource, ResourceKind, Section};
 use policy_diff_report::{PerSide, Reason, Side};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Origin, Text};
@@ -52,7 +52,10 @@ impl Listed {
         } else if is_identity || is_bare(&draft) || draft.resources().any(|resource| !resource.arguments.is_empty()) {
             draft.keep_listed();
         }
-        self.skipped += usize::from(draft.parts.is_empty() && !draft.bears_on_access());
+        if !draft.resources().any(Resource::is_about_access) {
+            draft.parts.retain(|part| !part.is_identical());
+            self.skipped += usize::from(draft.parts.is_empty());
+        }
         let event = match draft.pairs[..] {
             _ if is_bare(&draft) => None,
             [pair] => match pair.sides {
@@ -79,7 +82,7 @@ impl Listed {
         }
         let (id, event) = (draft.id, events.get(draft.id));
         let holds_policy =
-            draft.bears_on_access() || draft.resources().any(|resource| resource.kind == ResourceKind::Document);
+            draft.resources().any(|resource| resource.is_about_access() || resource.kind == ResourceKind::Document);
         match event {
             Some(event) => keep_news(&mut draft, event, holds_policy),
             None => draft.parts.retain(|part| !part.is_identical()),

@@ -34,7 +34,7 @@ pub fn narrow_to_lone_document(inventories: &mut PerSide<Inventory>) {
 
 fn lone_document(inventory: &Inventory) -> Option<&Resource> {
     let mut bearing =
-        inventory.resources.iter().filter(|resource| resource.is_compared() && resource.bears_on_access());
+        inventory.resources.iter().filter(|resource| resource.is_compared() && resource.is_about_access());
     bearing.next().filter(|only| only.is_one_document() && bearing.next().is_none())
 }
 
@@ -67,7 +67,7 @@ fn counterpart(lone: &Resource, inventory: &Inventory) -> Option<Resource> {
     let unmodelled = inventory
         .resources
         .iter()
-        .filter(|resource| !resource.arguments.is_empty())
+        .filter(|resource| resource.has_unmodelled_values())
         .map(|resource| resource.address.to_string());
     let mut left_out: Vec<_> =
         all.iter().filter(|(_, each)| !std::ptr::eq(*each, attachment)).map(label).chain(unmodelled).collect();

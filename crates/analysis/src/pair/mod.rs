@@ -8,6 +8,7 @@
 //! 5. `drafts` gathers the parts by subject, and `listing` decides which subjects the report shows.
 
 mod arguments;
+mod defaults;
 mod drafts;
 mod hazards;
 mod links;
@@ -23,7 +24,7 @@ mod resources;
 mod sides;
 mod targets;
 
-use policy_diff_inventory::{Gap, Inventory, Plan};
+use policy_diff_inventory::{Gap, Inventory, Listing, Plan};
 use policy_diff_report::{PerSide, Sources};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Parsed, Span};
@@ -38,11 +39,12 @@ use sides::{Occasion, Sides};
 const MOST_SUBJECTS_LISTED_UNCHANGED: usize = 200;
 
 /// `start` is the place of a refusal that is about both inputs.
-pub fn pair_sides(mut inventories: PerSide<Inventory>, start: Span) -> Parsed<Changeset> {
+pub fn pair_sides(mut inventories: PerSide<Inventory>, start: Span, account: Option<&str>) -> Parsed<Changeset> {
     lone::narrow_to_lone_document(&mut inventories);
-    let mut listed = subjects(&inventories, Occasion::Compared);
+    let mut listed = subjects(&inventories, Occasion::Compared, account);
     let PerSide { before, after } = inventories;
-    if listed.subjects.is_empty() {
+    let lists_all = |side: &Inventory| side.listing == Listing::Whole;
+    if listed.subjects.is_empty() && !(lists_all(&before) && lists_all(&after) && listed.not_compared.is_empty()) {
         let message =
             format!("The two sides ({} and {}) have no policy in common to compare.", before.form, after.form);
         return Err(Diagnostic::at(start, message).suggest("Give the same role, resource or document on both sides."));
@@ -67,9 +69,10 @@ pub fn pair_sides(mut inventories: PerSide<Inventory>, start: Span) -> Parsed<Ch
     Ok(Changeset { sources, subjects: listed.subjects, skipped: listed.skipped, notes, secrets })
 }
 
-pub fn pair_plan(plan: Plan) -> Changeset {
-    let listed = subjects(&plan.planned, Occasion::Planned(&plan.events));
-    let drifted = plan.drift.iter().flat_map(|drift| subjects(drift, Occasion::Drifted(&plan.drift_events)).subjects);
+pub fn pair_plan(plan: Plan, account: Option<&str>) -> Changeset {
+    let listed = subjects(&plan.planned, Occasion::Planned(&plan.events), account);
+    let drifted =
+        plan.drift.iter().flat_map(|drift| subjects(drift, Occasion::Drifted(&plan.drift_events), account).subjects);
     let mut subjects: Vec<_> = listed.subjects.into_iter().chain(drifted).collect();
     let Inventory { form, gaps, notes, assumptions, secrets, .. } = plan.planned.after;
     // Beside a policy that was picked out on purpose, the rest is merely not asked about.
@@ -85,8 +88,8 @@ pub fn pair_plan(plan: Plan) -> Changeset {
     Changeset { sources, subjects, skipped: listed.skipped, notes, secrets }
 }
 
-fn subjects(inventories: &PerSide<Inventory>, occasion: Occasion) -> Listed {
-    let sides = Sides { inventories: inventories.as_ref(), occasion };
+fn subjects(inventories: &PerSide<Inventory>, occasion: Occasion, account: Option<&str>) -> Listed {
+    let sides = Sides { inventories: inventories.as_ref(), occasion, account };
     let pairs = resources::pair(sides);
     let mut targets = targets::Targets::new(sides, &pairs);
     let (placements, mut remarks) = placing::place(sides, &mut targets);

@@ -1,12 +1,15 @@
 //! Makes a part of each pool: its documents or links, its name, and the identity that holds it.
 
 use policy_diff_inventory::policy::names_principals;
-use policy_diff_inventory::{AttachedTo, Document, Provenance, ResourceKind, Role, Sameness, Section, StandIn};
-use policy_diff_report::{Cause, PerSide, PolicyKind, Reason, Side};
+use policy_diff_inventory::{
+    Attached, AttachedTo, Attachment, Document, Provenance, ResourceKind, Role, Sameness, Section, StandIn,
+};
+use policy_diff_report::{PerSide, PolicyKind, Reason, Side};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Origin, Unknown};
 use rustc_hash::FxHashMap;
 
+use super::defaults;
 use super::links::Library;
 use super::placement::{ItemKey, Placement};
 use super::pools::{Pool, PoolKey, pools};
@@ -27,7 +30,7 @@ pub struct PlacedPart {
 struct PartMaker<'a, 'p> {
     targets: &'p Targets<'a>,
     library: Library<'a, 'p>,
-    are_from_aws: bool,
+    sides: Sides<'a>,
     /// For each policy or group, the identities that have it on both sides.
     kept_by: FxHashMap<TargetId, Vec<TargetId>>,
 }
@@ -39,12 +42,8 @@ pub fn of_pools<'a>(
     remarks: &mut Vec<Remark>,
 ) -> Vec<PlacedPart> {
     let pools = pools(sides, targets, placements);
-    let mut maker = PartMaker {
-        targets,
-        are_from_aws: sides.are_both(Provenance::Aws),
-        library: Library::new(sides, targets, placements),
-        kept_by: FxHashMap::default(),
-    };
+    let mut maker =
+        PartMaker { targets, sides, library: Library::new(sides, targets, placements), kept_by: FxHashMap::default() };
     for pool in pools.iter().filter(|pool| pool.key.is_link) {
         let (is_held, after) =
             (pool.key.only_with.is_none() && *pool.key.section == Section::Attached, pool.items(Side::After));
@@ -110,29 +109,15 @@ impl<'a> PartMaker<'a, '_> {
                 .any(|owner| owner.kind == ResourceKind::Call),
             ..PairedPart::new("", Content::Documents(PerSide::default()))
         };
-        part.content = if self.loses_last_restriction(pool) {
-            let why = "The policy is removed. AWS then applies its default, or no cap at all, which may allow more.";
-            Content::Gap(Cause::MissingDocument, why.to_owned())
-        } else if pool.key.is_link {
+        let content = if pool.key.is_link {
             self.links(pool, &mut part)
         } else {
             Content::Documents(self.documents(pool, &mut part)?)
         };
+        part.content = defaults::applied(self.sides, self.targets, pool, content, &mut part)?;
         (part.name, part.bare_name) = self.names(pool, part.is_marked);
         part.held_by = self.held_by(pool, part.role);
         Some(part)
-    }
-
-    /// A target stays, and nothing takes the place of a policy that may have restricted it.
-    fn loses_last_restriction(&self, pool: &Pool) -> bool {
-        let after = |pair: usize| self.targets.pairs.get(pair).map(|pair| pair.sides.after);
-        let is_lost = |old: &&Placement| {
-            let replacement = after(old.declared_by).flatten().and_then(|new| new.stand_in(pool.key.section));
-            old.attachment.may_restrict && replacement.is_none()
-        };
-        pool.placements.after.is_empty()
-            && pool.placements.before.iter().any(is_lost)
-            && pool.targets.iter().any(|&target| !matches!(after(target), Some(None)))
     }
 
     fn documents(&self, pool: &Pool, part: &mut PairedPart) -> Option<PerSide<Vec<Document>>> {
@@ -164,8 +149,12 @@ impl<'a> PartMaker<'a, '_> {
                 None => {}
             }
         }
-        // What has no sessions has nothing to cap, so the policy is the most that it gains or loses.
+        // What has no sessions has nothing to cap. Failing its role, the policy is the most that it gains or loses.
         if part.role == Role::Session && declarer.both().is_none() {
+            let is_role = |attachment: &Attachment| matches!(attachment.policy, Attached::Role(..));
+            if declarer.latest()?.attachments.iter().any(is_role) {
+                return None;
+            }
             part.role = Role::Unstated;
             part.assumptions.push("The role is taken to allow all that its session policy does.".to_owned());
         }
@@ -188,6 +177,9 @@ impl<'a> PartMaker<'a, '_> {
     fn links(&mut self, pool: &Pool<'_, 'a>, part: &mut PairedPart) -> Content {
         let (kind, what) = match pool.key.section {
             _ if part.role == Role::Boundary => (LinkKind::Boundary, "boundaries"),
+            _ if pool.all().all(|each| matches!(each.attachment.policy, Attached::Role(..))) => {
+                (LinkKind::Role, "roles")
+            }
             Section::Groups => (LinkKind::Group, "groups"),
             _ => (LinkKind::Attachment, "attached policies"),
         };
@@ -195,16 +187,27 @@ impl<'a> PartMaker<'a, '_> {
         for side in Side::BOTH {
             let mut seen = pool.items(side.other());
             let differing = pool.placements[side].iter().filter(|placement| seen.insert(placement.item));
-            for (link, is_marked) in differing.filter_map(|placement| self.library.link(placement)) {
-                part.is_marked |= is_marked;
-                links[side].push(link);
+            for placement in differing {
+                if let Some(other) = self.library.also_runs_as(placement) {
+                    part.ignored
+                        .push(noise(Reason::AlreadyCovered, format!("{} runs as the same role", other.address)));
+                } else if let Some((link, is_marked)) = self.library.link(placement, pool) {
+                    part.is_marked |= is_marked;
+                    links[side].push(link);
+                }
             }
         }
         let is_filled = |link: &Link| link.documents.iter().any(|document| document.root.as_unknown().is_none());
-        if kind == LinkKind::Group && !self.are_from_aws && links.iter().flatten().any(is_filled) {
+        if kind == LinkKind::Group && !self.sides.are_both(Provenance::Aws) && links.iter().flatten().any(is_filled) {
             part.assumptions.push("A group is taken to have only the policies that the input puts on it.".to_owned());
+        } else if kind == LinkKind::Role && links.iter().all(|side| !side.is_empty()) {
+            let assumed = "A role is taken to have only the policies that the input puts on it. Policies elsewhere \
+                           that name it are not compared.";
+            part.assumptions.push(assumed.to_owned());
         }
         let declarer = pool.all().next().map(|first| &self.targets.pairs[first.declared_by]);
+        // An unknown role is a link already.
+        let declarer = declarer.filter(|_| kind != LinkKind::Role);
         for side in Side::BOTH.into_iter().filter(|side| pool.placements[*side].is_empty()) {
             if let Some(StandIn::Unknown(value)) =
                 declarer.and_then(|pair| pair.sides[side]?.stand_in(pool.key.section))
@@ -264,13 +267,14 @@ impl<'a> PartMaker<'a, '_> {
 
     fn held_by(&self, pool: &Pool, role: Role) -> HeldBy {
         let is_sure = |pair: usize| self.targets.pairs.get(pair).is_none_or(|pair| pair.sameness == Sameness::Same);
-        let is_certain = role == Role::Identity
+        let is_certain = (role == Role::Identity || *pool.key.section == Section::Grants)
             && pool.all().all(|each| !each.is_optional && is_sure(each.declared_by) && is_sure(each.target));
         match (pool.key.section, &pool.targets[..]) {
             _ if !is_certain || pool.key.only_with.is_some() => HeldBy::Nobody,
             (Section::Inline | Section::Attached | Section::Groups, &[target]) if self.targets.is_identity(target) => {
                 HeldBy::Only(target)
             }
+            (Section::Grants, &[target]) => HeldBy::Only(target),
             (Section::Policy, &[policy])
                 if self.targets.pairs.get(policy).is_some_and(|pair| pair.both().is_some()) =>
             {

@@ -27,7 +27,7 @@ pub struct Placement<'a> {
 pub enum ItemKey<'a> {
     /// By its name, if it has one.
     Document(Option<&'a Node>),
-    /// A managed policy or a group.
+    /// A managed policy, a group or a role.
     Link(TargetId),
     EmptyBlock,
 }
@@ -44,6 +44,7 @@ impl<'a> Placement<'a> {
     pub fn is_unique_in_aws(&self) -> bool {
         let Attachment { role, section, .. } = self.attachment;
         match self.item {
+            ItemKey::Document(None) if *role == Role::PublicAccessBlock => true,
             ItemKey::Document(None) => *section == Section::Policy && matches!(role, Role::Resource | Role::Endpoint),
             ItemKey::Document(Some(_)) | ItemKey::Link(_) => true,
             ItemKey::EmptyBlock => false,
@@ -59,7 +60,7 @@ impl<'a> Placement<'a> {
                 Some(policy) if policy.documents().next().is_some() => policy.documents().any(Document::may_deny),
                 _ => !name.mentions(":aws:policy/") || name.mentions("Deny") || name.mentions("Quarantine"),
             },
-            (policy, _) => *policy != Attached::EmptyBlock,
+            (policy, _) => !matches!(policy, Attached::EmptyBlock | Attached::Role(..)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use policy_diff_inventory::{Attached, AttachedTo, Gap, Listing, Provenance, Resource, Section};
 use policy_diff_report::{Cause, PerSide, Reason, Side};
-use policy_diff_source::Origin;
+use policy_diff_source::{Node, Origin};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::placement::{AwsName, ItemKey, Placement};
@@ -52,6 +52,7 @@ fn placements_of<'a>(index: usize, targets: &mut Targets<'a>) -> Vec<Placement<'
                 }
                 Attached::Managed(name) => ItemKey::Link(resolve("policy", name)),
                 Attached::Group(name) => ItemKey::Link(resolve("group", name)),
+                Attached::Role(noun, name) => ItemKey::Link(resolve(noun, name)),
                 Attached::EmptyBlock => ItemKey::EmptyBlock,
             };
             let shared = targets.resource(target, side).map_or(&[][..], |target| &target.conditions);
@@ -87,10 +88,18 @@ fn settle_unclear_targets(sides: Sides, targets: &Targets, own: &mut [Placement]
     let is_unsaid =
         |placement: &&mut Placement| name(placement).map_or(placement.target == index, |name| !name.is_known());
     let is_exchanged = Side::BOTH.iter().all(|side| one_sided.iter().any(|placement| placement.side == *side));
+    // A module's output is another unknown after any edit to the module, and may well be what it was.
+    let labels = PerSide::from_fn(|side| {
+        let own = one_sided.iter().filter(|placement| placement.side == side);
+        own.map(|placement| name(placement).filter(|name| !name.is_known()).map(Node::shown)).collect::<Vec<_>>()
+    });
+    let is_redefined = labels.before == labels.after && !labels.before.contains(&None);
     let doubt = if !is_exchanged {
         return;
     } else if one_sided.iter().any(is_withheld) {
         Some((Cause::AfterApply, "The plan does not show what it will be put on."))
+    } else if is_redefined {
+        Some((Cause::Reference, "It names what it is put on by a value that may have changed."))
     } else if sides.are_alike() || !one_sided.iter().any(is_unsaid) {
         return;
     } else {

@@ -137,7 +137,7 @@ impl<'a> Matcher<'a> {
 /// The one resource that an input is about. What is put on an identity counts as part of it.
 pub fn only_one(resources: &[Resource]) -> Option<usize> {
     let bearing =
-        || resources.iter().enumerate().filter(|(_, resource)| resource.is_compared() && resource.bears_on_access());
+        || resources.iter().enumerate().filter(|(_, resource)| resource.is_compared() && resource.is_about_access());
     let noun = bearing().find(|(_, resource)| resource.kind.is_identity()).map(|(_, identity)| identity.kind.noun());
     let is_put_on_it = |resource: &Resource| {
         let mut targets = resource.attachments.iter().map(|attachment| &attachment.to);

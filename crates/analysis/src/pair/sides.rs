@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 pub struct Sides<'a> {
     pub inventories: PerSide<&'a Inventory>,
     pub occasion: Occasion<'a>,
+    /// The account that the user says the resources are in.
+    pub account: Option<&'a str>,
 }
 
 #[derive(Clone, Copy)]

@@ -61,7 +61,7 @@ fn wording(unsettled: &Unsettled) -> (&'static str, &'static str) {
             "Compare the resolved policies, such as a plan in JSON or the AWS CLI's output.",
         ),
         Cause::MissingDocument => (
-            "A policy or group is named here, but its document is not in the input. Attaching one can give access or deny it.",
+            "A policy, group or role is named here, but its document is not in the input. Attaching one can give access or deny it.",
             "Compare the documents themselves, or an input that holds them, such as aws iam get-account-authorization-details.",
         ),
         Cause::UniqueId => (

@@ -69,6 +69,7 @@ fn documents(statements: &[Json]) -> Vec<Document> {
 
 fn paired(content: Content) -> PairedPart {
     PairedPart {
+        may_allow_less: false,
         name: "policy".into(),
         bare_name: "bare".into(),
         role: Role::Identity,

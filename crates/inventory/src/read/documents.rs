@@ -16,7 +16,7 @@ impl Reading<'_> {
             _ => (value.clone(), None),
         };
         let name = name.filter(|name| name.as_unknown().is_none_or(Unknown::is_expression)).cloned();
-        Ok((!root.is_unset()).then_some(Document { name, root, text }))
+        Ok((!root.is_unset()).then_some(Document { name, text, ..Document::new(root) }))
     }
 
     fn decoded(&mut self, text: &Node) -> Parsed<Node> {

@@ -1,21 +1,27 @@
 //! Reads one resource's attributes. Plans, states, source, templates and the AWS CLI all come here.
 
 mod documents;
+mod grants;
 mod identity;
 mod items;
 mod search;
+mod settings;
 mod signs;
+mod targets;
 
 use policy_diff_report::PolicyKind;
-use policy_diff_source::limits::Size;
 use policy_diff_source::names::{folded, is_named};
-use policy_diff_source::{Diagnostic, Member, Node, Origin, Parsed, Shape, Text, Unknown};
+use policy_diff_source::{Member, Node, Origin, Parsed, Shape, Text, Unknown};
 
+#[cfg(test)]
+pub use self::grants::is_grant;
+pub use self::grants::public_access_block;
 use crate::attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
+use crate::defaults::DefaultPolicy;
 use crate::policy::{is_policy, names_principals};
 use crate::resource::{Argument, Custody, Exclusive, Resource, ResourceKind, StandIn};
 use crate::secrets::Marked;
-use crate::types::{self, Model, NAMES, POLICY_ATTRIBUTES, ResourceType};
+use crate::types::{self, Model, NAMES, ResourceType};
 
 /// How many values of policies may be copied to the roles, users and groups that they are attached to.
 pub const MAX_ATTACHED_VALUES: usize = 4_000_000;
@@ -49,11 +55,15 @@ impl Declaration<'_> {
         let resource = Resource::new(self.address, resource_type.kind.clone(), self.attributes.span);
         let mut reading = Reading { declaration: self, resource_type, resource };
         reading.identify();
-        match reading.resource_type.model.clone() {
-            Model::Links(section, attributes) => reading.read_links(section, attributes),
+        match reading.resource_type.model {
+            Model::Links => reading.read_links(),
             Model::Document => reading.read_sole_document()?,
             _ => reading.read_attributes()?,
         }
+        reading.read_session_arns();
+        reading.read_grants();
+        reading.read_roles();
+        reading.read_settings();
         reading.put_on_targets()?;
         reading.note_what_outlives_it();
         let mut resource = reading.resource;
@@ -72,8 +82,9 @@ impl<'a> Reading<'a> {
     fn identify(&mut self) {
         let attributes = self.attributes();
         let value = |names: &[&str]| attributes.find(names).map(|member| member.node.clone());
-        let is_named_in_aws = !self.resource_type.is_attachment() && self.resource_type.model != Model::Unmodelled;
-        let is_aws = ["aws", "AWS::"].iter().any(|prefix| self.declaration.type_name.starts_with(prefix));
+        let is_named_in_aws = !self.resource_type.is_attachment()
+            && !matches!(self.resource_type.model, Model::Unmodelled | Model::Grant);
+        let is_aws = types::is_aws(self.declaration.type_name);
         if is_named_in_aws && is_aws {
             let type_name = self.declaration.type_name;
             let listed = types::naming_argument(type_name).and_then(|key| value(&[&folded(key)]));
@@ -107,8 +118,8 @@ impl<'a> Reading<'a> {
             is_named(name, ALIASES)
                 || is_named(name, &["region", "alias"])
                 || folded(name).contains("policy")
-                || self.resource_type.target_named_by(name).is_some()
-                || matches!(self.resource_type.model, Model::Unmodelled | Model::Links(..))
+                || self.resource_type.names(name)
+                || matches!(self.resource_type.model, Model::Unmodelled | Model::Links | Model::Grant)
         };
         // The provider fills in such attributes, so that one which is late may only follow from the rest.
         let is_result = |name: &str| {
@@ -141,17 +152,23 @@ impl<'a> Reading<'a> {
 
     fn attach(&mut self, role: Role, kind: PolicyKind, section: Section, attribute: &str, policy: Attached) {
         let attachment = Attachment::new(role, kind, section, policy);
-        let may_restrict = self.resource_type.has_default_policy || self.may_be_cap(&attachment);
-        self.resource.attachments.push(Attachment { attribute: attribute.into(), may_restrict, ..attachment });
+        let default = match role {
+            Role::PublicAccessBlock => Some(DefaultPolicy::NoPublicAccessBlock),
+            _ if self.may_be_cap(&attachment) => Some(DefaultPolicy::NotKnown),
+            _ => self.resource_type.default_policy().filter(|_| role == self.resource_type.role),
+        };
+        self.resource.attachments.push(Attachment { attribute: attribute.into(), default, ..attachment });
     }
 
     /// A policy that names no callers, on a type of which the table does not say what it does with one.
     fn may_be_cap(&self, attachment: &Attachment) -> bool {
-        let is_unlisted = self.resource_type.model == Model::Searched && self.resource_type.role == Role::Unstated;
+        let is_unlisted = matches!(self.resource_type.model, Model::Harmless | Model::Unlisted)
+            && self.resource_type.role == Role::Unstated
+            && !self.declaration.type_name.to_ascii_lowercase().ends_with("policy");
         let is_plain = |document: &Document| is_policy(&document.root) && !names_principals(&document.root);
         is_unlisted
             && !self.declaration.type_name.is_empty()
-            && !self.resource_type.is_attachment()
+            && !matches!(attachment.policy, Attached::Role(..))
             && matches!(attachment.role, Role::Unstated | Role::Identity)
             && attachment.document().is_none_or(|document| document.root.as_unknown().is_some() || is_plain(document))
     }
@@ -168,22 +185,40 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn read_links(&mut self, section: Section, attributes: &[&str]) {
-        if let Some((attribute, value)) = self.required(attributes) {
-            self.link(self.resource_type.role, section, &attribute, value);
+    fn read_links(&mut self) {
+        for (field, section) in
+            [("attached", Section::Attached), ("boundary", Section::Boundary), ("groups", Section::Groups)]
+        {
+            let names = self.resource_type.attributes(field);
+            if let Some((attribute, value)) = self.required(&names).filter(|_| !names.is_empty()) {
+                self.link(self.resource_type.role, section, &attribute, value);
+            }
+        }
+    }
+
+    /// Managed session policies pool with the inline one, so they are documents of its section, and not links.
+    fn read_session_arns(&mut self) {
+        let Some(member) = self.attributes().find(&self.resource_type.attributes("session arns")) else { return };
+        for arn in member.node.set_items() {
+            let document = Attached::Inline(Document::named_by(arn));
+            self.attach(Role::Session, PolicyKind::Unstated, Section::Policy, member.name(), document);
         }
     }
 
     fn read_sole_document(&mut self) -> Parsed<()> {
         let is_inline = self.resource_type.is_inline_policy();
-        let (attribute, value) = self.required(&[POLICY_ATTRIBUTES, &["content"]].concat()).unzip();
+        let (attribute, value) = self.required(&self.resource_type.attributes("document")).unzip();
         let name = self.attributes().find(&["name", "policyname"]);
         let name = name.filter(|name| is_inline && !self.declaration.sensitive.contains(name.name()));
-        if let Some(document) =
-            value.map(|value| self.document(value, name.map(|name| &name.node))).transpose()?.flatten()
+        if let Some((role, policy_kind)) = self.role_of_document()
+            && let Some(document) =
+                value.map(|value| self.document(value, name.map(|name| &name.node))).transpose()?.flatten()
         {
-            let ResourceType { role, policy_kind, .. } = self.resource_type;
-            let section = if is_inline { Section::Inline } else { Section::Policy };
+            let section = match attribute.as_deref() {
+                _ if is_inline => Section::Inline,
+                Some(own) if role.is_cap() && self.resource.kind == ResourceKind::Policy => Section::at(own),
+                _ => Section::Policy,
+            };
             self.attach(
                 role,
                 policy_kind,
@@ -197,54 +232,25 @@ impl<'a> Reading<'a> {
         others.try_for_each(|member| self.search(member))
     }
 
+    /// `None` for one of an organisation's policies that is not IAM's, such as a tag policy.
+    fn role_of_document(&self) -> Option<(Role, PolicyKind)> {
+        let ResourceType { role, policy_kind, .. } = self.resource_type;
+        match self.attributes().find(&["type"]).and_then(|member| member.node.as_str()) {
+            _ if role != Role::ServiceControl => Some((role, policy_kind)),
+            None | Some("SERVICE_CONTROL_POLICY") => Some((role, policy_kind)),
+            Some("RESOURCE_CONTROL_POLICY") => Some((Role::ResourceControl, PolicyKind::ResourceControl)),
+            Some(_) => None,
+        }
+    }
+
     fn read_attributes(&mut self) -> Parsed<()> {
         self.read_hidden_trust()?;
         for member in self.attributes().members() {
-            if !self.read_identity_attribute(member)? {
+            let is_listed = |field: &&str| self.resource_type.lists(field, member.name());
+            let is_read_apart = ["read", "ignore", "session arns"].iter().any(is_listed);
+            if !is_read_apart && !self.read_identity_attribute(member)? {
                 self.search(member)?;
             }
-        }
-        Ok(())
-    }
-
-    fn targets(&self) -> Vec<AttachedTo> {
-        let mut targets = Vec::new();
-        for member in self.attributes().members() {
-            let Some(noun) = self.resource_type.target_named_by(member.name()) else { continue };
-            let is_sensitive = self.declaration.sensitive.contains(member.name());
-            let names = member.node.items().iter().filter(|name| !name.is_unset());
-            targets.extend(names.map(|name| AttachedTo::Other { noun, name: name.clone(), is_sensitive }));
-        }
-        // Hidden attributes may name more, unless there can be only one.
-        if let Some(hidden) =
-            self.attributes().rest().filter(|_| self.declaration.type_name == "aws_iam_policy_attachment")
-        {
-            targets.push(AttachedTo::Other { noun: "identity", name: hidden.clone(), is_sensitive: false });
-        }
-        targets
-    }
-
-    fn put_on_targets(&mut self) -> Parsed<()> {
-        let targets = self.targets();
-        let mut policies = match self.resource.kind {
-            _ if targets.is_empty() => return Ok(()),
-            // CloudFormation's managed policy attaches itself.
-            ResourceKind::Policy if self.declaration.type_name.starts_with("aws_") => return Ok(()),
-            ResourceKind::Policy => {
-                let itself = Unknown::attribute(self.declaration.address, "", [], Shape::Scalar).at(self.resource.span);
-                let role = self.resource.attachments.first().map_or(self.resource_type.role, |own| own.role);
-                vec![Attachment::new(role, PolicyKind::Managed, Section::Attached, Attached::Managed(itself))]
-            }
-            _ => std::mem::take(&mut self.resource.attachments),
-        };
-        let size =
-            |attachment: &Attachment| attachment.document().map_or(1, |document| Size::of(&document.root).values);
-        if policies.iter().map(size).sum::<usize>().saturating_mul(targets.len() - 1) > MAX_ATTACHED_VALUES {
-            let message = format!("The input is over the limit of {MAX_ATTACHED_VALUES} attached values.");
-            return Err(Diagnostic::at(self.resource.span, message).certain());
-        }
-        for policy in policies.drain(..) {
-            self.resource.attachments.extend(targets.iter().map(|to| Attachment { to: to.clone(), ..policy.clone() }));
         }
         Ok(())
     }
@@ -262,6 +268,11 @@ impl<'a> Reading<'a> {
             let removes = "It removes whatever it does not list, and the input does not show what that is.";
             self.resource.assumptions.push(removes.to_owned());
         }
+        // The provider has no way to take an ACL off, and keeps what it is told to.
+        let is_kept = self.resource_type.model == Model::Grant && attributes.is_true_at("skip_destroy");
+        if type_name == "aws_s3_bucket_acl" || is_kept {
+            self.resource.custody = Custody::Retained;
+        }
         if !is_authored {
             return;
         }
@@ -273,12 +284,13 @@ impl<'a> Reading<'a> {
         self.resource.managed_sections =
             set.filter_map(|member| types::section_managed_by(type_name, member.name())).collect();
         // A key is never without a policy: it keeps the one it has, or gets AWS's default.
-        if self.resource_type.policy_kind == PolicyKind::Key && self.resource_type.model == Model::Searched {
+        if self.resource_type.policy_kind == PolicyKind::Key
+            && type_name.starts_with("aws_")
+            && self.resource_type.has_noun()
+        {
             let kept = Unknown::call("the policy that the key keeps or is given", [], Shape::Any);
             let kept = kept.labelled("the policy that the key keeps or is given").at(attributes.span);
-            self.resource
-                .stand_ins
-                .extend(["policy", "KeyPolicy"].map(|path| (path.into(), StandIn::Unknown(kept.clone()))));
+            self.resource.stand_ins.push((Section::Policy.name().into(), StandIn::Unknown(kept)));
         }
     }
 

@@ -17,7 +17,7 @@ use crate::attachment::{Attached, Attachment, Role, Section};
 use crate::policy::{is_meant_as_policy, is_policy, is_statement, lists_other_things};
 use crate::resource::{Argument, StandIn};
 use crate::template;
-use crate::types::{self, Model, POLICY_ATTRIBUTES};
+use crate::types::{self, Model, ResourceType};
 
 /// Keys are cut to this many bytes in a path, so that paths stay short.
 const LONGEST_KEY: usize = 80;
@@ -30,8 +30,6 @@ struct Search<'r, 'a> {
     attribute: &'a str,
     role: Role,
     kind: PolicyKind,
-    /// Whether an attribute's name can make a policy of a value that does not look like one.
-    trusts_names: bool,
     /// Whether each value that is no policy is recorded as an argument.
     records_arguments: bool,
     path: String,
@@ -45,34 +43,28 @@ impl<'a> Reading<'a> {
             && self.resource_type.model == Model::Identity
             && lists_other_things(&member.node);
         let is_unmodelled = self.resource_type.model == Model::Unmodelled || is_renamed;
-        // The region is part of the resource's scope.
-        let is_result = (!self.declaration.is_authored && is_named(attribute, RESULTS))
-            || (attribute == "region" && types::is_regional(type_name));
         // `output` is this resource's own copy of `input`.
         if (member.as_rest().is_some() && !is_unmodelled) || (type_name, attribute) == ("terraform_data", "output") {
             return Ok(());
         }
-        let (mut role, mut kind) = (self.resource_type.role, self.resource_type.policy_kind);
-        let mut named_as_policy = is_named(attribute, POLICY_ATTRIBUTES);
-        if kind == PolicyKind::ServiceControl {
-            kind = match self.attributes().find(&["type"]).and_then(|member| member.node.as_str()) {
-                None | Some("SERVICE_CONTROL_POLICY") => kind,
-                Some("RESOURCE_CONTROL_POLICY") => PolicyKind::ResourceControl,
-                Some(_) => PolicyKind::Unstated,
-            };
-            (role, named_as_policy) =
-                (Role::of(kind), kind != PolicyKind::Unstated && is_named(attribute, &["content"]));
-        }
+        let ResourceType { role, policy_kind: kind, .. } = self.resource_type;
+        let named_as_policy = self.resource_type.holds_document(attribute);
         let mut search = Search {
             attribute,
             role,
             kind,
-            trusts_names: self.resource_type.model != Model::NotIam,
-            records_arguments: is_unmodelled && !is_result && !types::is_label(attribute),
+            records_arguments: is_unmodelled && !self.is_incidental(attribute),
             path: member.key.shown().to_string(),
             reading: self,
         };
         search.visit_member(member, named_as_policy, 0)
+    }
+
+    /// A label, a result, or the region, which is part of the resource's scope.
+    pub(super) fn is_incidental(&self, attribute: &str) -> bool {
+        types::is_label(attribute)
+            || (!self.declaration.is_authored && is_named(attribute, RESULTS))
+            || (attribute == "region" && types::is_regional(self.declaration.type_name))
     }
 }
 
@@ -84,7 +76,7 @@ impl Search<'_, '_> {
             self.reading.resource_type.model == Model::Identity || self.reading.declaration.type_name.is_empty();
         let is_arn = |item: &Node| item.as_str().is_some_and(|text| text.starts_with("arn:"));
         let may_be_renamed = is_reply && !is_named(member.name(), RESULTS) && value.items().iter().any(is_arn);
-        let may_link = self.trusts_names && !value.is_unset() && !types::is_label(self.attribute);
+        let may_link = !value.is_unset() && !types::is_label(self.attribute);
         if let Some(role) = link_role(member, may_be_renamed).filter(|_| may_link) {
             self.reading.link(role, Section::at(&self.path), self.attribute, value);
             return Ok(());
@@ -99,7 +91,6 @@ impl Search<'_, '_> {
     }
 
     fn visit(&mut self, node: &Node, named_as_policy: bool, depth: usize) -> Parsed<()> {
-        let named_as_policy = named_as_policy && self.trusts_names;
         let found_so_far = self.reading.resource.attachments.len();
         match &node.value {
             _ if node.is_unset() => {
@@ -121,7 +112,9 @@ impl Search<'_, '_> {
                 for member in members.iter() {
                     let length = self.enter(".", &member.key.shown(), "");
                     match member.key.as_str() {
-                        Some(key) => self.visit_member(member, is_named(key, POLICY_ATTRIBUTES), depth + 1)?,
+                        Some(key) => {
+                            self.visit_member(member, self.reading.resource_type.holds_document(key), depth + 1)?
+                        }
                         None if member.as_rest().is_some() => self.record(&member.node),
                         None => {
                             self.record(&member.key);
@@ -212,7 +205,7 @@ impl Search<'_, '_> {
             ..attachment
         }));
         let is_sensitive = self.reading.declaration.sensitive.contains(self.attribute);
-        let arguments = inner.arguments.into_iter().filter(|_| !self.records_arguments);
+        let arguments = inner.arguments.into_iter().chain(inner.settings).filter(|_| !self.records_arguments);
         resource.arguments.extend(arguments.map(|argument| Argument {
             path: format!("{}: {}", self.path, argument.path).into(),
             is_sensitive,
@@ -228,7 +221,9 @@ impl Search<'_, '_> {
     fn found(&mut self, node: &Node) -> Parsed<()> {
         if let Some(document) = self.reading.document(node, None)? {
             // A resource has one policy of its own, whatever its attribute is called.
-            let is_own = self.kind == PolicyKind::Resource && is_named(&self.path, POLICY_ATTRIBUTES);
+            let resource_type = &self.reading.resource_type;
+            let has_one = (self.kind == PolicyKind::Resource && resource_type.has_noun()) || self.role == Role::Session;
+            let is_own = has_one && resource_type.holds_document(&self.path);
             self.reading.attach(
                 self.role,
                 self.kind,

@@ -1,19 +1,19 @@
 //! The table of resource types. Terraform's and CloudFormation's names fold to one spelling.
 
 mod naming;
+mod row;
 
 use policy_diff_report::PolicyKind;
 use policy_diff_source::names::{folded, is_named};
 
 use crate::attachment::{Role, Section};
+use crate::defaults::DefaultPolicy;
 use crate::resource::ResourceKind;
 
 pub use naming::{NAMES, decides, has_generated_id, is_naming, is_regional, naming_argument};
+use row::Row;
 
-/// Attributes that name another resource, each with the noun of what it names.
-type TargetAttributes = &'static [(&'static str, &'static str)];
-
-/// One row of the table.
+/// What the table says of a type.
 #[derive(Clone)]
 pub struct ResourceType {
     pub kind: ResourceKind,
@@ -21,26 +21,26 @@ pub struct ResourceType {
     /// Of its documents, other than a trust policy.
     pub policy_kind: PolicyKind,
     pub role: Role,
-    /// Without the policy that it sets, AWS applies one of its own, which may allow more.
-    pub has_default_policy: bool,
-    targets: TargetAttributes,
+    row: Row,
 }
 
-/// How a type's attributes are read.
-#[derive(Clone, PartialEq)]
+/// How a type's attributes are read. A policy that is found under any of them is judged, whatever the model.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Model {
     /// Has a trust policy, inline policies, attachments or a boundary.
     Identity,
     /// Exists to hold one IAM policy.
     Document,
-    /// Exists to put what these attributes name into this section of its targets.
-    Links(Section, &'static [&'static str]),
+    /// Exists to put managed policies or groups on its targets.
+    Links,
+    /// Exists to grant something without a document. An attribute that the table does not name is a setting.
+    Grant,
     /// Bears on access in a way that is not modelled, so every attribute counts.
     Unmodelled,
-    /// Has something called a policy that is not IAM's, so a hidden value is none either.
-    NotIam,
-    /// Holds a policy wherever one is found, and is otherwise harmless.
-    Searched,
+    /// Only the attributes that the table names count.
+    Harmless,
+    /// The table lacks it, so its attributes are judged by their names and values.
+    Unlisted,
 }
 
 /// Stands for the type of a module's call.
@@ -49,7 +49,7 @@ pub const MODULE: &str = "module";
 /// Stands for the type of another tool's file, whose values may feed its policies or say what they are put on.
 pub const FOREIGN_FILE: &str = "file";
 
-/// The attributes that hold an IAM policy even when the input does not show their value.
+/// On a type that the table lacks, these hold an IAM policy even when the input does not show their value.
 pub const POLICY_ATTRIBUTES: &[&str] = &[
     "policy",
     "policydocument",
@@ -82,196 +82,127 @@ pub const SAM_IMPLIED: &[&str] = &[
     "functionurlconfig",
 ];
 
-const WITH_DEFAULT_POLICY: &[&str] = &[
-    "apigatewayrestapi",
-    "apigatewayrestapipolicy",
-    "efsfilesystem",
-    "efsfilesystempolicy",
-    "kmskeypolicy",
-    "serverlessapi",
-    "snstopicinlinepolicy",
-    "snstopicpolicy",
-];
-
 /// Attributes that only describe a resource.
 const LABELS: &[&str] = &["tags", "tagsall", "description"];
-
-const IDENTITIES: TargetAttributes = &[
-    ("role", "role"),
-    ("roles", "role"),
-    ("rolename", "role"),
-    ("user", "user"),
-    ("users", "user"),
-    ("username", "user"),
-    ("group", "group"),
-    ("groups", "group"),
-    ("groupname", "group"),
-];
-const USERS: TargetAttributes = &[("user", "user"), ("users", "user")];
-const PERMISSION_SET: TargetAttributes = &[("permissionsetarn", "permission set")];
-const TOPICS: TargetAttributes = &[("arn", "topic"), ("topicarn", "topic"), ("topics", "topic")];
-const RESOURCES: TargetAttributes = &[
-    ("bucket", "bucket"),
-    ("queueurl", "queue"),
-    ("queue", "queue"),
-    ("queues", "queue"),
-    ("topicarn", "topic"),
-    ("topics", "topic"),
-    ("keyid", "key"),
-    ("repository", "repository"),
-    ("repositoryname", "repository"),
-    ("filesystemid", "file system"),
-    ("secretarn", "secret"),
-    ("secretid", "secret"),
-    ("resourcearn", "resource"),
-    ("restapiid", "API"),
-    ("domain", "domain"),
-    ("domainname", "domain"),
-    ("vaultname", "vault"),
-    ("backupvaultname", "vault"),
-    ("vpcendpointid", "endpoint"),
-    ("accesspointarn", "access point"),
-    ("eventbusname", "event bus"),
-    ("destinationname", "destination"),
-    ("containername", "container"),
-    ("identity", "identity"),
-];
 
 fn without_prefix(type_name: &str) -> Option<&str> {
     ["aws_", "awscc_", "AWS::"].iter().find_map(|prefix| type_name.strip_prefix(prefix))
 }
 
+pub fn is_aws(type_name: &str) -> bool {
+    without_prefix(type_name).is_some()
+}
+
 pub fn resource_type(type_name: &str) -> ResourceType {
-    use Model::*;
-    use PolicyKind::*;
-    let name = folded(without_prefix(type_name).unwrap_or(type_name));
-    let other = |noun: &str| ResourceKind::Other(noun.into());
-    let row = |kind, model, policy_kind, targets| ResourceType {
-        kind,
-        model,
-        policy_kind,
-        role: Role::of(policy_kind),
-        has_default_policy: WITH_DEFAULT_POLICY.contains(&name.as_str()),
-        targets,
-    };
-    let plain = |model, policy_kind, targets| row(other(type_name), model, policy_kind, targets);
-    let in_role = |role, row| ResourceType { role, ..row };
-    let links = |section: Section, attributes, targets| {
-        let role = if section == Section::Boundary { Role::Boundary } else { Role::Identity };
-        in_role(role, plain(Links(section, attributes), Managed, targets))
-    };
-    match name.as_str() {
-        _ if type_name == "AWS::IAM::Policy" => in_role(Role::Identity, plain(Document, Unstated, IDENTITIES)),
-        "iamrole" => row(ResourceKind::Role, Identity, RoleInline, &[]),
-        "iamuser" => row(ResourceKind::User, Identity, UserInline, &[]),
-        "iamgroup" => row(ResourceKind::Group, Identity, GroupInline, &[]),
-        "serverlessfunction" | "serverlessstatemachine" => row(ResourceKind::Function, Identity, RoleInline, &[]),
-        "ssopermissionset" | "ssoadminpermissionset" => {
-            in_role(Role::Identity, row(ResourceKind::PermissionSet, Identity, Unstated, &[]))
-        }
-        "iampolicy" | "iammanagedpolicy" => row(ResourceKind::Policy, Document, Managed, IDENTITIES),
-        "iamrolepolicy" => plain(Document, RoleInline, IDENTITIES),
-        "iamuserpolicy" => plain(Document, UserInline, IDENTITIES),
-        "iamgrouppolicy" => plain(Document, GroupInline, IDENTITIES),
-        "ssoadminpermissionsetinlinepolicy" => in_role(Role::Identity, plain(Document, Unstated, PERMISSION_SET)),
-        "iamrolepolicyattachment" | "iamuserpolicyattachment" | "iamgrouppolicyattachment" | "iampolicyattachment" => {
-            links(Section::Attached, &["policyarn"], IDENTITIES)
-        }
-        _ if name.starts_with("iam") && name.ends_with("attachmentsexclusive") => {
-            links(Section::Attached, &["policyarns"], IDENTITIES)
-        }
-        _ if is_exclusive(type_name) => plain(Unmodelled, Unstated, &[]),
-        "ssoadminmanagedpolicyattachment" | "ssoadmincustomermanagedpolicyattachment" => {
-            links(Section::Attached, &["managedpolicyarn", "customermanagedpolicyreference"], PERMISSION_SET)
-        }
-        "ssoadminpermissionsboundaryattachment" => links(Section::Boundary, &["permissionsboundary"], PERMISSION_SET),
-        "organizationspolicyattachment" => {
-            in_role(Role::ServiceControl, links(Section::Attached, &["policyid"], &[("targetid", "target")]))
-        }
-        "iotpolicyattachment" => links(Section::Attached, &["policy"], &[("target", "target")]),
-        "iamgroupmembership" | "iamusergroupmembership" | "iamusertogroupaddition" => {
-            links(Section::Groups, &["group", "groups", "groupname"], USERS)
-        }
-        "organizationspolicy" => row(ResourceKind::Policy, Searched, ServiceControl, &[("targetids", "target")]),
-        "s3bucket" => row(other("bucket"), Searched, Bucket, &[]),
-        "kmskey" | "kmsexternalkey" | "kmsreplicakey" => row(other("key"), Searched, Key, &[]),
-        "sqsqueue" => row(other("queue"), Searched, Queue, &[]),
-        "snstopic" => row(other("topic"), Searched, Topic, &[]),
-        "secretsmanagersecret" => row(other("secret"), Searched, Resource, &[]),
-        "apigatewayrestapi" => row(other("API"), Searched, Resource, &[]),
-        "opensearchdomain" | "elasticsearchdomain" | "opensearchservicedomain" => {
-            row(other("domain"), Searched, Resource, &[])
-        }
-        "s3accesspoint" => row(other("access point"), Searched, Resource, &[]),
-        "transferuser" | "transferaccess" => in_role(Role::Session, plain(Searched, Unstated, &[])),
-        "vpcendpoint" | "ec2vpcendpoint" => in_role(Role::Endpoint, row(other("endpoint"), Searched, Unstated, &[])),
-        "vpcendpointpolicy" => in_role(Role::Endpoint, plain(Document, Resource, RESOURCES)),
-        "s3bucketpolicy" | "s3controlbucketpolicy" | "s3outpostsbucketpolicy" | "s3expressbucketpolicy" => {
-            plain(Document, Bucket, RESOURCES)
-        }
-        "kmskeypolicy" => plain(Document, Key, RESOURCES),
-        "sqsqueuepolicy" | "sqsqueueinlinepolicy" => plain(Document, Queue, RESOURCES),
-        "snstopicpolicy" | "snstopicinlinepolicy" => plain(Document, Topic, TOPICS),
-        "ecrrepositorypolicy"
-        | "ecrpublicrepositorypolicy"
-        | "ecrregistrypolicy"
-        | "efsfilesystempolicy"
-        | "secretsmanagersecretpolicy"
-        | "apigatewayrestapipolicy"
-        | "backupvaultpolicy"
-        | "s3controlaccesspointpolicy"
-        | "cloudwatcheventbuspolicy"
-        | "opensearchdomainpolicy"
-        | "elasticsearchdomainpolicy" => plain(Document, Resource, RESOURCES),
-        _ if without_prefix(type_name).is_some()
-            && (name.ends_with("resourcepolicy") || name.ends_with("permissionspolicy")) =>
-        {
-            plain(Document, Resource, RESOURCES)
-        }
-        FOREIGN_FILE
-        | "lambdapermission"
-        | "lambdalayerversionpermission"
-        | "kmsgrant"
-        | "s3bucketacl"
-        | "cloudwatcheventpermission"
-        | "ssoadminaccountassignment"
-        | "ssoassignment"
-        | "iotpolicyprincipalattachment"
-        | "lakeformationpermissions"
-        | "eventseventbuspolicy"
-        | "iaminstanceprofile"
-        | "iamservicelinkedrole"
-        | "eksaccesspolicyassociation"
-        | "ramprincipalassociation"
-        | "serverlessconnector" => plain(Unmodelled, Unstated, &[]),
-        MODULE
-        | "cloudformationstack"
-        | "cloudformationstackset"
-        | "cloudformationstacksetinstance"
-        | "serverlessapplication" => row(ResourceKind::Call, Unmodelled, Unstated, &[]),
+    let row = match type_name {
+        "AWS::IAM::Policy" => Row::of("iaminlinepolicy"),
+        MODULE | FOREIGN_FILE => Row::of(type_name),
         // One of CloudFormation's modules.
-        _ if type_name.ends_with("::MODULE") => row(ResourceKind::Call, Unmodelled, Unstated, &[]),
-        _ if ["lifecycle", "dataprotection", "opensearchserverless", "corenetwork", "vaultpolicy"]
-            .iter()
-            .any(|word| name.contains(word)) =>
-        {
-            plain(NotIam, Unstated, &[])
-        }
-        _ if name.ends_with("policy") => plain(Searched, Unstated, RESOURCES),
-        _ => plain(Searched, Unstated, &[]),
-    }
+        _ if type_name.ends_with("::MODULE") => Row::of(MODULE),
+        _ => without_prefix(type_name).and_then(|name| Row::of(&folded(name))),
+    };
+    let other = || ResourceKind::Other(row.and_then(|row| row.fact("noun")).unwrap_or(type_name).into());
+    let (kind, model) = match row.map(Row::model) {
+        None => (other(), Model::Unlisted),
+        Some("") => (other(), Model::Harmless),
+        Some("role") => (ResourceKind::Role, Model::Identity),
+        Some("user") => (ResourceKind::User, Model::Identity),
+        Some("group") => (ResourceKind::Group, Model::Identity),
+        Some("permission set") => (ResourceKind::PermissionSet, Model::Identity),
+        Some("function") => (ResourceKind::Function, Model::Identity),
+        Some("managed policy") => (ResourceKind::Policy, Model::Document),
+        Some("policy") => (other(), Model::Document),
+        Some("links") => (other(), Model::Links),
+        Some("grant") => (other(), Model::Grant),
+        Some("call") => (ResourceKind::Call, Model::Unmodelled),
+        Some(_) => (other(), Model::Unmodelled),
+    };
+    let row = row.unwrap_or_default();
+    let (policy_kind, role) = kind_and_role(row.fact("as").unwrap_or_default());
+    ResourceType { kind, model, policy_kind, role, row }
+}
+
+fn kind_and_role(word: &str) -> (PolicyKind, Role) {
+    use PolicyKind::*;
+    let kind = match word {
+        "identity" => return (Unstated, Role::Identity),
+        "boundary" => return (Unstated, Role::Boundary),
+        "session" => return (Unstated, Role::Session),
+        "endpoint" => return (Unstated, Role::Endpoint),
+        "managed" => Managed,
+        "role inline" => RoleInline,
+        "user inline" => UserInline,
+        "group inline" => GroupInline,
+        "bucket" => Bucket,
+        "key" => Key,
+        "queue" => Queue,
+        "topic" => Topic,
+        "resource" => Resource,
+        "service control" => ServiceControl,
+        _ => Unstated,
+    };
+    (kind, Role::of(kind))
 }
 
 impl ResourceType {
+    /// The attributes that the table lists under this field, each as its folded path.
+    pub fn attributes(&self, field: &str) -> Vec<&'static str> {
+        self.row.fact(field).into_iter().flat_map(|names| names.split(',')).collect()
+    }
+
+    /// Each attribute of the fields that start with these words, and the noun that follows them.
+    pub fn attributes_with_noun(
+        &self,
+        start: &'static str,
+    ) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+        let fields = self.row.fields().filter_map(move |(field, names)| Some((field.strip_prefix(start)?, names)));
+        fields.flat_map(|(noun, names)| names.split(',').map(|name| (name, noun.trim_start())))
+    }
+
+    /// Whether the table says anything of the attribute.
+    pub fn names(&self, attribute: &str) -> bool {
+        self.row.attribute_paths().any(|path| is_named(attribute, &[path.split('.').next().unwrap_or(path)]))
+    }
+
+    /// Whether the attribute holds an IAM policy even when the input does not show its value.
+    pub fn holds_document(&self, attribute: &str) -> bool {
+        match self.model {
+            Model::Harmless | Model::Document | Model::Grant => self.lists("document", attribute),
+            _ => is_named(attribute, POLICY_ATTRIBUTES) || self.lists("document", attribute),
+        }
+    }
+
+    pub fn lists(&self, field: &str, attribute: &str) -> bool {
+        self.row.fact(field).is_some_and(|names| names.split(',').any(|name| is_named(attribute, &[name])))
+    }
+
     /// The noun of what the attribute names, if it names something that the resource's policy is put on.
     pub fn target_named_by(&self, key: &str) -> Option<&'static str> {
-        let listed = self.targets.iter().find(|(name, _)| is_named(key, &[name])).map(|target| target.1);
-        // Each service has its own word for the target of a resource policy.
-        let is_target = || {
-            let name = folded(key);
-            name.len() > "arn".len() && name.ends_with("arn") && !["role", "policy"].iter().any(|w| name.contains(w))
-        };
-        listed.or_else(|| (self.targets == RESOURCES && is_target()).then_some("resource"))
+        self.attributes_with_noun("target").find(|(name, _)| is_named(key, &[name])).map(|(_, noun)| noun)
+    }
+
+    /// Whether the attribute names a role that the resource runs as.
+    pub fn runs_as(&self, key: &str) -> bool {
+        self.attributes_with_noun("runs as").any(|(path, _)| is_named(key, &[path]))
+    }
+
+    /// What AWS applies once the policy that it sets is removed.
+    pub fn default_policy(&self) -> Option<DefaultPolicy> {
+        Some(match self.row.fact("default") {
+            _ if matches!(self.role, Role::ServiceControl) && self.kind != ResourceKind::Policy => {
+                DefaultPolicy::FullAccess
+            }
+            Some("key") => DefaultPolicy::Key,
+            Some("topic") => DefaultPolicy::Topic,
+            Some("file system") => DefaultPolicy::FileSystem,
+            Some("API") => DefaultPolicy::Api,
+            _ => return None,
+        })
+    }
+
+    /// It has a noun of its own, and one policy.
+    pub fn has_noun(&self) -> bool {
+        self.row.fact("noun").is_some()
     }
 
     /// Its document is an inline policy of the identities that it names.
@@ -281,12 +212,12 @@ impl ResourceType {
 
     /// It only puts a policy on something else, so it has no name of its own in AWS.
     pub fn is_attachment(&self) -> bool {
-        !self.targets.is_empty() && self.kind != ResourceKind::Policy
+        self.attributes_with_noun("target").next().is_some() && self.kind != ResourceKind::Policy
     }
 
     /// A change to it is likely to be about access, whatever the input shows of it.
     pub fn is_about_access(&self) -> bool {
-        !matches!(self.model, Model::Searched | Model::NotIam) || self.role != Role::Unstated
+        !matches!(self.model, Model::Harmless | Model::Unlisted) || self.has_noun() || self.role.is_cap()
     }
 }
 
@@ -333,6 +264,7 @@ pub fn section_managed_by(type_name: &str, attribute: &str) -> Option<Section> {
     match (type_name, attribute) {
         ("aws_iam_role", "inline_policy") => Some(Section::Inline),
         ("aws_iam_role", "managed_policy_arns") => Some(Section::Attached),
+        ("aws_s3_bucket", "acl" | "grant") => Some(Section::Grants),
         ("aws_opensearch_domain" | "aws_elasticsearch_domain", "access_policies") => Some(Section::Policy),
         (_, "policy") if KEEP_POLICY.contains(&type_name) => Some(Section::Policy),
         _ => None,

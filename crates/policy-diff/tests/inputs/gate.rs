@@ -3,7 +3,7 @@
 use policy_diff::Verdict::{Equivalent, Mixed, Narrowed, Unknown, Widened};
 use serde_json::{Value, json};
 
-use crate::{allow, changed_values, edit, pair, plan, warnings};
+use crate::{allow, block, changed_values, edit, pair, plan, warnings};
 
 const ADMIN: &str = "arn:aws:iam::aws:policy/AdministratorAccess";
 const VIEW: &str = "arn:aws:iam::aws:policy/IAMReadOnlyAccess";
@@ -16,10 +16,6 @@ fn document(effect: &str, more: Value) -> Value {
 
 fn trust(principal: &str) -> Value {
     json!({"Statement": [{"Effect": "Allow", "Principal": {"AWS": principal}, "Action": "sts:AssumeRole"}]})
-}
-
-fn block(type_name: &str, label: &str, body: &str) -> String {
-    format!("resource \"{type_name}\" \"{label}\" {{\n{body}\n}}\n")
 }
 
 fn inline(label: &str, name: &str, effect: &str) -> String {
@@ -315,24 +311,6 @@ fn what_only_the_provider_or_the_service_writes_is_no_change() {
     assert_eq!(pair(&permission(json!({"principal": "*"})), &upgraded).verdict, Equivalent);
     let api = json!({"createdDate": 1, "tags": {"team": "old"}, "policy": allow("s3:*").to_string()});
     assert_eq!(edit(&api.to_string(), "old", "new"), Equivalent);
-}
-
-#[test]
-fn what_may_have_restricted_leaves_an_unknown_behind() {
-    let (session, callers) = (document("Allow", json!({})), document("Allow", json!({"Principal": "*"})));
-    for (type_name, attribute, policy, verdict) in [
-        ("aws_rolesanywhere_profile", "session_policy", format!("jsonencode({session})"), Unknown),
-        ("aws_rolesanywhere_profile", "managed_policy_arns", format!("[\"{VIEW}\"]"), Unknown),
-        ("awscc_efs_file_system", "file_system_policy", format!("jsonencode({callers})"), Unknown),
-        ("awscc_ecr_repository", "repository_policy_text", format!("jsonencode({callers})"), Narrowed),
-    ] {
-        let (with, without) = (block(type_name, "x", &format!("{attribute} = {policy}")), block(type_name, "x", ""));
-        assert_eq!(pair(&with, &without).verdict, verdict, "{type_name}.{attribute}");
-    }
-    let topic = block("aws_sns_topic", "t", "name = \"t\"");
-    let body = format!("arn = aws_sns_topic.t.arn\npolicy = jsonencode({callers})");
-    let both = topic.clone() + &block("aws_sns_topic_policy", "p", &body);
-    assert_eq!([&*topic, "locals {}"].map(|after| pair(&both, after).verdict), [Unknown, Narrowed]);
 }
 
 #[test]

@@ -3,8 +3,10 @@
 
 mod aws;
 mod beside;
+mod caps;
 mod cuts;
 mod gate;
+mod grants;
 mod limits;
 mod moves;
 mod nested;
@@ -12,13 +14,16 @@ mod pairing;
 mod plans;
 mod possible;
 mod respellings;
+mod roles;
 mod samples;
 mod secrets;
 mod snapshots;
 mod source;
 mod templates;
+mod types;
 
 use policy_diff::{Data, Error, Input, Options, Report, Verdict, compare};
+use serde_json::{Value, json};
 
 fn try_compare(before: &str, after: Option<&str>) -> Result<Report, Error> {
     thread_local!(static DATA: Data = Data::default());
@@ -40,6 +45,36 @@ fn pair(before: &str, after: &str) -> Report {
 fn edit(text: &str, old: &str, new: &str) -> Verdict {
     assert!(text.contains(old), "nothing to replace");
     pair(text, &text.replace(old, new)).verdict
+}
+
+/// With AWS's managed policies at hand.
+#[track_caller]
+fn pair_with_data(before: &str, after: &str) -> Report {
+    thread_local!(static DATA: Data = Data::built_in());
+    DATA.with(|data| compare(Input::Text(before), Some(Input::Text(after)), &Options::default(), data)).unwrap()
+}
+
+fn block(type_name: &str, label: &str, body: &str) -> String {
+    format!("resource \"{type_name}\" \"{label}\" {{\n{body}\n}}\n")
+}
+
+/// The JSON of a plan that takes one resource from one set of attributes to another. `null` is none at all.
+fn planned(type_name: &str, before: Value, after: Value, after_unknown: Value) -> Report {
+    let action = if before.is_null() {
+        "create"
+    } else if after.is_null() {
+        "delete"
+    } else {
+        "update"
+    };
+    let change = json!({"actions": [action], "before": before, "after": after, "after_unknown": after_unknown});
+    let resource = json!({"address": format!("{type_name}.x"), "type": type_name, "change": change});
+    plan(&json!({"resource_changes": [resource]}).to_string())
+}
+
+fn findings(report: &Report) -> Vec<&str> {
+    let parts = report.subjects.iter().flat_map(|subject| &subject.parts);
+    parts.flat_map(|part| &part.findings).map(|finding| &*finding.rule).collect()
 }
 
 fn verdicts(report: &Report) -> Vec<(&str, Verdict)> {

@@ -371,12 +371,3 @@ fn a_late_block_is_a_default_only_if_nothing_could_feed_it() {
     };
     assert_eq!([verdict(json!([])), verdict(json!(["aws_iam_role.r.arn", "aws_iam_role.r"]))], [Unknown, Equivalent]);
 }
-
-#[test]
-fn a_grant_without_a_document_is_unknown_and_names_its_attribute() {
-    let permission = |principal: &str| json!({"id": principal, "function_name": "f", "principal": principal});
-    let opened =
-        change("aws_lambda_permission.p", &["update"], permission("s3.amazonaws.com"), permission("*"), json!({}));
-    let report = plan(&plan_json(&[opened], json!([])).to_string());
-    assert_eq!((report.verdict, changed_values(&report)), (Unknown, vec!["s3.amazonaws.com", "*"]));
-}

@@ -57,7 +57,7 @@ fn values_of(resource: &Resource) -> impl Iterator<Item = &Node> {
                 let name = document.name.as_ref().filter(|name| !name.mentions("data.aws_iam_policy_document."));
                 [target, name, Some(&document.root)]
             }
-            Attached::Managed(name) | Attached::Group(name) => [target, Some(name), None],
+            Attached::Managed(name) | Attached::Group(name) | Attached::Role(_, name) => [target, Some(name), None],
             Attached::EmptyBlock => [target, None, None],
         }
     });

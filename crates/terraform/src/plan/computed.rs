@@ -1,13 +1,14 @@
 //! Tells an attribute that the provider merely fills in from one that the configuration may set.
 
 use policy_diff_inventory::types::{Model, resource_type};
-use policy_diff_inventory::{AttachedTo, Resource};
+use policy_diff_inventory::{Attached, AttachedTo, Attachment, Resource};
 use policy_diff_report::Side;
+use policy_diff_source::names::folded;
 use policy_diff_source::wording::some_of;
-use policy_diff_source::{Node, Origin, Text};
+use policy_diff_source::{Member, Node, Origin, Text};
 use rustc_hash::FxHashSet;
 
-use super::change::{PlanAction, ResourceChange};
+use super::change::{Configured, PlanAction, ResourceChange};
 use crate::address::steps;
 
 /// Written as blocks, which may be `dynamic`. A plan's configuration does not list those.
@@ -37,7 +38,7 @@ impl<'a> LateValues<'a> {
         {
             after.name = None;
         }
-        if !matches!(resource_type(&change.type_name).model, Model::Identity | Model::Searched) {
+        if !matches!(resource_type(&change.type_name).model, Model::Identity | Model::Harmless | Model::Unlisted) {
             return;
         }
         let is_late = |attribute: &str| matches!(attributes.items_at(attribute), [value] if value.is_unknown_by(&Origin::AfterApply));
@@ -47,14 +48,13 @@ impl<'a> LateValues<'a> {
             && change.configured.is_some();
         let was_set = |attribute: &Text| {
             let mut attachments = before.iter().flat_map(|before| &before.attachments);
-            !starts_anew
-                && attachments
-                    .any(|old| old.attribute == *attribute && old.policy != policy_diff_inventory::Attached::EmptyBlock)
+            !starts_anew && attachments.any(|old| old.attribute == *attribute && old.policy != Attached::EmptyBlock)
         };
-        let is_computed =
-            |attribute: &Text| is_late(attribute) && !was_set(attribute) && !self.may_set(change, attribute);
-        let dropped =
-            after.attachments.extract_if(.., |new| new.to == AttachedTo::Itself && is_computed(&new.attribute));
+        let is_computed = |new: &mut Attachment| {
+            let is_policy = new.to == AttachedTo::Itself && !matches!(new.policy, Attached::Role(..));
+            is_policy && is_late(&new.attribute) && !was_set(&new.attribute) && !self.may_set(change, &new.attribute)
+        };
+        let dropped = after.attachments.extract_if(.., is_computed);
         let dropped: Vec<_> = dropped.map(|attachment| attachment.attribute).collect();
         let reason = match change.configured {
             Some(_) => "the configuration does not set",
@@ -82,6 +82,44 @@ impl<'a> LateValues<'a> {
         configured.attributes.contains(attribute)
             || others.any(|other| other.configured.as_ref().is_none_or(|theirs| !theirs.reads.contains(&own_address)))
     }
+}
+
+/// The after side, less the roles, grants and settings that are late only because the provider fills them in. Were
+/// one fed by another new resource that bears on access, that one would be judged.
+pub fn without_filled_in(change: &ResourceChange, after: &Node) -> Node {
+    let resource_type = resource_type(&change.type_name);
+    let computed = resource_type.attributes("computed");
+    // The awscc provider computes all that is optional.
+    let is_awscc = change.type_name.starts_with("awscc_") && resource_type.model == Model::Harmless;
+    if computed.is_empty() && !is_awscc {
+        return after.clone();
+    }
+    let is_filled_in = |attribute: &str, path: &str| {
+        let is_computed = computed.contains(&path) || (is_awscc && !resource_type.holds_document(attribute));
+        let was_set = || change.attributes.before.iter().any(|before| !before.items_at(attribute).is_empty());
+        let is_set = |configured: &Configured| configured.attributes.iter().any(|own| **own == *attribute);
+        let is_nested = path.contains('.');
+        is_computed
+            && change.configured.as_ref().map_or_else(|| !was_set(), |own| !is_set(own) || (is_nested && !was_set()))
+    };
+    retaining_late(after, None, &|attribute, path| !is_filled_in(attribute, path))
+}
+
+/// `above` is the top-level attribute that the value is in, and its folded path.
+fn retaining_late(node: &Node, above: Option<(&str, &str)>, keeps: &dyn Fn(&str, &str) -> bool) -> Node {
+    if node.is_list() {
+        return Node::list(node.items().iter().map(|item| retaining_late(item, above, keeps)), node.span);
+    }
+    let kept = |member: &Member| {
+        let (attribute, path) = match above {
+            Some((attribute, path)) => (attribute, format!("{path}.{}", folded(member.name()))),
+            None => (member.name(), folded(member.name())),
+        };
+        let is_late = matches!(member.node.items(), [only] if only.is_unknown_by(&Origin::AfterApply));
+        let node = || retaining_late(&member.node, Some((attribute, &path)), keeps);
+        (!is_late || keeps(attribute, &path)).then(|| Member { key: member.key.clone(), node: node() })
+    };
+    if node.is_object() { Node::object(node.members().iter().filter_map(kept), node.span) } else { node.clone() }
 }
 
 fn type_and_name(change: &ResourceChange, side: Side) -> Option<(&str, &str)> {

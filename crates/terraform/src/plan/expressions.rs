@@ -82,6 +82,7 @@ impl<'a> Expressions<'a> {
         let names_a_resource = |attribute: &str| {
             matches!(attribute, "policy_arn" | "policy_arns" | "managed_policy_arns" | "permissions_boundary")
                 || resource_type.target_named_by(attribute).is_some()
+                || resource_type.runs_as(attribute)
         };
         for expression in expressions.iter().filter(|expression| names_a_resource(expression.name())) {
             if let Some(reference) = only_reference(&expression.node, module)

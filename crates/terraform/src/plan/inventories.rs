@@ -9,7 +9,7 @@ use policy_diff_source::{Parsed, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::{ChangeList, PlanAction, ResourceChange};
-use super::computed::LateValues;
+use super::computed::{LateValues, without_filled_in};
 use super::pending::Pending;
 use crate::state::is_looked_up;
 
@@ -108,6 +108,7 @@ impl Gathered {
 fn read(change: &ResourceChange, address: &str, side: Side, sensitive: &Marked) -> Parsed<Option<Resource>> {
     let Some(attributes) = &change.attributes[side] else { return Ok(None) };
     let type_name = &change.type_name;
+    let attributes = &if side == Side::After { without_filled_in(change, attributes) } else { attributes.clone() };
     let mut resource = Declaration { address, type_name, attributes, sensitive, is_authored: false }.read()?;
     resource.scope.provider.clone_from(&change.provider);
     if change.is_data {
@@ -115,7 +116,7 @@ fn read(change: &ResourceChange, address: &str, side: Side, sensitive: &Marked) 
     } else if change.action == PlanAction::Forget {
         resource.custody = Custody::Retained;
     }
-    let is_about_access = resource.bears_on_access() || resource_type(type_name).is_about_access();
+    let is_about_access = resource.is_about_access() || resource_type(type_name).is_about_access();
     resource.gaps.extend((change.is_cut && is_about_access && !change.address.is_empty()).then_some(Gap::Cut));
     resource.gaps.extend(change.unread_line.map(Gap::UnreadLine));
     Ok(Some(resource))

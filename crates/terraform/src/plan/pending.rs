@@ -31,7 +31,8 @@ impl Pending {
             };
             let root = policy_document::build(attributes);
             let size = Size::of(&root).values;
-            let document = Document { name: Some(Node::text(change.address.as_str(), root.span)), root, text: None };
+            let document =
+                Document { name: Some(Node::text(change.address.as_str(), root.span)), ..Document::new(root) };
             let attachment =
                 Attachment::new(Role::Unstated, PolicyKind::Unstated, Section::Policy, Attached::Inline(document));
             pending.by_address.insert(steps(&change.address).join("."), pending.documents.len());

@@ -22,7 +22,7 @@ impl SourceReader<'_> {
         {
             resource.custody = Custody::Retained;
         }
-        if resource.bears_on_access() {
+        if resource.is_about_access() {
             self.read_ignored(resource, &instance.type_name, block);
         }
     }
@@ -54,7 +54,11 @@ impl SourceReader<'_> {
 fn may_bear_on_access(resource: &Resource, type_name: &str, attribute: &str) -> bool {
     let resource_type = types::resource_type(type_name);
     let is_read = resource.attachments.iter().any(|attachment| &*attachment.attribute == attribute)
-        || resource.arguments.iter().any(|argument| argument.path.split(['.', '[']).next() == Some(attribute));
+        || resource
+            .arguments
+            .iter()
+            .chain(&resource.settings)
+            .any(|argument| argument.path.split(['.', '[']).next() == Some(attribute));
     !types::is_label(attribute)
         && (is_read
             || matches!(attribute, "all" | "*" | "")
@@ -70,7 +74,7 @@ fn possible_denial(attachment: &Attachment) -> Option<Argument> {
     let value = match &attachment.policy {
         Attached::Inline(document) if !statements(&document.root).iter().all(allows) => &document.root,
         Attached::Managed(name) | Attached::Group(name) => name,
-        Attached::Inline(_) | Attached::EmptyBlock => return None,
+        Attached::Inline(_) | Attached::Role(..) | Attached::EmptyBlock => return None,
     };
     Some(Argument { path: attachment.attribute.clone(), value: value.clone(), is_sensitive: attachment.is_sensitive })
 }

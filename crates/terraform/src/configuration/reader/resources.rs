@@ -1,8 +1,8 @@
 //! Resources and module calls.
 
 use hcl_edit::structure::Block;
-use policy_diff_inventory::Resource;
 use policy_diff_inventory::types::{self, MODULE};
+use policy_diff_inventory::{Custody, Resource};
 use policy_diff_source::Parsed;
 
 use super::SourceReader;
@@ -27,6 +27,7 @@ impl SourceReader<'_> {
                         let instance = self.evaluator.instance(place);
                         self.declare(&instance.address, MODULE, &instance.arguments)?
                     }
+                    (_, "aws_iam_policy") => Resource { custody: Custody::LookedUp, ..self.resource(place, block)? },
                     _ => break,
                 };
                 self.inventory.resources.push(resource);

@@ -1,0 +1,132 @@
+//! What AWS applies where a policy has been removed.
+
+use policy_diff_source::{Node, Piece, Shape, Span, Unknown, Value};
+
+use crate::attachment::Document;
+use crate::made::{self, MadeStatement, between};
+use crate::policy::statements;
+use crate::read::public_access_block;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DefaultPolicy {
+    Key,
+    Topic,
+    FileSystem,
+    Api,
+    /// An organisation's `FullAWSAccess`.
+    FullAccess,
+    NoPublicAccessBlock,
+    /// What a new bucket starts with.
+    PublicAccessBlock,
+    /// The policy may have been a cap.
+    NotKnown,
+}
+
+impl DefaultPolicy {
+    /// `removed` are the documents that it takes the place of, and `account` is the target's own.
+    pub fn document(self, removed: &[&Document], account: Option<&str>) -> Option<Document> {
+        let span = Span::BUILT_IN;
+        let removed: Vec<_> = removed.iter().flat_map(|document| statements(&document.root)).collect();
+        let account = || account.map_or_else(|| only_account(self, &removed), |known| Node::text(known, span));
+        let allow = MadeStatement::allow(span).with_text("Sid", "AWS's default");
+        let statement = match self {
+            Self::Key => allow
+                .for_callers("AWS", between(&format!("arn:{}:iam::", partition(&removed)), &account(), ":root"))
+                .actions("kms", "*")
+                .with_text("Resource", "*"),
+            Self::Topic => {
+                let actions = "GetTopicAttributes SetTopicAttributes AddPermission RemovePermission DeleteTopic \
+                               Subscribe ListSubscriptionsByTopic Publish";
+                let anyone = allow.for_anyone().actions("sns", actions).with("Resource", own_resource(&removed));
+                anyone.when("StringEquals", "aws:SourceOwner", account())
+            }
+            Self::FileSystem => allow
+                .for_anyone()
+                .actions("elasticfilesystem", "ClientMount ClientWrite ClientRootAccess")
+                .with("Resource", own_resource(&removed)),
+            Self::Api => allow.for_anyone().actions("execute-api", "Invoke").with_text("Resource", "*"),
+            Self::FullAccess => allow.with_text("Action", "*").with_text("Resource", "*"),
+            Self::NoPublicAccessBlock | Self::PublicAccessBlock => {
+                let flag = Node::new(Value::Bool(self == Self::PublicAccessBlock), span);
+                return Some(made::document(public_access_block(|_| Some(flag.clone()), span), span));
+            }
+            Self::NotKnown => return None,
+        };
+        Some(made::document(vec![statement.node()], span))
+    }
+
+    /// It is the most that may be allowed, and the input does not show if something else allows less.
+    pub fn is_upper_bound(self) -> bool {
+        matches!(self, Self::Api | Self::FullAccess)
+    }
+
+    pub fn assumption(self) -> &'static str {
+        match self {
+            Self::Key => {
+                "Without its policy the key gets AWS's default, kms:* for its account. Failing an ARN or an account \
+                 given for it, that is the one account that the old policy names."
+            }
+            Self::Topic => {
+                "Without its policy the topic gets AWS's default. Failing an ARN or an account given for it, its \
+                 account is the one that the old policy names."
+            }
+            Self::FileSystem => {
+                "Without a policy, any client that reaches a mount target may mount, write and be root."
+            }
+            Self::Api => "Without a policy, a public API lets in anyone whom its methods' own authorisation does.",
+            Self::FullAccess => "The target is taken to be left with FullAWSAccess: it cannot be without a policy.",
+            Self::NoPublicAccessBlock => "Without Block Public Access, each of its four settings is off.",
+            Self::PublicAccessBlock => "A new bucket starts with each setting of Block Public Access on.",
+            Self::NotKnown => {
+                "The policy is removed. AWS then applies its default, or no cap at all, which may allow more."
+            }
+        }
+    }
+}
+
+fn values_at<'a>(statements: &[&'a Node], path: &[&str]) -> Vec<&'a Node> {
+    statements.iter().filter_map(|statement| statement.at_path(path)).flat_map(Node::items).collect()
+}
+
+/// A resource's policy applies to that resource alone, however it spells it.
+fn own_resource(removed: &[&Node]) -> Node {
+    match &values_at(removed, &["Resource"])[..] {
+        [first, others @ ..] if others.len() + 1 == removed.len() && others.iter().all(|other| other == first) => {
+            (*first).clone()
+        }
+        _ => Node::text("*", Span::BUILT_IN),
+    }
+}
+
+fn partition<'a>(removed: &[&'a Node]) -> &'a str {
+    let arns = values_at(removed, &["Principal", "AWS"]);
+    arns.into_iter().find_map(|arn| Some(arn.as_str()?.strip_prefix("arn:")?.split_once(':')?.0)).unwrap_or("aws")
+}
+
+/// KMS refuses a policy that leaves the key's own account out, and a topic's policy names the topic.
+fn only_account(default: DefaultPolicy, removed: &[&Node]) -> Node {
+    let path: &[&str] = if default == DefaultPolicy::Key { &["Principal", "AWS"] } else { &["Resource"] };
+    let named = values_at(removed, path).into_iter().filter(|name| name.as_str() != Some("*"));
+    let mut accounts: Vec<_> = named.map(account_in).collect();
+    accounts.dedup();
+    match &accounts[..] {
+        [Some(only)] => only.clone(),
+        _ => Unknown::input("its own account", [], Shape::Scalar).at(Span::BUILT_IN),
+    }
+}
+
+fn account_in(arn: &Node) -> Option<Node> {
+    let Value::Interpolated(pieces) = &arn.value else {
+        let text = arn.as_str()?;
+        return Some(Node::text(text.split(':').nth(4).unwrap_or(text), arn.span));
+    };
+    let mut colons = 0;
+    pieces.iter().find_map(|piece| match piece {
+        Piece::Unknown(unknown) => (colons == 4).then(|| unknown.at(arn.span)),
+        Piece::Text(text) => {
+            let field = 4_usize.checked_sub(colons).and_then(|left| text.split(':').nth(left));
+            colons += text.matches(':').count();
+            field.filter(|id| !id.is_empty()).map(|id| Node::text(id, arn.span))
+        }
+    })
+}

@@ -1,0 +1,83 @@
+//! Statements that no input wrote: what a grant without a document, or AWS's default, comes to.
+
+use policy_diff_source::{Concatenation, Member, Node, Span};
+
+use crate::attachment::Document;
+
+/// A statement that is being put together. What is not taken from the input has the place of what it stands for.
+#[derive(Clone)]
+pub struct MadeStatement(Node);
+
+impl MadeStatement {
+    pub fn allow(span: Span) -> Self {
+        Self::new("Allow", span)
+    }
+
+    pub fn new(effect: &str, span: Span) -> Self {
+        Self(Node::object([], span)).with_text("Effect", effect)
+    }
+
+    pub fn with(self, element: &str, value: Node) -> Self {
+        Self(self.0.with_member(element, value))
+    }
+
+    pub fn with_text(self, element: &str, value: &str) -> Self {
+        let value = self.text(value);
+        self.with(element, value)
+    }
+
+    /// `names` are parted by spaces.
+    pub fn actions(self, service: &str, names: &str) -> Self {
+        let actions = Node::list(names.split(' ').map(|name| self.text(&format!("{service}:{name}"))), self.0.span);
+        self.with("Action", actions)
+    }
+
+    pub fn for_anyone(self) -> Self {
+        self.with_text("Principal", "*")
+    }
+
+    /// `kind` is a type of principal, such as `AWS`.
+    pub fn for_callers(self, kind: &str, callers: Node) -> Self {
+        let span = callers.span;
+        self.with("Principal", Node::object([Member::new(kind, callers)], span))
+    }
+
+    pub fn when(self, operator: &str, key: &str, value: Node) -> Self {
+        let key = self.text(key);
+        self.when_member(operator, Member { key, node: value })
+    }
+
+    pub fn when_text(self, operator: &str, key: &str, value: &str) -> Self {
+        let value = self.text(value);
+        self.when(operator, key, value)
+    }
+
+    pub fn when_member(self, operator: &str, test: Member) -> Self {
+        let condition = self.0.get("Condition").cloned().unwrap_or(Node::object([], self.0.span));
+        let tests = Node::object(condition.members_at(operator).iter().cloned().chain([test]), self.0.span);
+        self.with("Condition", condition.with_member(operator, tests))
+    }
+
+    pub fn text(&self, text: &str) -> Node {
+        Node::text(text, self.0.span)
+    }
+
+    pub fn node(self) -> Node {
+        self.0
+    }
+}
+
+/// Its `Version` is the one in which `${…}` is plain text, as it is in the attributes that it is made from.
+pub fn document(statements: Vec<Node>, span: Span) -> Document {
+    let version = Member::new("Version", Node::text("2008-10-17", span));
+    let root = Node::object([version, Member::new("Statement", Node::list(statements, span))], span);
+    Document { is_made: true, ..Document::new(root) }
+}
+
+pub fn between(before: &str, value: &Node, after: &str) -> Node {
+    let mut text = Concatenation::default();
+    text.push_str(before);
+    text.push(value);
+    text.push_str(after);
+    text.finish(value.span)
+}

@@ -1,0 +1,161 @@
+//! Grants without a document, as the statements that they come to.
+
+mod clusters;
+mod permissions;
+mod s3;
+mod shares;
+
+use std::cell::RefCell;
+
+use policy_diff_report::PolicyKind;
+use policy_diff_source::names::is_named;
+use policy_diff_source::{Node, Origin, Shape, Span, Text, Unknown};
+
+pub use self::s3::public_access_block;
+use super::Reading;
+use crate::attachment::{Attached, Role, Section};
+use crate::made::{self, MadeStatement};
+use crate::types::Model;
+
+type Translation = fn(&Given) -> Vec<Node>;
+
+const FUNCTION_URL: &str = "function url";
+const PUBLIC_ACCESS_BLOCK: &str = "block public access";
+
+/// By the table's name for each.
+const GRANTS: [(&str, Translation); 16] = [
+    ("lambda permission", permissions::lambda),
+    ("layer permission", permissions::layer),
+    (FUNCTION_URL, permissions::function_url),
+    ("event permission", permissions::event_bus),
+    ("key grant", permissions::key),
+    ("bucket acl", s3::bucket_acl),
+    ("object acl", s3::object_acl),
+    (PUBLIC_ACCESS_BLOCK, s3::block),
+    ("image share", shares::image),
+    ("snapshot share", shares::snapshot),
+    ("database snapshot share", shares::database_snapshot),
+    ("resource share", shares::resources),
+    ("group membership", shares::group_membership),
+    ("cluster access entry", clusters::access_entry),
+    ("cluster access policy", clusters::access_policy),
+    ("data access policy", clusters::data_access),
+];
+
+#[cfg(test)]
+pub fn is_grant(name: &str) -> bool {
+    GRANTS.iter().any(|(known, _)| *known == name)
+}
+
+/// The attributes of a resource or of a block in it.
+struct Given<'a> {
+    attributes: &'a Node,
+    is_authored: bool,
+    /// The resource exists for this grant, so its hidden attributes are the grant's too.
+    holds_only_this: bool,
+    /// Those that were asked for and are set.
+    used: RefCell<Vec<Text>>,
+}
+
+impl Reading<'_> {
+    pub(super) fn read_grants(&mut self) {
+        for name in self.resource_type.attributes("grant") {
+            let Some((_, translate)) = GRANTS.iter().find(|(known, _)| *known == name) else { continue };
+            let holds_only_this = self.resource_type.model == Model::Grant;
+            let given = Given { holds_only_this, ..Given::new(self.attributes(), self.declaration.is_authored) };
+            let statements = translate(&given);
+            if statements.is_empty() {
+                continue;
+            }
+            let (role, section) = match name {
+                PUBLIC_ACCESS_BLOCK => (Role::PublicAccessBlock, Section::at("Block Public Access")),
+                // Apart, since it reads like a permission and is none.
+                FUNCTION_URL => (Role::Resource, Section::at("function URL")),
+                _ => (Role::Resource, Section::Grants),
+            };
+            // One sensitive attribute makes the whole of it so.
+            let used = given.used.into_inner();
+            let attribute = used.iter().find(|name| self.declaration.sensitive.contains(*name)).or(used.first());
+            let document = Attached::Inline(made::document(statements, self.resource.span));
+            self.attach(role, PolicyKind::Resource, section, attribute.map_or("", |name| name), document);
+        }
+    }
+}
+
+impl<'a> Given<'a> {
+    fn new(attributes: &'a Node, is_authored: bool) -> Self {
+        Self { attributes, is_authored, holds_only_this: true, used: RefCell::default() }
+    }
+
+    fn span(&self) -> Span {
+        self.attributes.span
+    }
+
+    fn allow(&self) -> MadeStatement {
+        MadeStatement::allow(self.span())
+    }
+
+    /// The first that is set, of several spellings. One that is not written may be among those that are hidden.
+    fn get(&self, names: &[&str]) -> Option<Node> {
+        if let Some(member) = self.attributes.find(names) {
+            self.used.borrow_mut().push(member.name().into());
+            return Some(member.node.clone());
+        }
+        let is_written = self.attributes.members().iter().any(|member| is_named(member.name(), names));
+        let hidden = self.attributes.rest().filter(|_| self.holds_only_this && !is_written)?;
+        let rest = hidden.as_unknown()?;
+        let own = match rest.is_expression() {
+            true => Unknown::call(names[0], [hidden.clone()], Shape::Any),
+            false => Unknown::withheld(rest.origin().clone(), hidden.span, names[0], Shape::Any),
+        };
+        Some(own.at(hidden.span))
+    }
+
+    /// One that the grant cannot be without. If it is not there, nothing is known of it.
+    fn required(&self, names: &[&str]) -> Node {
+        self.get(names)
+            .unwrap_or_else(|| Unknown::withheld(Origin::Cut, Span::BUILT_IN, names[0], Shape::Any).at(self.span()))
+    }
+
+    /// The statements of each block under these names.
+    fn each(&self, names: &[&str], mut translate: impl FnMut(&Given) -> Vec<Node>) -> Vec<Node> {
+        let blocks = self.get(names);
+        let of_block = |block: &Node| match block.is_object() {
+            true => translate(&Given::new(block, self.is_authored)),
+            false => vec![granted_by(block)],
+        };
+        blocks.iter().flat_map(Node::items).flat_map(of_block).collect()
+    }
+
+    /// Adds a test of the key if the attribute is set.
+    fn test(&self, statement: MadeStatement, operator: &str, key: &str, names: &[&str]) -> MadeStatement {
+        match self.get(names) {
+            Some(value) => statement.when(operator, key, value),
+            None => statement,
+        }
+    }
+
+    /// Stands for a block that cannot be worked out. It equals only one with the very same attributes.
+    fn unreadable(&self) -> Vec<Node> {
+        vec![granted_by(self.attributes)]
+    }
+}
+
+/// Stands for whatever an unknown or unheard-of value grants.
+fn granted_by(value: &Node) -> Node {
+    match value.as_unknown() {
+        Some(_) => value.clone(),
+        None => Unknown::call("what is granted by", [value.clone()], Shape::Any).at(value.span),
+    }
+}
+
+/// A principal that is given as one text: everyone, a service, an account or an ARN.
+fn for_principal(statement: MadeStatement, principal: Node) -> MadeStatement {
+    let start = principal.known_pieces().next().unwrap_or_default();
+    match principal.as_str() {
+        Some("*") => statement.for_anyone(),
+        _ if principal.as_unknown().is_some() => statement.with("Principal", principal),
+        _ if !principal.mentions(":") && start.contains('.') => statement.for_callers("Service", principal),
+        _ => statement.for_callers("AWS", principal),
+    }
+}

@@ -1,0 +1,154 @@
+//! The attributes that hold no policy and still say who may do what: the roles that a resource runs as, and settings
+//! that are not modelled.
+
+use policy_diff_report::PolicyKind;
+use policy_diff_source::embedded::decode;
+use policy_diff_source::names::{folded, is_named};
+use policy_diff_source::{Member, Node, Origin, Value};
+
+use super::items::item_name;
+use super::{Reading, is_out_of_sight};
+use crate::attachment::{Attached, Role, Section};
+use crate::types::{self, Model};
+
+/// On a type that the table lacks, a name with one of these in it may bear on access.
+const ACCESS_WORDS: &str = "permission grant principal role polic authoriz authtype public share member assignment \
+                            trust credential accesskey accesscontrol accessentry account admin";
+
+/// A value at the end of one of the table's paths, or an unknown that stands above it.
+struct Found {
+    attribute: String,
+    /// As the input spells it, without the items of lists.
+    names: String,
+    /// With them.
+    path: String,
+    value: Node,
+}
+
+impl Reading<'_> {
+    pub(super) fn read_roles(&mut self) {
+        // AWS alone decides what a service-linked role may do.
+        let is_chosen = |name: &Node| !name.is_unset() && !is_out_of_sight(name) && !name.mentions("aws-service-role");
+        self.resource.lends_role = self.resource_type.role == Role::Session;
+        for (path, noun) in self.resource_type.attributes_with_noun("runs as") {
+            for Found { attribute, names, value, .. } in self.along(path) {
+                for item in value.set_items() {
+                    let name =
+                        if item.is_object() { item.find(&["arn", "name"]).map(|own| &own.node) } else { Some(item) };
+                    if let Some(name) = name.filter(|name| is_chosen(name)) {
+                        let role = Attached::Role(noun, name.clone());
+                        self.attach(Role::Identity, PolicyKind::Unstated, Section::at(&names), &attribute, role);
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn read_settings(&mut self) {
+        for path in self.resource_type.attributes("setting") {
+            for Found { attribute, path, value, .. } in self.along(path) {
+                self.set(&attribute, &path, &value);
+            }
+        }
+        let type_name = self.declaration.type_name;
+        let by_name = match self.resource_type.model {
+            Model::Grant => true,
+            Model::Unlisted if !type_name.is_empty() => types::is_aws(type_name) && speaks_of_access(type_name),
+            _ => return,
+        };
+        for member in self.attributes().members() {
+            let attribute = member.name();
+            let is_judged = self.resource.attachments.iter().any(|each| &*each.attribute == attribute);
+            if is_judged || self.resource_type.names(attribute) || self.is_incidental(attribute) {
+                continue;
+            }
+            if by_name {
+                self.set(attribute, &member.key.shown(), &member.node);
+            } else {
+                self.set_by_signs(attribute, member.key.shown().to_string(), member);
+            }
+        }
+        // A type that the table lacks may hold access back, so its removal counts too.
+        if self.resource_type.model == Model::Unlisted && by_name {
+            let settings = std::mem::take(&mut self.resource.settings);
+            self.resource.arguments.extend(settings);
+        }
+    }
+
+    fn set_by_signs(&mut self, attribute: &str, path: String, member: &Member) {
+        let is_named_so = types::is_aws(self.declaration.type_name) && speaks_of_access(member.name());
+        if is_named_so || member.node.items().iter().any(names_a_principal) {
+            return self.set(attribute, &path, &member.node);
+        }
+        for (index, item) in member.node.items().iter().enumerate() {
+            let path = if member.node.is_list() { format!("{path}[{index}]") } else { path.clone() };
+            for inner in item.members().iter().filter(|inner| !types::is_label(inner.name())) {
+                self.set_by_signs(attribute, format!("{path}.{}", inner.key.shown()), inner);
+            }
+        }
+    }
+
+    fn set(&mut self, attribute: &str, path: &str, value: &Node) {
+        // A tool prints `false` for what was never set. These two are what a new bucket has anyway.
+        let is_default = (value.value == Value::Bool(false) && !self.declaration.is_authored)
+            || matches!(value.as_str(), Some("private" | "BucketOwnerEnforced"));
+        if !value.is_unset() && !is_default && !is_out_of_sight(value) {
+            let setting = self.argument(attribute, path, value);
+            self.resource.settings.push(setting);
+        }
+    }
+
+    fn along(&self, path: &str) -> Vec<Found> {
+        let whole = self.attributes().clone();
+        let mut found =
+            vec![Found { attribute: String::new(), names: String::new(), path: String::new(), value: whole }];
+        for step in path.split('.') {
+            found = found.iter().flat_map(|above| above.below(step)).collect();
+        }
+        found
+    }
+}
+
+impl Found {
+    fn below(&self, step: &str) -> Vec<Self> {
+        // Batch takes a whole block as JSON text.
+        let value = decode(&self.value).and_then(Result::ok).unwrap_or_else(|| self.value.clone());
+        let mut found = Vec::new();
+        for (index, item) in value.items().iter().enumerate() {
+            let label = || item_name(item).map_or_else(|| index.to_string(), |name| name.shown().to_string());
+            let path = if value.items().len() > 1 { format!("{}[{}]", self.path, label()) } else { self.path.clone() };
+            let joined = |above: &str, name: &str| [above, name].join(if above.is_empty() { "" } else { "." });
+            let is_top = self.attribute.is_empty();
+            match item.members().iter().find(|member| is_named(member.name(), &[step])) {
+                Some(member) => found.push(Self {
+                    attribute: if is_top { member.name() } else { &self.attribute }.to_owned(),
+                    names: joined(&self.names, member.name()),
+                    path: joined(&path, member.name()),
+                    value: member.node.clone(),
+                }),
+                None if is_top => {}
+                None => {
+                    let unknown =
+                        if item.is_object() { item.rest() } else { Some(item).filter(|item| !item.is_known()) };
+                    let (attribute, names) = (self.attribute.clone(), self.names.clone());
+                    found.extend(unknown.map(|value| Self { attribute, names, path, value: value.clone() }));
+                }
+            }
+        }
+        found
+    }
+}
+
+fn speaks_of_access(name: &str) -> bool {
+    let name = folded(name);
+    name.ends_with("acl") || ACCESS_WORDS.split(' ').any(|word| name.contains(word))
+}
+
+/// One of IAM's ARNs, a reference to one of its resources, or an account's id.
+fn names_a_principal(value: &Node) -> bool {
+    let is_iam = |origin: &Origin| matches!(origin, Origin::Attribute { address, .. } if address.contains("aws_iam_"));
+    value.mentions(":iam::")
+        || value.mentions(":sts::")
+        || value.unknowns().any(|unknown| is_iam(unknown.origin()))
+        || value.as_str().is_some_and(|id| id.len() == 12 && id.bytes().all(|byte| byte.is_ascii_digit()))
+}
