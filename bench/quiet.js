@@ -117,7 +117,8 @@ function review(entry) {
   const outcome = OUTCOMES[run.status ?? -1];
   if (!outcome) fail(`${title}: ${run.error ?? `ended with ${run.signal ?? run.status}\n${run.stderr}`}`);
   const reasons = outcome === "Failed" ? culprits(JSON.parse(run.stdout)) : run.stderr.trim().split("\n");
-  return { title, form: formOf(entry), outcome, reasons };
+  const changesCall = reasons.some((reason) => reason.includes(" / arguments ("));
+  return { title, form: changesCall ? "A changed module or nested stack" : formOf(entry), outcome, reasons };
 }
 
 const results = entries.map(review);
@@ -139,5 +140,5 @@ function row(name, group) {
 const ofForm = (/** @type {string} */ wanted) => results.filter(({ form }) => form === wanted);
 printTable(
   ["Form", "Entries", ...OUTCOMES, "Not passed"],
-  [...[...new Set(entries.map(formOf))].map((form) => row(form, ofForm(form))), row("All", results)],
+  [...[...new Set(results.map(({ form }) => form))].map((form) => row(form, ofForm(form))), row("All", results)],
 );

@@ -164,7 +164,7 @@ need_firefox() {
 
 need_linters() {
   local linter
-  for linter in shellcheck actionlint; do
+  for linter in shellcheck actionlint ruff mypy; do
     if has $linter; then
       continue
     elif has micromamba; then

@@ -84,7 +84,11 @@ class Row:
 
     def is_read(self, path: str) -> bool:
         """For anything but a document."""
-        read = [name for name, meaning in self.meanings.items() if meaning not in ("document", "ignore") and self.keeps(meaning)]
+        read = [
+            name
+            for name, meaning in self.meanings.items()
+            if meaning not in ("document", "ignore") and self.keeps(meaning)
+        ]
         return any(f"{name}.".startswith(f"{path}.") for name in read)
 
     def keeps(self, meaning: str) -> bool:

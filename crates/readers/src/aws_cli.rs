@@ -27,7 +27,7 @@ type Reply = (Inventory, Vec<String>);
 pub fn read(root: &Node) -> Parsed<Option<Inventory>> {
     let root = only_page(root)?;
     refuse_descriptions(root)?;
-    let mut readers = [account, inline_policy, policy_version, identities, organization_policy].into_iter();
+    let mut readers = [account, inline_policy, policy_version, identities, organization_policy, capped].into_iter();
     let mut inventory = match readers.find_map(|reader| reader(root).transpose()).transpose()? {
         // Someone may have put several replies together.
         Some((mut inventory, keys)) => {
@@ -250,6 +250,21 @@ fn organization_policy(root: &Node) -> Parsed<Option<Reply>> {
     let mut policy = resource(Section::Policy.name(), "aws_organizations_policy", &values)?;
     policy.attachments.iter_mut().for_each(|attachment| attachment.section = Section::Policy);
     Ok(Some((sample("AWS CLI output (Organizations)", policy), vec!["Policy".to_owned()])))
+}
+
+/// describe-vpc-endpoints, and Transfer's describe-user and describe-access, whose policies are caps
+fn capped(root: &Node) -> Parsed<Option<Reply>> {
+    const REPLIES: [(&str, &str, &str); 3] = [
+        ("VpcEndpoints", "VpcEndpointId", "AWS::EC2::VPCEndpoint"),
+        ("User", "UserName", "AWS::Transfer::User"),
+        ("Access", "ExternalId", "aws_transfer_access"),
+    ];
+    let is_it = |(key, ..): &(&str, _, _)| root.has(key) && (root.has("ServerId") || *key == "VpcEndpoints");
+    let Some((key, id, type_name)) = REPLIES.into_iter().find(is_it) else { return Ok(None) };
+    let read = |details: &Node| resource(details.text_at(id).unwrap_or(key), type_name, details);
+    let resources = root.items_at(key).iter().map(read).collect::<Parsed<_>>()?;
+    let listing = if root.has("ServerId") { Listing::Sample } else { Listing::Whole };
+    Ok(Some((Inventory::new("AWS CLI output (cap)", Provenance::Aws, listing, resources), vec![key.to_owned()])))
 }
 
 /// Neither Terraform's outputs nor a reply of AWS's, which has a date, or else lists nothing but policies and has keys

@@ -163,3 +163,13 @@ fn block_public_access_comes_and_goes_with_its_bucket() {
         [Equivalent, Equivalent, Widened]
     );
 }
+
+#[test]
+fn a_cap_in_a_reply_is_a_cap() {
+    let user = |policy: Value| json!({"ServerId": "s-1", "User": {"UserName": "u", "Role": "r", "Policy": policy}});
+    let endpoints = |policy: Value| json!({"VpcEndpoints": [{"VpcEndpointId": "vpce-1", "PolicyDocument": policy}]});
+    for reply in [user, endpoints] {
+        let report = pair(&reply(allow("s3:*").into()).to_string(), &reply(Value::Null).to_string());
+        assert_eq!((report.verdict, findings(&report)), (Widened, vec![]));
+    }
+}

@@ -31,8 +31,15 @@ PROVIDER = """provider "aws" {
 
 
 def terraform(folder, *arguments, text=None):
-    environment = {"PATH": os.environ["PATH"], "HOME": folder, "CHECKPOINT_DISABLE": "1", "AWS_EC2_METADATA_DISABLED": "true"}
-    return subprocess.run(["terraform", *arguments], cwd=folder, env=environment, input=text, capture_output=True, text=True)
+    environment = {
+        "PATH": os.environ["PATH"],
+        "HOME": folder,
+        "CHECKPOINT_DISABLE": "1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+    return subprocess.run(
+        ["terraform", *arguments], cwd=folder, env=environment, input=text, capture_output=True, text=True
+    )
 
 
 def console(folder, expression):
@@ -70,10 +77,14 @@ def documents(folder, plugins):
     while (run := terraform(folder, "apply", "-auto-approve", "-json", "-parallelism=1")).returncode:
         events = [json.loads(line) for line in run.stdout.splitlines() if line.startswith("{")]
         errors = [event["diagnostic"] for event in events if event["@level"] == "error" and "diagnostic" in event]
-        crashed = {error["range"]["filename"] for error in errors if "range" in error and CRASH.search(error["summary"])}
+        crashed = {
+            error["range"]["filename"] for error in errors if "range" in error and CRASH.search(error["summary"])
+        }
         rejected = {error["range"]["filename"] for error in errors if "range" in error} - crashed
         # A crash fails all that come after it too.
-        started = [event["hook"]["resource"]["resource_name"] + ".tf" for event in events if event["type"] == "apply_start"]
+        started = [
+            event["hook"]["resource"]["resource_name"] + ".tf" for event in events if event["type"] == "apply_start"
+        ]
         rejected.update([name for name in started if name in crashed][:1])
         if not rejected or "provider.tf" in rejected:
             sys.exit(run.stdout + run.stderr)
