@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import re
 import sys
+import textwrap
 from collections import defaultdict
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -216,7 +217,8 @@ def page(rows: dict[str, Row], sources: str) -> str:
     for heading in sorted(lists, key=lambda heading: ("unknown" in heading, heading)):
         text += f"\n## {heading}\n"
         for prefix in ("aws_", "AWS::"):
-            text += "\n" + ", ".join(f"`{name}`" for name in sorted(lists[heading]) if name.startswith(prefix)) + "\n"
+            names = ", ".join(f"`{name}`" for name in sorted(lists[heading]) if name.startswith(prefix))
+            text += f"\n{textwrap.fill(names, 120, break_long_words=False)}\n"
     return text
 
 

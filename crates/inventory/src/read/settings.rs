@@ -52,6 +52,11 @@ impl Reading<'_> {
         }
         let type_name = self.declaration.type_name;
         let by_name = match self.resource_type.model {
+            // Some switch a thing on merely by being there.
+            Model::Unmodelled if types::is_aws(type_name) && self.resource.arguments.is_empty() => {
+                let itself = self.argument("", "type", &Node::text(type_name, self.resource.span));
+                return self.resource.arguments.push(itself);
+            }
             Model::Grant => true,
             Model::Unlisted if !type_name.is_empty() => types::is_aws(type_name) && speaks_of_access(type_name),
             _ => return,

@@ -102,3 +102,8 @@ fn a_target_that_may_be_what_it_was_proves_no_move() {
         Unknown
     );
 }
+
+#[test]
+fn a_switch_without_attributes_counts_by_being_there() {
+    assert_eq!(pair("locals {}", &block("aws_ram_sharing_with_organization", "x", "")).verdict, Unknown);
+}
