@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use policy_diff_source::sorting::Inserted;
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Member, Node, Origin, Piece, Unknown, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -63,7 +64,7 @@ impl<'a> OldUnknowns<'a> {
         let sentence = |new: &Unknown| {
             format!("{} rests on {}, which changed.", new.label(), difference(self.labels[&**new.label()], new))
         };
-        redefined.map(sentence).collect()
+        redefined.map(sentence).inserted()
     }
 
     fn mark_unknown(&self, unknown: &Unknown) -> Unknown {
@@ -114,7 +115,7 @@ fn difference<'a>(mut old: &'a Unknown, mut new: &'a Unknown) -> String {
 fn changed_arguments<'a>(old: &'a Unknown, new: &'a Unknown) -> Vec<&'a str> {
     let [old, new] = [old, new].map(|unknown| -> BTreeSet<_> {
         let members = unknown.dependencies().iter().flat_map(Node::members);
-        members.map(|member| (member.name(), member.node.digest())).collect()
+        members.map(|member| (member.name(), member.node.digest())).inserted()
     });
     let mut names: Vec<_> = old.symmetric_difference(&new).map(|(name, _)| *name).collect();
     names.dedup();

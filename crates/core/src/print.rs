@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use policy_diff_report::{CallerKind, Cause};
+use policy_diff_source::sorting::Inserted;
 use serde_json::Value as Json;
 
 use crate::legend::Legend;
@@ -14,9 +15,9 @@ pub fn normal_text(statements: &[Statement]) -> String {
     let principals = statements.iter().filter_map(|statement| statement.clause(&Target::Principal));
     let identities = principals.flat_map(|clause| &clause.set).filter_map(|normal| Identity::of_principal(normal));
     // With two partitions in sight, a bare id would lose which one its account is in.
-    let bare_accounts = identities.map(|who| who.partition).collect::<BTreeSet<_>>().len() <= 1;
+    let bare_accounts = identities.map(|who| who.partition).inserted::<BTreeSet<_>>().len() <= 1;
     let applied = statements.iter().filter(|statement| statement.applicability != Applicability::Inert);
-    let texts: BTreeSet<String> = applied.map(|statement| statement_text(statement, bare_accounts)).collect();
+    let texts: BTreeSet<String> = applied.map(|statement| statement_text(statement, bare_accounts)).inserted();
     let members = [("Version".into(), quoted("2012-10-17")), ("Statement".into(), block('[', texts, ']'))];
     object(members) + "\n"
 }
@@ -53,7 +54,7 @@ fn values(clause: &Clause) -> BTreeSet<&str> {
             (Notation::Placeholder, _) | (_, Some(Cause::Unreadable)) => &*entry.written,
             _ => &*entry.normal,
         })
-        .collect()
+        .inserted()
 }
 
 fn principal_text(clause: &Clause, bare_accounts: bool, legend: &Legend) -> String {
@@ -65,7 +66,7 @@ fn principal_text(clause: &Clause, bare_accounts: bool, legend: &Legend) -> Stri
         by_type.entry(principal::type_name(kind)).or_default().insert(account.unwrap_or(id));
     }
     if clause.contains(EVERYONE) {
-        by_type = [("AWS", [EVERYONE].into())].into();
+        by_type = [("AWS", [EVERYONE].into_iter().inserted())].into_iter().inserted();
     }
     object(by_type.into_iter().map(|(name, ids)| (name.into(), list(ids, legend))))
 }
@@ -97,7 +98,7 @@ fn quoted(text: &str) -> String {
 }
 
 fn list(values: BTreeSet<&str>, legend: &Legend) -> String {
-    let spelt: BTreeSet<_> = values.into_iter().map(|value| legend.spell(value)).collect();
+    let spelt: BTreeSet<_> = values.into_iter().map(|value| legend.spell(value)).inserted();
     block('[', spelt.iter().map(|value| quoted(value)), ']')
 }
 

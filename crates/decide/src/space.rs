@@ -6,6 +6,7 @@ use policy_diff_core::unknown::has_symbol;
 use policy_diff_core::{Applicability, Clause, Effect, OperatorFamily, Quantifier, Statement, Target, Test, TextSet};
 use policy_diff_report::{Caller, CallerKind, ContextValue, PerSide, Request, Side};
 use policy_diff_source::Text;
+use policy_diff_source::sorting::Inserted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::answer::Answer;
@@ -258,7 +259,7 @@ impl Space {
             action: only(ACTION).into(),
             resource: only(RESOURCE).into(),
             principal: has_principals.then(|| Caller { kind, id: id.into() }),
-            context: context.collect(),
+            context: context.inserted(),
         }
     }
 

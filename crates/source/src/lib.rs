@@ -7,6 +7,7 @@ pub mod embedded;
 pub mod json;
 pub mod limits;
 pub mod names;
+pub mod sorting;
 mod span;
 mod value;
 pub mod wording;

@@ -7,6 +7,7 @@ use policy_diff_core::template::{Segment, segments};
 use policy_diff_core::{Clause, Effect, Statement, Target};
 use policy_diff_decide::Answer;
 use policy_diff_report::{PolicyKind, Request, Side};
+use policy_diff_source::sorting::Inserted;
 
 use super::region::{clauses, condition, tests};
 use super::wording::{Grant, listed};
@@ -111,7 +112,7 @@ impl Inquiry<'_, '_> {
     }
 
     pub(super) fn shared_provider(&mut self, hosts: &[&str]) -> Option<Evidence> {
-        let names: BTreeSet<_> = clauses(self.after, &Target::Principal).flat_map(|clause| &clause.set).collect();
+        let names: BTreeSet<_> = clauses(self.after, &Target::Principal).flat_map(|clause| &clause.set).inserted();
         names.into_iter().filter(|name| name.starts_with("Federated:")).find_map(|name| {
             let host = hosts.iter().find(|host| name.strip_suffix(**host).is_some_and(|rest| rest.ends_with('/')))?;
             Some(Evidence::new(format!("any account at {host} can assume the role"), self.newly_for(name, STRANGER)?))
@@ -126,7 +127,7 @@ impl Inquiry<'_, '_> {
         }
         let resources = clauses(self.after, &Target::Resource).flat_map(|clause| &clause.set);
         let guessed = resources.filter_map(|arn| arn.split(':').nth(4)).filter(|_| self.account.is_none());
-        let mut known: BTreeSet<_> = guessed.chain(self.account).collect();
+        let mut known: BTreeSet<_> = guessed.chain(self.account).inserted();
         known.extend(named_accounts(self.before.iter().filter(|old| old.effect == Effect::Allow)).into_keys());
         let (mut found, mut had_none) = (Vec::new(), true);
         for (account, (caller, source_keys)) in named.into_iter().filter(|(account, _)| !known.contains(account)) {
@@ -201,7 +202,7 @@ impl Inquiry<'_, '_> {
     }
 
     fn coming_from(&self, account: &str) -> Vec<Clause> {
-        let keys: BTreeSet<_> = keys(self.before).chain(keys(self.after)).collect();
+        let keys: BTreeSet<_> = keys(self.before).chain(keys(self.after)).inserted();
         // A named account is taken to have the network and the secrets that are asked of it.
         let is_fixed = |key: &&str| account == STRANGER || !matches!(holds(key), Some(Holds::Address | Holds::Foreign));
         // A bucket's ARN names no account, so a wildcard in that field lets no one in.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use policy_diff_core::{Entry, Statement, Version};
 use policy_diff_decide::{Direction, PerDirection, Witness};
 use policy_diff_report::{Cause, Level, Proof};
+use policy_diff_source::sorting::Inserted;
 
 use crate::load::Loaded;
 
@@ -55,7 +56,7 @@ pub fn list(
         statements().flat_map(Statement::unknown_causes).any(|cause| cause == Cause::Reference).then(|| {
             let expressions = entries().flat_map(Entry::unknowns).filter(|unknown| unknown.is_expression());
             Assumption::SameValues {
-                shown: expressions.map(ToString::to_string).collect(),
+                shown: expressions.map(ToString::to_string).inserted(),
                 overlap_nothing: proofs.contains(&Proof::Proven),
             }
         });

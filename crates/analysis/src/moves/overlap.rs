@@ -1,6 +1,7 @@
 //! What two statements both surely match, told from their text alone.
 
 use policy_diff_core::{Applicability, Clause, Effect, Entry, Statement, Target};
+use policy_diff_source::sorting::sort_by_cached_key;
 
 use crate::twins::{same_clause, same_statement};
 
@@ -23,7 +24,7 @@ pub fn overlap(own: &Statement, other: &Statement) -> Option<Statement> {
     clauses.extend(stricter.clauses.iter().filter(|clause| !LISTS.contains(&clause.target)).cloned());
     // In the author's order, so that it shows no reordering against `own`.
     let place = |clause: &Clause| own.clauses.iter().position(|own| own.target == clause.target).unwrap_or(usize::MAX);
-    clauses.sort_by_cached_key(place);
+    sort_by_cached_key(&mut clauses, place);
     Some(Statement { clauses, ..own.clone() })
 }
 

@@ -2,6 +2,7 @@
 
 use policy_diff_inventory::{Event, Gap, Resource, ResourceKind, Section};
 use policy_diff_report::{PerSide, Reason, Side};
+use policy_diff_source::sorting::sort_by_cached_key;
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Origin, Text};
 use rustc_hash::FxHashMap;
@@ -28,7 +29,7 @@ pub fn list(sides: Sides, mut drafts: Vec<Draft>) -> Listed {
         drafts.into_iter().for_each(|draft| listed.add_compared(draft, sides));
         return listed;
     };
-    drafts.sort_by_cached_key(|draft| draft.resources().map(|resource| resource.span).min());
+    sort_by_cached_key(&mut drafts, |draft| draft.resources().map(|resource| resource.span).min());
     let is_drift = matches!(sides.occasion, Occasion::Drifted(_));
     drafts.into_iter().for_each(|draft| listed.add_planned(draft, events, is_drift));
     listed

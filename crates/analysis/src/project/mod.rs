@@ -16,6 +16,7 @@ pub use gate::refusal;
 pub use names::Names;
 use policy_diff_inventory::Secrets;
 use policy_diff_report::{Report, SCHEMA, Subject};
+use policy_diff_source::sorting::{Inserted, sort_by_cached_key};
 
 use crate::changeset::{Changeset, PairedPart, PartId};
 use crate::judge::{Assumption, Judgement};
@@ -28,7 +29,7 @@ pub struct JudgedPart {
 /// `judged` is in the order of [`Changeset::parts`].
 pub fn report(changeset: &Changeset, names: &Names, judged: Vec<JudgedPart>) -> Report {
     let secrets = &changeset.secrets;
-    let wants: BTreeSet<_> = judged.iter().flat_map(|part| &part.judgement.wants).copied().collect();
+    let wants: BTreeSet<_> = judged.iter().flat_map(|part| &part.judgement.wants).copied().inserted();
     let (mut judged, mut subjects) = (judged.into_iter(), Vec::with_capacity(changeset.subjects.len()));
     for (at, subject) in changeset.subjects.iter().enumerate() {
         let parts = subject.parts.iter().enumerate().zip(&mut judged).map(|((index, paired), judged)| {
@@ -40,7 +41,7 @@ pub fn report(changeset: &Changeset, names: &Names, judged: Vec<JudgedPart>) -> 
         let event = subject.event.as_deref().map(|event| gate::text(event, secrets));
         subjects.push(Subject { id: names.subject(at).into(), verdict, headline, event, drift: subject.drift, parts });
     }
-    subjects.sort_by_cached_key(summary::rank);
+    sort_by_cached_key(&mut subjects, summary::rank);
     let (verdict, headline) = summary::of_subjects(&subjects, changeset.sources.plan);
     Report {
         schema: SCHEMA,

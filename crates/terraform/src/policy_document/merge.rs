@@ -1,5 +1,6 @@
 //! A later statement replaces an earlier one with the same Sid. One that may or may not be replaced is unknown.
 
+use policy_diff_source::sorting::sort_by_cached_key;
 use policy_diff_source::{Node, Origin, Shape, Span, Text, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,7 +37,7 @@ impl Layers {
         }
         kept.extend(self.own.iter().rev().filter_map(|statement| later.left_of(statement)));
         let mut own: Vec<_> = self.own.iter().filter(|_| !self.sources.is_empty()).collect();
-        own.sort_by_cached_key(|statement| sid(statement).map(Node::digest));
+        sort_by_cached_key(&mut own, |statement| sid(statement).map(Node::digest));
         own.into_iter().for_each(|statement| later.add(statement));
         kept.extend(self.sources.iter().rev().filter_map(|statement| later.left_of(statement)));
         kept.reverse();

@@ -1,0 +1,18 @@
+//! Stand-ins for what brings a copy of a standard sort with it, which is about 2 kB of the page each time.
+
+pub trait Inserted: Iterator + Sized {
+    /// `collect` for a `BTreeSet` or a `BTreeMap`, whose own sorts the items first.
+    fn inserted<C: Default + Extend<Self::Item>>(self) -> C {
+        let mut collection = C::default();
+        collection.extend(self);
+        collection
+    }
+}
+
+impl<I: Iterator> Inserted for I {}
+
+pub fn sort_by_cached_key<T, K: Ord>(items: &mut Vec<T>, key: impl Fn(&T) -> K) {
+    let mut keyed: Vec<_> = items.drain(..).map(|item| (key(&item), item)).collect();
+    tiny_sort::stable::sort_by(&mut keyed, |one, other| one.0.cmp(&other.0));
+    items.extend(keyed.into_iter().map(|(_, item)| item));
+}
