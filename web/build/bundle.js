@@ -1,10 +1,13 @@
 // What the site and the npm package have in common.
 
-import { copyFile } from "node:fs/promises";
+import { copyFile, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as esbuild from "esbuild";
 
 export const GENERATED = "web/js/generated";
+
+/** The sources and licences of the built-in data. */
+const NOTICES = ["crates/catalogue/data/NOTICE.txt", "crates/readers/data/NOTICE.txt"];
 
 /** Each binary file's published name, and where the build leaves it. */
 export const BINARIES = {
@@ -45,6 +48,8 @@ export async function bundle(folder, scripts, options) {
     plugins: [forTheWidget],
     ...options,
   });
-  const copies = { ...BINARIES, "LICENSE.txt": "LICENSE", "NOTICE.txt": "crates/catalogue/data/NOTICE.txt" };
+  const copies = { ...BINARIES, "LICENSE.txt": "LICENSE" };
   await Promise.all(Object.entries(copies).map(([name, source]) => copyFile(source, join(folder, name))));
+  const notices = await Promise.all(NOTICES.map((source) => readFile(source, "utf8")));
+  await writeFile(join(folder, "NOTICE.txt"), notices.join(`\n${"-".repeat(80)}\n\n`));
 }

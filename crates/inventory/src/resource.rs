@@ -12,6 +12,8 @@ pub const UNSEEN_IMPORT: &str =
 pub struct Resource {
     /// What the input calls it: a Terraform address, a logical id, an entity's name, or `policy`.
     pub address: Text,
+    /// What the report calls it instead: the role that SAM makes goes by its function's logical id.
+    pub shown_as: Option<Text>,
     pub span: Span,
     pub kind: ResourceKind,
     /// Its name in AWS.
@@ -156,6 +158,7 @@ impl Resource {
     pub fn new(address: &str, kind: ResourceKind, span: Span) -> Self {
         Self {
             address: address.into(),
+            shown_as: None,
             span,
             kind,
             name: None,

@@ -18,6 +18,7 @@ pub use policy_diff_analysis::{STEP_BUDGET, text_diff};
 pub use policy_diff_catalogue::Data;
 pub use policy_diff_core::MAX_STATEMENTS;
 use policy_diff_readers as readers;
+pub use policy_diff_readers::SAM_NOTICE;
 pub use policy_diff_report::*;
 pub use policy_diff_source::limits::{MAX_ALIAS_EXPANSION, MAX_INPUT_BYTES, MAX_NESTING};
 use policy_diff_source::{Diagnostic, File, FileId, Parsed};

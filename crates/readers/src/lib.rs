@@ -14,6 +14,9 @@ use rustc_hash::FxHashSet;
 
 use recognise::recognise;
 
+/// The source and the licence of SAM's policy templates and connector profiles.
+pub const SAM_NOTICE: &str = include_str!("../data/NOTICE.txt");
+
 /// What an input turned out to be.
 enum Form {
     Side(Inventory),

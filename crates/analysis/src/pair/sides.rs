@@ -131,8 +131,10 @@ impl<'a> ResourcePair<'a> {
 
     /// What the report calls it. A bare document goes by the name of what it is compared with.
     pub fn id(&self) -> &'a str {
-        let mut addresses =
-            [self.sides.after, self.sides.before].into_iter().flatten().map(|resource| &*resource.address);
+        let mut addresses = [self.sides.after, self.sides.before]
+            .into_iter()
+            .flatten()
+            .map(|resource| &**resource.shown_as.as_ref().unwrap_or(&resource.address));
         addresses.find(|address| *address != "policy").unwrap_or("policy")
     }
 }

@@ -289,16 +289,6 @@ fn a_policy_that_moves_to_a_resource_of_its_own_is_no_change() {
 }
 
 #[test]
-fn what_sam_adds_for_an_event_is_not_skipped() {
-    let event = json!({"Q": {"Type": "SQS", "Properties": {"Queue": "dev", "BatchSize": 10}}});
-    let function = json!({"Type": "AWS::Serverless::Function", "Properties": {"Events": event}});
-    let text = json!({"Globals": {"Function": {"Tracing": "Disabled"}}, "Resources": {"F": function}}).to_string();
-    assert_eq!(edit(&text, "dev", "live"), Unknown);
-    assert_eq!(edit(&text, "Disabled", "Active"), Unknown);
-    assert_eq!(edit(&text, ":10", ":5"), Equivalent);
-}
-
-#[test]
 fn a_session_policy_that_goes_is_more_access() {
     let user = |more: &str| block("aws_transfer_user", "x", &format!("user_name = \"a\"\n{more}"));
     assert_eq!(pair(&user(&format!("policy = jsonencode({})", allow("s3:*"))), &user("")).verdict, Widened);

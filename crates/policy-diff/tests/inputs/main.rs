@@ -15,6 +15,7 @@ mod plans;
 mod possible;
 mod respellings;
 mod roles;
+mod sam;
 mod samples;
 mod secrets;
 mod snapshots;

@@ -86,7 +86,7 @@ Resources:
         - Statement: [{Effect: Allow, Action: 'sqs:SendMessage', Resource: '*'}]
 ";
     assert_eq!(verdicts(&pair(template, template)), [("Job", Equivalent)]);
-    assert_eq!(edit(template, "S3ReadPolicy", "S3CrudPolicy"), Unknown);
+    assert_eq!(edit(template, "S3ReadPolicy", "S3CrudPolicy"), Widened);
     assert_eq!(edit(template, "AWSLambdaExecute", "AdministratorAccess"), Unknown);
     assert_eq!(
         edit(

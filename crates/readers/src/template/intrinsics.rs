@@ -125,16 +125,17 @@ impl<'a> Intrinsics<'a> {
         }
         let condition = self.condition(name)?.at(name.span);
         if [&yes, &no].into_iter().flatten().flat_map(Node::items).all(can_be_guarded) {
-            let mut statements = Vec::new();
-            for (branch, how) in [(yes, "if"), (no, "unless")] {
-                let guard = Member::rest(&Unknown::guard(how, condition.clone()), name.span);
-                for statement in branch.iter().flat_map(Node::items) {
-                    self.expansion.pay_for(statement)?;
-                    let tests = statement.members_at("Condition").iter().cloned().chain([guard.clone()]);
-                    statements.push(statement.with_member("Condition", Node::object(tests, statement.span)));
-                }
-            }
-            return Ok(Some(Node::list(statements, span)));
+            return self.guarded([yes.as_ref(), no.as_ref()], &condition, span).map(Some);
+        }
+        // Inline policies that differ only in their statements are one policy, each of whose statements may exist.
+        let frames = [&yes, &no].map(|branch| branch.as_ref().map(without_statements));
+        if let [Some(Some(frame)), None] | [None, Some(Some(frame))] | [Some(Some(frame)), Some(Some(_))] = &frames
+            && frames.iter().flatten().flatten().all(|other| other == frame)
+        {
+            let branches = [&yes, &no].map(|branch| branch.as_ref()?.at_path(&["PolicyDocument", "Statement"]));
+            let statements = self.guarded(branches, &condition, span)?;
+            let document = frame.get("PolicyDocument").unwrap_or(frame).with_member("Statement", statements);
+            return Ok(Some(frame.with_member("PolicyDocument", document)));
         }
         // Either branch may be a list, or nothing, and then the result stands for any number of items.
         let is_scalar = |branch: &Option<Node>| branch.as_ref().is_some_and(is_scalar);
@@ -143,6 +144,20 @@ impl<'a> Intrinsics<'a> {
         let choice = Unknown::choice(condition, yes, no, shape).at(span);
         self.expansion.pay_for(&choice)?;
         Ok(Some(choice))
+    }
+
+    /// The statements of both branches, each with a test that stands for the condition.
+    fn guarded(&mut self, branches: [Option<&Node>; 2], condition: &Node, span: Span) -> Parsed<Node> {
+        let mut statements = Vec::new();
+        for (branch, how) in branches.into_iter().zip(["if", "unless"]) {
+            let guard = Member::rest(&Unknown::guard(how, condition.clone()), condition.span);
+            for statement in branch.into_iter().flat_map(Node::items) {
+                self.expansion.pay_for(statement)?;
+                let tests = statement.members_at("Condition").iter().cloned().chain([guard.clone()]);
+                statements.push(statement.with_member("Condition", Node::object(tests, statement.span)));
+            }
+        }
+        Ok(Node::list(statements, span))
     }
 
     fn call(&mut self, call: &Member, span: Span) -> Parsed<Node> {
@@ -285,6 +300,14 @@ fn is_scalar(node: &Node) -> bool {
 
 fn can_be_guarded(node: &Node) -> bool {
     is_statement(node) && node.get("Condition").is_none_or(Node::is_object)
+}
+
+/// The rest of an item of a role's `Policies`, if all of its statements can be guarded.
+fn without_statements(policy: &Node) -> Option<Node> {
+    let is_of_item = |member: &Member| matches!(member.name(), "PolicyName" | "PolicyDocument");
+    let document = policy.get("PolicyDocument").filter(|_| policy.members().iter().all(is_of_item))?;
+    let rest = document.retaining(|member| member.name() != "Statement");
+    document.get("Statement")?.items().iter().all(can_be_guarded).then(|| policy.with_member("PolicyDocument", rest))
 }
 
 fn is_guarded(statement: &Node) -> bool {

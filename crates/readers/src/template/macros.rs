@@ -6,6 +6,8 @@ use policy_diff_inventory::{Argument, Resource, ResourceKind};
 use policy_diff_source::{Member, Node, Origin};
 use rustc_hash::FxHashSet;
 
+use super::sam::is_serverless;
+
 /// AWS's own transforms, whose work is known.
 const KNOWN_TRANSFORMS: [&str; 4] =
     ["AWS::Serverless-", "AWS::LanguageExtensions", "AWS::SecretsManager-", "AWS::CodeDeployBlueGreen"];
@@ -61,6 +63,7 @@ pub fn made_at_deployment(entry: &Member, type_name: &str, properties: &Node) ->
         node.mentions("Polic")
             || node.mentions("Fn::Transform")
             || node.as_unknown().is_some_and(|unknown| *unknown.origin() == Origin::Call("Transform".into()))
+            || is_serverless(node)
             || node.text_at("Type").is_some_and(|inner| resource_type(inner).is_about_access())
     };
     let may_hold_policy = resource_type(type_name).is_about_access()

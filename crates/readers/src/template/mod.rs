@@ -4,16 +4,16 @@ mod intrinsics;
 mod macros;
 mod names;
 mod references;
+mod sam;
 mod stack;
 
 use policy_diff_inventory::policy::{is_policy, is_policy_arn};
 use policy_diff_inventory::template::{as_call, is_resource};
-use policy_diff_inventory::types::{FOREIGN_FILE, SAM_IMPLIED};
+use policy_diff_inventory::types::FOREIGN_FILE;
 use policy_diff_inventory::{
     Argument, Custody, Declaration, Inventory, Listing, Marked, Provenance, Resource, ResourceKind, Visibility,
 };
-use policy_diff_source::names::is_named;
-use policy_diff_source::{Member, Node, Parsed, Shape, Unknown};
+use policy_diff_source::{Member, Node, Parsed};
 
 use intrinsics::Intrinsics;
 use references::as_strings;
@@ -53,40 +53,21 @@ fn resources(root: &Node) -> &[Member] {
 }
 
 pub fn read(root: &Node, bytes: usize) -> Parsed<Inventory> {
-    let mut intrinsics = Intrinsics::new(root, resources(root), bytes);
-    let mut global = |path: &[&str]| root.at_path(path).map_or(Ok(None), |value| intrinsics.resolve(value));
-    let mut boundary = global(&["Globals", "Function", "PermissionsBoundary"])?;
-    let api = global(&["Globals", "Api"])?.unwrap_or(Node::object([], root.span));
-    let api = declared("Globals.Api", "AWS::Serverless::Api", &api)?;
+    let is_sam = resources(root).iter().any(|entry| sam::is_serverless(&entry.node));
+    let expanded = (is_sam || root.has("Globals")).then(|| sam::expand(root, bytes)).transpose()?;
+    let plain = expanded.as_ref().map_or(root, |expanded| &expanded.template);
+    let mut intrinsics = Intrinsics::new(plain, resources(plain), bytes);
+    let mut found = Vec::new();
+    for (index, entry) in resources(plain).iter().enumerate() {
+        let shown_as = expanded.as_ref().and_then(|expanded| expanded.shown_as.get(index)?.clone());
+        found.push(Resource { shown_as, ..resource(entry, &mut intrinsics)? });
+    }
     let mut generated = Resource::new("Globals", ResourceKind::Call, root.get("Globals").unwrap_or(root).span);
     for (section, function) in macros::in_globals(root) {
-        let Some(value) = intrinsics.resolve(&Node::object([function.clone()], function.node.span))? else { continue };
-        if matches!(section, None | Some("Function")) {
-            boundary.get_or_insert_with(|| {
-                Unknown::call("PermissionsBoundary", [value.clone()], Shape::Any).at(value.span)
-            });
-        }
-        generated.arguments.push(Argument {
-            path: section.unwrap_or(function.name()).into(),
-            value,
-            is_sensitive: false,
-        });
+        let value = intrinsics.resolve(&Node::object([function.clone()], function.node.span))?;
+        let path = section.unwrap_or(function.name()).into();
+        generated.arguments.extend(value.map(|value| Argument { path, value, is_sensitive: false }));
     }
-    let shared = root.at_path(&["Globals", "Function"]).into_iter().flat_map(Node::members);
-    for implied in shared.filter(|member| is_named(member.name(), SAM_IMPLIED)) {
-        let argument =
-            |value| Argument { path: format!("Function.{}", implied.name()).into(), value, is_sensitive: false };
-        generated.arguments.extend(intrinsics.resolve(&implied.node)?.map(argument));
-    }
-    let mut found = Vec::new();
-    for entry in resources(root) {
-        found.push(resource(entry, boundary.as_ref(), &mut intrinsics)?);
-    }
-    let is_sam = resources(root)
-        .iter()
-        .any(|entry| entry.node.text_at("Type").is_some_and(|t| t.starts_with("AWS::Serverless")));
-    // SAM makes an API for the functions' events, whether or not `Globals` gives it a policy.
-    found.extend((is_sam || api.bears_on_access()).then_some(api));
     found.extend(generated.bears_on_access().then_some(generated).into_iter().chain(macros::of_template(root)));
     let form = if is_sam { "SAM template" } else { "CloudFormation template" };
     let mut inventory = Inventory::new(form, Provenance::Template, Listing::Whole, found);
@@ -104,7 +85,7 @@ fn is_custom_and_about_access(type_name: &str, properties: &Node) -> bool {
         && properties.any(&mut |node| is_policy(node) || is_policy_arn(node) || node.mentions("Statement"))
 }
 
-fn resource(entry: &Member, global_boundary: Option<&Node>, intrinsics: &mut Intrinsics) -> Parsed<Resource> {
+fn resource(entry: &Member, intrinsics: &mut Intrinsics) -> Parsed<Resource> {
     let type_name = entry.node.text_at("Type").unwrap_or_default();
     let written = entry.node.get("Properties");
     let properties = match written {
@@ -112,14 +93,7 @@ fn resource(entry: &Member, global_boundary: Option<&Node>, intrinsics: &mut Int
         Some(written) => intrinsics.resolve(written)?,
         None => None,
     };
-    let mut properties = properties.unwrap_or_else(|| Node::object([], entry.key.span));
-    // `AWS::NoValue` overrides the global one too.
-    let has_own =
-        written.is_some_and(|written| written.has("PermissionsBoundary")) || properties.has("PermissionsBoundary");
-    let takes_global = type_name == "AWS::Serverless::Function" && properties.is_object() && !has_own;
-    if let Some(boundary) = global_boundary.filter(|_| takes_global) {
-        properties = properties.with_member("PermissionsBoundary", boundary.clone());
-    }
+    let properties = properties.unwrap_or_else(|| Node::object([], entry.key.span));
     let read_as = if is_custom_and_about_access(type_name, &properties) { FOREIGN_FILE } else { type_name };
     let mut resource =
         Resource { span: entry.key.span.to(entry.node.span), ..declared(&entry.key.shown(), read_as, &properties)? };
@@ -132,7 +106,11 @@ fn resource(entry: &Member, global_boundary: Option<&Node>, intrinsics: &mut Int
     if is_resource(&entry.node) {
         for other in entry.node.members().iter().filter(|member| !RESOURCE_KEYS.contains(&member.name())) {
             let value = intrinsics.resolve_member(other)?.unwrap_or(Node::null(other.node.span));
-            resource.arguments.push(Argument { path: other.key.shown(), value, is_sensitive: false });
+            resource.arguments.push(Argument {
+                path: other.key.shown(),
+                value: as_strings(&value),
+                is_sensitive: false,
+            });
         }
         resource.conditions.extend(entry.node.get("Condition").map(|name| intrinsics.condition(name)).transpose()?);
     }

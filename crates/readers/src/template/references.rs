@@ -8,6 +8,7 @@ use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
 
 use super::intrinsics::{Intrinsics, Memo};
 use super::names::may_define;
+use super::sam::{alias_of, plain_type};
 
 /// Stands for an attribute that is not known, and so may rest on any property.
 const ANY_ATTRIBUTE: &str = "*";
@@ -26,8 +27,13 @@ impl Intrinsics<'_> {
             let candidates = if is_given { Vec::new() } else { self.values_named(&Node::text(name, span))? };
             return Ok(Unknown::input(path, candidates, Shape::Scalar).at(span));
         };
-        let type_name = resource.text_at("Type").unwrap_or_default();
+        let type_name = plain_type(resource.text_at("Type").unwrap_or_default());
         let properties = resource.get("Properties").cloned().unwrap_or(Node::null(span));
+        if attribute == "Alias"
+            && let Some(alias) = alias_of(name, &properties).filter(|alias| self.resources.contains_key(&**alias))
+        {
+            return self.named(&alias, span);
+        }
         let deciding = deciding(resource, attribute);
         // CloudFormation makes a name up from the logical id, as it does when a choice gives none.
         let given = naming_argument(type_name).and_then(|key| properties.get(key));
@@ -187,7 +193,7 @@ pub fn as_strings(node: &Node) -> Node {
 
 /// The properties of a resource that can decide an attribute, as they are written.
 fn deciding(resource: &Node, attribute: &str) -> Node {
-    let type_name = resource.text_at("Type").unwrap_or_default();
+    let type_name = plain_type(resource.text_at("Type").unwrap_or_default());
     let properties = resource.members_at("Properties").iter();
     let deciding =
         properties.filter(|property| is_function(property) || decides(type_name, property.name(), attribute));
