@@ -7,7 +7,7 @@ import * as esbuild from "esbuild";
 export const GENERATED = "web/js/generated";
 
 /** The sources and licences of the built-in data. */
-const NOTICES = ["crates/catalogue/data/NOTICE.txt", "crates/readers/data/NOTICE.txt"];
+const NOTICES = ["catalogue", "readers", "inventory"].map((crate) => `crates/${crate}/data/NOTICE.txt`);
 
 /** Each binary file's published name, and where the build leaves it. */
 export const BINARIES = {

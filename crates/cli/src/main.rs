@@ -27,9 +27,7 @@ fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
     let text = match arguments.command {
         None => return compare(&arguments.compare),
-        Some(Command::Data) => {
-            format!("{}\n{}\n\n{}", policy_diff_catalogue::NOTICE, "-".repeat(80), policy_diff::SAM_NOTICE)
-        }
+        Some(Command::Data) => policy_diff::NOTICES.join(&format!("\n{}\n\n", "-".repeat(80))),
         Some(Command::Normalize { file }) => {
             let source = Source::read(&file)?;
             inert_json(&policy_diff::normalize(source.text()).map_err(|error| source.failure(error))?)

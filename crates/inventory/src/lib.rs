@@ -15,6 +15,9 @@ mod secrets;
 pub mod template;
 pub mod types;
 
+/// The credit and licences that go with the table of resource types.
+pub const NOTICE: &str = include_str!("../data/NOTICE.txt");
+
 pub use attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 pub use defaults::DefaultPolicy;
 pub use inventory::{Event, Inventory, Listing, Plan, Provenance};

@@ -58,8 +58,6 @@ pub enum ResourceKind {
     User,
     Group,
     PermissionSet,
-    /// One of SAM's functions or state machines, which stands for the role that SAM makes for it.
-    Function,
     /// A managed policy, or one of an organisation.
     Policy,
     /// A document that the input puts on nothing.
@@ -254,7 +252,7 @@ impl Resource {
 impl ResourceKind {
     /// Policies that other resources put on it count as its own.
     pub fn is_identity(&self) -> bool {
-        matches!(self, Self::Role | Self::User | Self::Group | Self::PermissionSet | Self::Function)
+        matches!(self, Self::Role | Self::User | Self::Group | Self::PermissionSet)
     }
 
     /// It lives in an account, and in no region.
@@ -268,7 +266,6 @@ impl ResourceKind {
             Self::User => "user",
             Self::Group => "group",
             Self::PermissionSet => "permission set",
-            Self::Function => "function",
             Self::Policy => "policy",
             Self::Document => "document",
             Self::Call => "module or stack",

@@ -18,10 +18,12 @@ pub use policy_diff_analysis::{STEP_BUDGET, text_diff};
 pub use policy_diff_catalogue::Data;
 pub use policy_diff_core::MAX_STATEMENTS;
 use policy_diff_readers as readers;
-pub use policy_diff_readers::SAM_NOTICE;
 pub use policy_diff_report::*;
 pub use policy_diff_source::limits::{MAX_ALIAS_EXPANSION, MAX_INPUT_BYTES, MAX_NESTING};
 use policy_diff_source::{Diagnostic, File, FileId, Parsed};
+
+/// The credit and licences that must go wherever the built-in data goes.
+pub const NOTICES: [&str; 3] = [policy_diff_catalogue::NOTICE, readers::SAM_NOTICE, policy_diff_inventory::NOTICE];
 
 const FILES: PerSide<FileId> = PerSide { before: FileId(0), after: FileId(1) };
 

@@ -38,7 +38,9 @@ pub fn gather<'a>(
 ) -> Vec<Draft<'a>> {
     let (mut drafts, mut by_id, mut places) = (Vec::<Draft>::new(), FxHashMap::default(), Vec::new());
     for (index, pair) in targets.pairs.iter().enumerate() {
-        let place = *by_id.entry((pair.latest().map(|resource| &resource.kind), pair.id())).or_insert_with(|| {
+        // A SAM function and the role that is made for it are one subject.
+        let kind = pair.latest().filter(|own| own.shown_as.is_none()).map(|own| &own.kind);
+        let place = *by_id.entry((kind, pair.id())).or_insert_with(|| {
             drafts.push(Draft::new(pair.id()));
             drafts.len() - 1
         });
@@ -48,8 +50,9 @@ pub fn gather<'a>(
     }
     for PlacedPart { shown_on, rests_on, mut part } in parts {
         let draft = &mut drafts[places[shown_on]];
-        if let Some(own) =
-            targets.pairs[shown_on].latest().filter(|_| draft.pairs.len() > 1 && part.name == part.bare_name)
+        if let Some(own) = targets.pairs[shown_on]
+            .latest()
+            .filter(|own| draft.pairs.len() > 1 && own.shown_as.is_none() && part.name == part.bare_name)
         {
             part.name.extend(own.name.as_ref().map(|name| format!(" of {} {}", own.kind.noun(), name.shown())));
         }

@@ -57,9 +57,11 @@ impl Listed {
             draft.parts.retain(|part| !part.is_identical());
             self.skipped += usize::from(draft.parts.is_empty());
         }
-        let event = match draft.pairs[..] {
+        let is_owner = |own: &Resource| own.shown_as.as_ref() == Some(&own.address);
+        let owner = draft.pairs.iter().find(|pair| pair.latest().is_some_and(is_owner));
+        let event = match (owner, &draft.pairs[..]) {
             _ if is_bare(&draft) => None,
-            [pair] => match pair.sides {
+            (Some(pair), _) | (_, [pair]) => match pair.sides {
                 PerSide { before: None, .. } => Some("added"),
                 PerSide { before: Some(old), after: None } if sides.leaves_behind(old) => Some("forgotten"),
                 PerSide { after: None, .. } => Some("removed"),

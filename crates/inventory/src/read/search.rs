@@ -81,12 +81,6 @@ impl Search<'_, '_> {
             self.reading.link(role, Section::at(&self.path), self.attribute, value);
             return Ok(());
         }
-        // SAM makes statements of these lists.
-        if self.path.contains("ResourcePolicy.")
-            && ["Whitelist", "Blacklist"].iter().any(|e| member.name().ends_with(e))
-        {
-            return self.found(&as_text(value));
-        }
         self.visit(value, named_as_policy, depth)
     }
 

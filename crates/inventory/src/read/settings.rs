@@ -97,7 +97,9 @@ impl Reading<'_> {
         // A tool prints `false` for what was never set. These two are what a new bucket has anyway.
         let is_default = (value.value == Value::Bool(false) && !self.declaration.is_authored)
             || matches!(value.as_str(), Some("private" | "BucketOwnerEnforced"));
-        if !value.is_unset() && !is_default && !is_out_of_sight(value) {
+        // Several paths may end at one unknown.
+        let is_repeated = self.resource.settings.last().is_some_and(|last| *last.path == *path && last.value == *value);
+        if !value.is_unset() && !is_default && !is_out_of_sight(value) && !is_repeated {
             let setting = self.argument(attribute, path, value);
             self.resource.settings.push(setting);
         }
@@ -116,7 +118,7 @@ impl Reading<'_> {
 
 impl Found {
     fn below(&self, step: &str) -> Vec<Self> {
-        // Batch takes a whole block as JSON text.
+        // Batch and API Gateway take a whole block as JSON text.
         let value = decode(&self.value).and_then(Result::ok).unwrap_or_else(|| self.value.clone());
         let mut found = Vec::new();
         for (index, item) in value.items().iter().enumerate() {
@@ -124,20 +126,22 @@ impl Found {
             let path = if value.items().len() > 1 { format!("{}[{}]", self.path, label()) } else { self.path.clone() };
             let joined = |above: &str, name: &str| [above, name].join(if above.is_empty() { "" } else { "." });
             let is_top = self.attribute.is_empty();
-            match item.members().iter().find(|member| is_named(member.name(), &[step])) {
-                Some(member) => found.push(Self {
-                    attribute: if is_top { member.name() } else { &self.attribute }.to_owned(),
-                    names: joined(&self.names, member.name()),
-                    path: joined(&path, member.name()),
-                    value: member.node.clone(),
-                }),
-                None if is_top => {}
-                None => {
-                    let unknown =
-                        if item.is_object() { item.rest() } else { Some(item).filter(|item| !item.is_known()) };
-                    let (attribute, names) = (self.attribute.clone(), self.names.clone());
-                    found.extend(unknown.map(|value| Self { attribute, names, path, value: value.clone() }));
-                }
+            let is_meant = |member: &&Member| step == "*" || is_named(member.name(), &[step]);
+            let so_far = found.len();
+            found.extend(item.members().iter().filter(is_meant).map(|member| Self {
+                attribute: if is_top { member.name() } else { &self.attribute }.to_owned(),
+                names: joined(&self.names, member.name()),
+                path: joined(&path, &member.key.shown()),
+                value: member.node.clone(),
+            }));
+            let unknown = if item.is_object() { item.rest() } else { Some(item).filter(|item| !item.is_known()) };
+            if let Some(value) = unknown.filter(|_| !is_top && found.len() == so_far) {
+                found.push(Self {
+                    attribute: self.attribute.clone(),
+                    names: self.names.clone(),
+                    path,
+                    value: value.clone(),
+                });
             }
         }
         found

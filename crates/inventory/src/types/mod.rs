@@ -71,17 +71,6 @@ pub const POLICY_ATTRIBUTES: &[&str] = &[
     "assumerolepolicydocument",
 ];
 
-/// SAM adds a policy or a permission of its own for each of these.
-pub const SAM_IMPLIED: &[&str] = &[
-    "events",
-    "deadletterqueue",
-    "eventinvokeconfig",
-    "vpcconfig",
-    "tracing",
-    "filesystemconfigs",
-    "functionurlconfig",
-];
-
 /// Attributes that only describe a resource.
 const LABELS: &[&str] = &["tags", "tagsall", "description"];
 
@@ -109,7 +98,6 @@ pub fn resource_type(type_name: &str) -> ResourceType {
         Some("user") => (ResourceKind::User, Model::Identity),
         Some("group") => (ResourceKind::Group, Model::Identity),
         Some("permission set") => (ResourceKind::PermissionSet, Model::Identity),
-        Some("function") => (ResourceKind::Function, Model::Identity),
         Some("managed policy") => (ResourceKind::Policy, Model::Document),
         Some("policy") => (other(), Model::Document),
         Some("links") => (other(), Model::Links),

@@ -15,8 +15,7 @@ pub fn decides(type_name: &str, argument: &str, attribute: &str) -> bool {
     if without_prefix(type_name).is_none() || runs_code || !is_own_identifier(type_name, attribute) {
         return !is_label(argument) || is_label(attribute);
     }
-    // SAM's `Alias` is named by `AutoPublishAlias`.
-    is_naming(type_name, argument) || (attribute == "Alias" && argument.ends_with(attribute))
+    is_naming(type_name, argument)
 }
 
 /// It identifies the resource or something made with it, as `stream_arn` does and a load balancer's `vpc_id` does not.

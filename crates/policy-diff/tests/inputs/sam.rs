@@ -85,6 +85,13 @@ fn the_generated_role_is_reported_under_its_function() {
 }
 
 #[test]
+fn a_function_and_its_role_are_one_subject() {
+    let report = pair(&function(""), &plain_function_and(&serverless("New", "Function", "Novelty: a")));
+    let subjects: Vec<_> = report.subjects.iter().map(|subject| (&*subject.id, subject.event.as_deref())).collect();
+    assert_eq!(subjects, [("New", Some("added")), ("Fn", None)]);
+}
+
+#[test]
 fn the_generated_role_may_be_written_out() {
     let basic = "ManagedPolicyArns: ['arn:aws:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole']";
     let user = serverless("Fn", "Function", "Role: !GetAtt FnRole.Arn");

@@ -107,3 +107,13 @@ fn a_target_that_may_be_what_it_was_proves_no_move() {
 fn a_switch_without_attributes_counts_by_being_there() {
     assert_eq!(pair("locals {}", &block("aws_ram_sharing_with_organization", "x", "")).verdict, Unknown);
 }
+
+#[test]
+fn an_openapi_document_counts_by_its_authorisation_alone() {
+    let body = json!({"paths": {"/a": {"get": {"summary": "old", "security": [{"sigv4": []}]}}}});
+    let api = |type_name: &str, key: &str| json!({"Resources": {"A": {"Type": type_name, "Properties": {key: body}}}});
+    for text in [api("AWS::ApiGateway::RestApi", "Body"), api("AWS::Serverless::Api", "DefinitionBody")] {
+        let text = text.to_string();
+        assert_eq!([edit(&text, "security", "x-was"), edit(&text, "old", "new")], [Unknown, Equivalent], "{text}");
+    }
+}
