@@ -4,6 +4,9 @@ use policy_diff_inventory::{Argument, Document, Role, Secrets};
 use policy_diff_report::{Cause, Ignored, PerSide, PolicyKind, Sources, Warning};
 use policy_diff_source::{Node, Text};
 
+/// Why most [`Content::Arguments`] are not judged. No other input would settle those.
+pub(crate) const UNMODELLED: &str = "These values bear on access in a way that is not modelled.";
+
 pub struct Changeset {
     pub sources: Sources,
     pub subjects: Vec<PairedSubject>,

@@ -40,7 +40,8 @@ SETTING = re.compile(
     "|anonymousauthenabled|unauthenticated|sharedaccounts|launchpermission(configuration)?|targetaccount(id)?s"
     "|trusted(signers|keygroups)|bootstrapclustercreatoradminpermissions|objectownership|publicaccessblock(configuration)?"
     "|readonlyaccessaccounts|accessrules|createtabledefaultpermissions?|ispublic|linksharingconfiguration"
-    "|accesscontrolpolicy|masteruserarn|sharerules?"
+    "|accesscontrolpolicy|masteruserarn|sharerules?|authorizer(type|uri)|cannedaclforobjects|permissionsmode"
+    "|userauthorizationrequired|(content|thumbnail)configpermissions"
 )
 OTHER_SETTING = re.compile("devices|creationinfo|creationpermissions|exclusionrules|usersettings")
 # Beside a policy, these change neither what it says nor what it is put on.
@@ -58,7 +59,7 @@ NOUNS = {
     "eventbusname": "event bus",
 }
 # These do not name attributes.
-ABOUT_THE_TYPE = ("as", "noun", "default", "grant")
+ABOUT_THE_TYPE = ("as", "noun", "default", "grant", "lends", "computed")
 
 
 @dataclass
@@ -80,7 +81,8 @@ class Row:
             fields.setdefault("as", ["resource"])
         if self.model == "grant":
             fields["ignore"] += sorted(self.results - self.meanings.keys() - {"arn", "id"})
-        fields["computed"] = sorted(each for each in self.computed if self.model != "grant" and self.is_read(each))
+        if self.model != "grant":
+            fields["computed"] = sorted(each for each in self.computed if self.is_read(each))
         return {key: values for key, values in fields.items() if values}
 
     def is_read(self, path: str) -> bool:

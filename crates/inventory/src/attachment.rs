@@ -168,6 +168,10 @@ impl Attachment {
         Self { role, kind, policy, to, section, attribute, is_sensitive: false, default: None }
     }
 
+    pub fn runs_as(&self) -> Option<&Node> {
+        if let Attached::Role(_, name) = &self.policy { Some(name) } else { None }
+    }
+
     pub fn document(&self) -> Option<&Document> {
         match &self.policy {
             Attached::Inline(document) => Some(document),

@@ -1,6 +1,6 @@
 //! What AWS applies where a policy has been removed.
 
-use policy_diff_source::{Node, Piece, Shape, Span, Unknown, Value};
+use policy_diff_source::{Concatenation, Node, Piece, Shape, Span, Unknown, Value};
 
 use crate::attachment::Document;
 use crate::made::{self, MadeStatement, between};
@@ -30,10 +30,9 @@ impl DefaultPolicy {
         let account = || account.map_or_else(|| only_account(self, &removed), |known| Node::text(known, span));
         let allow = MadeStatement::allow(span).with_text("Sid", "AWS's default");
         let statement = match self {
-            Self::Key => allow
-                .for_callers("AWS", between(&format!("arn:{}:iam::", partition(&removed)), &account(), ":root"))
-                .actions("kms", "*")
-                .with_text("Resource", "*"),
+            Self::Key => {
+                allow.for_callers("AWS", root_of(&account(), &removed)).actions("kms", "*").with_text("Resource", "*")
+            }
             Self::Topic => {
                 let actions = "GetTopicAttributes SetTopicAttributes AddPermission RemovePermission DeleteTopic \
                                Subscribe ListSubscriptionsByTopic Publish";
@@ -98,15 +97,20 @@ fn own_resource(removed: &[&Node]) -> Node {
     }
 }
 
-fn partition<'a>(removed: &[&'a Node]) -> &'a str {
-    let arns = values_at(removed, &["Principal", "AWS"]);
-    arns.into_iter().find_map(|arn| Some(arn.as_str()?.strip_prefix("arn:")?.split_once(':')?.0)).unwrap_or("aws")
+/// The root of the account, in the partition that the old policy names.
+fn root_of(account: &Node, removed: &[&Node]) -> Node {
+    let partition = values_at(removed, &["Principal", "AWS"]).into_iter().find_map(|arn| field_of(arn, 1));
+    let mut arn = Concatenation::default();
+    arn.push(&between("arn:", &partition.unwrap_or(Node::text("aws", Span::BUILT_IN)), ":iam::"));
+    arn.push(&between("", account, ":root"));
+    arn.finish(Span::BUILT_IN)
 }
 
 /// KMS refuses a policy that leaves the key's own account out, and a topic's policy names the topic.
 fn only_account(default: DefaultPolicy, removed: &[&Node]) -> Node {
     let path: &[&str] = if default == DefaultPolicy::Key { &["Principal", "AWS"] } else { &["Resource"] };
     let named = values_at(removed, path).into_iter().filter(|name| name.as_str() != Some("*"));
+    let account_in = |name: &Node| field_of(name, 4).or_else(|| name.is_known().then(|| name.clone()));
     let mut accounts: Vec<_> = named.map(account_in).collect();
     accounts.dedup();
     match &accounts[..] {
@@ -115,18 +119,18 @@ fn only_account(default: DefaultPolicy, removed: &[&Node]) -> Node {
     }
 }
 
-fn account_in(arn: &Node) -> Option<Node> {
+/// One field of an ARN, counted from 0. An unknown is taken for a whole field.
+fn field_of(arn: &Node, index: usize) -> Option<Node> {
     let Value::Interpolated(pieces) = &arn.value else {
-        let text = arn.as_str()?;
-        return Some(Node::text(text.split(':').nth(4).unwrap_or(text), arn.span));
+        return Some(Node::text(arn.as_str()?.split(':').nth(index)?, arn.span));
     };
     let mut colons = 0;
     pieces.iter().find_map(|piece| match piece {
-        Piece::Unknown(unknown) => (colons == 4).then(|| unknown.at(arn.span)),
+        Piece::Unknown(unknown) => (colons == index).then(|| unknown.at(arn.span)),
         Piece::Text(text) => {
-            let field = 4_usize.checked_sub(colons).and_then(|left| text.split(':').nth(left));
+            let field = index.checked_sub(colons).and_then(|left| text.split(':').nth(left));
             colons += text.matches(':').count();
-            field.filter(|id| !id.is_empty()).map(|id| Node::text(id, arn.span))
+            field.filter(|own| !own.is_empty()).map(|own| Node::text(own, arn.span))
         }
     })
 }

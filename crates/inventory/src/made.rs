@@ -1,6 +1,6 @@
 //! Statements that no input wrote: what a grant without a document, or AWS's default, comes to.
 
-use policy_diff_source::{Concatenation, Member, Node, Span};
+use policy_diff_source::{Concatenation, Member, Node, Shape, Span, Unknown};
 
 use crate::attachment::Document;
 
@@ -56,6 +56,14 @@ impl MadeStatement {
         let condition = self.0.get("Condition").cloned().unwrap_or(Node::object([], self.0.span));
         let tests = Node::object(condition.members_at(operator).iter().cloned().chain([test]), self.0.span);
         self.with("Condition", condition.with_member(operator, tests))
+    }
+
+    /// Under tests that cannot be worked out from this block.
+    pub fn when_unread(self, block: &Node) -> Self {
+        let tests = Member::rest(&Unknown::call("the tests of", [block.clone()], Shape::Items), block.span);
+        let known = self.0.members_at("Condition").iter().cloned();
+        let condition = Node::object(known.chain([tests]), self.0.span);
+        self.with("Condition", condition)
     }
 
     pub fn text(&self, text: &str) -> Node {

@@ -203,7 +203,7 @@ impl Resource {
 
     /// It declares more about access than its settings and the role that it runs as.
     pub fn is_about_access(&self) -> bool {
-        let is_policy = |attachment: &Attachment| !matches!(attachment.policy, Attached::Role(..));
+        let is_policy = |attachment: &Attachment| attachment.runs_as().is_none();
         self.kind.is_identity() || !self.arguments.is_empty() || self.attachments.iter().any(is_policy)
     }
 

@@ -6,10 +6,9 @@ use policy_diff_source::{Node, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sides::{ResourcePair, Sides};
-use crate::changeset::{Content, PairedPart};
+use crate::changeset::{Content, PairedPart, UNMODELLED};
 
 const UNOPENED: &str = "What the module, stack or macro makes of these values is not in the input.";
-const UNMODELLED: &str = "These values bear on access in a way that is not modelled.";
 const CONDITIONAL: &str = "The condition under which it exists has changed.";
 const ELSEWHERE: &str =
     "What names it, or decides its account or region, has changed, so its policies may now be another's.";
@@ -39,7 +38,10 @@ pub fn changed(pair: &ResourcePair) -> Option<PairedPart> {
 pub fn changed_identity(sides: Sides, pair: &ResourcePair) -> impl Iterator<Item = PairedPart> {
     let both = pair.both();
     // Which function or instance it is does not change what its role may do.
-    let matters = |both: &PerSide<&Resource>| both.iter().any(|own| own.is_about_access() || !own.bears_on_access());
+    let matters = |both: &PerSide<&Resource>| {
+        both.iter().any(|own| own.is_about_access() || !own.bears_on_access())
+            || both.before.scope.provider != both.after.scope.provider
+    };
     let place = both
         .filter(|both| pair.sameness == Sameness::Unsure && matters(both))
         .and_then(|both| changed_place(sides, both));

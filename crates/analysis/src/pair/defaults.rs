@@ -1,7 +1,7 @@
 //! Where no policy is not the same as an empty one, since AWS has a default.
 
 use policy_diff_inventory::policy::statements;
-use policy_diff_inventory::{DefaultPolicy, Document, Role};
+use policy_diff_inventory::{AttachedTo, DefaultPolicy, Document, Role};
 use policy_diff_report::{Cause, Side};
 use policy_diff_source::{Node, Span};
 
@@ -30,11 +30,12 @@ pub fn applied(
         Role::PublicAccessBlock if !pool.targets.iter().all(is_bucket) => (Side::After, after_removal(targets, pool)),
         Role::PublicAccessBlock if is_gone_from(Side::After) => return None,
         Role::PublicAccessBlock if is_gone_from(Side::Before) => (Side::Before, Some(DefaultPolicy::PublicAccessBlock)),
+        _ if is_first_on_file_system(targets, pool) => (Side::Before, Some(DefaultPolicy::FileSystem)),
         _ => (Side::After, after_removal(targets, pool).filter(|_| !is_gone_from(Side::After))),
     };
     let Some(default) = default else { return Some(content) };
     let removed: Vec<_> = match &content {
-        Content::Documents(sides) => sides.before.iter().collect(),
+        Content::Documents(sides) => sides[side.other()].iter().collect(),
         Content::Links(_, sides) => sides.before.iter().flat_map(|link| &link.documents).collect(),
         Content::Arguments(..) | Content::Gap(..) => Vec::new(),
     };
@@ -67,12 +68,24 @@ fn after_removal(targets: &Targets, pool: &Pool) -> Option<DefaultPolicy> {
     pool.placements.before.iter().find_map(default).filter(|_| pool.placements.after.is_empty())
 }
 
+/// The other defaults rest on an account, or on settings, that a new policy says nothing of.
+fn is_first_on_file_system(targets: &Targets, pool: &Pool) -> bool {
+    let is_old = |&target: &usize| targets.pairs.get(target).is_some_and(|pair| pair.both().is_some());
+    let is_unset = |new: &Placement| {
+        let old = targets.resource(new.declared_by, Side::Before);
+        new.attachment.default == Some(DefaultPolicy::FileSystem)
+            && old.and_then(|old| old.stand_in(pool.key.section)).is_none()
+    };
+    pool.placements.before.is_empty() && pool.targets.iter().all(is_old) && pool.all().all(is_unset)
+}
+
 fn plainly_allows(document: &Document) -> bool {
     statements(&document.root).iter().any(|statement| statement.text_at("Effect") == Some("Allow"))
 }
 
 fn account_of<'a>(targets: &Targets<'a>, pool: &Pool) -> Option<&'a str> {
-    let &[target] = &pool.targets[..] else { return None };
+    let is_secret = |each: &Placement| matches!(each.attachment.to, AttachedTo::Other { is_sensitive: true, .. });
+    let (&[target], false) = (&pool.targets[..], pool.all().any(is_secret)) else { return None };
     match targets.outside(target) {
         Some(outside) => outside.name.as_str()?.strip_prefix("arn:")?.split(':').nth(3).filter(|id| !id.is_empty()),
         None => targets.resource(target, Side::After)?.scope.account.as_deref(),

@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use policy_diff_inventory::{AttachedTo, Resource, Section};
 use policy_diff_report::{Ignored, PerSide, Side, Warning};
+use policy_diff_source::Text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arguments;
@@ -26,6 +27,8 @@ pub struct Draft<'a> {
     pub warnings: Vec<Warning>,
     /// What only one side's form shows.
     pub not_compared: Vec<String>,
+    /// Those of its resources, and of what they put policies on.
+    accounts: Vec<Text>,
     /// The pairs that its parts rest on, its own first.
     rests_on: Vec<usize>,
 }
@@ -123,6 +126,7 @@ impl<'a> Draft<'a> {
         for pair in rests_on {
             self.parts.extend(arguments::changed_identity(sides, pair).filter(|_| has_content));
             self.assumptions.extend(assumptions_of(sides, pair));
+            self.accounts.extend(pair.sides.iter().flatten().filter_map(|resource| resource.scope.account.clone()));
         }
     }
 
@@ -137,7 +141,7 @@ impl<'a> Draft<'a> {
         if !self.ignored.is_empty() || !self.warnings.is_empty() {
             self.keep_listed();
         }
-        let accounts = distinct(self.resources().filter_map(|resource| resource.scope.account.clone()).collect());
+        let accounts = distinct(std::mem::take(&mut self.accounts));
         self.ignored.dedup();
         self.warnings.dedup();
         let first = self.parts.first_mut()?;

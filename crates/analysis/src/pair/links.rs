@@ -36,7 +36,7 @@ impl<'a, 'p> Library<'a, 'p> {
             if named.contains(&ItemKey::Link(target)) {
                 contents.entry((side, target)).or_default().push(placement);
             }
-            let runs_itself = matches!(attachment.policy, Attached::Role(..)) && attachment.to == AttachedTo::Itself;
+            let runs_itself = attachment.runs_as().is_some() && attachment.to == AttachedTo::Itself;
             // One that may not exist cannot stand for another.
             let is_runner = |own: &&Resource| runs_itself && !own.lends_role && own.conditions.is_empty();
             if let Some(runner) = targets.resource(target, side).filter(is_runner) {
@@ -50,6 +50,12 @@ impl<'a, 'p> Library<'a, 'p> {
     pub fn link(&mut self, placement: &Placement, pool: &Pool) -> Option<(Link, bool)> {
         let (side, ItemKey::Link(named)) = (placement.side, placement.item) else { return None };
         let (name, found) = match &placement.attachment.policy {
+            // An organisation's tag or backup policy holds no statements.
+            Attached::Managed(name)
+                if placement.attachment.role == Role::ServiceControl && self.is_blank(side, named) =>
+            {
+                (name, Some((Vec::new(), false)))
+            }
             Attached::Managed(name) => (name, self.policy(side, named)),
             Attached::Group(name) => (name, self.identity(side, named, &[ResourceKind::Group])),
             Attached::Role(_, name) => (name, Some(self.role(placement, named, name, pool))),
@@ -92,6 +98,10 @@ impl<'a, 'p> Library<'a, 'p> {
             brought.flatten().unwrap_or_else(|| (Vec::from_iter(is_swap.then(|| Document::named_by(name))), false));
         documents.extend(policies);
         (documents, is_marked)
+    }
+
+    fn is_blank(&self, side: Side, policy: TargetId) -> bool {
+        self.targets.resource(policy, side).is_some_and(|own| own.is_compared() && own.documents().next().is_none())
     }
 
     /// The role in an instance profile.

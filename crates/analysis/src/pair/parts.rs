@@ -4,7 +4,7 @@ use policy_diff_inventory::policy::names_principals;
 use policy_diff_inventory::{
     Attached, AttachedTo, Attachment, Document, Provenance, ResourceKind, Role, Sameness, Section, StandIn,
 };
-use policy_diff_report::{PerSide, PolicyKind, Reason, Side};
+use policy_diff_report::{Cause, PerSide, PolicyKind, Reason, Side};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Origin, Unknown};
 use rustc_hash::FxHashMap;
@@ -109,7 +109,14 @@ impl<'a> PartMaker<'a, '_> {
                 .any(|owner| owner.kind == ResourceKind::Call),
             ..PairedPart::new("", Content::Documents(PerSide::default()))
         };
-        let content = if pool.key.is_link {
+        if part.role == Role::PublicAccessBlock {
+            part.assumptions.push(
+                "A setting that is on is read as a Deny, and one that is off as an Allow that grants nothing.".into(),
+            );
+        }
+        let content = if part.role.is_cap() && attachments().any(|each| each.role.is_cap() && each.role != part.role) {
+            Content::Gap(Cause::Reference, "The policy becomes another kind of cap, which binds other requests.".into())
+        } else if pool.key.is_link {
             self.links(pool, &mut part)
         } else {
             Content::Documents(self.documents(pool, &mut part)?)
@@ -151,7 +158,7 @@ impl<'a> PartMaker<'a, '_> {
         }
         // What has no sessions has nothing to cap. Failing its role, the policy is the most that it gains or loses.
         if part.role == Role::Session && declarer.both().is_none() {
-            let is_role = |attachment: &Attachment| matches!(attachment.policy, Attached::Role(..));
+            let is_role = |attachment: &Attachment| attachment.runs_as().is_some();
             if declarer.latest()?.attachments.iter().any(is_role) {
                 return None;
             }
@@ -177,9 +184,7 @@ impl<'a> PartMaker<'a, '_> {
     fn links(&mut self, pool: &Pool<'_, 'a>, part: &mut PairedPart) -> Content {
         let (kind, what) = match pool.key.section {
             _ if part.role == Role::Boundary => (LinkKind::Boundary, "boundaries"),
-            _ if pool.all().all(|each| matches!(each.attachment.policy, Attached::Role(..))) => {
-                (LinkKind::Role, "roles")
-            }
+            _ if pool.all().all(|each| each.attachment.runs_as().is_some()) => (LinkKind::Role, "roles"),
             Section::Groups => (LinkKind::Group, "groups"),
             _ => (LinkKind::Attachment, "attached policies"),
         };

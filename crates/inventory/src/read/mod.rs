@@ -4,6 +4,7 @@ mod documents;
 mod grants;
 mod identity;
 mod items;
+mod principals;
 mod search;
 mod settings;
 mod signs;
@@ -16,6 +17,7 @@ use policy_diff_source::{Member, Node, Origin, Parsed, Shape, Text, Unknown};
 #[cfg(test)]
 pub use self::grants::is_grant;
 pub use self::grants::public_access_block;
+pub use self::principals::is_service_linked;
 use crate::attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 use crate::defaults::DefaultPolicy;
 use crate::policy::{is_policy, names_principals};
@@ -168,7 +170,7 @@ impl<'a> Reading<'a> {
         let is_plain = |document: &Document| is_policy(&document.root) && !names_principals(&document.root);
         is_unlisted
             && !self.declaration.type_name.is_empty()
-            && !matches!(attachment.policy, Attached::Role(..))
+            && attachment.runs_as().is_none()
             && matches!(attachment.role, Role::Unstated | Role::Identity)
             && attachment.document().is_none_or(|document| document.root.as_unknown().is_some() || is_plain(document))
     }

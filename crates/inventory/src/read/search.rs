@@ -64,7 +64,7 @@ impl<'a> Reading<'a> {
     pub(super) fn is_incidental(&self, attribute: &str) -> bool {
         types::is_label(attribute)
             || (!self.declaration.is_authored && is_named(attribute, RESULTS))
-            || (attribute == "region" && types::is_regional(self.declaration.type_name))
+            || (attribute == "region" && self.declaration.type_name.starts_with("aws_"))
     }
 }
 

@@ -5,10 +5,12 @@ use policy_diff_report::PolicyKind;
 use policy_diff_source::embedded::decode;
 use policy_diff_source::names::{folded, is_named};
 use policy_diff_source::{Member, Node, Origin, Value};
+use rustc_hash::FxHashSet;
 
 use super::items::item_name;
+use super::principals::{is_service_linked, principals_in};
 use super::{Reading, is_out_of_sight};
-use crate::attachment::{Attached, Role, Section};
+use crate::attachment::{Attached, Attachment, Role, Section};
 use crate::types::{self, Model};
 
 /// On a type that the table lacks, a name with one of these in it may bear on access.
@@ -27,17 +29,23 @@ struct Found {
 
 impl Reading<'_> {
     pub(super) fn read_roles(&mut self) {
-        // AWS alone decides what a service-linked role may do.
-        let is_chosen = |name: &Node| !name.is_unset() && !is_out_of_sight(name) && !name.mentions("aws-service-role");
-        self.resource.lends_role = self.resource_type.role == Role::Session;
+        // What exists to give a role has one, even where that is hidden.
+        let hidden = self.attributes().rest().filter(|_| self.resource_type.model == Model::Grant);
+        let is_chosen =
+            |name: &Node| !name.is_unset() && !is_service_linked(name) && (hidden.is_some() || !is_out_of_sight(name));
+        self.resource.lends_role = self.resource_type.role == Role::Session || self.resource_type.lends_role();
         for (path, noun) in self.resource_type.attributes_with_noun("runs as") {
-            for Found { attribute, names, value, .. } in self.along(path) {
+            let mut found = self.along(path);
+            found.extend(hidden.filter(|_| found.is_empty()).map(Found::whole));
+            for Found { attribute, names, value, .. } in found {
+                let section =
+                    Section::at(if self.resource_type.model == Model::Grant { "assignments" } else { &names });
                 for item in value.set_items() {
                     let name =
                         if item.is_object() { item.find(&["arn", "name"]).map(|own| &own.node) } else { Some(item) };
                     if let Some(name) = name.filter(|name| is_chosen(name)) {
                         let role = Attached::Role(noun, name.clone());
-                        self.attach(Role::Identity, PolicyKind::Unstated, Section::at(&names), &attribute, role);
+                        self.attach(Role::Identity, PolicyKind::Unstated, section.clone(), &attribute, role);
                     }
                 }
             }
@@ -59,16 +67,23 @@ impl Reading<'_> {
             }
             Model::Grant => true,
             Model::Unlisted if !type_name.is_empty() => types::is_aws(type_name) && speaks_of_access(type_name),
+            Model::Harmless => false,
             _ => return,
         };
         for member in self.attributes().members() {
             let attribute = member.name();
-            let is_judged = self.resource.attachments.iter().any(|each| &*each.attribute == attribute);
-            if is_judged || self.resource_type.names(attribute) || self.is_incidental(attribute) {
+            let own = || self.resource.attachments.iter().filter(|each| &*each.attribute == attribute);
+            let is_listed = self.resource_type.model != Model::Harmless && self.resource_type.names(attribute);
+            if is_listed || own().any(|each| each.runs_as().is_none()) || self.is_incidental(attribute) {
                 continue;
             }
             if by_name {
                 self.set(attribute, &member.key.shown(), &member.node);
+            } else if self.resource_type.model == Model::Harmless {
+                // A role may stand in any text or map, where no schema shows it.
+                let judged: FxHashSet<_> = own().filter_map(Attachment::runs_as).flat_map(principals_in).collect();
+                let named = principals_in(&member.node).into_iter().filter(|name| !judged.contains(name));
+                self.set(attribute, &member.key.shown(), &Node::list(named, member.node.span));
             } else {
                 self.set_by_signs(attribute, member.key.shown().to_string(), member);
             }
@@ -82,9 +97,15 @@ impl Reading<'_> {
 
     fn set_by_signs(&mut self, attribute: &str, path: String, member: &Member) {
         let is_named_so = types::is_aws(self.declaration.type_name) && speaks_of_access(member.name());
-        if is_named_so || member.node.items().iter().any(names_a_principal) {
+        let is_account = |id: &str| id.len() == 12 && id.bytes().all(|byte| byte.is_ascii_digit());
+        let items = member.node.items();
+        if is_named_so || items.iter().any(|item| item.as_str().is_some_and(is_account)) {
             return self.set(attribute, &path, &member.node);
         }
+        let named = Node::list(items.iter().filter(|item| !item.is_object()).flat_map(principals_in), member.node.span);
+        // EKS's aws-auth says beside each role what that may do.
+        let is_mapping = self.declaration.type_name.starts_with("kubernetes_config_map") && !named.is_unset();
+        self.set(attribute, &path, if is_mapping { &member.node } else { &named });
         for (index, item) in member.node.items().iter().enumerate() {
             let path = if member.node.is_list() { format!("{path}[{index}]") } else { path.clone() };
             for inner in item.members().iter().filter(|inner| !types::is_label(inner.name())) {
@@ -106,9 +127,7 @@ impl Reading<'_> {
     }
 
     fn along(&self, path: &str) -> Vec<Found> {
-        let whole = self.attributes().clone();
-        let mut found =
-            vec![Found { attribute: String::new(), names: String::new(), path: String::new(), value: whole }];
+        let mut found = vec![Found::whole(self.attributes())];
         for step in path.split('.') {
             found = found.iter().flat_map(|above| above.below(step)).collect();
         }
@@ -117,6 +136,10 @@ impl Reading<'_> {
 }
 
 impl Found {
+    fn whole(value: &Node) -> Self {
+        Self { attribute: String::new(), names: String::new(), path: String::new(), value: value.clone() }
+    }
+
     fn below(&self, step: &str) -> Vec<Self> {
         // Batch and API Gateway take a whole block as JSON text.
         let value = decode(&self.value).and_then(Result::ok).unwrap_or_else(|| self.value.clone());
@@ -134,13 +157,13 @@ impl Found {
                 path: joined(&path, &member.key.shown()),
                 value: member.node.clone(),
             }));
-            let unknown = if item.is_object() { item.rest() } else { Some(item).filter(|item| !item.is_known()) };
+            let unknown = if item.is_object() { item.rest() } else { Some(item).filter(|item| !item.is_unset()) };
             if let Some(value) = unknown.filter(|_| !is_top && found.len() == so_far) {
                 found.push(Self {
                     attribute: self.attribute.clone(),
                     names: self.names.clone(),
                     path,
-                    value: value.clone(),
+                    value: without_surroundings(value),
                 });
             }
         }
@@ -153,11 +176,10 @@ fn speaks_of_access(name: &str) -> bool {
     name.ends_with("acl") || ACCESS_WORDS.split(' ').any(|word| name.contains(word))
 }
 
-/// One of IAM's ARNs, a reference to one of its resources, or an account's id.
-fn names_a_principal(value: &Node) -> bool {
-    let is_iam = |origin: &Origin| matches!(origin, Origin::Attribute { address, .. } if address.contains("aws_iam_"));
-    value.mentions(":iam::")
-        || value.mentions(":sts::")
-        || value.unknowns().any(|unknown| is_iam(unknown.origin()))
-        || value.as_str().is_some_and(|id| id.len() == 12 && id.bytes().all(|byte| byte.is_ascii_digit()))
+/// An included file could refer to any part of its template. As other files are, it is taken to be unchanged.
+fn without_surroundings(value: &Node) -> Node {
+    match value.as_unknown().filter(|call| *call.origin() == Origin::Call("Transform".into())) {
+        Some(include) => Node::list(include.operands().iter().cloned(), value.span),
+        None => value.clone(),
+    }
 }

@@ -31,6 +31,13 @@ impl Reading<'_> {
             let names = member.node.items().iter().filter(|name| !name.is_unset());
             targets.extend(names.map(|name| AttachedTo::Other { noun, name: qualified(name), is_sensitive }));
         }
+        if let Some((hidden, (_, noun))) =
+            self.attributes().rest().zip(self.resource_type.attributes_with_noun("target").next())
+            && targets.is_empty()
+            && !qualifiers.is_empty()
+        {
+            targets.push(AttachedTo::Other { noun, name: qualified(hidden), is_sensitive: true });
+        }
         // Hidden attributes may name more, unless there can be only one.
         if let Some(hidden) =
             self.attributes().rest().filter(|_| self.declaration.type_name == "aws_iam_policy_attachment")

@@ -188,6 +188,11 @@ impl ResourceType {
         })
     }
 
+    /// It hands the role that it names to others, and runs nothing itself.
+    pub fn lends_role(&self) -> bool {
+        self.row.fact("lends").is_some()
+    }
+
     /// It has a noun of its own, and one policy.
     pub fn has_noun(&self) -> bool {
         self.row.fact("noun").is_some()

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 const TABLE: &str = include_str!("../../data/resource-types.txt");
 
 /// Fields that say something of the type, or add to another field, and so give no attribute a meaning.
-const ABOUT_THE_TYPE: [&str; 5] = ["as", "noun", "default", "grant", "computed"];
+const ABOUT_THE_TYPE: [&str; 6] = ["as", "lends", "noun", "default", "grant", "computed"];
 
 /// A line without its name.
 #[derive(Clone, Copy, Default)]

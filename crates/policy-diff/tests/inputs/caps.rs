@@ -4,7 +4,7 @@ use policy_diff::Verdict::{Equivalent, Mixed, Narrowed, Unknown, Widened};
 use policy_diff::{Proof, Report};
 use serde_json::{Value, json};
 
-use crate::{allow, block, changed_values, findings, pair, pair_with_data, planned};
+use crate::{allow, as_json, block, changed_values, findings, pair, pair_with_data, plan, planned};
 
 const ROOT: &str = "arn:aws:iam::111122223333:root";
 const READ_ONLY: &str = "arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess";
@@ -172,4 +172,48 @@ fn a_cap_in_a_reply_is_a_cap() {
         let report = pair(&reply(allow("s3:*").into()).to_string(), &reply(Value::Null).to_string());
         assert_eq!((report.verdict, findings(&report)), (Widened, vec![]));
     }
+}
+
+#[test]
+fn a_template_s_key_and_file_system_have_their_defaults() {
+    let template = |type_name: &str, properties: Value| {
+        json!({"Resources": {"X": {"Type": type_name, "Properties": properties}}}).to_string()
+    };
+    let statement = |principal, action| json!({"Statement": [{"Effect": "Allow", "Principal": {"AWS": principal}, "Action": action, "Resource": "*"}]});
+    let own = statement(json!({"Fn::Sub": "arn:${AWS::Partition}:iam::${AWS::AccountId}:root"}), "kms:*");
+    let (key, files) = ("AWS::KMS::Key", "AWS::EFS::FileSystem");
+    assert_eq!(pair(&template(key, json!({"KeyPolicy": own})), &template(key, json!({}))).verdict, Equivalent);
+    let first = json!({"FileSystemPolicy": statement(json!(ROOT), "elasticfilesystem:ClientMount")});
+    assert_eq!(pair(&template(files, json!({})), &template(files, first)).verdict, Narrowed);
+}
+
+#[test]
+fn an_organisation_s_policy_is_of_one_type() {
+    let source = |kind: &str| {
+        block(
+            "aws_organizations_policy",
+            "p",
+            &format!(
+                "type = \"{kind}\"\ncontent = jsonencode({})",
+                if kind == "TAG_POLICY" { "{tags = {}}".into() } else { allow("*") }
+            ),
+        )
+    };
+    assert_eq!(pair(&source("SERVICE_CONTROL_POLICY"), &source("RESOURCE_CONTROL_POLICY")).verdict, Unknown);
+    let attachment = block(
+        "aws_organizations_policy_attachment",
+        "a",
+        "policy_id = aws_organizations_policy.p.id\ntarget_id = \"ou\"",
+    );
+    assert_eq!(pair(&source("TAG_POLICY"), &(source("TAG_POLICY") + &attachment)).verdict, Equivalent);
+}
+
+#[test]
+fn a_default_gives_no_part_of_a_sensitive_target_away() {
+    let before =
+        json!({"arn": "arn:aws:sns:us-east-1:SECRET:t", "policy": policy(json!({"AWS": ROOT}), "sns:Publish", "*")});
+    let change = json!({"actions": ["delete"], "before": before, "after": null, "before_sensitive": {"arn": true}});
+    let report =
+        plan(&json!({"resource_changes": [{"address": "aws_sns_topic_policy.p", "change": change}]}).to_string());
+    assert!(report.subjects.len() == 1 && !as_json(&report).contains("SECRET"));
 }

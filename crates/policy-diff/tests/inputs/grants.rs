@@ -192,3 +192,35 @@ fn a_sensitive_attribute_masks_its_grant() {
         plan(&json!({"resource_changes": [{"address": "aws_lambda_permission.p", "change": change}]}).to_string());
     assert!(report.verdict == Widened && !as_json(&report).contains("abc"));
 }
+
+#[test]
+fn what_plan_text_hides_never_takes_a_visible_edit_with_it() {
+    for (type_name, line) in [
+        ("aws_cloudwatch_event_permission", r#"~ principal = "111111111111" -> "*""#),
+        (
+            "aws_kms_grant",
+            r#"~ grantee_principal = "arn:aws:iam::111111111111:root" -> "arn:aws:iam::999999999999:root""#,
+        ),
+        ("aws_eks_access_policy_association", r#"~ policy_arn = "arn:a" -> "arn:b""#),
+        ("aws_lambda_permission", r#"- qualifier = "live" -> null"#),
+        ("aws_ssoadmin_account_assignment", r#"~ target_id = "111111111111" -> "999999999999""#),
+        ("aws_ssoadmin_account_assignment", r#"~ principal_id = "a" -> "b""#),
+    ] {
+        let text = format!(
+            "  # {type_name}.x must be replaced\n-/+ resource \"{type_name}\" \"x\" {{\n      {line}\n        \
+             # (3 unchanged attributes hidden)\n    }}\n"
+        );
+        assert!(matches!(plan(&text).verdict, Unknown | Mixed), "{text}");
+    }
+}
+
+#[test]
+fn a_canned_acl_hides_no_grant_and_its_old_copy_is_none() {
+    let acl = |canned: &str, is_public: bool| {
+        let everyone = json!({"grantee": [{"type": "Group", "uri": ALL_USERS}], "permission": "READ"});
+        json!({"bucket": "b", "acl": canned, "access_control_policy": [{"grant": Vec::from_iter(is_public.then_some(everyone))}]})
+    };
+    let verdict = |before, after| planned("aws_s3_bucket_acl", before, after, json!({})).verdict;
+    assert_eq!(verdict(acl("private", false), acl("private", true)), Widened);
+    assert_eq!(verdict(acl("public-read", true), acl("private", true)), Narrowed);
+}

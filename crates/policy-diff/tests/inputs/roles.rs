@@ -87,6 +87,7 @@ fn a_role_is_found_wherever_its_type_has_one() {
 #[test]
 fn a_profile_that_the_provider_fills_in_is_none() {
     let late = json!({"iam_instance_profile": true});
+    assert_eq!(planned("aws_instance", json!({"ami": "a"}), json!({"ami": "a"}), late.clone()).verdict, Widened);
     assert_eq!(planned("aws_instance", Value::Null, json!({"ami": "a"}), late.clone()).verdict, Equivalent);
     assert_eq!(planned("aws_instance", json!({"iam_instance_profile": "web"}), json!({}), late).verdict, Unknown);
 }
@@ -139,4 +140,23 @@ fn a_managed_policy_is_known_by_the_name_that_a_data_source_asks_for() {
     let source = |name: &str| format!("data \"aws_iam_policy\" \"p\" {{\nname = \"{name}\"\n}}\n{attachment}");
     let verdict = |name| pair_with_data(&source("AWSLambdaBasicExecutionRole"), &source(name)).verdict;
     assert_eq!([verdict("AdministratorAccess"), verdict("ours")], [Widened, Unknown]);
+}
+
+#[test]
+fn a_role_that_no_schema_shows_still_counts() {
+    let definition = r#"definition = "{\"Wait\": 10, \"RoleArn\": \"arn:aws:iam::111122223333:role/old\"}""#;
+    let action = "stage {\naction {\nconfiguration = { Wait = 10, RoleArn = aws_iam_role.old.arn }\n}\n}";
+    for (type_name, body) in
+        [("aws_sfn_state_machine", definition), ("aws_codepipeline", action), ("helm_release", action)]
+    {
+        let source = block(type_name, "x", body) + &["old", "new"].map(|name| role(name, &allow("s3:*"), "")).concat();
+        let other = source.replacen("old", "new", 1);
+        assert_eq!([pair(&source, &other).verdict, edit(&source, "10", "20")], [Unknown, Equivalent], "{type_name}");
+    }
+}
+
+#[test]
+fn what_hands_out_a_role_is_more_access_each_time() {
+    let group = |label| block("aws_cognito_user_group", label, "role_arn = aws_iam_role.admin.arn");
+    assert_eq!(pair(&(roles() + &group("a")), &(roles() + &group("a") + &group("b"))).verdict, Widened);
 }

@@ -117,3 +117,23 @@ fn an_openapi_document_counts_by_its_authorisation_alone() {
         assert_eq!([edit(&text, "security", "x-was"), edit(&text, "old", "new")], [Unknown, Equivalent], "{text}");
     }
 }
+
+#[test]
+fn authorisation_stays_with_its_route() {
+    let event = |path, auth: Value| json!({"Type": "Api", "Properties": {"Path": path, "Method": "get", "Auth": auth}});
+    let function = |closed, open| {
+        let events = json!({"A": event(closed, json!({"Authorizer": "AWS_IAM"})), "B": event(open, Value::Null)});
+        json!({"Resources": {"F": {"Type": "AWS::Serverless::Function", "Properties": {"Events": events}}}}).to_string()
+    };
+    assert_eq!(pair(&function("/admin", "/open"), &function("/open", "/admin")).verdict, Unknown);
+    let route = |label, more: &str| block("aws_apigatewayv2_route", label, &format!("route_key = \"GET /\"\n{more}"));
+    assert_eq!(pair(&route("old", "authorization_type = \"AWS_IAM\""), &route("new", "")).verdict, Unknown);
+}
+
+#[test]
+fn an_included_api_rests_on_its_location_alone() {
+    let body = json!({"Fn::Transform": {"Name": "AWS::Include", "Parameters": {"Location": "api.yaml"}}});
+    let api = json!({"Type": "AWS::ApiGateway::RestApi", "Properties": {"Body": body}});
+    let text = json!({"Mappings": {"M": {"a": {"b": "old"}}}, "Resources": {"A": api}}).to_string();
+    assert_eq!([edit(&text, "old", "new"), edit(&text, "api.yaml", "other.yaml")], [Equivalent, Unknown]);
+}

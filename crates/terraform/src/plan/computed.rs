@@ -1,7 +1,7 @@
 //! Tells an attribute that the provider merely fills in from one that the configuration may set.
 
 use policy_diff_inventory::types::{Model, resource_type};
-use policy_diff_inventory::{Attached, AttachedTo, Attachment, Resource};
+use policy_diff_inventory::{Attached, AttachedTo, Attachment, Resource, is_service_linked};
 use policy_diff_report::Side;
 use policy_diff_source::names::folded;
 use policy_diff_source::wording::some_of;
@@ -51,7 +51,7 @@ impl<'a> LateValues<'a> {
             !starts_anew && attachments.any(|old| old.attribute == *attribute && old.policy != Attached::EmptyBlock)
         };
         let is_computed = |new: &mut Attachment| {
-            let is_policy = new.to == AttachedTo::Itself && !matches!(new.policy, Attached::Role(..));
+            let is_policy = new.to == AttachedTo::Itself && new.runs_as().is_none();
             is_policy && is_late(&new.attribute) && !was_set(&new.attribute) && !self.may_set(change, &new.attribute)
         };
         let dropped = after.attachments.extract_if(.., is_computed);
@@ -84,25 +84,55 @@ impl<'a> LateValues<'a> {
     }
 }
 
-/// The after side, less the roles, grants and settings that are late only because the provider fills them in. Were
-/// one fed by another new resource that bears on access, that one would be judged.
-pub fn without_filled_in(change: &ResourceChange, after: &Node) -> Node {
+/// One side's attributes, less what the provider alone writes: a copy that is out of date, and the roles, grants and
+/// settings that are late because it fills them in.
+pub fn as_configured(change: &ResourceChange, side: Side, attributes: &Node) -> Node {
+    // The list of grants repeats a canned ACL, and lags when that changes.
+    let acl = change
+        .attributes
+        .as_ref()
+        .map(|side| side.as_ref()?.get("acl").filter(|acl| acl.as_str().is_some_and(|own| !own.is_empty())));
+    let is_lagging = |member: &Member| {
+        let Some(list) = change.attributes.after.as_ref().and_then(|after| after.get(member.name())) else {
+            return false;
+        };
+        let is_kept = || {
+            acl.before != acl.after && change.attributes.before.iter().any(|old| old.get(member.name()) == Some(list))
+        };
+        matches!(member.name(), "grant" | "access_control_policy")
+            && (list.is_unknown_by(&Origin::AfterApply) || is_kept())
+    };
+    match side {
+        _ if acl.after.is_some() && acl[side].is_some() => {
+            without_filled_in(change, &attributes.retaining(|member| !is_lagging(member)))
+        }
+        Side::Before => attributes.clone(),
+        Side::After => without_filled_in(change, attributes),
+    }
+}
+
+/// Were one fed by another new resource that bears on access, that one would be judged.
+fn without_filled_in(change: &ResourceChange, attributes: &Node) -> Node {
     let resource_type = resource_type(&change.type_name);
     let computed = resource_type.attributes("computed");
-    // The awscc provider computes all that is optional.
+    // The awscc provider computes all that is optional, anew on each update.
     let is_awscc = change.type_name.starts_with("awscc_") && resource_type.model == Model::Harmless;
     if computed.is_empty() && !is_awscc {
-        return after.clone();
+        return attributes.clone();
     }
     let is_filled_in = |attribute: &str, path: &str| {
-        let is_computed = computed.contains(&path) || (is_awscc && !resource_type.holds_document(attribute));
-        let was_set = || change.attributes.before.iter().any(|before| !before.items_at(attribute).is_empty());
-        let is_set = |configured: &Configured| configured.attributes.iter().any(|own| **own == *attribute);
         let is_nested = path.contains('.');
-        is_computed
-            && change.configured.as_ref().map_or_else(|| !was_set(), |own| !is_set(own) || (is_nested && !was_set()))
+        let mut earlier = change.attributes.before.iter().flat_map(|before| before.items_at(attribute));
+        let was_set = earlier.any(|value| !is_service_linked(value) && (is_nested || !value.is_object()));
+        let is_set = |configured: &Configured| configured.attributes.iter().any(|own| **own == *attribute);
+        let is_set = change.configured.as_ref().map(is_set);
+        match computed.contains(&path) {
+            _ if was_set => false,
+            true => is_set.map_or(change.action != PlanAction::Update, |is_set| !is_set || is_nested),
+            false => is_awscc && !resource_type.holds_document(attribute) && is_set != Some(true),
+        }
     };
-    retaining_late(after, None, &|attribute, path| !is_filled_in(attribute, path))
+    retaining_late(attributes, None, &|attribute, path| !is_filled_in(attribute, path))
 }
 
 /// `above` is the top-level attribute that the value is in, and its folded path.

@@ -83,6 +83,7 @@ impl<'a> Expressions<'a> {
             matches!(attribute, "policy_arn" | "policy_arns" | "managed_policy_arns" | "permissions_boundary")
                 || resource_type.target_named_by(attribute).is_some()
                 || resource_type.runs_as(attribute)
+                || resource_type.lists("read", attribute)
         };
         for expression in expressions.iter().filter(|expression| names_a_resource(expression.name())) {
             if let Some(reference) = only_reference(&expression.node, module)

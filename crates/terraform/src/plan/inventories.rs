@@ -9,7 +9,7 @@ use policy_diff_source::{Parsed, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::{ChangeList, PlanAction, ResourceChange};
-use super::computed::{LateValues, without_filled_in};
+use super::computed::{LateValues, as_configured};
 use super::pending::Pending;
 use crate::state::is_looked_up;
 
@@ -108,7 +108,7 @@ impl Gathered {
 fn read(change: &ResourceChange, address: &str, side: Side, sensitive: &Marked) -> Parsed<Option<Resource>> {
     let Some(attributes) = &change.attributes[side] else { return Ok(None) };
     let type_name = &change.type_name;
-    let attributes = &if side == Side::After { without_filled_in(change, attributes) } else { attributes.clone() };
+    let attributes = &as_configured(change, side, attributes);
     let mut resource = Declaration { address, type_name, attributes, sensitive, is_authored: false }.read()?;
     resource.scope.provider.clone_from(&change.provider);
     if change.is_data {

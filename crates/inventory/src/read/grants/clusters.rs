@@ -13,9 +13,11 @@ fn for_entry(given: &Given) -> MadeStatement {
 pub fn access_entry(given: &Given) -> Vec<Node> {
     let entry = for_entry(given);
     let mut statements = vec![entry.clone().actions("eks", "AccessKubernetesApi").node()];
+    let principal = given.required(&["principalarn"]);
+    let is_made_up = |user: &str| user.ends_with("/{{SessionName}}") || principal.as_str() == Some(user);
     for (name, action) in [("kubernetesgroups", "ActAsGroup"), ("username", "ActAsUser"), ("type", "ActAsNode")] {
         // EKS makes the user's name from the principal's, unless it is given one.
-        let is_usual = |value: &str| value == "STANDARD" || (!given.is_authored && value.starts_with("arn:"));
+        let is_usual = |value: &str| value == "STANDARD" || (!given.is_authored && is_made_up(value));
         if let Some(names) = given.get(&[name]).filter(|value| !value.as_str().is_some_and(is_usual)) {
             let acts = entry.clone().actions("kubernetes", action);
             statements.push(acts.when("StringEquals", "kubernetes:Name", names).node());
@@ -39,7 +41,7 @@ fn scoped(entry: &MadeStatement, policy: &Given) -> Vec<Node> {
         Some("AmazonEKSViewPolicy") => entry.clone().actions("kubernetes", "View"),
         Some("AmazonEKSEditPolicy") => entry.clone().actions("kubernetes", "View Edit"),
         Some("AmazonEKSAdminPolicy") => entry.clone().actions("kubernetes", "View Edit Admin"),
-        Some("AmazonEKSClusterAdminPolicy") => entry.clone().actions("kubernetes", "*"),
+        Some("AmazonEKSClusterAdminPolicy") => entry.clone().actions("kubernetes", "AdministerCluster *"),
         Some(other) => entry.clone().actions("kubernetes", other),
         None => entry.clone().with("Action", arn.clone()),
     };

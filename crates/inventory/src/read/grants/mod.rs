@@ -9,7 +9,7 @@ use std::cell::RefCell;
 
 use policy_diff_report::PolicyKind;
 use policy_diff_source::names::is_named;
-use policy_diff_source::{Node, Origin, Shape, Span, Text, Unknown};
+use policy_diff_source::{Member, Node, Origin, Shape, Span, Text, Unknown};
 
 pub use self::s3::public_access_block;
 use super::Reading;
@@ -120,9 +120,11 @@ impl<'a> Given<'a> {
     /// The statements of each block under these names.
     fn each(&self, names: &[&str], mut translate: impl FnMut(&Given) -> Vec<Node>) -> Vec<Node> {
         let blocks = self.get(names);
-        let of_block = |block: &Node| match block.is_object() {
-            true => translate(&Given::new(block, self.is_authored)),
-            false => vec![granted_by(block)],
+        // One that is unknown is a block of unknown attributes, so that what stands beside it is still read.
+        let of_block = |block: &Node| {
+            let hidden =
+                granted_by(block).as_unknown().map(|rest| Node::object([Member::rest(rest, block.span)], block.span));
+            translate(&Given::new(hidden.as_ref().filter(|_| !block.is_object()).unwrap_or(block), self.is_authored))
         };
         blocks.iter().flat_map(Node::items).flat_map(of_block).collect()
     }

@@ -63,7 +63,7 @@ pub fn event_bus(given: &Given) -> Vec<Node> {
             (Some(operator), Some((key, node))) => {
                 vec![statement.clone().when_member(operator, Member { key, node }).node()]
             }
-            _ => given.unreadable(),
+            _ => vec![statement.clone().when_unread(condition.attributes).node()],
         }
     });
     if tested.is_empty() { vec![statement.node()] } else { tested }
@@ -82,7 +82,8 @@ pub fn key(given: &Given) -> Vec<Node> {
     let mut statements = Vec::from_iter(allow(free).map(MadeStatement::node));
     if let Some(bound) = allow(bound) {
         let constrained = given.each(&["constraints"], |constraint| {
-            constrained(bound.clone(), constraint).map_or_else(|| given.unreadable(), |made| vec![made.node()])
+            let unread = || bound.clone().when_unread(constraint.attributes);
+            vec![constrained(bound.clone(), constraint).unwrap_or_else(unread).node()]
         });
         statements.extend(if constrained.is_empty() { vec![bound.node()] } else { constrained });
     }

@@ -22,10 +22,10 @@ const BLOCKS: [(&str, &str, &str); 4] = [
 ];
 
 pub fn bucket_acl(given: &Given) -> Vec<Node> {
-    // Beside a canned ACL, the provider's list of grants is only a copy of it.
-    if given.attributes.find(&["acl", "accesscontrol"]).is_some() {
-        return canned(given, ON_BUCKET);
-    }
+    [canned(given, ON_BUCKET), explicit(given)].concat()
+}
+
+fn explicit(given: &Given) -> Vec<Node> {
     if given.attributes.has("access_control_policy") {
         return given.each(&["accesscontrolpolicy"], |list| {
             let owner = list.attributes.items_at("owner").first().and_then(|owner| owner.get("id"));

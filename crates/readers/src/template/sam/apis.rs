@@ -111,7 +111,10 @@ impl Expander<'_> {
             Some(auth) if auth.is_object() && !is_opaque(auth) => {
                 for setting in auth.members() {
                     let path = format!("Auth.{}", setting.name());
-                    self.attempt(&path, &setting.node, &mut |this| match setting.name() {
+                    let value = setting.node.retaining(|member| !matches!(member.name(), "Throttle" | "Quota"));
+                    let value =
+                        if setting.name() == "UsagePlan" && setting.node.is_object() { &value } else { &setting.node };
+                    self.attempt(&path, value, &mut |this| match setting.name() {
                         "ResourcePolicy" if takes_policy => this.caller_lists(id, written, &setting.node),
                         _ => this.is_unsure = true,
                     })?;

@@ -195,12 +195,14 @@ Function Api:
   - let:
       caller: apigateway.amazonaws.com
       source: arn:aws:execute-api:${AWS::Region}:${AWS::AccountId}:%{api}/*/%{route}
-    do: permit
+    do: [permit, authorised route]
 Function HttpApi:
   - let:
       caller: apigateway.amazonaws.com
       source: arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:%{api}/*/%{route}
-    do: permit
+    do: [permit, authorised route]
+authorised route:
+  - {if: {E.Auth: set}, keep: {"%{path}.Path": "%{route}"}}
 Function CloudWatchLogs:
   - let:
       caller: logs.amazonaws.com
