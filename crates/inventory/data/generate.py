@@ -121,10 +121,16 @@ def read_schema(row: Row, name: str, schema: Schema) -> None:
         is_inside_another = any(".".join(each.path[:end]) in row.meanings for end in range(1, len(each.path)))
         if is_inside_another:
             continue
-        if RUNS_AS.search(each.name) and not OTHER_ROLE.search(each.name) and (each.is_text or "profile" in each.name):
+        # A deeper role is found by its value, and makes its change unknown.
+        if len(each.path) <= 3 and is_role(each):
             row.meanings[each.dotted] = "runs as instance profile" if "profile" in each.name else "runs as role"
         elif SETTING.fullmatch(each.name) and not OTHER_SETTING.search(each.dotted):
             row.meanings[each.dotted] = "setting"
+
+
+def is_role(each: Attribute) -> bool:
+    is_named_so = RUNS_AS.search(each.name) and not OTHER_ROLE.search(each.name)
+    return bool(is_named_so) and (each.is_text or "profile" in each.name)
 
 
 def is_document(each: Attribute) -> bool:

@@ -2,7 +2,7 @@
 
 use policy_diff_inventory::policy::names_principals;
 use policy_diff_inventory::{
-    Attached, AttachedTo, Attachment, Document, Provenance, ResourceKind, Role, Sameness, Section, StandIn,
+    AttachedTo, Attachment, Document, Provenance, ResourceKind, Role, Sameness, Section, StandIn,
 };
 use policy_diff_report::{Cause, PerSide, PolicyKind, Reason, Side};
 use policy_diff_source::wording::some_of;

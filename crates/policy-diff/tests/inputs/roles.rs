@@ -144,14 +144,14 @@ fn a_managed_policy_is_known_by_the_name_that_a_data_source_asks_for() {
 
 #[test]
 fn a_role_that_no_schema_shows_still_counts() {
-    let definition = r#"definition = "{\"Wait\": 10, \"RoleArn\": \"arn:aws:iam::111122223333:role/old\"}""#;
-    let action = "stage {\naction {\nconfiguration = { Wait = 10, RoleArn = aws_iam_role.old.arn }\n}\n}";
+    let definition = r#"definition = "{\"Wait\": 77, \"RoleArn\": \"arn:aws:iam::111122223333:role/old\"}""#;
+    let action = "stage {\naction {\nconfiguration = { Wait = 77, RoleArn = aws_iam_role.old.arn }\n}\n}";
     for (type_name, body) in
         [("aws_sfn_state_machine", definition), ("aws_codepipeline", action), ("helm_release", action)]
     {
         let source = block(type_name, "x", body) + &["old", "new"].map(|name| role(name, &allow("s3:*"), "")).concat();
         let other = source.replacen("old", "new", 1);
-        assert_eq!([pair(&source, &other).verdict, edit(&source, "10", "20")], [Unknown, Equivalent], "{type_name}");
+        assert_eq!([pair(&source, &other).verdict, edit(&source, "77", "88")], [Unknown, Equivalent], "{type_name}");
     }
 }
 

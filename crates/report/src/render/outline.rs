@@ -74,8 +74,9 @@ pub fn chapters(report: &Report) -> Vec<Chapter> {
     let (quiet, shown): (Vec<_>, Vec<_>) = report.subjects.iter().partition(|subject| !alone && is_quiet(subject));
     let mut chapters: Vec<_> = shown.into_iter().map(|subject| subject_chapter(subject, alone)).collect();
     let unchanged = quiet.into_iter().map(unchanged_item).collect::<Vec<_>>();
-    let assumed: BTreeSet<_> =
-        report.subjects.iter().flat_map(|subject| &subject.parts).flat_map(|part| &part.assumptions).collect();
+    // Collecting into a set would bring a sort into the page.
+    let mut assumed = BTreeSet::new();
+    assumed.extend(report.subjects.iter().flat_map(|subject| &subject.parts).flat_map(|part| &part.assumptions));
     let notes = report
         .notes
         .iter()
@@ -95,8 +96,8 @@ fn is_quiet(subject: &Subject) -> bool {
 }
 
 fn unchanged_item(subject: &Subject) -> Item {
-    let reasons: BTreeSet<_> =
-        subject.parts.iter().flat_map(|part| &part.ignored).map(|hidden| hidden.reason).collect();
+    let mut reasons = BTreeSet::new();
+    reasons.extend(subject.parts.iter().flat_map(|part| &part.ignored).map(|hidden| hidden.reason));
     let titles: Vec<_> = reasons.into_iter().map(|reason| reason.title()).collect();
     let text = if titles.is_empty() { "identical".into() } else { titles.join("; ") };
     Item::new(Signal::Plain, subject_name(subject), text)
