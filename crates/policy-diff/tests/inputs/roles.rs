@@ -160,3 +160,10 @@ fn what_hands_out_a_role_is_more_access_each_time() {
     let group = |label| block("aws_cognito_user_group", label, "role_arn = aws_iam_role.admin.arn");
     assert_eq!(pair(&(roles() + &group("a")), &(roles() + &group("a") + &group("b"))).verdict, Widened);
 }
+
+#[test]
+fn a_role_counts_in_what_sam_substitutes() {
+    let properties = json!({"DefinitionSubstitutions": {"Role": "arn:aws:iam::111122223333:role/old"}});
+    let text = json!({"Resources": {"M": {"Type": "AWS::Serverless::StateMachine", "Properties": properties}}});
+    assert_eq!(edit(&text.to_string(), "old", "new"), Unknown);
+}

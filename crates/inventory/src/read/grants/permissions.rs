@@ -71,10 +71,11 @@ pub fn event_bus(given: &Given) -> Vec<Node> {
 
 pub fn key(given: &Given) -> Vec<Node> {
     let (grantee, operations) = (given.required(&["granteeprincipal"]), given.required(&["operations"]));
-    let on_key = |who: Node| for_principal(given.allow(), who).with_text("Resource", "*");
+    let on_key =
+        |who: Node, actions: Node| for_principal(given.allow(), who).with("Action", actions).with_text("Resource", "*");
     let allow = |operations: Vec<&Node>| {
         let actions = Node::list(operations.iter().map(|name| between("kms:", name, "")), given.span());
-        (!operations.is_empty()).then(|| on_key(grantee.clone()).with("Action", actions))
+        (!operations.is_empty()).then(|| on_key(grantee.clone(), actions))
     };
     // A constraint does not bind these.
     let is_free = |name: &&Node| matches!(name.as_str(), Some("DescribeKey" | "RetireGrant"));
@@ -88,7 +89,7 @@ pub fn key(given: &Given) -> Vec<Node> {
         statements.extend(if constrained.is_empty() { vec![bound.node()] } else { constrained });
     }
     let retiring = given.get(&["retiringprincipal"]);
-    statements.extend(retiring.map(|who| on_key(who).actions("kms", "RetireGrant").node()));
+    statements.extend(retiring.map(|who| on_key(who, Node::text("kms:RetireGrant", given.span())).node()));
     statements
 }
 

@@ -110,7 +110,11 @@ Function:
 StateMachine:
   always:
     - let: {arn: !Ref "%{id}", service: states}
-      set: {StateMachineName: "%{R.Name?}", Definition: "%{R.Definition?}", AutoPublishAlias: "%{R.AutoPublishAlias?}"}
+      set:
+        StateMachineName: "%{R.Name?}"
+        Definition: "%{R.Definition?}"
+        DefinitionSubstitutions: "%{R.DefinitionSubstitutions?}"
+        AutoPublishAlias: "%{R.AutoPublishAlias?}"
     - {if: {R.Role: unset}, let: {made: true}, set: {RoleArn: !GetAtt "%{id}Role.Arn"}}
     - if: {R.AutoPublishAlias: set}
       make: {"%{alias}": {Type: AWS::StepFunctions::StateMachineAlias, Properties: {Name: "%{R.AutoPublishAlias}"}}}
