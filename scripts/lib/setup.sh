@@ -164,7 +164,7 @@ need_firefox() {
 
 need_linters() {
   local linter
-  for linter in shellcheck actionlint ruff mypy; do
+  for linter in shellcheck actionlint; do
     if has $linter; then
       continue
     elif has micromamba; then
@@ -175,4 +175,10 @@ need_linters() {
       fail "Install $linter, or micromamba so that this script can."
     fi
   done
+}
+
+need_python_linters() {
+  python_linters=$tools/python/bin
+  [ -x "$python_linters/pip" ] || python3 -m venv "$tools/python"
+  "$python_linters/pip" install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0
 }
