@@ -10,7 +10,7 @@ use policy_diff_core::{
 };
 use policy_diff_inventory::{Document, Role};
 use policy_diff_report::{Options, PerSide, PolicyKind, Side};
-use policy_diff_source::{File, FileId, Node, Origin, Parsed, Span, Text, Value, json};
+use policy_diff_source::{File, FileId, Node, Origin, Parsed, Piece, Span, Text, Value, json};
 
 use crate::changeset::{Content, Link, PairedPart};
 use crate::redefined::OldUnknowns;
@@ -137,9 +137,13 @@ impl Loader<'_> {
 
 /// The path and name in the ARN of one of AWS's own policies, however its partition is written.
 fn managed_path(arn: &Node) -> Option<String> {
-    let pieces: Vec<_> = arn.known_pieces().collect();
-    let is_partition_unknown = matches!(&arn.value, Value::Interpolated(all) if all.len() == 3) && pieces[0] == "arn:";
-    let text = (arn.is_known() || is_partition_unknown).then(|| pieces.concat())?;
+    let text = match &arn.value {
+        Value::Interpolated(pieces) => match &pieces[..] {
+            [Piece::Text(start), Piece::Unknown(_), Piece::Text(rest)] if &**start == "arn:" => format!("arn:{rest}"),
+            _ => return None,
+        },
+        _ => arn.as_str()?.to_owned(),
+    };
     ManagedPolicies::path_in(&text).map(str::to_owned)
 }
 

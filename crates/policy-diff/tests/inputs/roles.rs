@@ -126,9 +126,11 @@ fn a_managed_policy_is_known_in_any_partition() {
         assert_eq!((report.verdict, findings(&report)), (Widened, vec!["administrator-access"]), "{arn}");
         assert_eq!(pair_with_data(&plain, &template(json!([arn]))).verdict, Equivalent, "{arn}");
     }
-    for unsure in
-        ["arn:aws:iam::${Account}:policy/AdministratorAccess", "arn:${P}:iam::aws:policy/AdministratorAccess${S}"]
-    {
+    for unsure in [
+        "arn:aws:iam::${Account}:policy/AdministratorAccess",
+        "arn:${P}:iam::aws:policy/AdministratorAccess${S}",
+        "${A}${B}${C}",
+    ] {
         assert_eq!(pair_with_data(&none, &template(json!([{"Fn::Sub": unsure}]))).verdict, Unknown, "{unsure}");
     }
 }
