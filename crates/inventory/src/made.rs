@@ -10,11 +10,7 @@ pub struct MadeStatement(Node);
 
 impl MadeStatement {
     pub fn allow(span: Span) -> Self {
-        Self::new("Allow", span)
-    }
-
-    pub fn new(effect: &str, span: Span) -> Self {
-        Self(Node::object([], span)).with_text("Effect", effect)
+        Self(Node::object([], span)).with_text("Effect", "Allow")
     }
 
     pub fn with(self, element: &str, value: Node) -> Self {

@@ -28,6 +28,11 @@ pub fn decode(node: &Node) -> Option<Parsed<Node>> {
     }
 }
 
+/// The JSON that a text holds, or else the value as it is.
+pub fn decoded_or_same(node: &Node) -> Node {
+    decode(node).and_then(Result::ok).unwrap_or_else(|| node.clone())
+}
+
 pub fn decode_text(text: &str, span: Span) -> Option<Parsed<Node>> {
     decode_escaped(text, span, MAX_ESCAPES)
 }

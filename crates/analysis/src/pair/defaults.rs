@@ -1,7 +1,7 @@
 //! Where no policy is not the same as an empty one, since AWS has a default.
 
 use policy_diff_inventory::policy::statements;
-use policy_diff_inventory::{AttachedTo, DefaultPolicy, Document, Role};
+use policy_diff_inventory::{DefaultPolicy, Document, Role};
 use policy_diff_report::{Cause, Side};
 use policy_diff_source::{Node, Span};
 
@@ -84,8 +84,7 @@ fn plainly_allows(document: &Document) -> bool {
 }
 
 fn account_of<'a>(targets: &Targets<'a>, pool: &Pool) -> Option<&'a str> {
-    let is_secret = |each: &Placement| matches!(each.attachment.to, AttachedTo::Other { is_sensitive: true, .. });
-    let (&[target], false) = (&pool.targets[..], pool.all().any(is_secret)) else { return None };
+    let (&[target], false) = (&pool.targets[..], pool.has_secret_target()) else { return None };
     match targets.outside(target) {
         Some(outside) => outside.name.as_str()?.strip_prefix("arn:")?.split(':').nth(3).filter(|id| !id.is_empty()),
         None => targets.resource(target, Side::After)?.scope.account.as_deref(),

@@ -1,9 +1,7 @@
 //! Makes a part of each pool: its documents or links, its name, and the identity that holds it.
 
 use policy_diff_inventory::policy::names_principals;
-use policy_diff_inventory::{
-    AttachedTo, Attachment, Document, Provenance, ResourceKind, Role, Sameness, Section, StandIn,
-};
+use policy_diff_inventory::{Attachment, Document, Provenance, ResourceKind, Role, Sameness, Section, StandIn};
 use policy_diff_report::{Cause, PerSide, PolicyKind, Reason, Side};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Origin, Unknown};
@@ -248,8 +246,7 @@ impl<'a> PartMaker<'a, '_> {
         let mut name = if is_marked { bare_name } else { section.name() }.to_owned();
         let is_one_sided = pool.placements.iter().any(Vec::is_empty);
         if is_one_sided && pool.targets != [shown_on] {
-            let is_secret =
-                pool.all().any(|each| matches!(each.attachment.to, AttachedTo::Other { is_sensitive: true, .. }));
+            let is_secret = pool.has_secret_target();
             let labels: Vec<_> = pool.targets.iter().map(|&target| self.label(target, is_secret)).collect();
             name += &format!(" of {}", some_of(&labels));
         }

@@ -88,15 +88,16 @@ fn settle_unclear_targets(sides: Sides, targets: &Targets, own: &mut [Placement]
     let is_unsaid =
         |placement: &&mut Placement| name(placement).map_or(placement.target == index, |name| !name.is_known());
     let is_exchanged = Side::BOTH.iter().all(|side| one_sided.iter().any(|placement| placement.side == *side));
+    if !is_exchanged {
+        return;
+    }
     // A module's output is another unknown after any edit to the module, and may well be what it was.
     let labels = PerSide::from_fn(|side| {
         let own = one_sided.iter().filter(|placement| placement.side == side);
         own.map(|placement| name(placement).filter(|name| !name.is_known()).map(Node::shown)).collect::<Vec<_>>()
     });
     let is_redefined = labels.before == labels.after && !labels.before.contains(&None);
-    let doubt = if !is_exchanged {
-        return;
-    } else if one_sided.iter().any(is_withheld) {
+    let doubt = if one_sided.iter().any(is_withheld) {
         Some((Cause::AfterApply, "The plan does not show what it will be put on."))
     } else if is_redefined {
         Some((Cause::Reference, "It names what it is put on by a value that may have changed."))

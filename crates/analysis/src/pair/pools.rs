@@ -1,6 +1,6 @@
 //! Groups placements into pools: what is judged together.
 
-use policy_diff_inventory::Section;
+use policy_diff_inventory::{AttachedTo, Section};
 use policy_diff_report::{PerSide, Side};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -68,6 +68,11 @@ pub fn pools<'p, 'a>(sides: Sides<'a>, targets: &Targets<'a>, placements: &'p [P
 impl<'p, 'a> Pool<'p, 'a> {
     pub fn items(&self, side: Side) -> FxHashSet<ItemKey<'a>> {
         self.placements[side].iter().map(|placement| placement.item).collect()
+    }
+
+    /// The input marks the name of one of its targets as sensitive.
+    pub fn has_secret_target(&self) -> bool {
+        self.all().any(|each| matches!(each.attachment.to, AttachedTo::Other { is_sensitive: true, .. }))
     }
 
     pub fn all(&self) -> impl Iterator<Item = &'p Placement<'a>> {

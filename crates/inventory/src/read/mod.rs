@@ -107,8 +107,7 @@ impl<'a> Reading<'a> {
             && let ["arn", _, _, region, account, _] =
                 arn.as_str().unwrap_or_default().splitn(6, ':').collect::<Vec<_>>()[..]
         {
-            let is_account = account.len() == 12 && account.bytes().all(|byte| byte.is_ascii_digit());
-            self.resource.scope.account = is_account.then(|| account.into());
+            self.resource.scope.account = principals::is_account_id(account).then(|| account.into());
             if !region.is_empty() {
                 self.resource.scope.region = Some(Node::text(region, arn.span));
             }

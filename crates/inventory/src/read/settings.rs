@@ -2,13 +2,13 @@
 //! that are not modelled.
 
 use policy_diff_report::PolicyKind;
-use policy_diff_source::embedded::decode;
+use policy_diff_source::embedded::decoded_or_same;
 use policy_diff_source::names::{folded, is_named};
 use policy_diff_source::{Member, Node, Origin, Value};
 use rustc_hash::FxHashSet;
 
 use super::items::item_name;
-use super::principals::{is_service_linked, principals_in};
+use super::principals::{is_account_id, is_service_linked, principals_in};
 use super::{Reading, is_out_of_sight};
 use crate::attachment::{Attached, Attachment, Role, Section};
 use crate::types::{self, Model};
@@ -33,7 +33,7 @@ impl Reading<'_> {
         let hidden = self.attributes().rest().filter(|_| self.resource_type.model == Model::Grant);
         let is_chosen =
             |name: &Node| !name.is_unset() && !is_service_linked(name) && (hidden.is_some() || !is_out_of_sight(name));
-        self.resource.lends_role = self.resource_type.role == Role::Session || self.resource_type.lends_role();
+        self.resource.lends_role = self.resource_type.lends_role();
         for (path, noun) in self.resource_type.attributes_with_noun("runs as") {
             let mut found = self.along(path);
             found.extend(hidden.filter(|_| found.is_empty()).map(Found::whole));
@@ -97,16 +97,15 @@ impl Reading<'_> {
 
     fn set_by_signs(&mut self, attribute: &str, path: String, member: &Member) {
         let is_named_so = types::is_aws(self.declaration.type_name) && speaks_of_access(member.name());
-        let is_account = |id: &str| id.len() == 12 && id.bytes().all(|byte| byte.is_ascii_digit());
         let items = member.node.items();
-        if is_named_so || items.iter().any(|item| item.as_str().is_some_and(is_account)) {
+        if is_named_so || items.iter().any(|item| item.as_str().is_some_and(is_account_id)) {
             return self.set(attribute, &path, &member.node);
         }
         let named = Node::list(items.iter().filter(|item| !item.is_object()).flat_map(principals_in), member.node.span);
         // EKS's aws-auth says beside each role what that may do.
         let is_mapping = self.declaration.type_name.starts_with("kubernetes_config_map") && !named.is_unset();
         self.set(attribute, &path, if is_mapping { &member.node } else { &named });
-        for (index, item) in member.node.items().iter().enumerate() {
+        for (index, item) in items.iter().enumerate() {
             let path = if member.node.is_list() { format!("{path}[{index}]") } else { path.clone() };
             for inner in item.members().iter().filter(|inner| !types::is_label(inner.name())) {
                 self.set_by_signs(attribute, format!("{path}.{}", inner.key.shown()), inner);
@@ -142,7 +141,7 @@ impl Found {
 
     fn below(&self, step: &str) -> Vec<Self> {
         // Batch and API Gateway take a whole block as JSON text.
-        let value = decode(&self.value).and_then(Result::ok).unwrap_or_else(|| self.value.clone());
+        let value = decoded_or_same(&self.value);
         let mut found = Vec::new();
         for (index, item) in value.items().iter().enumerate() {
             let label = || item_name(item).map_or_else(|| index.to_string(), |name| name.shown().to_string());

@@ -16,13 +16,16 @@ impl Reading<'_> {
         let qualifiers = self.resource_type.attributes("qualifier");
         let qualifiers: Vec<_> = qualifiers.iter().filter_map(|name| self.attributes().find(&[name])).collect();
         let qualified = |name: &Node| {
+            if qualifiers.is_empty() {
+                return name.clone();
+            }
             let mut text = Concatenation::default();
             text.push(name);
             for qualifier in &qualifiers {
                 text.push_str(":");
                 text.push(&qualifier.node);
             }
-            if qualifiers.is_empty() { name.clone() } else { text.finish(name.span) }
+            text.finish(name.span)
         };
         for member in self.attributes().members() {
             let Some(noun) = self.resource_type.target_named_by(member.name()) else { continue };

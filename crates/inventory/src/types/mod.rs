@@ -190,7 +190,7 @@ impl ResourceType {
 
     /// It hands the role that it names to others, and runs nothing itself.
     pub fn lends_role(&self) -> bool {
-        self.row.fact("lends").is_some()
+        self.role == Role::Session || self.row.fact("lends").is_some()
     }
 
     /// It has a noun of its own, and one policy.

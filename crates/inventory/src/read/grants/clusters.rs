@@ -1,7 +1,7 @@
 //! Who may use an EKS cluster or an OpenSearch Serverless collection.
 
 use policy_diff_source::Node;
-use policy_diff_source::embedded::decode;
+use policy_diff_source::embedded::decoded_or_same;
 
 use super::{Given, granted_by};
 use crate::made::{MadeStatement, between};
@@ -62,8 +62,7 @@ fn scoped(entry: &MadeStatement, policy: &Given) -> Vec<Node> {
 }
 
 pub fn data_access(given: &Given) -> Vec<Node> {
-    let written = given.required(&["policy"]);
-    let policy = decode(&written).and_then(Result::ok).unwrap_or(written);
+    let policy = decoded_or_same(&given.required(&["policy"]));
     let of_entry = |entry: &Node| {
         let rules = entry.get("Rules").filter(|_| entry.rest().is_none())?.items();
         let principals = entry.get("Principal")?.items();

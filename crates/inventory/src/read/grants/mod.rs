@@ -95,12 +95,19 @@ impl<'a> Given<'a> {
         MadeStatement::allow(self.span())
     }
 
-    /// The first that is set, of several spellings. One that is not written may be among those that are hidden.
+    /// The first that is set, of several spellings.
+    fn shown(&self, names: &[&str]) -> Option<Node> {
+        let member = self.attributes.find(names)?;
+        self.used.borrow_mut().push(member.name().into());
+        Some(member.node.clone())
+    }
+
+    /// The same, but one that is not written may be among those that are hidden.
     fn get(&self, names: &[&str]) -> Option<Node> {
-        if let Some(member) = self.attributes.find(names) {
-            self.used.borrow_mut().push(member.name().into());
-            return Some(member.node.clone());
-        }
+        self.shown(names).or_else(|| self.hidden(names))
+    }
+
+    fn hidden(&self, names: &[&str]) -> Option<Node> {
         let is_written = self.attributes.members().iter().any(|member| is_named(member.name(), names));
         let hidden = self.attributes.rest().filter(|_| self.holds_only_this && !is_written)?;
         let rest = hidden.as_unknown()?;
@@ -122,9 +129,8 @@ impl<'a> Given<'a> {
         let blocks = self.get(names);
         // One that is unknown is a block of unknown attributes, so that what stands beside it is still read.
         let of_block = |block: &Node| {
-            let hidden =
-                granted_by(block).as_unknown().map(|rest| Node::object([Member::rest(rest, block.span)], block.span));
-            translate(&Given::new(hidden.as_ref().filter(|_| !block.is_object()).unwrap_or(block), self.is_authored))
+            let unknown = || Node::object([Member::rest(&unknown_grant(block), block.span)], block.span);
+            translate(&Given::new(&if block.is_object() { block.clone() } else { unknown() }, self.is_authored))
         };
         blocks.iter().flat_map(Node::items).flat_map(of_block).collect()
     }
@@ -145,10 +151,11 @@ impl<'a> Given<'a> {
 
 /// Stands for whatever an unknown or unheard-of value grants.
 fn granted_by(value: &Node) -> Node {
-    match value.as_unknown() {
-        Some(_) => value.clone(),
-        None => Unknown::call("what is granted by", [value.clone()], Shape::Any).at(value.span),
-    }
+    unknown_grant(value).at(value.span)
+}
+
+fn unknown_grant(value: &Node) -> Unknown {
+    value.as_unknown().cloned().unwrap_or_else(|| Unknown::call("what is granted by", [value.clone()], Shape::Any))
 }
 
 /// A principal that is given as one text: everyone, a service, an account or an ARN.

@@ -1,6 +1,6 @@
 //! Calls that add one statement to a function's, a layer's or an event bus's policy, and a key's grants.
 
-use policy_diff_source::embedded::decode;
+use policy_diff_source::embedded::decoded_or_same;
 use policy_diff_source::{Member, Node};
 
 use super::{Given, for_principal, granted_by};
@@ -46,11 +46,8 @@ pub fn function_url(given: &Given) -> Vec<Node> {
 }
 
 pub fn event_bus(given: &Given) -> Vec<Node> {
-    if given.attributes.find(&["statement"]).is_some()
-        && let Some(written) = given.get(&["statement"])
-    {
-        let statements = decode(&written).and_then(Result::ok).unwrap_or(written);
-        return statements
+    if let Some(written) = given.shown(&["statement"]) {
+        return decoded_or_same(&written)
             .items()
             .iter()
             .map(|each| if each.is_object() { each.clone() } else { granted_by(each) })

@@ -63,7 +63,7 @@ fn canned(given: &Given, permissions: Permissions) -> Vec<Node> {
 }
 
 fn listed(grantee: &Given, grant: &Given) -> Vec<Node> {
-    let written = |name| grantee.attributes.find(&[name]).map(|member| member.node.clone());
+    let written = |name| grantee.shown(&[name]);
     let statement = match (written("uri"), written("id").or_else(|| written("emailaddress"))) {
         (Some(uri), _) => uri.as_str().and_then(|uri| for_group(grant.allow(), uri.rsplit('/').next()?)),
         (_, user) => user.map(|id| grant.allow().for_callers("CanonicalUser", id)),
