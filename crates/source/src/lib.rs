@@ -4,6 +4,7 @@
 pub mod decoration;
 mod diagnostic;
 pub mod embedded;
+pub mod files;
 pub mod json;
 pub mod limits;
 pub mod names;

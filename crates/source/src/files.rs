@@ -1,0 +1,103 @@
+//! The files of one side. Each is read at most once, and only when something asks for it.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use crate::diagnostic::{Diagnostic, Parsed};
+use crate::span::{File, FileId};
+
+/// A tree of files: a folder, a revision, or texts in memory.
+pub trait Folder {
+    /// Of every file, from the root and with forward slashes.
+    fn paths(&self) -> Vec<String>;
+
+    /// The text of one of [`Folder::paths`], or a sentence that says why it has none.
+    fn read(&self, path: &str) -> Result<String, String>;
+}
+
+pub struct FileSet<'a> {
+    /// Ids go up from it in twos, so that those of the two sides never meet.
+    first: FileId,
+    folder: Option<&'a dyn Folder>,
+    /// Sorted by path.
+    entries: Vec<Entry<'a>>,
+}
+
+struct Entry<'a> {
+    /// Empty for a paste.
+    path: String,
+    text: OnceCell<Result<Cow<'a, str>, String>>,
+}
+
+impl<'a> FileSet<'a> {
+    /// `first` is 0 for one side and 1 for the other.
+    pub fn of_folder(first: FileId, folder: &'a dyn Folder) -> Self {
+        let mut paths = folder.paths();
+        tiny_sort::stable::sort(&mut paths);
+        paths.dedup();
+        let entries = paths.into_iter().map(|path| Entry { path, text: OnceCell::new() }).collect();
+        Self { first, folder: Some(folder), entries }
+    }
+
+    /// One text with nothing around it. Its id is `first`.
+    pub fn of_text(first: FileId, name: &str, text: &'a str) -> Self {
+        Self { first, folder: None, entries: vec![Entry { path: name.into(), text: Ok(text.into()).into() }] }
+    }
+
+    pub fn empty(first: FileId) -> Self {
+        Self { first, folder: None, entries: Vec::new() }
+    }
+
+    /// In order.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|entry| entry.path.as_str())
+    }
+
+    /// Those directly in a folder, in order. The root is the empty path.
+    pub fn paths_in(&self, folder: &str) -> impl Iterator<Item = &str> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let (first, length) = (self.entries.partition_point(|entry| entry.path < prefix), prefix.len());
+        let below = self.entries[first..].iter().map(|entry| entry.path.as_str());
+        below.take_while(move |path| path.starts_with(&prefix)).filter(move |path| !path[length..].contains('/'))
+    }
+
+    /// `None` if there is no such file, and a refusal if it is no text.
+    pub fn file(&self, path: &str) -> Option<Parsed<File<'_>>> {
+        let index = self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()?;
+        let (entry, id) = (&self.entries[index], FileId(self.first.0 + 2 * u32::try_from(index).ok()?));
+        let read = || self.folder.map_or_else(|| Ok(String::new()), |folder| folder.read(path)).map(Cow::Owned);
+        Some(match entry.text.get_or_init(read) {
+            Ok(text) => Ok(File { id, text }),
+            Err(why) => Err(Diagnostic::at(id.at(0), why.clone()).certain()),
+        })
+    }
+
+    /// The path, unless it is a paste, and the text of a file of this set.
+    pub fn find(&self, id: FileId) -> Option<(Option<&str>, &str)> {
+        let offset = id.0.checked_sub(self.first.0).filter(|offset| offset % 2 == 0)?;
+        let entry = self.entries.get(offset as usize / 2)?;
+        let text = entry.text.get().and_then(|text| text.as_deref().ok()).unwrap_or_default();
+        Some((Some(entry.path.as_str()).filter(|path| !path.is_empty()), text))
+    }
+}
+
+/// The folder that a path lies in.
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The path that `relative` names from a folder. `None` if that lies outside the root.
+pub fn resolved(folder: &str, relative: &str) -> Option<String> {
+    if relative.starts_with('/') {
+        return None;
+    }
+    let mut steps = Vec::new();
+    for step in folder.split('/').chain(relative.split('/')) {
+        match step {
+            "" | "." => {}
+            ".." => drop(steps.pop()?),
+            name => steps.push(name),
+        }
+    }
+    Some(steps.join("/"))
+}
