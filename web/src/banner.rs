@@ -47,7 +47,7 @@ fn describe(outcome: &Outcome, readonly: bool) -> (Tone, String, String) {
         }
         Outcome::Answered(answer) => {
             let report = &answer.report;
-            (verdict_tone(report.verdict), report.headline.clone(), report.summary.clone())
+            (verdict_tone(report.verdict), report.full_headline(), report.summary.clone())
         }
         Outcome::Refused(error) => {
             let place = format!("{}, line {}, column {}", error.side, error.line, error.column);

@@ -1,11 +1,8 @@
 //! Two inventories once they are paired: what is to be judged, and where the report will show it.
 
 use policy_diff_inventory::{Argument, Document, Role, Secrets};
-use policy_diff_report::{Cause, Ignored, PerSide, PolicyKind, Sources, Warning};
-use policy_diff_source::{Node, Text};
-
-/// Why most [`Content::Arguments`] are not judged. No other input would settle those.
-pub(crate) const UNMODELLED: &str = "These values bear on access in a way that is not modelled.";
+use policy_diff_report::{Cause, Ignored, PerSide, PolicyKind, Side, Sources, Warning};
+use policy_diff_source::{Node, Span, Text};
 
 pub struct Changeset {
     pub sources: Sources,
@@ -83,6 +80,19 @@ impl PairedPart {
         sides.into_iter().flat_map(|sides| sides.iter().flatten())
     }
 
+    /// Of its documents, names and values, the after side's first.
+    pub(crate) fn spans(&self) -> Vec<Span> {
+        let of = |side| -> Vec<Span> {
+            match &self.content {
+                Content::Documents(sides) => sides[side].iter().map(|document| document.root.span).collect(),
+                Content::Links(_, sides) => sides[side].iter().map(|link| link.name.span).collect(),
+                Content::Arguments(sides, _) => sides[side].iter().map(|argument| argument.value.span).collect(),
+                Content::Gap(..) => Vec::new(),
+            }
+        };
+        [of(Side::After), of(Side::Before)].concat()
+    }
+
     /// It says what some attributes grant, and holds no document that the input wrote.
     pub(crate) fn is_made(&self) -> bool {
         matches!(self.content, Content::Documents(_)) && self.documents().all(|document| document.is_made)
@@ -106,10 +116,19 @@ pub enum Content {
     Documents(PerSide<Vec<Document>>),
     /// Only those that the other side lacks.
     Links(LinkKind, PerSide<Vec<Link>>),
-    /// Values that differ, and whose effect on access is not modelled. The text says why, for the report's doubt.
-    Arguments(PerSide<Vec<Argument>>, &'static str),
+    /// Values that differ, and whose effect on access is not modelled.
+    Arguments(PerSide<Vec<Argument>>, Unjudged),
     /// Something may have changed, and the input does not show what. The text says why.
     Gap(Cause, String),
+}
+
+/// Why some [`Content::Arguments`] are not judged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unjudged {
+    /// No other input would settle them.
+    Unmodelled,
+    /// A sentence that says what this input lacks.
+    Because(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -9,6 +9,7 @@ mod diff;
 mod explain;
 mod judge;
 mod load;
+mod locate;
 mod moves;
 mod normal_form;
 mod options;
@@ -23,13 +24,15 @@ mod text_diff;
 mod twins;
 
 use policy_diff_catalogue::Data;
-use policy_diff_report::{Options, Report};
+use policy_diff_report::{Options, PerSide, Report};
 use policy_diff_source::Parsed;
+use policy_diff_source::files::FileSet;
 
 use crate::changeset::Changeset;
 pub use crate::decisions::decisions;
 use crate::judge::Judge;
 use crate::load::Loader;
+use crate::locate::Locator;
 pub use crate::normal_form::normal_form;
 pub use crate::options::check_options;
 pub use crate::pair::{pair_plan, pair_sides};
@@ -38,13 +41,14 @@ use crate::project::{JudgedPart, Names};
 pub use crate::steps::STEP_BUDGET;
 pub use crate::text_diff::text_diff;
 
-/// Judges every part. `options` must have passed [`check_options`].
-pub fn report(changeset: &Changeset, options: &Options, data: &Data) -> Parsed<Report> {
+/// Judges every part. `files` are those that the changeset was read from. `options` must have passed [`check_options`].
+pub fn report(changeset: &Changeset, files: PerSide<&FileSet>, options: &Options, data: &Data) -> Parsed<Report> {
     // Among many subjects, one invalid document should not cost the answer for the rest.
     let is_lenient = changeset.sources.plan || changeset.subjects.len() > 1;
+    let locator = Locator::new(files);
     let names = Names::of(changeset);
     let mut preparer = Preparer::new(changeset, Loader { options, data }, &names);
-    let (mut judge, mut judged) = (Judge::new(options, data), Vec::new());
+    let (mut judge, mut judged) = (Judge::new(options, data, &locator), Vec::new());
     for (id, subject, part) in changeset.parts() {
         let Prepared { loaded, is_sensitive } = preparer.take(id, part);
         let loaded = match loaded {

@@ -130,6 +130,8 @@ impl Loader<'_> {
         };
         let root = json::parse(File { id: FileId::BUILT_IN, text: policies.at_path(&path)? }, 0).ok()?;
         loaded.managed_date = Some(policies.date().into());
+        // Its values point at the line that names it.
+        let root = root.placed_at(document.root.span);
         let name = path.rsplit('/').next().map(|name| Node::text(name, document.root.span));
         Some(Document { name, ..Document::new(root) })
     }

@@ -19,6 +19,7 @@ pub use policy_diff_catalogue::Data;
 pub use policy_diff_core::MAX_STATEMENTS;
 use policy_diff_readers as readers;
 pub use policy_diff_report::*;
+use policy_diff_source::files::FileSet;
 pub use policy_diff_source::limits::{MAX_ALIAS_EXPANSION, MAX_INPUT_BYTES, MAX_NESTING};
 use policy_diff_source::{Diagnostic, File, FileId, Parsed};
 
@@ -29,7 +30,12 @@ const FILES: PerSide<FileId> = PerSide { before: FileId(0), after: FileId(1) };
 
 /// Compares two inputs of any form. Without `after`, `before` holds both sides, as a Terraform plan does.
 pub fn compare(before: Input, after: Option<Input>, options: &Options, data: &Data) -> Result<Report, Error> {
-    let report = changeset(before, after, options).and_then(|changeset| analysis::report(&changeset, options, data));
+    let files = PerSide::from_fn(|side| match PerSide::new(Some(before), after)[side] {
+        Some(Input::Text(text)) => FileSet::of_text(FILES[side], "", text),
+        _ => FileSet::empty(FILES[side]),
+    });
+    let report = changeset(before, after, options)
+        .and_then(|changeset| analysis::report(&changeset, files.as_ref(), options, data));
     report.map_err(|diagnostic| error(*diagnostic, before, after))
 }
 

@@ -1,6 +1,6 @@
 //! What a change means to a security engineer. Nothing here affects a verdict.
 
-use crate::{Request, Side};
+use crate::{Location, Request, Side};
 
 data! {
     /// Something dangerous that the change newly allows.
@@ -14,6 +14,9 @@ data! {
         pub why: String,
         /// A request that shows it.
         pub request: Option<Request>,
+        /// That of the change that causes it.
+        #[serde(default)]
+        pub location: Option<Location>,
     }
 
     /// Something AWS would refuse, or that is probably a mistake.

@@ -23,6 +23,7 @@ macro_rules! codes {
 mod call;
 mod explanation;
 mod gate;
+mod location;
 mod per_side;
 mod reason;
 mod render;
@@ -34,6 +35,7 @@ mod verdict;
 pub use call::*;
 pub use explanation::*;
 pub use gate::*;
+pub use location::*;
 pub use per_side::*;
 pub use reason::*;
 pub use render::*;

@@ -1,6 +1,8 @@
 //! The report's outline: subjects, their parts, and the changes in each.
 
-use crate::{AccessEffect, ActionDelta, Example, Finding, Proof, Reason, StatementView, TextRow, Verdict, Warning};
+use crate::{
+    AccessEffect, ActionDelta, Example, Finding, Location, Proof, Reason, StatementView, TextRow, Verdict, Warning,
+};
 
 /// The value of [`Report::schema`].
 pub const SCHEMA: u32 = 1;
@@ -57,6 +59,9 @@ data! {
         pub more_access: Proof,
         /// Whether some request loses access.
         pub less_access: Proof,
+        /// The setting of the user's inputs that shows the direction: "var.debug is true".
+        #[serde(default)]
+        pub when: Option<String>,
         /// Why a direction is only `possible`.
         pub doubt: Option<Doubt>,
         /// Its changes read `(sensitive)`, and it has no statements and no examples.
@@ -99,6 +104,9 @@ data! {
         /// Where it is: `Allow statement "S3"`.
         pub place: String,
         pub effect: AccessEffect,
+        /// Where the value is written. `null` if no input wrote it.
+        #[serde(default)]
+        pub location: Option<Location>,
         /// Set when the value stands for statements, or members of one, that the input does not show: why it does not.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(feature = "typescript", ts(optional))]
@@ -164,7 +172,34 @@ codes! {
     }
 }
 
+impl Report {
+    /// The headline, with the setting that shows it if every changed part names the same.
+    pub fn full_headline(&self) -> String {
+        with_setting(&self.headline, &mut self.subjects.iter().flat_map(|subject| &subject.parts))
+    }
+}
+
+impl Subject {
+    /// As [`Report::full_headline`].
+    pub fn full_headline(&self) -> String {
+        with_setting(&self.headline, &mut self.parts.iter())
+    }
+}
+
+fn with_setting(headline: &str, parts: &mut dyn Iterator<Item = &Part>) -> String {
+    let mut settings = parts.filter(|part| part.verdict != Verdict::Equivalent).map(|part| part.when.as_deref());
+    match settings.next().flatten() {
+        Some(when) if settings.all(|other| other == Some(when)) => format!("{headline} when {when}"),
+        _ => headline.into(),
+    }
+}
+
 impl Part {
+    /// "More access when var.debug is true".
+    pub fn full_headline(&self) -> String {
+        with_setting(&self.headline, &mut std::iter::once(self))
+    }
+
     /// Its visible values only move, but what the plan hides leaves that unproved.
     pub fn looks_like_reorder(&self) -> bool {
         self.doubt.as_ref().is_some_and(|doubt| doubt.cause == Cause::LooksLikeReorder)

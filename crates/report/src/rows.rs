@@ -1,6 +1,6 @@
 //! The two sides, aligned for drawing.
 
-use crate::AccessEffect;
+use crate::{AccessEffect, Location};
 
 data! {
     /// A statement beside its counterpart. One that was added or removed has a single side.
@@ -18,6 +18,9 @@ data! {
         pub title: String,
         /// The inline or attached policy that holds it.
         pub document: Option<String>,
+        /// Of the statement's first real change on this side, or else of the statement.
+        #[serde(default)]
+        pub location: Option<Location>,
     }
 
     pub struct ElementView {
@@ -47,6 +50,10 @@ data! {
         pub effect: Option<AccessEffect>,
         /// Why a value on one side only is no change: "already allowed by s3:Get*".
         pub note: Option<String>,
+        /// Where a value that is among the part's changes is written.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(feature = "typescript", ts(optional))]
+        pub location: Option<Location>,
     }
 
     pub struct Span {

@@ -1,8 +1,9 @@
 //! docs/report.md names every field and code that a report can hold.
 
 const DOCS: &str = include_str!("../../../docs/report.md");
-const SOURCES: [&str; 6] = [
+const SOURCES: [&str; 7] = [
     include_str!("../src/explanation.rs"),
+    include_str!("../src/location.rs"),
     include_str!("../src/reason.rs"),
     include_str!("../src/report.rs"),
     include_str!("../src/request.rs"),

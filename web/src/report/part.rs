@@ -19,7 +19,7 @@ pub fn view(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Htm
         <>
             <strong>{ &part.name }</strong>{ " " }
             if subject.parts.len() > 1 {
-                { badge(verdict_tone(part.verdict), &part.headline) }
+                { badge(verdict_tone(part.verdict), &part.full_headline()) }
             }
         </>
     };

@@ -13,9 +13,11 @@ const CHANGES_AT_FIRST: usize = 100;
 pub fn view(place: &Place, statement: &StatementView) -> Html {
     let elements = &statement.elements;
     let drawn = |index: usize| element(&place.within(&index), statement, index);
+    let names = [&statement.before, &statement.after].map(|side| side.as_ref().map(|own| (&own.title, &own.document)));
+    let is_same_heading = names[0] == names[1];
     html! {
         <div class="diff statement">
-            <div class={classes!("row", "heading", (statement.before == statement.after).then_some("both"))}>
+            <div class={classes!("row", "heading", is_same_heading.then_some("both"))}>
                 { heading(statement.before.as_ref(), Side::Before) }
                 { heading(statement.after.as_ref(), Side::After) }
             </div>
@@ -25,7 +27,7 @@ pub fn view(place: &Place, statement: &StatementView) -> Html {
 }
 
 fn heading(heading: Option<&StatementHeading>, side: Side) -> Html {
-    let Some(StatementHeading { title, document }) = heading else {
+    let Some(StatementHeading { title, document, .. }) = heading else {
         let text = if side == Side::Before { "New statement" } else { "Statement removed" };
         return html! { <div class="cell absent">{ text }</div> };
     };

@@ -135,7 +135,7 @@ fn subject(props: &Props, place: &Place, subject: &Subject, open_at_first: bool)
                 <span class="tag">{ event }</span>
             }
             { " " }{ part::preview(subject) }{ " " }
-            { badge(verdict_tone(subject.verdict), &subject.headline) }
+            { badge(verdict_tone(subject.verdict), &subject.full_headline()) }
         </>
     };
     html! {

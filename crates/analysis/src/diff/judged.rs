@@ -11,13 +11,14 @@ use policy_diff_core::{
 };
 use policy_diff_decide::{Comparison, Cover, Formula};
 use policy_diff_report::{AccessEffect, Change, PerSide, Reason, Side};
-use policy_diff_source::Text;
+use policy_diff_source::{Span, Text};
 use rustc_hash::FxHashSet;
 
 use super::hidden::{Hidden, clause_name, qualifier};
 use super::pairing::{Pairing, Partner};
 use super::rows::{Mark, label, qualifier_of};
 use crate::load::Loaded;
+use crate::locate::Locator;
 
 /// Naming what covers a value takes several searches, so later values get a general reason.
 const MOST_COVERS_NAMED: usize = 40;
@@ -25,12 +26,23 @@ const MOST_COVERS_NAMED: usize = 40;
 /// A statement's side and index.
 pub type StatementId = (Side, usize);
 
+/// What a change was made from.
+pub struct Origin<'a> {
+    pub statement: &'a Statement,
+    /// Its counterpart on the other side.
+    pub partner: Option<&'a Statement>,
+    pub value: Option<(&'a Clause, &'a Entry)>,
+}
+
 pub struct Differ<'a, 'c> {
     pub sides: PerSide<&'a [Statement]>,
     pub loaded: &'a Loaded,
     pub pairing: &'c Pairing,
     pub views: bool,
+    pub locator: &'c Locator<'c>,
     pub changes: Vec<Change>,
+    /// One for each change.
+    pub origins: Vec<Origin<'a>>,
     pub hidden: Hidden,
     pub changed_tests: Vec<(&'a Statement, &'a Test)>,
     /// The side has statements that the input does not show, so one that is missing there may not be gone.
@@ -57,6 +69,7 @@ impl<'a, 'c> Differ<'a, 'c> {
         loaded: &'a Loaded,
         pairing: &'c Pairing,
         comparison: Option<&'c mut Comparison<'a>>,
+        locator: &'c Locator<'c>,
         views: bool,
     ) -> Self {
         let sides = loaded.sides();
@@ -67,7 +80,9 @@ impl<'a, 'c> Differ<'a, 'c> {
             loaded,
             pairing,
             views,
+            locator,
             changes: Vec::new(),
+            origins: Vec::new(),
             hidden: Hidden::default(),
             changed_tests: Vec::new(),
             may_be_hidden_on: PerSide::from_fn(|side| {
@@ -115,9 +130,18 @@ impl<'a, 'c> Differ<'a, 'c> {
         values.contains(&value)
     }
 
-    pub fn record(&mut self, place: StatementId, element: &str, value: &str, effect: AccessEffect) -> &mut Change {
+    pub fn record(
+        &mut self,
+        place: StatementId,
+        element: &str,
+        value: &str,
+        span: Span,
+        effect: AccessEffect,
+    ) -> &mut Change {
         let (value, statement) = (value.into(), self.statement(place));
         self.real.push((place, None));
+        let partner = self.pairing.partners[place.0][place.1].index().map(|at| self.statement((place.0.other(), at)));
+        self.origins.push(Origin { statement, partner, value: None });
         self.changes.push_mut(Change {
             op: super::op(place.0),
             element: element.into(),
@@ -125,6 +149,7 @@ impl<'a, 'c> Differ<'a, 'c> {
             qualifier: None,
             place: statement.place(),
             effect,
+            location: self.locator.location(span).or_else(|| self.locator.location(statement.span)),
             unknown_statements: None,
         })
     }
@@ -139,9 +164,11 @@ impl<'a, 'c> Differ<'a, 'c> {
     ) -> Mark {
         let unknown_statements = if let Target::Members(members) = &clause.target { Some(members.cause) } else { None };
         let element = if unknown_statements.is_some() { "Statement" } else { clause.element() };
-        let change = self.record(place, element, entry.map_or(label(clause), |entry| &entry.written), effect);
+        let (value, span) = entry.map_or((label(clause), clause.span), |entry| (&entry.written, entry.span));
+        let change = self.record(place, element, value, span, effect);
         change.unknown_statements = unknown_statements;
         change.qualifier = entry.map_or_else(|| qualifier(clause), |entry| qualifier_of(clause, entry));
+        self.origins.last_mut().into_iter().for_each(|origin| origin.value = entry.map(|entry| (clause, entry)));
         self.real
             .last_mut()
             .into_iter()

@@ -9,19 +9,23 @@ mod statement;
 use std::collections::BTreeSet;
 
 use hidden::Hidden;
-use judged::Differ;
+use judged::{Differ, Origin};
 pub use pairing::Pairing;
 use pairing::Partner;
 use policy_diff_core::{Statement, Test};
 use policy_diff_decide::Comparison;
-use policy_diff_report::{AccessEffect, Change, Ignored, Op, PerSide, Reason, Side, StatementView};
+use policy_diff_decide::evaluate::{Asked, decide};
+use policy_diff_report::{AccessEffect, Change, Ignored, Op, PerSide, Reason, Request, Side, StatementView};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use statement::lone_view;
 
 use crate::load::{Envelope, Loaded};
+use crate::locate::Locator;
 
 pub struct Diff<'a> {
     pub changes: Vec<Change>,
+    /// What each of the first changes was made from.
+    origins: Vec<Origin<'a>>,
     pub ignored: Vec<Ignored>,
     pub statements: Vec<StatementView>,
     pub unchanged_statements: usize,
@@ -30,6 +34,24 @@ pub struct Diff<'a> {
     pub readings: BTreeSet<&'static str>,
     /// Every visible edit could be a statement being moved, split or merged.
     pub only_moves: bool,
+}
+
+impl<'a> Diff<'a> {
+    /// The change that does most to let a request through: one that names it, in a statement that matches it.
+    pub fn cause_of(&self, request: &Request) -> Option<&Change> {
+        let asked = Asked::new(request);
+        let mut latest: Option<(&Statement, bool)> = None;
+        let mut matches = |statement: &'a Statement| match latest {
+            Some((known, matches)) if std::ptr::eq(known, statement) => matches,
+            _ => latest.insert((statement, decide(std::slice::from_ref(statement), request, None).1.is_some())).1,
+        };
+        let giving = self.changes.iter().zip(&self.origins).filter(|(change, _)| change.effect == AccessEffect::Gives);
+        let best = giving.min_by_key(|(_, Origin { statement, partner, value })| {
+            let is_named = value.is_some_and(|(clause, entry)| asked.value_matches(clause, &entry.normal));
+            (!(matches(statement) || partner.is_some_and(&mut matches)), !is_named)
+        });
+        best.map(|(change, _)| change)
+    }
 }
 
 pub fn op(side: Side) -> Op {
@@ -41,10 +63,11 @@ pub fn diff<'a>(
     loaded: &'a Loaded,
     pairing: &Pairing,
     comparison: Option<&mut Comparison<'a>>,
+    locator: &Locator,
     views: bool,
 ) -> Diff<'a> {
     let (sides, mut statements, mut unchanged_statements) = (loaded.sides(), Vec::new(), 0);
-    let mut differ = Differ::new(loaded, pairing, comparison, views);
+    let mut differ = Differ::new(loaded, pairing, comparison, locator, views);
     for (side, index) in display_order(pairing) {
         let view = match pairing.partners[side][index] {
             Partner::Same(before) | Partner::Similar(before) => differ.paired(PerSide::new(before, index)),
@@ -61,7 +84,7 @@ pub fn diff<'a>(
     }
     let (only_moves, has_variables) = (differ.only_moves(), differ.has_changed_variable());
     differ.note_readings();
-    let Differ { mut changes, mut hidden, changed_tests, .. } = differ;
+    let Differ { mut changes, origins, mut hidden, changed_tests, .. } = differ;
     placement(sides, pairing, loaded, &mut hidden);
     moves(loaded, &mut hidden);
 
@@ -69,12 +92,15 @@ pub fn diff<'a>(
         let expansions = before.version.expands().zip(after.version.expands());
         let version_matters = has_variables && expansions.is_some_and(|(old, new)| old != new);
         if version_matters {
-            changes.extend(Side::BOTH.into_iter().zip(pair).filter_map(|(side, policy)| version_change(side, policy)));
+            changes.extend(
+                Side::BOTH.into_iter().zip(pair).filter_map(|(side, policy)| version_change(side, policy, locator)),
+            );
         }
         hidden.rewrapped(pair, version_matters, changes.is_empty());
     }
     Diff {
         changes,
+        origins,
         ignored: hidden.take(),
         statements,
         unchanged_statements,
@@ -84,7 +110,7 @@ pub fn diff<'a>(
     }
 }
 
-fn version_change(side: Side, policy: &Envelope) -> Option<Change> {
+fn version_change(side: Side, policy: &Envelope, locator: &Locator) -> Option<Change> {
     let place = "the policy, where it decides whether ${…} is a variable".into();
     Some(Change {
         op: op(side),
@@ -93,6 +119,7 @@ fn version_change(side: Side, policy: &Envelope) -> Option<Change> {
         qualifier: None,
         place,
         effect: AccessEffect::Unknown,
+        location: locator.location(locator.word_in(policy.span, policy.version.text()?)),
         unknown_statements: None,
     })
 }

@@ -6,6 +6,7 @@ use policy_diff_report::{AccessEffect, Cell, ElementView, PerSide, Row, RowPair,
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hidden::qualifier;
+use crate::locate::Locator;
 use crate::text_diff::{likeness, marked, unmarked};
 
 /// Of 100.
@@ -127,7 +128,7 @@ pub fn row(texts: PerSide<Option<&str>>, marks: PerSide<Mark>) -> Row {
             Mark::Real(effect) => (Some(effect), None),
             Mark::Quiet(note) => (None, Some(note)),
         };
-        spans.map(|spans| Cell { spans, effect, note })
+        spans.map(|spans| Cell { spans, effect, note, location: None })
     };
 
     Row::Differs(Box::new(RowPair { before: cell(spans.before, marks.before), after: cell(spans.after, marks.after) }))
@@ -186,7 +187,11 @@ pub fn draw_effect(statements: PerSide<Option<&Statement>>, mark: &Mark) -> Vec<
     texts.iter().any(Option::is_some).then(view).into_iter().collect()
 }
 
-pub fn heading(statement: &Statement) -> StatementHeading {
+pub fn heading(statement: &Statement, locator: &Locator) -> StatementHeading {
     let title = if statement.is_unknown() { "Not shown".into() } else { statement.title() };
-    StatementHeading { title, document: statement.document.as_deref().map(String::from) }
+    StatementHeading {
+        title,
+        document: statement.document.as_deref().map(String::from),
+        location: locator.location(statement.span),
+    }
 }

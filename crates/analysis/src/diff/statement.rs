@@ -8,6 +8,7 @@ use super::hidden::clause_name;
 use super::judged::{Differ, StatementId, access, values_of};
 use super::pairing::{Partner, same_subject};
 use super::rows::{AlignedValue, Mark, align, distinct, draw, draw_effect, draw_label, heading};
+use crate::locate::Locator;
 use crate::twins::same_clause;
 
 /// The index of each statement of a pair.
@@ -51,8 +52,13 @@ fn is_verbatim(before: &Statement, after: &Statement) -> bool {
         && before.clauses.iter().zip(&after.clauses).all(|(a, b)| same_spelling(a, b))
 }
 
-fn view(statements: PerSide<Option<&Statement>>, changed: bool, elements: Vec<ElementView>) -> StatementView {
-    let PerSide { before, after } = statements.map(|statement| statement.map(heading));
+fn view(
+    statements: PerSide<Option<&Statement>>,
+    changed: bool,
+    elements: Vec<ElementView>,
+    locator: &Locator,
+) -> StatementView {
+    let PerSide { before, after } = statements.map(|statement| statement.map(|statement| heading(statement, locator)));
     StatementView { changed, before, after, elements }
 }
 
@@ -68,10 +74,10 @@ fn draw_lone(side: Side, clause: &Clause, mark: &Mark, views: &mut Vec<ElementVi
 }
 
 /// A statement shown on one side, with nothing said about it.
-pub fn lone_view(side: Side, statement: &Statement) -> StatementView {
+pub fn lone_view(side: Side, statement: &Statement, locator: &Locator) -> StatementView {
     let mut elements = draw_effect(PerSide::only(side, statement), &Mark::Plain);
     statement.clauses.iter().for_each(|clause| draw_lone(side, clause, &Mark::Plain, &mut elements));
-    view(PerSide::only(side, statement), false, elements)
+    view(PerSide::only(side, statement), false, elements, locator)
 }
 
 impl<'a> Differ<'a, '_> {
@@ -112,7 +118,7 @@ impl<'a> Differ<'a, '_> {
                 _ => self.replaced(pair, clauses, is_recast, &mut elements),
             }
         }
-        Some(view(statements.map(Some), self.changes.len() > changes_so_far, elements))
+        Some(view(statements.map(Some), self.changes.len() > changes_so_far, elements, self.locator))
     }
 
     fn flipped(&mut self, pair: Pair, is_real: bool) -> Mark {
@@ -124,7 +130,8 @@ impl<'a> Differ<'a, '_> {
         let effect =
             if matches!(before.effect, Effect::Unknown(_)) { AccessEffect::Unknown } else { access(after, true) };
         for (side, statement) in Side::BOTH.into_iter().zip(statements) {
-            self.record((side, pair[side]), "Effect", statement.effect.label(), effect);
+            let label = statement.effect.label();
+            self.record((side, pair[side]), "Effect", label, self.locator.word_in(statement.span, label), effect);
         }
         Mark::Real(effect)
     }
@@ -246,7 +253,7 @@ impl<'a> Differ<'a, '_> {
         let (place, changes_so_far) = ((side, index), self.changes.len());
         let statement = self.statement(place);
         if !statement.is_unknown() && self.may_be_hidden_on[side.other()] {
-            return Some(lone_view(side, statement));
+            return Some(lone_view(side, statement, self.locator));
         }
         let effect = access(statement, side == Side::After);
         let key = self.key_clause(side, statement);
@@ -283,7 +290,7 @@ impl<'a> Differ<'a, '_> {
             }
             draw_lone(side, clause, &mark, &mut elements);
         }
-        Some(view(PerSide::only(side, statement), changed, elements))
+        Some(view(PerSide::only(side, statement), changed, elements, self.locator))
     }
 
     /// The first positive list with a value that is new to the other side's differing statements, else the actions.

@@ -3,7 +3,7 @@
 use policy_diff_core::{Effect, Target};
 use policy_diff_decide::evaluate::decide;
 use policy_diff_decide::{Direction, Formula};
-use policy_diff_report::{Level, Request, Severity, Side};
+use policy_diff_report::{Level, Location, Request, Severity, Side};
 
 use super::rules::{Check, FindingRule, RULES};
 use super::touched::matches;
@@ -17,12 +17,14 @@ pub struct FiredRule {
     /// What is now possible, in the policy's own words.
     pub detail: String,
     pub request: Option<Request>,
+    /// Of the change that causes it.
+    pub location: Option<Location>,
 }
 
 impl FiredRule {
     fn new(rule: &'static FindingRule, Evidence { detail, request, is_limited }: Evidence) -> Self {
         let severity = if is_limited && rule.severity == Severity::High { Severity::Medium } else { rule.severity };
-        Self { rule, severity, detail, request }
+        Self { rule, severity, detail, request, location: None }
     }
 }
 

@@ -23,7 +23,7 @@ use policy_diff_report::{ActionDelta, PerSide, PolicyKind, Proof, Request, Side,
 pub use self::findings::{FiredRule, boundary_removed};
 use self::touched::Touch;
 pub use self::warnings::over_quota;
-use crate::diff::Pairing;
+use crate::diff::{Diff, Pairing};
 use crate::spelling::spelt;
 
 /// What the surroundings say about a part.
@@ -85,6 +85,7 @@ struct Inquiry<'a, 'p> {
 pub fn explain<'p>(
     sides: PerSide<&'p [Statement]>,
     pairing: &Pairing,
+    diff: &Diff,
     comparison: &mut Comparison<'p>,
     conclusion: &Conclusion,
     circumstances: Circumstances<'p>,
@@ -100,6 +101,7 @@ pub fn explain<'p>(
     let legend = Legend::of(sides.into_iter().flatten().take_while(|_| !findings.is_empty()));
     let for_a_person = |fired: FiredRule| FiredRule {
         detail: legend.spell(&fired.detail).into(),
+        location: fired.request.as_ref().and_then(|request| diff.cause_of(request)?.location.clone()),
         request: fired.request.map(|request| spelt(&request, sides, &legend)),
         ..fired
     };

@@ -7,10 +7,12 @@ use policy_diff_source::{Node, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Assumption, Judgement, Unsettled};
+use crate::changeset::Unjudged;
 use crate::diff::op;
+use crate::locate::Locator;
 use crate::redefined::OldUnknowns;
 
-pub fn judge(arguments: &PerSide<Vec<Argument>>, why: &str) -> Judgement {
+pub fn judge(arguments: &PerSide<Vec<Argument>>, why: Unjudged, locator: &Locator) -> Judgement {
     let old = OldUnknowns::in_values(arguments.before.iter().map(|argument| &argument.value));
     let mut changes = Vec::new();
     for (path, values) in by_path(arguments) {
@@ -22,13 +24,18 @@ pub fn judge(arguments: &PerSide<Vec<Argument>>, why: &str) -> Judgement {
                 qualifier: None,
                 place: "arguments".into(),
                 effect: AccessEffect::Unknown,
+                location: locator.location(value.span),
                 unknown_statements: None,
             }));
         }
     }
     let redefined = old.explain(arguments.after.iter().map(|argument| &argument.value));
     let assumptions = redefined.into_iter().map(Assumption::Redefined).collect();
-    Judgement { changes, assumptions, ..Judgement::either_way(Unsettled::Explained(cause(arguments), why.into())) }
+    let unsettled = match why {
+        Unjudged::Unmodelled => Unsettled::Unmodelled(cause(arguments)),
+        Unjudged::Because(why) => Unsettled::Explained(cause(arguments), why.into()),
+    };
+    Judgement { changes, assumptions, ..Judgement::either_way(unsettled) }
 }
 
 /// In the order in which the paths first stand.

@@ -11,6 +11,7 @@ use crate::changeset::{Link, LinkKind};
 use crate::diff::op;
 use crate::explain::{Circumstances, boundary_removed};
 use crate::load::Loaded;
+use crate::locate::Locator;
 use crate::redefined::OldUnknowns;
 use crate::twins::Twins;
 
@@ -66,7 +67,10 @@ impl Judge<'_> {
         }
         let redefined = old.explain(links.after.iter().map(|link| &link.name));
         judgement.assumptions.extend(redefined.into_iter().map(Assumption::Redefined));
-        let changes = named.into_iter().map(|(side, link, name)| change(kind, side, link, name, &judgement)).collect();
+        let changes = named
+            .into_iter()
+            .map(|(side, link, name)| change(kind, side, link, name, &judgement, self.locator))
+            .collect();
         Judgement { changes, ..judgement }
     }
 }
@@ -151,7 +155,7 @@ fn may_be_null(name: &Node) -> bool {
     false
 }
 
-fn change(kind: LinkKind, side: Side, link: &Link, name: String, judgement: &Judgement) -> Change {
+fn change(kind: LinkKind, side: Side, link: &Link, name: String, judgement: &Judgement, locator: &Locator) -> Change {
     let effect = match (judgement.proofs.more, judgement.proofs.less) {
         (Proof::Proven, Proof::RuledOut) => AccessEffect::Gives,
         (Proof::RuledOut, Proof::Proven) => AccessEffect::Takes,
@@ -170,6 +174,7 @@ fn change(kind: LinkKind, side: Side, link: &Link, name: String, judgement: &Jud
         qualifier: None,
         place: place.into(),
         effect,
+        location: locator.location(link.name.span),
         unknown_statements: None,
     }
 }

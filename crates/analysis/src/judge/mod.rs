@@ -4,6 +4,7 @@ mod arguments;
 mod assumptions;
 mod examples;
 mod links;
+mod places;
 mod policies;
 
 pub use assumptions::Assumption;
@@ -21,11 +22,14 @@ use crate::changeset::{Content, PairedPart, PairedSubject};
 use crate::diff::lone_view;
 use crate::explain::{self, Circumstances, FiredRule};
 use crate::load::{Loaded, Loader};
+use crate::locate::Locator;
 use crate::steps::SharedSteps;
 
 /// All that is known of one part. Any text in it may be a secret.
 pub struct Judgement {
     pub proofs: PerDirection<Proof>,
+    /// The setting of the user's inputs that shows the direction.
+    pub when: Option<String>,
     /// Why a direction is only possible.
     pub unsettled: Option<Unsettled>,
     /// The edits may well cancel out, so none can be said to give or take.
@@ -49,6 +53,8 @@ pub enum Unsettled {
     By(Cause, Vec<String>),
     /// The changeset says why.
     Explained(Cause, String),
+    /// Values changed whose effect no input would settle.
+    Unmodelled(Cause),
     Invalid(Box<Diagnostic>),
     /// Code that is not in the input takes the policy in.
     UnknownUse,
@@ -57,12 +63,13 @@ pub enum Unsettled {
 pub struct Judge<'a> {
     options: &'a Options,
     data: &'a Data,
+    locator: &'a Locator<'a>,
     steps: SharedSteps,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(options: &'a Options, data: &'a Data) -> Self {
-        Self { options, data, steps: SharedSteps::default() }
+    pub fn new(options: &'a Options, data: &'a Data, locator: &'a Locator<'a>) -> Self {
+        Self { options, data, locator, steps: SharedSteps::default() }
     }
 
     /// `is_sensitive` only saves the work on what will not be shown.
@@ -87,7 +94,7 @@ impl<'a> Judge<'a> {
                 judgement
             }
             (Content::Links(kind, links), Ok(loaded)) => self.links(*kind, links, loaded, circumstances),
-            (Content::Arguments(arguments, why), _) => arguments::judge(arguments, why),
+            (Content::Arguments(arguments, why), _) => arguments::judge(arguments, *why, self.locator),
             (Content::Gap(cause, why), _) => Judgement::either_way(Unsettled::Explained(*cause, why.clone())),
         };
         if let Content::Documents(sides) = &part.content {
@@ -102,13 +109,14 @@ impl<'a> Judge<'a> {
         if part.has_unknown_use && !judgement.is_equivalent() {
             judgement.leave_open(Unsettled::UnknownUse);
         }
+        places::complete(&mut judgement, part, self.locator);
         judgement.wants.extend(wants_managed.then_some(DataSet::ManagedPolicies));
         Judgement { pending: part.pending.iter().flat_map(|document| self.pending(document)).collect(), ..judgement }
     }
 
     fn pending(&self, document: &Document) -> Vec<StatementView> {
         let loaded = Loader { options: self.options, data: self.data }.document(document).unwrap_or_default();
-        loaded.statements.after.iter().map(|statement| lone_view(Side::After, statement)).collect()
+        loaded.statements.after.iter().map(|statement| lone_view(Side::After, statement, self.locator)).collect()
     }
 }
 
@@ -137,6 +145,7 @@ impl Judgement {
     fn no_change() -> Self {
         Self {
             proofs: PerDirection::from_fn(|_| Proof::RuledOut),
+            when: None,
             unsettled: None,
             edits_may_cancel: false,
             changes: Vec::new(),

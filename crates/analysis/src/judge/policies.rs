@@ -22,11 +22,11 @@ impl Judge<'_> {
         // The diff and the explanation each have steps of their own, and cannot change the verdict.
         let diff_steps = if conclusion.cause == Some(Cause::StepBudget) { allowance / 8 } else { allowance / 2 };
         budget.refill(diff_steps);
-        let diff = diff(loaded, &pairing, comparison.as_mut(), self.options.views);
+        let diff = diff(loaded, &pairing, comparison.as_mut(), self.locator, self.options.views);
         self.steps.charge(diff_steps - budget.left());
         budget.refill(allowance / 4);
         let explanation = comparison.as_mut().map_or_else(Explanation::default, |comparison| {
-            explain(sides, &pairing, comparison, &conclusion, circumstances, self.data)
+            explain(sides, &pairing, &diff, comparison, &conclusion, circumstances, self.data)
         });
         self.steps.charge(allowance / 4 - budget.left());
 
@@ -37,6 +37,7 @@ impl Judge<'_> {
         let is_normalised = self.options.views && !circumstances.is_sensitive;
         Judgement {
             proofs: conclusion.proofs,
+            when: None,
             unsettled: cause.map(|cause| Unsettled::By(cause, loaded.unique_ids.clone())),
             edits_may_cancel: matches!(cause, Some(Cause::UniqueId | Cause::LooksLikeReorder))
                 && !conclusion.proofs.contains(&Proof::Proven),

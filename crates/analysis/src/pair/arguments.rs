@@ -6,7 +6,7 @@ use policy_diff_source::{Node, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sides::{ResourcePair, Sides};
-use crate::changeset::{Content, PairedPart, UNMODELLED};
+use crate::changeset::{Content, PairedPart, Unjudged};
 
 const UNOPENED: &str = "What the module, stack or macro makes of these values is not in the input.";
 const CONDITIONAL: &str = "The condition under which it exists has changed.";
@@ -29,8 +29,11 @@ pub fn changed(pair: &ResourcePair) -> Option<PairedPart> {
         };
         all[side].iter().copied().filter(|argument| !others.contains(&key(argument))).cloned().collect::<Vec<_>>()
     });
-    let (name, why) =
-        if pair.latest()?.kind == ResourceKind::Call { ("arguments", UNOPENED) } else { ("attributes", UNMODELLED) };
+    let (name, why) = if pair.latest()?.kind == ResourceKind::Call {
+        ("arguments", Unjudged::Because(UNOPENED))
+    } else {
+        ("attributes", Unjudged::Unmodelled)
+    };
     part(name, differing, why)
 }
 
@@ -60,7 +63,7 @@ fn unsettled_conditions(pair: &ResourcePair) -> Option<PairedPart> {
 pub fn changed_conditions(resources: PerSide<&Resource>) -> Option<PairedPart> {
     let conditions =
         |resource: &Resource| resource.conditions.iter().map(|each| ("condition", each.at(resource.span))).collect();
-    part("whether it exists", differing(resources.map(conditions)), CONDITIONAL)
+    part("whether it exists", differing(resources.map(conditions)), Unjudged::Because(CONDITIONAL))
 }
 
 /// What a person writes on one side only has changed, and what a tool prints there may just be new to it.
@@ -87,7 +90,7 @@ fn changed_place(sides: Sides, resources: PerSide<&Resource>) -> Option<PairedPa
     if changed.iter().all(Vec::is_empty) {
         changed = differing(resources.map(place));
     }
-    part("which it is", changed, ELSEWHERE)
+    part("which it is", changed, Unjudged::Because(ELSEWHERE))
 }
 
 /// Of a few named values, those that the other side lacks.
@@ -124,7 +127,7 @@ pub fn new_import(sides: Sides, pair: &ResourcePair) -> Option<PairedPart> {
     Some(PairedPart::new("what it had", Content::Gap(Cause::MissingDocument, UNSEEN_IMPORT.to_owned())))
 }
 
-fn part(name: &str, arguments: PerSide<Vec<Argument>>, why: &'static str) -> Option<PairedPart> {
+fn part(name: &str, arguments: PerSide<Vec<Argument>>, why: Unjudged) -> Option<PairedPart> {
     let is_marked = arguments.iter().flatten().any(|argument| argument.is_sensitive);
     let differs = arguments.iter().any(|side| !side.is_empty());
     differs.then(|| PairedPart { is_marked, ..PairedPart::new(name, Content::Arguments(arguments, why)) })

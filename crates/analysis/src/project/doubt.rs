@@ -3,7 +3,6 @@
 use policy_diff_decide::PerDirection;
 use policy_diff_report::{Cause, Proof, Verdict};
 
-use crate::changeset::UNMODELLED;
 use crate::judge::{Judgement, Unsettled};
 
 pub const INVALID: &str = "It is not a valid policy.";
@@ -12,7 +11,7 @@ const SHOW_JSON: &str = "Compare the full plan: terraform plan -out=tfplan, then
 
 pub fn cause(unsettled: &Unsettled) -> Cause {
     match unsettled {
-        Unsettled::By(cause, _) | Unsettled::Explained(cause, _) => *cause,
+        Unsettled::By(cause, _) | Unsettled::Explained(cause, _) | Unsettled::Unmodelled(cause) => *cause,
         Unsettled::Invalid(_) => Cause::Unreadable,
         Unsettled::UnknownUse => Cause::Reference,
     }
@@ -41,9 +40,10 @@ fn wording(unsettled: &Unsettled) -> (&'static str, &'static str) {
             "Code that is not in the input takes this policy in, and may use it to grant or to deny.",
             "Compare a plan, which shows what that code makes of it.",
         ),
-        _ if matches!(unsettled, Unsettled::Explained(_, why) if why == UNMODELLED) => {
-            (UNMODELLED, "Review the edits by that service's own rules.")
-        }
+        _ if matches!(unsettled, Unsettled::Unmodelled(_)) => (
+            "These values bear on access in a way that is not modelled.",
+            "Review the edits by that service's own rules.",
+        ),
         Cause::HiddenByPlan => (
             "The plan text leaves out parts of this policy, and an Effect, a wildcard or a Deny there could cancel or reverse the edit.",
             SHOW_JSON,

@@ -3,7 +3,7 @@
 //! Every struct is written out in full, with no `..`, so a field that is added later cannot get through unasked.
 
 use policy_diff_inventory::Secrets;
-use policy_diff_report::{AccessEffect, Change, Doubt, Finding, Ignored, Part, Verdict, Warning};
+use policy_diff_report::{AccessEffect, Change, Doubt, Finding, Ignored, Location, Part, Verdict, Warning};
 
 use super::gate::{self, MASK};
 use super::{assumptions, doubt};
@@ -18,7 +18,9 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         explanation: match unsettled {
             Unsettled::Invalid(_) => doubt::INVALID.into(),
             Unsettled::Explained(_, why) => gate::sentence(why, secrets),
-            Unsettled::By(..) | Unsettled::UnknownUse => doubt::general_explanation(unsettled, *proofs),
+            Unsettled::By(..) | Unsettled::Unmodelled(_) | Unsettled::UnknownUse => {
+                doubt::general_explanation(unsettled, *proofs)
+            }
         },
         next_step: doubt::next_step(unsettled).into(),
         unique_ids: Vec::new(),
@@ -34,6 +36,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         qualifier: None,
         place: MASK.into(),
         effect: if judgement.edits_may_cancel { AccessEffect::Unknown } else { change.effect },
+        location: change.location.as_ref().map(start_of),
         unknown_statements: change.unknown_statements,
     };
     let verdict = Verdict::of(proofs.more, proofs.less);
@@ -43,6 +46,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         headline: doubt::headline(verdict, &judgement).into(),
         more_access: proofs.more,
         less_access: proofs.less,
+        when: None,
         doubt,
         sensitive: true,
         changes: changes.iter().map(change).collect(),
@@ -57,6 +61,12 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         normalised: Vec::new(),
         assumptions: assumptions(judgement.assumptions, paired, false, secrets),
     }
+}
+
+/// The end would tell how long the value is.
+fn start_of(location: &Location) -> Location {
+    let Location { side, ref file, line, column, .. } = *location;
+    Location { side, file: file.clone(), line, column, end_line: line, end_column: column }
 }
 
 fn ignored(ignored: &Ignored) -> Ignored {
@@ -75,5 +85,6 @@ fn finding(fired: &FiredRule) -> Finding {
         title: rule.name.into(),
         why: rule.why.into(),
         request: None,
+        location: fired.location.as_ref().map(start_of),
     }
 }

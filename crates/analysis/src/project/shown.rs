@@ -21,7 +21,9 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
                 format!("{} {}", doubt::INVALID, gate::sentence(why.trim_end(), secrets))
             }
             Unsettled::Explained(_, why) => gate::sentence(why, secrets),
-            Unsettled::By(..) | Unsettled::UnknownUse => doubt::general_explanation(unsettled, proofs),
+            Unsettled::By(..) | Unsettled::Unmodelled(_) | Unsettled::UnknownUse => {
+                doubt::general_explanation(unsettled, proofs)
+            }
         },
         next_step: doubt::next_step(unsettled).into(),
         unique_ids: if let Unsettled::By(_, ids) = unsettled { ids.clone() } else { Vec::new() },
@@ -45,6 +47,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         headline: doubt::headline(verdict, &judgement).into(),
         more_access: proofs.more,
         less_access: proofs.less,
+        when: judgement.when.map(|when| gate::text(&when, secrets)),
         doubt,
         sensitive: false,
         changes: judgement.changes.into_iter().map(change).collect(),
@@ -61,13 +64,14 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
     }
 }
 
-fn finding(FiredRule { rule, severity, detail, request }: FiredRule) -> Finding {
+fn finding(FiredRule { rule, severity, detail, request, location }: FiredRule) -> Finding {
     Finding {
         rule: rule.code.into(),
         severity,
         title: format!("{}: {detail}", rule.name),
         why: rule.why.into(),
         request,
+        location,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Parts that are not plain grants: caps, arguments, gaps, and policies that unknown code takes in.
 
+use policy_diff_analysis::changeset::Unjudged;
 use policy_diff_inventory::Argument;
 use policy_diff_report::{Cause, DataSet, Proof, Verdict};
 use policy_diff_source::Origin;
@@ -11,7 +12,7 @@ pub fn arguments(before: &[(&str, Node)], after: &[(&str, Node)]) -> PairedPart 
         |(path, value): &(&str, Node)| Argument { path: (*path).into(), value: value.clone(), is_sensitive: false };
     paired(Content::Arguments(
         PerSide::new(before, after).map(|side| side.iter().map(argument).collect()),
-        "Not modelled.",
+        Unjudged::Because("Not modelled."),
     ))
 }
 

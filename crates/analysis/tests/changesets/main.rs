@@ -10,6 +10,7 @@ use policy_diff_analysis::changeset::{Changeset, Content, HeldBy, Link, LinkKind
 use policy_diff_catalogue::Data;
 use policy_diff_inventory::{Document, Role, Secrets};
 use policy_diff_report::{Op, Options, Part, PerSide, PolicyKind, Report, Sources};
+use policy_diff_source::files::FileSet;
 use policy_diff_source::{Concatenation, File, FileId, Member, Node, Shape, Span, Unknown, Value, json};
 use serde_json::{Value as Json, json};
 
@@ -116,7 +117,9 @@ fn report(changeset: &Changeset) -> Report {
 }
 
 fn report_with(changeset: &Changeset, data: &Data) -> Report {
-    policy_diff_analysis::report(changeset, &Options { views: true, ..Options::default() }, data).unwrap()
+    let files = PerSide::new(FileId(0), FileId(1)).map(FileSet::empty);
+    policy_diff_analysis::report(changeset, files.as_ref(), &Options { views: true, ..Options::default() }, data)
+        .unwrap()
 }
 
 /// In the order given.

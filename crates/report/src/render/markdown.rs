@@ -57,7 +57,8 @@ impl Comment {
     fn opening(&mut self, report: &Report) {
         let summary = if report.summary.is_empty() { String::new() } else { format!("{}. ", report.summary) };
         let symbol = Signal::of(report.verdict).symbol();
-        self.text = format!("### {symbol} {}\n\n{}\n", prose(&report.headline), prose(&(summary + &read_as(report))));
+        self.text =
+            format!("### {symbol} {}\n\n{}\n", prose(&report.full_headline()), prose(&(summary + &read_as(report))));
     }
 
     /// Writes all of a chapter or none of it, and says which.

@@ -127,10 +127,10 @@ fn subject_chapter(subject: &Subject, alone: bool) -> Chapter {
     let mut blocks = Vec::new();
     // A bare pair of documents has no name, and the report's headline is its own.
     if !(alone && about == "policy") {
-        blocks.push(heading(subject.verdict, &subject.headline, about, false));
+        blocks.push(heading(subject.verdict, &subject.full_headline(), about, false));
     }
     for (part, body) in parts {
-        blocks.extend(several.then(|| heading(part.verdict, &part.headline, part.name.clone(), true)));
+        blocks.extend(several.then(|| heading(part.verdict, &part.full_headline(), part.name.clone(), true)));
         blocks.extend(body);
     }
     Chapter { verdict: Some(subject.verdict), blocks }

@@ -25,7 +25,7 @@ pub struct TerminalOptions {
 pub fn terminal(report: &Report, options: TerminalOptions) -> String {
     let mut page = Page { text: String::new(), options, indent: 0 };
     let signal = Signal::of(report.verdict);
-    page.write(signal, BOLD, &format!("{} {}", signal.symbol(), report.headline));
+    page.write(signal, BOLD, &format!("{} {}", signal.symbol(), report.full_headline()));
     if !report.summary.is_empty() {
         page.write(Signal::Plain, "", &format!("  {}", report.summary));
     }

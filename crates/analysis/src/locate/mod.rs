@@ -1,0 +1,62 @@
+//! From spans to files, lines and columns.
+
+mod positions;
+
+use std::cell::RefCell;
+
+use policy_diff_report::{Location, PerSide, Side};
+use policy_diff_source::files::FileSet;
+use policy_diff_source::{FileId, Span};
+
+use self::positions::Positions;
+
+/// A [`FileSet`], whatever it borrows.
+trait Files {
+    fn find(&self, id: FileId) -> Option<(Option<&str>, &str)>;
+}
+
+impl Files for FileSet<'_> {
+    fn find(&self, id: FileId) -> Option<(Option<&str>, &str)> {
+        FileSet::find(self, id)
+    }
+}
+
+pub struct Locator<'a> {
+    files: PerSide<&'a dyn Files>,
+    /// Of the files asked about so far, in the order of their ids.
+    positions: RefCell<Vec<(FileId, Positions)>>,
+}
+
+impl<'a> Locator<'a> {
+    pub fn new(files: PerSide<&'a FileSet>) -> Self {
+        Self { files: files.map(|files| files as &dyn Files), positions: RefCell::default() }
+    }
+
+    /// Its side, its path and its text.
+    fn file(&self, id: FileId) -> Option<(Side, Option<&'a str>, &'a str)> {
+        Side::BOTH.into_iter().find_map(|side| self.files[side].find(id).map(|(path, text)| (side, path, text)))
+    }
+
+    /// `None` for what no input wrote.
+    pub fn location(&self, span: Span) -> Option<Location> {
+        let (side, path, text) = self.file(span.file)?;
+        let mut known = self.positions.borrow_mut();
+        let at = known.partition_point(|(id, _)| *id < span.file);
+        if known.get(at).is_none_or(|(id, _)| *id != span.file) {
+            known.insert(at, (span.file, Positions::of(text)));
+        }
+        let [(line, column), (end_line, end_column)] =
+            [span.start(), span.range().end].map(|to| known[at].1.at(text, to));
+        Some(Location { side, file: path.map(String::from), line, column, end_line, end_column })
+    }
+
+    /// The first place in a span where a word stands in quotes or after a space, or else the whole span.
+    pub fn word_in(&self, span: Span, word: &str) -> Span {
+        let text = self.file(span.file).and_then(|(.., text)| text.get(span.range())).unwrap_or_default();
+        let stands_alone = |at: &usize| {
+            text[..*at].ends_with(['"', '\'', ' ']) && !text[at + word.len()..].starts_with(char::is_alphanumeric)
+        };
+        let found = text.match_indices(word).map(|(at, _)| at).find(stands_alone).map(|at| span.start() + at);
+        found.map_or(span, |at| span.file.span(at..at + word.len()))
+    }
+}

@@ -1,0 +1,59 @@
+//! The line and column of any offset in a text, in bounded time however long its lines are.
+
+/// In bytes.
+const STRIDE: usize = 256;
+
+/// A line and a column, both from 1.
+type Position = (usize, usize);
+
+pub struct Positions {
+    /// The position at each multiple of [`STRIDE`].
+    marks: Vec<Position>,
+}
+
+impl Positions {
+    pub fn of(text: &str) -> Self {
+        // A byte order mark takes no column.
+        let mut position = (1, usize::from(!text.starts_with('\u{FEFF}')));
+        let mut marks = vec![position];
+        for stretch in text.as_bytes().chunks(STRIDE) {
+            position = advanced(position, stretch);
+            marks.push(position);
+        }
+        Self { marks }
+    }
+
+    /// `text` is the one that it was made of.
+    pub fn at(&self, text: &str, offset: usize) -> Position {
+        let offset = offset.min(text.len());
+        let (line, column) = advanced(self.marks[offset / STRIDE], &text.as_bytes()[offset - offset % STRIDE..offset]);
+        (line, column.max(1))
+    }
+}
+
+fn advanced(from: Position, bytes: &[u8]) -> Position {
+    bytes.iter().fold(from, |(line, column), byte| match byte {
+        b'\n' => (line + 1, 1),
+        // The later bytes of a character.
+        0x80..0xC0 => (line, column),
+        _ => (line, column + 1),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use policy_diff_report::line_and_column;
+
+    use super::*;
+
+    #[test]
+    fn agrees_with_counting_from_the_start() {
+        for start in ["", "\u{FEFF}"] {
+            let text = format!("{start}{}\r\n\n{}", "aé€".repeat(150), "😀 x\n".repeat(90));
+            let positions = Positions::of(&text);
+            for offset in text.char_indices().map(|(at, _)| at).chain([text.len(), text.len() + 9]) {
+                assert_eq!(positions.at(&text, offset), line_and_column(&text, offset), "at {offset}");
+            }
+        }
+    }
+}
