@@ -26,6 +26,10 @@ impl PendingMoves {
         Self(pending.map(|each| (each.from.clone(), each.to.clone())).collect())
     }
 
+    pub fn absorb(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     pub fn follow<'t>(&self, address: &'t str) -> Cow<'t, str> {
         let mut address = Cow::Borrowed(address);
         for _ in 0..MOST_FOLLOWED_IN_A_ROW.min(self.0.len()) {

@@ -21,7 +21,7 @@ pub const SAM_NOTICE: &str = include_str!("../data/NOTICE.txt");
 enum Form {
     Side(Inventory),
     /// Source is evaluated once it is known which of its variables take their defaults.
-    Source(Configuration),
+    Source(Configuration<'static>),
     Plan(Box<Plan>),
 }
 

@@ -52,8 +52,8 @@ impl Span {
         self.start()..self.end as usize
     }
 
-    /// From the start of this one to the end of another in the same file.
+    /// From the start of this one to the end of another, if that is in the same file.
     pub fn to(self, last: Self) -> Self {
-        Self { end: self.end.max(last.end), ..self }
+        if last.file == self.file { Self { end: self.end.max(last.end), ..self } } else { self }
     }
 }

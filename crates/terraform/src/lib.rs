@@ -8,4 +8,7 @@ pub mod policy_document;
 pub mod state;
 mod strict_json;
 
-pub use configuration::{Configuration, MAX_SOURCE_KEYS, Variables, starts_like_source};
+pub use configuration::{
+    Configuration, MAX_MODULE_DEPTH, MAX_MODULE_INSTANCES, MAX_SOURCE_KEYS, Outline, Variables, is_source_path,
+    is_variables_path, outline, starts_like_source,
+};

@@ -1,4 +1,4 @@
-//! The names that a file defines, and the order to evaluate its blocks in.
+//! The names that a module defines, and the order to evaluate its blocks in.
 
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::{Block, Body};
@@ -29,6 +29,7 @@ pub struct NamedDefinition<'a> {
 pub struct DefinitionTable<'a> {
     /// In the order written.
     pub all: Vec<NamedDefinition<'a>>,
+    pub outputs: Vec<(&'a str, &'a Block)>,
     places: FxHashMap<String, usize>,
     /// The places of the resources of each type.
     managed: FxHashMap<&'a str, Vec<usize>>,
@@ -47,6 +48,10 @@ impl<'a> DefinitionTable<'a> {
                     }
                     continue;
                 }
+                ("output", [name]) => {
+                    definitions.outputs.push((name, block));
+                    continue;
+                }
                 ("variable", [name]) => (format!("var.{name}"), Defined::Variable(&block.body)),
                 ("provider", [name]) => match argument(&block.body, "alias").and_then(Expression::as_str) {
                     Some(alias) => (format!("provider.{name}.{alias}"), Defined::Provider(block)),
@@ -54,11 +59,9 @@ impl<'a> DefinitionTable<'a> {
                 },
                 ("resource", [type_name, _]) => {
                     definitions.managed.entry(type_name).or_default().push(definitions.all.len());
-                    (labels.join("."), Defined::Block(block))
+                    (address_of(block), Defined::Block(block))
                 }
-                (mode @ ("data" | "ephemeral"), [_, _]) | (mode @ "module", [_]) => {
-                    (format!("{mode}.{}", labels.join(".")), Defined::Block(block))
-                }
+                ("data" | "ephemeral", [_, _]) | ("module", [_]) => (address_of(block), Defined::Block(block)),
                 _ => continue,
             };
             definitions.add(address, defined, syntax.span(block))?;
@@ -135,6 +138,11 @@ impl<'a> DefinitionTable<'a> {
 /// How many of a reference's names make its address.
 pub fn address_length(names: &[&str]) -> usize {
     names.len().min(if matches!(names.first(), Some(&("data" | "ephemeral"))) { 3 } else { 2 })
+}
+
+pub fn address_of(block: &Block) -> String {
+    let mode = Some(block.ident.as_str()).filter(|mode| *mode != "resource");
+    mode.into_iter().chain(block.labels.iter().map(|label| label.as_str())).collect::<Vec<_>>().join(".")
 }
 
 pub fn type_of(block: &Block) -> &str {

@@ -1,74 +1,131 @@
-//! Terraform source: whole files, single blocks, or the expression of one policy.
+//! Terraform source: a root module and all that it uses, one file, single blocks, or the expression of one policy.
 
 mod definitions;
 mod evaluator;
+mod files;
 mod functions;
+mod modules;
 mod moves;
 mod number;
 mod reader;
 #[cfg(test)]
 mod recorded_tests;
+mod source_map;
 mod syntax;
 mod term;
 mod types;
 
-use policy_diff_inventory::{Inventory, Move, PendingMoves};
-use policy_diff_source::{File, Node, Parsed};
+use policy_diff_inventory::Inventory;
+use policy_diff_source::files::FileSet;
+use policy_diff_source::{Diagnostic, File, Node, Parsed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use definitions::{Defined, DefinitionTable};
 use evaluator::Evaluator;
+use files::SourceFiles;
+use modules::Module;
+pub use modules::{MAX_MODULE_DEPTH, MAX_MODULE_INSTANCES, Outline, is_source_path, outline};
 use syntax::SyntaxTree;
 pub use syntax::{MAX_SOURCE_KEYS, starts_like_source};
 
-pub struct Configuration {
-    syntax: SyntaxTree,
-    /// The `moved` blocks of the source that follows it.
-    later_moves: Vec<Move>,
+pub struct Configuration<'f> {
+    /// `None` for one text with nothing around it.
+    files: Option<SourceFiles<'f>>,
+    /// The root comes first.
+    modules: Vec<Module>,
+    /// The files that set the root's variables. A later one wins.
+    settings: Vec<SyntaxTree>,
 }
 
-/// Which variables take their defaults. The others are unknown, so a verdict holds for any value of them.
+/// Which of the root's variables take their defaults. The others are unknown unless a file sets them, so a verdict
+/// holds for any value of them.
 pub enum Variables {
     /// All, as against a side that is not source.
     Defaults,
-    /// Those with these addresses.
+    /// Those with these addresses. The set also has the keys of the module calls that both sides leave shut.
     Changed(FxHashSet<String>),
 }
 
 impl Variables {
-    /// Those whose defaults differ.
+    /// Those whose defaults differ, or that a file sets on either side.
     pub fn between(one: &Configuration, other: &Configuration) -> Self {
         // A side that cannot be evaluated is refused when it is read.
         let [own, theirs] = [one, other].map(|side| side.defaults().unwrap_or_default());
         let changed = own.into_iter().filter(|(address, own)| theirs.get(address).is_some_and(|theirs| theirs != own));
-        Self::Changed(changed.map(|(address, _)| address).collect())
+        let set = one.settings.iter().chain(&other.settings).flat_map(|file| file.body.attributes());
+        let addresses = changed.map(|(address, _)| address).chain(set.map(|own| format!("var.{}", own.key.as_str())));
+        Self::Changed(addresses.chain(modules::lopsided(&one.modules, &other.modules)).collect())
+    }
+
+    fn takes_default(&self, address: &str) -> bool {
+        matches!(self, Self::Defaults) || self.leaves_shut(address)
+    }
+
+    fn leaves_shut(&self, call: &str) -> bool {
+        matches!(self, Self::Changed(keys) if keys.contains(call))
     }
 }
 
-impl Configuration {
+/// Whether a file with this path holds values for variables.
+pub fn is_variables_path(path: &str) -> bool {
+    path.strip_suffix(".json").unwrap_or(path).ends_with(".tfvars")
+}
+
+impl<'f> Configuration<'f> {
     pub fn parse(file: File, is_expression: bool) -> Parsed<Self> {
-        Ok(Self { syntax: SyntaxTree::parse(file, is_expression)?, later_moves: Vec::new() })
+        let root = Module::new("", SyntaxTree::parse(file, is_expression)?.into());
+        Ok(Self { files: None, modules: vec![root], settings: Vec::new() })
+    }
+
+    /// The root module in a folder, with the variable files that Terraform reads unasked. A folder without source is
+    /// an empty module.
+    pub fn open(set: &'f FileSet, folder: &str) -> Parsed<Self> {
+        let files = SourceFiles::new(set);
+        let (modules, paths) = (modules::load(&files, folder)?, files.paths_in(folder));
+        let name = |path: &'f str| path.rsplit('/').next().unwrap_or(path).trim_end_matches(".json");
+        let plain = paths.iter().filter(|path| name(path) == "terraform.tfvars");
+        let mut automatic = plain.chain(paths.iter().filter(|path| name(path).ends_with(".auto.tfvars")));
+        let bare = Self { files: Some(files), modules, settings: Vec::new() };
+        automatic.try_fold(bare, |configuration, path| configuration.with_variables_from(path))
+    }
+
+    /// As `-var-file` does, with a path from the top of the set. A file that is not there sets nothing.
+    pub fn with_variables_from(mut self, path: &str) -> Parsed<Self> {
+        if let Some(file) = self.files.as_ref().and_then(|files| files.file(path)).transpose()? {
+            let settings = SyntaxTree::of_files(&[file])?;
+            if let Some(block) = settings.body.blocks().next() {
+                return Err(Diagnostic::at(settings.span(block), "A file of variables may hold no block."));
+            }
+            self.settings.push(settings);
+        }
+        Ok(self)
+    }
+
+    /// Of the files that were read or looked for so far, in order. Only [`Configuration::inventory`] follows `file`.
+    pub fn paths_read(&self) -> Vec<String> {
+        self.files.as_ref().map(SourceFiles::asked).unwrap_or_default()
     }
 
     /// Terraform moves what the old source made before it plans, so a reference follows its resource.
-    pub fn follow_moves_to(&mut self, after: &Self) {
-        self.later_moves = moves::all_in(&after.syntax.body);
+    pub fn follow_moves_to(&mut self, after: &Configuration) {
+        for (own, theirs) in modules::paired(&self.modules, &after.modules) {
+            self.modules[own].later_moves = moves::all_in(&after.modules[theirs].syntax.body);
+        }
     }
 
     pub fn inventory(&self, variables: &Variables) -> Parsed<Inventory> {
-        let definitions = DefinitionTable::of(&self.syntax)?;
-        let only = if let Variables::Changed(addresses) = variables { Some(addresses) } else { None };
-        let moves = moves::pending(&self.syntax.body, &definitions, &self.later_moves);
-        reader::read(Evaluator::new(&self.syntax, &definitions, only, &moves))
+        reader::read(Evaluator::new(self, &self.definitions()?, variables))
+    }
+
+    fn definitions(&self) -> Parsed<Vec<DefinitionTable<'_>>> {
+        self.modules.iter().map(|module| DefinitionTable::of(&module.syntax)).collect()
     }
 
     fn defaults(&self) -> Parsed<FxHashMap<String, Node>> {
-        let definitions = DefinitionTable::of(&self.syntax)?;
-        // A default refers to no resource.
-        let moves = PendingMoves::default();
-        let mut evaluator = Evaluator::new(&self.syntax, &definitions, None, &moves);
+        let tables = self.definitions()?;
+        let mut evaluator = Evaluator::new(self, &tables, &Variables::Defaults);
         let mut defaults = FxHashMap::default();
-        for definition in &definitions.all {
+        for definition in &tables[0].all {
             if let Defined::Variable(body) = definition.defined
                 && let Some(default) = evaluator.default_of(body)?
             {

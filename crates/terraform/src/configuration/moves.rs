@@ -6,7 +6,9 @@ use policy_diff_inventory::{Move, PendingMoves};
 use policy_diff_source::Text;
 
 use super::definitions::DefinitionTable;
+use super::modules::Module;
 use super::syntax::{argument, key_in_address};
+use crate::address::steps;
 
 /// `None` unless both of its addresses are literal.
 pub fn read(block: &Block) -> Option<Move> {
@@ -17,14 +19,30 @@ pub fn all_in(body: &Body) -> Vec<Move> {
     body.get_blocks("moved").filter_map(read).collect()
 }
 
-/// Those of `later` that surely take a thing of this source to a new place. Terraform moves nothing to one that is taken.
-pub fn pending(body: &Body, definitions: &DefinitionTable, later: &[Move]) -> PendingMoves {
+pub fn below(prefix: &str, Move { from, to }: &Move) -> Move {
+    Move { from: format!("{prefix}{from}").into(), to: format!("{prefix}{to}").into() }
+}
+
+/// Those of a module's next version that surely take a thing of this one to a new place. Terraform moves nothing to
+/// one that is taken.
+pub fn pending(modules: &[Module], tables: &[DefinitionTable], module: usize, prefix: &str) -> PendingMoves {
     let is_free = |Move { from, to }: &&Move| {
         let ((from_block, from_key), (to_block, to_key)) = (block_and_key(from), block_and_key(to));
         // The instances of one block all have one kind of key.
-        definitions.get(to_block).is_none() || (from_block == to_block && from_key != to_key)
+        !may_be_declared(modules, tables, module, &steps(to)) || (from_block == to_block && from_key != to_key)
     };
-    PendingMoves::between(&all_in(body), &later.iter().filter(is_free).cloned().collect::<Vec<_>>())
+    let Module { syntax, later_moves, .. } = &modules[module];
+    let done: Vec<_> = all_in(&syntax.body).iter().map(|own| below(prefix, own)).collect();
+    PendingMoves::between(&done, &later_moves.iter().filter(is_free).map(|own| below(prefix, own)).collect::<Vec<_>>())
+}
+
+fn may_be_declared(modules: &[Module], tables: &[DefinitionTable], mut module: usize, mut steps: &[String]) -> bool {
+    while let [mode, name, rest @ ..] = steps
+        && let Some(inner) = modules[module].opened(name).filter(|_| mode == "module" && !rest.is_empty())
+    {
+        (module, steps) = (inner, rest);
+    }
+    tables[module].get(&steps[..steps.len().min(2)].join(".")).is_some()
 }
 
 /// The block that an address lies in, and whether its key, if it has one, is text.

@@ -2,11 +2,10 @@
 
 use policy_diff_source::{File, FileId, Span, json};
 
-use super::definitions::DefinitionTable;
 use super::evaluator::Evaluator;
-use super::syntax::SyntaxTree;
 use super::term::HclTerm;
 use super::types::TermType;
+use super::{Configuration, Variables};
 
 const RECORDED: &str = include_str!("../../tests/recorded/expressions.jsonl");
 
@@ -31,9 +30,9 @@ fn printed(of: &TermType) -> String {
 
 /// `None` if it is unknown, or refused.
 fn value_of(source: &str) -> Option<HclTerm> {
-    let syntax = SyntaxTree::parse(File { id: FileId(0), text: source }, false).ok()?;
-    let definitions = DefinitionTable::of(&syntax).ok()?;
-    Evaluator::new(&syntax, &definitions, None, &Default::default())
+    let configuration = Configuration::parse(File { id: FileId(0), text: source }, false).ok()?;
+    let definitions = configuration.definitions().ok()?;
+    Evaluator::new(&configuration, &definitions, &Variables::Defaults)
         .value_of("local.x", Span::BUILT_IN)
         .ok()
         .filter(HclTerm::is_known)

@@ -4,15 +4,20 @@ use hcl_edit::expr::{Expression, TraversalOperator};
 use hcl_edit::structure::{Attribute, Block, Body};
 use hcl_edit::{Ident, parser};
 use policy_diff_inventory::Section;
-use policy_diff_source::{Diagnostic, File, FileId, Parsed, Span};
+use policy_diff_source::{Diagnostic, File, Parsed, Span};
+
+use super::source_map::SourceMap;
 
 /// How many keys one object or block may have. The parser compares each with all before it.
 pub const MAX_SOURCE_KEYS: usize = 5_000;
 
+/// Follows each file of a module. If it is not read as a block of its own, the file left something open.
+const END_OF_FILE: &str = "\nend {}\n";
+
+/// One file, or all those of a module.
 pub struct SyntaxTree {
-    pub file: FileId,
-    /// As it was parsed, with the offsets of the file.
-    text: String,
+    /// The text as it was parsed.
+    source: SourceMap,
     pub body: Body,
 }
 
@@ -45,20 +50,50 @@ impl SyntaxTree {
             text.push('\n');
             parser::parse_body(&text)
         };
-        Ok(Self { file: file.id, body: body.map_err(|error| refusal(file, &error))?, text })
+        let mut source = SourceMap::default();
+        source.push(&text, file.id.span(0..text.len()));
+        Ok(Self { body: body.map_err(|error| refusal(file, &error))?, source })
+    }
+
+    /// They are parsed as one text, so that an offset says which file it is in.
+    pub fn of_files(files: &[File]) -> Parsed<Self> {
+        let (mut source, mut ends) = (SourceMap::default(), Vec::new());
+        for file in files {
+            refuse_wide_objects(*file)?;
+            source.push(&with_trimmed_heredoc_openers(&without_mark(file.text)), file.whole());
+            ends.push(source.text.len() + 1);
+            source.text.push_str(END_OF_FILE);
+        }
+        let (mut body, mut ended) = (Body::new(), 0);
+        for line in parser::parse_body(&source.text).unwrap_or_default() {
+            match hcl_edit::Span::span(&line).map(|range| range.start) {
+                start if line.is_block() && start == ends.get(ended).copied() => ended += 1,
+                _ => body.push(line),
+            }
+        }
+        let Some(unended) = files.get(ended) else { return Ok(Self { source, body }) };
+        for file in files {
+            Self::parse(File { text: &without_mark(file.text), ..*file }, false)?;
+        }
+        Err(Diagnostic::at(unended.id.at(0), "This is not valid Terraform source: two files set one argument."))
     }
 
     pub fn span(&self, part: &impl hcl_edit::Span) -> Span {
-        self.file.span(part.span().unwrap_or_default())
+        self.source.span(part.span().unwrap_or_default())
     }
 
     pub fn text_of(&self, part: &impl hcl_edit::Span) -> &str {
-        part.span().and_then(|range| self.text.get(range)).unwrap_or_default()
+        part.span().and_then(|range| self.source.text.get(range)).unwrap_or_default()
     }
 
     pub fn bytes(&self) -> usize {
-        self.text.len()
+        self.source.text.len()
     }
+}
+
+/// Spaces in place of a byte order mark keep every offset.
+fn without_mark(text: &str) -> String {
+    text.strip_prefix('\u{FEFF}').map_or_else(|| text.to_owned(), |rest| format!("   {rest}"))
 }
 
 fn refusal(file: File, error: &parser::Error) -> Box<Diagnostic> {

@@ -3,7 +3,9 @@
 #![cfg(test)]
 
 mod documents;
+mod folders;
 mod limits;
+mod modules;
 mod resources;
 mod unknowns;
 
@@ -11,7 +13,7 @@ use policy_diff_inventory::{Inventory, Resource};
 use policy_diff_source::{File, FileId, Node, Parsed};
 use policy_diff_terraform::{Configuration, Variables};
 
-fn parse(text: &str) -> Parsed<Configuration> {
+fn parse(text: &str) -> Parsed<Configuration<'static>> {
     Configuration::parse(File { id: FileId(0), text }, false)
 }
 

@@ -7,7 +7,7 @@ use policy_diff_inventory::PendingMoves;
 use policy_diff_inventory::types::{self, MODULE, naming_argument};
 use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
 
-use super::{BlockInstance, Evaluator};
+use super::{BlockInstance, Evaluator, Repetition};
 use crate::configuration::syntax::ignored_changes;
 use crate::configuration::term::{HclTerm, Referent, TermField};
 use crate::configuration::types::TermType;
@@ -83,12 +83,8 @@ impl BlockInstance<'_> {
             // Terraform moves a resource to its first instance by itself.
             let address = moves.follow(&self.address);
             dependencies.push(Node::text(address.strip_suffix("[0]").unwrap_or(&address), span));
-            dependencies.extend(
-                self.repetition
-                    .iter()
-                    .filter(|own| own.unknown.is_some() || !own.key.is_known())
-                    .map(|own| own.key.node()),
-            );
+            dependencies.extend(self.outer_keys.iter().cloned());
+            dependencies.extend(self.repetition.as_ref().and_then(Repetition::hidden_key));
         }
         dependencies
     }
@@ -98,11 +94,14 @@ impl Evaluator<'_> {
     /// An instance as a value.
     pub(super) fn reference(&mut self, place: usize, span: Span) -> HclTerm {
         let instance = &self.instances[place];
+        if let Some(opened) = &instance.opened {
+            return opened.outputs.clone();
+        }
         let whole = self.attributes.entry((place, "".into())).or_insert_with(|| {
             let referent =
                 if instance.block.is_some() { Referent::Instance(place) } else { Referent::Undeclared(place) };
             let identity =
-                Unknown::attribute(&instance.address, "", instance.dependencies("", self.moves, span), Shape::Any);
+                Unknown::attribute(&instance.address, "", instance.dependencies("", &self.moves, span), Shape::Any);
             HclTerm::reference(identity, referent, span)
         });
         whole.clone().at(span)
@@ -110,13 +109,14 @@ impl Evaluator<'_> {
 
     /// A block that is known only by its address, and by its text if the input has that.
     pub(super) fn undeclared(&mut self, names: &[&str], written: &str, span: Span) -> HclTerm {
-        let address = names.join(".");
-        if let Some((known, _)) = self.blocks.get(&format!("?{address}")) {
+        let address = self.address(&names.join("."));
+        let key = self.key(&format!("?{address}"));
+        if let Some((known, _)) = self.blocks.get(&key) {
             return known.clone();
         }
         let type_name = names[usize::from(names.len() > 2)];
         let reference = self.add_undeclared(&address, type_name, HclTerm::text(written, span), span);
-        self.blocks.insert(format!("?{address}"), (reference.clone(), 0..0));
+        self.blocks.insert(key, (reference.clone(), 0..0));
         reference
     }
 
@@ -133,18 +133,8 @@ impl Evaluator<'_> {
     }
 
     fn add_undeclared(&mut self, address: &str, type_name: &str, definition: HclTerm, span: Span) -> HclTerm {
-        self.instances.push(Rc::new(BlockInstance {
-            address: address.into(),
-            type_name: type_name.into(),
-            block: None,
-            arguments: HclTerm::object([TermField::new("definition", definition)], span),
-            provider: None,
-            provisioners: Vec::new(),
-            document: None,
-            enabled: None,
-            repetition: None,
-            reads: Vec::new(),
-        }));
+        let arguments = HclTerm::object([TermField::new("definition", definition)], span);
+        self.instances.push(Rc::new(self.bare_instance(address, type_name, arguments)));
         self.reference(self.instances.len() - 1, span)
     }
 
@@ -173,7 +163,7 @@ impl Evaluator<'_> {
             Some(known) => known.clone().at(span),
             None => {
                 self.pay_for(&instance.deciding(if instance.document.is_some() { "" } else { name }, span))?;
-                let value = computed(&instance, name, argument, self.moves, span);
+                let value = computed(&instance, name, argument, &self.moves, span);
                 self.attributes.insert(key, value.clone());
                 value
             }

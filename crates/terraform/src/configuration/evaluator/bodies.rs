@@ -44,7 +44,8 @@ impl<'a> Evaluator<'a> {
         let span = self.syntax.span(block);
         let (Some(each), Some(content)) = (argument(&block.body, "for_each"), block.body.get_blocks("content").next())
         else {
-            return Err(Diagnostic::at(span, "This dynamic block lacks its for_each or its content."));
+            let refusal = Diagnostic::at(span, "This dynamic block lacks its for_each or its content.");
+            return Ok(vec![self.broken(refusal)?.shaped(Shape::Items)]);
         };
         let variable = match argument(&block.body, "iterator") {
             Some(Expression::Variable(variable)) => variable.as_str(),

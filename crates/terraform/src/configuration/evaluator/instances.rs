@@ -9,7 +9,7 @@ use policy_diff_source::{Member, Node, Origin, Parsed, Shape, Span, Unknown, Val
 
 use super::loops::iterator;
 use super::{BlockInstance, Evaluator, Repetition};
-use crate::configuration::definitions::{Defined, provider_of, type_of};
+use crate::configuration::definitions::{address_of, provider_of, type_of};
 use crate::configuration::syntax::{argument, key_in_address};
 use crate::configuration::term::{HclTerm, Referent, TermField};
 use crate::configuration::types::TermType;
@@ -21,27 +21,11 @@ const META_ARGUMENTS: [&str; 4] = ["count", "for_each", "depends_on", "providers
 const META_BLOCKS: [&str; 3] = ["lifecycle", "provisioner", "connection"];
 
 /// An instance takes about as much memory as this many values.
-const INSTANCE_COST: usize = 32;
+pub(super) const INSTANCE_COST: usize = 32;
 
 impl<'a> Evaluator<'a> {
-    pub fn evaluate_blocks(&mut self) -> Parsed<()> {
-        for definition in self.definitions.in_dependency_order(&mut self.expansion)? {
-            match definition.defined {
-                Defined::Provider(block) => self.configure_provider(&definition.address, block)?,
-                Defined::Block(block) => {
-                    let (value, count) =
-                        self.in_new_frame(is_aside(block), |this| this.expand(&definition.address, block))?;
-                    let end = self.instances.len();
-                    self.blocks.insert(definition.address.clone(), (value, end - count..end));
-                }
-                Defined::Local(_) | Defined::Variable(_) => {}
-            }
-        }
-        Ok(())
-    }
-
     pub fn places_of(&self, address: &str) -> Range<usize> {
-        self.blocks.get(address).map_or(0..0, |block| block.1.clone())
+        self.blocks.get(&self.key(address)).map_or(0..0, |block| block.1.clone())
     }
 
     pub fn instance(&self, place: usize) -> Rc<BlockInstance<'a>> {
@@ -49,14 +33,19 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Adds the block's instances last to the list. Returns what a reference to it gives, and how many they are.
-    fn expand(&mut self, address: &str, block: &'a Block) -> Parsed<(HclTerm, usize)> {
-        let span = self.syntax.span(block);
+    pub(super) fn expand(&mut self, address: &str, block: &'a Block) -> Parsed<(HclTerm, usize)> {
         let (each, count) = (argument(&block.body, "for_each"), argument(&block.body, "count"));
         let made = match each.or(count).map(|written| self.evaluate(written)).transpose()? {
             Some(collection) if each.is_some() => self.for_each_instances(address, block, &collection)?,
             Some(count) => self.counted_instances(address, block, &count)?,
             None => vec![self.new_instance(address, block, None, None)?],
         };
+        Ok(self.gathered(address, block, made))
+    }
+
+    pub(super) fn gathered(&mut self, address: &str, block: &Block, made: Vec<BlockInstance<'a>>) -> (HclTerm, usize) {
+        let span = self.syntax.span(block);
+        let (each, count) = (argument(&block.body, "for_each"), argument(&block.body, "count"));
         let (first, length) = (self.instances.len(), made.len());
         let keys: Vec<_> = made.iter().filter_map(|instance| instance.repetition.clone()).collect();
         self.instances.extend(made.into_iter().map(Rc::new));
@@ -70,12 +59,13 @@ impl<'a> Evaluator<'a> {
             },
             _ => {
                 let conditions = keys.iter().filter_map(|own| Some(own.unknown.as_ref()?.1.at(span)));
-                let dependencies = references.iter().map(HclTerm::node).chain(keys.iter().map(|own| own.key.node()));
+                let dependencies = references.iter().flat_map(|own| [own.node(), own.signature()]);
+                let dependencies = dependencies.chain(keys.iter().map(|own| own.key.node()));
                 let all = Unknown::attribute(address, "", dependencies.chain(conditions), Shape::Any);
                 HclTerm::reference(all, Referent::Instances(first, length), span)
             }
         };
-        Ok((value, length))
+        (value, length)
     }
 
     fn for_each_instances(
@@ -150,36 +140,61 @@ impl<'a> Evaluator<'a> {
         let (span, type_name) = (self.syntax.span(block), type_of(block));
         self.expansion.spend(INSTANCE_COST, span)?;
         self.in_new_frame(is_aside(block), |this| {
-            this.frame.unknown_loops = usize::from(repetition.as_ref().is_some_and(|own| !own.key.is_known()));
-            this.frame.bindings.extend(binding);
+            this.frame.unknown_loops += usize::from(repetition.as_ref().is_some_and(|own| !own.key.is_known()));
+            this.frame.bindings.extend(binding.clone());
+            let enabled = block.body.get_blocks("lifecycle").find_map(|own| argument(&own.body, "enabled"));
+            let bare = BlockInstance {
+                enabled: enabled.map(|flag| this.evaluate(flag).and_then(|flag| this.node(&flag))).transpose()?,
+                block: Some(block),
+                repetition,
+                ..this.bare_instance(address, type_name, HclTerm::object([], span))
+            };
+            if let Some(Ok(module)) = this.callee(block) {
+                return this.open(bare, module, block, binding);
+            }
             let is_own = |line: &&Structure| match line {
                 Structure::Attribute(own) if own.key.as_str() == "provider" => type_name == MODULE,
                 Structure::Attribute(own) => !META_ARGUMENTS.contains(&own.key.as_str()),
                 Structure::Block(own) => !META_BLOCKS.contains(&own.ident.as_str()),
             };
             let mut arguments = this.body(block.body.iter().filter(is_own), span)?;
-            if let Some(written) = argument(&block.body, "providers") {
-                let passed = TermField::new("providers", this.passed_providers(written)?);
-                arguments =
-                    HclTerm::object(arguments.fields().unwrap_or_default().iter().cloned().chain([passed]), span);
+            if type_name == MODULE {
+                let passed = argument(&block.body, "providers").map(|written| this.passed_providers(written));
+                let passed = passed.transpose()?.map(|providers| TermField::new("providers", providers));
+                let written = arguments.fields().unwrap_or_default().iter().cloned();
+                arguments = HclTerm::object(written.chain(passed).chain(this.unread_code(block, span)), span);
             }
             this.pay_for(&arguments)?;
             let (provider, named) = provider_of(block);
             let is_document = type_name == policy_document::TYPE && block.ident.as_str() == "data";
-            let enabled = block.body.get_blocks("lifecycle").find_map(|own| argument(&own.body, "enabled"));
             Ok(BlockInstance {
-                enabled: enabled.map(|flag| this.evaluate(flag).and_then(|flag| this.node(&flag))).transpose()?,
-                address: address.into(),
-                type_name: type_name.into(),
-                block: Some(block),
                 provider: Some(this.provider(&provider, named, span)?),
                 provisioners: this.provisioners(block)?,
                 document: is_document.then(|| this.policy_document(&arguments.node())),
                 reads: this.read_by(block, &arguments)?,
                 arguments,
-                repetition,
+                ..bare
             })
         })
+    }
+
+    pub(super) fn bare_instance(&self, address: &str, type_name: &str, arguments: HclTerm) -> BlockInstance<'a> {
+        BlockInstance {
+            address: address.into(),
+            type_name: type_name.into(),
+            block: None,
+            arguments,
+            provider: None,
+            provisioners: Vec::new(),
+            document: None,
+            enabled: None,
+            repetition: None,
+            reads: Vec::new(),
+            scope: self.scope,
+            outer_conditions: self.module_conditions(),
+            outer_keys: self.scopes[self.scope].keys.clone(),
+            opened: None,
+        }
     }
 
     pub fn provisioners(&mut self, block: &'a Block) -> Parsed<Vec<(String, HclTerm)>> {
@@ -226,8 +241,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn pick(&mut self, places: Range<usize>, key: &HclTerm, span: Span) -> Parsed<Option<HclTerm>> {
         self.expansion.spend(places.len().saturating_mul(key.size()), span)?;
         let first = self.instance(places.start);
-        if !self.frame.is_aside {
-            self.uses.insert((first.address.split('[').next().unwrap_or_default().to_owned(), None));
+        if let Some(block) = first.block.filter(|_| !self.frame.is_aside) {
+            let address = self.in_scope(first.scope, |this| this.address(&address_of(block)));
+            self.uses.insert((address, None));
         }
         let unknown = first.repetition.as_ref().and_then(|own| own.unknown.clone());
         self.risk(unknown.as_ref().map_or(key, |unknown| &unknown.0))?;
@@ -252,8 +268,9 @@ impl<'a> Evaluator<'a> {
             None => count_binding(key.clone()),
         };
         let repetition = Repetition { key: key.clone(), unknown };
-        let instance =
-            self.nested(span, |this| this.new_instance(&first.address, block, Some(repetition), Some(binding)))?;
+        let make = |this: &mut Self| this.new_instance(&first.address, block, Some(repetition), Some(binding));
+        let instance = self.nested(span, |this| this.in_scope(first.scope, make))?;
+        let instance = self.with_outputs(instance, first.opened.as_ref().and_then(|own| own.wanted.clone()), span)?;
         self.instances.push(Rc::new(instance));
         let picked = self.reference(self.instances.len() - 1, span);
         self.picked.insert(which, picked.clone());
@@ -262,7 +279,7 @@ impl<'a> Evaluator<'a> {
 }
 
 /// A document that a data source takes in is not judged there, unless that merges documents.
-fn is_aside(block: &Block) -> bool {
+pub(super) fn is_aside(block: &Block) -> bool {
     !matches!(block.ident.as_str(), "resource" | MODULE) && type_of(block) != policy_document::TYPE
 }
 

@@ -1,5 +1,6 @@
 //! Evaluates Terraform's expressions and blocks as far as the input allows. The rest is unknown.
 
+mod arguments;
 mod attributes;
 mod bodies;
 mod calls;
@@ -9,7 +10,9 @@ mod lookups;
 mod loops;
 mod names;
 mod operators;
+mod order;
 mod providers;
+mod scopes;
 mod templates;
 mod traversals;
 mod variables;
@@ -22,29 +25,43 @@ use hcl_edit::structure::Block;
 use policy_diff_inventory::{PendingMoves, Secrets};
 use policy_diff_source::json::refuse_repeated_keys;
 use policy_diff_source::limits::{Expansion, MAX_DEPENDENCY_DEPTH, MAX_NESTING, too_deep};
-use policy_diff_source::{Digest, Member, Node, Parsed, Span, Text, Unknown};
+use policy_diff_source::{Diagnostic, Digest, Member, Node, Parsed, Shape, Span, Text, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::definitions::DefinitionTable;
+use super::definitions::{DefinitionTable, NamedDefinition};
 use super::number::ExactNumber;
 use super::syntax::SyntaxTree;
 use super::term::{HclTerm, TermField};
 use super::types::{Computed, NoValue, TermType};
+use super::{Configuration, Variables, moves};
+use scopes::{ModuleScope, Opened};
 
 pub struct Evaluator<'a> {
+    root: &'a Configuration<'a>,
+    /// One for each of its modules.
+    tables: &'a [DefinitionTable<'a>],
+    /// The order to evaluate each of those in, once it is needed.
+    orders: Vec<Option<Rc<[&'a NamedDefinition<'a>]>>>,
+    variables: &'a Variables,
+    scopes: Vec<ModuleScope<'a>>,
+    scopes_by_key: FxHashMap<String, usize>,
+    /// The module instances that the inventory lists. The others were only picked by a key.
+    pub listed_scopes: Vec<usize>,
+    /// The module instance whose names count now, and its source.
+    scope: usize,
     pub syntax: &'a SyntaxTree,
     pub definitions: &'a DefinitionTable<'a>,
-    /// The variables that take their defaults, unless all do.
-    defaulted: Option<&'a FxHashSet<String>>,
-    moves: &'a PendingMoves,
+    moves: PendingMoves,
     expansion: Expansion,
     depth: usize,
     frame: EvaluationFrame<'a>,
-    /// Each local and variable that has been worked out. `None` while it is being worked out.
+    /// By [`Evaluator::key`], as are the next three: each local, variable and output that has been worked out. `None` while it is being worked out.
     values: FxHashMap<String, Option<HclTerm>>,
     /// What a reference to each block gives, and its places in `instances`.
     blocks: FxHashMap<String, (HclTerm, Range<usize>)>,
     providers: FxHashMap<String, ProviderSettings>,
+    /// The blocks and providers that are evaluated, or being evaluated.
+    started: FxHashSet<String>,
     instances: Vec<Rc<BlockInstance<'a>>>,
     /// Instances that were picked by a key out of those that another stands for.
     picked: FxHashMap<(usize, Digest), HclTerm>,
@@ -54,6 +71,7 @@ pub struct Evaluator<'a> {
     /// Each address that something takes in, with the key that is taken from it, or none where all of it is.
     uses: FxHashSet<(String, Option<String>)>,
     pub defaults_used: Vec<String>,
+    pub settings_used: Vec<String>,
     pub reads_files: bool,
     pub secrets: Secrets,
 }
@@ -73,6 +91,7 @@ struct EvaluationFrame<'a> {
 }
 
 /// One instance of a resource, a data source or a module call.
+#[derive(Clone)]
 pub struct BlockInstance<'a> {
     pub address: Text,
     pub type_name: Text,
@@ -89,6 +108,11 @@ pub struct BlockInstance<'a> {
     repetition: Option<Repetition>,
     /// For a data source: the resources of the input that it finds.
     reads: Vec<Rc<BlockInstance<'a>>>,
+    /// The module instance that it is in, with that one's conditions and keys.
+    scope: usize,
+    outer_conditions: Vec<Unknown>,
+    outer_keys: Vec<Node>,
+    opened: Option<Opened>,
 }
 
 #[derive(Clone)]
@@ -106,39 +130,55 @@ pub struct ProviderSettings {
     tagging: Node,
 }
 
+impl Repetition {
+    /// Its key, unless the address shows that.
+    fn hidden_key(&self) -> Option<Node> {
+        (self.unknown.is_some() || !self.key.is_known()).then(|| self.key.node())
+    }
+}
+
 impl BlockInstance<'_> {
+    pub fn is_opened(&self) -> bool {
+        self.opened.is_some()
+    }
+
     /// It exists only if all of these hold.
     pub fn conditions(&self) -> Vec<Unknown> {
         let repeated = self.repetition.iter().filter_map(|own| Some(own.unknown.as_ref()?.1.clone()));
         let enabled = self.enabled.iter().filter(|flag| !flag.is_true()).map(|flag| Unknown::guard("if", flag.clone()));
-        repeated.chain(enabled).collect()
+        self.outer_conditions.iter().cloned().chain(repeated).chain(enabled).collect()
     }
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(
-        syntax: &'a SyntaxTree,
-        definitions: &'a DefinitionTable<'a>,
-        defaulted: Option<&'a FxHashSet<String>>,
-        moves: &'a PendingMoves,
-    ) -> Self {
+    pub fn new(root: &'a Configuration<'a>, tables: &'a [DefinitionTable<'a>], variables: &'a Variables) -> Self {
+        let sources = root.modules.iter().map(|module| &*module.syntax).chain(&root.settings);
         Self {
-            syntax,
-            definitions,
-            defaulted,
-            moves,
-            expansion: Expansion::for_input(syntax.bytes()),
+            root,
+            tables,
+            orders: vec![None; tables.len()],
+            variables,
+            scopes: vec![ModuleScope::default()],
+            scopes_by_key: FxHashMap::default(),
+            listed_scopes: Vec::new(),
+            scope: 0,
+            syntax: &root.modules[0].syntax,
+            definitions: &tables[0],
+            moves: moves::pending(&root.modules, tables, 0, ""),
+            expansion: Expansion::for_input(sources.map(SyntaxTree::bytes).sum()),
             depth: 0,
             frame: EvaluationFrame::default(),
             values: FxHashMap::default(),
             blocks: FxHashMap::default(),
             providers: FxHashMap::default(),
+            started: FxHashSet::default(),
             instances: Vec::new(),
             picked: FxHashMap::default(),
             attributes: FxHashMap::default(),
             texts: FxHashSet::default(),
             uses: FxHashSet::default(),
             defaults_used: Vec::new(),
+            settings_used: Vec::new(),
             reads_files: false,
             secrets: Secrets::default(),
         }
@@ -215,7 +255,10 @@ impl<'a> Evaluator<'a> {
             }
             pairs.push((name, self.evaluate(value.expr())?));
         }
-        refuse_repeated_keys(&written)?;
+        // Terraform takes the last. In a paste it is more likely a slip.
+        if !self.is_whole() {
+            refuse_repeated_keys(&written)?;
+        }
         self.object_of(pairs, span)
     }
 
@@ -248,7 +291,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn in_new_frame<T>(&mut self, is_aside: bool, work: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let outer = std::mem::replace(&mut self.frame, EvaluationFrame { is_aside, ..EvaluationFrame::default() });
+        let unknown_loops = self.scopes[self.scope].unknown_loops;
+        let outer =
+            std::mem::replace(&mut self.frame, EvaluationFrame { is_aside, unknown_loops, ..Default::default() });
         let result = work(self);
         self.frame = outer;
         result
@@ -295,7 +340,24 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn is_used(&self, address: &str, key: Option<&str>) -> bool {
-        self.uses.contains(&(address.to_owned(), key.map(str::to_owned)))
+        self.uses.contains(&(self.address(address), key.map(str::to_owned)))
+    }
+
+    /// The source is a whole configuration, and not one text.
+    pub fn is_whole(&self) -> bool {
+        self.root.files.is_some()
+    }
+
+    /// One text is refused for a fault. In a whole configuration it costs only what rests on it.
+    fn broken(&self, refusal: Box<Diagnostic>) -> Parsed<HclTerm> {
+        if self.is_whole() { Ok(self.unlike_any(&refusal.message, refusal.span)) } else { Err(refusal) }
+    }
+
+    /// A value whose dependencies cannot be listed. No file of the other side has its id, so none there equals it.
+    fn unlike_any(&self, why: &str, span: Span) -> HclTerm {
+        let place = Node::text(self.key(&format!("{} {}", span.file.0, span.start())), span);
+        let identity = Unknown::call_depending_on("not evaluated", [Node::text(why, span)], [place], Shape::Any);
+        HclTerm::unknown(identity, TermType::Unknown, span)
     }
 }
 

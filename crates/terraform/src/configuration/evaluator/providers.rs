@@ -1,11 +1,12 @@
 //! What a provider's configuration says of the account and region that it works in.
 
 use hcl_edit::expr::{Expression, TraversalOperator};
-use hcl_edit::structure::Block;
+use hcl_edit::structure::{Block, Structure};
 use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
 
 use super::{Evaluator, ProviderSettings};
 use crate::configuration::definitions::{Defined, provider_named, type_of};
+use crate::configuration::syntax::argument;
 use crate::configuration::term::{HclTerm, TermField};
 use crate::configuration::types::TermType;
 
@@ -36,7 +37,7 @@ impl<'a> Evaluator<'a> {
         let span = self.syntax.span(block);
         let arguments = self.aside(|this| this.body(&block.body, span))?;
         let all = self.node(&arguments)?.retaining(|member| !matches!(member.name(), "alias" | "version"));
-        self.providers.insert(address.to_owned(), ProviderSettings::new(address, type_of(block), &all));
+        self.providers.insert(self.key(address), ProviderSettings::new(&self.address(address), type_of(block), &all));
         Ok(())
     }
 
@@ -47,7 +48,9 @@ impl<'a> Evaluator<'a> {
         named: Option<&'a Expression>,
         span: Span,
     ) -> Parsed<ProviderSettings> {
-        let mut settings = self.providers.get(address).cloned().unwrap_or_else(|| {
+        self.demand(address, span)?;
+        let own = self.providers.get(&self.key(address)).cloned();
+        let mut settings = self.inherited_provider(address, span)?.or(own).unwrap_or_else(|| {
             // No block is an empty one. An alias without one is configured elsewhere, and goes by its whole name.
             let name = match self.definitions.get(address) {
                 Some(Defined::Provider(block)) => self.syntax.text_of(block),
@@ -62,6 +65,24 @@ impl<'a> Evaluator<'a> {
             settings.account = Unknown::attribute(address, "account", dependencies, Shape::Scalar);
         }
         Ok(settings)
+    }
+
+    /// What the call passes under this name, or else the caller's own, unless the module configures it itself.
+    fn inherited_provider(&mut self, address: &str, span: Span) -> Parsed<Option<ProviderSettings>> {
+        let is_set =
+            |line: &Structure| line.as_attribute().is_none_or(|own| !matches!(own.key.as_str(), "alias" | "version"));
+        let is_own =
+            matches!(self.definitions.get(address), Some(Defined::Provider(own)) if own.body.iter().any(is_set));
+        let Some(caller) = self.scopes[self.scope].caller.clone().filter(|_| !is_own) else { return Ok(None) };
+        self.as_caller(&caller, |this| {
+            let mut passed =
+                argument(&caller.block.body, "providers").and_then(Expression::as_object).into_iter().flatten();
+            let named = passed.find(|(key, _)| {
+                Some(this.syntax.text_of(*key).trim().trim_matches('"')) == address.strip_prefix("provider.")
+            });
+            let named = named.map(|entry| entry.1.expr());
+            this.provider(&named.map_or_else(|| address.to_owned(), provider_named), named, span).map(Some)
+        })
     }
 
     /// A module's `providers`, each as what it is configured to be.

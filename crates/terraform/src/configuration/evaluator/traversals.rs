@@ -18,7 +18,7 @@ impl<'a> Evaluator<'a> {
         };
         let (value, used) = match &leading_names(expression)[..] {
             [] => (self.evaluate(root)?, 1),
-            names => self.named(names, span)?,
+            names => self.named(names, &operators, span)?,
         };
         self.steps(value, &operators[used - 1..], span)
     }
@@ -100,6 +100,12 @@ impl<'a> Evaluator<'a> {
     /// One attribute or item of a value.
     pub(super) fn step(&mut self, value: &HclTerm, key: &HclTerm, is_attribute: bool, span: Span) -> Parsed<HclTerm> {
         self.expansion.spend(1, span)?;
+        if let Some(field) = value.attributes().iter().find(|field| Some(&*field.name) == key.as_str()) {
+            // The object may be null.
+            self.risk(&field.value)?;
+            let own = field.value.clone().sensitive_if(value.is_sensitive);
+            return Ok(if own.as_unknown().is_some() { own.at(span) } else { own });
+        }
         let selected = match (value.referent(), key.as_str()) {
             (Some(Referent::Instance(place)), Some(name)) => return self.attribute(place, name, span),
             (Some(Referent::Undeclared(place)), Some(name)) if is_attribute => {

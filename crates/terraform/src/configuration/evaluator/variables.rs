@@ -10,44 +10,84 @@ use crate::configuration::term::{HclTerm, TermContent, TermField};
 use crate::configuration::types::{Computed, NoValue, TermType};
 
 /// A type as a variable declares it.
-struct TypeConstraint {
-    of_type: TermType,
+pub(super) struct TypeConstraint {
+    pub of_type: TermType,
     /// Those of its items, or of its attributes.
-    parts: Vec<ConstraintPart>,
+    pub parts: Vec<ConstraintPart>,
 }
 
-struct ConstraintPart {
-    name: Text,
-    constraint: TypeConstraint,
+pub(super) struct ConstraintPart {
+    pub name: Text,
+    pub constraint: TypeConstraint,
     /// What an optional attribute is when it is left out.
-    default: Option<HclTerm>,
+    pub default: Option<HclTerm>,
 }
 
 impl<'a> Evaluator<'a> {
+    /// One of the root module.
     pub(super) fn variable(&mut self, address: &str, body: &'a Body, span: Span) -> Parsed<HclTerm> {
-        let (default, constraint) = (self.default_of(body)?, self.constraint_of(body)?);
-        let is_defaulted = self.defaulted.is_none_or(|addresses| addresses.contains(address));
-        if let Some(default) = default.as_ref().filter(|_| is_defaulted && !is_sensitive(body)) {
-            self.defaults_used.push(address.to_owned());
+        let (setting, is_nullable) = (self.setting_of(address, body)?, flag(body, "nullable") != Some(false));
+        let setting = setting.filter(|setting| is_nullable || !setting.is_null());
+        let (default, constraint) = (setting.clone().or(self.default_of(body)?), self.constraint_of(body)?);
+        let is_known = (setting.is_some() || self.variables.takes_default(address)) && !is_sensitive(body);
+        if let Some(default) = default.as_ref().filter(|_| is_known) {
+            if setting.is_some() { &mut self.settings_used } else { &mut self.defaults_used }.push(address.to_owned());
             return Ok(default.clone());
         }
-        let (of_type, is_nullable) = (constraint.of_type.resolved(), flag(body, "nullable") != Some(false));
+        self.input(address, &constraint, [default.as_ref(), None], is_nullable, span)
+    }
+
+    /// Each attribute of an object is an input of its own, so that a new attribute does not change the others.
+    fn input(
+        &mut self,
+        address: &str,
+        constraint: &TypeConstraint,
+        [default, if_null]: [Option<&HclTerm>; 2],
+        is_nullable: bool,
+        span: Span,
+    ) -> Parsed<HclTerm> {
+        let of_type = constraint.of_type.resolved();
         let shape = match &of_type {
             of if of.is_primitive() && !is_nullable => Shape::Scalar,
-            of if of.is_sequence() || default.as_ref().is_some_and(|default| default.items().is_ok()) => Shape::List,
+            of if of.is_sequence() || default.is_some_and(|default| default.items().is_ok()) => Shape::List,
             _ => Shape::Any,
         };
-        let default = default.map(|default| self.node(&default)).transpose()?;
+        let mut attributes = Vec::new();
+        for part in constraint.parts.iter().filter(|_| matches!(of_type, TermType::Object(_))) {
+            let filled = part.default.as_ref().filter(|filled| !filled.is_null());
+            // A default that could not be converted is one value, and each attribute rests on all of it.
+            let given =
+                default.or(if_null).filter(|own| !own.is_null()).map(|own| own.field(&part.name).unwrap_or(own));
+            let name = format!("{address}.{}", part.name);
+            let own = self.input(&name, &part.constraint, [given, filled], filled.is_none(), span)?;
+            attributes.push(TermField::new(&part.name, own));
+        }
+        let defaults = default.into_iter().chain(if_null).map(|own| self.node(own)).collect::<Parsed<Vec<_>>>()?;
         // A policy reads a scalar as its text, and an operation that can tell them apart rests on its operands' types.
-        let converting = if of_type == TermType::String { TypeConstraint::plain(TermType::Any) } else { constraint };
-        let dependencies = [converting.node(span), Node::list(default, span), HclTerm::bool(is_nullable, span).node()];
-        Ok(HclTerm::unknown(Unknown::input(address, dependencies, shape), of_type, span))
+        let converting = if of_type == TermType::String { &TypeConstraint::plain(TermType::Any) } else { constraint };
+        let dependencies = [converting.node(span), Node::list(defaults, span), HclTerm::bool(is_nullable, span).node()];
+        Ok(HclTerm::unknown(Unknown::input(address, dependencies, shape), of_type, span).with_attributes(attributes))
+    }
+
+    /// What a file of variables sets it to.
+    pub fn setting_of(&mut self, address: &str, body: &'a Body) -> Parsed<Option<HclTerm>> {
+        let mut files = self.root.settings.iter().rev().filter(|_| self.scope == 0);
+        let setting = files.find_map(|file| Some((file, argument(&file.body, address.strip_prefix("var.")?)?)));
+        let Some((file, written)) = setting else { return Ok(None) };
+        let own = std::mem::replace(&mut self.syntax, file);
+        let value = self.evaluate(written);
+        self.syntax = own;
+        self.as_declared(value?, body).map(Some)
+    }
+
+    pub fn default_of(&mut self, body: &'a Body) -> Parsed<Option<HclTerm>> {
+        let value = argument(body, "default").map(|written| self.evaluate(written)).transpose()?;
+        value.map(|value| self.as_declared(value, body)).transpose()
     }
 
     /// As the variable has it: converted to its type.
-    pub fn default_of(&mut self, body: &'a Body) -> Parsed<Option<HclTerm>> {
-        let Some(written) = argument(body, "default") else { return Ok(None) };
-        let (value, constraint) = (self.evaluate(written)?, self.constraint_of(body)?);
+    fn as_declared(&mut self, value: HclTerm, body: &'a Body) -> Parsed<HclTerm> {
+        let constraint = self.constraint_of(body)?;
         self.pay_for(&value)?;
         let mut room = value.size().saturating_mul(constraint.size()).min(MOST_FILLED);
         let allowed = room;
@@ -68,10 +108,10 @@ impl<'a> Evaluator<'a> {
             self.secrets.add(&value.node());
             self.secrets.add(&default.node());
         }
-        Ok(Some(default))
+        Ok(default)
     }
 
-    fn constraint_of(&mut self, body: &'a Body) -> Parsed<TypeConstraint> {
+    pub(super) fn constraint_of(&mut self, body: &'a Body) -> Parsed<TypeConstraint> {
         argument(body, "type").map_or(Ok(TypeConstraint::plain(TermType::Any)), |written| self.constraint(written))
     }
 
@@ -140,6 +180,24 @@ impl TypeConstraint {
         Self { of_type, parts: Vec::new() }
     }
 
+    /// The result of a conversion that cannot be worked out.
+    pub fn applied_to(&self, value: &HclTerm) -> HclTerm {
+        let (operands, span) = (std::slice::from_ref(value), value.span);
+        let converted =
+            HclTerm::derived_with("convert", operands, vec![self.node(span)], self.of_type.resolved(), span);
+        converted.labelled(&value.label())
+    }
+
+    pub fn has_defaults(&self) -> bool {
+        self.parts
+            .iter()
+            .any(|part| part.default.as_ref().is_some_and(|own| !own.is_null()) || part.constraint.has_defaults())
+    }
+
+    pub fn has_objects(&self) -> bool {
+        matches!(self.of_type, TermType::Object(_)) || self.parts.iter().any(|part| part.constraint.has_objects())
+    }
+
     fn size(&self) -> usize {
         let size = |part: &ConstraintPart| {
             part.constraint.size().saturating_mul(1 + part.default.as_ref().map_or(0, HclTerm::size))
@@ -194,6 +252,6 @@ impl TypeConstraint {
     }
 }
 
-fn is_sensitive(variable: &Body) -> bool {
+pub(super) fn is_sensitive(variable: &Body) -> bool {
     flag(variable, "sensitive") == Some(true)
 }

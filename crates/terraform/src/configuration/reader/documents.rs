@@ -12,7 +12,7 @@ use crate::configuration::definitions::Defined;
 use crate::configuration::syntax::{argument, flag};
 use crate::configuration::term::{HclTerm, TermField};
 
-impl SourceReader<'_> {
+impl<'a> SourceReader<'a> {
     /// Arguments and blocks that were pasted without the block around them.
     pub(super) fn read_loose_lines(&mut self) -> Parsed<()> {
         let syntax = self.evaluator.syntax;
@@ -56,21 +56,25 @@ impl SourceReader<'_> {
             }
             resource = self.declare("arguments", MODULE, &arguments)?;
         }
-        self.inventory.resources.push(resource);
+        self.inventory
+            .resources
+            .push(Resource { address: self.evaluator.address(&resource.address).into(), ..resource });
         Ok(())
     }
 
-    pub(super) fn read_documents(&mut self) -> Parsed<()> {
-        let definitions = &self.evaluator.definitions.all;
-        // What is used is known only once all have been worked out.
+    pub(super) fn locals(&mut self) -> Parsed<Vec<(&'a str, HclTerm)>> {
         let mut locals = Vec::new();
-        for definition in definitions {
+        for definition in &self.evaluator.definitions.all {
             if let Defined::Local(written) = definition.defined {
                 let span = self.evaluator.syntax.span(written);
-                locals.push((&definition.address, self.evaluator.value_of(&definition.address, span)?));
+                locals.push((definition.address.as_str(), self.evaluator.value_of(&definition.address, span)?));
             }
         }
-        for definition in definitions {
+        Ok(locals)
+    }
+
+    pub(super) fn read_documents(&mut self) -> Parsed<()> {
+        for definition in &self.evaluator.definitions.all {
             for instance in self.evaluator.places_of(&definition.address).map(|place| self.evaluator.instance(place)) {
                 let Some(root) = instance.document.clone() else { break };
                 let mut resource = standing_alone(&instance.address, root, instance.arguments.is_sensitive);
@@ -81,7 +85,7 @@ impl SourceReader<'_> {
                 self.inventory.resources.push(resource);
             }
         }
-        locals.into_iter().try_for_each(|(address, value)| self.read_local(address, value))
+        self.locals()?.into_iter().try_for_each(|(address, value)| self.read_local(address, value))
     }
 
     fn read_local(&mut self, address: &str, mut value: HclTerm) -> Parsed<()> {
@@ -106,23 +110,9 @@ impl SourceReader<'_> {
 
     /// A policy that is written in an output or a default, and used by nothing here, is used elsewhere.
     pub(super) fn read_outputs_and_defaults(&mut self) -> Parsed<()> {
-        let mut found = Vec::new();
-        for block in self.evaluator.syntax.body.blocks() {
-            let (address, key) = match (block.ident.as_str(), &block.labels[..]) {
-                ("output", [name]) => (format!("output.{}", name.as_str()), "value"),
-                ("variable", [name]) => (format!("var.{}", name.as_str()), "default"),
-                _ => continue,
-            };
-            let Some(written) = argument(&block.body, key).filter(|_| !self.evaluator.is_used(&address, None)) else {
-                continue;
-            };
-            let value = self.evaluator.aside(|evaluator| evaluator.evaluate(written))?;
-            found.extend(self.holding(
-                &address,
-                key,
-                value.sensitive_if(flag(&block.body, "sensitive") == Some(true)),
-            )?);
-        }
+        let declared = self.inventory.resources.len();
+        self.in_each_module(Self::read_unused)?;
+        let mut found = self.inventory.resources.split_off(declared);
         if !found.is_empty() {
             let documents = self.inventory.resources.iter().flat_map(Resource::documents);
             let known: FxHashSet<_> = documents.map(|document| document.root.digest()).collect();
@@ -133,11 +123,34 @@ impl SourceReader<'_> {
         Ok(())
     }
 
+    fn read_unused(&mut self) -> Parsed<()> {
+        for block in self.evaluator.syntax.body.blocks() {
+            let (address, key) = match (block.ident.as_str(), &block.labels[..]) {
+                ("output", [name]) => (format!("output.{}", name.as_str()), "value"),
+                ("variable", [name]) => (format!("var.{}", name.as_str()), "default"),
+                _ => continue,
+            };
+            let Some(written) = argument(&block.body, key).filter(|_| !self.evaluator.is_used(&address, None)) else {
+                continue;
+            };
+            let value = self.evaluator.aside(|evaluator| evaluator.evaluate(written))?;
+            let found =
+                self.holding(&address, key, value.sensitive_if(flag(&block.body, "sensitive") == Some(true)))?;
+            self.inventory.resources.extend(found);
+        }
+        Ok(())
+    }
+
     /// `None` if the value holds no policy.
     fn holding(&mut self, address: &str, key: &str, value: HclTerm) -> Parsed<Option<Resource>> {
         let span = value.span;
-        let resource = self.declare(address, "", &HclTerm::object([TermField::new(key, value)], span))?;
-        Ok((!resource.attachments.is_empty()).then_some(Resource { kind: ResourceKind::Document, ..resource }))
+        let resource =
+            self.declare(&self.evaluator.address(address), "", &HclTerm::object([TermField::new(key, value)], span))?;
+        Ok((!resource.attachments.is_empty()).then_some(Resource {
+            kind: ResourceKind::Document,
+            conditions: self.evaluator.module_conditions(),
+            ..resource
+        }))
     }
 }
 

@@ -4,16 +4,18 @@ use hcl_edit::structure::Block;
 use policy_diff_inventory::types::MODULE;
 use policy_diff_inventory::{Custody, Resource, ResourceKind, UNSEEN_IMPORT};
 use policy_diff_source::Parsed;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::SourceReader;
+use crate::address::steps;
 use crate::configuration::definitions::type_of;
 use crate::configuration::moves;
 use crate::configuration::syntax::{argument, flag, leading_names};
 
 impl<'a> SourceReader<'a> {
     pub(super) fn read_other_blocks(&mut self) -> Parsed<()> {
-        let mut imported = FxHashSet::default();
+        // The places of the resources, by their addresses without keys.
+        let mut declared = FxHashMap::<String, Vec<usize>>::default();
         let mut repeats = FxHashMap::<String, usize>::default();
         for block in self.evaluator.syntax.body.blocks() {
             let address = |key| moves::address_at(block, key);
@@ -22,14 +24,16 @@ impl<'a> SourceReader<'a> {
             let unread = match (block.ident.as_str(), block.labels.len()) {
                 ("moved", 0) => match moves::read(block) {
                     Some(moved) => {
-                        self.inventory.moves.push(moved);
+                        self.inventory.moves.push(moves::below(&self.evaluator.address(""), &moved));
                         continue;
                     }
                     None => own,
                 },
                 ("removed", 0) => {
                     let keeps = block.body.get_blocks("lifecycle").any(|own| flag(&own.body, "destroy") == Some(false));
-                    self.inventory.forgotten.extend(address("from").filter(|_| keeps));
+                    self.inventory
+                        .forgotten
+                        .extend(address("from").filter(|_| keeps).map(|from| self.evaluator.address(&from).into()));
                     if block.body.get_blocks("provisioner").next().is_none() {
                         continue;
                     }
@@ -38,10 +42,15 @@ impl<'a> SourceReader<'a> {
                 ("import", 0) => {
                     let names = argument(&block.body, "to").map(leading_names).unwrap_or_default();
                     let to = names.join(".");
-                    let instances = self.evaluator.places_of(&to).map(|place| self.evaluator.instance(place));
-                    let declared: Vec<_> = instances.map(|instance| instance.address.clone()).collect();
-                    if !declared.is_empty() && !to.starts_with("module.") {
-                        imported.extend(declared);
+                    let written = argument(&block.body, "to").map_or("", |to| self.evaluator.syntax.text_of(to));
+                    let target = steps(&self.evaluator.address(written.trim()));
+                    if declared.is_empty() {
+                        for (place, resource) in self.inventory.resources.iter().enumerate() {
+                            declared.entry(steps(&resource.address).join(".")).or_default().push(place);
+                        }
+                    }
+                    if let Some(places) = declared.get_mut(&target.join(".")) {
+                        places.drain(..).for_each(|place| self.inventory.resources[place].is_imported = true);
                         continue;
                     }
                     format!("import.{}", address("to").unwrap_or(to.into()))
@@ -58,14 +67,13 @@ impl<'a> SourceReader<'a> {
             let earlier = repeats.entry(unread.clone()).or_default();
             let address = if *earlier == 0 { unread } else { format!("{unread}[{earlier}]") };
             *earlier += 1;
-            let resource = self.as_call(&address, block)?;
+            let resource = self.as_call(&self.evaluator.address(&address), block)?;
             self.inventory.resources.push(if block.ident.as_str() == "import" {
                 as_import(resource)
             } else {
                 resource
             });
         }
-        self.inventory.resources.iter_mut().for_each(|own| own.is_imported = imported.contains(&own.address));
         Ok(())
     }
 

@@ -21,6 +21,7 @@ impl SourceReader<'_> {
             let Defined::Block(block) = definition.defined else { continue };
             for place in self.evaluator.places_of(&definition.address) {
                 let resource = match (block.ident.as_str(), type_of(block)) {
+                    _ if self.evaluator.instance(place).is_opened() => break,
                     ("resource" | MODULE, _) => self.resource(place, block)?,
                     // It runs a program, which may do anything.
                     (_, "external") => {
@@ -41,6 +42,9 @@ impl SourceReader<'_> {
         let mut resource = self.declare(&instance.address, &instance.type_name, &instance.arguments)?;
         resource.conditions = instance.conditions();
         set_scope(&mut resource, &instance);
+        if let Some(Err(why)) = self.evaluator.callee(block) {
+            resource.assumptions.push(format!("The module is not opened: {why}."));
+        }
         let resource_type = types::resource_type(&instance.type_name);
         if instance.type_name.starts_with("aws") && !resource_type.is_attachment() {
             for name in ALIASES {

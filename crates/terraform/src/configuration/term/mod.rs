@@ -64,6 +64,8 @@ pub struct UnknownTerm {
     pub outline: Option<Node>,
     /// The members of a set whose order is unknown. Some may turn out to be one.
     pub members: Option<Rc<[HclTerm]>>,
+    /// The attributes of an object, which do not change with the rest of it.
+    pub attributes: Option<Rc<[TermField]>>,
     pub referent: Option<Referent>,
 }
 

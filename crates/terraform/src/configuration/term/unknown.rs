@@ -6,12 +6,12 @@ use std::rc::Rc;
 use policy_diff_source::{Node, Shape, Span, Unknown};
 use rustc_hash::FxHashSet;
 
-use super::{HclTerm, Referent, SequenceKind, TermContent, UnknownTerm};
+use super::{HclTerm, Referent, SequenceKind, TermContent, TermField, UnknownTerm};
 use crate::configuration::types::TermType;
 
 impl HclTerm {
     pub fn unknown(identity: Unknown, of_type: TermType, span: Span) -> Self {
-        let unknown = UnknownTerm { identity, of_type, outline: None, members: None, referent: None };
+        let unknown = UnknownTerm { identity, of_type, outline: None, members: None, attributes: None, referent: None };
         Self::new(TermContent::Unknown(Rc::new(unknown)), span)
     }
 
@@ -55,6 +55,18 @@ impl HclTerm {
         let mut seen = FxHashSet::default();
         let members = members.iter().filter(|member| seen.insert(member.node().digest())).cloned().collect();
         self.changing(|unknown| unknown.members = Some(members))
+    }
+
+    pub fn with_attributes(self, attributes: Vec<TermField>) -> Self {
+        self.changing(|unknown| unknown.attributes = Some(attributes.into()))
+    }
+
+    pub fn attributes(&self) -> &[TermField] {
+        self.as_unknown().and_then(|unknown| unknown.attributes.as_deref()).unwrap_or_default()
+    }
+
+    pub fn retyped(self, of_type: TermType) -> Self {
+        self.changing(|unknown| unknown.of_type = of_type)
     }
 
     pub fn referent(&self) -> Option<Referent> {
