@@ -13,6 +13,8 @@ pub struct Changeset {
     pub notes: Vec<String>,
     /// Those of both sides. Any text in here may still hold one.
     pub secrets: Secrets,
+    /// It comes from folders or revisions, so it lists only what changed, and no one document refuses the whole.
+    pub is_of_trees: bool,
 }
 
 /// A role, a plan's resource or a bare document.

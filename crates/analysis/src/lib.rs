@@ -35,7 +35,7 @@ use crate::load::Loader;
 use crate::locate::Locator;
 pub use crate::normal_form::normal_form;
 pub use crate::options::check_options;
-pub use crate::pair::{pair_plan, pair_sides};
+pub use crate::pair::{pair_plan, pair_sides, pair_survey};
 use crate::prepare::{Prepared, Preparer};
 use crate::project::{JudgedPart, Names};
 pub use crate::steps::STEP_BUDGET;
@@ -44,7 +44,7 @@ pub use crate::text_diff::text_diff;
 /// Judges every part. `files` are those that the changeset was read from. `options` must have passed [`check_options`].
 pub fn report(changeset: &Changeset, files: PerSide<&FileSet>, options: &Options, data: &Data) -> Parsed<Report> {
     // Among many subjects, one invalid document should not cost the answer for the rest.
-    let is_lenient = changeset.sources.plan || changeset.subjects.len() > 1;
+    let is_lenient = changeset.sources.plan || changeset.is_of_trees || changeset.subjects.len() > 1;
     let locator = Locator::new(files);
     let names = Names::of(changeset);
     let mut preparer = Preparer::new(changeset, Loader { options, data }, &names);

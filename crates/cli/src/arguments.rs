@@ -5,16 +5,21 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use policy_diff::{FailOn, Options};
 
+const USAGE: &str = "policy-diff [OPTIONS] <BEFORE> [AFTER]
+       policy-diff [OPTIONS] --git <REVISIONS> [PATH]...
+       policy-diff <COMMAND>";
+
 const EXIT_STATUS: &str = "Exit status: 0 for no real change, 1 for any other verdict (see --fail-on), 2 for an error.";
 
 /// Shows what really changed in an AWS IAM policy, and proves whether access grew or shrank.
 ///
 /// Reads policy JSON, Terraform plans (text or JSON), state and source, CloudFormation templates and
-/// AWS CLI output, and recognises each by its content.
+/// AWS CLI output, and recognises each by its content. In folders and revisions, it finds the root
+/// modules, templates and policy files that a change bears on.
 #[derive(Parser)]
 #[command(name = "policy-diff", version, after_help = EXIT_STATUS)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true)]
-#[command(disable_help_subcommand = true)]
+#[command(disable_help_subcommand = true, override_usage = USAGE)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -35,11 +40,13 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Compare {
-    /// The old side, or a plan, which holds both; - is standard input and /dev/null is "no policy"
-    #[arg(required = true)]
-    pub before: Option<PathBuf>,
-    /// The new side
-    pub after: Option<PathBuf>,
+    /// The old side and the new, each a file or a folder, or one plan; - is standard input and /dev/null is
+    /// "no policy". With --git, the root modules and templates to compare
+    #[arg(value_name = "PATH", required_unless_present = "git")]
+    pub paths: Vec<PathBuf>,
+    /// Compare revisions of this repository: main (against the working tree), A..B or A...B
+    #[arg(long, value_name = "REVISIONS")]
+    pub git: Option<String>,
     /// How to write the report; markdown is a pull-request comment
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,

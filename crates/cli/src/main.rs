@@ -2,17 +2,22 @@
 
 mod arguments;
 mod failure;
+mod folder;
+mod git;
+mod links;
 mod source;
+mod tree;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 use clap::Parser;
-use policy_diff::{Data, Side, TerminalOptions, is_printable, printable};
+use policy_diff::{Contents, Data, Report, Review, Side, TerminalOptions, is_printable, printable};
 
 use crate::arguments::{Arguments, Command, Compare, Format};
 use crate::failure::Failure;
+use crate::git::Repository;
 use crate::source::{Source, is_standard_input};
 
 fn main() -> ExitCode {
@@ -30,7 +35,7 @@ fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
         Some(Command::Data) => policy_diff::NOTICES.join(&format!("\n{}\n\n", "-".repeat(80))),
         Some(Command::Normalize { file }) => {
             let source = Source::read(&file)?;
-            inert_json(&policy_diff::normalize(source.text()).map_err(|error| source.failure(error))?)
+            inert_json(&policy_diff::normalize(source.text()?).map_err(|error| source.failure(error))?)
         }
     };
     print(&text)?;
@@ -38,22 +43,10 @@ fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
 }
 
 fn compare(arguments: &Compare) -> Result<ExitCode, Failure> {
-    let paths = [arguments.before.as_deref(), arguments.after.as_deref()];
-    if paths.iter().all(|path| path.is_some_and(is_standard_input)) {
-        return Err(Failure::new("Only one side can be standard input."));
-    }
-    let before = Source::read(paths[0].ok_or_else(|| Failure::new("Name a file to compare."))?)?;
-    let after = paths[1].map(Source::read).transpose()?;
-    let outcome = policy_diff::compare(
-        before.input(),
-        after.as_ref().map(Source::input),
-        &arguments.options(),
-        &Data::built_in(),
-    );
-    let report = outcome.map_err(|error| match (&after, error.side) {
-        (Some(after), Side::After) => after.failure(error),
-        _ => before.failure(error),
-    })?;
+    let report = match &arguments.git {
+        Some(revisions) => of_revisions(revisions, arguments)?,
+        None => of_sides(arguments)?,
+    };
     print(&match arguments.format {
         Format::Text => policy_diff::terminal(
             &report,
@@ -66,6 +59,30 @@ fn compare(arguments: &Compare) -> Result<ExitCode, Failure> {
     })?;
     let (fail_on, include_drift) = arguments.gate();
     Ok(ExitCode::from(u8::from(report.fails(fail_on, include_drift))))
+}
+
+fn of_sides(arguments: &Compare) -> Result<Report, Failure> {
+    let (before, after) = match &arguments.paths[..] {
+        [before, after] if is_standard_input(before) && is_standard_input(after) => {
+            return Err(Failure::new("Only one side can be standard input."));
+        }
+        [before, after] => (Source::read(before)?, Some(Source::read(after)?)),
+        [plan] => (Source::read(plan)?, None),
+        _ => return Err(Failure::new("Give two sides to compare, or one plan.")),
+    };
+    let review = Review::of(before.contents()).against(after.as_ref().map(Source::contents));
+    review.options(&arguments.options()).report(&Data::built_in()).map_err(|error| match (&after, error.side) {
+        (Some(after), Side::After) => after.failure(error),
+        _ => before.failure(error),
+    })
+}
+
+fn of_revisions(revisions: &str, arguments: &Compare) -> Result<Report, Failure> {
+    let repository = Repository::find()?;
+    let picks = arguments.paths.iter().map(|path| repository.pick(path)).collect::<Result<Vec<_>, _>>()?;
+    let trees = repository.sides(revisions)?;
+    let review = Review::of(Contents::Folder(&trees.before)).against(Contents::Folder(&trees.after));
+    Ok(review.only(&picks).options(&arguments.options()).report(&Data::built_in())?)
 }
 
 fn use_colour(choice: clap::ColorChoice) -> bool {

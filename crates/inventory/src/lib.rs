@@ -12,6 +12,7 @@ pub mod policy;
 mod read;
 mod resource;
 mod secrets;
+mod survey;
 pub mod template;
 pub mod types;
 
@@ -27,3 +28,4 @@ pub use resource::{
     Argument, Custody, Exclusive, Gap, Resource, ResourceKind, Sameness, Scope, StandIn, UNSEEN_IMPORT, Visibility,
 };
 pub use secrets::{Marked, Secrets};
+pub use survey::{Survey, Unit, Unread};

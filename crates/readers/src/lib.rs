@@ -1,18 +1,22 @@
 //! Recognises the form of each input by its content, and reads it alone into an inventory. Knows nothing of pairing.
 
 mod aws_cli;
+mod jest;
 mod printed;
 mod recognise;
 mod structured;
 mod template;
+mod tree;
 
 use policy_diff_inventory::{Custody, Document, Inventory, Listing, Plan, Provenance, Visibility};
 use policy_diff_report::{PerSide, Side};
+use policy_diff_source::files::FileSet;
 use policy_diff_source::{Diagnostic, File, Parsed, Span};
 use policy_diff_terraform::{Configuration, Variables};
 use rustc_hash::FxHashSet;
 
 use recognise::recognise;
+pub use tree::{survey, survey_snapshots};
 
 /// The source and the licence of SAM's policy templates and connector profiles.
 pub const SAM_NOTICE: &str = include_str!("../data/NOTICE.txt");
@@ -28,7 +32,18 @@ enum Form {
 /// Reads two inputs. `None` is "no policy".
 pub fn read_sides(files: PerSide<Option<File>>) -> Parsed<PerSide<Inventory>> {
     let form = |file: Option<File>| file.map_or_else(|| Ok(Form::Side(Inventory::no_policy())), recognise);
-    let (mut before, after) = (form(files.before)?, form(files.after)?);
+    into_sides(PerSide::new(form(files.before)?, form(files.after)?), files)
+}
+
+/// Reads the one root module or template of the folder on a side, and the file on the other.
+pub fn read_folder_against(folder: &FileSet, side: Side, file: File) -> Parsed<PerSide<Inventory>> {
+    let (own, other) = (tree::only_unit(folder)?, recognise(file)?);
+    let forms = if side == Side::Before { PerSide::new(own, other) } else { PerSide::new(other, own) };
+    into_sides(forms, PerSide::only(side.other(), file))
+}
+
+fn into_sides(forms: PerSide<Form>, files: PerSide<Option<File>>) -> Parsed<PerSide<Inventory>> {
+    let PerSide { mut before, after } = forms;
     let variables = match (&mut before, &after) {
         (Form::Source(before), Form::Source(after)) => {
             before.follow_moves_to(after);

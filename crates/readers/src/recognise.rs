@@ -7,7 +7,7 @@ use policy_diff_source::{Diagnostic, File, Parsed, decoration, json, yaml};
 use policy_diff_terraform::{Configuration, plan, starts_like_source};
 
 use crate::structured::{self, Encoding, log_stream};
-use crate::{Form, no_policy, printed};
+use crate::{Form, jest, no_policy, printed, tree};
 
 struct Recogniser<'a> {
     file: File<'a>,
@@ -33,6 +33,12 @@ pub fn recognise(file: File) -> Parsed<Form> {
             Err(refusal) if refusal.is_certain => return Err(refusal),
             Err(_) => {}
         }
+    }
+    if jest::is_snapshot(body) {
+        let several = Diagnostic::at(start, "This snapshot file does not hold exactly one template.");
+        return tree::only_template(file)?
+            .map(Form::Side)
+            .ok_or(several.suggest("Compare it with another snapshot file."));
     }
     let clean = decoration::blanked(file.text);
     let mut recogniser = Recogniser { file, clean: File { text: &clean, ..file }, refusal: None };

@@ -3,7 +3,8 @@
 use policy_diff_inventory::policy::{is_meant_as_policy, is_policy, other_kind_of_policy};
 use policy_diff_inventory::template::is_resource;
 use policy_diff_inventory::{Document, Inventory};
-use policy_diff_source::{Diagnostic, File, Member, Node, Parsed, Span};
+use policy_diff_source::limits::{MAX_INPUT_BYTES, too_large};
+use policy_diff_source::{Diagnostic, File, Member, Node, Parsed, Span, json, yaml};
 use policy_diff_terraform::{excerpt, plan, state};
 
 use crate::{Form, aws_cli, template};
@@ -14,6 +15,25 @@ pub enum Encoding {
     Yaml,
     Escaped,
     PercentEncoded,
+}
+
+/// A file of a tree, which is JSON or YAML and has nothing around it.
+pub fn parse(file: File) -> Parsed<Node> {
+    match file.text {
+        text if text.len() > MAX_INPUT_BYTES => Err(too_large(file.id.at(0))),
+        text if is_bracketed(text) => json::parse(file, 0),
+        // A comment as long as the byte order mark keeps every offset.
+        text if let Some(rest) = text.strip_prefix('\u{FEFF}') => {
+            yaml::parse(File { text: &format!("# \n{rest}"), ..file })
+        }
+        _ => yaml::parse(file),
+    }
+}
+
+pub fn is_bracketed(text: &str) -> bool {
+    let is_code = |line: &&str| !line.is_empty() && !line.starts_with("//") && !line.starts_with('#');
+    let first = text.trim_start_matches('\u{FEFF}').lines().map(str::trim).find(is_code);
+    first.is_some_and(|line| line.starts_with(['{', '[']) || line.starts_with("/*"))
 }
 
 /// `None` when it holds no policy.

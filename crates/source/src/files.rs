@@ -1,7 +1,7 @@
 //! The files of one side. Each is read at most once, and only when something asks for it.
 
-use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
+use std::collections::BTreeMap;
 
 use crate::diagnostic::{Diagnostic, Parsed};
 use crate::span::{File, FileId};
@@ -13,6 +13,22 @@ pub trait Folder {
 
     /// The text of one of [`Folder::paths`], or a sentence that says why it has none.
     fn read(&self, path: &str) -> Result<String, String>;
+
+    /// Stands for a file's content, as git's object id does. Two files with one stamp are not read to be compared.
+    fn stamp(&self, _path: &str) -> Option<String> {
+        None
+    }
+}
+
+/// Texts by path.
+impl Folder for BTreeMap<String, String> {
+    fn paths(&self) -> Vec<String> {
+        self.keys().cloned().collect()
+    }
+
+    fn read(&self, path: &str) -> Result<String, String> {
+        self.get(path).cloned().ok_or_else(|| "There is no such file.".into())
+    }
 }
 
 pub struct FileSet<'a> {
@@ -20,13 +36,16 @@ pub struct FileSet<'a> {
     first: FileId,
     folder: Option<&'a dyn Folder>,
     /// Sorted by path.
-    entries: Vec<Entry<'a>>,
+    entries: Vec<Entry>,
+    /// The text of the one entry of a set without a folder.
+    given: &'a str,
 }
 
-struct Entry<'a> {
+struct Entry {
     /// Empty for a paste.
     path: String,
-    text: OnceCell<Result<Cow<'a, str>, String>>,
+    text: OnceCell<Result<String, String>>,
+    is_hidden: Cell<bool>,
 }
 
 impl<'a> FileSet<'a> {
@@ -35,50 +54,86 @@ impl<'a> FileSet<'a> {
         let mut paths = folder.paths();
         tiny_sort::stable::sort(&mut paths);
         paths.dedup();
-        let entries = paths.into_iter().map(|path| Entry { path, text: OnceCell::new() }).collect();
-        Self { first, folder: Some(folder), entries }
+        let entries =
+            paths.into_iter().map(|path| Entry { path, text: OnceCell::new(), is_hidden: false.into() }).collect();
+        Self { first, folder: Some(folder), entries, given: "" }
     }
 
     /// One text with nothing around it. Its id is `first`.
     pub fn of_text(first: FileId, name: &str, text: &'a str) -> Self {
-        Self { first, folder: None, entries: vec![Entry { path: name.into(), text: Ok(text.into()).into() }] }
+        let entry = Entry { path: name.into(), text: OnceCell::new(), is_hidden: false.into() };
+        Self { first, folder: None, entries: vec![entry], given: text }
     }
 
     pub fn empty(first: FileId) -> Self {
-        Self { first, folder: None, entries: Vec::new() }
+        Self { first, folder: None, entries: Vec::new(), given: "" }
     }
 
     /// In order.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().map(|entry| entry.path.as_str())
+        self.entries.iter().filter_map(Entry::shown_path)
     }
 
     /// Those directly in a folder, in order. The root is the empty path.
     pub fn paths_in(&self, folder: &str) -> impl Iterator<Item = &str> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let (first, length) = (self.entries.partition_point(|entry| entry.path < prefix), prefix.len());
-        let below = self.entries[first..].iter().map(|entry| entry.path.as_str());
+        let below = self.entries[first..].iter().filter_map(Entry::shown_path);
         below.take_while(move |path| path.starts_with(&prefix)).filter(move |path| !path[length..].contains('/'))
     }
 
     /// `None` if there is no such file, and a refusal if it is no text.
     pub fn file(&self, path: &str) -> Option<Parsed<File<'_>>> {
-        let index = self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()?;
+        let index = self.index(path)?;
         let (entry, id) = (&self.entries[index], FileId(self.first.0 + 2 * u32::try_from(index).ok()?));
-        let read = || self.folder.map_or_else(|| Ok(String::new()), |folder| folder.read(path)).map(Cow::Owned);
-        Some(match entry.text.get_or_init(read) {
+        let Some(folder) = self.folder else { return Some(Ok(File { id, text: self.given })) };
+        Some(match entry.text.get_or_init(|| folder.read(path)) {
             Ok(text) => Ok(File { id, text }),
             Err(why) => Err(Diagnostic::at(id.at(0), why.clone()).certain()),
         })
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.index(path).is_some()
+    }
+
+    pub fn stamp(&self, path: &str) -> Option<String> {
+        self.folder?.stamp(path)
+    }
+
+    /// From now on the set goes without this file, so that what stands beside a broken one can be read.
+    pub fn hide(&self, path: &str) {
+        self.index(path).into_iter().for_each(|index| self.entries[index].is_hidden.set(true));
+    }
+
+    fn index(&self, path: &str) -> Option<usize> {
+        let index = self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()?;
+        (!self.entries[index].is_hidden.get()).then_some(index)
     }
 
     /// The path, unless it is a paste, and the text of a file of this set.
     pub fn find(&self, id: FileId) -> Option<(Option<&str>, &str)> {
         let offset = id.0.checked_sub(self.first.0).filter(|offset| offset % 2 == 0)?;
         let entry = self.entries.get(offset as usize / 2)?;
-        let text = entry.text.get().and_then(|text| text.as_deref().ok()).unwrap_or_default();
+        let text = entry.text.get().and_then(|text| text.as_deref().ok()).unwrap_or(self.given);
         Some((Some(entry.path.as_str()).filter(|path| !path.is_empty()), text))
     }
+}
+
+impl Entry {
+    fn shown_path(&self) -> Option<&str> {
+        (!self.is_hidden.get()).then_some(&self.path)
+    }
+}
+
+/// The last step of a path.
+pub fn name_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// Whether a path is a folder, or lies anywhere below it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The folder that a path lies in.

@@ -7,6 +7,9 @@ use crate::value::{Node, Unknown, Value};
 /// The largest input, in bytes.
 pub const MAX_INPUT_BYTES: usize = 128 << 20;
 
+/// How many files a folder or a revision may hold.
+pub const MAX_FILES: usize = 500_000;
+
 /// How deep lists, objects, blocks and expressions may nest.
 pub const MAX_NESTING: usize = 128;
 

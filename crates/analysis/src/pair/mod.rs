@@ -23,6 +23,7 @@ mod remarks;
 mod resources;
 mod sides;
 mod targets;
+mod units;
 
 use policy_diff_inventory::{Gap, Inventory, Listing, Plan};
 use policy_diff_report::{PerSide, Sources};
@@ -34,12 +35,20 @@ use drafts::distinct;
 use listing::Listed;
 use remarks::gap_part;
 use sides::{Occasion, Sides};
+pub use units::pair_survey;
 
 /// In a longer list, subjects whose text is the same on both sides are only counted.
 const MOST_SUBJECTS_LISTED_UNCHANGED: usize = 200;
 
 /// `start` is the place of a refusal that is about both inputs.
-pub fn pair_sides(mut inventories: PerSide<Inventory>, start: Span, account: Option<&str>) -> Parsed<Changeset> {
+pub fn pair_sides(inventories: PerSide<Inventory>, start: Span, account: Option<&str>) -> Parsed<Changeset> {
+    let mut changeset = pair_whole(inventories, start, account)?;
+    leave_out_unchanged(&mut changeset.subjects, &mut changeset.notes);
+    Ok(changeset)
+}
+
+/// With every subject, changed or not.
+fn pair_whole(mut inventories: PerSide<Inventory>, start: Span, account: Option<&str>) -> Parsed<Changeset> {
     lone::narrow_to_lone_document(&mut inventories);
     let mut listed = subjects(&inventories, Occasion::Compared, account);
     let PerSide { before, after } = inventories;
@@ -53,7 +62,6 @@ pub fn pair_sides(mut inventories: PerSide<Inventory>, start: Span, account: Opt
     if !listed.not_compared.is_empty() {
         notes.push(format!("Not compared, because only one side's form shows it: {}.", some_of(&listed.not_compared)));
     }
-    leave_out_unchanged(&mut listed.subjects, &mut notes);
     let assumptions = distinct([before.assumptions, after.assumptions].concat());
     let parts = listed.subjects.iter_mut().flat_map(|subject| &mut subject.parts);
     parts.for_each(|part| part.assumptions.extend_from_slice(&assumptions));
@@ -66,7 +74,7 @@ pub fn pair_sides(mut inventories: PerSide<Inventory>, start: Span, account: Opt
         plan: false,
         sensitive: secrets.in_clear(),
     };
-    Ok(Changeset { sources, subjects: listed.subjects, skipped: listed.skipped, notes, secrets })
+    Ok(Changeset { sources, subjects: listed.subjects, skipped: listed.skipped, notes, secrets, is_of_trees: false })
 }
 
 pub fn pair_plan(plan: Plan, account: Option<&str>) -> Changeset {
@@ -85,7 +93,7 @@ pub fn pair_plan(plan: Plan, account: Option<&str>) -> Changeset {
         notes.push(format!("Changed, but not in any policy: {}.", some_of(&listed.untouched)));
     }
     let sources = Sources { before: form.into(), after: None, plan: true, sensitive: secrets.in_clear() };
-    Changeset { sources, subjects, skipped: listed.skipped, notes, secrets }
+    Changeset { sources, subjects, skipped: listed.skipped, notes, secrets, is_of_trees: false }
 }
 
 fn subjects(inventories: &PerSide<Inventory>, occasion: Occasion, account: Option<&str>) -> Listed {

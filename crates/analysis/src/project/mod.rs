@@ -42,7 +42,7 @@ pub fn report(changeset: &Changeset, names: &Names, judged: Vec<JudgedPart>) -> 
         subjects.push(Subject { id: names.subject(at).into(), verdict, headline, event, drift: subject.drift, parts });
     }
     sort_by_cached_key(&mut subjects, summary::rank);
-    let (verdict, headline) = summary::of_subjects(&subjects, changeset.sources.plan);
+    let (verdict, headline) = summary::of_subjects(&subjects, changeset);
     Report {
         schema: SCHEMA,
         verdict,

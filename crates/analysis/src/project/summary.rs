@@ -2,6 +2,8 @@
 
 use policy_diff_report::{Cause, Change, Part, Severity, Subject, Verdict};
 
+use crate::changeset::Changeset;
+
 /// Lower is worse.
 fn part_rank(part: &Part) -> u8 {
     match part.verdict {
@@ -30,10 +32,13 @@ pub fn of_parts(parts: &[Part]) -> (Verdict, String) {
     (verdict, headline(verdict, parts.iter()))
 }
 
-pub fn of_subjects(subjects: &[Subject], is_plan: bool) -> (Verdict, String) {
+pub fn of_subjects(subjects: &[Subject], changeset: &Changeset) -> (Verdict, String) {
     let verdict = Verdict::join(subjects.iter().map(|subject| subject.verdict));
-    if is_plan && subjects.is_empty() {
+    if changeset.sources.plan && subjects.is_empty() {
         return (verdict, "No policy changes in this plan".into());
+    }
+    if changeset.is_of_trees && subjects.is_empty() {
+        return (verdict, "No policy changes in these files".into());
     }
     (verdict, headline(verdict, subjects.iter().flat_map(|subject| &subject.parts)))
 }

@@ -109,7 +109,14 @@ fn changeset(parts: Vec<PairedPart>) -> Changeset {
         parts: vec![part],
     };
     let subjects = parts.into_iter().enumerate().map(subject).collect();
-    Changeset { sources: Sources::default(), subjects, skipped: 0, notes: Vec::new(), secrets: Secrets::default() }
+    Changeset {
+        sources: Sources::default(),
+        subjects,
+        skipped: 0,
+        notes: Vec::new(),
+        secrets: Secrets::default(),
+        is_of_trees: false,
+    }
 }
 
 fn report(changeset: &Changeset) -> Report {

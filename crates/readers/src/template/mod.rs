@@ -3,6 +3,7 @@
 mod intrinsics;
 mod macros;
 mod names;
+mod nested;
 mod references;
 mod sam;
 mod stack;
@@ -11,12 +12,15 @@ use policy_diff_inventory::policy::{is_policy, is_policy_arn};
 use policy_diff_inventory::template::{as_call, is_resource};
 use policy_diff_inventory::types::FOREIGN_FILE;
 use policy_diff_inventory::{
-    Argument, Custody, Declaration, Inventory, Listing, Marked, Provenance, Resource, ResourceKind, Visibility,
+    Argument, Custody, Declaration, Inventory, Listing, Marked, Provenance, Resource, ResourceKind, Secrets, Visibility,
 };
-use policy_diff_source::{Member, Node, Parsed};
+use policy_diff_source::{Diagnostic, File, Member, Node, Parsed};
 
 use intrinsics::Intrinsics;
+use nested::Opener;
+pub use nested::{Nesting, STACK_TYPES, nested_paths};
 use references::as_strings;
+use sam::Expanded;
 pub use stack::unwrapped;
 
 /// What may stand beside a resource's `Properties`, and is read here or has no bearing on access.
@@ -37,6 +41,20 @@ pub fn is_template(root: &Node) -> bool {
     root.has("AWSTemplateFormatVersion") || resources(root).iter().any(|member| is_resource(&member.node))
 }
 
+/// Not a paste of a few resources, nor another tool's file.
+pub fn is_whole(root: &Node) -> bool {
+    is_template(root) && (root.has("Resources") || root.has("AWSTemplateFormatVersion"))
+}
+
+/// A file that is known to be meant as a template.
+pub fn parse(file: File) -> Parsed<Node> {
+    let root = crate::structured::parse(file)?;
+    if is_whole(&root) || root.has("Resources") {
+        return Ok(root);
+    }
+    Err(Diagnostic::at(root.span, "This is not a CloudFormation template: it has no Resources."))
+}
+
 /// Whether it calls any of CloudFormation's functions.
 pub fn has_functions(root: &Node) -> bool {
     root.any(&mut |node| as_call(node).is_some())
@@ -53,13 +71,33 @@ fn resources(root: &Node) -> &[Member] {
 }
 
 pub fn read(root: &Node, bytes: usize) -> Parsed<Inventory> {
-    let is_sam = resources(root).iter().any(|entry| sam::is_serverless(&entry.node));
-    let expanded = (is_sam || root.has("Globals")).then(|| sam::expand(root, bytes)).transpose()?;
-    let plain = expanded.as_ref().map_or(root, |expanded| &expanded.template);
+    read_nesting(root, bytes, None)
+}
+
+fn is_sam(root: &Node) -> bool {
+    resources(root).iter().any(|entry| sam::is_serverless(&entry.node))
+}
+
+fn expanded(root: &Node, bytes: usize) -> Parsed<Expanded> {
+    if is_sam(root) || root.has("Globals") {
+        return sam::expand(root, bytes);
+    }
+    Ok(Expanded { template: root.clone(), shown_as: Vec::new() })
+}
+
+/// With its place in a tree, its nested stacks are opened.
+pub fn read_nesting(root: &Node, mut bytes: usize, nesting: Option<Nesting>) -> Parsed<Inventory> {
+    let (mut expanded, mut secrets) = (expanded(root, bytes)?, Secrets::default());
+    if let Some(nesting) = nesting {
+        let (path, mut opener) = (nesting.path, Opener::new(nesting));
+        expanded = opener.flattened(expanded, root, path, 0)?;
+        (bytes, secrets) = (bytes + opener.bytes, opener.secrets);
+    }
+    let plain = &expanded.template;
     let mut intrinsics = Intrinsics::new(plain, resources(plain), bytes);
     let mut found = Vec::new();
     for (index, entry) in resources(plain).iter().enumerate() {
-        let shown_as = expanded.as_ref().and_then(|expanded| expanded.shown_as.get(index)?.clone());
+        let shown_as = expanded.shown_as.get(index).cloned().flatten();
         found.push(Resource { shown_as, ..resource(entry, &mut intrinsics)? });
     }
     let mut generated = Resource::new("Globals", ResourceKind::Call, root.get("Globals").unwrap_or(root).span);
@@ -69,10 +107,9 @@ pub fn read(root: &Node, bytes: usize) -> Parsed<Inventory> {
         generated.arguments.extend(value.map(|value| Argument { path, value, is_sensitive: false }));
     }
     found.extend(generated.bears_on_access().then_some(generated).into_iter().chain(macros::of_template(root)));
-    let form = if is_sam { "SAM template" } else { "CloudFormation template" };
-    let mut inventory = Inventory::new(form, Provenance::Template, Listing::Whole, found);
-    inventory.secrets.add_no_echo(root);
-    Ok(inventory)
+    let form = if is_sam(root) { "SAM template" } else { "CloudFormation template" };
+    secrets.add_no_echo(root);
+    Ok(Inventory { secrets, ..Inventory::new(form, Provenance::Template, Listing::Whole, found) })
 }
 
 fn declared(address: &str, type_name: &str, attributes: &Node) -> Parsed<Resource> {

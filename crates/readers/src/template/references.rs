@@ -8,6 +8,7 @@ use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
 
 use super::intrinsics::{Intrinsics, Memo};
 use super::names::may_define;
+use super::nested::BOUND;
 use super::sam::{alias_of, plain_type};
 
 /// Stands for an attribute that is not known, and so may rest on any property.
@@ -17,6 +18,10 @@ impl Intrinsics<'_> {
     /// A parameter, a resource, or `Resource.Attribute`.
     pub(super) fn named(&mut self, path: &str, span: Span) -> Parsed<Node> {
         let (name, attribute) = path.split_once('.').unwrap_or((path, ""));
+        if let Some(bound) = self.template.at_path(&[BOUND, path]) {
+            let value = self.resolve(bound)?.unwrap_or(Node::null(span));
+            return self.expansion.pay_for(&value).map(|()| value);
+        }
         if let Some(parameter) = self.parameters.get(path) {
             let is_list = parameter.text_at("Type").is_some_and(|type_name| type_name.contains("List"));
             let shape = if is_list { Shape::Items } else { Shape::Scalar };

@@ -1,0 +1,80 @@
+//! Pairs each unit of two trees alone, and merges the results.
+
+use policy_diff_inventory::{Secrets, Survey, Unit, Unread};
+use policy_diff_report::{Cause, PerSide, Sources};
+use policy_diff_source::Span;
+use policy_diff_source::wording::some_of;
+
+use super::drafts::distinct;
+use super::pair_whole;
+use crate::changeset::{Changeset, Content, HeldBy, PairedPart, PairedSubject, Unjudged};
+
+const OTHER_FORM: &str = "This file speaks of access, in a form that is not read.";
+
+pub fn pair_survey(survey: Survey, account: Option<&str>) -> Changeset {
+    let Survey { units, mut unread, mut notes } = survey;
+    let (mut changed, mut forms, mut secrets) = (Vec::new(), Vec::new(), Secrets::default());
+    let (mut skipped, mut identical, mut identities) = (0, 0, 0);
+    for Unit { name, inventories } in units {
+        forms.extend(inventories.iter().filter(|side| !side.resources.is_empty()).map(|side| side.form));
+        let mut own = match pair_whole(inventories, Span::BUILT_IN, account) {
+            Ok(own) => own,
+            Err(refusal) => {
+                unread.push(Unread { path: name, refusal: Some(refusal.message), lines: PerSide::default() });
+                continue;
+            }
+        };
+        let count = own.subjects.len();
+        own.subjects.retain(|subject| subject.event.is_some() || !subject.parts.iter().all(PairedPart::is_identical));
+        identical += count - own.subjects.len();
+        identities = renumber(&mut own.subjects, identities);
+        skipped += own.skipped;
+        notes.append(&mut own.notes);
+        secrets.absorb(own.secrets);
+        changed.extend((!own.subjects.is_empty()).then_some((name, own.subjects)));
+    }
+    let (are_several, mut subjects) = (changed.len() > 1, Vec::new());
+    for (name, own) in changed {
+        for mut subject in own {
+            if are_several {
+                subject.id = if subject.id == "policy" { name.clone() } else { format!("{name}: {}", subject.id) };
+            }
+            subjects.push(subject);
+        }
+    }
+    subjects.extend(unread.into_iter().map(unread_subject));
+    match identical {
+        0 => {}
+        1 => notes.push("1 subject is identical on both sides, and is not listed.".into()),
+        count => notes.push(format!("{count} subjects are identical on both sides, and are not listed.")),
+    }
+    let form = if forms.is_empty() { "files".into() } else { some_of(&distinct(forms)) };
+    let sources = Sources { before: form.clone(), after: Some(form), plan: false, sensitive: secrets.in_clear() };
+    Changeset { sources, subjects, skipped, notes: distinct(notes), secrets, is_of_trees: true }
+}
+
+/// Keeps one unit's identities apart from those of the units before it. Returns the first number that is still free.
+fn renumber(subjects: &mut [PairedSubject], first: usize) -> usize {
+    let mut free = first;
+    for part in subjects.iter_mut().flat_map(|subject| &mut subject.parts) {
+        let identities = match &mut part.held_by {
+            HeldBy::Nobody => continue,
+            HeldBy::Only(identity) => std::slice::from_mut(identity),
+            HeldBy::AmongOthers(identities) => identities,
+        };
+        for identity in identities {
+            *identity += first;
+            free = free.max(*identity + 1);
+        }
+    }
+    free
+}
+
+fn unread_subject(Unread { path, refusal, lines }: Unread) -> PairedSubject {
+    let has_lines = lines.iter().any(|side| !side.is_empty());
+    let why = refusal.or_else(|| (!has_lines).then(|| OTHER_FORM.into()));
+    let gap = why.map(|why| PairedPart::new("file", Content::Gap(Cause::Unreadable, why)));
+    let edits =
+        has_lines.then(|| PairedPart::new("edited lines", Content::Arguments(lines, Unjudged::Because(OTHER_FORM))));
+    PairedSubject { id: path, event: None, drift: false, account: None, parts: gap.into_iter().chain(edits).collect() }
+}

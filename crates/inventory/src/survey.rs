@@ -1,0 +1,31 @@
+//! What two trees of files come to: units that are each paired alone, and what could not be read.
+
+use policy_diff_report::PerSide;
+
+use crate::inventory::Inventory;
+use crate::resource::Argument;
+
+/// Holds only what a changed file bears on.
+#[derive(Default)]
+pub struct Survey {
+    pub units: Vec<Unit>,
+    pub unread: Vec<Unread>,
+    /// Sentences about the trees as a whole.
+    pub notes: Vec<String>,
+}
+
+/// What is deployed by itself: a root module, a template or a policy file.
+pub struct Unit {
+    /// Its folder or file.
+    pub name: String,
+    pub inventories: PerSide<Inventory>,
+}
+
+/// A file that may bear on access, and that no reader understood.
+pub struct Unread {
+    pub path: String,
+    /// The place and the reason, if it is of a form that should have been read.
+    pub refusal: Option<String>,
+    /// Edited lines that speak of access.
+    pub lines: PerSide<Vec<Argument>>,
+}

@@ -1,0 +1,31 @@
+//! Which files differ between two trees.
+
+use policy_diff_report::PerSide;
+use policy_diff_source::files::FileSet;
+
+/// Those that were added, removed or edited, in order.
+pub fn between<'a>(files: PerSide<&'a FileSet<'a>>) -> Vec<&'a str> {
+    let removed = files.before.paths().filter(|path| !files.after.has(path));
+    let mut changed: Vec<_> =
+        files.after.paths().filter(|path| !files.before.has(path) || differs(files, path)).chain(removed).collect();
+    tiny_sort::stable::sort(&mut changed);
+    changed
+}
+
+fn differs(files: PerSide<&FileSet>, path: &str) -> bool {
+    let stamps = files.map(|side| side.stamp(path));
+    if stamps.before.is_some() && stamps.before == stamps.after {
+        return false;
+    }
+    match files.map(|side| side.file(path)) {
+        // A checkout may have other line endings than its repository.
+        PerSide { before: Some(Ok(old)), after: Some(Ok(new)) } => {
+            old.text != new.text && !old.text.split("\r\n").flat_map(lines).eq(new.text.split("\r\n").flat_map(lines))
+        }
+        _ => true,
+    }
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split('\n')
+}

@@ -1,0 +1,116 @@
+//! A file that holds IAM and is no unit of a known tool: a policy, a policy template, or another tool's manifest.
+
+use policy_diff_inventory::policy::{is_policy, is_statement};
+use policy_diff_inventory::template::is_resource;
+use policy_diff_inventory::types::{FOREIGN_FILE, resource_type};
+use policy_diff_inventory::{Declaration, Inventory, Listing, Marked, Provenance, Section};
+use policy_diff_source::files::name_of;
+use policy_diff_source::{Diagnostic, File, Member, Node, Parsed};
+use policy_diff_terraform::Variables;
+
+use super::placeholders::{self, rebuilt};
+use super::signs::{has_word_of_access, holds_policy, names_grant};
+use crate::structured::{self, Encoding};
+use crate::template;
+
+/// How many times the value of one `${self:path}` may lead to another.
+const MOST_LOOKUPS: usize = 4;
+
+/// The Serverless Framework's own file, which may name roles and policies without holding one.
+pub fn is_serverless(path: &str, text: &str) -> bool {
+    name_of(path).starts_with("serverless.") && text.contains("provider") && has_word_of_access(text)
+}
+
+pub fn read(file: File) -> Parsed<Inventory> {
+    let root = placeholders::parse(file)?;
+    if !root.is_object() && !root.is_list() {
+        return Err(Diagnostic::at(root.span, "No policy was found in this text."));
+    }
+    read_value(file, &root)
+}
+
+pub fn read_value(file: File, root: &Node) -> Parsed<Inventory> {
+    let is_document = root.has("Statement") || is_policy(root) || root.items().iter().any(is_statement);
+    let resolved =
+        |node: &Node| template::resolve_alone(node, file.text.len()).map(|own| placeholders::as_unknowns(&own));
+    let encoding = if structured::is_bracketed(file.text) { Encoding::Json } else { Encoding::Yaml };
+    let own_form = if is_document { resolved(root)? } else { root.clone() };
+    match structured::read(file, own_form, encoding) {
+        Ok(Some(form)) => {
+            let inventory = form.into_side(&Variables::Defaults)?;
+            if is_document || !(inventory.is_searched || inventory.provenance == Provenance::Bare) {
+                return Ok(inventory);
+            }
+        }
+        Err(refusal) if is_document => return Err(refusal),
+        _ => {}
+    }
+    let whole =
+        if root.is_object() { root.clone() } else { Node::object([Member::new("list", root.clone())], root.span) };
+    let attributes = resolved(&with_own_values(&about_access(&whole), &whole))?;
+    let (address, sensitive) = (Section::Policy.name(), &Marked::default());
+    let declaration =
+        Declaration { address, type_name: FOREIGN_FILE, attributes: &attributes, sensitive, is_authored: true };
+    let mut inventory =
+        Inventory::new("file that holds a policy", Provenance::Aws, Listing::Whole, vec![declaration.read()?]);
+    inventory.secrets.add_no_echo(root);
+    Ok(inventory)
+}
+
+/// What grants, what is named for access, and the names that stand on the way to either.
+fn about_access(node: &Node) -> Node {
+    if is_grant(node) || !(node.is_object() || node.is_list()) {
+        return node.clone();
+    }
+    if node.is_list() {
+        return Node::list(node.items().iter().filter(|item| leads_to_access(item)).map(about_access), node.span);
+    }
+    let holds_grant = node.any(&mut is_grant);
+    let kept = node.members().iter().filter_map(|member| match member.name() {
+        name if has_word_of_access(name) => Some(member.clone()),
+        "name" | "Name" | "kind" | "metadata" | "bucket" if holds_grant => Some(member.clone()),
+        _ => {
+            leads_to_access(&member.node).then(|| Member { key: member.key.clone(), node: about_access(&member.node) })
+        }
+    });
+    Node::object(kept, node.span)
+}
+
+fn leads_to_access(node: &Node) -> bool {
+    node.any(&mut |part| is_grant(part) || part.members().iter().any(|member| has_word_of_access(member.name())))
+}
+
+fn is_grant(node: &Node) -> bool {
+    is_policy(node)
+        || is_statement(node)
+        || node.as_str().is_some_and(|text| holds_policy(text) || names_grant(text))
+        || (is_resource(node) && node.text_at("Type").is_some_and(|name| resource_type(name).is_about_access()))
+}
+
+/// Fills in each `${self:path}`. If one is not plain text, the whole file counts, since any of it may be meant.
+fn with_own_values(kept: &Node, whole: &Node) -> Node {
+    let mut filled = kept.clone();
+    for _ in 0..MOST_LOOKUPS {
+        filled = filled_once(&filled, whole);
+    }
+    if filled.any(&mut |node| node.mentions("${self:")) { whole.clone() } else { filled }
+}
+
+fn filled_once(node: &Node, whole: &Node) -> Node {
+    const LONGEST: usize = 2048;
+    let Some(mut rest) = node.as_str().filter(|text| text.contains("${self:")) else {
+        return rebuilt(node, &|inner| filled_once(inner, whole));
+    };
+    let mut text = String::new();
+    while let Some((before, (path, after))) =
+        rest.split_once("${self:").and_then(|(a, b)| Some((a, b.split_once('}')?)))
+    {
+        let value = whole.at_path(&path.split('.').collect::<Vec<_>>()).and_then(Node::as_scalar);
+        match value.filter(|value| text.len() + value.len() <= LONGEST) {
+            Some(value) => text.extend([before, value]),
+            None => text.extend([before, "${self:", path, "}"]),
+        }
+        rest = after;
+    }
+    Node::text(text + rest, node.span)
+}

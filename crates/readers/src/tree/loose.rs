@@ -1,0 +1,113 @@
+//! The changed files that no root module and no template reads. Each is judged alone, reported, or counted.
+
+use policy_diff_report::PerSide;
+use policy_diff_source::wording::some_of;
+use policy_diff_source::{Diagnostic, Parsed, Span};
+
+use super::kinds::{Kind, extension_of, is_installed, is_of_assembly, kind_of};
+use super::{Places, Surveyor, each_side, foreign, name_of_unit, renames, signs, snapshots, text_of};
+
+impl<'a> Surveyor<'a> {
+    pub(super) fn loose_files(&mut self) {
+        let files = self.files;
+        let is_synthesised = |path: &&str| path.ends_with(".template.json") || kind_of(path) == Kind::Snapshot;
+        let shows_synthesis = self.changed.iter().any(is_synthesised);
+        let (mut holders, mut code, mut others) = (Vec::new(), Vec::new(), 0);
+        for path in self.unclaimed() {
+            let kind = kind_of(path);
+            if kind == Kind::Inert || is_installed(path) || files.iter().any(|side| is_of_assembly(side, path)) {
+                others += 1;
+                continue;
+            }
+            let (texts, refusal) = (self.texts(path), files.iter().find_map(|side| side.file(path)?.err()));
+            let edited = || signs::edited_lines(texts).into_iter().flatten().map(|(_, line)| line);
+            match (kind, refusal) {
+                (Kind::Code, _) if edited().any(|line| signs::defines_access(line) || signs::names_grant(line)) => {
+                    code.push(path)
+                }
+                (Kind::Code, _) => others += 1,
+                (Kind::Other, Some(_)) if !texts.iter().any(|text| signs::holds_policy(text)) => others += 1,
+                (_, Some(refusal)) => drop(self.refuse(path, &refusal)),
+                (Kind::Terraform, _) => self.report(path, Some("No root module could be read with it.".into())),
+                _ if kind == Kind::Variables || is_of_settings(path, texts) => {
+                    match texts.iter().any(|text| signs::has_word_of_access(text)) && differ_in_code(texts) {
+                        true => self.report(path, None),
+                        false => others += 1,
+                    }
+                }
+                _ if texts.iter().any(|text| signs::holds_policy(text) || foreign::is_serverless(path, text)) => {
+                    holders.push(files.map(|side| side.has(path).then_some(path)))
+                }
+                (Kind::Snapshot, _) if texts.iter().any(|text| signs::may_be_template(text)) => {
+                    holders.push(files.map(|side| side.has(path).then_some(path)))
+                }
+                _ if edited().any(signs::names_grant) => self.report(path, None),
+                _ => others += 1,
+            }
+        }
+        for places in renames::joined(holders, &|side, path| vec![text_of(files[side], path)]) {
+            self.add_holder(places);
+        }
+        if shows_synthesis {
+            others += code.len();
+        } else if !code.is_empty() {
+            self.survey.notes.push(format!(
+                "Changed code seems to define IAM, and code is not read: {}. Compare the templates that it synthesises.",
+                some_of(&code)
+            ));
+        }
+        match others {
+            0 => {}
+            1 => self.survey.notes.push("1 changed file holds no IAM that can be read.".into()),
+            count => self.survey.notes.push(format!("{count} changed files hold no IAM that can be read.")),
+        }
+    }
+
+    fn add_holder(&mut self, places: Places<'a>) {
+        let (files, name) = (self.files, name_of_unit(places));
+        let missing = || Diagnostic::at(Span::BUILT_IN, "There is no such file.");
+        let read = || -> Parsed<_> {
+            let sides = each_side(places, &mut |side, path| files[side].file(path).ok_or_else(missing)?)?;
+            if kind_of(name) == Kind::Snapshot {
+                return snapshots::units(sides, name);
+            }
+            let sides = each_side(places, &mut |side, _| foreign::read(sides[side].ok_or_else(missing)?))?;
+            Ok(vec![super::unit(name, sides)])
+        };
+        match read() {
+            Ok(mut units) => {
+                self.note_rename(places);
+                self.survey.units.append(&mut units);
+            }
+            // Several YAML documents in a file are no fault, and the edit may be to one that has no policy.
+            Err(_) if places.before == places.after && !differ_in_code_about_access(self.texts(name)) => {}
+            Err(refusal) => drop(self.refuse(name, &refusal)),
+        }
+    }
+}
+
+/// Terragrunt's inputs and CloudFormation's parameters: values for code that is elsewhere.
+fn is_of_settings(path: &str, texts: PerSide<&str>) -> bool {
+    let gives_parameters = |text: &&str| {
+        (text.contains("ParameterKey") && text.contains("ParameterValue"))
+            || text.trim_start_matches(['\u{FEFF}', '{', '"', ' ', '\t', '\r', '\n']).starts_with("Parameters")
+            || text.contains("parameter_overrides")
+    };
+    extension_of(path) == "hcl" || texts.iter().any(gives_parameters)
+}
+
+fn differ_in_code(texts: PerSide<&str>) -> bool {
+    !code_in(texts.before).eq(code_in(texts.after))
+}
+
+fn code_in(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim_end).filter(|line| !signs::is_remark(line.trim_start()))
+}
+
+fn differ_in_code_about_access(texts: PerSide<&str>) -> bool {
+    let PerSide { before, after } = texts.map(|text| {
+        let documents = text.split("\n---").filter(|own| signs::holds_policy(own) || signs::names_grant(own));
+        documents.flat_map(code_in).collect::<Vec<_>>()
+    });
+    before != after || before.is_empty()
+}

@@ -1,0 +1,200 @@
+//! Two trees of files. Finds the units that a changed file bears on, and reads each alone.
+//!
+//! Root modules go first, then templates, each claiming the files that it reads. `loose` takes every changed file that
+//! is left, so that none passes unread.
+
+mod changes;
+mod foreign;
+mod kinds;
+mod loose;
+mod placeholders;
+mod renames;
+mod roots;
+mod signs;
+mod snapshots;
+mod stacks;
+
+use policy_diff_inventory::{Inventory, Listing, Survey, Unit, Unread};
+use policy_diff_report::{PerSide, Side, line_and_column};
+use policy_diff_source::files::{FileSet, is_within};
+use policy_diff_source::limits::MAX_FILES;
+use policy_diff_source::wording::some_of;
+use policy_diff_source::{Diagnostic, Parsed, Span};
+use rustc_hash::FxHashSet;
+
+use crate::Form;
+pub use snapshots::{only_template, survey_snapshots};
+
+/// How many broken files a unit is read without, before it is given up.
+const MOST_LEFT_OUT: usize = 16;
+
+/// Where a unit is, on the sides that have it. A renamed one has two paths.
+type Places<'a> = PerSide<Option<&'a str>>;
+
+struct Surveyor<'a> {
+    files: PerSide<&'a FileSet<'a>>,
+    picks: &'a [String],
+    /// In order.
+    changed: Vec<&'a str>,
+    /// The files that a unit has read, or that were reported.
+    claimed: FxHashSet<String>,
+    survey: Survey,
+}
+
+/// `picks` limits the units to those at or below some paths.
+pub fn survey(files: PerSide<&FileSet>, picks: &[String]) -> Parsed<Survey> {
+    let refusal = |message: String| Diagnostic::at(Span::BUILT_IN, message);
+    if files.iter().any(|side| side.paths().count() > MAX_FILES) {
+        return Err(refusal(format!("A side is over the limit of {MAX_FILES} files.")).suggest("Compare a part of it."));
+    }
+    let matches = |pick: &&String| files.iter().any(|side| side.paths().any(|path| is_within(path, pick)));
+    if let Some(pick) = picks.iter().find(|pick| !pick.is_empty() && !matches(pick)) {
+        return Err(refusal(format!("Neither side has a file at or below \"{pick}\".")));
+    }
+    let changed = changes::between(files);
+    let mut surveyor = Surveyor { files, picks, changed, claimed: FxHashSet::default(), survey: Survey::default() };
+    surveyor.root_modules();
+    surveyor.templates();
+    surveyor.loose_files();
+    Ok(surveyor.survey)
+}
+
+/// The one root module or template of a folder, to compare with a file.
+pub fn only_unit(files: &FileSet) -> Parsed<Form> {
+    let (roots, templates) = (roots::all_in(files), stacks::all_in(files));
+    let message = match (&roots[..], &templates[..]) {
+        ([root], []) => return roots::open(files, root).map(Form::Source),
+        ([], [template]) => return stacks::read(files, template, &mut Vec::new()).map(Form::Side),
+        ([], []) => "The folder holds no root module and no template to compare the file with.".into(),
+        _ => {
+            let names: Vec<_> = roots.iter().chain(&templates).map(|path| shown(path)).collect();
+            format!("The folder holds {}, and a file can be compared with only one.", some_of(&names))
+        }
+    };
+    Err(Diagnostic::at(Span::BUILT_IN, message).suggest("Give two folders, or two files."))
+}
+
+impl<'a> Surveyor<'a> {
+    fn is_picked(&self, path: &str) -> bool {
+        self.picks.is_empty() || self.picks.iter().any(|pick| is_within(path, pick))
+    }
+
+    fn is_changed(&self, path: &str) -> bool {
+        self.changed.binary_search(&path).is_ok()
+    }
+
+    /// Those that are picked, and that nothing has read.
+    fn unclaimed(&self) -> Vec<&'a str> {
+        self.changed.iter().copied().filter(|path| self.is_picked(path) && !self.claimed.contains(*path)).collect()
+    }
+
+    fn texts(&self, path: &str) -> PerSide<&'a str> {
+        self.files.map(|files| text_of(files, path))
+    }
+
+    /// Reads a unit and adds it, if it read a changed file. `read` lists the paths that it asks for.
+    ///
+    /// A file that is refused is reported, and the unit is read again with that file left out of both sides.
+    fn add_unit(
+        &mut self,
+        places: Places,
+        name: &str,
+        read: &dyn Fn(&mut Vec<String>) -> Parsed<PerSide<Option<Inventory>>>,
+    ) {
+        let mut left_out = Vec::new();
+        while left_out.len() <= MOST_LEFT_OUT {
+            let mut paths = Vec::new();
+            match read(&mut paths) {
+                Ok(sides) => {
+                    if places.before != places.after || paths.iter().any(|path| self.is_changed(path)) {
+                        self.keep(places, name, sides, &left_out);
+                    }
+                    return self.claimed.extend(paths);
+                }
+                Err(refusal) => {
+                    let path = self.refuse(name, &refusal);
+                    if !self.files.iter().any(|files| files.has(&path)) {
+                        return;
+                    }
+                    self.files.iter().for_each(|files| files.hide(&path));
+                    if places.iter().any(|place| *place == Some(&path)) {
+                        return self.claimed.extend(places.into_iter().flatten().map(str::to_owned));
+                    }
+                    left_out.push(path);
+                }
+            }
+        }
+        let message = format!("More than {MOST_LEFT_OUT} of its files are refused, so the rest was not read.");
+        self.refuse(name, &Diagnostic::at(Span::BUILT_IN, message));
+    }
+
+    fn note_rename(&mut self, places: Places) {
+        if let PerSide { before: Some(old), after: Some(new) } = places
+            && old != new
+        {
+            self.survey.notes.push(format!("{} is compared with {}, as a rename.", shown(new), shown(old)));
+        }
+    }
+
+    fn keep(&mut self, places: Places, name: &str, sides: PerSide<Option<Inventory>>, left_out: &[String]) {
+        self.note_rename(places);
+        let mut unit = unit(name, sides);
+        if !left_out.is_empty() {
+            let assumption =
+                format!("What {} declares, which is left out of both sides, has no part in this.", some_of(left_out));
+            unit.inventories.after.assumptions.push(assumption);
+        }
+        self.survey.units.push(unit);
+    }
+
+    /// Reports the file that a refusal is in, or else the unit. Returns its path.
+    fn refuse(&mut self, unit: &str, refusal: &Diagnostic) -> String {
+        let found = Side::BOTH.into_iter().find_map(|side| Some((side, self.files[side].find(refusal.span.file)?)));
+        let suggestion = refusal.suggestion.as_ref().map(|text| format!(" {text}")).unwrap_or_default();
+        let (path, place) = match found {
+            Some((side, (Some(path), text))) => {
+                let (line, column) = line_and_column(text, refusal.span.start());
+                let when = if side == Side::Before { "before" } else { "after" };
+                (path, format!("{path}:{line}:{column}, {when} the change: "))
+            }
+            _ => (unit, String::new()),
+        };
+        self.report(path, Some(format!("{place}{}{suggestion}", refusal.message)));
+        path.to_owned()
+    }
+
+    fn report(&mut self, path: &str, refusal: Option<String>) {
+        self.claimed.insert(path.to_owned());
+        if !self.survey.unread.iter().any(|unread| unread.path == path) {
+            let lines = signs::edited_lines_about_access(self.files.map(|files| files.file(path)?.ok()));
+            self.survey.unread.push(Unread { path: path.to_owned(), refusal, lines });
+        }
+    }
+}
+
+/// What only one side has is wholly added or removed.
+fn unit(name: &str, sides: PerSide<Option<Inventory>>) -> Unit {
+    let (form, provenance) = sides.iter().flatten().next().map(|own| (own.form, own.provenance)).unwrap_or_default();
+    let inventories = sides.map(|side| side.unwrap_or(Inventory::new(form, provenance, Listing::Whole, Vec::new())));
+    Unit { name: name.to_owned(), inventories }
+}
+
+/// Reads each side that has a place.
+fn each_side<T>(places: Places, read: &mut dyn FnMut(Side, &str) -> Parsed<T>) -> Parsed<PerSide<Option<T>>> {
+    let mut read = |side| places[side].map(|path| read(side, path)).transpose();
+    Ok(PerSide::new(read(Side::Before)?, read(Side::After)?))
+}
+
+fn name_of_unit<'a>(places: Places<'a>) -> &'a str {
+    shown(places.after.or(places.before).unwrap_or_default())
+}
+
+/// The root's own path is empty.
+fn shown(path: &str) -> &str {
+    if path.is_empty() { "." } else { path }
+}
+
+/// Empty if there is none.
+fn text_of<'a>(files: &'a FileSet, path: &str) -> &'a str {
+    files.file(path).and_then(Result::ok).map_or("", |file| file.text)
+}
