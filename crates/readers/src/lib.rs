@@ -22,10 +22,10 @@ pub use tree::{survey, survey_snapshots};
 pub const SAM_NOTICE: &str = include_str!("../data/NOTICE.txt");
 
 /// What an input turned out to be.
-enum Form {
+enum Form<'f> {
     Side(Inventory),
     /// Source is evaluated once it is known which of its variables take their defaults.
-    Source(Configuration<'static>),
+    Source(Configuration<'f>),
     Plan(Box<Plan>),
 }
 
@@ -111,7 +111,7 @@ fn no_policy(start: Span) -> Box<Diagnostic> {
     )
 }
 
-impl Form {
+impl Form<'_> {
     fn into_side(self, variables: &Variables) -> Parsed<Inventory> {
         match self {
             Self::Side(inventory) => Ok(inventory),

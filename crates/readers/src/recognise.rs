@@ -17,7 +17,7 @@ struct Recogniser<'a> {
     refusal: Option<Box<Diagnostic>>,
 }
 
-pub fn recognise(file: File) -> Parsed<Form> {
+pub fn recognise(file: File) -> Parsed<Form<'static>> {
     let start = file.id.at(0);
     if file.text.len() > MAX_INPUT_BYTES {
         return Err(too_large(start));
@@ -101,7 +101,7 @@ impl Recogniser<'_> {
     }
 
     /// Everything but clean JSON. The forms with a strict grammar go first, since any of them may quote a plan.
-    fn unclean(&mut self) -> Parsed<Option<Form>> {
+    fn unclean(&mut self) -> Parsed<Option<Form<'static>>> {
         if let Some(inventory) = printed::cli_error(self.clean)? {
             return Ok(Some(Form::Side(inventory)));
         }
@@ -120,7 +120,7 @@ impl Recogniser<'_> {
         Ok(Some(Form::Side(inventory)))
     }
 
-    fn grammatical(&mut self) -> Parsed<Option<Form>> {
+    fn grammatical(&mut self) -> Parsed<Option<Form<'static>>> {
         let (file, clean) = (self.file, self.clean.text);
         let (body, start) = (clean.trim(), clean.len() - clean.trim_start().len());
         let span = file.id.span(start..start + body.len());
@@ -169,7 +169,7 @@ impl Recogniser<'_> {
     }
 
     /// JSON under a line or two of prose.
-    fn below_a_title(&mut self) -> Parsed<Option<Form>> {
+    fn below_a_title(&mut self) -> Parsed<Option<Form<'static>>> {
         let clean = self.clean.text;
         let opening = decoration::lines(clean).find(|(_, line)| line.trim_start().starts_with(['{', '[']));
         let Some((at, _)) =

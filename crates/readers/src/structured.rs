@@ -37,7 +37,7 @@ pub fn is_bracketed(text: &str) -> bool {
 }
 
 /// `None` when it holds no policy.
-pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<Form>> {
+pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<Form<'static>>> {
     let bytes = file.text.len();
     if !root.has("Statement") {
         if root.has("@level") {
@@ -82,7 +82,7 @@ pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<For
     Ok(aws_cli::read(&root)?.map(Form::Side))
 }
 
-pub fn bare(form: &'static str, document: Document) -> Form {
+pub fn bare(form: &'static str, document: Document) -> Form<'static> {
     Form::Side(Inventory::of_documents(form, vec![document]))
 }
 

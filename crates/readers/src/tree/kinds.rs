@@ -62,3 +62,13 @@ pub fn is_of_assembly(files: &FileSet, path: &str) -> bool {
     ASSEMBLY_ENDINGS.iter().any(|ending| path.ends_with(ending))
         && files.paths_in(folder_of(path)).any(|other| other.ends_with(".template.json") || name_of(other) == "cdk.out")
 }
+
+/// It shows or tests a module, as far as its path says.
+pub fn is_example(folder: &str) -> bool {
+    is_showcase(folder) || folder.split('/').any(|step| matches!(step, "test" | "tests"))
+}
+
+/// The same, by a name that no environment has.
+pub fn is_showcase(folder: &str) -> bool {
+    folder.split('/').any(|step| matches!(step, "example" | "examples" | "fixture" | "fixtures" | "testdata"))
+}

@@ -1,6 +1,7 @@
 //! The changed files that no root module and no template reads. Each is judged alone, reported, or counted.
 
 use policy_diff_report::PerSide;
+use policy_diff_source::files::is_within;
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Parsed, Span};
 
@@ -26,7 +27,7 @@ impl<'a> Surveyor<'a> {
                     code.push(path)
                 }
                 (Kind::Code, _) => others += 1,
-                (Kind::Other, Some(_)) if !texts.iter().any(|text| signs::holds_policy(text)) => others += 1,
+                (Kind::Other, Some(_)) if !self.stands_for_source(path, texts) => others += 1,
                 (_, Some(refusal)) => drop(self.refuse(path, &refusal)),
                 (Kind::Terraform, _) => self.report(path, Some("No root module could be read with it.".into())),
                 _ if kind == Kind::Variables || is_of_settings(path, texts) => {
@@ -61,6 +62,16 @@ impl<'a> Surveyor<'a> {
             1 => self.survey.notes.push("1 changed file holds no IAM that can be read.".into()),
             count => self.survey.notes.push(format!("{count} changed files hold no IAM that can be read.")),
         }
+    }
+
+    /// Of a file that is no text on some side: a submodule, a link that leaves the tree, or a binary.
+    fn stands_for_source(&self, path: &str, texts: PerSide<&str>) -> bool {
+        let words = ["terraform", "infra", "iam", "module", "template", "cloudformation", "cfn", "stack", "polic"];
+        let (lower, extension) = (path.to_ascii_lowercase(), extension_of(path));
+        self.named.iter().any(|named| extension.is_empty() && is_within(named, path))
+            || texts.iter().any(|text| signs::holds_policy(text))
+            || matches!(extension, "hcl" | "tpl" | "tftpl" | "tmpl")
+            || (extension.is_empty() && words.iter().any(|word| lower.contains(word)))
     }
 
     fn add_holder(&mut self, places: Places<'a>) {

@@ -12,7 +12,9 @@ mod renames;
 mod roots;
 mod signs;
 mod snapshots;
+mod sources;
 mod stacks;
+mod tfvars;
 
 use policy_diff_inventory::{Inventory, Listing, Survey, Unit, Unread};
 use policy_diff_report::{PerSide, Side, line_and_column};
@@ -20,6 +22,7 @@ use policy_diff_source::files::{FileSet, is_within};
 use policy_diff_source::limits::MAX_FILES;
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Parsed, Span};
+use policy_diff_terraform::Configuration;
 use rustc_hash::FxHashSet;
 
 use crate::Form;
@@ -38,6 +41,8 @@ struct Surveyor<'a> {
     changed: Vec<&'a str>,
     /// The files that a unit has read, or that were reported.
     claimed: FxHashSet<String>,
+    /// Paths that source or a template spells out, whether anything is there or not.
+    named: Vec<String>,
     survey: Survey,
 }
 
@@ -52,7 +57,11 @@ pub fn survey(files: PerSide<&FileSet>, picks: &[String]) -> Parsed<Survey> {
         return Err(refusal(format!("Neither side has a file at or below \"{pick}\".")));
     }
     let changed = changes::between(files);
-    let mut surveyor = Surveyor { files, picks, changed, claimed: FxHashSet::default(), survey: Survey::default() };
+    let mut surveyor =
+        Surveyor { files, picks, changed, claimed: FxHashSet::default(), named: Vec::new(), survey: Survey::default() };
+    if surveyor.changed.is_empty() {
+        return Ok(surveyor.survey);
+    }
     surveyor.root_modules();
     surveyor.templates();
     surveyor.loose_files();
@@ -60,10 +69,10 @@ pub fn survey(files: PerSide<&FileSet>, picks: &[String]) -> Parsed<Survey> {
 }
 
 /// The one root module or template of a folder, to compare with a file.
-pub fn only_unit(files: &FileSet) -> Parsed<Form> {
+pub fn only_unit<'a>(files: &'a FileSet) -> Parsed<Form<'a>> {
     let (roots, templates) = (roots::all_in(files), stacks::all_in(files));
     let message = match (&roots[..], &templates[..]) {
-        ([root], []) => return roots::open(files, root).map(Form::Source),
+        ([root], []) => return Configuration::open(files, root).map(Form::Source),
         ([], [template]) => return stacks::read(files, template, &mut Vec::new()).map(Form::Side),
         ([], []) => "The folder holds no root module and no template to compare the file with.".into(),
         _ => {
@@ -99,25 +108,23 @@ impl<'a> Surveyor<'a> {
         &mut self,
         places: Places,
         name: &str,
+        mut left_out: Vec<String>,
         read: &dyn Fn(&mut Vec<String>) -> Parsed<PerSide<Option<Inventory>>>,
     ) {
-        let mut left_out = Vec::new();
         while left_out.len() <= MOST_LEFT_OUT {
             let mut paths = Vec::new();
-            match read(&mut paths) {
+            let sides = read(&mut paths);
+            if places.before == places.after && !paths.iter().any(|path| self.is_changed(path)) {
+                return;
+            }
+            match sides {
                 Ok(sides) => {
-                    if places.before != places.after || paths.iter().any(|path| self.is_changed(path)) {
-                        self.keep(places, name, sides, &left_out);
-                    }
+                    self.keep(places, name, sides, &left_out);
                     return self.claimed.extend(paths);
                 }
                 Err(refusal) => {
-                    let path = self.refuse(name, &refusal);
-                    if !self.files.iter().any(|files| files.has(&path)) {
-                        return;
-                    }
-                    self.files.iter().for_each(|files| files.hide(&path));
-                    if places.iter().any(|place| *place == Some(&path)) {
+                    let path = self.leave_out(name, &refusal);
+                    if path == name || left_out.contains(&path) || places.iter().any(|place| *place == Some(&path)) {
                         return self.claimed.extend(places.into_iter().flatten().map(str::to_owned));
                     }
                     left_out.push(path);
@@ -125,7 +132,14 @@ impl<'a> Surveyor<'a> {
             }
         }
         let message = format!("More than {MOST_LEFT_OUT} of its files are refused, so the rest was not read.");
-        self.refuse(name, &Diagnostic::at(Span::BUILT_IN, message));
+        self.report(name, Some(message));
+    }
+
+    /// Reports a refusal, and takes its file out of both sides. Returns its path.
+    fn leave_out(&mut self, unit: &str, refusal: &Diagnostic) -> String {
+        let path = self.refuse(unit, refusal);
+        self.files.iter().for_each(|files| files.hide(&path));
+        path
     }
 
     fn note_rename(&mut self, places: Places) {

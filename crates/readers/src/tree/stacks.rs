@@ -14,10 +14,12 @@ impl<'a> Surveyor<'a> {
     pub(super) fn templates(&mut self) {
         let is_one = |path: &&str| self.files.iter().any(|files| is_template(files, path));
         let changed: Vec<_> = self.changed.iter().copied().filter(is_one).collect();
-        if changed.is_empty() {
+        let is_unreadable = |path: &&str| self.files.iter().any(|files| matches!(files.file(path), Some(Err(_))));
+        if changed.is_empty() && !self.changed.iter().filter(|path| may_hold_template(path)).any(is_unreadable) {
             return;
         }
         let nests = self.files.map(nests);
+        self.named.extend(nests.iter().flatten().map(|(_, child)| child.clone()));
         let mut reached = changed.clone();
         for at in 0.. {
             let Some(&child) = reached.get(at) else { break };
@@ -47,7 +49,7 @@ impl<'a> Surveyor<'a> {
         let (files, opened) = (self.files, std::cell::RefCell::new(Vec::new()));
         let units: Vec<Places> = paths.iter().map(|path| files.map(|side| side.has(path).then_some(*path))).collect();
         for places in renames::joined(units, &|side, path| vec![text_of(files[side], path)]) {
-            self.add_unit(places, name_of_unit(places), &|asked| {
+            self.add_unit(places, name_of_unit(places), Vec::new(), &|asked| {
                 let sides = each_side(places, &mut |side, path| read(files[side], path, asked))?;
                 opened.borrow_mut().extend_from_slice(asked);
                 Ok(sides)
