@@ -24,7 +24,7 @@ mod text_diff;
 mod twins;
 
 use policy_diff_catalogue::Data;
-use policy_diff_report::{Options, PerSide, Report};
+use policy_diff_report::{Options, PerSide, Report, Side};
 use policy_diff_source::Parsed;
 use policy_diff_source::files::FileSet;
 
@@ -50,7 +50,12 @@ pub fn report(changeset: &Changeset, files: PerSide<&FileSet>, options: &Options
     let mut preparer = Preparer::new(changeset, Loader { options, data }, &names);
     let (mut judge, mut judged) = (Judge::new(options, data, &locator), Vec::new());
     for (id, subject, part) in changeset.parts() {
-        let Prepared { loaded, is_sensitive } = preparer.take(id, part);
+        let Prepared { mut loaded, is_sensitive } = preparer.take(id, part);
+        if let Ok(loaded) = &mut loaded
+            && !part.is_identical()
+        {
+            Side::BOTH.into_iter().for_each(|side| locator.sharpen(&mut loaded.statements[side]));
+        }
         let loaded = match loaded {
             Err(invalid) if !is_lenient => return Err(project::refusal(invalid, is_sensitive, &changeset.secrets)),
             loaded => loaded,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use policy_diff_source::sorting::Inserted;
 use policy_diff_source::wording::some_of;
-use policy_diff_source::{Member, Node, Origin, Piece, Unknown, Value};
+use policy_diff_source::{FileId, Member, Node, Origin, Piece, Span, Unknown, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// In bytes. A label is cut short if it is long, and the mark must stay.
@@ -36,7 +36,8 @@ impl<'a> OldUnknowns<'a> {
         unknown.is_expression() && self.labels.contains_key(&**unknown.label()) && !self.unknowns.contains(unknown)
     }
 
-    /// A value of the after side, with " (redefined)" after each unknown that only looks like one of these.
+    /// A value of the after side, with " (redefined)" after each unknown that only looks like one of these. Such a
+    /// value takes the place of what changed.
     pub fn mark(&self, node: &Node) -> Node {
         if self.labels.is_empty() || !node.any(&mut |node| node.unknowns().any(|unknown| self.is_redefined(unknown))) {
             return node.clone();
@@ -53,7 +54,9 @@ impl<'a> OldUnknowns<'a> {
             Value::Object(members) => Value::Object(members.iter().map(member).collect()),
             known => known.clone(),
         };
-        Node::new(value, node.span)
+        let first = node.unknowns().find(|unknown| self.is_redefined(unknown));
+        let place = first.and_then(|new| changed_place(self.labels[&**new.label()], new));
+        Node::new(value, place.unwrap_or(node.span))
     }
 
     /// A sentence for each unknown that [`Self::mark`] marks. Beyond its label, it quotes names and no values.
@@ -108,6 +111,30 @@ fn difference<'a>(mut old: &'a Unknown, mut new: &'a Unknown) -> String {
             _ if new.operands().is_empty() => Some(new.label()),
             _ => owner,
         };
+    }
+}
+
+/// Where the after side writes the first value below two unknowns that differs.
+fn changed_place(old: &Unknown, new: &Unknown) -> Option<Span> {
+    fn below(node: &Node) -> Vec<&Node> {
+        match &node.value {
+            Value::List(items) => items.iter().collect(),
+            Value::Object(members) => members.iter().map(|member| &member.node).collect(),
+            _ => node.unknowns().flat_map(|unknown| unknown.operands().iter().chain(unknown.dependencies())).collect(),
+        }
+    }
+    let [old, new] = [old, new].map(|unknown| unknown.at(Span::BUILT_IN));
+    let (mut old, mut new, mut place) = (&old, &new, None);
+    loop {
+        let (earlier, later) = (below(old), below(new));
+        let [in_earlier, in_later] = [&earlier, &later].map(|side| side.iter().copied().collect::<FxHashSet<&Node>>());
+        let Some(added) = later.into_iter().find(|node| !in_earlier.contains(node)) else { return place };
+        place = Some(added.span).filter(|span| span.file != FileId::BUILT_IN).or(place);
+        let is_alike = |node: &&Node| {
+            !in_later.contains(node) && (added.is_list() || added.is_object() || node.shown() == added.shown())
+        };
+        let Some(removed) = earlier.into_iter().find(is_alike) else { return place };
+        (old, new) = (removed, added);
     }
 }
 

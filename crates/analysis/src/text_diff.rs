@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use policy_diff_report::{PerSide, Span, TextLine, TextRow};
+use policy_diff_report::{PerSide, Side, Span, TextLine, TextRow};
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
@@ -14,11 +14,7 @@ const MOST_CHARACTERS_DIFFED: usize = 200;
 pub fn text_diff(before: &str, after: &str) -> Vec<TextRow> {
     let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
     let mut rows = Vec::with_capacity(old.len().max(new.len()));
-    let (mut ids, mut next_id) = (FxHashMap::default(), 0..);
-    let [old_ids, new_ids] = [&old, &new].map(|lines| {
-        lines.iter().zip(&mut next_id).map(|(line, id)| *ids.entry(*line).or_insert(id)).collect::<Vec<u32>>()
-    });
-    for (is_equal, old_range, new_range) in stretches(&old_ids, &new_ids, MOST_LINES_DIFFED) {
+    for (is_equal, old_range, new_range) in aligned(&old, &new) {
         for offset in 0..old_range.len().max(new_range.len()) {
             let numbers = PerSide::new(old_range.clone().nth(offset), new_range.clone().nth(offset));
             let spans = match (numbers.before.map(|at| old[at]), numbers.after.map(|at| new[at])) {
@@ -36,7 +32,26 @@ pub fn text_diff(before: &str, after: &str) -> Vec<TextRow> {
     rows
 }
 
-/// Ranges of the two sequences that correspond, and whether they are equal.
+/// The lines of each text that the other lacks there, whatever their indentation.
+pub fn differing_lines<'t>(before: &'t str, after: &'t str) -> Vec<(Side, &'t str)> {
+    let [old, new] = [before, after].map(|text| text.lines().map(str::trim).collect::<Vec<_>>());
+    let mut lines = Vec::new();
+    for (_, old_range, new_range) in aligned(&old, &new).into_iter().filter(|(is_equal, ..)| !is_equal) {
+        lines.extend(old[old_range].iter().map(|line| (Side::Before, *line)));
+        lines.extend(new[new_range].iter().map(|line| (Side::After, *line)));
+    }
+    lines
+}
+
+/// Ranges of two lists of texts that correspond, and whether they are equal.
+pub fn aligned(old: &[&str], new: &[&str]) -> Vec<(bool, Range<usize>, Range<usize>)> {
+    let (mut ids, mut next_id) = (FxHashMap::default(), 0..);
+    let [old_ids, new_ids] = [old, new].map(|lines| {
+        lines.iter().zip(&mut next_id).map(|(line, id)| *ids.entry(*line).or_insert(id)).collect::<Vec<u32>>()
+    });
+    stretches(&old_ids, &new_ids, MOST_LINES_DIFFED)
+}
+
 /// Lines and characters both come as numbers, so that the page downloads one copy of the algorithm.
 fn stretches(old: &[u32], new: &[u32], most: usize) -> Vec<(bool, Range<usize>, Range<usize>)> {
     let (head, tail) = common_ends(old, new);

@@ -194,10 +194,46 @@ fn with_setting(headline: &str, parts: &mut dyn Iterator<Item = &Part>) -> Strin
     }
 }
 
+impl Change {
+    /// It names something that brings policies along.
+    pub fn is_link(&self) -> bool {
+        matches!(&*self.element, "AttachedPolicy" | "PermissionsBoundary" | "Group" | "Role")
+    }
+
+    /// Even in a part whose direction is proved, this edit may change nothing, as when one reference replaces another.
+    pub fn may_be_none(&self) -> bool {
+        // A `Version` is a change only where it matters, though which way is never said.
+        self.effect == AccessEffect::Unknown && self.element != "Version"
+    }
+}
+
 impl Part {
     /// "More access when var.debug is true".
     pub fn full_headline(&self) -> String {
         with_setting(&self.headline, &mut std::iter::once(self))
+    }
+
+    /// The changes that none of its statements shows: a boundary, an attachment, an argument, a masked value.
+    pub fn undrawn_changes(&self) -> Vec<&Change> {
+        let mut drawn = Vec::new();
+        for element in self.statements.iter().filter(|own| own.changed).flat_map(|own| &own.elements) {
+            if !drawn.contains(&&*element.name) {
+                drawn.push(&*element.name);
+            }
+        }
+        // Statements that the input does not show are drawn as an element with no name.
+        let is_drawn =
+            |own: &Change| drawn.contains(&if own.unknown_statements.is_some() { "" } else { &*own.element });
+        self.changes.iter().filter(|change| !is_drawn(change)).collect()
+    }
+
+    /// False for a link that another replaces, where `effect` is that of the two together.
+    pub fn has_own_effect(&self, change: &Change) -> bool {
+        let is_contrary =
+            matches!((change.op, change.effect), (Op::Removed, AccessEffect::Gives) | (Op::Added, AccessEffect::Takes));
+        !(change.is_link()
+            && is_contrary
+            && self.changes.first().map(|own| own.op) != self.changes.last().map(|own| own.op))
     }
 
     /// Its visible values only move, but what the plan hides leaves that unproved.

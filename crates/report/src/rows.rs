@@ -5,7 +5,7 @@ use crate::{AccessEffect, Location};
 data! {
     /// A statement beside its counterpart. One that was added or removed has a single side.
     pub struct StatementView {
-        /// It holds a real change. Otherwise it is drawn folded.
+        /// It holds a real change, or takes over from one, as a narrower grant does. Otherwise it is drawn folded.
         pub changed: bool,
         pub before: Option<StatementHeading>,
         pub after: Option<StatementHeading>,
@@ -18,7 +18,6 @@ data! {
         pub title: String,
         /// The inline or attached policy that holds it.
         pub document: Option<String>,
-        /// Of the statement's first real change on this side, or else of the statement.
         #[serde(default)]
         pub location: Option<Location>,
     }

@@ -111,6 +111,16 @@ impl<'a> FileSet<'a> {
         (!self.entries[index].is_hidden.get()).then_some(index)
     }
 
+    /// Those that have been read.
+    pub fn opened(&self) -> Vec<File<'_>> {
+        let ids = (self.first.0..).step_by(2).map(FileId);
+        let texts = self.entries.iter().map(|entry| match self.folder {
+            Some(_) => entry.text.get().and_then(|text| text.as_deref().ok()),
+            None => Some(self.given),
+        });
+        ids.zip(texts).filter_map(|(id, text)| Some(File { id, text: text? })).collect()
+    }
+
     /// The path, unless it is a paste, and the text of a file of this set.
     pub fn find(&self, id: FileId) -> Option<(Option<&str>, &str)> {
         let offset = id.0.checked_sub(self.first.0).filter(|offset| offset % 2 == 0)?;

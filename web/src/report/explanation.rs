@@ -4,12 +4,13 @@ use policy_diff_report::{ActionDelta, ActionGroup, Finding, Severity, Warning};
 use yew::prelude::*;
 
 use super::folds::Place;
+use super::statement;
 use crate::icons::{GIVES, Icon, TAKES, Tone, badge};
 use crate::words::grouped;
 
 pub fn findings(place: &Place, findings: &[Finding]) -> Html {
     place.capped(findings.len(), 4, "finding", &|index| {
-        let Finding { severity, title, why, .. } = &findings[index];
+        let Finding { severity, title, why, location, .. } = &findings[index];
         let (tone, label) = match severity {
             Severity::Critical => ("problem", "Critical"),
             Severity::High => ("problem", "High"),
@@ -19,6 +20,7 @@ pub fn findings(place: &Place, findings: &[Finding]) -> Html {
             <div class={classes!("callout", "finding", tone)}>
                 <span class="severity">{ label }</span>{ " " }
                 <p><strong>{ title }</strong>{ " " }<span class="why muted">{ why }</span></p>
+                { statement::location(location.as_ref()) }
             </div>
         }
     })

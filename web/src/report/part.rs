@@ -1,6 +1,6 @@
 //! One part of a subject: what it means first, then the statements, then the small print.
 
-use policy_diff_report::{Change, Doubt, Op, Part, StatementView, Subject, Verdict};
+use policy_diff_report::{Change, Doubt, Op, Part, StatementView, Subject, Verdict, visible};
 use yew::prelude::*;
 
 use super::folds::Place;
@@ -49,8 +49,7 @@ fn normalised(place: &Place, part: &Part) -> Html {
 fn semantic(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Html {
     let (changed, unchanged): (Vec<_>, Vec<_>) = part.statements.iter().partition(|statement| statement.changed);
     let pending: Vec<_> = part.pending.iter().collect();
-    // What no statement shows: a boundary, an attachment, a sensitive value.
-    let undrawn: Vec<_> = part.changes.iter().filter(|change| !is_drawn(change, &changed)).collect();
+    let undrawn = part.undrawn_changes();
     let is_one_of_many = props.answer.report.subjects.len() > 1;
     html! {
         <>
@@ -92,12 +91,6 @@ fn semantic(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Htm
     }
 }
 
-fn is_drawn(change: &Change, statements: &[&StatementView]) -> bool {
-    // A statement that the input does not show is drawn as an element with no name.
-    let name = if change.unknown_statements.is_some() { "" } else { &change.element };
-    statements.iter().flat_map(|statement| &statement.elements).any(|element| element.name == name)
-}
-
 fn statements(place: &Place, statements: &[&StatementView]) -> Html {
     let one = |index: usize| statement::view(&place.within(&index), statements[index]);
     place.capped(statements.len(), STATEMENTS_AT_FIRST, "statement", &one)
@@ -124,11 +117,14 @@ fn change_view(change: &Change, part: &Part) -> Html {
         <p class={classes!("change", tone.0)}>
             { statement::sign(change.op) }
             <span>{ &change.element }{ for change.qualifier.iter().map(|qualifier| format!(" {qualifier}")) }</span>{ " " }
-            <code>{ &change.value }</code>{ " " }
+            <code>{ visible(&change.value).into_owned() }</code>{ " " }
             if !part.name.starts_with(&change.place) {
                 <span class="muted">{ &change.place }</span>{ " " }
             }
-            { badge(tone, effect) }
+            { statement::location(change.location.as_ref()) }
+            if part.has_own_effect(change) {
+                { badge(tone, effect) }
+            }
         </p>
     }
 }
@@ -141,7 +137,12 @@ pub fn preview(subject: &Subject) -> Html {
         <span class="preview">
             for change in changes().take(PREVIEWED_CHANGES) {
                 <span class={effect_tone(change.effect).0.0}>
-                    { if change.op == Op::Added { "+ " } else { "− " } }{ &change.value }
+                    { if change.op == Op::Added { "+ " } else { "− " } }
+                    // A condition's value means nothing without its key.
+                    if let Some(test) = change.qualifier.as_ref().filter(|_| change.element == "Condition") {
+                        { test }{ " " }
+                    }
+                    { visible(&change.value).into_owned() }
                 </span>
             }
             if left > 0 {

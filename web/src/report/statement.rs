@@ -1,6 +1,8 @@
 //! A statement beside its counterpart, row by row.
 
-use policy_diff_report::{Cell, Op, PerSide, Row, Side, Span, StatementHeading, StatementView};
+use policy_diff_report::{
+    Cell, Location, Op, PerSide, Row, Side, Span, StatementHeading, StatementView, needs_quotes, visible,
+};
 use yew::prelude::*;
 
 use super::folds::Place;
@@ -27,7 +29,7 @@ pub fn view(place: &Place, statement: &StatementView) -> Html {
 }
 
 fn heading(heading: Option<&StatementHeading>, side: Side) -> Html {
-    let Some(StatementHeading { title, document, .. }) = heading else {
+    let Some(StatementHeading { title, document, location: own }) = heading else {
         let text = if side == Side::Before { "New statement" } else { "Statement removed" };
         return html! { <div class="cell absent">{ text }</div> };
     };
@@ -37,6 +39,7 @@ fn heading(heading: Option<&StatementHeading>, side: Side) -> Html {
             if let Some(document) = document {
                 <span class="muted">{ " in " }{ document }</span>
             }
+            { location(own.as_ref()) }
             <span class="side">{ side.to_string() }</span>
         </div>
     }
@@ -59,7 +62,7 @@ fn element(place: &Place, statement: &StatementView, index: usize) -> Html {
             let name = if own_line.is_none() && firsts[side] == Some(at) { element.name.as_str() } else { "" };
             match (&rows[at], cell_of(&rows[at], side)) {
                 (Row::Same(text), _) if has_value(statement, &rows[at], side) => {
-                    plain_cell(name, html! { <>{ qualifier(prefix) }{ text }</> })
+                    plain_cell(name, html! { <>{ qualifier(prefix) }{ visible(text).into_owned() }</> })
                 }
                 (_, Some(cell)) => value_cell(cell, above.and_then(|row| cell_of(row, side)), side, name, prefix),
                 _ => gap(),
@@ -128,9 +131,11 @@ fn plain_cell(name: &str, value: Html) -> Html {
 }
 
 fn value_cell(cell: &Cell, above: Option<&Cell>, side: Side, name: &str, prefix: Option<&str>) -> Html {
+    let text: String = cell.spans.iter().map(|span| span.text.as_str()).collect();
+    let quote = if needs_quotes(&text) { "\"" } else { "" };
     let value = html! {
         <>
-            { qualifier(prefix) }{ spans(&cell.spans) }
+            { qualifier(prefix) }{ quote }{ spans(&cell.spans) }{ quote }
             if let Some(note) = &cell.note {
                 { " " }<span class="aside">{ note }</span>
             }
@@ -139,17 +144,27 @@ fn value_cell(cell: &Cell, above: Option<&Cell>, side: Side, name: &str, prefix:
     let Some(effect) = cell.effect else { return plain_cell(name, value) };
     let (tone, words) = effect_tone(effect);
     // A run of rows with one effect says so once.
-    let above = above.and_then(|cell| cell.effect);
+    let is_run = above.is_some_and(|cell| cell.effect == Some(effect));
+    let follows_on = is_run && above.is_some_and(|above| file_of(above) == file_of(cell));
     html! {
         <div class={classes!("cell", "changed", tone.0)}>
             <span class="name">{ name }</span>
             { sign(if side == Side::Before { Op::Removed } else { Op::Added }) }
             <span class="value">{ value }</span>
-            if above != Some(effect) {
+            { location(cell.location.as_ref().filter(|_| !follows_on)) }
+            if !is_run {
                 { badge(tone, words) }
             }
         </div>
     }
+}
+
+fn file_of(cell: &Cell) -> Option<&str> {
+    cell.location.as_ref()?.file.as_deref()
+}
+
+pub fn location(location: Option<&Location>) -> Html {
+    html! { if let Some(location) = location { <span class="location">{ location.to_string() }</span> } }
 }
 
 pub fn sign(op: Op) -> Html {

@@ -1,6 +1,6 @@
 //! The list of subjects: a count line, a filter, the changed ones worst first, and the rest folded.
 
-use policy_diff_report::{Report, Subject, Verdict};
+use policy_diff_report::{Part, Report, Subject, Verdict};
 use yew::prelude::*;
 
 use super::folds::Place;
@@ -151,9 +151,13 @@ fn subject(props: &Props, place: &Place, subject: &Subject, open_at_first: bool)
 fn parts(props: &Props, place: &Place, subject: &Subject) -> Html {
     let (unchanged, mut parts): (Vec<_>, Vec<_>) =
         subject.parts.iter().partition(|part| part.verdict == Verdict::Equivalent);
-    parts.extend(unchanged);
-    place.within(&"parts").capped(parts.len(), 20, "part", &|index| {
-        let part = parts[index];
-        part::view(props, &place.within(&part.name), subject, part)
-    })
+    // Beside a change, parts that no one touched wait behind one button.
+    let (untouched, touched): (Vec<_>, Vec<_>) =
+        unchanged.into_iter().partition(|part| part.ignored.is_empty() && !parts.is_empty());
+    parts.extend(touched);
+    let list = |name: &str, parts: &[&Part], at_first, noun| {
+        let item = |index: usize| part::view(props, &place.within(&parts[index].name), subject, parts[index]);
+        place.within(&name).capped(parts.len(), at_first, noun, &item)
+    };
+    html! { <>{ list("parts", &parts, 20, "part") }{ list("untouched", &untouched, 0, "untouched part") }</> }
 }

@@ -10,15 +10,17 @@ use policy_diff_core::{
     Clause, Effect, Entry, Statement, Target, Test, unclear_mix, unclear_operator, unclear_voiding,
 };
 use policy_diff_decide::{Comparison, Cover, Formula};
-use policy_diff_report::{AccessEffect, Change, PerSide, Reason, Side};
+use policy_diff_report::{AccessEffect, Change, PerSide, Reason, Side, visible};
 use policy_diff_source::{Span, Text};
 use rustc_hash::FxHashSet;
 
 use super::hidden::{Hidden, clause_name, qualifier};
 use super::pairing::{Pairing, Partner};
-use super::rows::{Mark, label, qualifier_of};
+use super::rows::{Mark, distinct, label, qualifier_of};
+use super::successors::is_action_list;
 use crate::load::Loaded;
 use crate::locate::Locator;
+use crate::twins::same_clause;
 
 /// Naming what covers a value takes several searches, so later values get a general reason.
 const MOST_COVERS_NAMED: usize = 40;
@@ -34,6 +36,13 @@ pub struct Origin<'a> {
     pub value: Option<(&'a Clause, &'a Entry)>,
 }
 
+pub struct QuietEdit<'a> {
+    pub reason: Reason,
+    pub detail: String,
+    /// The one action that it concerns, if not all of its statement's.
+    pub action: Option<&'a str>,
+}
+
 pub struct Differ<'a, 'c> {
     pub sides: PerSide<&'a [Statement]>,
     pub loaded: &'a Loaded,
@@ -44,6 +53,8 @@ pub struct Differ<'a, 'c> {
     /// One for each change.
     pub origins: Vec<Origin<'a>>,
     pub hidden: Hidden,
+    /// The edits to the statement at hand that move no request. They are hidden unless it takes over from a change.
+    pub quiet_edits: Vec<QuietEdit<'a>>,
     pub changed_tests: Vec<(&'a Statement, &'a Test)>,
     /// The side has statements that the input does not show, so one that is missing there may not be gone.
     pub may_be_hidden_on: PerSide<bool>,
@@ -84,6 +95,7 @@ impl<'a, 'c> Differ<'a, 'c> {
             changes: Vec::new(),
             origins: Vec::new(),
             hidden: Hidden::default(),
+            quiet_edits: Vec::new(),
             changed_tests: Vec::new(),
             may_be_hidden_on: PerSide::from_fn(|side| {
                 sides[side].iter().zip(&pairing.partners[side]).any(is_lone_unknown)
@@ -106,11 +118,34 @@ impl<'a, 'c> Differ<'a, 'c> {
         not_matching: Option<&Clause>,
         value: Option<(&Clause, &Entry)>,
     ) -> bool {
+        self.any_ruling((side, index), not_matching, value, |comparison, formula| !comparison.rules_out(formula))
+    }
+
+    /// Whether it does so whatever the unknowns are.
+    pub fn surely_matters(
+        &mut self,
+        place: StatementId,
+        not_matching: Option<&Clause>,
+        value: (&Clause, &Entry),
+    ) -> bool {
+        self.any_ruling(place, not_matching, Some(value), |comparison, formula| {
+            comparison.find(formula).found().is_some()
+        })
+    }
+
+    fn any_ruling(
+        &mut self,
+        (side, index): StatementId,
+        not_matching: Option<&Clause>,
+        value: Option<(&Clause, &Entry)>,
+        test: fn(&mut Comparison, &Formula) -> bool,
+    ) -> bool {
         let Some(comparison) = &mut self.comparison else { return false };
         comparison.rulings(side, index).any(|ruling| {
             let outside = not_matching.map(|clause| !Formula::Passes(std::slice::from_ref(clause)));
             let named = value.map(|(clause, entry)| Formula::Names(clause, &entry.normal));
-            !comparison.rules_out(
+            test(
+                comparison,
                 &outside.into_iter().chain(named).fold(Formula::decided_by(side, index, ruling), Formula::and),
             )
         })
@@ -154,20 +189,23 @@ impl<'a, 'c> Differ<'a, 'c> {
         })
     }
 
-    /// Records a real change of one value, or of a clause that has none.
+    /// Records a real change of one value, or of a clause that has none. `replaced` is its like on the other side.
     pub fn real(
         &mut self,
         place: StatementId,
         clause: &'a Clause,
         entry: Option<&'a Entry>,
+        replaced: Option<&Entry>,
         effect: AccessEffect,
     ) -> Mark {
         let unknown_statements = if let Target::Members(members) = &clause.target { Some(members.cause) } else { None };
         let element = if unknown_statements.is_some() { "Statement" } else { clause.element() };
         let (value, span) = entry.map_or((label(clause), clause.span), |entry| (&entry.written, entry.span));
+        let span = replaced.map_or(span, |other| self.locator.edited_piece(span, value, &other.written));
         let change = self.record(place, element, value, span, effect);
         change.unknown_statements = unknown_statements;
         change.qualifier = entry.map_or_else(|| qualifier(clause), |entry| qualifier_of(clause, entry));
+        let location = change.location.clone();
         self.origins.last_mut().into_iter().for_each(|origin| origin.value = entry.map(|entry| (clause, entry)));
         self.real
             .last_mut()
@@ -176,7 +214,25 @@ impl<'a, 'c> Differ<'a, 'c> {
         if let Target::Condition(test) = &clause.target {
             self.changed_tests.push((self.statement(place), test));
         }
-        Mark::Real(effect)
+        Mark::Real(effect, location)
+    }
+
+    /// Records each value of a clause of a statement that comes or goes whole, if the clause is a condition.
+    pub fn record_condition(&mut self, place: StatementId, clause: &Clause, effect: AccessEffect) {
+        for entry in distinct(clause).into_iter().filter(|_| matches!(clause.target, Target::Condition(_))) {
+            self.record(place, clause.element(), &entry.written, entry.span, effect).qualifier = qualifier(clause);
+        }
+    }
+
+    /// Records the conditions that a statement which takes over from a change puts on what it takes over.
+    pub fn record_succession(&mut self, place: StatementId) {
+        let statement = self.statement(place);
+        for clause in statement.clauses.iter().filter(|clause| matches!(clause.target, Target::Condition(_))) {
+            let mut others = self.pairing.differing(place.0.other(), self.sides[place.0.other()]);
+            if !others.any(|other| other.clauses.iter().any(|twin| same_clause(twin, clause))) {
+                self.record_condition(place, clause, access(statement, place.0 == Side::Before));
+            }
+        }
     }
 
     /// Records a value on one side only that changes nothing. `twin` is the clause's counterpart.
@@ -184,7 +240,7 @@ impl<'a, 'c> Differ<'a, 'c> {
         &mut self,
         place @ (side, index): StatementId,
         clause: &Clause,
-        entry: &Entry,
+        entry: &'a Entry,
         twin: Option<&'a Clause>,
     ) -> Mark {
         self.covers_named += 1;
@@ -215,7 +271,8 @@ impl<'a, 'c> Differ<'a, 'c> {
             self.hidden.touch(clause, Some(entry));
         }
         let verb = if reason == Reason::Regrouped { "was" } else { "is" };
-        self.hidden.add(reason, || format!("{} {} {verb} {note}", clause_name(clause), entry.written));
+        let detail = format!("{} {} {verb} {note}", clause_name(clause), visible(&entry.written));
+        self.quiet_edits.push(QuietEdit { reason, detail, action: is_action_list(clause).then_some(&entry.normal) });
         Mark::Quiet(note)
     }
 

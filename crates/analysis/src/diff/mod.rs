@@ -2,9 +2,12 @@
 
 mod hidden;
 mod judged;
+mod lookalikes;
 mod pairing;
 mod rows;
 mod statement;
+mod successors;
+mod values;
 
 use std::collections::BTreeSet;
 
@@ -18,9 +21,13 @@ use policy_diff_decide::evaluate::{Asked, decide};
 use policy_diff_report::{AccessEffect, Change, Ignored, Op, PerSide, Reason, Request, Side, StatementView};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use statement::lone_view;
+use successors::ChangedActions;
+pub use successors::is_action_list;
+pub use values::{ValueDiffer, by_name};
 
 use crate::load::{Envelope, Loaded};
 use crate::locate::Locator;
+use crate::redefined::OldUnknowns;
 
 pub struct Diff<'a> {
     pub changes: Vec<Change>,
@@ -66,25 +73,43 @@ pub fn diff<'a>(
     locator: &Locator,
     views: bool,
 ) -> Diff<'a> {
-    let (sides, mut statements, mut unchanged_statements) = (loaded.sides(), Vec::new(), 0);
+    let (sides, mut drawn) = (loaded.sides(), Vec::new());
     let mut differ = Differ::new(loaded, pairing, comparison, locator, views);
+    let (opened, inner_changes) = opened_expressions(loaded, pairing, locator);
     for (side, index) in display_order(pairing) {
         let view = match pairing.partners[side][index] {
             Partner::Same(before) | Partner::Similar(before) => differ.paired(PerSide::new(before, index)),
             // It is on the other side too, within the statement that it was cut from.
             _ if index >= loaded.own_count(side) => continue,
+            Partner::Alone if opened[side].binary_search(&index).is_ok() => continue,
             Partner::Alone => differ.alone(side, index),
             Partner::Repeat => {
                 differ.hidden.add(Reason::Duplicate, || format!("{} repeats another", sides[side][index].title()));
                 continue;
             }
         };
+        drawn.push((view, (side, index), std::mem::take(&mut differ.quiet_edits)));
+    }
+    let (mut statements, mut unchanged_statements) = (Vec::new(), 0);
+    let only_moves = differ.only_moves() && inner_changes.is_empty();
+    let mut changed_actions = ChangedActions::of(&differ.origins);
+    for (mut view, place @ (side, index), mut quiet_edits) in drawn {
+        if let Some(view) = view.as_mut().filter(|view| !view.changed && !quiet_edits.is_empty()) {
+            let named: Option<Vec<_>> = quiet_edits.iter().map(|edit| edit.action).collect();
+            view.changed = changed_actions.overlap(&named.unwrap_or_else(|| successors::actions(&sides[side][index])));
+            quiet_edits.retain(|_| !view.changed);
+            if view.changed && pairing.partners[side][index] == Partner::Alone {
+                differ.record_succession(place);
+            }
+        }
+        quiet_edits.into_iter().for_each(|edit| differ.hidden.add(edit.reason, || edit.detail));
         unchanged_statements += usize::from(!view.as_ref().is_some_and(|view| view.changed));
         statements.extend(view.filter(|view| view.changed || views));
     }
-    let (only_moves, has_variables) = (differ.only_moves(), differ.has_changed_variable());
+    let has_variables = differ.has_changed_variable();
     differ.note_readings();
     let Differ { mut changes, origins, mut hidden, changed_tests, .. } = differ;
+    changes.extend(inner_changes);
     placement(sides, pairing, loaded, &mut hidden);
     moves(loaded, &mut hidden);
 
@@ -108,6 +133,25 @@ pub fn diff<'a>(
         readings: hidden.readings,
         only_moves,
     }
+}
+
+/// Where an expression stands for statements on each side, the edits inside the two. Also gives the indices of those.
+fn opened_expressions(loaded: &Loaded, pairing: &Pairing, locator: &Locator) -> (PerSide<Vec<usize>>, Vec<Change>) {
+    let PerSide { before, after } = PerSide::from_fn(|side| {
+        let own = loaded.statements[side][..loaded.own_count(side)].iter().enumerate();
+        let lone = own.filter(|(index, own)| own.is_unknown() && pairing.partners[side][*index] == Partner::Alone);
+        lone.filter_map(|(index, own)| Some((index, own.unknowns().next()?, own.span))).collect::<Vec<_>>()
+    });
+    let (mut opened, old) = (PerSide::<Vec<usize>>::default(), OldUnknowns::default());
+    let mut differ = ValueDiffer::new(&old, locator, "the document");
+    for ((old_index, old, old_span), (new_index, new, new_span)) in before.into_iter().zip(after) {
+        if old.is_expression() && values::are_worth_opening(old, new) {
+            differ.compare("", PerSide::new(&[&old.at(old_span)], &[&new.at(new_span)]));
+            opened.before.push(old_index);
+            opened.after.push(new_index);
+        }
+    }
+    (opened, differ.within("Document"))
 }
 
 fn version_change(side: Side, policy: &Envelope, locator: &Locator) -> Option<Change> {

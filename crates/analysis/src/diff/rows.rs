@@ -2,7 +2,9 @@
 
 use policy_diff_core::text_set::same;
 use policy_diff_core::{Clause, Entry, Notation, Statement, Target, principal};
-use policy_diff_report::{AccessEffect, Cell, ElementView, PerSide, Row, RowPair, Side, Span, StatementHeading};
+use policy_diff_report::{
+    AccessEffect, Cell, ElementView, Location, PerSide, Row, RowPair, Side, Span, StatementHeading,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hidden::qualifier;
@@ -18,7 +20,7 @@ const MOST_PAIRS_COMPARED: usize = 400;
 pub enum Mark {
     #[default]
     Plain,
-    Real(AccessEffect),
+    Real(AccessEffect, Option<Location>),
     /// No change, and why.
     Quiet(String),
 }
@@ -123,12 +125,12 @@ pub fn row(texts: PerSide<Option<&str>>, marks: PerSide<Mark>) -> Row {
         _ => texts.map(|text| text.map(unmarked)),
     };
     let cell = |spans: Option<Vec<Span>>, mark| {
-        let (effect, note) = match mark {
-            Mark::Plain => (None, None),
-            Mark::Real(effect) => (Some(effect), None),
-            Mark::Quiet(note) => (None, Some(note)),
+        let (effect, note, location) = match mark {
+            Mark::Plain => (None, None, None),
+            Mark::Real(effect, location) => (Some(effect), None, location),
+            Mark::Quiet(note) => (None, Some(note), None),
         };
-        spans.map(|spans| Cell { spans, effect, note, location: None })
+        spans.map(|spans| Cell { spans, effect, note, location })
     };
 
     Row::Differs(Box::new(RowPair { before: cell(spans.before, marks.before), after: cell(spans.after, marks.after) }))

@@ -3,13 +3,19 @@
 use policy_diff_core::text_set::same;
 use policy_diff_core::{Clause, Effect, Statement, Target};
 use policy_diff_report::{AccessEffect, ElementView, PerSide, Reason, Side, StatementView};
+use policy_diff_source::Unknown;
 
 use super::hidden::clause_name;
-use super::judged::{Differ, StatementId, access, values_of};
+use super::judged::{Differ, QuietEdit, StatementId, access, values_of};
+use super::lookalikes::may_be_equal;
 use super::pairing::{Partner, same_subject};
 use super::rows::{AlignedValue, Mark, align, distinct, draw, draw_effect, draw_label, heading};
 use crate::locate::Locator;
+use crate::text_diff::likeness;
 use crate::twins::same_clause;
+
+/// How many values of the other side each changed value is held against.
+const MOST_LOOKALIKES: usize = 32;
 
 /// The index of each statement of a pair.
 type Pair = PerSide<usize>;
@@ -129,11 +135,13 @@ impl<'a> Differ<'a, '_> {
         }
         let effect =
             if matches!(before.effect, Effect::Unknown(_)) { AccessEffect::Unknown } else { access(after, true) };
+        let mut location = None;
         for (side, statement) in Side::BOTH.into_iter().zip(statements) {
             let label = statement.effect.label();
-            self.record((side, pair[side]), "Effect", label, self.locator.word_in(statement.span, label), effect);
+            let span = self.locator.word_in(statement.span, label);
+            location = self.record((side, pair[side]), "Effect", label, span, effect).location.clone();
         }
-        Mark::Real(effect)
+        Mark::Real(effect, location)
     }
 
     /// One clause whose list of values may differ.
@@ -153,6 +161,10 @@ impl<'a> Differ<'a, '_> {
         // Naming a caller whose account is already listed can still strengthen an Allow.
         let is_ranked = new.target == Target::Principal && !new.negated && after.effect != Effect::Deny;
 
+        let lone = PerSide::from_fn(|side| {
+            let own = lines.iter().filter(|line| line.entries[side.other()].is_none());
+            own.filter_map(|line| line.entries[side]).take(MOST_LOOKALIKES).collect::<Vec<_>>()
+        });
         for line in &mut lines {
             let (side, entry) = match (line.entries.before, line.entries.after) {
                 (Some(before), Some(entry)) => {
@@ -168,7 +180,16 @@ impl<'a> Differ<'a, '_> {
             let narrower = Some(clauses[wider.other()]).filter(|_| !is_ranked);
             let (place, clause) = ((side, pair[side]), clauses[side]);
             line.marks[side] = if is_recast || self.may_matter((wider, pair[wider]), narrower, Some((clause, entry))) {
-                self.real(place, clause, Some(entry), access(self.statement(place), wider == Side::After))
+                let others = &lone[side.other()];
+                let may_be_none = others.iter().any(|other| may_be_equal(entry, other))
+                    && !self.surely_matters((wider, pair[wider]), narrower, (clause, entry));
+                let effect = if may_be_none {
+                    AccessEffect::Unknown
+                } else {
+                    access(self.statement(place), wider == Side::After)
+                };
+                let replaced = others.iter().copied().max_by_key(|other| likeness(&entry.written, &other.written));
+                self.real(place, clause, Some(entry), replaced, effect)
             } else {
                 self.quiet(place, clause, entry, Some(clauses[side.other()]))
             };
@@ -194,6 +215,12 @@ impl<'a> Differ<'a, '_> {
                 is_recast || self.matters_outside(place, Some(clause)) || self.strengthens(place, clause)
             })
         });
+        // Each matches what the other does not, as when Action becomes NotAction: the old one's requests are lost, and the
+        // new one's gained. Two lists of exceptions read the other way, as one that ends and one that starts.
+        let is_swap = binds.before
+            && binds.after
+            && clauses.iter().flatten().all(|clause| clause.unknown_cause().is_none())
+            && !clauses.iter().flatten().all(|clause| clause.excludes());
         for (side, clause) in Side::BOTH.into_iter().zip(clauses).filter_map(|(side, clause)| Some((side, clause?))) {
             let place = (side, pair[side]);
             let statement = self.statement(place);
@@ -202,7 +229,7 @@ impl<'a> Differ<'a, '_> {
             let mark = if is_paired_apart && clause.entries.is_empty() {
                 Mark::Plain
             } else if binds.before || binds.after {
-                let matches_more = (side == Side::Before) == binds[side];
+                let matches_more = if is_swap { side == Side::After } else { (side == Side::Before) == binds[side] };
                 self.real_clause(place, clause, access(statement, matches_more))
             } else {
                 self.quiet_clause(place, clause, clauses[side.other()])
@@ -220,9 +247,10 @@ impl<'a> Differ<'a, '_> {
 
     fn real_clause(&mut self, place: StatementId, clause: &'a Clause, effect: AccessEffect) -> Mark {
         if clause.entries.is_empty() {
-            return self.real(place, clause, None, effect);
+            return self.real(place, clause, None, None, effect);
         }
-        distinct(clause).into_iter().fold(Mark::Plain, |_, entry| self.real(place, clause, Some(entry), effect))
+        let marks = distinct(clause).into_iter().map(|entry| self.real(place, clause, Some(entry), None, effect));
+        marks.reduce(|first, _| first).unwrap_or_default()
     }
 
     fn quiet_clause(&mut self, place @ (side, _): StatementId, clause: &Clause, twin: Option<&Clause>) -> Mark {
@@ -232,10 +260,12 @@ impl<'a> Differ<'a, '_> {
             Some(_) if side == Side::Before => {}
             Some(twin) => {
                 let reason = if twin.set == clause.set { Reason::OperatorSynonym } else { Reason::NoEffect };
-                self.hidden.add(reason, || format!("{} against {} in {title}", clause_name(twin), clause_name(clause)));
+                let detail = format!("{} against {} in {title}", clause_name(twin), clause_name(clause));
+                self.quiet_edits.push(QuietEdit { reason, detail, action: None });
             }
             None => {
-                self.hidden.add(Reason::NoEffect, || format!("{} in {title} decides no request", clause_name(clause)))
+                let detail = format!("{} in {title} decides no request", clause_name(clause));
+                self.quiet_edits.push(QuietEdit { reason: Reason::NoEffect, detail, action: None });
             }
         }
         Mark::Quiet("without effect on any request".into())
@@ -248,12 +278,16 @@ impl<'a> Differ<'a, '_> {
         }
     }
 
-    /// A statement on one side only. Its changes are the values of the one clause that says most about it.
+    /// A statement on one side only. Its changes are the values of the one clause that says most about it, and of
+    /// its conditions.
     pub fn alone(&mut self, side: Side, index: usize) -> Option<StatementView> {
         let (place, changes_so_far) = ((side, index), self.changes.len());
         let statement = self.statement(place);
         if !statement.is_unknown() && self.may_be_hidden_on[side.other()] {
-            return Some(lone_view(side, statement, self.locator));
+            // What an expression has become, or was, is half of the edit. A plan's hidden values are no edit at all.
+            let mut others = self.pairing.differing(side.other(), self.sides[side.other()]);
+            let changed = others.any(|other| other.is_unknown() && other.unknowns().any(Unknown::is_expression));
+            return Some(StatementView { changed, ..lone_view(side, statement, self.locator) });
         }
         let effect = access(statement, side == Side::After);
         let key = self.key_clause(side, statement);
@@ -262,7 +296,7 @@ impl<'a> Differ<'a, '_> {
             for entry in distinct(clause) {
                 let is_real = self.may_matter(place, None, Some((clause, entry)));
                 let mark = if is_real {
-                    self.real(place, clause, Some(entry), effect)
+                    self.real(place, clause, Some(entry), None, effect)
                 } else {
                     self.quiet(place, clause, entry, None)
                 };
@@ -275,10 +309,14 @@ impl<'a> Differ<'a, '_> {
         {
             self.real_clause(place, clause, effect);
         } else {
-            self.hidden.add(Reason::NoEffect, || format!("{} decides no request", statement.title()));
+            let detail = format!("{} decides no request", statement.title());
+            self.quiet_edits.push(QuietEdit { reason: Reason::NoEffect, detail, action: None });
         }
         let changed = self.changes.len() > changes_so_far;
-        let mark = if changed { Mark::Real(effect) } else { Mark::Plain };
+        if changed {
+            statement.clauses.iter().for_each(|clause| self.record_condition(place, clause, effect));
+        }
+        let mark = if changed { Mark::Real(effect, None) } else { Mark::Plain };
         let mut elements = draw_effect(PerSide::only(side, statement), &mark);
         for clause in &statement.clauses {
             if key.is_some_and(|key| std::ptr::eq(key, clause)) {

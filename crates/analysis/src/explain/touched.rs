@@ -9,7 +9,7 @@ use policy_diff_decide::{Direction, StepBudget};
 use policy_diff_report::{PerSide, Request, Side};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::diff::Pairing;
+use crate::diff::{Pairing, is_action_list};
 
 /// Part of a statement that no statement of the other side has, with the same effect and other clauses.
 pub struct Touch<'a> {
@@ -43,10 +43,6 @@ pub fn touches<'a>(sides: PerSide<&'a [Statement]>, pairing: &Pairing) -> Vec<To
         }
     }
     touches
-}
-
-fn is_action_list(clause: &Clause) -> bool {
-    clause.target == Target::Action && !clause.negated
 }
 
 /// Of everything but the action list, in any order.
@@ -92,6 +88,15 @@ pub fn matches(pattern: &str, action: &str) -> bool {
         [b'*' | b'?', ..] => Asked::new(&Request { action: action.into(), ..Request::default() })
             .value_matches(&Clause::of(Target::Action, []), pattern),
         _ => false,
+    }
+}
+
+/// Whether two action patterns may match one name.
+pub fn may_overlap(a: &str, b: &str) -> bool {
+    match (is_wildcard(a), is_wildcard(b)) {
+        (true, true) => head(a).starts_with(head(b)) || head(b).starts_with(head(a)),
+        (true, false) => matches(a, b),
+        (false, _) => matches(b, a),
     }
 }
 

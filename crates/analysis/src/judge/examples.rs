@@ -5,7 +5,7 @@ use policy_diff_core::{Legend, Statement, Target, Test};
 use policy_diff_decide::Witness;
 use policy_diff_decide::evaluate::Asked;
 use policy_diff_inventory::Role;
-use policy_diff_report::{Caller, CallerKind, ContextValue, Example, Level, PerSide, Request};
+use policy_diff_report::{Caller, CallerKind, ContextValue, Example, Level, PerSide, Request, visible};
 
 use crate::spelling::{spelt, with_variables_as_written};
 
@@ -27,8 +27,8 @@ pub fn describe(
         let request = with_variables_as_written(&found.request, sides);
         let when = circumstances(&request, changed_tests);
         let request = spelt(&request, sides, &legend);
-        let on = if request.resource == "*" { String::new() } else { format!(" on {}", request.resource) };
-        let call = format!("{}{on}{}", request.action, legend.spell(&when));
+        let on = if request.resource == "*" { String::new() } else { format!(" on {}", visible(&request.resource)) };
+        let call = format!("{}{on}{}", visible(&request.action), legend.spell(&when));
         // Block Public Access holds for every caller alike, and lets no one in by itself.
         let is_block = role == Role::PublicAccessBlock;
         let who = request.principal.as_ref().filter(|_| !is_block).map(who);
@@ -89,7 +89,7 @@ fn circumstances(request: &Request, changed_tests: &[(&Statement, &Test)]) -> St
     }
     let present = request.context.iter().map(|(key, value)| match value {
         ContextValue::One(text) if text.is_empty() => format!("{key} is empty"),
-        ContextValue::One(text) => format!("{key} is {text}"),
+        ContextValue::One(text) => format!("{key} is {}", visible(text)),
         ContextValue::Many(texts) => format!("{key} is [{}]", texts.join(", ")),
     });
     facts.splice(0..0, present);

@@ -55,14 +55,14 @@ impl Judge<'_> {
 
         if judgement.is_equivalent() {
             if loaded.moves.iter().all(Vec::is_empty) {
-                let names: Vec<_> = named.into_iter().map(|(.., name)| name).collect();
+                let names: Vec<_> = named.into_iter().map(|(.., name)| name.shown()).collect();
                 let detail = format!("Changing {} changes no decision", names.join(", "));
                 judgement.ignored.push(Ignored { reason: Reason::NoEffect, detail, count: 1 });
             }
             return judgement;
         }
         if kind == LinkKind::Boundary && links.after.is_empty() && judgement.proofs.more == Proof::Proven {
-            judgement.findings.extend(named.first().and_then(|(.., name)| boundary_removed(name)));
+            judgement.findings.extend(named.first().and_then(|(.., name)| boundary_removed(&name.shown())));
             tiny_sort::stable::sort_by_key(&mut judgement.findings, |fired| fired.severity);
         }
         let redefined = old.explain(links.after.iter().map(|link| &link.name));
@@ -76,7 +76,7 @@ impl Judge<'_> {
 }
 
 /// Each link with its side and its name for a person, but for those whose every statement only moved.
-fn not_moved<'l>(links: &'l PerSide<Vec<Link>>, loaded: &Loaded, old: &OldUnknowns) -> Vec<(Side, &'l Link, String)> {
+fn not_moved<'l>(links: &'l PerSide<Vec<Link>>, loaded: &Loaded, old: &OldUnknowns) -> Vec<(Side, &'l Link, Node)> {
     let mut kept = Vec::new();
     for side in Side::BOTH {
         let moved = Twins::among(loaded.moved(side.other()).map(|(statement, _)| statement));
@@ -85,8 +85,7 @@ fn not_moved<'l>(links: &'l PerSide<Vec<Link>>, loaded: &Loaded, old: &OldUnknow
             let count = documents.by_ref().take(link.documents.len()).map(|document| document.statement_count).sum();
             let moved_count = statements.by_ref().take(count).filter(|statement| moved.has(statement)).count();
             if count == 0 || moved_count < count {
-                let name = if side == Side::After { old.mark(&link.name).shown() } else { link.name.shown() };
-                kept.push((side, link, name.to_string()));
+                kept.push((side, link, if side == Side::After { old.mark(&link.name) } else { link.name.clone() }));
             }
         }
     }
@@ -155,7 +154,7 @@ fn may_be_null(name: &Node) -> bool {
     false
 }
 
-fn change(kind: LinkKind, side: Side, link: &Link, name: String, judgement: &Judgement, locator: &Locator) -> Change {
+fn change(kind: LinkKind, side: Side, link: &Link, name: Node, judgement: &Judgement, locator: &Locator) -> Change {
     let effect = match (judgement.proofs.more, judgement.proofs.less) {
         (Proof::Proven, Proof::RuledOut) => AccessEffect::Gives,
         (Proof::RuledOut, Proof::Proven) => AccessEffect::Takes,
@@ -170,11 +169,11 @@ fn change(kind: LinkKind, side: Side, link: &Link, name: String, judgement: &Jud
     Change {
         op: op(side),
         element: element.into(),
-        value: name,
+        value: name.shown().to_string(),
         qualifier: None,
         place: place.into(),
         effect,
-        location: locator.location(link.name.span),
+        location: locator.location(name.span),
         unknown_statements: None,
     }
 }

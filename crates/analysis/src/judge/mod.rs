@@ -87,7 +87,7 @@ impl<'a> Judge<'a> {
             Circumstances { role: part.role, kind: part.kind, account, is_linked, is_made, is_sensitive };
         let wants_managed = loaded.as_ref().is_ok_and(|loaded| loaded.wants_managed_policies);
         let mut judgement = match (&part.content, loaded) {
-            (content, Err(diagnostic)) => invalid(content, diagnostic),
+            (content, Err(diagnostic)) => invalid(content, diagnostic, self.locator),
             (Content::Documents(_), Ok(loaded)) => {
                 let mut judgement = self.policies(&loaded, circumstances);
                 whole_grant(part, &loaded).into_iter().for_each(|direction| judgement.settle(direction));
@@ -132,13 +132,13 @@ fn whole_grant(part: &PairedPart, loaded: &Loaded) -> Option<Direction> {
 }
 
 /// A document outside the grammar has no meaning to compare, unless it is the very same on both sides.
-fn invalid(content: &Content, diagnostic: Box<Diagnostic>) -> Judgement {
-    if let Content::Documents(sides) = content
-        && sides.before.iter().map(|document| &document.root).eq(sides.after.iter().map(|document| &document.root))
-    {
+fn invalid(content: &Content, diagnostic: Box<Diagnostic>, locator: &Locator) -> Judgement {
+    let judgement = Judgement::either_way(Unsettled::Invalid(diagnostic));
+    let Content::Documents(sides) = content else { return judgement };
+    if sides.before.iter().map(|document| &document.root).eq(sides.after.iter().map(|document| &document.root)) {
         return Judgement::no_change();
     }
-    Judgement::either_way(Unsettled::Invalid(diagnostic))
+    Judgement { changes: arguments::edits(sides, locator), ..judgement }
 }
 
 impl Judgement {

@@ -1,35 +1,31 @@
 //! From spans to files, lines and columns.
 
+mod embedded;
+mod pieces;
 mod positions;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use policy_diff_report::{Location, PerSide, Side};
 use policy_diff_source::files::FileSet;
 use policy_diff_source::{FileId, Span};
 
+use self::pieces::NewWords;
 use self::positions::Positions;
 
-/// A [`FileSet`], whatever it borrows.
-trait Files {
-    fn find(&self, id: FileId) -> Option<(Option<&str>, &str)>;
-}
-
-impl Files for FileSet<'_> {
-    fn find(&self, id: FileId) -> Option<(Option<&str>, &str)> {
-        FileSet::find(self, id)
-    }
-}
+/// In bytes. Many values may share one long span, and each is sought from its start.
+const MOST_SEARCHED: usize = 1 << 15;
 
 pub struct Locator<'a> {
-    files: PerSide<&'a dyn Files>,
+    files: PerSide<&'a FileSet<'a>>,
     /// Of the files asked about so far, in the order of their ids.
     positions: RefCell<Vec<(FileId, Positions)>>,
+    new_words: OnceCell<NewWords>,
 }
 
 impl<'a> Locator<'a> {
     pub fn new(files: PerSide<&'a FileSet>) -> Self {
-        Self { files: files.map(|files| files as &dyn Files), positions: RefCell::default() }
+        Self { files, positions: RefCell::default(), new_words: OnceCell::new() }
     }
 
     /// Its side, its path and its text.
@@ -50,12 +46,22 @@ impl<'a> Locator<'a> {
         Some(Location { side, file: path.map(String::from), line, column, end_line, end_column })
     }
 
-    /// The first place in a span where a word stands in quotes or after a space, or else the whole span.
+    /// Empty for what no input wrote.
+    fn text_at(&self, span: Span) -> &'a str {
+        self.file(span.file).and_then(|(.., text)| text.get(span.range())).unwrap_or_default()
+    }
+
+    /// In a span of several lines, the first place where a word stands alone. Otherwise the whole span.
     pub fn word_in(&self, span: Span, word: &str) -> Span {
-        let text = self.file(span.file).and_then(|(.., text)| text.get(span.range())).unwrap_or_default();
+        let text = self.text_at(span);
+        let text = &text[..text.floor_char_boundary(MOST_SEARCHED)];
         let stands_alone = |at: &usize| {
-            text[..*at].ends_with(['"', '\'', ' ']) && !text[at + word.len()..].starts_with(char::is_alphanumeric)
+            text[..*at].ends_with(['"', '\'', ' ', '\t', '\n'])
+                && !text[at + word.len()..].starts_with(char::is_alphanumeric)
         };
+        if word.is_empty() || !text.contains('\n') {
+            return span;
+        }
         let found = text.match_indices(word).map(|(at, _)| at).find(stands_alone).map(|at| span.start() + at);
         found.map_or(span, |at| span.file.span(at..at + word.len()))
     }

@@ -50,17 +50,21 @@ fn is_visible(change: &Change) -> bool {
 
 /// "1 real change, 7 cosmetic differences hidden".
 pub fn counts(subjects: &[Subject]) -> String {
-    let (mut real, mut unproved, mut moved, mut hidden) = (0, 0, 0, 0);
+    let (mut real, mut possible, mut unproved, mut moved, mut hidden) = (0, 0, 0, 0, 0);
     for part in subjects.iter().flat_map(|subject| &subject.parts) {
         match part.verdict {
             Verdict::Unknown if part.looks_like_reorder() => moved += 1,
             Verdict::Unknown => unproved += part.changes.iter().filter(|change| is_visible(change)).count(),
-            _ => real += part.changes.len(),
+            _ => {
+                let unsure = part.changes.iter().filter(|change| change.may_be_none()).count();
+                (real, possible) = (real + part.changes.len() - unsure, possible + unsure);
+            }
         }
         hidden += part.ignored.iter().map(|ignored| ignored.count).sum::<usize>();
     }
     let phrases = [
         (real, "real change", "real changes"),
+        (possible, "possible change", "possible changes"),
         (unproved, "visible edit", "visible edits"),
         (moved, "likely reorder", "likely reorders"),
         (hidden, "cosmetic difference hidden", "cosmetic differences hidden"),

@@ -25,7 +25,10 @@ fn standard_input_and_each_encoding_read_as_the_clean_file() {
     let clean = widening().run("before.json after.json");
     assert_eq!(clean.status, 1);
     for bytes in [text.into_bytes(), marked.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
-        assert_eq!(widening().run_with_input("before.json -", &bytes), clean);
+        assert_eq!(
+            widening().run_with_input("before.json -", &bytes).stdout,
+            clean.stdout.replace("after.json:", "line ")
+        );
         assert_eq!(widening().with("after.json", bytes).run("before.json after.json"), clean);
     }
 }

@@ -114,7 +114,9 @@ fn a_comment_gives_up_detail_before_subjects_and_says_what_it_cut() {
         "{long}"
     );
 
-    let many = comment_on(&(0..900).map(|number| widened(number, 2)).collect::<Vec<_>>());
+    let own_change =
+        |number| update(&format!("p{number}"), &allowing(&["a:A"]), &allowing(&["a:A", &format!("a:B{number}")]));
+    let many = comment_on(&(0..900).map(own_change).collect::<Vec<_>>());
     let left_out = 900 - many.matches("Now allowed:").count();
     assert!(many.contains(&format!("**Cut to fit a comment:** {left_out} subjects (More access)")), "{many}");
 }

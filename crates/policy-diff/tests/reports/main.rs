@@ -6,13 +6,16 @@ mod changes;
 mod doubts;
 mod findings;
 mod labelled;
+mod locations;
 mod noise;
 mod refusals;
+mod rows;
+mod short;
 mod warnings;
 
 use std::sync::LazyLock;
 
-use policy_diff::{Data, Input, Options, Part, Report, compare};
+use policy_diff::{Change, Data, Input, Options, Part, Report, TerminalOptions, compare, terminal};
 use serde_json::{Value, json};
 
 static DATA: LazyLock<Data> = LazyLock::new(Data::built_in);
@@ -42,6 +45,23 @@ fn report(before: &str, after: Option<&str>, account: Option<&str>, data: &Data)
 /// The one part of a pair of statement lists, for a resource in account 111122223333.
 fn part(before: Value, after: Value) -> Part {
     report(&policy(before), Some(&policy(after)), Some("111122223333"), &DATA).subjects.remove(0).parts.remove(0)
+}
+
+fn of_texts(before: &str, after: &str) -> Report {
+    report(before, Some(after), None, &DATA)
+}
+
+/// A text with `@` filled in for each side.
+fn of_edit(text: &str, before: &str, after: &str) -> Report {
+    of_texts(&text.replace('@', before), &text.replace('@', after))
+}
+
+fn changes(report: &Report) -> Vec<&Change> {
+    report.subjects.iter().flat_map(|subject| &subject.parts).flat_map(|part| &part.changes).collect()
+}
+
+fn text(report: &Report) -> String {
+    terminal(report, TerminalOptions::default())
 }
 
 /// A plan that changes one attribute of one resource.

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::outline::{Block, Chapter, Item, chapters, read_as};
+use super::blocks::{Block, Chapter, DiffLine, Item, Length};
+use super::outline::chapters;
+use super::shorten::sentence;
 use super::signal::Signal;
-use super::statements::DiffLine;
 use super::{counted, printable};
 use crate::Report;
 
@@ -13,26 +14,28 @@ pub const COMMENT_LIMIT: usize = 65_536;
 /// Kept free for the sentence that says what was cut.
 const FOOTER_ROOM: usize = 600;
 
+/// A diff with more lines is folded.
+const LONGEST_OPEN_DIFF: usize = 40;
+
 /// How much of each block is written.
 #[derive(Clone, Copy)]
 struct Detail {
     rows: usize,
-    names: usize,
     characters: usize,
     folds: bool,
 }
 
 /// Tried in turn. Every subject keeps its answer before any keeps its detail.
 const DETAILS: [Detail; 5] = [
-    Detail { rows: usize::MAX, names: usize::MAX, characters: COMMENT_LIMIT, folds: true },
-    Detail { rows: 200, names: 20, characters: 1000, folds: true },
-    Detail { rows: 40, names: 6, characters: 500, folds: true },
-    Detail { rows: 10, names: 3, characters: 300, folds: true },
-    Detail { rows: 5, names: 3, characters: 300, folds: false },
+    Detail { rows: usize::MAX, characters: 1500, folds: true },
+    Detail { rows: 200, characters: 1000, folds: true },
+    Detail { rows: 40, characters: 500, folds: true },
+    Detail { rows: 10, characters: 300, folds: true },
+    Detail { rows: 5, characters: 300, folds: false },
 ];
 
 pub fn markdown(report: &Report) -> String {
-    let chapters = chapters(report);
+    let chapters = chapters(report, Length::Folded);
     let mut text = String::new();
     for detail in DETAILS {
         let mut comment = Comment { text: String::new(), detail, lines_cut: 0, lines_shortened: 0 };
@@ -55,10 +58,9 @@ struct Comment {
 
 impl Comment {
     fn opening(&mut self, report: &Report) {
-        let summary = if report.summary.is_empty() { String::new() } else { format!("{}. ", report.summary) };
         let symbol = Signal::of(report.verdict).symbol();
         self.text =
-            format!("### {symbol} {}\n\n{}\n", prose(&report.full_headline()), prose(&(summary + &read_as(report))));
+            format!("### {symbol} {}\n\n{}\n", prose(&sentence(&report.full_headline())), prose(&report.summary));
     }
 
     /// Writes all of a chapter or none of it, and says which.
@@ -79,18 +81,19 @@ impl Comment {
         match block {
             Block::Heading(heading) => {
                 let (symbol, headline) = (heading.signal.symbol(), prose(&heading.headline));
-                let marks = if heading.is_part { "#####" } else { "####" };
-                format!("{marks} {symbol} {headline}: {}\n", prose(&self.shortened(&heading.about)))
+                format!("#### {symbol} {headline}: {}\n", prose(&self.shortened(&heading.about)))
             }
             Block::Lead(items) => self.rows(items, Self::item, "- and "),
             Block::List(_, items) if !self.detail.folds => self.leave_out(items.len()),
-            Block::Diff(_, lines) if !self.detail.folds => self.leave_out(lines.len()),
+            Block::Diff(lines) if !self.detail.folds => self.leave_out(lines.len()),
             Block::List(title, items) => fold(title, &self.rows(items, Self::item, "- and ")),
-            Block::Diff(title, lines) => {
+            Block::Diff(lines) => {
                 let body = self.rows(lines, Self::diff_line, "  and ");
                 let fence = "`".repeat(longest_backtick_run(&body).max(2) + 1);
-                fold(title, &format!("{fence}diff\n{body}{fence}\n"))
+                let diff = format!("{fence}diff\n{body}{fence}\n");
+                if lines.len() > LONGEST_OPEN_DIFF { fold(&counted(lines.len(), "line"), &diff) } else { diff }
             }
+            Block::Aside(text) => format!("{}\n", prose(text)),
         }
     }
 
@@ -110,12 +113,12 @@ impl Comment {
     }
 
     fn item(&mut self, item: &Item) -> String {
-        self.lines_shortened += usize::from(item.names.len() > self.detail.names);
         let label = match &*item.label {
             "" => item.signal.symbol().into(),
             label => format!("**{}**:", prose(&self.shortened(label))),
         };
-        let mut line = format!("- {label} {}", prose(&self.shortened(&item.text_with_names(self.detail.names))));
+        let mut line =
+            format!("- {label} {}", prose(&self.shortened(&(item.text.clone() + &item.names.join(item.separator)))));
         if let Some(note) = &item.note {
             line += &format!("<br>{}", prose(&self.shortened(note)));
         }
@@ -123,10 +126,7 @@ impl Comment {
     }
 
     fn diff_line(&mut self, line: &DiffLine) -> String {
-        let value: String = line.spans.iter().map(|span| span.text.as_str()).collect();
-        let gap = if value.is_empty() { "" } else { "  " };
-        let remark = line.remark_text().map(|remark| format!("{gap}({remark})")).unwrap_or_default();
-        printable(&self.shortened(&format!("{} {}{value}{remark}", line.sign, line.head))).into_owned()
+        printable(&self.shortened(&format!("{} {}{}{}", line.sign, line.head, line.value(), line.tail()))).into_owned()
     }
 
     fn shortened(&mut self, text: &str) -> String {
@@ -144,7 +144,7 @@ impl Comment {
         let mut cuts: Vec<_> =
             subjects.map(|(kind, n)| format!("{} ({})", counted(n, "subject"), kind.label())).collect();
         if unwritten.last().is_some_and(|closing| !closing.blocks.is_empty()) {
-            cuts.push("the closing notes and unchanged subjects".into());
+            cuts.push("the closing notes".into());
         }
         if self.lines_cut > 0 {
             cuts.push(format!("{} of detail", counted(self.lines_cut, "line")));

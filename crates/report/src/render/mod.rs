@@ -1,7 +1,11 @@
 //! A report as text. `outline` decides what is said; `markdown` and `terminal` decide how it looks.
 
+mod blocks;
+mod closing;
+mod entries;
 mod markdown;
 mod outline;
+mod shorten;
 mod signal;
 mod statements;
 mod terminal;
@@ -26,6 +30,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         if is_printable(character) { shown.push(character) } else { shown.extend(character.escape_debug()) }
     }
     Cow::Owned(shown)
+}
+
+/// Whether a value would pass unseen, in whole or at one end, unless it stood in quotes.
+pub fn needs_quotes(value: &str) -> bool {
+    value.is_empty() || value.starts_with(char::is_whitespace) || value.ends_with(char::is_whitespace)
+}
+
+/// The value, in quotes if it [needs them](needs_quotes).
+pub fn visible(value: &str) -> Cow<'_, str> {
+    if needs_quotes(value) { format!("\"{value}\"").into() } else { value.into() }
 }
 
 /// "1 change", "2 changes".

@@ -1,114 +1,343 @@
-//! Changed statements as the lines of a one-column diff.
+//! Changes and statements as the lines of a one-column diff.
 
+use super::blocks::{DiffLine, Length, text_of};
+use super::shorten::{LONGEST_VALUE, around_difference, cut, sentence};
 use super::signal::Signal;
-use crate::{AccessEffect, Cell, Change, ElementView, Op, Part, Row, Span, StatementView};
+use super::{counted, needs_quotes, visible};
+use crate::{
+    AccessEffect, Cell, Change, ElementView, Location, Op, Part, Report, Row, Side, Span, StatementView, Verdict,
+};
 
-/// An element with more unchanged values than this has them folded.
-const SHORT_LIST: usize = 5;
-const STATEMENT_ELEMENTS: [&str; 8] =
-    ["Effect", "Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal", "Condition"];
+/// Unchanged values of one element that stand among its changed ones.
+const SHORT_LIST: usize = 3;
+/// From this many changed actions on, several share a line.
+const PACKED_FROM: usize = 5;
+/// Of the actions on one line, in bytes.
+const PACKED_WIDTH: usize = 96;
+/// A row this many lines from the last place named needs none of its own.
+const NEARBY: usize = 12;
+/// Statements that a link only brings along are summed up if they would take more lines.
+const MOST_BROUGHT_LINES: usize = 6;
 
-pub struct DiffLine {
-    /// `+`, `-` or a space.
-    pub sign: char,
-    pub signal: Signal,
-    /// Indentation and the element's name.
-    pub head: String,
-    pub spans: Vec<Span>,
-    pub note: Option<String>,
+pub struct Lines<'a> {
+    report: &'a Report,
+    part: &'a Part,
+    length: Length,
+    lines: Vec<DiffLine>,
+    /// The last place named.
+    place: Option<&'a Location>,
 }
 
-impl DiffLine {
-    fn plain(head: String, text: impl Into<String>) -> Self {
-        Self {
-            sign: ' ',
-            signal: Signal::Plain,
-            head,
-            spans: vec![Span { text: text.into(), marked: false }],
-            note: None,
+/// One changed value.
+struct Edit<'a> {
+    sign: char,
+    cell: &'a Cell,
+    /// What stands beside it on the other side.
+    other: Option<&'a Cell>,
+}
+
+/// Says which side a line is of, where there are two.
+pub fn place(report: &Report, location: &Location) -> String {
+    let is_old = location.side == Side::Before && report.sources.after.is_some();
+    sentence(&format!("{location}{}", if is_old { " (before)" } else { "" }))
+}
+
+impl<'a> Lines<'a> {
+    /// Changes that no statement shows come first: a boundary, an attachment, an argument, a masked value.
+    pub fn of(report: &'a Report, part: &'a Part, length: Length) -> Vec<DiffLine> {
+        let mut this = Self { report, part, length, lines: Vec::new(), place: None };
+        let loose = part.undrawn_changes();
+        for (at, change) in loose.iter().enumerate() {
+            let neighbour = if change.op == Op::Added { at.wrapping_sub(1) } else { at + 1 };
+            this.change(
+                change,
+                loose.get(neighbour).filter(|other| other.op != change.op).map_or("", |other| &other.value),
+            );
         }
+        let changed = || part.statements.iter().filter(|statement| statement.changed);
+        let start = this.lines.len();
+        let mut brought: Vec<_> = changed().filter(|statement| is_brought(statement, &loose)).collect();
+        brought.retain(|statement| length == Length::Whole || !restates_role(statement, &loose));
+        brought.iter().for_each(|statement| this.statement(statement, false));
+        if this.lines.len() - start > length.at_most(MOST_BROUGHT_LINES) {
+            this.lines.truncate(start);
+            this.sum_up(&brought);
+        }
+        changed().filter(|statement| !is_brought(statement, &loose)).for_each(|own| this.statement(own, true));
+        if !part.pending.is_empty() {
+            this.lines.push(DiffLine::plain(String::new(), "Statements that may feed it:"));
+            part.pending.iter().for_each(|statement| this.statement(statement, true));
+        }
+        this.lines
     }
 
-    fn remark(head: String, note: String) -> Self {
-        Self { note: Some(note), ..Self::plain(head, "") }
-    }
-
-    /// What goes after the value: its effect in words, so that colour is never the only signal.
-    pub fn remark_text(&self) -> Option<&str> {
-        self.note.as_deref().or(match (self.sign, self.signal) {
-            ('-', Signal::More) => Some("gives access"),
-            ('+', Signal::Less) => Some("takes access"),
-            _ => None,
-        })
-    }
-}
-
-/// Changes that no statement shows come first: a boundary, an attachment, a masked value.
-pub fn change_lines(part: &Part) -> Vec<DiffLine> {
-    let statements: Vec<_> = part.statements.iter().filter(|statement| statement.changed).collect();
-    let is_drawn =
-        |change: &Change| change.unknown_statements.is_some() || STATEMENT_ELEMENTS.contains(&change.element.as_str());
-    let outside = |change: &&Change| statements.is_empty() || !is_drawn(change);
-    let loose = part.changes.iter().filter(outside).map(|change| DiffLine {
-        sign: if change.op == Op::Added { '+' } else { '-' },
-        signal: signal(change.effect),
-        ..DiffLine::plain(format!("{} ", element_name(&change.element, &change.qualifier)), &change.value)
-    });
-    loose.chain(statements.iter().flat_map(|statement| statement_lines(statement))).collect()
-}
-
-pub fn statement_lines(statement: &StatementView) -> Vec<DiffLine> {
-    let mut lines = Vec::new();
-    if let Some(heading) = statement.after.as_ref().or(statement.before.as_ref()) {
-        let document = heading.document.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
-        let note = match (&statement.before, &statement.after) {
-            _ if !statement.changed => None,
-            (None, _) => Some("new".into()),
-            (_, None) => Some("removed".into()),
-            (Some(before), _) => (before.title != heading.title).then(|| format!("was {}", before.title)),
+    fn change(&mut self, change: &'a Change, other: &str) {
+        let sign = if change.op == Op::Added { '+' } else { '-' };
+        let (in_head, as_note) = if change.is_link() { (&None, &change.qualifier) } else { (&change.qualifier, &None) };
+        let effect = Some(change.effect).filter(|_| self.part.has_own_effect(change));
+        let notes: Vec<_> = as_note
+            .as_deref()
+            .into_iter()
+            .chain(self.remark(sign, effect).filter(|_| effect != Some(AccessEffect::Unknown)))
+            .collect();
+        let line = DiffLine {
+            sign,
+            signal: signal(effect),
+            spans: self.value(&[Span { text: change.value.clone(), marked: false }], other),
+            note: Some(notes.join("; ")).filter(|note| !note.is_empty()),
+            place: self.new_place(change.location.as_ref()),
+            ..DiffLine::plain(head(&change.element, in_head, 0), "")
         };
-        lines.push(DiffLine { note, ..DiffLine::plain(String::new(), format!("{}{document}", heading.title)) });
+        self.lines.push(line);
     }
-    for element in &statement.elements {
-        element_lines(element, &mut lines);
+
+    /// The actions that come and go, on a line each.
+    fn sum_up(&mut self, statements: &[&'a StatementView]) {
+        let elements = statements.iter().flat_map(|statement| &statement.elements);
+        let edits: Vec<_> = elements.filter(|element| element.name == "Action").flat_map(edits).collect();
+        for sign in ['-', '+'] {
+            let real: Vec<_> = edits.iter().filter(|edit| edit.sign == sign && edit.cell.effect.is_some()).collect();
+            if let Some(first) = real.first() {
+                let mut actions: Vec<_> = real.iter().map(|edit| text_of(&edit.cell.spans)).collect();
+                // A wildcard says most.
+                actions = [true, false]
+                    .iter()
+                    .flat_map(|wild| actions.iter().filter(|own| own.contains('*') == *wild))
+                    .cloned()
+                    .collect();
+                actions.dedup();
+                let line = DiffLine::plain(head("Action", &None, 2), &first_few(&actions));
+                let note = self.remark(sign, first.cell.effect).map(String::from);
+                self.lines.push(DiffLine { sign, signal: signal(first.cell.effect), note, ..line });
+            }
+        }
+        let note = format!("summed up from {}", counted(statements.len(), "statement"));
+        self.lines.push(DiffLine::remark("  ".into(), note));
     }
-    lines
-}
 
-fn element_name(name: &str, qualifier: &Option<String>) -> String {
-    qualifier.as_ref().map_or_else(|| name.into(), |qualifier| format!("{name:9} {qualifier}"))
-}
-
-fn element_lines(element: &ElementView, lines: &mut Vec<DiffLine>) {
-    let named = format!("  {:9} ", element_name(&element.name, &element.qualifier));
-    // An operator and key can be of any length, and every further value is indented by it.
-    let mut heads = std::iter::once(named.clone()).chain(std::iter::repeat(" ".repeat(named.chars().count().min(60))));
-    let mut head = || heads.next().unwrap_or_default();
-    let unchanged = element.rows.iter().filter(|row| unchanged_text(row).is_some()).count();
-    let mut context = match unchanged {
-        ..=SHORT_LIST => unchanged,
-        // With no change of its own, the list is here to say what the statement is about.
-        _ if unchanged == element.rows.len() => SHORT_LIST - 1,
-        _ => 0,
-    };
-    let folded = unchanged - context;
-    for row in &element.rows {
-        match (unchanged_text(row), row) {
-            (Some(text), _) if context > 0 => {
-                context -= 1;
-                lines.push(DiffLine::plain(head(), text));
-            }
-            (None, Row::Differs(pair)) => {
-                for (sign, cell) in [('-', &pair.before), ('+', &pair.after)] {
-                    lines.extend(cell.iter().map(|cell| cell_line(sign, head(), cell)));
-                }
-            }
-            _ => {}
+    fn statement(&mut self, statement: &'a StatementView, has_place: bool) {
+        let Some(heading) = statement.after.as_ref().or(statement.before.as_ref()) else { return };
+        let edits: Vec<_> = statement.elements.iter().flat_map(edits).collect();
+        let effect = edits.iter().find_map(|edit| edit.cell.effect);
+        let (sign, event) = match (&statement.before, &statement.after) {
+            _ if !statement.changed => (' ', None),
+            (None, _) => ('+', Some("new".into())),
+            (_, None) => ('-', Some("removed".into())),
+            // A number changes whenever a statement above it comes or goes.
+            (Some(old), _) => (
+                ' ',
+                (old.title != heading.title && old.title.contains('"'))
+                    .then(|| old.title.replacen("Statement", "was", 1)),
+            ),
+        };
+        let notes: Vec<_> = event.as_deref().into_iter().chain(self.remark(sign, effect)).collect();
+        let kind = statement.elements.iter().find_map(plain_effect);
+        let title = match kind.as_ref().zip(heading.title.strip_prefix("Statement")) {
+            Some((kind, label)) => format!("{kind} statement{label}"),
+            None => heading.title.clone(),
+        };
+        let document = heading.document.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+        let places = || edits.iter().filter_map(|edit| edit.cell.location.as_ref());
+        let first = places().find(|own| own.side == Side::After).or(places().next()).or(heading.location.as_ref());
+        self.place = None;
+        let line = DiffLine {
+            sign,
+            signal: if sign == ' ' { Signal::Plain } else { signal(effect) },
+            note: Some(notes.join("; ")).filter(|note| !note.is_empty()),
+            place: self.new_place(first).filter(|_| has_place),
+            is_heading: true,
+            ..DiffLine::plain(String::new(), &sentence(&(title + &document)))
+        };
+        self.lines.push(line);
+        let is_lone = statement.before.is_none() || statement.after.is_none();
+        for element in statement.elements.iter().filter(|element| plain_effect(element).is_none()) {
+            self.element(element, is_lone);
         }
     }
-    if folded > 0 {
-        lines.push(DiffLine::remark(head(), format!("and {folded} unchanged")));
+
+    fn element(&mut self, element: &'a ElementView, is_lone: bool) {
+        let (start, is_action) = (self.lines.len(), element.name.ends_with("Action"));
+        let unchanged: Vec<_> = element.rows.iter().filter_map(unchanged_text).collect();
+        let all = edits(element);
+        let is_packed = is_action && (is_lone || all.len() >= PACKED_FROM);
+        let most = self.length.at_most(SHORT_LIST + 1);
+        let mut context = match unchanged.len() {
+            _ if is_action && self.length != Length::Whole => 0,
+            count if count <= most => count,
+            _ => SHORT_LIST - 1,
+        };
+        let folded = &unchanged[context..];
+        if is_action && !folded.is_empty() {
+            self.lines.push(DiffLine::plain(String::new(), &first_few(folded)));
+        }
+        for row in &element.rows {
+            match unchanged_text(row) {
+                Some(text) if context > 0 => {
+                    context -= 1;
+                    let spans = self.value(&[Span { text, marked: false }], "");
+                    self.lines.push(DiffLine { spans, ..DiffLine::plain(String::new(), "") });
+                }
+                None if !is_packed => row_edits(row).for_each(|edit| self.edit(&edit, is_lone)),
+                _ => {}
+            }
+        }
+        for sign in ['-', '+'].into_iter().filter(|_| is_packed) {
+            all.iter().filter(|edit| edit.sign == sign).for_each(|edit| self.pack(edit, is_lone, start));
+        }
+        if !is_action && !folded.is_empty() {
+            self.lines.push(DiffLine::remark(String::new(), format!("and {} unchanged", folded.len())));
+        }
+        let named = head(&element.name, &element.qualifier, 2);
+        // An operator and key can be of any length, and every further value is indented by it.
+        let indent = " ".repeat(named.chars().count().min(60));
+        let mut above = None;
+        for line in &mut self.lines[start..] {
+            // A value of a condition means nothing without its key.
+            let needs_name =
+                above.is_none() || (element.name == "Condition" && line.sign != ' ' && above != Some(line.sign));
+            line.head.clone_from(if needs_name { &named } else { &indent });
+            above = Some(line.sign);
+        }
     }
+
+    /// In a statement on one side only, the heading has said what each row does.
+    fn edit(&mut self, &Edit { sign, cell, other }: &Edit<'a>, is_lone: bool) {
+        let line = DiffLine {
+            sign,
+            signal: signal(cell.effect),
+            spans: self.value(&cell.spans, &other.map(|other| text_of(&other.spans)).unwrap_or_default()),
+            note: self.note(sign, cell, is_lone),
+            place: self.new_place(cell.location.as_ref().filter(|_| sign == '+' || other.is_none())),
+            ..DiffLine::plain(String::new(), "")
+        };
+        self.lines.push(line);
+    }
+
+    /// Adds an action to the last line, if that is its like and has room.
+    fn pack(&mut self, edit: &Edit<'a>, is_lone: bool, start: usize) {
+        let (text, note) = (text_of(&edit.cell.spans), self.note(edit.sign, edit.cell, is_lone));
+        let is_near = edit.cell.location.as_ref().zip(self.place).is_none_or(|(own, last)| own.file == last.file);
+        match self.lines[start..].last_mut() {
+            Some(last)
+                if (last.sign, last.signal, &last.note) == (edit.sign, signal(edit.cell.effect), &note)
+                    && is_near
+                    && last.value().len() + text.len() < PACKED_WIDTH =>
+            {
+                last.spans = vec![Span { text: format!("{}, {}", last.value(), visible(&text)), marked: false }];
+                self.place = edit.cell.location.as_ref().or(self.place);
+            }
+            _ => self.edit(edit, is_lone),
+        }
+    }
+
+    fn note(&self, sign: char, cell: &Cell, is_lone: bool) -> Option<String> {
+        cell.note.as_deref().or(self.remark(sign, cell.effect).filter(|_| !is_lone)).map(String::from)
+    }
+
+    /// The effect in words where the sign does not tell it, so that colour is never the only signal.
+    fn remark(&self, sign: char, effect: Option<AccessEffect>) -> Option<&'static str> {
+        match (sign, effect?) {
+            ('-', AccessEffect::Gives) => Some("gives access"),
+            ('+', AccessEffect::Takes) => Some("takes access"),
+            ('+' | '-', AccessEffect::Unknown) if self.part.verdict != Verdict::Unknown => Some("may be no change"),
+            _ => None,
+        }
+    }
+
+    fn value(&self, spans: &[Span], other: &str) -> Vec<Span> {
+        let text = text_of(spans);
+        let is_long = text.len() > self.length.at_most(LONGEST_VALUE);
+        let mut spans = if is_long { around_difference(&text, other) } else { spans.to_vec() };
+        if needs_quotes(&text) {
+            let quote = Span { text: "\"".into(), marked: false };
+            spans.insert(0, quote.clone());
+            spans.push(quote);
+        }
+        spans
+    }
+
+    /// `None` if it follows on from the last.
+    fn new_place(&mut self, location: Option<&'a Location>) -> Option<String> {
+        let location = location?;
+        let is_near = self.place.is_some_and(|last| {
+            last.file == location.file && (last.side != location.side || last.line.abs_diff(location.line) <= NEARBY)
+        });
+        // A line of the old side does not tell where the next one of the new side is.
+        let is_known = is_near && self.place.is_some_and(|last| last.side >= location.side);
+        if !is_near || self.place.is_some_and(|last| last.side <= location.side) {
+            self.place = Some(location);
+        }
+        (!is_known).then(|| place(self.report, location))
+    }
+}
+
+/// Whether no one wrote it for this change: it is AWS's, or that of a role or group which is only named.
+fn is_brought(statement: &StatementView, changes: &[&Change]) -> bool {
+    let brings = |change: &Change, document: &str| {
+        matches!(&*change.element, "Role" | "Group")
+            || (change.value.contains(":aws:policy/") && change.value.rsplit('/').next() == Some(document))
+    };
+    let mut headings = statement.before.iter().chain(&statement.after);
+    let links = || changes.iter().take_while(|change| change.is_link());
+    headings.all(|heading| links().any(|change| brings(change, heading.document.as_deref().unwrap_or_default())))
+}
+
+/// The statement that says no more than that something runs as a role.
+fn restates_role(statement: &StatementView, changes: &[&Change]) -> bool {
+    let is_assuming = |row: &Row| match unchanged_text(row) {
+        Some(action) => action == "sts:AssumeRole",
+        None => row_edits(row).all(|edit| text_of(&edit.cell.spans) == "sts:AssumeRole"),
+    };
+    let names_role = |row: &Row| row_edits(row).all(|edit| !text_of(&edit.cell.spans).contains('*'));
+    let is_plain = |element: &ElementView| match &*element.name {
+        "Action" => element.rows.iter().all(is_assuming),
+        "Resource" => element.rows.iter().all(names_role),
+        name => name == "Effect",
+    };
+    changes.first().is_some_and(|change| change.element == "Role") && statement.elements.iter().all(is_plain)
+}
+
+/// `Allow` or `Deny`, if the element is an `Effect` that the heading can say.
+fn plain_effect(element: &ElementView) -> Option<String> {
+    let text = match &element.rows[..] {
+        _ if element.name != "Effect" => return None,
+        [Row::Same(text)] => text.clone(),
+        [Row::Differs(pair)] => text_of(&pair.before.as_ref().xor(pair.after.as_ref())?.spans),
+        _ => return None,
+    };
+    matches!(&*text, "Allow" | "Deny").then_some(text)
+}
+
+fn head(name: &str, qualifier: &Option<String>, indent: usize) -> String {
+    let qualifier = qualifier.as_ref().map(|own| format!("{} ", visible(own))).unwrap_or_default();
+    let equals = if name == "Condition" && !qualifier.is_empty() { "= " } else { "" };
+    cut(&format!("{:indent$}{name:9} {qualifier}{equals}", ""), LONGEST_VALUE)
+}
+
+/// As many as fit on a line, and a count of the rest.
+fn first_few(actions: &[String]) -> String {
+    let mut line = String::new();
+    for (at, action) in actions.iter().enumerate() {
+        if at > 0 && line.len() + action.len() >= PACKED_WIDTH {
+            return format!("{line} and {} more", actions.len() - at);
+        }
+        line.extend([if at > 0 { ", " } else { "" }, &cut(&visible(action), LONGEST_VALUE)]);
+    }
+    line
+}
+
+fn edits(element: &ElementView) -> Vec<Edit<'_>> {
+    element.rows.iter().filter(|row| unchanged_text(row).is_none()).flat_map(row_edits).collect()
+}
+
+fn row_edits(row: &Row) -> impl Iterator<Item = Edit<'_>> {
+    let [before, after] = match row {
+        Row::Same(_) => [None, None],
+        Row::Differs(pair) => [pair.before.as_ref(), pair.after.as_ref()],
+    };
+    [('-', before, after), ('+', after, before)]
+        .into_iter()
+        .filter_map(|(sign, cell, other)| Some(Edit { sign, cell: cell?, other }))
 }
 
 /// The value of a row that is the same on both sides, or only spelled or placed differently.
@@ -120,25 +349,16 @@ fn unchanged_text(row: &Row) -> Option<String> {
             [before, after]
                 .iter()
                 .all(|cell| cell.effect.is_none() && cell.note.is_none())
-                .then(|| after.spans.iter().map(|span| span.text.as_str()).collect())
+                .then(|| text_of(&after.spans))
         }
     }
 }
 
-fn cell_line(sign: char, head: String, cell: &Cell) -> DiffLine {
-    DiffLine {
-        sign,
-        signal: cell.effect.map_or(Signal::Plain, signal),
-        head,
-        spans: cell.spans.clone(),
-        note: cell.note.clone(),
-    }
-}
-
-fn signal(effect: AccessEffect) -> Signal {
+fn signal(effect: Option<AccessEffect>) -> Signal {
     match effect {
-        AccessEffect::Gives => Signal::More,
-        AccessEffect::Takes => Signal::Less,
-        AccessEffect::Unknown => Signal::Unknown,
+        Some(AccessEffect::Gives) => Signal::More,
+        Some(AccessEffect::Takes) => Signal::Less,
+        Some(AccessEffect::Unknown) => Signal::Unknown,
+        None => Signal::Plain,
     }
 }

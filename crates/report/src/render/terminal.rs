@@ -1,14 +1,14 @@
 //! The report for a terminal or a log.
 
-use super::outline::{Block, Heading, Item, chapters, read_as};
+use super::blocks::{Block, DiffLine, Heading, Item, Length};
+use super::outline::chapters;
 use super::printable;
+use super::shorten::sentence;
 use super::signal::Signal;
-use super::statements::DiffLine;
 use crate::Report;
 
-/// How many entries of a detail list, and names of an entry, the short form shows.
-const SHORT_LIST: usize = 10;
-const SHORT_NAMES: usize = 5;
+/// In bytes. A list of names goes on in a new line past this.
+const WIDTH: usize = 150;
 
 const BOLD: &str = "1";
 const DIM: &str = "2";
@@ -18,20 +18,19 @@ const REVERSED: &str = "7";
 pub struct TerminalOptions {
     /// Use ANSI colours.
     pub colour: bool,
-    /// Show long lists of actions, hidden differences and unchanged subjects in full.
+    /// Show long values and lists, hidden differences and unchanged subjects in full.
     pub unfold: bool,
 }
 
 pub fn terminal(report: &Report, options: TerminalOptions) -> String {
     let mut page = Page { text: String::new(), options, indent: 0 };
     let signal = Signal::of(report.verdict);
-    page.write(signal, BOLD, &format!("{} {}", signal.symbol(), report.full_headline()));
+    page.write(signal, BOLD, &format!("{} {}", signal.symbol(), sentence(&report.full_headline())));
     if !report.summary.is_empty() {
         page.write(Signal::Plain, "", &format!("  {}", report.summary));
     }
-    page.new_line(1);
-    page.write(Signal::Plain, DIM, &read_as(report));
-    for chapter in chapters(report) {
+    for chapter in chapters(report, if options.unfold { Length::Whole } else { Length::Short }) {
+        page.text.push('\n');
         page.indent = usize::from(chapter.verdict.is_some());
         chapter.blocks.iter().for_each(|block| page.block(block));
     }
@@ -56,7 +55,7 @@ impl Page {
         };
         let codes = [style, colour].join(";");
         match codes.trim_matches(';') {
-            codes if self.options.colour && !codes.is_empty() => {
+            codes if self.options.colour && !codes.is_empty() && !text.is_empty() => {
                 self.text += &format!("\x1b[{codes}m{}\x1b[0m", printable(text));
             }
             _ => self.text += &printable(text),
@@ -69,45 +68,45 @@ impl Page {
     }
 
     fn block(&mut self, block: &Block) {
-        self.text.push('\n');
         match block {
             Block::Heading(heading) => self.heading(heading),
             Block::Lead(items) => items.iter().for_each(|item| self.item(self.indent, BOLD, item)),
             Block::List(title, items) => {
-                self.title(title);
-                let shown = if self.options.unfold { items.len() } else { items.len().min(SHORT_LIST) };
-                items[..shown].iter().for_each(|item| self.item(self.indent + 1, "", item));
-                if shown < items.len() {
-                    self.new_line(self.indent + 1);
-                    self.write(Signal::Plain, DIM, &format!("and {} more (--all lists them)", items.len() - shown));
-                }
+                self.new_line(self.indent);
+                self.write(Signal::Plain, BOLD, title);
+                items.iter().for_each(|item| self.item(self.indent + 1, "", item));
             }
-            Block::Diff(title, lines) => {
-                self.title(title);
-                lines.iter().for_each(|line| self.diff_line(line));
+            Block::Diff(lines) => lines.iter().for_each(|line| self.diff_line(line)),
+            Block::Aside(text) => {
+                self.new_line(self.indent);
+                self.write(Signal::Plain, DIM, text);
             }
         }
     }
 
     fn heading(&mut self, heading: &Heading) {
-        let depth = usize::from(heading.is_part);
-        self.new_line(depth);
+        self.new_line(0);
         self.write(heading.signal, BOLD, &format!("{} {}", heading.signal.symbol(), heading.headline));
         self.write(Signal::Plain, BOLD, &format!("  {}", heading.about));
-        self.indent = depth + 1;
-    }
-
-    fn title(&mut self, title: &str) {
-        self.new_line(self.indent);
-        self.write(Signal::Plain, BOLD, title);
     }
 
     fn item(&mut self, depth: usize, style: &str, item: &Item) {
         self.new_line(depth);
-        let text = item.text_with_names(if self.options.unfold { usize::MAX } else { SHORT_NAMES });
         let label = if item.label.is_empty() { item.signal.symbol().into() } else { format!("{}:", item.label) };
         self.write(item.signal, style, &label);
-        self.write(Signal::Plain, "", &format!(" {text}"));
+        let mut line = format!(" {}", item.text);
+        let mut width = label.len() + line.len();
+        for (at, name) in item.names.iter().enumerate() {
+            line += if at > 0 { item.separator } else { "" };
+            if at > 0 && width + name.len() > WIDTH {
+                self.write(Signal::Plain, "", std::mem::take(&mut line).trim_end());
+                self.new_line(depth + 1);
+                width = 0;
+            }
+            line += name;
+            width += name.len() + item.separator.len();
+        }
+        self.write(Signal::Plain, "", &line);
         if let Some(note) = &item.note {
             self.new_line(depth + 1);
             self.write(Signal::Plain, DIM, note);
@@ -120,9 +119,6 @@ impl Page {
         for span in &line.spans {
             self.write(line.signal, if span.marked { REVERSED } else { "" }, &span.text);
         }
-        if let Some(remark) = line.remark_text() {
-            let gap = if line.spans.iter().all(|span| span.text.is_empty()) { "" } else { "  " };
-            self.write(Signal::Plain, DIM, &format!("{gap}({remark})"));
-        }
+        self.write(Signal::Plain, DIM, &line.tail());
     }
 }

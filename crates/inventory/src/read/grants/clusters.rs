@@ -69,7 +69,13 @@ pub fn data_access(given: &Given) -> Vec<Node> {
         let mut statements = Vec::new();
         for rule in rules {
             let allowed = MadeStatement::allow(rule.span).with("Action", rule.get("Permission")?.clone());
-            let allowed = allowed.with("Resource", rule.get("Resource")?.clone());
+            // IAM's resources are ARNs, and a bare `index/…` would match no request.
+            let as_arn = |name: &Node| match name.as_unknown() {
+                Some(_) => name.clone(),
+                None => between("arn:aws:aoss:::", name, ""),
+            };
+            let resources = rule.get("Resource")?;
+            let allowed = allowed.with("Resource", Node::list(resources.items().iter().map(as_arn), resources.span));
             for (kind, is_saml) in [("AWS", false), ("Federated", true)] {
                 let fits = |who: &&Node| ["saml/", "iamidentitycenter/"].iter().any(|end| who.mentions(end)) == is_saml;
                 let callers = Node::list(principals.iter().filter(fits).cloned(), entry.span);

@@ -1,0 +1,86 @@
+//! Finds statements again inside the heredoc or template that they were read from, where all had one span.
+
+use std::ops::Range;
+
+use policy_diff_core::{Clause, Statement, Target};
+use policy_diff_source::Span;
+
+use super::Locator;
+use crate::text_diff::aligned;
+
+impl Locator<'_> {
+    /// Gives statements that share a span with their values the places where the same words are written.
+    pub fn sharpen(&self, statements: &mut [Statement]) {
+        for group in statements.chunk_by_mut(|a, b| a.span == b.span) {
+            let whole = group[0].span;
+            if group[0].clauses.iter().any(|clause| clause.span == whole) {
+                sharpen(group, whole, self.text_at(whole));
+            }
+        }
+    }
+}
+
+fn sharpen(statements: &mut [Statement], whole: Span, text: &str) {
+    let written = if text.contains('{') && text.contains('\n') { words(text) } else { return };
+    let mut read = Vec::new();
+    for clause in statements.iter().flat_map(|statement| &statement.clauses) {
+        read.push(key(clause));
+        read.extend(clause.entries.iter().map(|entry| &*entry.written));
+    }
+    let stretches = aligned(&written.iter().map(|word| &text[word.clone()]).collect::<Vec<_>>(), &read);
+    if !stretches.iter().any(|(is_equal, range, _)| *is_equal && !range.is_empty()) {
+        return;
+    }
+    // A value that was filled in is at the word that stands in its place, or else at the one before.
+    let mut places = stretches.iter().flat_map(|(_, from, to)| {
+        (0..to.len()).map(|offset| written[(from.start + offset).min(from.end.saturating_sub(1))].clone())
+    });
+    let span = |range: Range<usize>| whole.file.span(whole.start() + range.start..whole.start() + range.end);
+    let mut previous_end = 0;
+    for statement in statements {
+        let mut extent: Option<Range<usize>> = None;
+        for clause in &mut statement.clauses {
+            let values = clause.entries.iter_mut().map(|entry| &mut entry.span);
+            for (own, place) in std::iter::once(&mut clause.span).chain(values).zip(&mut places) {
+                extent.get_or_insert(place.clone()).end = place.end;
+                if *own == whole {
+                    *own = span(place);
+                }
+            }
+        }
+        if let Some(Range { start, end }) = extent {
+            let brace = text.get(previous_end..start).and_then(|gap| gap.rfind('{')).map(|at| previous_end + at);
+            (statement.span, previous_end) = (span(brace.unwrap_or(start)..end), end);
+        }
+    }
+}
+
+fn key(clause: &Clause) -> &str {
+    if let Target::Condition(test) = &clause.target { &test.written_key } else { clause.element() }
+}
+
+/// What stands in double quotes, and each `${…}` outside them.
+fn words(text: &str) -> Vec<Range<usize>> {
+    let (mut words, mut start, mut is_quoted, mut depth) = (Vec::new(), 0, false, 0_usize);
+    let mut bytes = text.bytes().enumerate().peekable();
+    while let Some((at, byte)) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'$' if bytes.next_if(|(_, next)| *next == b'{').is_some() => {
+                start = if is_quoted || depth > 0 { start } else { at };
+                depth += 1;
+            }
+            b'{' if depth > 0 => depth += 1,
+            b'}' if depth > 0 => {
+                depth -= 1;
+                words.extend((depth == 0 && !is_quoted).then_some(start..at + 1));
+            }
+            b'"' if depth == 0 => {
+                words.extend(is_quoted.then_some(start..at));
+                (start, is_quoted) = (at + 1, !is_quoted);
+            }
+            _ => {}
+        }
+    }
+    words
+}

@@ -1,0 +1,73 @@
+//! The parts that are worth a heading. Those that share one change make one entry.
+
+use std::collections::BTreeMap;
+
+use super::blocks::{DiffLine, Length};
+use super::statements::Lines;
+use crate::{Part, Report, Subject, Verdict};
+
+pub struct Entry<'a> {
+    pub subject: &'a Subject,
+    pub part: &'a Part,
+    pub lines: Vec<DiffLine>,
+    /// The other parts with the same change.
+    pub others: Vec<(&'a Subject, &'a Part)>,
+    /// Some of those differ from it in the values around the change.
+    pub has_other_context: bool,
+}
+
+pub fn entries(report: &Report, length: Length) -> Vec<Entry<'_>> {
+    let (mut entries, mut known) = (Vec::<Entry>::new(), BTreeMap::<String, usize>::new());
+    for subject in &report.subjects {
+        for part in subject.parts.iter().filter(|part| is_worth_a_heading(part, length)) {
+            let lines = Lines::of(report, part, length);
+            let keys = keys(subject, part, &lines);
+            match keys.iter().enumerate().find_map(|(kind, key)| Some((kind, *known.get(key)?))) {
+                Some((kind, at)) if length != Length::Whole || kind == 0 => {
+                    entries[at].others.push((subject, part));
+                    entries[at].has_other_context |= kind > 0;
+                }
+                _ => {
+                    known.extend(keys.into_iter().map(|key| (key, entries.len())));
+                    entries.push(Entry { subject, part, lines, others: Vec::new(), has_other_context: false });
+                }
+            }
+        }
+    }
+    entries
+}
+
+/// A fault in a policy that no one touched is no part of the change.
+fn is_worth_a_heading(part: &Part, length: Length) -> bool {
+    part.verdict != Verdict::Equivalent
+        || (!part.warnings.is_empty() && (length == Length::Whole || !part.ignored.is_empty()))
+}
+
+/// Two parts share a change if all their lines are alike, or if the same edits are written at the same places.
+fn keys(subject: &Subject, part: &Part, lines: &[DiffLine]) -> Vec<String> {
+    // Masked values only look alike.
+    if part.sensitive {
+        return Vec::new();
+    }
+    let mut edits = format!("{} {}", subject.drift, part.full_headline());
+    let findings = part.findings.iter().map(|finding| &finding.title);
+    let warnings = part.warnings.iter().map(|warning| &warning.message);
+    for sentence in findings.chain(warnings).chain(part.doubt.iter().map(|doubt| &doubt.explanation)) {
+        edits.extend(["\0", sentence]);
+    }
+    // Lines may be cut short, and changes are not.
+    part.changes.iter().for_each(|change| edits.extend(["\0", &change.value]));
+    let mut context = String::new();
+    for line in lines {
+        let value = line.value();
+        // A heading's first word is its statement's effect, and the rest is a label.
+        let value = if line.is_heading { value.split(' ').next().unwrap_or_default() } else { &value };
+        if line.sign == ' ' { &mut context } else { &mut edits }
+            .push_str(&format!("\0{}{}{value}", line.sign, line.head));
+    }
+    let places =
+        part.changes.iter().map(|change| change.location.as_ref().map(|own| format!("\0{own}:{}", own.column)));
+    let places: Option<String> = places.collect();
+    let by_place = places.filter(|places| !places.is_empty()).map(|places| format!("{edits}\0at{places}"));
+    [edits + &context].into_iter().chain(by_place).collect()
+}
