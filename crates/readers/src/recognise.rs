@@ -129,7 +129,7 @@ impl Recogniser<'_> {
         }
         let first = first_line_of_code(body);
         let is_escaped = first.starts_with('"') || body.trim_start_matches(['{', '[', ' ']).starts_with('\\');
-        if (is_escaped || (first.starts_with('%') && !first.starts_with("%YAML")))
+        if (is_escaped || (first.starts_with('%') && !first.starts_with("%YAML") && !first.starts_with("%{")))
             && let Some(decoded) = decode_text(body, span)
             && let Some(root) = self.attempt(decoded)?
         {
@@ -142,6 +142,14 @@ impl Recogniser<'_> {
             && let Some(root) = self.attempt(json::parse(self.clean, 0))?
         {
             return structured::read(file, root, Encoding::Json);
+        }
+        let may_be_template = (is_bracketed && !has_arguments) || first.starts_with("${") || first.starts_with("%{");
+        if may_be_template
+            && ["Statement", "Effect"].iter().any(|key| clean.contains(key))
+            && !["\"Fn::", "\"Ref\"", "\"Resources\""].iter().any(|key| clean.contains(key))
+            && let Some(form) = self.attempt(structured::policy_template(self.clean))?.flatten()
+        {
+            return Ok(Some(form));
         }
         if has_arguments || starts_like_source(first) {
             let is_expression = has_arguments || first.starts_with("<<") || first.starts_with("jsonencode(");

@@ -5,7 +5,7 @@ use policy_diff_inventory::template::is_resource;
 use policy_diff_inventory::{Document, Inventory};
 use policy_diff_source::limits::{MAX_INPUT_BYTES, too_large};
 use policy_diff_source::{Diagnostic, File, Member, Node, Parsed, Span, json, yaml};
-use policy_diff_terraform::{excerpt, plan, state};
+use policy_diff_terraform::{Configuration, excerpt, plan, read_policy_template, state};
 
 use crate::{Form, aws_cli, template};
 
@@ -50,7 +50,13 @@ pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<For
         if state::is_state(&root) {
             return Ok(Some(Form::Side(state::read(&root)?)));
         }
-        refuse_json_source(&root)?;
+        if is_json_source(&root) {
+            if encoding != Encoding::Json {
+                return Err(Diagnostic::at(root.span, "This is Terraform source, which is read only as plain JSON."));
+            }
+            let text = text_of(file, &root);
+            return Configuration::parse_json(File { text: &text, ..file }).map(|source| Some(Form::Source(source)));
+        }
         root = template::unwrapped(root)?;
         if is_resource(&root) {
             root = Node::object([Member::new("Resource", root.clone())], root.span);
@@ -62,6 +68,11 @@ pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<For
     }
     if encoding == Encoding::Yaml || template::has_functions(&root) {
         root = template::resolve_alone(&root, bytes)?;
+    } else if encoding == Encoding::Json && is_meant_as_policy(&root) && other_kind_of_policy(&root).is_none() {
+        let text = text_of(file, &root);
+        if let Some(form) = policy_template(File { text: &text, ..file })? {
+            return Ok(Some(form));
+        }
     }
     if let Some(kind) = other_kind_of_policy(&root).filter(|_| !is_policy(&root)) {
         return Err(Diagnostic::at(root.span, format!("This is {kind}, not an IAM policy.")).certain());
@@ -86,19 +97,24 @@ pub fn bare(form: &'static str, document: Document) -> Form<'static> {
     Form::Side(Inventory::of_documents(form, vec![document]))
 }
 
+/// `None` unless the text has a template's `${ }` or `%{ }`.
+pub fn policy_template(file: File) -> Parsed<Option<Form<'static>>> {
+    Ok(read_policy_template(file)?.map(|document| bare("policy template", document)))
+}
+
+/// The file up to the end of a value, with spaces for all before it.
+fn text_of(file: File, value: &Node) -> String {
+    " ".repeat(value.span.start()) + file.text.get(value.span.range()).unwrap_or_default()
+}
+
 pub fn log_stream(span: Span) -> Box<Diagnostic> {
     Diagnostic::at(span, "This is the log that `terraform plan -json` prints, which holds no policies.")
         .suggest("Run `terraform plan -out tfplan`, then `terraform show -json tfplan`.")
 }
 
-/// Its strings are Terraform's templates, which would pass for plain text.
-fn refuse_json_source(root: &Node) -> Parsed<()> {
-    let is_block = |member: &&Member| member.name().starts_with("aws_") || member.node.has("source");
-    match ["resource", "data", "module"].iter().flat_map(|kind| root.members_at(kind)).find(is_block) {
-        Some(block) => {
-            Err(Diagnostic::at(block.key.span, "This is Terraform's JSON syntax (.tf.json), which is not read.")
-                .suggest("Compare a plan of it: `terraform plan -out tfplan`, then `terraform show -json tfplan`."))
-        }
-        None => Ok(()),
-    }
+/// Terraform's JSON syntax. Its strings are templates, which would pass for plain text.
+fn is_json_source(root: &Node) -> bool {
+    let is_block = |member: &Member| member.name().starts_with("aws_") || member.node.has("source");
+    let kinds = ["resource", "data", "module"].iter().flat_map(|kind| root.items_at(kind));
+    kinds.flat_map(Node::members).any(is_block)
 }

@@ -64,10 +64,12 @@ fn a_placeholder_under_a_typed_operator_hides_no_edit() {
         let from_office = |action| json!([when(allow(&[action], "*"), "IpAddress", "aws:SourceIp", value)]);
         part(from_office("s3:GetObject"), from_office("*"))
     };
-    for placeholder in ["${office_cidr}", "XXX.XXX.XXX.XXX/32", "10.0.x.x/16", "<office>", "{{ cidr }}"] {
+    for placeholder in ["XXX.XXX.XXX.XXX/32", "10.0.x.x/16", "<office>", "{{ cidr }}"] {
         let part = widened_under(placeholder);
         assert_eq!((part.verdict, &*part.changes[0].value), (Verdict::Unknown, "*"), "{placeholder}");
     }
+    // A template is given a real range.
+    assert_eq!(widened_under("${office_cidr}").verdict, Verdict::Widened);
     let mistyped = widened_under("10.0.0.0/33");
     assert_eq!((mistyped.verdict, mistyped.assumptions.len()), (Verdict::Equivalent, 1));
 }
@@ -95,7 +97,7 @@ fn less_access_that_rests_on_an_unclear_operator_says_so() {
 #[test]
 fn thousands_of_variables_in_one_value_spend_the_step_budget() {
     let chained = |between| {
-        let variables: Vec<_> = (0..2000).map(|key| format!("${{k{key}}}")).collect();
+        let variables: Vec<_> = (0..2000).map(|key| format!("${{k:{key}}}")).collect();
         json!([allow(&["s3:GetObject"], &format!("arn:aws:s3:::b/{}", variables.join(between)))])
     };
     assert_eq!(part(chained(""), chained("*")).doubt.map(|doubt| doubt.cause), Some(Cause::StepBudget));

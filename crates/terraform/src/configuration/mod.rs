@@ -4,14 +4,19 @@ mod definitions;
 mod evaluator;
 mod files;
 mod functions;
+mod json_syntax;
 mod modules;
 mod moves;
 mod number;
+mod overrides;
+mod paths;
+mod policy_template;
 mod reader;
 #[cfg(test)]
 mod recorded_tests;
 mod source_map;
 mod syntax;
+mod templates;
 mod term;
 mod types;
 
@@ -25,8 +30,11 @@ use evaluator::Evaluator;
 use files::SourceFiles;
 use modules::Module;
 pub use modules::{MAX_MODULE_DEPTH, MAX_MODULE_INSTANCES, Outline, is_source_path, outline};
-use syntax::SyntaxTree;
+pub use policy_template::read_policy_template;
 pub use syntax::{MAX_SOURCE_KEYS, starts_like_source};
+use syntax::{SourceFile, SourceKind, SyntaxTree};
+pub use templates::MAX_TEMPLATES;
+use templates::TemplateStore;
 
 pub struct Configuration<'f> {
     /// `None` for one text with nothing around it.
@@ -35,6 +43,7 @@ pub struct Configuration<'f> {
     modules: Vec<Module>,
     /// The files that set the root's variables. A later one wins.
     settings: Vec<SyntaxTree>,
+    templates: TemplateStore,
 }
 
 /// Which of the root's variables take their defaults. The others are unknown unless a file sets them, so a verdict
@@ -73,8 +82,20 @@ pub fn is_variables_path(path: &str) -> bool {
 
 impl<'f> Configuration<'f> {
     pub fn parse(file: File, is_expression: bool) -> Parsed<Self> {
-        let root = Module::new("", SyntaxTree::parse(file, is_expression)?.into());
-        Ok(Self { files: None, modules: vec![root], settings: Vec::new() })
+        SyntaxTree::parse(file, is_expression).map(Self::alone)
+    }
+
+    /// One text in Terraform's JSON syntax.
+    pub fn parse_json(file: File) -> Parsed<Self> {
+        SyntaxTree::of_files(&[SourceFile { file, kind: SourceKind::Plain, is_json: true }]).map(Self::alone)
+    }
+
+    fn alone(syntax: SyntaxTree) -> Self {
+        Self::new(None, vec![Module::new("", syntax.into())])
+    }
+
+    fn new(files: Option<SourceFiles<'f>>, modules: Vec<Module>) -> Self {
+        Self { files, modules, settings: Vec::new(), templates: TemplateStore::default() }
     }
 
     /// The root module in a folder, with the variable files that Terraform reads unasked. A folder without source is
@@ -85,14 +106,18 @@ impl<'f> Configuration<'f> {
         let name = |path: &'f str| path.rsplit('/').next().unwrap_or(path).trim_end_matches(".json");
         let plain = paths.iter().filter(|path| name(path) == "terraform.tfvars");
         let mut automatic = plain.chain(paths.iter().filter(|path| name(path).ends_with(".auto.tfvars")));
-        let bare = Self { files: Some(files), modules, settings: Vec::new() };
+        let bare = Self::new(Some(files), modules);
         automatic.try_fold(bare, |configuration, path| configuration.with_variables_from(path))
     }
 
     /// As `-var-file` does, with a path from the top of the set. A file that is not there sets nothing.
     pub fn with_variables_from(mut self, path: &str) -> Parsed<Self> {
         if let Some(file) = self.files.as_ref().and_then(|files| files.file(path)).transpose()? {
-            let settings = SyntaxTree::of_files(&[file])?;
+            let settings = SyntaxTree::of_files(&[SourceFile {
+                file,
+                kind: SourceKind::Variables,
+                is_json: path.ends_with(".json"),
+            }])?;
             if let Some(block) = settings.body.blocks().next() {
                 return Err(Diagnostic::at(settings.span(block), "A file of variables may hold no block."));
             }

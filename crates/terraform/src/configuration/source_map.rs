@@ -12,6 +12,15 @@ pub struct SourceMap {
 }
 
 impl SourceMap {
+    pub fn of(text: &str, span: Span) -> Self {
+        Self { text: text.to_owned(), pieces: vec![(0, span)] }
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        self.text.truncate(length);
+        self.pieces.truncate(self.pieces.partition_point(|piece| piece.0 < length));
+    }
+
     pub fn push(&mut self, piece: &str, span: Span) {
         self.pieces.push((self.text.len(), span));
         self.text.push_str(piece);

@@ -4,9 +4,10 @@ use hcl_edit::expr::{Expression, TraversalOperator};
 use hcl_edit::structure::{Attribute, Block, Body};
 use hcl_edit::{Ident, parser};
 use policy_diff_inventory::Section;
-use policy_diff_source::{Diagnostic, File, Parsed, Span};
+use policy_diff_source::{Diagnostic, File, Parsed, Span, json};
 
 use super::source_map::SourceMap;
+use super::{json_syntax, overrides};
 
 /// How many keys one object or block may have. The parser compares each with all before it.
 pub const MAX_SOURCE_KEYS: usize = 5_000;
@@ -19,6 +20,20 @@ pub struct SyntaxTree {
     /// The text as it was parsed.
     source: SourceMap,
     pub body: Body,
+}
+
+#[derive(Clone, Copy)]
+pub struct SourceFile<'f> {
+    pub file: File<'f>,
+    pub kind: SourceKind,
+    pub is_json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SourceKind {
+    Plain,
+    Override,
+    Variables,
 }
 
 /// Whether the first line of code starts a block, an argument or a policy's expression.
@@ -50,32 +65,46 @@ impl SyntaxTree {
             text.push('\n');
             parser::parse_body(&text)
         };
-        let mut source = SourceMap::default();
-        source.push(&text, file.id.span(0..text.len()));
+        let source = SourceMap::of(&text, file.id.span(0..text.len()));
         Ok(Self { body: body.map_err(|error| refusal(file, &error))?, source })
     }
 
     /// They are parsed as one text, so that an offset says which file it is in.
-    pub fn of_files(files: &[File]) -> Parsed<Self> {
+    pub fn of_files(files: &[SourceFile]) -> Parsed<Self> {
+        let Some(tree) = Self::joined(files, str::to_owned)? else {
+            return Self::joined(files, without_old_spellings)?.ok_or_else(|| first_refusal(files));
+        };
+        Ok(tree)
+    }
+
+    fn joined(files: &[SourceFile], respell: fn(&str) -> String) -> Parsed<Option<Self>> {
         let (mut source, mut ends) = (SourceMap::default(), Vec::new());
-        for file in files {
-            refuse_wide_objects(*file)?;
-            source.push(&with_trimmed_heredoc_openers(&without_mark(file.text)), file.whole());
+        for &SourceFile { file, kind, is_json } in files {
+            refuse_wide_objects(file)?;
+            match kind {
+                _ if !is_json => {
+                    source.push(&respell(&with_trimmed_heredoc_openers(&without_mark(file.text))), file.whole())
+                }
+                SourceKind::Variables => json_syntax::write_variables(&json::parse(file, 0)?, &mut source)?,
+                _ => json_syntax::write_module(&json::parse(file, 0)?, &mut source)?,
+            }
             ends.push(source.text.len() + 1);
             source.text.push_str(END_OF_FILE);
         }
-        let (mut body, mut ended) = (Body::new(), 0);
+        let (mut body, mut overriding, mut ended) = (Body::new(), Vec::new(), 0);
         for line in parser::parse_body(&source.text).unwrap_or_default() {
             match hcl_edit::Span::span(&line).map(|range| range.start) {
                 start if line.is_block() && start == ends.get(ended).copied() => ended += 1,
+                _ if files.get(ended).is_some_and(|own| own.kind == SourceKind::Override) => overriding.push(line),
                 _ => body.push(line),
             }
         }
-        let Some(unended) = files.get(ended) else { return Ok(Self { source, body }) };
-        for file in files {
-            Self::parse(File { text: &without_mark(file.text), ..*file }, false)?;
-        }
-        Err(Diagnostic::at(unended.id.at(0), "This is not valid Terraform source: two files set one argument."))
+        overriding.into_iter().for_each(|line| overrides::apply(&mut body, line));
+        Ok((ended == files.len()).then_some(Self { source, body }))
+    }
+
+    pub fn without_body(source: SourceMap) -> Self {
+        Self { source, body: Body::new() }
     }
 
     pub fn span(&self, part: &impl hcl_edit::Span) -> Span {
@@ -89,6 +118,50 @@ impl SyntaxTree {
     pub fn bytes(&self) -> usize {
         self.source.text.len()
     }
+}
+
+/// Why files that did not parse together do not.
+fn first_refusal(files: &[SourceFile]) -> Box<Diagnostic> {
+    let alone = |own: &SourceFile| match own.is_json {
+        true => SyntaxTree::joined(&[*own], str::to_owned).ok()?.is_none().then(|| {
+            Diagnostic::at(
+                own.file.id.at(0),
+                "This Terraform JSON is over a limit, or holds a value that is not valid.",
+            )
+        }),
+        false => {
+            SyntaxTree::parse(File { text: &without_old_spellings(&without_mark(own.file.text)), ..own.file }, false)
+                .err()
+        }
+    };
+    files.iter().find_map(alone).unwrap_or_else(|| {
+        let span = files.first().map_or(Span::BUILT_IN, |first| first.file.id.at(0));
+        Diagnostic::at(span, "This is not valid Terraform source: two files of its folder set one argument.")
+    })
+}
+
+/// Terraform 0.11 took quotes around an argument's name, and a block of tags with any keys. Offsets are kept.
+fn without_old_spellings(text: &str) -> String {
+    let (mut out, mut heredoc) = (String::with_capacity(text.len()), None);
+    for line in text.split_inclusive('\n') {
+        let code = line.trim();
+        let quoted = code.strip_prefix('"').and_then(|rest| rest.split_once('"'));
+        let is_name = |(name, rest): (&str, &str)| {
+            let is_set = rest.trim_start().starts_with('=') && !rest.trim_start().starts_with("==");
+            is_set && Ident::try_new(name).is_ok()
+        };
+        out += &match code {
+            _ if heredoc.is_some() => line.to_owned(),
+            "tags {" => line.replacen(" {", "={", 1),
+            _ if quoted.is_some_and(is_name) => line.replacen('"', " ", 2),
+            _ => line.to_owned(),
+        };
+        heredoc = match heredoc {
+            Some(end) => Some(end).filter(|end| *end != code),
+            None => code.rsplit_once("<<").map(|(_, end)| end.trim_start_matches('-')),
+        };
+    }
+    out
 }
 
 /// Spaces in place of a byte order mark keep every offset.

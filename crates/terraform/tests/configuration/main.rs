@@ -3,10 +3,12 @@
 #![cfg(test)]
 
 mod documents;
+mod files;
 mod folders;
 mod limits;
 mod modules;
 mod resources;
+mod syntaxes;
 mod unknowns;
 
 use policy_diff_inventory::{Inventory, Resource};

@@ -150,6 +150,11 @@ impl Evaluator<'_> {
             _ => name,
         };
         self.expansion.spend_search(instance.block.map_or(0, |block| block.body.len()), span)?;
+        if instance.is_looked_up()
+            && let Some(read) = self.read_attribute(&instance, name, span)?
+        {
+            return Ok(read);
+        }
         let argument = instance.argument_for(name);
         // The provider converts a collection or a number to a type that the source does not say.
         let keeps_type = |value: &&HclTerm| {

@@ -31,7 +31,6 @@ impl<'a> Evaluator<'a> {
     }
 
     fn apply(&mut self, name: &str, mut arguments: Vec<HclTerm>, expands: bool, span: Span) -> Parsed<HclTerm> {
-        self.reads_files |= name.starts_with("file") || name == "templatefile";
         if expands {
             let Some(last) = arguments.pop_if(|last| last.items().is_ok()) else {
                 return self.derive(&format!("{name}..."), &arguments, TermType::Unknown, span);
@@ -39,8 +38,22 @@ impl<'a> Evaluator<'a> {
             self.pay_for(&last)?;
             arguments.extend_from_slice(last.items().unwrap_or_default());
         }
+        if let Some(result) = self.file_function(name, &arguments, span)? {
+            return Ok(result);
+        }
         self.expansion.spend(functions::cost(name, &arguments), span)?;
-        let result = functions::call(name, &arguments, span);
+        let result = match (name, &arguments[..]) {
+            ("templatestring", [text, variables]) if text.as_str().is_some() => {
+                return self.render(text, variables, span);
+            }
+            ("jsondecode", [text]) => text.decoded(&|root| self.placed(root), span),
+            _ => functions::call(name, &arguments, span),
+        };
+        if let ("chomp" | "format" | "replace" | "trimspace", Ok(result), Some(text)) =
+            (name, &result, arguments.first())
+        {
+            self.note_places(result, &self.as_written(text));
+        }
         let is_invalid = matches!(result, Err(NoValue::Invalid));
         let Some(result) = self.observed(result) else {
             if is_invalid {

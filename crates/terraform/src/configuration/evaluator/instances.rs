@@ -211,8 +211,11 @@ impl<'a> Evaluator<'a> {
             if !policy_document::MERGED.as_flattened().contains(&member.name()) || member.node.is_null() {
                 return member.clone();
             }
-            let documents =
-                member.node.items().iter().map(|text| decode(text).filter(Node::is_object).unwrap_or(text.clone()));
+            let documents = member
+                .node
+                .items()
+                .iter()
+                .map(|text| decode(text).filter(Node::is_object).map_or(text.clone(), |root| self.placed(&root)));
             let documents = documents.map(|document| self.with_listed_texts(&document, 0));
             Member { key: member.key.clone(), node: Node::list(documents, member.node.span) }
         };

@@ -1,6 +1,7 @@
 //! The literal text of a template, once `~` and `<<-` have taken their spaces. Terraform does both line by line, and
 //! the parser does not, so the text is read again from the source.
 
+use hcl_edit::Span as _;
 use hcl_edit::template::{Directive, Element, Strip};
 use rustc_hash::FxHashMap;
 
@@ -53,7 +54,7 @@ pub fn literals<'e>(
 fn add_tokens(syntax: &SyntaxTree, element: &Element, quoting: Quoting, tokens: &mut Vec<TemplateToken>) {
     let (parts, end) = match element {
         Element::Literal(literal) => {
-            let (start, written) = (syntax.span(literal).start(), syntax.text_of(literal));
+            let (start, written) = (literal.span().unwrap_or_default().start, syntax.text_of(literal));
             let lines = written.split_inclusive('\n');
             return tokens.extend(lines.map(|line| TemplateToken::Literal(start, unescaped(line, quoting))));
         }

@@ -4,7 +4,9 @@ mod arguments;
 mod attributes;
 mod bodies;
 mod calls;
+mod file_functions;
 mod instances;
+mod layout;
 mod literals;
 mod lookups;
 mod loops;
@@ -66,13 +68,16 @@ pub struct Evaluator<'a> {
     /// Instances that were picked by a key out of those that another stands for.
     picked: FxHashMap<(usize, Digest), HclTerm>,
     attributes: FxHashMap<(usize, Text), HclTerm>,
+    /// The JSON in texts, with each value at its own place, by the text's place and the JSON's digest.
+    placed: FxHashMap<String, Node>,
     /// The unknowns that are known to be text.
     texts: FxHashSet<Digest>,
     /// Each address that something takes in, with the key that is taken from it, or none where all of it is.
     uses: FxHashSet<(String, Option<String>)>,
     pub defaults_used: Vec<String>,
     pub settings_used: Vec<String>,
-    pub reads_files: bool,
+    /// It reads files that the input does not hold.
+    pub reads_unseen_files: bool,
     pub secrets: Secrets,
 }
 
@@ -80,6 +85,8 @@ pub struct Evaluator<'a> {
 #[derive(Default)]
 struct EvaluationFrame<'a> {
     bindings: Vec<(&'a str, HclTerm)>,
+    /// In a template of its own: what its other names are taken from. Null makes each an input.
+    template_variables: Option<HclTerm>,
     /// How many loops over unknown collections are open, which tells their variables apart.
     unknown_loops: usize,
     /// How many operations Terraform would surely reject.
@@ -175,11 +182,12 @@ impl<'a> Evaluator<'a> {
             instances: Vec::new(),
             picked: FxHashMap::default(),
             attributes: FxHashMap::default(),
+            placed: FxHashMap::default(),
             texts: FxHashSet::default(),
             uses: FxHashSet::default(),
             defaults_used: Vec::new(),
             settings_used: Vec::new(),
-            reads_files: false,
+            reads_unseen_files: false,
             secrets: Secrets::default(),
         }
     }

@@ -19,6 +19,13 @@ impl<'a> Evaluator<'a> {
         if let Some((_, value)) = self.frame.bindings.iter().rfind(|(name, _)| *name == names[0]) {
             return Ok((value.clone(), 1));
         }
+        match self.frame.template_variables.clone() {
+            Some(none) if none.is_null() => {
+                return Ok((HclTerm::unknown(Unknown::input(names[0], [], Shape::Any), TermType::Unknown, span), 1));
+            }
+            Some(variables) => return Ok((self.step(&variables, &HclTerm::text(names[0], span), true, span)?, 1)),
+            None => {}
+        }
         let used = address_length(names);
         let address = names[..used].join(".");
         let defined = self.definitions.get(&address);
@@ -97,6 +104,7 @@ impl<'a> Evaluator<'a> {
             ["terraform", "workspace"] => {
                 HclTerm::unknown(Unknown::input(&address, [], Shape::Scalar), TermType::String, span)
             }
+            ["path", name] if self.is_whole() => self.path_named(name, span),
             ["path", _] => HclTerm::unknown(by_name(Shape::Scalar), TermType::String, span),
             [_] | ["local" | "each" | "count" | "self", _] => {
                 HclTerm::unknown(by_name(Shape::Any), TermType::Unknown, span)

@@ -1,18 +1,27 @@
-//! Strings and heredocs with `${ }` and `%{ }`.
+//! Strings, heredocs and template files with `${ }` and `%{ }`.
 
+use std::cell::RefCell;
+use std::mem::{replace, take};
+
+use hcl_edit::Span as _;
 use hcl_edit::template::{Directive, Element, ForDirective, HeredocTemplate, IfDirective, StringTemplate, Template};
-use policy_diff_source::{Parsed, Span};
+use policy_diff_source::limits::Expansion;
+use policy_diff_source::{Node, Parsed, Span};
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
+use super::layout::Layout;
 use super::literals::{Quoting, literals};
 use super::loops::bindings;
+use crate::configuration::templates::ParsedTemplate;
 use crate::configuration::term::{HclTerm, TextBuilder};
 use crate::configuration::types::TermType;
 
 struct TemplateText {
     literals: FxHashMap<usize, String>,
     span: Span,
+    /// `None` for a quoted one, which is all on one line.
+    layout: Option<RefCell<Layout>>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -21,25 +30,82 @@ impl<'a> Evaluator<'a> {
             return self.evaluate(&only.expr);
         }
         self.expansion.spend_text(span.range().len(), span)?;
-        let text = TemplateText { literals: literals(self.syntax, template.iter(), Quoting::Quoted), span };
+        let text =
+            TemplateText { literals: literals(self.syntax, template.iter(), Quoting::Quoted), span, layout: None };
         self.elements(template.iter(), &text)
     }
 
     pub(super) fn heredoc(&mut self, heredoc: &'a HeredocTemplate, written: &str, span: Span) -> Parsed<HclTerm> {
         self.expansion.spend_text(written.len(), span)?;
-        let quoting = if written.starts_with("<<-") { Quoting::Indented } else { Quoting::Heredoc };
-        let text = TemplateText { literals: literals(self.syntax, heredoc.template.iter(), quoting), span };
-        self.elements(heredoc.template.iter(), &text)
+        self.lines(
+            &heredoc.template,
+            if written.starts_with("<<-") { Quoting::Indented } else { Quoting::Heredoc },
+            span,
+        )
+    }
+
+    fn lines(&mut self, template: &'a Template, quoting: Quoting, span: Span) -> Parsed<HclTerm> {
+        let literals = literals(self.syntax, template.iter(), quoting);
+        let text = TemplateText { literals, span, layout: Some(RefCell::default()) };
+        let result = self.elements(template.iter(), &text)?;
+        self.note_layout(&result, &text.layout.unwrap_or_default().take());
+        Ok(result)
+    }
+
+    /// Renders a known text as a template.
+    pub(super) fn render(&mut self, text: &HclTerm, variables: &HclTerm, span: Span) -> Parsed<HclTerm> {
+        let result = self.render_text(text.as_str().unwrap_or_default(), text.span, variables, span)?;
+        Ok(result.sensitive_if(text.is_sensitive))
+    }
+
+    /// `place` is that of the text, and `span` that of the call.
+    pub(super) fn render_text(&mut self, text: &str, place: Span, variables: &HclTerm, span: Span) -> Parsed<HclTerm> {
+        self.expansion.spend_text(text.len(), span)?;
+        let Some(parsed) = self.root.templates.parsed(text, place).filter(|_| !variables.is_null()) else {
+            let (operands, text) = (std::slice::from_ref(variables), vec![Node::text(text, place)]);
+            self.pay_for(variables)?;
+            return Ok(HclTerm::derived_with(
+                "a template that cannot be read",
+                operands,
+                text,
+                TermType::String,
+                place,
+            ));
+        };
+        self.rendered(parsed, variables.clone(), place)
+    }
+
+    /// With each of its names an input.
+    pub fn render_alone(&mut self, parsed: &'a ParsedTemplate, place: Span) -> Parsed<HclTerm> {
+        self.expansion = Expansion::for_input(parsed.syntax.bytes());
+        self.rendered(parsed, HclTerm::null(place), place)
+    }
+
+    fn rendered(&mut self, parsed: &'a ParsedTemplate, variables: HclTerm, place: Span) -> Parsed<HclTerm> {
+        let (syntax, bindings) = (replace(&mut self.syntax, &parsed.syntax), take(&mut self.frame.bindings));
+        let outer = self.frame.template_variables.replace(variables);
+        let result = self.nested(place, |this| match (parsed.template.len(), parsed.template.get(0)) {
+            (1, Some(Element::Interpolation(only))) => this.evaluate(&only.expr),
+            _ => this.lines(&parsed.template, Quoting::Heredoc, place),
+        });
+        (self.syntax, self.frame.bindings, self.frame.template_variables) = (syntax, bindings, outer);
+        result
     }
 
     fn elements(&mut self, elements: impl Iterator<Item = &'a Element>, text: &TemplateText) -> Parsed<HclTerm> {
         let mut out = TextBuilder::default();
         for element in elements {
+            let (start, place) =
+                (text.layout.as_ref().map_or(0, |own| own.borrow().length()), self.syntax.span(element));
             let piece = match element {
-                Element::Literal(literal) => {
-                    let literal = text.literals.get(&self.syntax.span(literal).start()).map_or("", String::as_str);
+                Element::Literal(written) => {
+                    let literal =
+                        written.span().and_then(|own| text.literals.get(&own.start)).map_or("", String::as_str);
                     self.expansion.spend_text(literal.len(), text.span)?;
                     out.push_str(literal);
+                    if let Some(layout) = &text.layout {
+                        layout.borrow_mut().push_literal(literal, self.syntax.text_of(written), place);
+                    }
                     continue;
                 }
                 Element::Interpolation(inner) => self.evaluate(&inner.expr)?,
@@ -48,7 +114,10 @@ impl<'a> Evaluator<'a> {
                     Directive::For(each) => this.for_directive(each, text),
                 })?,
             };
-            self.append(&mut out, piece)?;
+            self.append(&mut out, piece.clone())?;
+            if let Some(layout) = &text.layout {
+                layout.borrow_mut().push_piece(start, &piece, self.as_written(&piece), place);
+            }
         }
         Ok(out.finish(text.span))
     }

@@ -19,7 +19,7 @@ fn is_among(name: &str, names: &str) -> bool {
 pub fn call(name: &str, arguments: &[HclTerm], span: Span) -> Computed<HclTerm> {
     let result = match (name, arguments) {
         ("jsonencode", [value]) => Ok(value.encoded(span)),
-        ("jsondecode", [text]) => text.decoded(span),
+        ("yamldecode", [text]) => text.decoded_from_yaml(),
         ("sensitive", [value]) => Ok(value.wholly_sensitive()),
         // It stays masked: the source still calls it sensitive somewhere.
         ("nonsensitive", [value]) => Ok(value.clone()),
@@ -44,7 +44,9 @@ pub fn call(name: &str, arguments: &[HclTerm], span: Span) -> Computed<HclTerm> 
 
 /// Its result may show an argument in a spelling that a search for the argument would miss.
 pub fn respells(name: &str) -> bool {
-    [text::NAMES, numbers::NAMES, "format formatlist jsondecode tonumber"].iter().any(|names| is_among(name, names))
+    [text::NAMES, numbers::NAMES, "format formatlist jsondecode tonumber yamldecode"]
+        .iter()
+        .any(|names| is_among(name, names))
 }
 
 /// The result of a call that [`call`] could not work out, with what is known of it all the same.

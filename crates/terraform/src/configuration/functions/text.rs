@@ -5,7 +5,7 @@ use policy_diff_source::Span;
 use crate::configuration::term::{HclTerm, TextBuilder};
 use crate::configuration::types::{Computed, NoValue};
 
-pub const NAMES: &str = "chomp endswith indent join lower replace split startswith strcontains strrev substr title \
+pub const NAMES: &str = "basename chomp dirname endswith indent join lower replace split startswith strcontains strrev substr title \
                          trim trimprefix trimspace trimsuffix upper";
 
 /// The most spaces that `indent` adds to a line.
@@ -33,6 +33,14 @@ pub fn call(name: &str, arguments: &[HclTerm], span: Span) -> Computed<HclTerm> 
         ("title", [whole]) if whole.is_ascii() => {
             let words = whole.split_inclusive(|c: char| !c.is_ascii_alphanumeric() && c != '_');
             text(&words.map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect::<String>())
+        }
+        ("basename" | "dirname", [path]) => {
+            // Terraform cleans the path first, in ways that are not modelled.
+            let mut steps = path.split('/').skip_while(|step| *step == "..");
+            let is_clean = steps.all(|step| !matches!(step, "" | "." | "..") && !step.contains('\\'));
+            let (folder, file) =
+                is_clean.then(|| path.rsplit_once('/').unwrap_or((".", path))).ok_or(NoValue::Unknown)?;
+            text(if name == "dirname" { folder } else { file })
         }
         ("trimspace", [whole]) => text(whole.trim()),
         ("chomp", [whole]) => text(whole.trim_end_matches(['\r', '\n'])),

@@ -3,30 +3,43 @@
 use policy_diff_source::{Digest, Node, Parsed, Span};
 
 use crate::configuration::files::SourceFiles;
-use crate::configuration::syntax::SyntaxTree;
+use crate::configuration::syntax::{SourceFile, SourceKind, SyntaxTree};
 
 /// Whether Terraform or OpenTofu reads a file with this path as source.
 pub fn is_source_path(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    !name.starts_with('.') && [".tf", ".tofu"].iter().any(|end| name.ends_with(end))
+    stem(path).is_some()
 }
 
+/// The name of a source file, without its ending.
+fn stem(path: &str) -> Option<&str> {
+    let name = path.rsplit('/').next().filter(|name| !name.starts_with('.'))?;
+    let name = name.strip_suffix(".json").unwrap_or(name);
+    name.strip_suffix(".tf").or_else(|| name.strip_suffix(".tofu"))
+}
+
+/// OpenTofu reads `x.tofu` in place of `x.tf`.
 fn source_paths<'f>(files: &SourceFiles<'f>, folder: &str) -> Vec<&'f str> {
-    files.paths_in(folder).into_iter().filter(|path| is_source_path(path)).collect()
+    let paths = files.paths_in(folder);
+    let is_shadowed = |path: &str| {
+        let twin = path.rsplit_once(".tf").filter(|(_, end)| matches!(*end, "" | ".json"));
+        twin.is_some_and(|(start, end)| paths.binary_search(&format!("{start}.tofu{end}").as_str()).is_ok())
+    };
+    paths.iter().copied().filter(|path| is_source_path(path) && !is_shadowed(path)).collect()
 }
 
 pub fn parse(files: &SourceFiles, folder: &str) -> Parsed<SyntaxTree> {
+    let source = |path: &str| {
+        let is_override = stem(path).is_some_and(|name| name == "override" || name.ends_with("_override"));
+        let kind = if is_override { SourceKind::Override } else { SourceKind::Plain };
+        Some(files.file(path)?.map(|file| SourceFile { file, kind, is_json: path.ends_with(".json") }))
+    };
     // All are asked for before one is refused.
-    let texts: Vec<_> = source_paths(files, folder).into_iter().filter_map(|path| files.file(path)).collect();
-    SyntaxTree::of_files(&texts.into_iter().collect::<Parsed<Vec<_>>>()?)
+    let sources: Vec<_> = source_paths(files, folder).into_iter().filter_map(source).collect();
+    SyntaxTree::of_files(&sources.into_iter().collect::<Parsed<Vec<_>>>()?)
 }
 
 /// Changes with any of its source files.
 pub fn digest(files: &SourceFiles, folder: &str) -> Digest {
-    let text = |path| match files.file(path)? {
-        Ok(file) => Some(Node::text(file.text, Span::BUILT_IN)),
-        // No two files have one id, so what cannot be read never passes for unchanged.
-        Err(refusal) => Some(Node::text(refusal.span.file.0.to_string(), Span::BUILT_IN)),
-    };
-    Node::list(source_paths(files, folder).into_iter().filter_map(text), Span::BUILT_IN).digest()
+    let digests = source_paths(files, folder).into_iter().map(|path| Node::text(files.digest(path), Span::BUILT_IN));
+    Node::list(digests, Span::BUILT_IN).digest()
 }

@@ -5,13 +5,13 @@ mod lifecycle;
 mod others;
 mod resources;
 
-use policy_diff_inventory::{Argument, Declaration, Inventory, Listing, Provenance, Resource};
+use policy_diff_inventory::{Argument, Attached, Declaration, Document, Inventory, Listing, Provenance, Resource};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Member, Node, Parsed, Unknown};
 
 use super::definitions::Defined;
 use super::evaluator::Evaluator;
-use super::term::HclTerm;
+use super::term::{HclTerm, TermField};
 
 struct SourceReader<'a> {
     evaluator: Evaluator<'a>,
@@ -35,6 +35,13 @@ pub fn read(mut evaluator: Evaluator) -> Parsed<Inventory> {
     Ok(Inventory { secrets: reader.evaluator.secrets, ..reader.inventory })
 }
 
+/// A value as the document of a policy.
+pub fn document(evaluator: Evaluator, policy: HclTerm) -> Parsed<Option<Document>> {
+    let (span, mut reader) = (policy.span, SourceReader { evaluator, inventory: Inventory::default() });
+    let resource = reader.declare("", "aws_iam_policy", &HclTerm::object([TermField::new("policy", policy)], span))?;
+    Ok(resource.documents().next().cloned())
+}
+
 impl SourceReader<'_> {
     fn in_each_module(&mut self, read: fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
         self.evaluator.listed_scopes.clone().into_iter().try_for_each(|scope| {
@@ -55,6 +62,16 @@ impl SourceReader<'_> {
     }
 
     fn declare(&mut self, address: &str, type_name: &str, arguments: &HclTerm) -> Parsed<Resource> {
+        let mut resource = self.declared(address, type_name, arguments)?;
+        for attachment in &mut resource.attachments {
+            if let Attached::Inline(document) = &mut attachment.policy {
+                document.root = self.evaluator.placed(&document.root);
+            }
+        }
+        Ok(resource)
+    }
+
+    fn declared(&mut self, address: &str, type_name: &str, arguments: &HclTerm) -> Parsed<Resource> {
         let fields = arguments.fields().unwrap_or_default().iter();
         let sensitive = fields.filter(|field| field.value.is_sensitive).map(|field| field.name.clone()).collect();
         let attributes = self.evaluator.node(arguments)?;
@@ -83,7 +100,7 @@ impl SourceReader<'_> {
     }
 
     fn note_assumptions(&mut self) {
-        let Evaluator { defaults_used, settings_used, reads_files, .. } = &self.evaluator;
+        let Evaluator { defaults_used, settings_used, reads_unseen_files, .. } = &self.evaluator;
         if !defaults_used.is_empty() {
             self.inventory.assumptions.push(format!("The default value is used for {}.", some_of(defaults_used)));
         }
@@ -92,8 +109,11 @@ impl SourceReader<'_> {
                 .assumptions
                 .push(format!("The value in a .tfvars file is used for {}.", some_of(settings_used)));
         }
-        if *reads_files {
-            self.inventory.assumptions.push("The files that the source reads are taken to be unchanged.".to_owned());
+        if *reads_unseen_files {
+            let which = if self.evaluator.is_whole() { " outside the input" } else { "" };
+            self.inventory
+                .assumptions
+                .push(format!("The files that the source reads{which} are taken to be unchanged."));
         }
     }
 }

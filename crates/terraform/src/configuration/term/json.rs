@@ -27,13 +27,14 @@ impl HclTerm {
         }
     }
 
-    pub fn decoded(&self, span: Span) -> Computed<Self> {
+    /// `placed` says where the values in a text are written.
+    pub fn decoded(&self, placed: &dyn Fn(&Node) -> Node, span: Span) -> Computed<Self> {
         let unknown = || Self::derived("jsondecode", std::slice::from_ref(self), TermType::Unknown, span);
         let decoded = match (&self.encodes, self.as_str()) {
             (Some(source), _) if source.is_known() => from_node(&source.node_with(false))?,
             (Some(source), _) => unknown().outlined(source.node_with(false)),
-            (None, Some(_)) => from_node(&decode(&self.node()).ok_or(NoValue::Unknown)?)?,
-            (None, None) => unknown().outlined(decode(&self.node()).ok_or(NoValue::Unknown)?),
+            (None, Some(_)) => from_node(&placed(&decode(&self.node()).ok_or(NoValue::Unknown)?))?,
+            (None, None) => unknown().outlined(placed(&decode(&self.node()).ok_or(NoValue::Unknown)?)),
         };
         Ok(if self.is_sensitive { decoded.wholly_sensitive() } else { decoded })
     }

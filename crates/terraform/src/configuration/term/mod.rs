@@ -4,6 +4,7 @@ mod convert;
 mod json;
 mod text;
 mod unknown;
+mod yaml;
 
 use std::rc::Rc;
 
@@ -247,6 +248,11 @@ impl HclTerm {
     /// The value as a resource gets it. The JSON of an object is that object, so that its parts keep their places.
     pub fn node(&self) -> Node {
         self.node_with(true)
+    }
+
+    /// The same, but JSON stays text.
+    pub fn text_node(&self) -> Node {
+        self.node_with(false)
     }
 
     fn node_with(&self, decodes: bool) -> Node {

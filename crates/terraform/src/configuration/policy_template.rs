@@ -1,0 +1,40 @@
+//! A policy's template on its own, with each name in it an input.
+
+use hcl_edit::template::Element;
+use policy_diff_inventory::Document;
+use policy_diff_source::{File, Parsed};
+
+use super::evaluator::Evaluator;
+use super::source_map::SourceMap;
+use super::templates::ParsedTemplate;
+use super::{Configuration, Variables, reader};
+
+/// `None` unless the text has a `${ }` or a `%{ }` that is Terraform's and not IAM's.
+pub fn read_policy_template(file: File) -> Parsed<Option<Document>> {
+    let is_marker = |element: &Element| !element.is_literal();
+    let parsed = ["${", "%{"].iter().any(|start| file.text.contains(start)).then(|| with_iam_variables_escaped(file));
+    let Some(parsed) = parsed.and_then(ParsedTemplate::parse).filter(|own| own.template.iter().any(is_marker)) else {
+        return Ok(None);
+    };
+    let nothing = Configuration::parse(File { text: "", ..file }, false)?;
+    let definitions = nothing.definitions()?;
+    let mut evaluator = Evaluator::new(&nothing, &definitions, &Variables::Defaults);
+    let policy = evaluator.render_alone(&parsed, file.whole())?;
+    reader::document(evaluator, policy)
+}
+
+/// Terraform would reject them, but other tools that fill in `${name}` pass them on.
+fn with_iam_variables_escaped(file: File) -> SourceMap {
+    let (mut source, mut done) = (SourceMap::default(), 0);
+    for (at, _) in file.text.match_indices("${") {
+        let rest = &file.text[at + 2..];
+        let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-_./".contains(c));
+        let is_iam = after_name.starts_with(':') || ["*}", "?}", "$}"].iter().any(|sign| rest.starts_with(sign));
+        if is_iam && !file.text[..at].ends_with('$') {
+            source.push(&file.text[done..=at], file.id.span(done..at + 1));
+            done = at;
+        }
+    }
+    source.push(&file.text[done..], file.id.span(done..file.text.len()));
+    source
+}
