@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use policy_diff_report::REDEFINED;
 use policy_diff_source::sorting::Inserted;
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{FileId, Member, Node, Origin, Piece, Span, Unknown, Value};
@@ -9,6 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// In bytes. A label is cut short if it is long, and the mark must stay.
 const LONGEST_MARKED: usize = 200;
+
+/// In bytes. So much of a label tells which one a sentence is about.
+const LONGEST_NAMED: usize = 80;
 
 const MOST_EXPLAINED: usize = 8;
 
@@ -65,7 +69,12 @@ impl<'a> OldUnknowns<'a> {
         let all = unknowns_in(values.into_iter().filter(|_| !self.labels.is_empty())).into_iter();
         let redefined = all.filter(|unknown| self.is_redefined(unknown) && seen.insert(*unknown)).take(MOST_EXPLAINED);
         let sentence = |new: &Unknown| {
-            format!("{} rests on {}, which changed.", new.label(), difference(self.labels[&**new.label()], new))
+            let (name, rest) = new.label().split_at(new.label().floor_char_boundary(LONGEST_NAMED));
+            format!(
+                "{name}{} rests on {}, which changed.",
+                if rest.is_empty() { "" } else { "…" },
+                difference(self.labels[&**new.label()], new)
+            )
         };
         redefined.map(sentence).inserted()
     }
@@ -75,7 +84,7 @@ impl<'a> OldUnknowns<'a> {
             return unknown.clone();
         }
         let (head, rest) = unknown.label().split_at(unknown.label().floor_char_boundary(LONGEST_MARKED));
-        unknown.labelled(&format!("{head}{} (redefined)", if rest.is_empty() { "" } else { "…" }))
+        unknown.labelled(&format!("{head}{}{REDEFINED}", if rest.is_empty() { "" } else { "…" }))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Not;
 
-use policy_diff_core::unknown::{SYMBOL_END, has_symbol};
+use policy_diff_core::unknown::{SYMBOL_END, SYMBOL_START, has_symbol};
 use policy_diff_core::{Clause, OperatorFamily, Target, Test, TextSet};
 use policy_diff_source::Text;
 use rustc_hash::FxHashMap;
@@ -85,12 +85,18 @@ impl Atoms {
     pub fn survey(&mut self, clause: &Clause) {
         let is_free = self.symbols.is_free;
         let mut values = clause.set.iter().filter(|text| !(is_free && has_symbol(text)));
+        // Whatever its unknowns are, `index/${name}` is no ARN, and must still match some request.
+        let never_arn = |text: &Text| {
+            let head = text.split([SYMBOL_START, '*', '?', '$']).next().unwrap_or_default();
+            !head.starts_with("arn:") && !"arn:".starts_with(head)
+        };
+        let has_other_name = || clause.set.iter().any(never_arn);
         let is_not_arn = |text: &Text| {
             !text.starts_with("arn:") && !text.starts_with('*') || text.starts_with("arn:") && has_symbol(text)
         };
         match &clause.target {
             Target::Action => self.symbols.fields[ACTION].is_open |= values.any(|text| is_malformed_action(text)),
-            Target::Resource => self.symbols.fields[RESOURCE].is_open |= values.any(is_not_arn),
+            Target::Resource => self.symbols.fields[RESOURCE].is_open |= values.any(is_not_arn) || has_other_name(),
             Target::Condition(test) if clause.unknown_cause().is_none() => {
                 let id = self.symbols.key(&test.key, &test.written_key);
                 let field = &mut self.symbols.fields[id];
@@ -103,7 +109,7 @@ impl Atoms {
                     (family, _) => {
                         field.as_text = true;
                         field.as_arn |= *family == OperatorFamily::Arn;
-                        field.is_open |= values.any(is_not_arn);
+                        field.is_open |= values.any(is_not_arn) || has_other_name();
                     }
                 }
             }

@@ -7,6 +7,9 @@ use crate::{
 /// The value of [`Report::schema`].
 pub const SCHEMA: u32 = 1;
 
+/// Follows the label of a reference that is written as before, and rests on something that changed.
+pub const REDEFINED: &str = " (redefined)";
+
 data! {
     pub struct Report {
         pub schema: u32,
@@ -195,6 +198,17 @@ fn with_setting(headline: &str, parts: &mut dyn Iterator<Item = &Part>) -> Strin
 }
 
 impl Change {
+    /// The two are one untouched expression, before and after something that it rests on changed.
+    pub fn is_redefined_as(&self, next: &Self) -> bool {
+        let Some((head, _)) = next.value.split_once(REDEFINED) else { return false };
+        // A long label is cut short to make room for the mark.
+        let is_alike = match head.strip_suffix('…') {
+            Some(start) => self.value.starts_with(start),
+            None => next.value.replace(REDEFINED, "") == self.value,
+        };
+        is_alike && (self.op, &self.element, &self.qualifier) == (Op::Removed, &next.element, &next.qualifier)
+    }
+
     /// It names something that brings policies along.
     pub fn is_link(&self) -> bool {
         matches!(&*self.element, "AttachedPolicy" | "PermissionsBoundary" | "Group" | "Role")

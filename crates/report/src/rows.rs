@@ -49,7 +49,7 @@ data! {
         pub effect: Option<AccessEffect>,
         /// Why a value on one side only is no change: "already allowed by s3:Get*".
         pub note: Option<String>,
-        /// Where a value that is among the part's changes is written.
+        /// Where a real change is written, unless the heading says it for the whole statement.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(feature = "typescript", ts(optional))]
         pub location: Option<Location>,

@@ -18,8 +18,10 @@ use super::hidden::{Hidden, clause_name, qualifier};
 use super::pairing::{Pairing, Partner};
 use super::rows::{Mark, distinct, label, qualifier_of};
 use super::successors::is_action_list;
+use super::values::{ValueDiffer, are_worth_opening};
 use crate::load::Loaded;
 use crate::locate::Locator;
+use crate::redefined::OldUnknowns;
 use crate::twins::same_clause;
 
 /// Naming what covers a value takes several searches, so later values get a general reason.
@@ -50,6 +52,8 @@ pub struct Differ<'a, 'c> {
     pub views: bool,
     pub locator: &'c Locator<'c>,
     pub changes: Vec<Change>,
+    /// The edits inside values whose labels are too long to show them.
+    pub inner_changes: Vec<Change>,
     /// One for each change.
     pub origins: Vec<Origin<'a>>,
     pub hidden: Hidden,
@@ -93,6 +97,7 @@ impl<'a, 'c> Differ<'a, 'c> {
             views,
             locator,
             changes: Vec::new(),
+            inner_changes: Vec::new(),
             origins: Vec::new(),
             hidden: Hidden::default(),
             quiet_edits: Vec::new(),
@@ -215,6 +220,19 @@ impl<'a, 'c> Differ<'a, 'c> {
             self.changed_tests.push((self.statement(place), test));
         }
         Mark::Real(effect, location)
+    }
+
+    /// Records what differs inside two expressions, if a label is cut short.
+    pub fn look_inside(&mut self, place: StatementId, clause: &Clause, entries: PerSide<&Entry>) {
+        let (old, at) = (OldUnknowns::default(), self.statement(place).place());
+        let mut differ = ValueDiffer::new(&old, self.locator, &at);
+        for (before, after) in entries.before.unknowns().iter().zip(entries.after.unknowns()) {
+            if [before, after].iter().any(|own| own.label().contains('…')) && are_worth_opening(before, after) {
+                let values = PerSide::new(before.at(entries.before.span), after.at(entries.after.span));
+                differ.compare(clause.element(), PerSide::new(&[&values.before], &[&values.after]));
+            }
+        }
+        self.inner_changes.extend(differ.within("Inside"));
     }
 
     /// Records each value of a clause of a statement that comes or goes whole, if the clause is a condition.

@@ -1,5 +1,6 @@
 //! The diff of one part: which edits are real changes, which are noise, and the rows that show them.
 
+mod expressions;
 mod hidden;
 mod judged;
 mod lookalikes;
@@ -11,6 +12,7 @@ mod values;
 
 use std::collections::BTreeSet;
 
+use expressions::opened_expressions;
 use hidden::Hidden;
 use judged::{Differ, Origin};
 pub use pairing::Pairing;
@@ -27,7 +29,6 @@ pub use values::{ValueDiffer, by_name};
 
 use crate::load::{Envelope, Loaded};
 use crate::locate::Locator;
-use crate::redefined::OldUnknowns;
 
 pub struct Diff<'a> {
     pub changes: Vec<Change>,
@@ -76,6 +77,7 @@ pub fn diff<'a>(
     let (sides, mut drawn) = (loaded.sides(), Vec::new());
     let mut differ = Differ::new(loaded, pairing, comparison, locator, views);
     let (opened, inner_changes) = opened_expressions(loaded, pairing, locator);
+    differ.inner_changes = inner_changes;
     for (side, index) in display_order(pairing) {
         let view = match pairing.partners[side][index] {
             Partner::Same(before) | Partner::Similar(before) => differ.paired(PerSide::new(before, index)),
@@ -91,7 +93,7 @@ pub fn diff<'a>(
         drawn.push((view, (side, index), std::mem::take(&mut differ.quiet_edits)));
     }
     let (mut statements, mut unchanged_statements) = (Vec::new(), 0);
-    let only_moves = differ.only_moves() && inner_changes.is_empty();
+    let only_moves = differ.only_moves() && differ.inner_changes.is_empty();
     let mut changed_actions = ChangedActions::of(&differ.origins);
     for (mut view, place @ (side, index), mut quiet_edits) in drawn {
         if let Some(view) = view.as_mut().filter(|view| !view.changed && !quiet_edits.is_empty()) {
@@ -108,7 +110,7 @@ pub fn diff<'a>(
     }
     let has_variables = differ.has_changed_variable();
     differ.note_readings();
-    let Differ { mut changes, origins, mut hidden, changed_tests, .. } = differ;
+    let Differ { mut changes, inner_changes, origins, mut hidden, changed_tests, .. } = differ;
     changes.extend(inner_changes);
     placement(sides, pairing, loaded, &mut hidden);
     moves(loaded, &mut hidden);
@@ -133,25 +135,6 @@ pub fn diff<'a>(
         readings: hidden.readings,
         only_moves,
     }
-}
-
-/// Where an expression stands for statements on each side, the edits inside the two. Also gives the indices of those.
-fn opened_expressions(loaded: &Loaded, pairing: &Pairing, locator: &Locator) -> (PerSide<Vec<usize>>, Vec<Change>) {
-    let PerSide { before, after } = PerSide::from_fn(|side| {
-        let own = loaded.statements[side][..loaded.own_count(side)].iter().enumerate();
-        let lone = own.filter(|(index, own)| own.is_unknown() && pairing.partners[side][*index] == Partner::Alone);
-        lone.filter_map(|(index, own)| Some((index, own.unknowns().next()?, own.span))).collect::<Vec<_>>()
-    });
-    let (mut opened, old) = (PerSide::<Vec<usize>>::default(), OldUnknowns::default());
-    let mut differ = ValueDiffer::new(&old, locator, "the document");
-    for ((old_index, old, old_span), (new_index, new, new_span)) in before.into_iter().zip(after) {
-        if old.is_expression() && values::are_worth_opening(old, new) {
-            differ.compare("", PerSide::new(&[&old.at(old_span)], &[&new.at(new_span)]));
-            opened.before.push(old_index);
-            opened.after.push(new_index);
-        }
-    }
-    (opened, differ.within("Document"))
 }
 
 fn version_change(side: Side, policy: &Envelope, locator: &Locator) -> Option<Change> {

@@ -189,6 +189,9 @@ impl<'a> Differ<'a, '_> {
                     access(self.statement(place), wider == Side::After)
                 };
                 let replaced = others.iter().copied().max_by_key(|other| likeness(&entry.written, &other.written));
+                if let Some(old) = replaced.filter(|_| side == Side::After && entry.unknown.is_some()) {
+                    self.look_inside(place, clause, PerSide::new(old, entry));
+                }
                 self.real(place, clause, Some(entry), replaced, effect)
             } else {
                 self.quiet(place, clause, entry, Some(clauses[side.other()]))

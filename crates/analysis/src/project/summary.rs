@@ -50,11 +50,15 @@ fn is_visible(change: &Change) -> bool {
 
 /// "1 real change, 7 cosmetic differences hidden".
 pub fn counts(subjects: &[Subject]) -> String {
-    let (mut real, mut possible, mut unproved, mut moved, mut hidden) = (0, 0, 0, 0, 0);
+    let (mut real, mut possible, mut unproved, mut redefined, mut moved, mut hidden) = (0, 0, 0, 0, 0, 0);
     for part in subjects.iter().flat_map(|subject| &subject.parts) {
         match part.verdict {
             Verdict::Unknown if part.looks_like_reorder() => moved += 1,
-            Verdict::Unknown => unproved += part.changes.iter().filter(|change| is_visible(change)).count(),
+            Verdict::Unknown => {
+                let pairs = part.changes.windows(2).filter(|pair| pair[0].is_redefined_as(&pair[1])).count();
+                let visible = part.changes.iter().filter(|change| is_visible(change)).count();
+                (unproved, redefined) = (unproved + visible.saturating_sub(2 * pairs), redefined + pairs);
+            }
             _ => {
                 let unsure = part.changes.iter().filter(|change| change.may_be_none()).count();
                 (real, possible) = (real + part.changes.len() - unsure, possible + unsure);
@@ -66,6 +70,7 @@ pub fn counts(subjects: &[Subject]) -> String {
         (real, "real change", "real changes"),
         (possible, "possible change", "possible changes"),
         (unproved, "visible edit", "visible edits"),
+        (redefined, "redefined reference", "redefined references"),
         (moved, "likely reorder", "likely reorders"),
         (hidden, "cosmetic difference hidden", "cosmetic differences hidden"),
     ];

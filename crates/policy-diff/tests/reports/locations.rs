@@ -66,6 +66,8 @@ fn a_piece_of_a_value_points_at_its_local() {
 fn a_redefined_reference_points_at_what_changed() {
     let source = format!("variable \"bucket\" {{\n  default = \"@\"\n}}{}", USER.replace("NAME", "var.bucket"));
     assert_eq!(added_lines(&of_edit(&source, "reports", "payroll")), [2]);
+    let source = format!("data \"aws_vpc\" \"a\" {{\n  state = \"@\"\n}}{}", USER.replace("NAME", "data.aws_vpc.a.id"));
+    assert_eq!(added_lines(&of_edit(&source, "pending", "available")), [2]);
 }
 
 #[test]

@@ -122,7 +122,27 @@ fn a_document_that_cannot_be_judged_still_shows_its_edit() {
 }
 
 #[test]
-fn a_grant_on_an_opensearch_index_is_a_change() {
+fn an_edit_past_the_end_of_a_long_label_is_shown() {
+    let names: Vec<_> = (0..30).map(|number| format!("\"bucket-number-{number}\"")).collect();
+    let resources = format!("formatlist(var.pattern, [{}, \"@\"])", names.join(", "));
+    let source = format!(
+        "data \"aws_iam_policy_document\" \"a\" {{\n statement {{\n actions = [\"s3:*\"]\n resources = {resources}\n }}\n}}"
+    );
+    let text = text(&of_edit(&source, "reports", "payroll"));
+    assert!(text.contains("Resource: reports") && text.contains("Resource: payroll"), "{text}");
+}
+
+#[test]
+fn an_untouched_argument_that_rests_on_a_change_is_no_edit() {
+    let source = "data \"aws_vpc\" \"a\" {\n state = \"@\"\n}\nmodule \"m\" {\n source = \"a/b/c\"\n role = data.aws_vpc.a.id\n}";
+    let report = of_edit(source, "app", "admin");
+    assert_eq!((report.verdict, &*report.summary), (Verdict::Unknown, "1 redefined reference"));
+    let text = text(&report);
+    assert!(text.contains("~ role: ${data.aws_vpc.a.id (redefined)}  line 2") && !text.contains("- role"), "{text}");
+}
+
+#[test]
+fn a_grant_on_a_name_that_is_no_arn_and_holds_a_reference_is_a_change() {
     let source = r#"resource "aws_opensearchserverless_access_policy" "a" {
       policy = jsonencode([{ Principal = ["arn:aws:iam::111122223333:role/app"],
         Rules = [{ Resource = ["index/${var.name}/*"], Permission = ["aoss:ReadDocument"@] }] }])

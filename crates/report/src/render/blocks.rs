@@ -50,7 +50,7 @@ pub struct Item {
 }
 
 pub struct DiffLine {
-    /// `+`, `-` or a space.
+    /// `+`, `-`, a space, or `~` for an untouched value that rests on a change.
     pub sign: char,
     pub signal: Signal,
     /// Indentation and the element's name.

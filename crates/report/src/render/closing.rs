@@ -9,7 +9,7 @@ use super::outline::subject_name;
 use super::signal::Signal;
 use crate::{Part, Reason, Report, Subject, Verdict};
 
-const MOST_ASSUMPTIONS: usize = 5;
+const MOST_ASSUMPTIONS: usize = 3;
 const MOST_NOTES: usize = 5;
 const MOST_REASONS: usize = 8;
 
@@ -69,14 +69,17 @@ impl<'a> Caveats<'a> {
     }
 
     /// Those that no other entry has.
-    pub fn own(&self, entry: &Entry) -> Vec<Item> {
+    pub fn own(&self, entry: &Entry, length: Length) -> Vec<Item> {
         let mut places = Vec::new();
         for at in parts(entry).flat_map(caveats).filter_map(|(_, text)| self.places.get(&gist(text))) {
             if self.all[*at].holders.len() == 1 && !self.is_implied(&self.all[*at]) && !places.contains(at) {
                 places.push(*at);
             }
         }
-        capped(places.into_iter().map(|at| self.all[at].item()).collect(), 2 + MOST_ASSUMPTIONS)
+        let (assumptions, mut items): (Vec<_>, Vec<_>) =
+            places.into_iter().map(|at| self.all[at].item()).partition(|item| item.label == "Assumption");
+        items.extend(capped(assumptions, length.at_most(MOST_ASSUMPTIONS)));
+        items
     }
 
     /// Whether another sentence says the same, and goes on.
@@ -153,7 +156,9 @@ fn hidden(report: &Report, length: Length) -> Block {
     let is_brief = length == Length::Short && report.verdict != Verdict::Equivalent;
     let mut reasons: BTreeMap<_, (usize, Vec<String>)> = BTreeMap::new();
     for subject in &report.subjects {
-        for part in subject.parts.iter().filter(|part| !is_brief || part.verdict == Verdict::Equivalent) {
+        // What comes or goes with no change of its own is judged through another subject.
+        let is_edited = |part: &Part| part.verdict == Verdict::Equivalent && subject.event.is_none();
+        for part in subject.parts.iter().filter(|part| !is_brief || is_edited(part)) {
             for hidden in part.ignored.iter().filter(|hidden| !is_brief || looks_real(hidden.reason)) {
                 let (count, details) = reasons.entry(hidden.reason).or_default();
                 *count += hidden.count;

@@ -1,7 +1,9 @@
 //! A report as text. `outline` decides what is said; `markdown` and `terminal` decide how it looks.
 
 mod blocks;
+mod brought;
 mod closing;
+mod edits;
 mod entries;
 mod markdown;
 mod outline;

@@ -3,7 +3,7 @@
 use super::blocks::{Block, Chapter, Heading, Item, Length, capped};
 use super::closing::{Caveats, closing};
 use super::entries::{Entry, entries};
-use super::shorten::sentence;
+use super::shorten::{cut, sentence};
 use super::signal::Signal;
 use super::statements::place;
 use crate::{ActionGroup, Example, Part, Report, Severity, Side, Subject};
@@ -11,6 +11,8 @@ use crate::{ActionGroup, Example, Part, Report, Severity, Side, Subject};
 /// With more entries than this, each says less.
 const FEW_ENTRIES: usize = 3;
 const MOST_SHARERS_NAMED: usize = 12;
+/// In bytes. One may hold the whole expression that names its target.
+const LONGEST_PART_NAME: usize = 120;
 const MOST_WARNINGS: usize = 3;
 
 struct Outline<'a> {
@@ -49,7 +51,10 @@ pub fn subject_name(subject: &Subject) -> String {
 }
 
 fn part_name(subject: &Subject, part: &Part) -> String {
-    if part.name == "policy" { subject_name(subject) } else { format!("{}, {}", subject_name(subject), part.name) }
+    match &*part.name {
+        "policy" => subject_name(subject),
+        name => format!("{}, {}", subject_name(subject), cut(name, LONGEST_PART_NAME)),
+    }
 }
 
 impl<'a> Outline<'a> {
@@ -68,7 +73,7 @@ impl<'a> Outline<'a> {
         if !(self.is_crowded && is_plain) {
             lead.extend(examples(part));
         }
-        let mut small_print = caveats.own(&entry);
+        let mut small_print = caveats.own(&entry, self.length);
         small_print.extend(capped(warnings(part), self.length.at_most(MOST_WARNINGS)));
         blocks.extend([Block::Lead(lead), Block::Diff(entry.lines), self.actions(part), Block::Lead(small_print)]);
         blocks

@@ -2,8 +2,8 @@
 
 use crate::Span;
 
-const LONGEST_SENTENCE: usize = 360;
-pub const LONGEST_VALUE: usize = 240;
+const LONGEST_SENTENCE: usize = 320;
+pub const LONGEST_VALUE: usize = 200;
 /// Of what two values share, at each end.
 const LONGEST_CONTEXT: usize = 70;
 

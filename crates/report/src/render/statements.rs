@@ -1,12 +1,12 @@
 //! Changes and statements as the lines of a one-column diff.
 
 use super::blocks::{DiffLine, Length, text_of};
+use super::brought::{is_brought, restates_role};
+use super::edits::{Edit, edits, plain_effect, row_edits, unchanged_text};
 use super::shorten::{LONGEST_VALUE, around_difference, cut, sentence};
 use super::signal::Signal;
 use super::{counted, needs_quotes, visible};
-use crate::{
-    AccessEffect, Cell, Change, ElementView, Location, Op, Part, Report, Row, Side, Span, StatementView, Verdict,
-};
+use crate::{AccessEffect, Cell, Change, ElementView, Location, Op, Part, Report, Side, Span, StatementView, Verdict};
 
 /// Unchanged values of one element that stand among its changed ones.
 const SHORT_LIST: usize = 3;
@@ -16,6 +16,8 @@ const PACKED_FROM: usize = 5;
 const PACKED_WIDTH: usize = 96;
 /// A row this many lines from the last place named needs none of its own.
 const NEARBY: usize = 12;
+/// Of a document, in bytes.
+const LONGEST_NAME: usize = 64;
 /// Statements that a link only brings along are summed up if they would take more lines.
 const MOST_BROUGHT_LINES: usize = 6;
 
@@ -26,14 +28,6 @@ pub struct Lines<'a> {
     lines: Vec<DiffLine>,
     /// The last place named.
     place: Option<&'a Location>,
-}
-
-/// One changed value.
-struct Edit<'a> {
-    sign: char,
-    cell: &'a Cell,
-    /// What stands beside it on the other side.
-    other: Option<&'a Cell>,
 }
 
 /// Says which side a line is of, where there are two.
@@ -48,11 +42,11 @@ impl<'a> Lines<'a> {
         let mut this = Self { report, part, length, lines: Vec::new(), place: None };
         let loose = part.undrawn_changes();
         for (at, change) in loose.iter().enumerate() {
+            if loose.get(at + 1).is_some_and(|next| change.is_redefined_as(next)) {
+                continue;
+            }
             let neighbour = if change.op == Op::Added { at.wrapping_sub(1) } else { at + 1 };
-            this.change(
-                change,
-                loose.get(neighbour).filter(|other| other.op != change.op).map_or("", |other| &other.value),
-            );
+            this.change(change, loose.get(neighbour).filter(|other| other.op != change.op).copied());
         }
         let changed = || part.statements.iter().filter(|statement| statement.changed);
         let start = this.lines.len();
@@ -71,12 +65,21 @@ impl<'a> Lines<'a> {
         this.lines
     }
 
-    fn change(&mut self, change: &'a Change, other: &str) {
-        let sign = if change.op == Op::Added { '+' } else { '-' };
-        let (in_head, as_note) = if change.is_link() { (&None, &change.qualifier) } else { (&change.qualifier, &None) };
+    fn change(&mut self, change: &'a Change, other: Option<&Change>) {
+        let sign = match change.op {
+            Op::Removed => '-',
+            Op::Added if other.is_some_and(|other| other.is_redefined_as(change)) => '~',
+            Op::Added => '+',
+        };
+        let other = other.map_or("", |other| &other.value);
+        let mut head = head(&change.element, if change.is_link() { &None } else { &change.qualifier }, 0);
+        // A path of any length needs a mark where it ends.
+        if !change.is_link() && (change.place == "arguments" || change.qualifier.is_some()) && !head.ends_with("= ") {
+            head = format!("{}: ", head.trim_end());
+        }
+        let as_note = change.qualifier.as_deref().filter(|_| change.is_link());
         let effect = Some(change.effect).filter(|_| self.part.has_own_effect(change));
         let notes: Vec<_> = as_note
-            .as_deref()
             .into_iter()
             .chain(self.remark(sign, effect).filter(|_| effect != Some(AccessEffect::Unknown)))
             .collect();
@@ -86,7 +89,7 @@ impl<'a> Lines<'a> {
             spans: self.value(&[Span { text: change.value.clone(), marked: false }], other),
             note: Some(notes.join("; ")).filter(|note| !note.is_empty()),
             place: self.new_place(change.location.as_ref()),
-            ..DiffLine::plain(head(&change.element, in_head, 0), "")
+            ..DiffLine::plain(head, "")
         };
         self.lines.push(line);
     }
@@ -136,9 +139,16 @@ impl<'a> Lines<'a> {
             Some((kind, label)) => format!("{kind} statement{label}"),
             None => heading.title.clone(),
         };
-        let document = heading.document.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+        let document =
+            heading.document.as_ref().map(|name| format!(" in {}", cut(name, LONGEST_NAME))).unwrap_or_default();
         let places = || edits.iter().filter_map(|edit| edit.cell.location.as_ref());
-        let first = places().find(|own| own.side == Side::After).or(places().next()).or(heading.location.as_ref());
+        let is_lone = statement.before.is_none() || statement.after.is_none();
+        let whole = heading
+            .location
+            .as_ref()
+            .filter(|own| is_lone && places().next().is_none_or(|first| first.file == own.file));
+        let first =
+            whole.or(places().find(|own| own.side == Side::After)).or(places().next()).or(heading.location.as_ref());
         self.place = None;
         let line = DiffLine {
             sign,
@@ -149,7 +159,6 @@ impl<'a> Lines<'a> {
             ..DiffLine::plain(String::new(), &sentence(&(title + &document)))
         };
         self.lines.push(line);
-        let is_lone = statement.before.is_none() || statement.after.is_none();
         for element in statement.elements.iter().filter(|element| plain_effect(element).is_none()) {
             self.element(element, is_lone);
         }
@@ -246,7 +255,9 @@ impl<'a> Lines<'a> {
 
     fn value(&self, spans: &[Span], other: &str) -> Vec<Span> {
         let text = text_of(spans);
-        let is_long = text.len() > self.length.at_most(LONGEST_VALUE);
+        // Each character of a plain value counts, unlike those of an expression.
+        let is_long =
+            text.len() > self.length.at_most(if text.contains("${") { LONGEST_VALUE } else { 2 * LONGEST_VALUE });
         let mut spans = if is_long { around_difference(&text, other) } else { spans.to_vec() };
         if needs_quotes(&text) {
             let quote = Span { text: "\"".into(), marked: false };
@@ -271,43 +282,6 @@ impl<'a> Lines<'a> {
     }
 }
 
-/// Whether no one wrote it for this change: it is AWS's, or that of a role or group which is only named.
-fn is_brought(statement: &StatementView, changes: &[&Change]) -> bool {
-    let brings = |change: &Change, document: &str| {
-        matches!(&*change.element, "Role" | "Group")
-            || (change.value.contains(":aws:policy/") && change.value.rsplit('/').next() == Some(document))
-    };
-    let mut headings = statement.before.iter().chain(&statement.after);
-    let links = || changes.iter().take_while(|change| change.is_link());
-    headings.all(|heading| links().any(|change| brings(change, heading.document.as_deref().unwrap_or_default())))
-}
-
-/// The statement that says no more than that something runs as a role.
-fn restates_role(statement: &StatementView, changes: &[&Change]) -> bool {
-    let is_assuming = |row: &Row| match unchanged_text(row) {
-        Some(action) => action == "sts:AssumeRole",
-        None => row_edits(row).all(|edit| text_of(&edit.cell.spans) == "sts:AssumeRole"),
-    };
-    let names_role = |row: &Row| row_edits(row).all(|edit| !text_of(&edit.cell.spans).contains('*'));
-    let is_plain = |element: &ElementView| match &*element.name {
-        "Action" => element.rows.iter().all(is_assuming),
-        "Resource" => element.rows.iter().all(names_role),
-        name => name == "Effect",
-    };
-    changes.first().is_some_and(|change| change.element == "Role") && statement.elements.iter().all(is_plain)
-}
-
-/// `Allow` or `Deny`, if the element is an `Effect` that the heading can say.
-fn plain_effect(element: &ElementView) -> Option<String> {
-    let text = match &element.rows[..] {
-        _ if element.name != "Effect" => return None,
-        [Row::Same(text)] => text.clone(),
-        [Row::Differs(pair)] => text_of(&pair.before.as_ref().xor(pair.after.as_ref())?.spans),
-        _ => return None,
-    };
-    matches!(&*text, "Allow" | "Deny").then_some(text)
-}
-
 fn head(name: &str, qualifier: &Option<String>, indent: usize) -> String {
     let qualifier = qualifier.as_ref().map(|own| format!("{} ", visible(own))).unwrap_or_default();
     let equals = if name == "Condition" && !qualifier.is_empty() { "= " } else { "" };
@@ -324,34 +298,6 @@ fn first_few(actions: &[String]) -> String {
         line.extend([if at > 0 { ", " } else { "" }, &cut(&visible(action), LONGEST_VALUE)]);
     }
     line
-}
-
-fn edits(element: &ElementView) -> Vec<Edit<'_>> {
-    element.rows.iter().filter(|row| unchanged_text(row).is_none()).flat_map(row_edits).collect()
-}
-
-fn row_edits(row: &Row) -> impl Iterator<Item = Edit<'_>> {
-    let [before, after] = match row {
-        Row::Same(_) => [None, None],
-        Row::Differs(pair) => [pair.before.as_ref(), pair.after.as_ref()],
-    };
-    [('-', before, after), ('+', after, before)]
-        .into_iter()
-        .filter_map(|(sign, cell, other)| Some(Edit { sign, cell: cell?, other }))
-}
-
-/// The value of a row that is the same on both sides, or only spelled or placed differently.
-fn unchanged_text(row: &Row) -> Option<String> {
-    match row {
-        Row::Same(text) => Some(text.clone()),
-        Row::Differs(pair) => {
-            let (before, after) = (pair.before.as_ref()?, pair.after.as_ref()?);
-            [before, after]
-                .iter()
-                .all(|cell| cell.effect.is_none() && cell.note.is_none())
-                .then(|| text_of(&after.spans))
-        }
-    }
 }
 
 fn signal(effect: Option<AccessEffect>) -> Signal {

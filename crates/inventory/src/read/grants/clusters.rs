@@ -33,15 +33,16 @@ pub fn access_policy(given: &Given) -> Vec<Node> {
     scoped(&for_entry(given), given)
 }
 
-/// EKS's four general policies each hold the one before. Any other is a thing of its own.
+/// A policy is an action of its own name. EKS's four general policies each hold the one before.
 fn scoped(entry: &MadeStatement, policy: &Given) -> Vec<Node> {
     let arn = policy.required(&["policyarn"]);
     let name = arn.known_pieces().last().and_then(|end| end.rsplit_once(":cluster-access-policy/")).map(|end| end.1);
     let allowed = match name.filter(|name| arn.shown().ends_with(name)) {
-        Some("AmazonEKSViewPolicy") => entry.clone().actions("kubernetes", "View"),
-        Some("AmazonEKSEditPolicy") => entry.clone().actions("kubernetes", "View Edit"),
-        Some("AmazonEKSAdminPolicy") => entry.clone().actions("kubernetes", "View Edit Admin"),
-        Some("AmazonEKSClusterAdminPolicy") => entry.clone().actions("kubernetes", "AdministerCluster *"),
+        Some("AmazonEKSEditPolicy") => entry.clone().actions("kubernetes", "AmazonEKSEditPolicy AmazonEKSViewPolicy"),
+        Some("AmazonEKSAdminPolicy") => {
+            entry.clone().actions("kubernetes", "AmazonEKSAdminPolicy AmazonEKSEditPolicy AmazonEKSViewPolicy")
+        }
+        Some("AmazonEKSClusterAdminPolicy") => entry.clone().actions("kubernetes", "AmazonEKSClusterAdminPolicy *"),
         Some(other) => entry.clone().actions("kubernetes", other),
         None => entry.clone().with("Action", arn.clone()),
     };
@@ -69,13 +70,7 @@ pub fn data_access(given: &Given) -> Vec<Node> {
         let mut statements = Vec::new();
         for rule in rules {
             let allowed = MadeStatement::allow(rule.span).with("Action", rule.get("Permission")?.clone());
-            // IAM's resources are ARNs, and a bare `index/…` would match no request.
-            let as_arn = |name: &Node| match name.as_unknown() {
-                Some(_) => name.clone(),
-                None => between("arn:aws:aoss:::", name, ""),
-            };
-            let resources = rule.get("Resource")?;
-            let allowed = allowed.with("Resource", Node::list(resources.items().iter().map(as_arn), resources.span));
+            let allowed = allowed.with("Resource", rule.get("Resource")?.clone());
             for (kind, is_saml) in [("AWS", false), ("Federated", true)] {
                 let fits = |who: &&Node| ["saml/", "iamidentitycenter/"].iter().any(|end| who.mentions(end)) == is_saml;
                 let callers = Node::list(principals.iter().filter(fits).cloned(), entry.span);
