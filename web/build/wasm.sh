@@ -4,15 +4,19 @@ set -euo pipefail
 
 built=${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/wasm
 out=web/js/generated
+steps=web/build/shrink
 
-# Gzip does best when the copies of a generic function stay whole and side by side.
+# The skipped passes make the file smaller and its gzip larger. The lowest addresses are the far end of the stack.
 shrink() {
-  npx wasm-opt "$1" --skip-pass=inlining-optimizing --reorder-functions-by-name --strip-debug --strip-producers "$2" -o "$2"
+  npx wasm-opt "$1" -Oz --skip-pass=inlining-optimizing --skip-pass=local-cse --low-memory-unused --debuginfo -o "$1"
+  node $steps/name-by-likeness.js "$1"
+  npx wasm-opt "$1" --reorder-functions-by-name --strip-debug --strip-producers -o "$1"
 }
 
 finish_engine() {
   wasm-bindgen --target no-modules --out-dir $out --out-name engine "$1"
-  shrink -O2 $out/engine_bg.wasm
+  node $steps/drop-panic-messages.js $out/engine_bg.wasm
+  shrink $out/engine_bg.wasm
   # The glue holds one instance for good. As the body of a function, it can be made anew for an engine that has trapped.
   # It would also look for its own script tag, which throws under some stand-ins for the DOM, so it sees no `document`.
   local glue
@@ -23,14 +27,14 @@ finish_engine() {
 
 finish_page() {
   wasm-bindgen --target web --out-dir $out --out-name policy-diff-web "$1"
-  shrink -Oz $out/policy-diff-web_bg.wasm
+  shrink $out/policy-diff-web_bg.wasm
 }
 
-# wasm-opt is slow, so a step is skipped while neither its input nor this script has changed.
+# wasm-opt is slow, so a step is skipped while neither its input nor these scripts have changed.
 if_changed() {
   local step=$1 input=$2
   local stamp=$out/$step.stamp
-  if [ "$stamp" -nt "$input" ] && [ "$stamp" -nt "$0" ]; then return; fi
+  if [ -e "$stamp" ] && [ -z "$(find "$input" "$0" $steps -type f -newer "$stamp")" ]; then return; fi
   "$step" "$input"
   touch "$stamp"
 }
