@@ -13,8 +13,8 @@ await bundle(OUT, ["index"], {});
 const printTypes = "run --quiet --locked -p policy-diff-report --example typescript --features typescript";
 await writeFile(`${GENERATED}/report.d.ts`, execFileSync("cargo", printTypes.split(" ")));
 execFileSync("npx", ["tsc", "-p", "web/tsconfig.package.json"], { stdio: "inherit" });
-for (const name of ["api", "dom", "element", "index", "generated/report"]) {
-  const written = ["element", "index"].includes(name) ? "target/declarations" : "web/js";
+for (const name of ["api", "dom", "element", "index", "sides", "generated/report"]) {
+  const written = ["element", "index", "sides"].includes(name) ? "target/declarations" : "web/js";
   await cp(`${written}/${name}.d.ts`, `${OUT}/types/${name}.d.ts`);
 }
 

@@ -1,12 +1,14 @@
 // <policy-diff>. The element keeps the inputs, so that they outlive the Yew app that draws them.
 
 /** @import { Error as Refusal, Report } from "./generated/report.js" */
+/** @import { Input, Packed } from "./sides.js" */
 import styles from "../styles/widget.css";
 import { compile, once } from "./assets.js";
 import startUi, { Widget } from "./generated/policy-diff-web.js";
 import { Host, readText } from "./host.js";
 import { insertManyLinesAtOnce } from "./insertion.js";
 import { warmUp } from "./queue.js";
+import { packed, unpacked } from "./sides.js";
 
 /**
  * @typedef {"before" | "after"} Side
@@ -34,7 +36,7 @@ const Base = HTMLElement;
 export class PolicyDiffElement extends Base {
   static observedAttributes = ["before", "after", "before-src", "after-src", "account", "readonly", "share-url"];
 
-  /** @type {Record<Side, string | null>} */
+  /** @type {Record<Side, Packed>} */
   #texts = { before: "", after: "" };
   /** @type {Partial<Record<Side, { problem?: string }>>} Sides whose URL is on its way, or has failed. */
   #fetches = {};
@@ -78,25 +80,25 @@ export class PolicyDiffElement extends Base {
   }
 
   /**
-   * The older text, or one input that holds both sides. `null` is "no policy".
+   * The older text or files, or one input that holds both sides. `null` is "no policy".
    * @returns {any}
    */
   get before() {
-    return this.#texts.before;
+    return unpacked(this.#texts.before);
   }
-  /** @param {string | null} text */
+  /** @param {Input} text */
   set before(text) {
     this.#setText("before", text);
   }
 
   /**
-   * The newer text. `null` is "no policy".
+   * The newer text or files. `null` is "no policy".
    * @returns {any}
    */
   get after() {
-    return this.#texts.after;
+    return unpacked(this.#texts.after);
   }
-  /** @param {string | null} text */
+  /** @param {Input} text */
   set after(text) {
     this.#setText("after", text);
   }
@@ -201,20 +203,19 @@ export class PolicyDiffElement extends Base {
 
   /**
    * @param {Side} side
-   * @param {unknown} text
+   * @param {unknown} given
    */
-  #setText(side, text = "") {
-    if (typeof text !== "string" && text !== null) {
-      throw new TypeError(`${side} is text, or null for no policy. Pass an object through JSON.stringify first.`);
-    }
-    if (text === this.#texts[side] && !this.#fetches[side]) return;
+  #setText(side, given = "") {
+    const [text, old] = [packed(given, side), this.#texts[side]];
+    const isSame = Array.isArray(text) && Array.isArray(old) ? text[0] === old[0] : text === old;
+    if (isSame && !this.#fetches[side]) return;
     this.#store(side, text);
     this.#showSide(side);
   }
 
   /**
    * @param {Side} side
-   * @param {string | null} text
+   * @param {Packed} text
    */
   #store(side, text) {
     this.#texts[side] = text;
@@ -234,9 +235,10 @@ export class PolicyDiffElement extends Base {
 
   /** @param {Side} side */
   #showSide(side) {
-    const fetching = this.#fetches[side];
+    const [fetching, text] = [this.#fetches[side], this.#texts[side]];
     if (fetching) this.#widget?.setFetching(side === "after", fetching.problem);
-    else this.#widget?.setText(side === "after", this.#texts[side]);
+    else if (Array.isArray(text)) this.#widget?.setFiles(side === "after", text[0]);
+    else this.#widget?.setText(side === "after", text);
   }
 
   #showOptions() {

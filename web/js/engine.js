@@ -18,11 +18,17 @@ let compiled;
 
 const encoder = new TextEncoder();
 
+/** A byte that is in no UTF-8 text. */
+const FILES_MARK = 0xff;
+
 /**
  * The generated glue would copy a string one character at a time.
- * @param {unknown} side
+ * @param {unknown} side As sides.js packs it.
  */
-const bytesOf = (side) => (typeof side === "string" ? encoder.encode(side) : side);
+function bytesOf(side) {
+  if (Array.isArray(side)) return encoder.encode(` ${side[0]}`).fill(FILES_MARK, 0, 1);
+  return typeof side === "string" ? encoder.encode(side) : side;
+}
 
 /** @param {WebAssembly.Module} module */
 export async function start(module) {

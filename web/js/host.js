@@ -2,12 +2,13 @@
 
 /** @import { Method } from "./engine.js" */
 /** @import { DataSet } from "./generated/report.js" */
+/** @import { Packed } from "./sides.js" */
 import { enqueue, loadData } from "./queue.js";
 import { makeLink } from "./share.js";
 
 /**
  * @typedef {object} Listener
- * @property {(side: "before" | "after", text: string | null) => void} textEdited
+ * @property {(side: "before" | "after", text: Packed) => void} textEdited
  * @property {(options: { account: string | null, principals: Record<string, string> }) => void} optionsEdited
  * @property {(json: string) => void} reported
  * @property {(problem: import("./generated/report.js").Error | { message: string }) => void} failed
@@ -52,7 +53,7 @@ export class Host {
 
   /**
    * @param {"before" | "after"} side
-   * @param {string | undefined} text
+   * @param {Packed | undefined} text
    */
   textEdited(side, text) {
     this.#listener.textEdited(side, text ?? null);

@@ -3,10 +3,16 @@
 /** @import { Decisions, Error as Refusal, Options, Report, Request } from "./generated/report.js" */
 import { compile, once, readData } from "./assets.js";
 import * as engine from "./engine.js";
+import { packed } from "./sides.js";
 
 /**
- * The text of one side, or `null` for "no policy".
- * @typedef {string | null} Input
+ * A folder: the text of each file, by its path.
+ * @typedef {import("./sides.js").Files} Files
+ */
+
+/**
+ * The text of one side, its files, or `null` for "no policy".
+ * @typedef {string | Files | null} Input
  */
 
 /** Input that cannot be compared. */
@@ -91,15 +97,8 @@ export function normalize(text) {
  */
 function comparison(before, after, options) {
   const paired = after !== undefined;
-  if (!isInput(before) || (paired && !isInput(after))) {
-    throw new TypeError("Each side is text, or null for no policy. Pass an object through JSON.stringify first.");
-  }
-  return [before, after, paired, options ? JSON.stringify(options) : "{}"];
-}
-
-/** @param {unknown} side */
-function isInput(side) {
-  return typeof side === "string" || side === null;
+  const sides = [before, paired ? after : null].map((side) => packed(side, "Each side"));
+  return [...sides, paired, options ? JSON.stringify(options) : "{}"];
 }
 
 /**

@@ -195,7 +195,7 @@ impl Component for App {
 
 impl App {
     fn edit(&mut self, ctx: &Context<Self>, side: Side, content: Content) {
-        ctx.props().host.text_edited(&side.to_string().to_ascii_lowercase(), content.text());
+        ctx.props().host.text_edited(&side.to_string().to_ascii_lowercase(), &content.packed());
         self.inputs.set(side, content);
     }
 

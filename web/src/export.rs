@@ -71,6 +71,9 @@ impl Component for Export {
                         .into(),
                 ));
             }
+            Msg::Share if answer.inputs.has_files() => {
+                self.notice = Some(Notice::Refused("No link was made. A link holds two texts, and no folder.".into()));
+            }
             Msg::Share => {
                 let (inputs, site) = (&answer.inputs, share_url.as_deref().unwrap_or_default());
                 let link =

@@ -23,7 +23,7 @@ extern "C" {
     pub fn load_data(this: &Host, name: &str) -> Promise;
 
     #[wasm_bindgen(method, js_name = textEdited)]
-    pub fn text_edited(this: &Host, side: &str, text: Option<&str>);
+    pub fn text_edited(this: &Host, side: &str, text: &JsValue);
     #[wasm_bindgen(method, js_name = optionsEdited)]
     pub fn options_edited(this: &Host, json: &str);
     #[wasm_bindgen(method)]

@@ -165,8 +165,8 @@ impl Component for InputBox {
 
 impl InputBox {
     fn undrawn_bytes(&self, content: &Content) -> Option<usize> {
-        let text = content.text()?;
-        (text.len() > MAX_DRAWN_BYTES && !self.draw_anyway && *text != *self.drawn).then_some(text.len())
+        let Content::Text(text) = content else { return None };
+        (text.len() > MAX_DRAWN_BYTES && !self.draw_anyway && *text != self.drawn).then_some(text.len())
     }
 
     fn file_button(&self, ctx: &Context<Self>) -> Html {
@@ -191,6 +191,7 @@ impl InputBox {
 fn placeholder(props: &Props) -> String {
     match (&props.content, props.side) {
         (Content::NoPolicy, _) => "No policy on this side. Paste one to replace that.".into(),
+        (Content::Files(_), _) => "This side is a folder. Paste a policy to replace it.".into(),
         (Content::Fetching, _) => "Loading…".into(),
         _ if props.unneeded => format!("Not needed: {} holds both sides.", other(props.side)),
         (_, Side::Before) => "Paste or drop the old policy: JSON, Terraform, CloudFormation or AWS CLI output.\n\n\

@@ -13,6 +13,8 @@ pub const SIDES: [Side; 2] = [Side::Before, Side::After];
 #[derive(Clone, PartialEq)]
 pub enum Content {
     Text(Rc<str>),
+    /// The JSON of a folder's texts by path, which only the engine reads.
+    Files(Rc<str>),
     NoPolicy,
     /// On its way from a URL.
     Fetching,
@@ -34,13 +36,19 @@ impl Default for Content {
 }
 
 impl Content {
-    /// `None` is "no policy".
+    /// `None` is "no policy". Files are their JSON.
     pub fn text(&self) -> Option<&str> {
         match self {
-            Self::Text(text) => Some(text),
+            Self::Text(text) | Self::Files(text) => Some(text),
             Self::NoPolicy => None,
             Self::Fetching | Self::Unavailable(_) => Some(""),
         }
+    }
+
+    /// As `web/js/sides.js` packs it.
+    pub fn packed(&self) -> JsValue {
+        let text = self.text().into();
+        if matches!(self, Self::Files(_)) { Array::of1(&text).into() } else { text }
     }
 
     pub fn is_blank(&self) -> bool {
@@ -72,6 +80,10 @@ impl Inputs {
         SIDES.into_iter().find(|&side| self.side(side).has_text() && self.side(other(side)).is_blank())
     }
 
+    pub fn has_files(&self) -> bool {
+        SIDES.into_iter().any(|side| matches!(self.side(side), Content::Files(_)))
+    }
+
     pub fn bytes(&self) -> usize {
         SIDES.into_iter().filter_map(|side| self.side(side).text()).map(str::len).sum()
     }
@@ -79,13 +91,13 @@ impl Inputs {
     /// The arguments that the engine's `compare` and `evaluate` start with.
     pub fn arguments(&self) -> Array {
         let lone = self.lone_side();
-        let before = self.side(lone.unwrap_or(Side::Before)).text();
+        let before = self.side(lone.unwrap_or(Side::Before)).packed();
         let options = Options { views: true, ..self.options_in_use() };
-        Array::of4(&before.into(), &self.after_argument(lone), &lone.is_none().into(), &json(&options).into())
+        Array::of4(&before, &self.after_argument(lone), &lone.is_none().into(), &json(&options).into())
     }
 
     fn after_argument(&self, lone: Option<Side>) -> JsValue {
-        self.after.text().filter(|_| lone.is_none()).into()
+        if lone.is_none() { self.after.packed() } else { JsValue::UNDEFINED }
     }
 
     /// Without the fields that are empty, or only half typed.

@@ -46,6 +46,12 @@ impl Widget {
         self.set(is_after, text.map_or(Content::NoPolicy, |text| Content::Text(text.into())));
     }
 
+    /// `json` has the text of each file by its path.
+    #[wasm_bindgen(js_name = setFiles)]
+    pub fn set_files(&self, is_after: bool, json: String) {
+        self.set(is_after, Content::Files(json.into()));
+    }
+
     /// The side comes from a URL that has not answered yet or, with a problem, has failed.
     #[wasm_bindgen(js_name = setFetching)]
     pub fn set_fetching(&self, is_after: bool, problem: Option<String>) {

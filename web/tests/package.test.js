@@ -53,6 +53,38 @@ test("one input may hold both sides, and data loads on request", () => {
   assert.deepEqual(inProject(main, inputs), ["widened", ["actions"], [], ["s3"], true]);
 });
 
+test("a side may be files, of which a broken one is unknown", () => {
+  const main = async ({ init, compare, evaluate }, read, wider) => {
+    await init();
+    const before = { files: { "./iam/app.json": read, "net/main.tf": "" } };
+    const after = { files: { "iam\\app.json": wider, "net/main.tf": "resource {" } };
+    const { subjects } = compare(before, after);
+    const [{ id, parts }] = subjects;
+    const question = { subject: id, part: parts[0].name, request: parts[0].examples[0].request };
+    const thrown = (files) => {
+      try {
+        return compare({ files }, null);
+      } catch (error) {
+        return error.name;
+      }
+    };
+    return [
+      subjects.map((subject) => `${subject.id} ${subject.verdict}`),
+      parts[0].changes[0].location.file,
+      evaluate(before, after, question).after.level,
+      compare(before, null).verdict,
+      [{ "../a.tf": "" }, { "a.tf": 1 }, { a: "", "./a": "" }, new Map(), []].map(thrown),
+    ];
+  };
+  assert.deepEqual(inProject(main, [READ, READ_AND_DELETE]), [
+    ["policy widened", "net/main.tf unknown"],
+    "iam/app.json",
+    "allow",
+    "narrowed",
+    Array(5).fill("TypeError"),
+  ]);
+});
+
 test("each misuse has its own error", () => {
   const main = async ({ init, compare }, text) => {
     const thrown = (...args) => {

@@ -48,6 +48,19 @@ test("attributes and properties stay live, and properties follow typing", async 
   );
 });
 
+test("a side may be files, which a swap keeps and typing replaces", async (t) => {
+  const { page, says, box, button } = await host(t, `${SCRIPT}<policy-diff></policy-diff>`);
+  const element = page.locator("policy-diff");
+  const [before, after] = [READ, READ_AND_DELETE].map((text) => ({ files: { "iam/app.json": text } }));
+  await element.evaluate((widget, sides) => void Object.assign(widget, sides), { before, after });
+  await says("More access");
+  await button("Swap sides").click();
+  await says("Less access");
+  assert.deepEqual(await element.evaluate((widget) => widget.after), before);
+  await box("After").fill("typed");
+  assert.equal(await element.evaluate((widget) => widget.after), "typed");
+});
+
 test("inputs come from URLs, and one that fails or is empty is an error, never an answer", async (t) => {
   const pages = { "/old.json": READ, "/new.json": READ_AND_DELETE, "/empty.json": "\n" };
   const tag = '<policy-diff readonly before-src="/old.json" after-src="/new.json"></policy-diff>';

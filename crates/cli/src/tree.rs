@@ -68,6 +68,10 @@ impl Folder for Tree {
             .map_err(|(line, _)| format!("Line {line} is not valid UTF-8 or UTF-16 text."))
     }
 
+    fn is_stray_link(&self, path: &str) -> bool {
+        matches!(self.entries.get(path), Some(Entry::Link(_)))
+    }
+
     fn stamp(&self, path: &str) -> Option<String> {
         match self.entries.get(path)? {
             Entry::File(file) => self.hash.of_file(file).ok(),

@@ -1,7 +1,7 @@
 //! One resource on one side: a role, a bucket, a module call, a bare document.
 
 use policy_diff_report::PolicyKind;
-use policy_diff_source::{Node, Span, Text, Unknown};
+use policy_diff_source::{Diagnostic, Node, Span, Text, Unknown};
 
 use crate::attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 
@@ -46,6 +46,8 @@ pub struct Resource {
     /// It was in AWS before the input declared it, with policies that the input does not show.
     pub is_imported: bool,
     pub gaps: Vec<Gap>,
+    /// Why a policy that a person wrote is no JSON. It refuses a single input, and in a tree costs only this resource.
+    pub refusal: Option<Box<Diagnostic>>,
     /// Guesses that the reader made, as sentences.
     pub assumptions: Vec<String>,
     /// Data blocks that may feed a document that is not known until apply.
@@ -176,6 +178,7 @@ impl Resource {
             custody: Custody::Managed,
             is_imported: false,
             gaps: Vec::new(),
+            refusal: None,
             assumptions: Vec::new(),
             pending: Vec::new(),
         }

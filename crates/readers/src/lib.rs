@@ -113,11 +113,12 @@ fn no_policy(start: Span) -> Box<Diagnostic> {
 
 impl Form<'_> {
     fn into_side(self, variables: &Variables) -> Parsed<Inventory> {
-        match self {
-            Self::Side(inventory) => Ok(inventory),
-            Self::Source(configuration) => configuration.inventory(variables),
-            Self::Plan(plan) => Ok(result_of(*plan)),
-        }
+        let inventory = match self {
+            Self::Side(inventory) => inventory,
+            Self::Source(configuration) => configuration.inventory(variables)?,
+            Self::Plan(plan) => result_of(*plan),
+        };
+        inventory.resources.iter().find_map(|resource| resource.refusal.clone()).map_or(Ok(inventory), Err)
     }
 }
 

@@ -18,6 +18,11 @@ pub trait Folder {
     fn stamp(&self, _path: &str) -> Option<String> {
         None
     }
+
+    /// It is a symbolic link that leads to none of the tree's files.
+    fn is_stray_link(&self, _path: &str) -> bool {
+        false
+    }
 }
 
 /// Texts by path.
@@ -84,6 +89,25 @@ impl<'a> FileSet<'a> {
 
     /// `None` if there is no such file, and a refusal if it is no text.
     pub fn file(&self, path: &str) -> Option<Parsed<File<'_>>> {
+        self.written_link(path).and_then(|target| self.stored(&target?)).or_else(|| self.stored(path))
+    }
+
+    /// Where symbolic links are off, git writes one as a file that holds only its target. That is `Some(None)` if it
+    /// lies outside the root.
+    pub fn written_link(&self, path: &str) -> Option<Option<String>> {
+        let (text, (_, extension)) = (self.stored(path)?.ok()?.text, name_of(path).rsplit_once('.')?);
+        let is_path = text.chars().all(|c| c.is_alphanumeric() || "./_-@+".contains(c));
+        let is_alike = || text.rsplit_once('.').is_some_and(|(_, own)| own == extension);
+        (is_path && is_alike() && self.folder.is_some()).then(|| resolved(folder_of(path), text))
+    }
+
+    /// It is a link, of either kind, that leads to no file of this set.
+    pub fn is_stray_link(&self, path: &str) -> bool {
+        self.folder.is_some_and(|folder| folder.is_stray_link(path))
+            || self.written_link(path).is_some_and(|target| !target.is_some_and(|target| self.has(&target)))
+    }
+
+    fn stored(&self, path: &str) -> Option<Parsed<File<'_>>> {
         let index = self.index(path)?;
         let (entry, id) = (&self.entries[index], FileId(self.first.0 + 2 * u32::try_from(index).ok()?));
         let Some(folder) = self.folder else { return Some(Ok(File { id, text: self.given })) };

@@ -1,11 +1,13 @@
 //! The engine's calls for JavaScript. Structured values cross as one JSON string, which is the fastest way over.
 //!
-//! A side is UTF-8, or `None` for "no policy". With `paired` false, `before` holds both. A failed call throws a JSON
-//! string: an [`Error`](policy_diff::Error) for input that cannot be compared, or only a `message` for a bad argument.
+//! A side is UTF-8 text, `FILES_MARK` and then the JSON of its files by path, or `None` for "no policy". With
+//! `paired` false, `before` holds both. A failed call throws a JSON string:
+//! an [`Error`](policy_diff::Error) for input that cannot be compared, or only a `message` for a bad argument.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
-use policy_diff::{Data, Input, Options, Request};
+use policy_diff::{Contents, Data, Options, Request, Review};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -16,6 +18,14 @@ static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_all
 
 thread_local! {
     static DATA: RefCell<Data> = RefCell::default();
+}
+
+/// A byte that is in no UTF-8 text.
+const FILES_MARK: u8 = 0xFF;
+
+enum Input<'a> {
+    Plain(Contents<'a>),
+    Files(BTreeMap<String, String>),
 }
 
 /// One request, and the part that is to decide it.
@@ -34,8 +44,9 @@ struct BadArgument {
 #[wasm_bindgen]
 pub fn compare(before: Option<Vec<u8>>, after: Option<Vec<u8>>, paired: bool, options: &str) -> Result<String, String> {
     let options: Options = argument("options", options)?;
-    let (before, after) = (input(&before)?, paired.then(|| input(&after)).transpose()?);
-    DATA.with_borrow(|data| answer(policy_diff::compare(before, after, &options, data)))
+    let (before, after) = (input(&before)?, input(&after)?);
+    let review = Review::of(before.contents()).against(paired.then(|| after.contents())).options(&options);
+    DATA.with_borrow(|data| answer(review.report(data)))
 }
 
 #[wasm_bindgen]
@@ -48,8 +59,9 @@ pub fn evaluate(
 ) -> Result<String, String> {
     let options: Options = argument("options", options)?;
     let Question { subject, part, request } = argument("question", question)?;
-    let (before, after) = (input(&before)?, paired.then(|| input(&after)).transpose()?);
-    DATA.with_borrow(|data| answer(policy_diff::evaluate(before, after, &options, data, &subject, &part, &request)))
+    let (before, after) = (input(&before)?, input(&after)?);
+    let review = Review::of(before.contents()).against(paired.then(|| after.contents())).options(&options);
+    DATA.with_borrow(|data| answer(review.evaluate(data, &subject, &part, &request)))
 }
 
 #[wasm_bindgen]
@@ -74,8 +86,21 @@ pub fn load_managed_policies(text: String) -> bool {
 }
 
 fn input(side: &Option<Vec<u8>>) -> Result<Input<'_>, String> {
-    let Some(bytes) = side else { return Ok(Input::NoPolicy) };
-    str::from_utf8(bytes).map(Input::Text).map_err(|error| json(&BadArgument { message: error.to_string() }))
+    let text = |bytes| str::from_utf8(bytes).map_err(|error| json(&BadArgument { message: error.to_string() }));
+    Ok(match side.as_deref() {
+        None => Input::Plain(Contents::NoPolicy),
+        Some([FILES_MARK, files @ ..]) => Input::Files(argument("files", text(files)?)?),
+        Some(bytes) => Input::Plain(Contents::Text(text(bytes)?)),
+    })
+}
+
+impl Input<'_> {
+    fn contents(&self) -> Contents<'_> {
+        match self {
+            Self::Plain(contents) => *contents,
+            Self::Files(files) => Contents::Folder(files),
+        }
+    }
 }
 
 fn argument<'a, T: Deserialize<'a>>(name: &str, text: &'a str) -> Result<T, String> {

@@ -87,6 +87,8 @@ pub fn RawText(props: &Props) -> Html {
 fn why_not_drawn(answer: &Answer) -> Option<&'static str> {
     if answer.report.sources.sensitive {
         Some("The raw text is not drawn, because it holds values marked sensitive. The other views mask them.")
+    } else if answer.inputs.has_files() {
+        Some("A folder has no one text to draw. Normalised shows each policy line against line.")
     } else if answer.inputs.lone_side().is_some() {
         Some(
             "One text holds both sides, so there is no second text to set beside it. Normalised shows each policy line against line.",

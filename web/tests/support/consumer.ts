@@ -1,6 +1,6 @@
 // Compiled by package.test.js against the installed package.
 
-import { InputError, compare, init, type Report, type Verdict } from "policy-diff";
+import { InputError, compare, init, type Files, type Report, type Verdict } from "policy-diff";
 import "policy-diff/element";
 
 await init({ data: true });
@@ -13,6 +13,9 @@ try {
   console.log(verdict, values);
   // @ts-expect-error There is no such verdict.
   console.log(verdict === "safe");
+  compare({ files: { "main.tf": "" } } satisfies Files, null);
+  // @ts-expect-error A file is text.
+  compare({ files: { "a.json": {} } }, null);
   // @ts-expect-error A side is text.
   compare({}, "{}");
   // @ts-expect-error There is no such option.
@@ -24,6 +27,7 @@ try {
 const widget = document.createElement("policy-diff");
 widget.before = null;
 widget.after = "{}";
+widget.after = { files: { "a.json": "{}" } };
 widget.addEventListener("policy-diff-report", ({ detail }) => console.log(detail.verdict satisfies Verdict));
 document.body.append(widget satisfies HTMLElement);
 // @ts-expect-error The report is read-only.

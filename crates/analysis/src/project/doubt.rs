@@ -44,6 +44,9 @@ fn wording(unsettled: &Unsettled) -> (&'static str, &'static str) {
             "These values bear on access in a way that is not modelled.",
             "Review the edits by that service's own rules.",
         ),
+        Cause::Unreadable if matches!(unsettled, Unsettled::Explained(..)) => {
+            ("The file could not be read.", "Correct the file, or review its diff line by line.")
+        }
         Cause::HiddenByPlan => (
             "The plan text leaves out parts of this policy, and an Effect, a wildcard or a Deny there could cancel or reverse the edit.",
             SHOW_JSON,

@@ -6,6 +6,7 @@ mod gate;
 mod inputs;
 mod output;
 mod released;
+mod trees;
 
 use std::fs;
 use std::io::Write;
@@ -36,7 +37,9 @@ impl Folder {
     }
 
     fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
-        fs::write(self.0.path().join(name), contents).unwrap();
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
         self
     }
 

@@ -28,7 +28,7 @@ impl Reading<'_> {
             Some(Err(refusal)) => refusal,
         };
         if self.declaration.is_authored && (refusal.is_certain || is_known) {
-            return Err(refusal.certain());
+            self.resource.refusal.get_or_insert(refusal.certain());
         }
         self.resource.assumptions.push("A document is not valid JSON, so only its text is compared.".to_owned());
         Ok(as_text(text))

@@ -193,6 +193,7 @@ impl Search<'_, '_> {
         let type_name = node.text_at("Type").unwrap_or_default();
         let inner = Declaration { type_name, attributes, ..self.reading.declaration }.read()?;
         let resource = &mut self.reading.resource;
+        resource.refusal = resource.refusal.take().or(inner.refusal);
         resource.attachments.extend(inner.attachments.into_iter().map(|attachment| Attachment {
             section: Section::at(&format!("{}: {}", self.path, attachment.section.name())),
             attribute: self.attribute.into(),

@@ -224,3 +224,13 @@ fn a_canned_acl_hides_no_grant_and_its_old_copy_is_none() {
     assert_eq!(verdict(acl("private", false), acl("private", true)), Widened);
     assert_eq!(verdict(acl("public-read", true), acl("private", true)), Narrowed);
 }
+
+#[test]
+fn a_resource_that_is_no_arn_still_counts_when_part_of_it_is_unknown() {
+    let allowing = |actions| {
+        let statement = format!(r#"{{ Effect = "Allow", Action = {actions}, Resource = "index/${{var.name}}/*" }}"#);
+        crate::block("aws_iam_policy", "p", &format!("policy = jsonencode({{ Statement = [{statement}] }})"))
+    };
+    let report = crate::pair(&allowing(r#""aoss:ReadDocument""#), &allowing(r#""aoss:*""#));
+    assert_eq!(report.verdict, Widened);
+}

@@ -18,7 +18,7 @@ use policy_diff_source::{Diagnostic, File, Member, Node, Parsed};
 
 use intrinsics::Intrinsics;
 use nested::Opener;
-pub use nested::{Nesting, STACK_TYPES, nested_paths};
+pub use nested::{Given, Nesting, STACK_TYPES, nested_paths};
 use references::as_strings;
 use sam::Expanded;
 pub use stack::unwrapped;
@@ -89,7 +89,8 @@ fn expanded(root: &Node, bytes: usize) -> Parsed<Expanded> {
 pub fn read_nesting(root: &Node, mut bytes: usize, nesting: Option<Nesting>) -> Parsed<Inventory> {
     let (mut expanded, mut secrets) = (expanded(root, bytes)?, Secrets::default());
     if let Some(nesting) = nesting {
-        let (path, mut opener) = (nesting.path, Opener::new(nesting));
+        let (path, given, mut opener) = (nesting.path, nesting.given, Opener::new(nesting));
+        expanded.template = opener.bound(&expanded.template, given);
         expanded = opener.flattened(expanded, root, path, 0)?;
         (bytes, secrets) = (bytes + opener.bytes, opener.secrets);
     }

@@ -14,7 +14,7 @@ use super::{macros, resources};
 
 pub const STACK_TYPES: [&str; 2] = ["AWS::CloudFormation::Stack", "AWS::Serverless::Application"];
 
-/// No template can have a section of this name.
+/// CloudFormation refuses a template that has a section of its own.
 pub const BOUND: &str = "\0bound";
 
 const MAX_STACK_DEPTH: usize = 8;
@@ -24,10 +24,14 @@ const SECTIONS: [&str; 5] = ["Resources", "Parameters", "Conditions", "Mappings"
 const STACK_PROPERTIES: [&str; 6] =
     ["TemplateURL", "Location", "Parameters", "Tags", "TimeoutInMinutes", "NotificationARNs"];
 
+/// The parameters that a file sets on either side, and the values that it gives on this one.
+pub type Given<'a> = (&'a [&'a str], &'a [Member]);
+
 /// Where a template lies.
 pub struct Nesting<'a> {
     pub files: &'a FileSet<'a>,
     pub path: &'a str,
+    pub given: Given<'a>,
     /// Gains the path of each template that is opened.
     pub opened: &'a mut Vec<String>,
 }
@@ -56,6 +60,17 @@ fn path_of(stack: &Node, parent: &str) -> Option<String> {
 impl<'a> Opener<'a> {
     pub fn new(nesting: Nesting<'a>) -> Self {
         Self { files: nesting.files, opened: nesting.opened, count: 0, bytes: 0, secrets: Secrets::default() }
+    }
+
+    /// A parameter that only the other side's file sets takes its default.
+    pub fn bound(&mut self, template: &Node, (names, values): Given) -> Node {
+        let mut bound = Vec::new();
+        for parameter in template.members_at("Parameters").iter().filter(|own| names.contains(&own.name())) {
+            let given = values.iter().find(|value| value.name() == parameter.name()).map(|value| &value.node);
+            let value = value_of(&parameter.node, given, &mut self.secrets);
+            bound.extend(value.map(|node| Member { key: parameter.key.clone(), node }));
+        }
+        template.with_member(BOUND, Node::object(bound, template.span))
     }
 
     /// `written` is the template as it was before SAM's expansion.
@@ -145,11 +160,8 @@ impl Prefix {
         }
         for parameter in child.members_at("Parameters") {
             let given = stack.node.at_path(&["Properties", "Parameters", parameter.name()]);
-            if let Some(secret) = given.filter(|given| parameter.node.is_true_at("NoEcho") && !given.is_object()) {
-                secrets.add(secret);
-            }
             // Those of a stack that the child nests were left free there.
-            match value_of(&parameter.node, given).filter(|_| !parameter.name().contains('/')) {
+            match value_of(&parameter.node, given, secrets).filter(|_| !parameter.name().contains('/')) {
                 Some(value) => bound.push(entry(parameter, value)),
                 None => parameters.push(entry(parameter, parameter.node.clone())),
             }
@@ -221,7 +233,10 @@ impl Prefix {
 }
 
 /// What a reference to a parameter gives. `None` if nothing sets it.
-pub fn value_of(parameter: &Node, given: Option<&Node>) -> Option<Node> {
+fn value_of(parameter: &Node, given: Option<&Node>, secrets: &mut Secrets) -> Option<Node> {
+    if let Some(secret) = given.filter(|given| parameter.is_true_at("NoEcho") && !given.is_object()) {
+        secrets.add(secret);
+    }
     let mut value = or_default(given.or(parameter.get("Default"))?, parameter.get("Default"));
     let (type_name, span) = (parameter.text_at("Type").unwrap_or_default(), value.span);
     let text = |text| Node::text(text, span);

@@ -14,7 +14,9 @@ impl<'a> Surveyor<'a> {
         let is_synthesised = |path: &&str| path.ends_with(".template.json") || kind_of(path) == Kind::Snapshot;
         let shows_synthesis = self.changed.iter().any(is_synthesised);
         let (mut holders, mut code, mut others) = (Vec::new(), Vec::new(), 0);
-        for path in self.unclaimed() {
+        let is_due =
+            |path: &&str| !self.claimed.contains(*path) && (self.is_picked(path) || self.is_used_in_vain(path));
+        for path in self.changed.iter().copied().filter(is_due).collect::<Vec<_>>() {
             let kind = kind_of(path);
             if kind == Kind::Inert || is_installed(path) || files.iter().any(|side| is_of_assembly(side, path)) {
                 others += 1;
@@ -64,11 +66,17 @@ impl<'a> Surveyor<'a> {
         }
     }
 
+    /// Source or a template looks for something in it, and on some side it cannot be read.
+    fn is_used_in_vain(&self, path: &str) -> bool {
+        let is_sought = |named: &String| is_within(named, path) && (named != path || extension_of(path).is_empty());
+        self.named.iter().any(is_sought) && self.files.iter().any(|side| matches!(side.file(path), Some(Err(_))))
+    }
+
     /// Of a file that is no text on some side: a submodule, a link that leaves the tree, or a binary.
     fn stands_for_source(&self, path: &str, texts: PerSide<&str>) -> bool {
         let words = ["terraform", "infra", "iam", "module", "template", "cloudformation", "cfn", "stack", "polic"];
         let (lower, extension) = (path.to_ascii_lowercase(), extension_of(path));
-        self.named.iter().any(|named| extension.is_empty() && is_within(named, path))
+        self.is_used_in_vain(path)
             || texts.iter().any(|text| signs::holds_policy(text))
             || matches!(extension, "hcl" | "tpl" | "tftpl" | "tmpl")
             || (extension.is_empty() && words.iter().any(|word| lower.contains(word)))

@@ -7,6 +7,7 @@ mod changes;
 mod foreign;
 mod kinds;
 mod loose;
+mod parameters;
 mod placeholders;
 mod renames;
 mod roots;
@@ -16,7 +17,7 @@ mod sources;
 mod stacks;
 mod tfvars;
 
-use policy_diff_inventory::{Inventory, Listing, Survey, Unit, Unread};
+use policy_diff_inventory::{Inventory, Listing, Resource, Survey, Unit, Unread};
 use policy_diff_report::{PerSide, Side, line_and_column};
 use policy_diff_source::files::{FileSet, is_within};
 use policy_diff_source::limits::MAX_FILES;
@@ -41,8 +42,10 @@ struct Surveyor<'a> {
     changed: Vec<&'a str>,
     /// The files that a unit has read, or that were reported.
     claimed: FxHashSet<String>,
-    /// Paths that source or a template spells out, whether anything is there or not.
+    /// Paths that what is picked spells out, whether anything is there or not.
     named: Vec<String>,
+    /// Those to Terraform source, which have not changed.
+    stray_links: Vec<&'a str>,
     survey: Survey,
 }
 
@@ -57,13 +60,21 @@ pub fn survey(files: PerSide<&FileSet>, picks: &[String]) -> Parsed<Survey> {
         return Err(refusal(format!("Neither side has a file at or below \"{pick}\".")));
     }
     let changed = changes::between(files);
-    let mut surveyor =
-        Surveyor { files, picks, changed, claimed: FxHashSet::default(), named: Vec::new(), survey: Survey::default() };
+    let mut surveyor = Surveyor {
+        files,
+        picks,
+        changed,
+        claimed: FxHashSet::default(),
+        named: Vec::new(),
+        stray_links: Vec::new(),
+        survey: Survey::default(),
+    };
     if surveyor.changed.is_empty() {
         return Ok(surveyor.survey);
     }
     surveyor.root_modules();
     surveyor.templates();
+    surveyor.parameter_files();
     surveyor.loose_files();
     Ok(surveyor.survey)
 }
@@ -73,7 +84,7 @@ pub fn only_unit<'a>(files: &'a FileSet) -> Parsed<Form<'a>> {
     let (roots, templates) = (roots::all_in(files), stacks::all_in(files));
     let message = match (&roots[..], &templates[..]) {
         ([root], []) => return Configuration::open(files, root).map(Form::Source),
-        ([], [template]) => return stacks::read(files, template, &mut Vec::new()).map(Form::Side),
+        ([], [template]) => return stacks::read(files, template, Default::default(), &mut Vec::new()).map(Form::Side),
         ([], []) => "The folder holds no root module and no template to compare the file with.".into(),
         _ => {
             let names: Vec<_> = roots.iter().chain(&templates).map(|path| shown(path)).collect();
@@ -155,8 +166,17 @@ impl<'a> Surveyor<'a> {
         let mut unit = unit(name, sides);
         if !left_out.is_empty() {
             let assumption =
-                format!("What {} declares, which is left out of both sides, has no part in this.", some_of(left_out));
+                format!("Left out of both sides, and taken to have no part in this: {}.", some_of(left_out));
             unit.inventories.after.assumptions.push(assumption);
+        }
+        for side in [Side::After, Side::Before] {
+            for own in &unit.inventories[side].resources {
+                let is_alike = |other: &Resource| other.address == own.address && other.documents().eq(own.documents());
+                let is_edited = || !unit.inventories[side.other()].resources.iter().any(is_alike);
+                if let Some(refusal) = own.refusal.as_ref().filter(|_| is_edited()) {
+                    self.refuse(name, refusal);
+                }
+            }
         }
         self.survey.units.push(unit);
     }

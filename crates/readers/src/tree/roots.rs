@@ -13,12 +13,16 @@ use super::{MOST_LEFT_OUT, Places, Surveyor, name_of_unit, renames, shown, text_
 impl<'a> Surveyor<'a> {
     pub(super) fn root_modules(&mut self) {
         let files = self.files;
+        self.leave_out_stray_links();
         let sources = PerSide::from_fn(|side| {
             let text = |path: &str| text_of(if self.is_changed(path) { files[side] } else { files.after }, path);
             Sources::new(files[side], &text)
         });
-        let named = sources.iter().flat_map(|side| &side.folders).flat_map(|folder| &folder.named);
-        self.named.extend(named.cloned());
+        for side in sources.iter() {
+            let picked = side.folders.iter().map(|folder| folder.path).filter(|path| self.is_picked(path));
+            let used = side.with_named(picked.collect()).into_iter().filter_map(|path| side.folder(path));
+            self.named.extend(used.flat_map(|folder| folder.named.iter().cloned()));
+        }
         let roots = self.roots_above(&sources, self.touched(&sources));
         self.add_roots(&sources, &roots);
         for path in self.changed.clone().into_iter().filter(|path| is_variables_path(path)) {
@@ -36,6 +40,15 @@ impl<'a> Surveyor<'a> {
             tried.push(folder);
             self.add_roots(&sources, &[folder]);
         }
+    }
+
+    /// A link that stays as it is, to source outside the tree, is no more in the input than that source is.
+    fn leave_out_stray_links(&mut self) {
+        let files = self.files;
+        let is_of_terraform = |path: &&str| is_source_path(path) || is_variables_path(path);
+        let is_stray = |path: &&str| !self.is_changed(path) && files.after.is_stray_link(path);
+        self.stray_links = files.after.paths().filter(is_of_terraform).filter(is_stray).collect();
+        self.stray_links.iter().for_each(|path| files.iter().for_each(|side| side.hide(path)));
     }
 
     /// The folders that hold a changed file, or that may read one.
@@ -109,6 +122,8 @@ impl<'a> Surveyor<'a> {
                 }
             }
         }
+        let strays = self.stray_links.iter().filter(|path| places.after == Some(folder_of(path)));
+        left_out.extend(strays.take(MOST_LEFT_OUT / 2).map(|path| path.to_string()));
         // If it is refused before it gets to a changed file that it names, it has still failed to read that.
         let folders = Side::BOTH.into_iter().filter_map(|side| sources[side].folder(places[side]?));
         let is_named = |path: &&&str| !is_source_path(path) && folders.clone().any(|own| own.mentions(name_of(path)));
@@ -121,15 +136,8 @@ impl<'a> Surveyor<'a> {
 
     /// The folders with changed source that a root calls, at any depth.
     fn changed_modules_of(&self, sources: &Sources<'a>, root: Option<&'a str>) -> Vec<&'a str> {
-        let (mut folders, mut next) = (Vec::from_iter(root), 0);
-        while let Some(folder) = folders.get(next).and_then(|path| sources.folder(path)) {
-            for module in folder.named.iter().filter_map(|path| sources.folder(path)) {
-                folders.extend((!folders.contains(&module.path)).then_some(module.path));
-            }
-            next += 1;
-        }
         let is_changed = |folder: &&str| self.changed.iter().any(|path| self.is_source_of(path, folder));
-        folders.into_iter().skip(1).filter(is_changed).collect()
+        sources.with_named(Vec::from_iter(root)).into_iter().skip(1).filter(is_changed).collect()
     }
 }
 

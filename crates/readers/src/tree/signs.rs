@@ -49,7 +49,7 @@ pub fn names_grant(text: &str) -> bool {
         })
     };
     has_all(text, &[":iam::", ":policy/"])
-        || text.split(|c: char| c.is_whitespace() || "\"',[]".contains(c)).any(is_action)
+        || text.split(|c: char| c.is_whitespace() || "\"',=[]".contains(c)).any(is_action)
 }
 
 /// For a file of settings, whose names are all that says what its values do.

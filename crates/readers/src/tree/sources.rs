@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use policy_diff_source::files::{FileSet, folder_of, is_within, name_of, resolved};
 use policy_diff_source::sorting::sort_by_cached_key;
 use policy_diff_terraform::{Outline, is_source_path, is_variables_path, outline};
+use rustc_hash::FxHashSet;
 
 use super::kinds::{Kind, extension_of, is_example, is_installed, kind_of};
 
@@ -49,6 +50,17 @@ impl<'a> Sources<'a> {
 
     fn outline(&self, path: &str) -> Option<&Outline> {
         self.folder(path)?.outline.get_or_init(|| outline(self.files, path).ok()).as_ref()
+    }
+
+    /// Some folders, and then all that they name, at any depth.
+    pub fn with_named(&self, mut paths: Vec<&'a str>) -> Vec<&'a str> {
+        let (mut seen, mut next) = (FxHashSet::from_iter(paths.iter().copied()), 0);
+        while let Some(folder) = paths.get(next).and_then(|path| self.folder(path)) {
+            let named = folder.named.iter().filter_map(|path| self.folder(path));
+            paths.extend(named.map(|module| module.path).filter(|path| seen.insert(path)));
+            next += 1;
+        }
+        paths
     }
 
     /// A folder that does not parse counts if it names the module.

@@ -8,7 +8,7 @@ use policy_diff_source::{Diagnostic, Parsed, Span};
 use super::kinds::{Kind, is_of_assembly, kind_of};
 use super::signs::may_be_template;
 use super::{Places, Surveyor, each_side, name_of_unit, renames, text_of};
-use crate::template::{self, Nesting};
+use crate::template::{self, Given, Nesting};
 
 impl<'a> Surveyor<'a> {
     pub(super) fn templates(&mut self) {
@@ -19,7 +19,8 @@ impl<'a> Surveyor<'a> {
             return;
         }
         let nests = self.files.map(nests);
-        self.named.extend(nests.iter().flatten().map(|(_, child)| child.clone()));
+        let used: Vec<_> = nests.iter().flatten().filter(|(parent, _)| self.is_picked(parent)).collect();
+        self.named.extend(used.into_iter().map(|(_, child)| child.clone()));
         let mut reached = changed.clone();
         for at in 0.. {
             let Some(&child) = reached.get(at) else { break };
@@ -50,7 +51,7 @@ impl<'a> Surveyor<'a> {
         let units: Vec<Places> = paths.iter().map(|path| files.map(|side| side.has(path).then_some(*path))).collect();
         for places in renames::joined(units, &|side, path| vec![text_of(files[side], path)]) {
             self.add_unit(places, name_of_unit(places), Vec::new(), &|asked| {
-                let sides = each_side(places, &mut |side, path| read(files[side], path, asked))?;
+                let sides = each_side(places, &mut |side, path| read(files[side], path, Default::default(), asked))?;
                 opened.borrow_mut().extend_from_slice(asked);
                 Ok(sides)
             });
@@ -66,10 +67,10 @@ pub fn all_in<'a>(files: &'a FileSet) -> Vec<&'a str> {
 }
 
 /// Adds its own path and those of its nested stacks to `opened`.
-pub fn read(files: &FileSet, path: &str, opened: &mut Vec<String>) -> Parsed<Inventory> {
+pub fn read(files: &FileSet, path: &str, given: Given, opened: &mut Vec<String>) -> Parsed<Inventory> {
     opened.push(path.to_owned());
     let file = files.file(path).ok_or_else(|| Diagnostic::at(Span::BUILT_IN, "It uses a file that is refused."))??;
-    template::read_nesting(&template::parse(file)?, file.text.len(), Some(Nesting { files, path, opened }))
+    template::read_nesting(&template::parse(file)?, file.text.len(), Some(Nesting { files, path, given, opened }))
 }
 
 /// One that does not parse counts if it looks like one.
