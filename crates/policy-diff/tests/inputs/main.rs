@@ -14,6 +14,7 @@ mod moves;
 mod nested;
 mod pairing;
 mod plans;
+mod policy_templates;
 mod possible;
 mod respellings;
 mod roles;

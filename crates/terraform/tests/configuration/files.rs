@@ -139,12 +139,11 @@ fn an_edit_to_a_file_that_a_path_could_name_changes_the_result() {
 }
 
 #[test]
-fn only_a_file_outside_the_input_is_taken_to_be_unchanged() {
-    let assumptions =
-        |path: &str| root(&[("main.tf", &policy(&format!("file(\"{path}\")"))), ("p.json", DOCUMENT)]).assumptions;
-    assert!(assumptions("p.json").is_empty());
+fn nothing_outside_the_input_is_read() {
+    let read = |path: &str| root(&[("main.tf", &policy(&format!("file(\"{path}\")"))), ("p.json", DOCUMENT)]);
+    assert!(probed(&read("p.json")).is_known() && read("p.json").assumptions.is_empty());
     for path in ["../p.json", "/p.json"] {
-        assert_eq!(assumptions(path), ["The files that the source reads outside the input are taken to be unchanged."]);
+        assert_eq!(probed(&read(path)).label(), format!("file(\"{path}\")"));
     }
 }
 

@@ -242,3 +242,15 @@ fn a_root_says_what_it_uses() {
     let read = Configuration::open(&files, "env").unwrap().paths_read();
     assert_eq!(read, ["env/.terraform/modules/modules.json", "env/main.tf", "m/main.tf"]);
 }
+
+#[test]
+fn a_bucket_has_a_known_arn_where_its_region_is_known() {
+    let arn = |region: &str| {
+        let main = format!("provider \"aws\" {{ region = {region} }}\n{}", call(""));
+        let module = using("resource \"aws_s3_bucket\" \"b\" { bucket = \"b\" }", "aws_s3_bucket.b.arn");
+        granted(&root(&[("main.tf", &main), ("m/main.tf", &module)]), PROBE)
+    };
+    assert_eq!(arn("\"eu-west-1\"").as_str(), Some("arn:aws:s3:::b"));
+    assert_eq!(arn("\"us-gov-west-1\"").as_str(), Some("arn:aws-us-gov:s3:::b"));
+    assert!(!arn("var.region").is_known() && !arn("\"us-iso-east-1\"").is_known());
+}

@@ -9,7 +9,7 @@ use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
 
 use super::{BlockInstance, Evaluator, Repetition};
 use crate::configuration::syntax::ignored_changes;
-use crate::configuration::term::{HclTerm, Referent, TermField};
+use crate::configuration::term::{HclTerm, Referent, TermField, TextBuilder};
 use crate::configuration::types::TermType;
 
 /// Attributes that are text and never null, on whatever type of the aws provider has them.
@@ -40,6 +40,22 @@ impl BlockInstance<'_> {
             _ => naming_argument(&self.type_name) == Some(name) || !ignores(block, name),
         };
         self.arguments.field(name).filter(|value| is_echoed && !value.is_null() && block.body.has_attribute(name))
+    }
+
+    /// A bucket's ARN is its name and its partition, which is known where the region is.
+    fn bucket_arn(&self, span: Span) -> Option<HclTerm> {
+        let is_named = &*self.type_name == "aws_s3_bucket" && self.arguments.field("bucket_prefix").is_none();
+        let name = self.argument_for("bucket").filter(|_| is_named)?;
+        let region = self.provider.as_ref()?.region.as_ref()?.as_str()?;
+        let mut arn = TextBuilder::default();
+        arn.push_str(match region.split('-').collect::<Vec<_>>()[..] {
+            ["us", "gov", _, _] => "arn:aws-us-gov:s3:::",
+            ["cn", _, _] => "arn:aws-cn:s3:::",
+            [area, _, _] if area.len() == 2 => "arn:aws:s3:::",
+            _ => return None,
+        });
+        arn.push(name).ok()?;
+        Some(arn.finish(span))
     }
 
     /// The empty name is that of the instance as a whole, which rests on every argument.
@@ -154,6 +170,9 @@ impl Evaluator<'_> {
             && let Some(read) = self.read_attribute(&instance, name, span)?
         {
             return Ok(read);
+        }
+        if let Some(arn) = (name == "arn" && self.is_whole()).then(|| instance.bucket_arn(span)).flatten() {
+            return self.pay_for(&arn).map(|()| arn);
         }
         let argument = instance.argument_for(name);
         // The provider converts a collection or a number to a type that the source does not say.

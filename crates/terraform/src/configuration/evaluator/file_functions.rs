@@ -140,7 +140,6 @@ impl Evaluator<'_> {
         }
         let Some(known) = written.as_str() else { return self.read_any(call, path, &written) };
         let Some(inside) = resolved(&self.root.modules[0].folder, known) else {
-            self.reads_unseen_files |= call.gives_text();
             return Ok(call.unknown(path, Vec::new()));
         };
         self.read_one(call, path, &inside)
@@ -235,7 +234,6 @@ impl Evaluator<'_> {
         let name_end = if is_anywhere || end.contains("./") { end.rsplit('/').next().unwrap_or(end) } else { end };
         let is_folder = call.name == "fileset";
         let folder = if is_anywhere { Some(String::new()) } else { resolved(root, folder) };
-        self.reads_unseen_files |= call.gives_text() && (start.is_empty() || folder.is_none());
         let (mut found, all) = (Vec::new(), call.files.paths());
         self.expansion.spend_search(all.len(), call.span)?;
         let suggested = suggested_paths(path, root);

@@ -76,7 +76,7 @@ pub struct Evaluator<'a> {
     uses: FxHashSet<(String, Option<String>)>,
     pub defaults_used: Vec<String>,
     pub settings_used: Vec<String>,
-    /// It reads files that the input does not hold.
+    /// It is one text, and reads files.
     pub reads_unseen_files: bool,
     pub secrets: Secrets,
 }

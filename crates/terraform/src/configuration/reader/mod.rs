@@ -110,10 +110,7 @@ impl SourceReader<'_> {
                 .push(format!("The value in a .tfvars file is used for {}.", some_of(settings_used)));
         }
         if *reads_unseen_files {
-            let which = if self.evaluator.is_whole() { " outside the input" } else { "" };
-            self.inventory
-                .assumptions
-                .push(format!("The files that the source reads{which} are taken to be unchanged."));
+            self.inventory.assumptions.push("The files that the source reads are taken to be unchanged.".to_owned());
         }
     }
 }
