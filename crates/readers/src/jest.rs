@@ -3,6 +3,8 @@
 use policy_diff_source::limits::{MAX_NESTING, too_deep};
 use policy_diff_source::{Diagnostic, File, Member, Node, Parsed, Shape, Span, Unknown, json};
 
+const MAX_EXPORTS: usize = 10_000;
+
 const OPENING: &str = "exports[`";
 
 pub struct Export {
@@ -21,11 +23,12 @@ pub fn exports(file: File) -> Parsed<Vec<Export>> {
     let offset = |rest: &str| file.text.len() - rest.len();
     loop {
         rest = rest.trim_start();
-        if rest.is_empty() {
+        // Jest deletes a file that would have no export, so one without is cut.
+        if rest.is_empty() && !exports.is_empty() {
             return Ok(exports);
         }
         if rest.starts_with("//") {
-            rest = rest.split_once('\n').map_or("", |(_, next)| next);
+            rest = rest.split_once(['\n', '\r']).map_or("", |(_, next)| next);
             continue;
         }
         let refusal = || Diagnostic::at(file.id.at(offset(rest)), "This is not a whole export of a snapshot file.");
@@ -33,6 +36,9 @@ pub fn exports(file: File) -> Parsed<Vec<Export>> {
         let quoted = after_name.strip_prefix("] = `").ok_or_else(refusal)?;
         let (body, after) = to_backtick(quoted).ok_or_else(refusal)?;
         let (name, body) = (unescaped(name), file.id.span(offset(quoted)..offset(quoted) + body.len()));
+        if exports.len() == MAX_EXPORTS {
+            return Err(Diagnostic::at(body, format!("The snapshot file is over the limit of {MAX_EXPORTS} exports.")));
+        }
         if let Some(first) = exports.iter().find(|export| export.name == name) {
             return Err(Diagnostic::repeated("export", &name, first.body, body));
         }
@@ -148,7 +154,8 @@ impl Parser<'_> {
     fn string(&mut self, depth: usize) -> Parsed<Node> {
         let ends_at = |at: &usize| {
             let after = &self.rest[at + 1..];
-            let next = after.strip_prefix(",\n").or_else(|| after.strip_prefix(",\r\n"));
+            let next =
+                after.strip_prefix(',').and_then(|rest| rest.trim_start_matches([' ', '\t', '\r']).strip_prefix('\n'));
             let is_escaped =
                 self.escapes && self.rest[..*at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 4 == 2;
             match next.map(|next| (next.len() - next.trim_start_matches(' ').len(), next.trim_start_matches(' '))) {

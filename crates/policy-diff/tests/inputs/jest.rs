@@ -69,7 +69,8 @@ fn as_older_jest(text: &str) -> String {
 
 #[test]
 fn an_edit_is_judged_and_placed_in_each_style() {
-    for text in [snapshot(), as_older_jest(SNAPSHOT), snapshot().replace('\n', "\r\n")] {
+    for text in [snapshot(), as_older_jest(SNAPSHOT), snapshot().replace('\n', "\r\n"), snapshot().replace('\n', " \n")]
+    {
         let report = Tree::of(PATH, &text).to(&Tree::of(PATH, widened(&text)));
         assert_eq!((verdicts(&report), places(&report)), (vec![("Policy", Widened)], vec![(PATH, 24)]));
         assert_eq!(changed_values(&pair(&text, &widened(&text))), ["s3:PutObject"]);
@@ -83,6 +84,12 @@ fn a_newer_jest_a_renamed_test_and_other_exports_are_no_change() {
     for other in others {
         assert_eq!(pair(&snapshot(), &other).verdict, Equivalent);
     }
+}
+
+#[test]
+fn a_snapshot_that_gives_parameters_is_no_file_of_parameters() {
+    let text = snapshot().replace("\"Layers\": [],", "\"ParameterKey\": \"ParameterValue\",");
+    assert_eq!(Tree::of(PATH, &text).to(&Tree::of(PATH, widened(&text))).verdict, Widened);
 }
 
 #[test]
@@ -112,9 +119,9 @@ fn a_template_that_the_test_printed_itself_is_read() {
 #[test]
 fn no_cut_of_a_snapshot_passes_or_panics() {
     let (text, tree) = (snapshot(), Tree::of(PATH, snapshot()));
-    for end in (50..text.find("`;").unwrap()).step_by(7) {
+    for end in (0..text.find("`;").unwrap()).step_by(7) {
         for close in ["", "`;"] {
-            assert_ne!(tree.to(&tree.with(PATH, format!("{}{close}", &text[..end]))).verdict, Equivalent, "{end}");
+            assert_eq!(tree.to(&tree.with(PATH, format!("{}{close}", &text[..end]))).verdict, Unknown, "{end}");
         }
     }
     let report = tree.edit(PATH, "\"Timeout\": 3,", "Timeout");

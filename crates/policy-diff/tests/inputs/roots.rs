@@ -158,6 +158,22 @@ fn data_that_a_root_may_read_never_passes() {
 }
 
 #[test]
+fn data_outside_a_root_is_found_however_its_path_is_put_together() {
+    let paths = [
+        r#""../config/${local.env}.json""#,
+        r#""${path.root}/../config/prod.json""#,
+        r#"format("../%s/%s.json", "config", local.env)"#,
+        r#""${local.base}/config/prod.json""#,
+    ];
+    for path in paths {
+        let locals = "locals {\n  env = \"prod\"\n  base = \"${path.module}/..\"\n}\n";
+        let root = granting(&format!("\"s3:${{jsondecode(file({path})).verb}}\"")) + locals;
+        let tree = Tree::of("app/main.tf", root).with("config/prod.json", r#"{"verb": "GetObject"}"#);
+        assert_eq!(tree.edit("config/prod.json", "GetObject", "*").verdict, Widened, "{path}");
+    }
+}
+
+#[test]
 fn a_link_that_git_wrote_as_text_is_followed_or_left_out() {
     let tree = Tree::of("app/main.tf", granting("local.actions"))
         .with("app/common.tf", "../shared/common.tf")

@@ -88,7 +88,7 @@ impl<'a> Surveyor<'a> {
         let read = || -> Parsed<_> {
             let sides = each_side(places, &mut |side, path| files[side].file(path).ok_or_else(missing)?)?;
             if kind_of(name) == Kind::Snapshot {
-                return snapshots::units(sides, name);
+                return snapshots::units(sides);
             }
             let sides = each_side(places, &mut |side, _| foreign::read(sides[side].ok_or_else(missing)?))?;
             Ok(vec![super::unit(name, sides)])
@@ -112,7 +112,10 @@ fn is_of_settings(path: &str, texts: PerSide<&str>) -> bool {
             || text.trim_start_matches(['\u{FEFF}', '{', '"', ' ', '\t', '\r', '\n']).starts_with("Parameters")
             || text.contains("parameter_overrides")
     };
-    extension_of(path) == "hcl" || texts.iter().any(gives_parameters)
+    let is_of_other_tool = [".pkr", ".tflint", ".nomad", "docker-bake"].iter().any(|name| path.contains(name));
+    (extension_of(path) == "hcl" && !is_of_other_tool)
+        || (texts.iter().any(gives_parameters)
+            && !texts.iter().any(|text| signs::holds_policy(text) || signs::may_be_template(text)))
 }
 
 fn differ_in_code(texts: PerSide<&str>) -> bool {

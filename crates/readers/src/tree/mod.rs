@@ -35,6 +35,9 @@ const MOST_LEFT_OUT: usize = 16;
 /// Where a unit is, on the sides that have it. A renamed one has two paths.
 type Places<'a> = PerSide<Option<&'a str>>;
 
+/// A unit, on the sides that have it.
+type Sides = PerSide<Option<Inventory>>;
+
 struct Surveyor<'a> {
     files: PerSide<&'a FileSet<'a>>,
     picks: &'a [String],
@@ -120,7 +123,7 @@ impl<'a> Surveyor<'a> {
         places: Places,
         name: &str,
         mut left_out: Vec<String>,
-        read: &dyn Fn(&mut Vec<String>) -> Parsed<PerSide<Option<Inventory>>>,
+        read: &dyn Fn(&mut Vec<String>) -> Parsed<Sides>,
     ) {
         while left_out.len() <= MOST_LEFT_OUT {
             let mut paths = Vec::new();
@@ -161,7 +164,7 @@ impl<'a> Surveyor<'a> {
         }
     }
 
-    fn keep(&mut self, places: Places, name: &str, sides: PerSide<Option<Inventory>>, left_out: &[String]) {
+    fn keep(&mut self, places: Places, name: &str, sides: Sides, left_out: &[String]) {
         self.note_rename(places);
         let mut unit = unit(name, sides);
         if !left_out.is_empty() {
@@ -207,7 +210,7 @@ impl<'a> Surveyor<'a> {
 }
 
 /// What only one side has is wholly added or removed.
-fn unit(name: &str, sides: PerSide<Option<Inventory>>) -> Unit {
+fn unit(name: &str, sides: Sides) -> Unit {
     let (form, provenance) = sides.iter().flatten().next().map(|own| (own.form, own.provenance)).unwrap_or_default();
     let inventories = sides.map(|side| side.unwrap_or(Inventory::new(form, provenance, Listing::Whole, Vec::new())));
     Unit { name: name.to_owned(), inventories }

@@ -16,10 +16,10 @@ pub fn survey_snapshots(files: PerSide<Option<File>>) -> Parsed<Option<Survey>> 
     if given.peek().is_none() || !given.all(|file| jest::is_snapshot(file.text)) {
         return Ok(None);
     }
-    Ok(Some(Survey { units: units(files, "")?, ..Survey::default() }))
+    Ok(Some(Survey { units: units(files)?, ..Survey::default() }))
 }
 
-pub fn units(files: PerSide<Option<File>>, path: &str) -> Parsed<Vec<Unit>> {
+pub fn units(files: PerSide<Option<File>>) -> Parsed<Vec<Unit>> {
     let exports = |file: Option<File<'_>>| match file {
         Some(file) if file.text.len() > MAX_INPUT_BYTES => Err(too_large(file.id.at(0))),
         Some(file) => jest::exports(file),
@@ -44,8 +44,7 @@ pub fn units(files: PerSide<Option<File>>, path: &str) -> Parsed<Vec<Unit>> {
             Some((file, export)) => read(file, &export.value(file)?),
             None => Ok(Inventory::no_policy()),
         })?;
-        let name = super::name_of_unit(places);
-        units.push(unit(&if path.is_empty() { name.to_owned() } else { format!("{path} ({name})") }, sides));
+        units.push(unit(super::name_of_unit(places), sides));
     }
     Ok(units)
 }

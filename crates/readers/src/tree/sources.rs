@@ -36,10 +36,8 @@ impl<'a> Sources<'a> {
         let folder = |path| {
             let own = files.paths_in(path).filter(|own| is_source_path(own) || is_variables_path(own));
             let texts: Vec<_> = own.map(text).collect();
-            let quoted = texts.iter().flat_map(|text| text.match_indices("\".").map(|(at, _)| &text[at + 1..]));
-            let of_module = texts.iter().flat_map(|text| text.split("${path.module}/").skip(1));
-            let named = quoted.chain(of_module).filter_map(|rest| resolved(path, rest.split(['"', '\n']).next()?));
-            SourceFolder { path, named: named.collect(), texts, outline: OnceCell::new() }
+            let named = relative_paths(&texts).filter_map(|relative| resolved(path, relative)).collect();
+            SourceFolder { path, named, texts, outline: OnceCell::new() }
         };
         Self { files, folders: paths.into_iter().map(folder).collect() }
     }
@@ -100,21 +98,34 @@ impl SourceFolder<'_> {
     /// Of some files that are not source, whether it could read one, or hand its path to a module that does. Only
     /// evaluating it shows whether it does.
     pub fn may_read_any(&self, paths: &[&str]) -> bool {
-        let uses_files = || ["file(", "fileset(", "file (", "local_"].iter().any(|word| self.mentions(word));
-        if paths.is_empty() || (self.named.is_empty() && !uses_files() && !self.mentions("path.")) {
-            return false;
-        }
-        paths.iter().any(|path| match kind_of(path) {
-            _ if self.mentions(name_of(path)) => true,
-            Kind::Code | Kind::Inert => false,
-            _ if is_within(path, self.path) => true,
-            // A path that is put together still spells out its folder or its ending.
-            _ => {
-                let (folder, ending) = (folder_of(path), format!(".{}\"", extension_of(path)));
-                let mut steps = folder.split('/').filter(|step| !self.path.split('/').any(|own| own == *step));
-                (is_within(self.path, folder) && self.mentions(&ending) && self.mentions(".."))
-                    || steps.any(|step| self.mentions(&format!("/{step}")) || self.mentions(&format!("{step}/")))
-            }
+        let uses_paths = || !self.named.is_empty() || ["file", "path."].iter().any(|word| self.mentions(word));
+        paths.iter().any(|path| {
+            let is_in_reach = if is_within(path, self.path) {
+                uses_paths()
+            } else {
+                self.named.iter().any(|pattern| may_lead_to(pattern, path))
+            };
+            is_in_reach && (!matches!(kind_of(path), Kind::Code | Kind::Inert) || self.mentions(name_of(path)))
         })
     }
+}
+
+/// The strings that start with a dot, and what follows `${path.module}/` or the like. `dirname` goes up as `..` does.
+fn relative_paths<'t>(texts: &'t [&str]) -> impl Iterator<Item = &'t str> {
+    let after = |opening: &'static str, length| {
+        texts.iter().flat_map(move |text| text.match_indices(opening).map(move |(at, _)| &text[at + length..]))
+    };
+    let written = after("\".", 1).chain(after("}/..", 2)).chain(after("path.module}/", 13));
+    let ups = texts.iter().filter(|text| text.contains("dirname(")).flat_map(|_| ["..", "../..", "../../.."]);
+    written.filter_map(|rest| rest.split(['"', '\n']).next()).chain(ups)
+}
+
+/// A path that is put together still spells out its start, and often its ending.
+fn may_lead_to(pattern: &str, path: &str) -> bool {
+    let Some(open) = pattern.find(['$', '%', '*']) else { return is_within(path, pattern) };
+    let ending = extension_of(pattern);
+    let is_spelt_out = !ending.is_empty()
+        && ending.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && pattern.matches('{').count() == pattern.matches('}').count();
+    path.starts_with(&pattern[..open]) && (!is_spelt_out || ending == extension_of(path))
 }

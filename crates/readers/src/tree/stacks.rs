@@ -1,8 +1,8 @@
 //! The CloudFormation templates of a tree. One that another nests is judged through that one.
 
 use policy_diff_inventory::Inventory;
-use policy_diff_report::Side;
-use policy_diff_source::files::{FileSet, name_of};
+use policy_diff_report::{PerSide, Side};
+use policy_diff_source::files::FileSet;
 use policy_diff_source::{Diagnostic, Parsed, Span};
 
 use super::kinds::{Kind, is_of_assembly, kind_of};
@@ -18,7 +18,11 @@ impl<'a> Surveyor<'a> {
         if changed.is_empty() && !self.changed.iter().filter(|path| may_hold_template(path)).any(is_unreadable) {
             return;
         }
-        let nests = self.files.map(nests);
+        // What has not changed nests the same on both sides.
+        let after = nests(self.files.after, &|_| true);
+        let mut before = nests(self.files.before, &|path| self.is_changed(path));
+        before.extend(after.iter().filter(|(parent, _)| !self.is_changed(parent)).cloned());
+        let nests = PerSide::new(before, after);
         let used: Vec<_> = nests.iter().flatten().filter(|(parent, _)| self.is_picked(parent)).collect();
         self.named.extend(used.into_iter().map(|(_, child)| child.clone()));
         let mut reached = changed.clone();
@@ -62,7 +66,7 @@ impl<'a> Surveyor<'a> {
 
 /// Those that no other nests.
 pub fn all_in<'a>(files: &'a FileSet) -> Vec<&'a str> {
-    let nests = nests(files);
+    let nests = nests(files, &|_| true);
     files.paths().filter(|path| is_template(files, path) && !nests.iter().any(|(_, child)| child == path)).collect()
 }
 
@@ -92,10 +96,11 @@ fn may_hold_template(path: &str) -> bool {
 }
 
 /// Each template with each that it nests.
-fn nests<'a>(files: &'a FileSet) -> Vec<(&'a str, String)> {
+fn nests<'a>(files: &'a FileSet, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(&'a str, String)> {
     let mut found = Vec::new();
-    for path in files.paths().filter(|path| kind_of(path) == Kind::Structured && name_of(path) != "tree.json") {
-        if let Some(Ok(file)) = files.file(path)
+    for path in files.paths().filter(|path| kind_of(path) == Kind::Structured && is_wanted(path)) {
+        if !is_of_assembly(files, path)
+            && let Some(Ok(file)) = files.file(path)
             && template::STACK_TYPES.iter().any(|name| file.text.contains(name))
             && let Ok(root) = template::parse(file)
         {
