@@ -70,6 +70,10 @@ fn a_policy_template_is_judged_with_its_placeholders_unknown() {
     let report = tree.edit("app.json.tpl", "\"s3:GetObject\"", "\"s3:GetObject\", \"s3:PutObject\"");
     assert_eq!((report.verdict, places(&report)), (Widened, vec![("app.json.tpl", 2)]));
     assert_eq!(tree.edit("app.json.tpl", "(keys)", "(others)").verdict, Unknown);
+    let branched =
+        tree.edited("app.json.tpl", "\"kms:Decrypt\"", "%{ if wide }\"kms:*\"%{ else }\"kms:Decrypt\"%{ endif }");
+    let report = branched.edit("app.json.tpl", "\"s3:GetObject\"", "\"s3:GetObject\", \"s3:PutObject\"");
+    assert!(report.verdict != Equivalent && report.subjects[0].id == "policy");
     assert_eq!(tree.edit("app.json.tpl", "      {", "{").verdict, Equivalent);
 }
 

@@ -22,7 +22,16 @@ pub fn is_serverless(path: &str, text: &str) -> bool {
 }
 
 pub fn read(file: File) -> Parsed<Inventory> {
-    let root = placeholders::parse(file)?;
+    let root = match structured::parse(file) {
+        Ok(root) => root,
+        Err(refusal) if !structured::is_bracketed(file.text) && !file.text.trim_start().starts_with(['$', '%']) => {
+            return Err(refusal);
+        }
+        Err(refusal) => {
+            let template = structured::policy_template(file).ok().flatten();
+            return template.ok_or(refusal)?.into_side(&Variables::Defaults);
+        }
+    };
     if !root.is_object() && !root.is_list() {
         return Err(Diagnostic::at(root.span, "No policy was found in this text."));
     }
@@ -34,7 +43,7 @@ pub fn read_value(file: File, root: &Node) -> Parsed<Inventory> {
     let resolved =
         |node: &Node| template::resolve_alone(node, file.text.len()).map(|own| placeholders::as_unknowns(&own));
     let encoding = if structured::is_bracketed(file.text) { Encoding::Json } else { Encoding::Yaml };
-    let own_form = if is_document { resolved(root)? } else { root.clone() };
+    let own_form = if is_document && encoding == Encoding::Yaml { resolved(root)? } else { root.clone() };
     match structured::read(file, own_form, encoding) {
         Ok(Some(form)) => {
             let inventory = form.into_side(&Variables::Defaults)?;

@@ -1,43 +1,10 @@
-//! A policy that is a template: each `${name}` that is not one of IAM's own variables becomes an unknown.
+//! In another tool's file, each `${name}` that is not one of IAM's own variables becomes an unknown.
 
-use policy_diff_source::{Concatenation, File, Member, Node, Parsed, Shape, Unknown, Value};
-
-use crate::structured;
+use policy_diff_source::{Concatenation, Member, Node, Shape, Unknown, Value};
 
 /// Where the Serverless Framework takes a value from. They look like IAM's variables.
 const SOURCES: [&str; 10] =
     ["self:", "opt:", "env:", "ssm:", "cf:", "sls:", "param:", "s3:/", "aws:accountId", "aws:region"];
-
-/// In JSON a placeholder may stand for a whole value, and may hold quotes.
-pub fn parse(file: File) -> Parsed<Node> {
-    structured::parse(file).or_else(|refusal| {
-        let (mut text, mut at, mut is_quoted) = (String::new(), 0, false);
-        while let Some(character) = file.text[at..].chars().next() {
-            let rest = &file.text[at..];
-            match placeholder_at(rest) {
-                Some(own) if is_quoted => text += &own.replace('"', "'"),
-                Some(own) => text += &"0".repeat(own.len()),
-                None if is_quoted && (rest.starts_with("\\\"") || rest.starts_with("\\\\")) => text += &rest[..2],
-                None => {
-                    is_quoted ^= character == '"';
-                    text.push(character);
-                }
-            }
-            at = text.len();
-        }
-        if text == file.text || !structured::is_bracketed(&text) {
-            return Err(refusal);
-        }
-        Ok(restored(&structured::parse(File { text: &text, ..file })?, file.text))
-    })
-}
-
-fn restored(node: &Node, text: &str) -> Node {
-    match text.get(node.span.range()).filter(|written| written.starts_with("${")) {
-        Some(written) => Unknown::input(name_in(written), [], Shape::Any).at(node.span),
-        None => rebuilt(node, &|inner| restored(inner, text)),
-    }
-}
 
 pub fn as_unknowns(node: &Node) -> Node {
     let Some(mut rest) = node.as_str().filter(|text| text.contains("${")) else { return rebuilt(node, &as_unknowns) };
@@ -61,7 +28,7 @@ pub fn as_unknowns(node: &Node) -> Node {
 }
 
 /// From `${` to its own closing brace, on one line.
-pub fn placeholder_at(text: &str) -> Option<&str> {
+fn placeholder_at(text: &str) -> Option<&str> {
     const LONGEST: usize = 500;
     let mut depth = 0;
     let end = text.strip_prefix("${")?.bytes().take(LONGEST).take_while(|byte| *byte != b'\n').position(|byte| {
@@ -71,7 +38,7 @@ pub fn placeholder_at(text: &str) -> Option<&str> {
     Some(&text[..end + 3])
 }
 
-pub fn name_in(placeholder: &str) -> &str {
+fn name_in(placeholder: &str) -> &str {
     placeholder.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).unwrap_or(placeholder).trim()
 }
 
