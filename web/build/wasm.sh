@@ -8,14 +8,15 @@ steps=web/build/shrink
 
 # The skipped passes make the file smaller and its gzip larger. The lowest addresses are the far end of the stack.
 shrink() {
-  npx wasm-opt "$1" -Oz --skip-pass=inlining-optimizing --skip-pass=local-cse --low-memory-unused --debuginfo -o "$1"
+  node $steps/drop-panic-messages.js "$1"
+  npx wasm-opt "$1" -Oz --skip-pass={inlining-optimizing,local-cse,memory-packing,merge-similar-functions} \
+    --low-memory-unused --debuginfo -o "$1"
   node $steps/name-by-likeness.js "$1"
   npx wasm-opt "$1" --reorder-functions-by-name --strip-debug --strip-producers -o "$1"
 }
 
 finish_engine() {
   wasm-bindgen --target no-modules --out-dir $out --out-name engine "$1"
-  node $steps/drop-panic-messages.js $out/engine_bg.wasm
   shrink $out/engine_bg.wasm
   # The glue holds one instance for good. As the body of a function, it can be made anew for an engine that has trapped.
   # It would also look for its own script tag, which throws under some stand-ins for the DOM, so it sees no `document`.

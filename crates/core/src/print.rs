@@ -1,10 +1,7 @@
 //! The normal form as JSON text. Normalising it again gives the same text.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use policy_diff_report::{CallerKind, Cause};
-use policy_diff_source::sorting::Inserted;
-use serde_json::Value as Json;
+use policy_diff_source::sorting::{distinct, sort_by_cached_key};
 
 use crate::legend::Legend;
 use crate::policy::{Applicability, Clause, Effect, Notation, Statement, Target};
@@ -15,9 +12,9 @@ pub fn normal_text(statements: &[Statement]) -> String {
     let principals = statements.iter().filter_map(|statement| statement.clause(&Target::Principal));
     let identities = principals.flat_map(|clause| &clause.set).filter_map(|normal| Identity::of_principal(normal));
     // With two partitions in sight, a bare id would lose which one its account is in.
-    let bare_accounts = identities.map(|who| who.partition).inserted::<BTreeSet<_>>().len() <= 1;
+    let bare_accounts = distinct(identities.map(|who| who.partition)).len() <= 1;
     let applied = statements.iter().filter(|statement| statement.applicability != Applicability::Inert);
-    let texts: BTreeSet<String> = applied.map(|statement| statement_text(statement, bare_accounts)).inserted();
+    let texts = distinct(applied.map(|statement| statement_text(statement, bare_accounts)));
     let members = [("Version".into(), quoted("2012-10-17")), ("Statement".into(), block('[', texts, ']'))];
     object(members) + "\n"
 }
@@ -46,59 +43,62 @@ fn statement_text(statement: &Statement, bare_accounts: bool) -> String {
     object(members)
 }
 
-fn values(clause: &Clause) -> BTreeSet<&str> {
-    clause
-        .entries
-        .iter()
-        .map(|entry| match (entry.notation, entry.unknown_cause()) {
-            (Notation::Placeholder, _) | (_, Some(Cause::Unreadable)) => &*entry.written,
-            _ => &*entry.normal,
-        })
-        .inserted()
+fn values(clause: &Clause) -> Vec<&str> {
+    let values = clause.entries.iter().map(|entry| match (entry.notation, entry.unknown_cause()) {
+        (Notation::Placeholder, _) | (_, Some(Cause::Unreadable)) => &*entry.written,
+        _ => &*entry.normal,
+    });
+    values.collect()
 }
 
 fn principal_text(clause: &Clause, bare_accounts: bool, legend: &Legend) -> String {
-    let mut by_type: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-    for normal in values(clause) {
+    if clause.contains(EVERYONE) {
+        return object([("AWS".into(), list(vec![EVERYONE], legend))]);
+    }
+    let typed = distinct(values(clause).into_iter().map(|normal| {
         let (kind, id) = principal::split(normal).unwrap_or((CallerKind::Aws, normal));
         let account =
             Identity::of_principal(normal).filter(|who| who.is_root() && bare_accounts).map(|who| who.account);
-        by_type.entry(principal::type_name(kind)).or_default().insert(account.unwrap_or(id));
-    }
-    if clause.contains(EVERYONE) {
-        by_type = [("AWS", [EVERYONE].into_iter().inserted())].into_iter().inserted();
-    }
-    object(by_type.into_iter().map(|(name, ids)| (name.into(), list(ids, legend))))
+        (principal::type_name(kind), account.unwrap_or(id))
+    }));
+    let by_type = typed.chunk_by(|one, other| one.0 == other.0);
+    object(by_type.map(|ids| (ids[0].0.into(), list(ids.iter().map(|(_, id)| *id).collect(), legend))))
 }
 
 fn condition_text(statement: &Statement, legend: &Legend) -> Option<String> {
-    let mut tests: BTreeMap<(String, &str), Vec<_>> = BTreeMap::new();
+    let mut tests = Vec::new();
     for clause in &statement.clauses {
         if let Target::Condition(test) = &clause.target {
-            tests.entry((test.operator.name(), &test.key)).or_default().push((test, clause));
+            tests.push(((test.operator.name(), &*test.key), test, clause));
         }
     }
-    let mut blocks: BTreeMap<String, BTreeMap<String, String>> = BTreeMap::new();
-    for ((operator, key), twins) in &tests {
-        for (test, clause) in twins {
+    sort_by_cached_key(&mut tests, |(name, ..)| name.clone());
+    let mut lines: Vec<((String, String), String)> = Vec::new();
+    for twins in tests.chunk_by(|one, other| one.0 == other.0) {
+        for ((operator, key), test, clause) in twins {
             // Two tests that differ only in spelling must both hold, so they keep their spellings.
             let (operator, key) =
                 if twins.len() > 1 { (&*test.written_operator, &*test.written_key) } else { (&**operator, *key) };
-            blocks
-                .entry(legend.spell(operator).into())
-                .or_default()
-                .insert(legend.spell(key).into(), list(values(clause), legend));
+            lines.push(((legend.spell(operator).into(), legend.spell(key).into()), list(values(clause), legend)));
         }
     }
-    (!blocks.is_empty()).then(|| object(blocks.into_iter().map(|(operator, keys)| (operator, object(keys)))))
+    // JSON has room for one line of a name, which is the last.
+    lines.reverse();
+    sort_by_cached_key(&mut lines, |(name, _)| name.clone());
+    lines.dedup_by(|one, other| one.0 == other.0);
+    let blocks = lines.chunk_by(|((one, _), _), ((other, _), _)| one == other).map(|block| {
+        let ((operator, _), _) = &block[0];
+        (operator.clone(), object(block.iter().map(|((_, key), values)| (key.clone(), values.clone()))))
+    });
+    (!lines.is_empty()).then(|| object(blocks))
 }
 
 fn quoted(text: &str) -> String {
-    Json::from(text).to_string()
+    serde_json::to_string(text).unwrap_or_default()
 }
 
-fn list(values: BTreeSet<&str>, legend: &Legend) -> String {
-    let spelt: BTreeSet<_> = values.into_iter().map(|value| legend.spell(value)).inserted();
+fn list(values: Vec<&str>, legend: &Legend) -> String {
+    let spelt = distinct(values.into_iter().map(|value| legend.spell(value)));
     block('[', spelt.iter().map(|value| quoted(value)), ']')
 }
 

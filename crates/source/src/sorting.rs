@@ -16,3 +16,11 @@ pub fn sort_by_cached_key<T, K: Ord>(items: &mut Vec<T>, key: impl Fn(&T) -> K) 
     tiny_sort::stable::sort_by(&mut keyed, |one, other| one.0.cmp(&other.0));
     items.extend(keyed.into_iter().map(|(_, item)| item));
 }
+
+/// The items in order, each once. For a set that is only read through, as each type of `BTreeSet` is about 1 kB.
+pub fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.collect();
+    tiny_sort::stable::sort(&mut items);
+    items.dedup();
+    items
+}

@@ -1,4 +1,4 @@
-// A panic in the engine is a trap whose message nobody can read. This makes it trap at once, and blanks the places in
+// A panic in wasm ends in a trap. This makes it trap at once, without building its message, and blanks the places in
 // the source that the message would name. Every check stays. Rust has the same as flags, but they are not stable.
 // usage: node drop-panic-messages.js FILE.wasm
 
