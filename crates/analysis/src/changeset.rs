@@ -2,7 +2,7 @@
 
 use policy_diff_inventory::{Argument, Document, Role, Secrets};
 use policy_diff_report::{Cause, Ignored, PerSide, PolicyKind, Side, Sources, Warning};
-use policy_diff_source::{Node, Span, Text};
+use policy_diff_source::{Guard, Node, Span, Text};
 
 pub struct Changeset {
     pub sources: Sources,
@@ -147,9 +147,20 @@ pub enum LinkKind {
 pub struct Link {
     /// An ARN, a group's name, or an unknown.
     pub name: Node,
+    /// Where it is there, and the other side lacks it. Each of its documents has this guard too.
+    pub guard: Guard,
+    /// Only its guard has changed.
+    pub is_on_both_sides: bool,
     /// What it brings. For a document that the input does not hold, the root is `Unknown::missing(name)`, or the name
     /// itself where that is withheld.
     pub documents: Vec<Document>,
+}
+
+impl Link {
+    pub fn new(name: Node, documents: Vec<Document>, guard: &Guard) -> Self {
+        let documents = documents.into_iter().map(|own| own.guarded_by(guard)).collect();
+        Self { name, guard: guard.clone(), is_on_both_sides: false, documents }
+    }
 }
 
 /// Identities are numbered within one changeset, and anew within its drift.

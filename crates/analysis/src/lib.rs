@@ -7,6 +7,7 @@ pub mod changeset;
 mod decisions;
 mod diff;
 mod explain;
+mod guarded;
 mod judge;
 mod load;
 mod locate;

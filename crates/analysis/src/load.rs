@@ -5,14 +5,16 @@ use std::rc::Rc;
 
 use policy_diff_catalogue::{Data, ManagedPolicies};
 use policy_diff_core::{
-    Clause, Earlier, Effect, GrammarNotice, Policy, Statement, Surroundings, Target, UnknownText, Version, parse,
+    Clause, Earlier, Effect, GrammarNotice, Policy, Statement, Surroundings, Target, UnknownText, Version, When, parse,
     resolve_principals, version_of,
 };
 use policy_diff_inventory::{Document, Role};
 use policy_diff_report::{Options, PerSide, PolicyKind, Side};
-use policy_diff_source::{File, FileId, Node, Origin, Parsed, Piece, Span, Text, Value, json};
+use policy_diff_source::{File, FileId, Guard, Node, Origin, Parsed, Piece, Span, Text, Value, json};
+use rustc_hash::FxHashSet;
 
 use crate::changeset::{Content, Link, PairedPart};
+use crate::guarded::{self, Variant};
 use crate::redefined::OldUnknowns;
 
 /// What is left of a document once its statements are pooled.
@@ -64,20 +66,23 @@ pub struct Loader<'a> {
 impl Loader<'_> {
     /// Content that is not made of policies has no statements.
     pub fn part(self, part: &PairedPart) -> Parsed<Loaded> {
-        let (mut loaded, is_absent) = match &part.content {
+        let (mut loaded, is_present) = match &part.content {
             Content::Documents(sides) => (
                 self.documents(part.kind, sides.as_ref().map(|side| side.iter().collect()))?,
-                sides.as_ref().map(Vec::is_empty),
+                sides.as_ref().map(|side| Guard::any(side.iter().map(|document| &document.guard))),
             ),
             Content::Links(_, sides) => (
                 self.documents(PolicyKind::Managed, sides.as_ref().map(|links| brought_by(links)))?,
-                sides.as_ref().map(Vec::is_empty),
+                sides.as_ref().map(|side| Guard::any(side.iter().map(|link| &link.guard))),
             ),
             Content::Arguments(..) | Content::Gap(..) => return Ok(Loaded::default()),
         };
-        for side in Side::BOTH.into_iter().filter(|side| is_absent[*side] && part.role.is_open_when_absent()) {
-            loaded.statements[side].push(no_cap(part.role));
+        for side in
+            Side::BOTH.into_iter().filter(|side| part.role.is_open_when_absent() && !is_present[*side].is_always())
+        {
+            loaded.statements[side].push(no_cap(part.role).guarded_by(is_present[side].not()));
         }
+        loaded.explain_guards();
         Ok(loaded)
     }
 
@@ -91,8 +96,13 @@ impl Loader<'_> {
         let mut documents = sides
             .as_ref()
             .map(|side| side.iter().map(|document| self.resolved(document, &mut loaded)).collect::<Vec<_>>());
+        let variants =
+            guarded::variants(documents.as_ref().map(|side| side.iter().map(|own| (&own.root, &own.guard)).collect()));
         let mut policies: PerSide<Vec<Policy>> = PerSide::default();
         for side in Side::BOTH {
+            for (document, variants) in documents[side].iter_mut().zip(&variants[side]) {
+                variants.iter().for_each(|own| document.root = guarded::with_statements(&document.root, own));
+            }
             let old = OldUnknowns::new(
                 policies.before.iter().flat_map(|policy| &policy.statements).flat_map(Statement::unknowns),
             );
@@ -108,7 +118,9 @@ impl Loader<'_> {
             }
         }
         for (side, policies) in Side::BOTH.into_iter().zip(policies) {
-            documents[side].iter().zip(policies).for_each(|(document, policy)| loaded.pool(side, document, policy));
+            for ((document, variants), policy) in documents[side].iter().zip(&variants[side]).zip(policies) {
+                loaded.pool(side, document, variants.as_deref().unwrap_or_default(), policy);
+            }
         }
         loaded.add_unknown_versions();
         let PerSide { before, after } = &mut loaded.statements;
@@ -133,7 +145,7 @@ impl Loader<'_> {
         // Its values point at the line that names it.
         let root = root.placed_at(document.root.span);
         let name = path.rsplit('/').next().map(|name| Node::text(name, document.root.span));
-        Some(Document { name, ..Document::new(root) })
+        Some(Document { name, ..Document::new(root) }.guarded_by(&document.guard))
     }
 }
 
@@ -189,10 +201,14 @@ impl Loaded {
         self.statements.as_ref().map(Vec::as_slice)
     }
 
-    fn pool(&mut self, side: Side, document: &Document, mut policy: Policy) {
+    fn pool(&mut self, side: Side, document: &Document, variants: &[Variant], policy: Policy) {
         let (name, statement_count) = (document.name.as_ref().map(Node::shown), policy.statements.len());
-        policy.statements.iter_mut().for_each(|statement| statement.document = name.clone());
-        self.statements[side].append(&mut policy.statements);
+        for (index, statement) in policy.statements.into_iter().enumerate() {
+            let (number, guard) =
+                variants.get(index).map_or((statement.number, &document.guard), |own| (own.number, &own.guard));
+            self.statements[side]
+                .push(Statement { number, document: name.clone(), ..statement }.guarded_by(guard.clone()));
+        }
         let (named, unknown): (Vec<_>, Vec<_>) =
             document.root.members().iter().map(|member| &member.key).partition(|key| key.as_str().is_some());
         self.policies[side].push(Envelope {
@@ -207,6 +223,29 @@ impl Loaded {
             statement_count,
             span: document.root.span,
         });
+    }
+
+    /// Points each guard to where it says what the other side does not, and marks one that only looks the same.
+    fn explain_guards(&mut self) {
+        let guards = self.sides().map(|side| side.iter().filter_map(Statement::guard).cloned().collect::<Vec<_>>());
+        let facts = || guards.as_ref().map(|side| side.iter().flat_map(Guard::facts));
+        let keys: PerSide<FxHashSet<_>> = facts().map(|side| side.map(|fact| fact.predicate.key()).collect());
+        let subjects = facts().map(|side| side.map(|fact| fact.predicate.subject()));
+        let old = OldUnknowns::in_values(subjects.before);
+        self.redefinitions.extend(old.explain(subjects.after));
+        for side in Side::BOTH {
+            for clause in self.statements[side].iter_mut().filter_map(|statement| statement.clauses.last_mut()) {
+                let Some(guard) = clause.as_guard().cloned() else { continue };
+                let new = guard.facts().find(|fact| !keys[side.other()].contains(&fact.predicate.key()));
+                clause.span = new.map_or(clause.span, |fact| fact.span);
+                if side == Side::After
+                    && guard.operands().any(|value| value.unknowns().any(|own| old.is_redefined(own)))
+                {
+                    let shown = format!("{} (redefined)", guard.words()).into();
+                    clause.target = Target::When(Rc::new(When { guard, shown }));
+                }
+            }
+        }
     }
 
     /// A `Version` that IAM does not define could mean anything, unless the other side has it too.

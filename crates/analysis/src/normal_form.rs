@@ -12,7 +12,9 @@ use crate::load::Loader;
 pub fn normal_form(document: &Document) -> Parsed<String> {
     let loaded = Loader { options: &Options::default(), data: &Data::default() }.document(document)?;
     let has_unknowns = |statement: &Statement| {
-        statement.has_unknown_members() || statement.unknown_causes().any(|cause| cause != Cause::Unreadable)
+        statement.has_unknown_members()
+            || statement.guard().is_some()
+            || statement.unknown_causes().any(|cause| cause != Cause::Unreadable)
     };
     if loaded.statements.after.iter().any(has_unknowns)
         || loaded.policies.after.iter().any(|policy| matches!(policy.version, Version::Other(_)))

@@ -36,7 +36,7 @@ impl<'a> OldUnknowns<'a> {
         Self::new(unknowns_in(values))
     }
 
-    fn is_redefined(&self, unknown: &Unknown) -> bool {
+    pub fn is_redefined(&self, unknown: &Unknown) -> bool {
         unknown.is_expression() && self.labels.contains_key(&**unknown.label()) && !self.unknowns.contains(unknown)
     }
 

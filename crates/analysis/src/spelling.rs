@@ -2,12 +2,17 @@
 
 use policy_diff_core::template::{Segment, segments};
 use policy_diff_core::{Legend, Statement, Target};
+use policy_diff_decide::is_setting;
 use policy_diff_report::{PerSide, Request};
 use policy_diff_source::sorting::Inserted;
 
 /// With each unknown by its label, and the action in the policies' letter case.
 pub fn spelt(request: &Request, sides: PerSide<&[Statement]>, legend: &Legend) -> Request {
-    let context = request.context.iter().map(|(key, value)| (legend.spell(key).into_owned(), value.clone()));
+    let context = request
+        .context
+        .iter()
+        .filter(|(key, _)| !is_setting(key))
+        .map(|(key, value)| (legend.spell(key).into_owned(), value.clone()));
     let mut request = Request { context: context.inserted(), ..request.clone() };
     if !request.action.bytes().any(|byte| byte.is_ascii_uppercase()) {
         request.action = as_authors_spell(&request.action, sides);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use policy_diff_report::Cause;
-use policy_diff_source::{Node, Span, Text, Unknown, Value};
+use policy_diff_source::{Guard, Node, Span, Text, Unknown, Value};
 
 use crate::normal;
 use crate::operator::Operator;
@@ -85,6 +85,8 @@ pub struct Clause {
     pub set: TextSet,
     /// Which of its values were written as lists, a bit for each principal type.
     pub lists: u8,
+    /// For tests that a choice may leave out: all that it could hold. A request that passes those passes it.
+    pub strictest: Option<Rc<[Clause]>>,
     /// Of its value.
     pub span: Span,
 }
@@ -99,6 +101,15 @@ pub enum Target {
     Members(Rc<UnknownText>),
     /// Operators or keys of a condition.
     Tests(Rc<UnknownText>),
+    /// The statement exists only where this holds.
+    When(Rc<When>),
+}
+
+/// Its wording does not count in equality.
+#[derive(Debug)]
+pub struct When {
+    pub guard: Guard,
+    pub shown: Text,
 }
 
 /// One key under one operator. Its spelling does not count in equality.
@@ -137,6 +148,20 @@ pub enum Notation {
     Placeholder,
 }
 
+impl PartialEq for When {
+    fn eq(&self, other: &Self) -> bool {
+        self.guard == other.guard
+    }
+}
+
+impl Eq for When {}
+
+impl std::hash::Hash for When {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.guard.hash(state);
+    }
+}
+
 impl PartialEq for Test {
     fn eq(&self, other: &Self) -> bool {
         self.operator == other.operator && self.key == other.key
@@ -158,7 +183,7 @@ impl Target {
             Self::Action => Some(normal::action(symbolic)),
             Self::Resource => Some(normal::resource(symbolic, expands)),
             Self::Condition(test) => normal::condition_value(&test.operator.family, symbolic, expands),
-            Self::Principal | Self::Members(_) | Self::Tests(_) => Some(symbolic.clone()),
+            Self::Principal | Self::Members(_) | Self::Tests(_) | Self::When(_) => Some(symbolic.clone()),
         }
     }
 
@@ -166,7 +191,7 @@ impl Target {
         match self {
             Self::Members(unknown) | Self::Tests(unknown) => Some(unknown),
             Self::Condition(test) => test.unknown.as_deref(),
-            Self::Principal | Self::Action | Self::Resource => None,
+            Self::Principal | Self::Action | Self::Resource | Self::When(_) => None,
         }
     }
 }
@@ -234,7 +259,7 @@ fn normal_set(entries: &[Entry]) -> TextSet {
 
 impl Clause {
     pub fn new(target: Target, negated: bool, entries: Vec<Entry>) -> Self {
-        Self { target, negated, set: normal_set(&entries), entries, lists: 0, span: Span::BUILT_IN }
+        Self { target, negated, set: normal_set(&entries), entries, lists: 0, strictest: None, span: Span::BUILT_IN }
     }
 
     /// A positive clause over values in their normal spelling, symbols included. It serves to ask questions.
@@ -246,6 +271,15 @@ impl Clause {
         };
         let entries = values.into_iter().map(entry).collect();
         Self::new(target, false, entries)
+    }
+
+    pub fn when(guard: Guard) -> Self {
+        let (span, shown) = (guard.span(), guard.words());
+        Self { span, ..Self::new(Target::When(Rc::new(When { guard, shown })), false, Vec::new()) }
+    }
+
+    pub fn as_guard(&self) -> Option<&Guard> {
+        if let Target::When(when) = &self.target { Some(&when.guard) } else { None }
     }
 
     pub fn refresh_set(&mut self) {
@@ -271,6 +305,7 @@ impl Clause {
             (Target::Resource, false) => "Resource",
             (Target::Resource, true) => "NotResource",
             (Target::Condition(_) | Target::Tests(_), _) => "Condition",
+            (Target::When(_), _) => "When",
             (Target::Members(_), _) => "",
         }
     }
@@ -310,7 +345,19 @@ impl Statement {
     /// Nothing of it is visible but, perhaps, its `Sid`.
     pub fn shows_no_element(&self) -> bool {
         matches!(self.effect, Effect::Unknown(_))
-            && self.clauses.iter().all(|clause| matches!(clause.target, Target::Members(_)))
+            && self.clauses.iter().all(|clause| matches!(clause.target, Target::Members(_) | Target::When(_)))
+    }
+
+    /// `None` for one that always exists.
+    pub fn guard(&self) -> Option<&Guard> {
+        self.clauses.last()?.as_guard()
+    }
+
+    /// The same, existing exactly where this guard holds.
+    pub fn guarded_by(mut self, guard: Guard) -> Self {
+        self.clauses.pop_if(|last| last.as_guard().is_some());
+        self.clauses.extend((!guard.is_always()).then(|| Clause::when(guard)));
+        self
     }
 
     pub fn clause(&self, target: &Target) -> Option<&Clause> {

@@ -38,6 +38,8 @@ fn statement_text(statement: &Statement, bare_accounts: bool) -> String {
     for clause in &statement.clauses {
         if let Target::Members(unknown) | Target::Tests(unknown) = &clause.target {
             members.push(("…".into(), quoted(&unknown.shown)));
+        } else if let Target::When(when) = &clause.target {
+            members.push((clause.element().into(), quoted(&when.shown)));
         }
     }
     object(members)

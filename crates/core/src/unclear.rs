@@ -12,9 +12,7 @@ const SETS: &str =
 /// The reading that gives this entry its meaning, where AWS might take another. `None` stands for an empty list.
 pub fn unclear_rule(clause: &Clause, entry: Option<&Entry>) -> Option<&'static str> {
     let Some(entry) = entry else {
-        return clause
-            .unknown_cause()
-            .is_none()
+        return (clause.unknown_cause().is_none() && clause.as_guard().is_none())
             .then_some("An empty list matches nothing, so its negation matches everything.");
     };
     if entry.unknown_cause().is_some() {
@@ -25,7 +23,7 @@ pub fn unclear_rule(clause: &Clause, entry: Option<&Entry>) -> Option<&'static s
         Target::Resource => variable(entry).or_else(|| arn(entry)),
         Target::Principal => principal(clause, entry),
         Target::Condition(test) => operator(test).or_else(|| condition_value(clause, test, entry)),
-        Target::Members(_) | Target::Tests(_) => None,
+        Target::Members(_) | Target::Tests(_) | Target::When(_) => None,
     }
 }
 

@@ -48,7 +48,8 @@ pub(crate) fn is_symbol_character(c: char) -> bool {
 
 pub fn cause_of(unknown: &Unknown) -> Cause {
     match unknown.origin() {
-        Origin::Input | Origin::Attribute { .. } | Origin::Call(_) | Origin::Choice | Origin::Guard => Cause::Reference,
+        Origin::Input | Origin::Attribute { .. } | Origin::Call(_) => Cause::Reference,
+        Origin::Choice | Origin::Guard(_) | Origin::Failure => Cause::Reference,
         Origin::Elided | Origin::Cut => Cause::HiddenByPlan,
         Origin::AfterApply => Cause::AfterApply,
         Origin::Sensitive => Cause::Sensitive,

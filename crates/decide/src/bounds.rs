@@ -2,11 +2,14 @@
 
 use policy_diff_core::unknown::{SYMBOL_END, SYMBOL_START, symbol};
 use policy_diff_core::{Applicability, Clause, Effect, Entry, OperatorFamily, Statement, Target};
-use policy_diff_report::{Cause, Decision, Request};
+use policy_diff_report::{Cause, ContextValue, Decision, Request};
 use policy_diff_source::Unknown;
 use rustc_hash::FxHashSet;
 
+use crate::choosable::Choosable;
 use crate::evaluate;
+use crate::origins::is_place;
+use crate::settings::{key_of, premises};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Bound {
@@ -14,8 +17,13 @@ pub enum Bound {
     Most,
 }
 
-/// Says which expressions may be read as ordinary text.
-pub type Trust<'a> = &'a dyn Fn(&Unknown) -> bool;
+/// What a bound need not allow for.
+#[derive(Clone, Copy)]
+pub struct Trust<'a> {
+    /// The expressions that may be read as ordinary text.
+    pub values: &'a dyn Fn(&Unknown) -> bool,
+    pub facts: &'a Choosable<'a>,
+}
 
 /// A policy with nothing unknown but trusted expressions, whose level for every request bounds the real one.
 pub fn bounded(statements: &[Statement], bound: Bound, trust: Trust) -> Vec<Statement> {
@@ -31,34 +39,59 @@ fn bounded_statement(statement: &Statement, bound: Bound, trust: Trust) -> Optio
         (stated, _) => stated.clone(),
     };
     let generous = (effect == Effect::Allow) == (bound == Bound::Most);
-    let is_usable = |entry: &&Entry| match entry.unknown_cause() {
-        None => true,
-        Some(cause) => cause == Cause::Reference && entry.unknowns().iter().all(trust),
-    };
     let applicability = match statement.applicability {
         Applicability::Unknown => generous.then_some(Applicability::Applies)?,
         known => known,
     };
     let mut clauses = Vec::new();
-    for clause in &statement.clauses {
-        let is_null_test =
-            matches!(&clause.target, Target::Condition(test) if test.operator.family == OperatorFamily::Null);
-        let usable: Vec<Entry> = clause
-            .entries
-            .iter()
-            .filter(is_usable)
-            .filter(|entry| !is_null_test || entry.unknown_cause().is_none())
-            .cloned()
-            .collect();
-        // Unknown values may be none that matter, or may match everything.
-        let is_enough = usable.len() == clause.entries.len() || generous == clause.excludes();
-        if clause.unknown_cause().is_none() && is_enough {
-            clauses.push(Clause::new(clause.target.clone(), clause.negated, usable));
-        } else if !generous {
-            return None;
+    statement.clauses.iter().try_for_each(|clause| add_bounded(clause, generous, trust, &mut clauses))?;
+    Some(Statement { effect, clauses, applicability, ..statement.clone() })
+}
+
+/// Adds clauses that match all that this one may or, without `generous`, only what it must. `None` if that is nothing.
+fn add_bounded(clause: &Clause, generous: bool, trust: Trust, clauses: &mut Vec<Clause>) -> Option<()> {
+    if let Some(guard) = clause.as_guard() {
+        clauses.push(Clause::when(guard.replacing(&|fact| trust.facts.bound(fact, generous))));
+        return Some(());
+    }
+    if let Some(all) = clause.strictest.as_ref().filter(|_| !generous) {
+        return all.iter().try_for_each(|test| add_bounded(test, generous, trust, clauses));
+    }
+    let is_null_test =
+        matches!(&clause.target, Target::Condition(test) if test.operator.family == OperatorFamily::Null);
+    let is_usable = |entry: &Entry| match entry.unknown_cause() {
+        None => true,
+        Some(cause) => !is_null_test && cause == Cause::Reference && entry.unknowns().iter().all(trust.values),
+    };
+    let is_widened = generous && clause.target == Target::Resource && !clause.negated;
+    let usable = |entry: &Entry| {
+        if is_usable(entry) { Some(entry.clone()) } else { widest(entry, trust).filter(|_| is_widened) }
+    };
+    let usable: Vec<_> = clause.entries.iter().filter_map(usable).collect();
+    // Unknown values may be none that matter, or may match everything.
+    let is_enough = usable.len() == clause.entries.len() || generous == clause.excludes();
+    if clause.unknown_cause().is_none() && is_enough {
+        clauses.push(Clause::new(clause.target.clone(), clause.negated, usable));
+        return Some(());
+    }
+    generous.then_some(())
+}
+
+/// A pattern that takes in whatever an ARN with unknown pieces turns out to be.
+fn widest(entry: &Entry, trust: Trust) -> Option<Entry> {
+    let is_plain = entry.unknown_cause() == Some(Cause::Reference) && entry.normal.starts_with("arn:");
+    let (mut rest, mut pattern) =
+        (Some(&*entry.normal).filter(|text| is_plain && !text.contains("${"))?, String::new());
+    for unknown in entry.unknowns().iter().filter(|unknown| !(trust.values)(unknown)) {
+        let (head, tail) = rest.split_once(&symbol(unknown))?;
+        pattern = format!("{pattern}{head}*");
+        // Before the last field, a piece with a colon in it would shift the others.
+        rest = if is_place(unknown) || pattern.matches(':').count() >= 5 { tail } else { "" };
+        if rest.is_empty() {
+            break;
         }
     }
-    Some(Statement { effect, clauses, applicability, ..statement.clone() })
+    Clause::of(Target::Resource, [&*(pattern + rest)]).entries.pop()
 }
 
 /// What the statements decide for a request as a person typed it, where `${name}` may stand for an unknown.
@@ -73,8 +106,14 @@ pub fn decision(statements: &[Statement], request: &Request, account: Option<&st
             typed.insert(unknown);
         }
     }
+    // Whoever asks means the policy where it exists.
+    let premises = premises(statements);
+    let held = premises.iter().filter(|fact| fact.holds);
+    request.context.extend(held.map(|fact| (key_of(&fact.predicate), ContextValue::One(String::new()))));
+    let facts = Choosable::among(premises.iter().map(|fact| &fact.predicate).collect());
+    let trust = Trust { values: &|unknown| typed.contains(unknown), facts: &facts };
     let [least, most] = [Bound::Least, Bound::Most].map(|bound| {
-        let statements = bounded(statements, bound, &|unknown| typed.contains(unknown));
+        let statements = bounded(statements, bound, trust);
         let (level, decider) = evaluate::decide(&statements, &request, account);
         Decision { level: Some(level), statement: decider.map(Statement::place) }
     });

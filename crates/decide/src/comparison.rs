@@ -1,15 +1,16 @@
 //! Two policies, and the search for a request that satisfies a formula over them.
 
-use policy_diff_core::{Clause, Entry, Statement, Target};
+use policy_diff_core::{Clause, Statement, Target};
 use policy_diff_report::{Cause, Level, PerSide, Request, Side};
-use policy_diff_source::Unknown;
 use rustc_hash::FxHashSet;
 
 use crate::answer::Answer;
-use crate::bounds::{Bound, bounded};
+use crate::bounds::{Bound, Trust, bounded};
 use crate::budget::StepBudget;
+use crate::choosable::Choosable;
 use crate::direction::{Direction, PerDirection};
-use crate::evaluate::Asked;
+use crate::distinct::distinct;
+use crate::evaluate::{Asked, decide};
 use crate::formula::{Formula, Ruling};
 use crate::replay::{Extremes, Replay};
 use crate::space::Space;
@@ -57,6 +58,7 @@ impl<'a> Comparison<'a> {
     /// `account` is the resource's own, if known. Principals must have been through `resolve_principals`.
     pub fn new(sides: PerSide<&'a [Statement]>, account: Option<&'a str>, budget: StepBudget) -> Self {
         let mut causes: Vec<Cause> = sides.into_iter().flatten().flat_map(Statement::unknown_causes).collect();
+        causes.extend(sides.into_iter().flatten().find_map(Statement::guard).map(|_| Cause::Reference));
         tiny_sort::stable::sort(&mut causes);
         causes.dedup();
         let space = Space::new(sides, account, !causes.is_empty(), budget.clone());
@@ -100,6 +102,13 @@ impl<'a> Comparison<'a> {
     /// The request as a witness that it moves this way, if its levels are exact.
     pub fn replay(&mut self, direction: Direction, request: Request) -> Option<Witness> {
         self.confirmed(&Formula::moves(direction), direction, request).filter(|witness| witness.is_exact)
+    }
+
+    /// Whether the after side allows the request directly, whatever the unknowns are.
+    pub fn surely_allows_now(&mut self, request: &Request) -> bool {
+        let (sides, account) =
+            if self.causes.is_empty() { (self.sides, self.account) } else { self.certain(Direction::More) };
+        decide(sides.after, request, account).0 == Level::Allow
     }
 
     /// A request that satisfies the formula under some values of the unknowns.
@@ -154,28 +163,41 @@ impl<'a> Comparison<'a> {
         Some(Witness { before, after, is_exact, request })
     }
 
+    /// The sides as they are least favourable to a move this way.
+    pub(crate) fn certain(&mut self, direction: Direction) -> (PerSide<&[Statement]>, Option<&'a str>) {
+        let account = self.account;
+        let Bounded { least, most, .. } = &*self.bounded(direction);
+        (certain(direction, least, most), account)
+    }
+
     fn bounded(&mut self, direction: Direction) -> &mut Bounded {
         let Self { sides, account, budget, ruled_out, .. } = self;
         self.bounded[direction].get_or_insert_with(|| {
-            // An expression on one side only may be another name for something on the other. That
-            // cannot be so when the change runs one way, since then nothing was replaced.
-            let held = sides.map(unknowns);
-            let trust =
-                |unknown: &Unknown| ruled_out[direction.opposite()] || held.iter().all(|side| side.contains(unknown));
-            let [least, most] = [Bound::Least, Bound::Most].map(|bound| sides.map(|side| bounded(side, bound, &trust)));
-            let certain = PerSide::from_fn(|side| {
-                if least_favourable(direction, side) == Bound::Least { &least[side][..] } else { &most[side][..] }
-            });
-            Bounded { space: Space::new(certain, *account, false, budget.clone()), least, most }
+            // Where the change runs one way nothing was replaced, so nothing is another name for something else.
+            let is_one_way = ruled_out[direction.opposite()];
+            let distinct = if is_one_way { FxHashSet::default() } else { distinct(*sides) };
+            let trust = Trust {
+                values: &|unknown| is_one_way || distinct.contains(unknown),
+                facts: &Choosable::of(*sides, is_one_way),
+            };
+            let [least, most] = [Bound::Least, Bound::Most].map(|bound| sides.map(|side| bounded(side, bound, trust)));
+            Bounded {
+                space: Space::new(certain(direction, &least, &most), *account, false, budget.clone()),
+                least,
+                most,
+            }
         })
     }
 }
 
-fn least_favourable(direction: Direction, side: Side) -> Bound {
-    if side == direction.high() { Bound::Least } else { Bound::Most }
+fn certain<'s>(
+    direction: Direction,
+    least: &'s PerSide<Vec<Statement>>,
+    most: &'s PerSide<Vec<Statement>>,
+) -> PerSide<&'s [Statement]> {
+    PerSide::from_fn(|side| &if least_favourable(direction, side) == Bound::Least { least } else { most }[side][..])
 }
 
-fn unknowns(statements: &[Statement]) -> FxHashSet<&Unknown> {
-    let entries = statements.iter().flat_map(|statement| &statement.clauses).flat_map(|clause| &clause.entries);
-    entries.flat_map(Entry::unknowns).collect()
+fn least_favourable(direction: Direction, side: Side) -> Bound {
+    if side == direction.high() { Bound::Least } else { Bound::Most }
 }

@@ -26,7 +26,7 @@ impl<'a> Comparison<'a> {
         let (group, goal) = [Ruling::Allows, Ruling::Denies].into_iter().find_map(|ruling| {
             Some((ruling, [&self.space.statements[side][index].group(ruling).first()?.literals[..], &named].concat()))
         })?;
-        let Space { search, atoms, statements, .. } = &mut self.space;
+        let Space { search, atoms, statements, settings, .. } = &mut self.space;
         let candidates = [Some((side.other(), group)), (group == Ruling::Allows).then_some((side, Ruling::Denies))];
         let settling = |model: &Assignment| {
             let matches = |rule: &Conjunction| rule.literals.iter().all(|literal| holds(atoms, model, *literal));
@@ -35,7 +35,7 @@ impl<'a> Comparison<'a> {
                 Some((side, index, group))
             })
         };
-        let (found_on, found_at, ruling) = search.run(atoms, &goal, &[], settling).found()??;
+        let (found_on, found_at, ruling) = search.run(atoms, &goal, &[&settings.impossible], settling).found()??;
         let cancels = found_on == side;
         let requests = Formula::Statement(side, index, group).and(Formula::Names(clause, &entry.normal));
         if !self.rules_out(&requests.and(!Formula::Statement(found_on, found_at, ruling))) {

@@ -7,6 +7,8 @@ use policy_diff_core::unknown::has_symbol;
 use policy_diff_core::{Applicability, Clause, Effect, OperatorFamily, Quantifier, Statement, Target, Test, scalar};
 use policy_diff_report::{Caller, CallerKind, ContextValue, Level, Request};
 
+use crate::settings::key_of;
+
 /// The request's level, and the statement that decided it. Symbols are ordinary text here, and
 /// the statements must hold nothing else unknown. `account` is the resource's own, if known.
 pub fn decide<'a>(
@@ -53,6 +55,11 @@ impl<'a> Asked<'a> {
 
     /// What this statement alone gives.
     pub(crate) fn level(&self, statement: &Statement, account: Option<&str>) -> Level {
+        let exists = statement.clauses.last().is_none_or(|last| last.as_guard().is_none() || self.holds(last));
+        if exists { self.level_if_it_exists(statement, account) } else { Level::None }
+    }
+
+    pub(crate) fn level_if_it_exists(&self, statement: &Statement, account: Option<&str>) -> Level {
         if !self.matches(statement) {
             return Level::None;
         }
@@ -72,12 +79,13 @@ impl<'a> Asked<'a> {
             (|clause: &&Clause| clause.target == Target::Action, |clause: &Clause| self.holds(clause));
         statement.applicability != Applicability::Inert
             && statement.clauses.iter().filter(is_action).all(holds)
-            && statement.clauses.iter().filter(|clause| !is_action(clause)).all(holds)
+            && statement.clauses.iter().filter(|clause| !is_action(clause) && clause.as_guard().is_none()).all(holds)
     }
 
     pub(crate) fn holds(&self, clause: &Clause) -> bool {
         match (&clause.target, &self.request.principal) {
             (Target::Condition(test), _) => self.condition_holds(test, clause),
+            (Target::When(when), _) => when.guard.holds(&|predicate| self.lookup(&key_of(predicate)).is_some()),
             (Target::Principal, Some(caller)) if clause.negated && !clause.contains(EVERYONE) => {
                 !Rank::of(caller).into_iter().all(|rank| clause.set.iter().any(|name| rank.is_named_by(name, caller)))
             }
@@ -102,7 +110,7 @@ impl<'a> Asked<'a> {
             Target::Condition(test) => {
                 self.values(&test.key).iter().any(|actual| self.compares(&test.operator.family, value, actual))
             }
-            Target::Members(_) | Target::Tests(_) => false,
+            Target::Members(_) | Target::Tests(_) | Target::When(_) => false,
         }
     }
 

@@ -17,6 +17,7 @@ use crate::fields::{ACTION, FIRST_KEY, FieldId, PRINCIPAL, RESOURCE};
 use crate::formula::Ruling;
 use crate::search::{Assignment, Backtracker, Conjunction};
 use crate::sets::{SetKind, WordSyntax};
+use crate::settings::Settings;
 
 /// Merging pays only when many rules may differ in one list alone.
 const MERGE_FROM_RULES: usize = 24;
@@ -42,6 +43,7 @@ pub struct ByRuling {
 pub struct Space {
     pub atoms: Atoms,
     pub search: Backtracker,
+    pub settings: Settings,
     pub rules: PerSide<ByRuling>,
     /// In the statements' order.
     pub statements: PerSide<Vec<ByRuling>>,
@@ -89,6 +91,7 @@ impl Space {
         let mut space = Self {
             atoms,
             search: Backtracker::default(),
+            settings: Settings::default(),
             rules: Default::default(),
             statements: Default::default(),
             ruled_out: Vec::new(),
@@ -176,6 +179,7 @@ impl Space {
                     self.atoms.free(&format!("{:?}", (test.operator.name(), &test.key, &clause.set[..]))),
                 );
             }
+            Target::When(when) => return self.settings.truth(&when.guard, &mut self.atoms),
             Target::Condition(test) => return self.condition(test, &clause.set),
             Target::Action => (ACTION, SetKind::Words(WordSyntax::Action)),
             Target::Resource => (RESOURCE, SetKind::Words(WordSyntax::Arn)),
@@ -214,6 +218,7 @@ impl Space {
                 entries: Vec::new(),
                 set: values,
                 lists: 0,
+                strictest: None,
                 span: clause.span,
             }),
             _ => Truth::Always(true),
@@ -266,7 +271,7 @@ impl Space {
     /// A request that satisfies the goal, and matches none of these rules nor any that the demands oppose.
     pub fn seek(&mut self, goal: &[Literal], demands: Demands, avoided: &[Conjunction]) -> Answer<Request> {
         let opposed = demands.opposed.iter().map(|(side, ruling)| self.rules[side].group(ruling));
-        let opposing: Vec<&[Conjunction]> = opposed.chain([avoided]).collect();
+        let opposing: Vec<&[Conjunction]> = opposed.chain([avoided, &self.settings.impossible]).collect();
         self.search.run(&self.atoms, goal, &opposing, |model| Self::request(&self.atoms, self.has_principals, model))
     }
 }

@@ -1,7 +1,7 @@
 //! A policy put on something, and what it does there.
 
 use policy_diff_report::PolicyKind;
-use policy_diff_source::{Node, Text, Unknown};
+use policy_diff_source::{Guard, Node, Text, Unknown};
 
 use crate::defaults::DefaultPolicy;
 use crate::policy::statements;
@@ -62,6 +62,8 @@ pub struct Attachment {
     pub policy: Attached,
     pub to: AttachedTo,
     pub section: Section,
+    /// Its resource declares it only where this holds.
+    pub guard: Guard,
     /// The top-level attribute that it was read from.
     pub attribute: Text,
     /// The input marks that attribute as sensitive.
@@ -142,11 +144,13 @@ pub struct Document {
     pub text: Option<Text>,
     /// The input has no such document: it says what some attributes grant.
     pub is_made: bool,
+    /// It is in force only where this holds. The pairing fills that in.
+    pub guard: Guard,
 }
 
 impl Document {
     pub fn new(root: Node) -> Self {
-        Self { name: None, root, text: None, is_made: false }
+        Self { name: None, root, text: None, is_made: false, guard: Guard::always() }
     }
 
     /// Stands for the managed policy of this name. A name that is withheld stands for its document too.
@@ -155,9 +159,18 @@ impl Document {
         Self::new(if is_withheld { name.clone() } else { Unknown::missing(name.clone()).at(name.span) })
     }
 
+    pub fn guarded_by(self, guard: &Guard) -> Self {
+        Self { guard: self.guard.and(guard), ..self }
+    }
+
     /// Some statement is not plainly an Allow.
     pub fn may_deny(&self) -> bool {
-        statements(&self.root).iter().any(|statement| statement.text_at("Effect") != Some("Allow"))
+        self.possible_statements().any(|statement| statement.text_at("Effect") != Some("Allow"))
+    }
+
+    /// Whatever its choices give.
+    pub fn possible_statements(&self) -> impl Iterator<Item = &Node> {
+        statements(&self.root).iter().flat_map(|item| item.possible_items(&self.guard)).map(|(_, statement)| statement)
     }
 }
 
@@ -165,7 +178,7 @@ impl Attachment {
     /// On the resource that declares it.
     pub fn new(role: Role, kind: PolicyKind, section: Section, policy: Attached) -> Self {
         let (to, attribute) = (AttachedTo::Itself, Text::default());
-        Self { role, kind, policy, to, section, attribute, is_sensitive: false, default: None }
+        Self { role, kind, policy, to, section, guard: Guard::always(), attribute, is_sensitive: false, default: None }
     }
 
     pub fn runs_as(&self) -> Option<&Node> {

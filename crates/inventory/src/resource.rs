@@ -1,7 +1,7 @@
 //! One resource on one side: a role, a bucket, a module call, a bare document.
 
 use policy_diff_report::PolicyKind;
-use policy_diff_source::{Diagnostic, Node, Span, Text, Unknown};
+use policy_diff_source::{Diagnostic, Guard, Node, Span, Text, Unknown};
 
 use crate::attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 
@@ -26,8 +26,10 @@ pub struct Resource {
     pub locators: Vec<Argument>,
     pub scope: Scope,
 
-    /// It exists only if all of these hold.
-    pub conditions: Vec<Unknown>,
+    /// It exists only where this holds.
+    pub guard: Guard,
+    /// It stands for one instance for each item of these unknown collections.
+    pub repeated_over: Vec<Node>,
     /// Those that it declares, on itself or on others.
     pub attachments: Vec<Attachment>,
     /// Values that bear on access in a way that is not modelled. Any change to one is `unknown`.
@@ -166,7 +168,8 @@ impl Resource {
             aliases: Vec::new(),
             locators: Vec::new(),
             scope: Scope::default(),
-            conditions: Vec::new(),
+            guard: Guard::always(),
+            repeated_over: Vec::new(),
             attachments: Vec::new(),
             arguments: Vec::new(),
             settings: Vec::new(),

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, Parsed};
 use crate::json;
 use crate::span::Span;
-use crate::value::{Concatenation, Member, Node, Piece, Unknown, Value};
+use crate::value::{Concatenation, Member, Node, Origin, Piece, Shape, Value};
 
 /// JSON may be escaped again at each hop through a log or a shell.
 const MAX_ESCAPES: usize = 4;
@@ -19,8 +19,7 @@ pub fn decode(node: &Node) -> Option<Parsed<Node>> {
             None
         }
         Value::Interpolated(pieces) => {
-            let unknowns: Vec<_> = node.unknowns().collect();
-            let seated = with_seats(pieces);
+            let (seated, unknowns) = with_seats(pieces, node.span);
             let root = seated.trim_start().starts_with(['{', '[']).then(|| json::parse_embedded(&seated, node.span))?;
             Some(root.map(|root| with_unknowns(&root, &unknowns)))
         }
@@ -68,34 +67,44 @@ fn has_escaped_seat(text: &str) -> bool {
     text.split("\\u").skip(1).any(|code| code.get(..4).is_some_and(|code| code.eq_ignore_ascii_case("fdd0")))
 }
 
-/// Each unknown as its number between two seats. One that stands for a whole value is put in quotes.
-fn with_seats(pieces: &[Piece]) -> String {
-    let (mut text, mut count) = (String::new(), 0);
+/// Each unknown as its number between two seats, and the value of each. One that stands for a whole value is put in
+/// quotes, and if it is the JSON of a value, that takes its place.
+fn with_seats(pieces: &[Piece], span: Span) -> (String, Vec<Node>) {
+    let (mut text, mut values) = (String::new(), Vec::new());
     let (mut in_string, mut escaped) = (false, false);
     for piece in pieces {
-        if let Piece::Text(known) = piece {
-            for byte in known.bytes() {
-                in_string ^= byte == b'"' && !escaped;
-                escaped = byte == b'\\' && !escaped;
+        match piece {
+            Piece::Text(known) => {
+                for byte in known.bytes() {
+                    in_string ^= byte == b'"' && !escaped;
+                    escaped = byte == b'\\' && !escaped;
+                }
+                text.push_str(known);
             }
-            text.push_str(known);
-        } else {
-            let quote = if in_string { "" } else { "\"" };
-            text += &format!("{quote}{SEAT}{count}{SEAT}{quote}");
-            count += 1;
+            Piece::Unknown(unknown) => {
+                let quote = if in_string { "" } else { "\"" };
+                text += &format!("{quote}{SEAT}{}{SEAT}{quote}", values.len());
+                values.push(match (unknown.origin(), unknown.operands()) {
+                    (Origin::Call(function), [value]) if !in_string && &**function == "jsonencode" => value.clone(),
+                    _ => unknown.at(span),
+                });
+            }
         }
     }
-    text
+    (text, values)
 }
 
-fn with_unknowns(node: &Node, unknowns: &[&Unknown]) -> Node {
+fn with_unknowns(node: &Node, unknowns: &[Node]) -> Node {
     let filled = |node: &Node| with_unknowns(node, unknowns);
     match &node.value {
         Value::Text(seated) if seated.contains(SEAT) => {
             let mut text = Concatenation::default();
             for (place, piece) in seated.split(SEAT).enumerate() {
                 match piece.parse().ok().filter(|_| place % 2 == 1).and_then(|number: usize| unknowns.get(number)) {
-                    Some(&unknown) => text.push_unknown(unknown.clone()),
+                    Some(whole) if seated.len() == piece.len() + 2 * SEAT.len_utf8() && !is_piece(whole) => {
+                        return whole.clone();
+                    }
+                    Some(unknown) => text.push(unknown),
                     None => text.push_str(piece),
                 }
             }
@@ -107,4 +116,9 @@ fn with_unknowns(node: &Node, unknowns: &[&Unknown]) -> Node {
         }
         _ => node.clone(),
     }
+}
+
+/// It can be a piece of a text as it is.
+fn is_piece(value: &Node) -> bool {
+    value.as_unknown().is_some_and(|unknown| unknown.shape() != Shape::Items)
 }

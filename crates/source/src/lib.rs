@@ -5,6 +5,7 @@ pub mod decoration;
 mod diagnostic;
 pub mod embedded;
 pub mod files;
+mod guard;
 pub mod json;
 pub mod limits;
 pub mod names;
@@ -15,5 +16,6 @@ pub mod wording;
 pub mod yaml;
 
 pub use diagnostic::{Diagnostic, Parsed};
+pub use guard::{Fact, Guard, Predicate, Property};
 pub use span::{File, FileId, Span};
-pub use value::{Concatenation, Digest, Member, Node, Origin, Piece, Shape, Text, Unknown, Value};
+pub use value::{Concatenation, Digest, Guarded, Member, Node, Origin, Piece, Shape, Text, Unknown, Value};

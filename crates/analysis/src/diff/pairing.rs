@@ -148,6 +148,7 @@ fn candidates(PerSide { before, after }: PerSide<&[Statement]>, alone: &PerSide<
 pub fn same_subject(a: &Clause, b: &Clause) -> bool {
     match (&a.target, &b.target) {
         (Target::Condition(a), Target::Condition(b)) => a.key == b.key,
+        (Target::When(_), Target::When(_)) => true,
         (a, b) => a == b,
     }
 }
@@ -158,10 +159,10 @@ fn score(before: &Statement, after: &Statement) -> usize {
     const MOST_CLAUSES: usize = 32;
     let (mut earned, mut possible, mut shares_hidden) = (0, 0, false);
     for (own, other) in [(before, after), (after, before)] {
-        for clause in own.clauses.iter().take(MOST_CLAUSES) {
+        for clause in own.clauses.iter().take(MOST_CLAUSES).filter(|clause| clause.as_guard().is_none()) {
             let twin = other.clauses.iter().take(MOST_CLAUSES).find(|twin| same_subject(clause, twin));
             let weight = match clause.target {
-                Target::Members(_) | Target::Tests(_) => 0,
+                Target::Members(_) | Target::Tests(_) | Target::When(_) => 0,
                 _ if clause.contains("*") => 1,
                 Target::Action => 3,
                 Target::Principal | Target::Resource => 2,
@@ -182,7 +183,9 @@ fn score(before: &Statement, after: &Statement) -> usize {
     }
     // A plan pairs by position, which counts only when nothing visible says otherwise.
     let score = if shares_hidden { content.max(LEAST_SCORE) + 1 } else { content };
-    score + if shares_sid && score > 0 { 25 } else { 0 }
+    let bonus =
+        if shares_sid { 25 } else { 0 } + usize::from(before.guard().is_some() && before.guard() == after.guard());
+    score + if score > 0 { bonus } else { 0 }
 }
 
 /// Of 100: the share of values in common, or for short lists with none, a little for values that look alike.

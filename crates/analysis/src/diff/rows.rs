@@ -166,6 +166,7 @@ pub fn draw(clause: &Clause, lines: Vec<AlignedValue>, views: &mut Vec<ElementVi
 pub fn label(clause: &Clause) -> &str {
     match &clause.target {
         Target::Members(unknown) | Target::Tests(unknown) => &unknown.shown,
+        Target::When(when) => &when.shown,
         _ => "(empty list)",
     }
 }

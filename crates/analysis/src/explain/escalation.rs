@@ -1,8 +1,8 @@
 //! Findings about an identity's own policies: what its holder can newly do.
 
 use policy_diff_core::{Clause, Target};
-use policy_diff_decide::{Answer, decision};
-use policy_diff_report::{Level, Request, Side};
+use policy_diff_decide::Answer;
+use policy_diff_report::{Request, Side};
 
 use super::rules::{Call, ROLE};
 use super::wording::{Grant, listed};
@@ -20,7 +20,7 @@ impl Inquiry<'_, '_> {
             let request = self.newly(Call(name, UNNAMED.1))?;
             let allows = |action: &&str| {
                 let probe = Request { action: (*action).into(), ..request.clone() };
-                decision(self.after, &probe, self.account).level == Some(Level::Allow)
+                self.comparison.surely_allows_now(&probe)
             };
             [UNNAMED.0].iter().chain(iam).all(allows).then_some(request)
         })?;

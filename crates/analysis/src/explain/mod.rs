@@ -100,16 +100,18 @@ pub fn explain<'p>(
         Inquiry { before, after, comparison, kind, account, grants: !role.is_cap(), partition, touches, gains };
     let findings = if conclusion.proofs.more == Proof::Proven { inquiry.findings() } else { Vec::new() };
     let legend = Legend::of(sides.into_iter().flatten().take_while(|_| !findings.is_empty()));
+    let mut when = |request: &Request| {
+        let guard = inquiry.comparison.when_it_moves(Direction::More, request);
+        if guard.is_always() { String::new() } else { format!(", when {}", guard.words()) }
+    };
     let for_a_person = |fired: FiredRule| FiredRule {
-        detail: legend.spell(&fired.detail).into(),
+        detail: legend.spell(&fired.detail).into_owned() + &fired.request.as_ref().map(&mut when).unwrap_or_default(),
         location: fired.request.as_ref().and_then(|request| diff.cause_of(request)?.location.clone()),
         request: fired.request.map(|request| spelt(&request, sides, &legend)),
         ..fired
     };
-    Explanation {
-        findings: findings.into_iter().map(for_a_person).collect(),
-        ..inquiry.by_catalogue(conclusion, circumstances, data)
-    }
+    let findings = findings.into_iter().map(for_a_person).collect();
+    Explanation { findings, ..inquiry.by_catalogue(conclusion, circumstances, data) }
 }
 
 impl Inquiry<'_, '_> {

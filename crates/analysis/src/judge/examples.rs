@@ -2,19 +2,21 @@
 
 use policy_diff_core::principal::Identity;
 use policy_diff_core::{Legend, Statement, Target, Test};
-use policy_diff_decide::Witness;
 use policy_diff_decide::evaluate::Asked;
+use policy_diff_decide::{Witness, is_setting};
 use policy_diff_inventory::Role;
 use policy_diff_report::{Caller, CallerKind, ContextValue, Example, Level, PerSide, Request, visible};
+use policy_diff_source::Guard;
 
 use crate::spelling::{spelt, with_variables_as_written};
 
 /// Sentences name at most this many keys. The request itself has them all.
 const MOST_KEYS: usize = 4;
 
-/// `changed_tests` are the conditions that the change touches: that their key is absent is worth saying.
+/// Each comes with the setting that it needs. `changed_tests` are the conditions that the change touches: that their
+/// key is absent is worth saying.
 pub fn describe(
-    examples: &[Witness],
+    examples: &[(&Witness, Option<Guard>)],
     sides: PerSide<&[Statement]>,
     changed_tests: &[(&Statement, &Test)],
     role: Role,
@@ -23,9 +25,9 @@ pub fn describe(
         return Vec::new();
     }
     let legend = Legend::of(sides.into_iter().flatten());
-    let example = |found: &Witness| {
+    let example = |(found, setting): &(&Witness, Option<Guard>)| {
         let request = with_variables_as_written(&found.request, sides);
-        let when = circumstances(&request, changed_tests);
+        let when = circumstances(&request, changed_tests, setting.as_ref());
         let request = spelt(&request, sides, &legend);
         let on = if request.resource == "*" { String::new() } else { format!(" on {}", visible(&request.resource)) };
         let call = format!("{}{on}{}", visible(&request.action), legend.spell(&when));
@@ -73,7 +75,7 @@ fn who(caller: &Caller) -> String {
 }
 
 /// " when k is v and k2 is absent", or nothing.
-fn circumstances(request: &Request, changed_tests: &[(&Statement, &Test)]) -> String {
+fn circumstances(request: &Request, changed_tests: &[(&Statement, &Test)], setting: Option<&Guard>) -> String {
     let asked = Asked::new(request);
     let governs = |statement: &Statement| {
         statement
@@ -87,7 +89,7 @@ fn circumstances(request: &Request, changed_tests: &[(&Statement, &Test)]) -> St
             facts.push(fact);
         }
     }
-    let present = request.context.iter().map(|(key, value)| match value {
+    let present = request.context.iter().filter(|(key, _)| !is_setting(key)).map(|(key, value)| match value {
         ContextValue::One(text) if text.is_empty() => format!("{key} is empty"),
         ContextValue::One(text) => format!("{key} is {}", visible(text)),
         ContextValue::Many(texts) => format!("{key} is [{}]", texts.join(", ")),
@@ -97,6 +99,7 @@ fn circumstances(request: &Request, changed_tests: &[(&Statement, &Test)]) -> St
         let more = facts.drain(MOST_KEYS - 1..).count();
         facts.push(format!("{more} more conditions hold"));
     }
+    facts.extend(setting.map(|guard| guard.words().to_string()));
     match facts.split_last() {
         None => String::new(),
         Some((only, [])) => format!(" when {only}"),

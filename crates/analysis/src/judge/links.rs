@@ -3,7 +3,7 @@
 use policy_diff_core::{Effect, Statement};
 use policy_diff_decide::Direction;
 use policy_diff_report::{AccessEffect, Cause, Change, Ignored, PerSide, Proof, Reason, Row, Side, StatementView};
-use policy_diff_source::{Node, Origin, Shape};
+use policy_diff_source::{Guard, Node, Origin, Shape};
 use rustc_hash::FxHashSet;
 
 use super::{Assumption, Judge, Judgement, Unsettled};
@@ -45,7 +45,9 @@ impl Judge<'_> {
             self.policies(&loaded, circumstances)
         };
         match missing {
-            _ if is_one_way => judgement.settle(if links.after.is_empty() { Direction::Less } else { Direction::More }),
+            _ if is_one_way => {
+                judgement.settle(if links.after.is_empty() { Direction::Less } else { Direction::More }, &any_of(links))
+            }
             Some(cause) if role.is_open_when_absent() && links.iter().any(Vec::is_empty) => {
                 judgement = cap_comes_or_goes(links, cause)
             }
@@ -92,6 +94,10 @@ fn not_moved<'l>(links: &'l PerSide<Vec<Link>>, loaded: &Loaded, old: &OldUnknow
     kept
 }
 
+fn any_of(links: &PerSide<Vec<Link>>) -> Guard {
+    Guard::any(links.iter().flatten().map(|link| &link.guard))
+}
+
 /// A name that is withheld on one side may be any of the other side's.
 fn may_name_the_same(links: &PerSide<Vec<Link>>) -> bool {
     let is_withheld =
@@ -129,7 +135,7 @@ fn cap_comes_or_goes(links: &PerSide<Vec<Link>>, cause: Cause) -> Judgement {
         judgement.proofs[direction] = Proof::Possible;
         return Judgement { unsettled: Some(unsettled(cause)), ..judgement };
     }
-    judgement.proofs[direction] = Proof::Proven;
+    judgement.settle(direction, &any_of(links));
     let is_expression =
         links.iter().flatten().flat_map(|link| link.name.unknowns()).any(|unknown| unknown.is_expression());
     let set = if is_expression { "be set, and to " } else { "" };
@@ -139,19 +145,10 @@ fn cap_comes_or_goes(links: &PerSide<Vec<Link>>, cause: Cause) -> Judgement {
 
 /// Whether the input leaves room for the name to be none at all. A plain input is taken to be set.
 fn may_be_null(name: &Node) -> bool {
-    let (mut waiting, mut entered) = (vec![name], FxHashSet::default());
-    while let Some(value) = waiting.pop() {
-        match value.as_unknown().map(|unknown| (unknown, unknown.origin())) {
-            None if value.is_unset() => return true,
-            Some((_, Origin::AfterApply)) => return true,
-            Some((call, Origin::Call(_))) if call.shape() != Shape::Scalar => return true,
-            Some((choice, Origin::Choice)) if entered.insert(choice) => {
-                waiting.extend(choice.operands().iter().skip(1))
-            }
-            _ => {}
-        }
-    }
-    false
+    name.as_unknown().is_some_and(|unknown| match unknown.origin() {
+        Origin::Call(_) => unknown.shape() != Shape::Scalar,
+        origin => matches!(origin, Origin::AfterApply | Origin::Choice),
+    })
 }
 
 fn change(kind: LinkKind, side: Side, link: &Link, name: Node, judgement: &Judgement, locator: &Locator) -> Change {
@@ -170,10 +167,10 @@ fn change(kind: LinkKind, side: Side, link: &Link, name: Node, judgement: &Judge
         op: op(side),
         element: element.into(),
         value: name.shown().to_string(),
-        qualifier: None,
+        qualifier: (!link.guard.is_always()).then(|| format!("when {}", link.guard.words())),
         place: place.into(),
         effect,
-        location: locator.location(name.span),
+        location: locator.location(if link.is_on_both_sides { link.guard.span() } else { name.span }),
         unknown_statements: None,
     }
 }

@@ -6,6 +6,7 @@ mod examples;
 mod links;
 mod places;
 mod policies;
+mod when;
 
 pub use assumptions::Assumption;
 use policy_diff_catalogue::Data;
@@ -16,7 +17,7 @@ use policy_diff_report::{
     ActionDelta, Cause, Change, DataSet, Example, Ignored, Options, PerSide, Proof, Side, StatementView, TextRow,
     Warning,
 };
-use policy_diff_source::{Diagnostic, Parsed};
+use policy_diff_source::{Diagnostic, Guard, Parsed};
 
 use crate::changeset::{Content, PairedPart, PairedSubject};
 use crate::diff::lone_view;
@@ -90,7 +91,8 @@ impl<'a> Judge<'a> {
             (content, Err(diagnostic)) => invalid(content, diagnostic, self.locator),
             (Content::Documents(_), Ok(loaded)) => {
                 let mut judgement = self.policies(&loaded, circumstances);
-                whole_grant(part, &loaded).into_iter().for_each(|direction| judgement.settle(direction));
+                let exists = Guard::any(part.documents().map(|document| &document.guard));
+                whole_grant(part, &loaded).into_iter().for_each(|direction| judgement.settle(direction, &exists));
                 judgement
             }
             (Content::Links(kind, links), Ok(loaded)) => self.links(*kind, links, loaded, circumstances),
@@ -171,8 +173,9 @@ impl Judgement {
         self.proofs == PerDirection::from_fn(|_| Proof::RuledOut)
     }
 
-    /// The change is known to run this way, and no other.
-    fn settle(&mut self, direction: Direction) {
+    /// The change is known to run this way where the guard holds, and never the other.
+    fn settle(&mut self, direction: Direction, guard: &Guard) {
+        self.when = (!guard.is_always()).then(|| guard.words().to_string());
         self.proofs = PerDirection::from_fn(|own| if own == direction { Proof::Proven } else { Proof::RuledOut });
         self.unsettled = None;
     }

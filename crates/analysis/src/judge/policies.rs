@@ -1,10 +1,10 @@
 //! Judges two pools of statements: the verdict, the diff and the explanation.
 
 use policy_diff_core::normal_text;
-use policy_diff_decide::{Comparison, Conclusion, StepBudget};
+use policy_diff_decide::{Comparison, Conclusion, StepBudget, Witness};
 use policy_diff_report::{Cause, DataSet, Proof, Side, Warning};
 
-use super::{Judge, Judgement, Unsettled, assumptions, examples};
+use super::{Judge, Judgement, Unsettled, assumptions, examples, when};
 use crate::diff::{Pairing, diff};
 use crate::explain::{Circumstances, Explanation, explain};
 use crate::load::Loaded;
@@ -28,6 +28,13 @@ impl Judge<'_> {
         let explanation = comparison.as_mut().map_or_else(Explanation::default, |comparison| {
             explain(sides, &pairing, &diff, comparison, &conclusion, circumstances, self.data)
         });
+        let guards = comparison.as_mut().map(|own| when::guards(own, conclusion.proofs)).unwrap_or_default();
+        // An example need not repeat what the heading says.
+        let setting = |found: &Witness| {
+            let own = comparison.as_mut()?.when_it_moves(found.direction(), &found.request);
+            Some(own).filter(|own| !own.is_always() && guards[found.direction()].as_ref() != Some(own))
+        };
+        let examples: Vec<_> = explanation.examples.iter().zip(explanation.examples.iter().map(setting)).collect();
         self.steps.charge(allowance / 4 - budget.left());
 
         let looks_like_reorder = diff.only_moves && conclusion.proofs.more != Proof::Proven;
@@ -37,11 +44,11 @@ impl Judge<'_> {
         let is_normalised = self.options.views && !circumstances.is_sensitive;
         Judgement {
             proofs: conclusion.proofs,
-            when: None,
+            when: when::wording(&guards),
             unsettled: cause.map(|cause| Unsettled::By(cause, loaded.unique_ids.clone())),
             edits_may_cancel: matches!(cause, Some(Cause::UniqueId | Cause::LooksLikeReorder))
                 && !conclusion.proofs.contains(&Proof::Proven),
-            examples: examples::describe(&explanation.examples, sides, &diff.changed_tests, circumstances.role),
+            examples: examples::describe(&examples, sides, &diff.changed_tests, circumstances.role),
             assumptions: assumptions::list(
                 loaded,
                 conclusion.proofs,

@@ -1,6 +1,7 @@
 //! What two statements both surely match, told from their text alone.
 
 use policy_diff_core::{Applicability, Clause, Effect, Entry, Statement, Target};
+use policy_diff_source::Guard;
 use policy_diff_source::sorting::sort_by_cached_key;
 
 use crate::twins::{same_clause, same_statement};
@@ -12,6 +13,7 @@ pub fn overlap(own: &Statement, other: &Statement) -> Option<Statement> {
     if !are_comparable(own, other) {
         return None;
     }
+    let guard = Some(guard_of(own).and(&guard_of(other))).filter(|both| !both.is_never())?;
     let stricter = [(own, other), (other, own)].into_iter().find(|(a, b)| has_tests_of(a, b))?.0;
     let mut clauses = Vec::new();
     for target in &LISTS {
@@ -21,11 +23,11 @@ pub fn overlap(own: &Statement, other: &Statement) -> Option<Statement> {
             _ => return None,
         }
     }
-    clauses.extend(stricter.clauses.iter().filter(|clause| !LISTS.contains(&clause.target)).cloned());
+    clauses.extend(tests(stricter).cloned());
     // In the author's order, so that it shows no reordering against `own`.
     let place = |clause: &Clause| own.clauses.iter().position(|own| own.target == clause.target).unwrap_or(usize::MAX);
     sort_by_cached_key(&mut clauses, place);
-    Some(Statement { clauses, ..own.clone() })
+    Some(Statement { clauses, ..own.clone() }.guarded_by(guard))
 }
 
 /// Whether `wide` surely does all that `narrow` does.
@@ -38,7 +40,10 @@ pub fn covers(wide: &Statement, narrow: &Statement) -> bool {
         (wide, narrow) => wide.is_none() && narrow.is_none(),
     };
     same_statement(wide, narrow)
-        || (are_comparable(wide, narrow) && has_tests_of(narrow, wide) && LISTS.iter().all(covers_list))
+        || (are_comparable(wide, narrow)
+            && has_tests_of(narrow, wide)
+            && LISTS.iter().all(covers_list)
+            && guard_of(narrow).implies(&guard_of(wide)))
 }
 
 /// To compare two statements takes at most about the product of their sizes.
@@ -57,9 +62,16 @@ fn are_comparable(a: &Statement, b: &Statement) -> bool {
     a.effect == b.effect && !matches!(a.effect, Effect::Unknown(_)) && same_callers && is_plain(a) && is_plain(b)
 }
 
+fn guard_of(statement: &Statement) -> Guard {
+    statement.guard().cloned().unwrap_or_default()
+}
+
+fn tests(statement: &Statement) -> impl Iterator<Item = &Clause> {
+    statement.clauses.iter().filter(|clause| !LISTS.contains(&clause.target) && clause.as_guard().is_none())
+}
+
 fn has_tests_of(stricter: &Statement, looser: &Statement) -> bool {
-    let mut tests = looser.clauses.iter().filter(|clause| !LISTS.contains(&clause.target));
-    tests.all(|test| stricter.clauses.iter().any(|other| same_clause(test, other)))
+    tests(looser).all(|test| stricter.clauses.iter().any(|other| same_clause(test, other)))
 }
 
 fn is_everything(list: &Clause) -> bool {

@@ -9,7 +9,7 @@ use super::sides::{ResourcePair, Sides};
 use crate::changeset::{Content, PairedPart, Unjudged};
 
 const UNOPENED: &str = "What the module, stack or macro makes of these values is not in the input.";
-const CONDITIONAL: &str = "The condition under which it exists has changed.";
+const CONDITIONAL: &str = "The condition under which it exists, or what it is repeated for, has changed.";
 const ELSEWHERE: &str =
     "What names it, or decides its account or region, has changed, so its policies may now be another's.";
 
@@ -48,21 +48,33 @@ pub fn changed_identity(sides: Sides, pair: &ResourcePair) -> impl Iterator<Item
     let place = both
         .filter(|both| pair.sameness == Sameness::Unsure && matters(both))
         .and_then(|both| changed_place(sides, both));
-    let conditions = if sides.are_alike() { both.and_then(changed_conditions) } else { unsettled_conditions(pair) };
+    let conditions = if sides.are_alike() {
+        both.and_then(|both| changed_conditions(sides, both))
+    } else {
+        unsettled_conditions(pair)
+    };
     conditions.into_iter().chain(place)
 }
 
 /// Another form cannot say whether the same condition holds.
 fn unsettled_conditions(pair: &ResourcePair) -> Option<PairedPart> {
-    let conditional = pair.sides.into_iter().flatten().find(|resource| !resource.conditions.is_empty())?;
+    let conditional = pair.sides.into_iter().flatten().find(|resource| !resource.guard.is_always())?;
     let why =
         format!("{} is made only under a condition, and the other side does not say if it holds.", conditional.address);
     Some(PairedPart::new("whether it exists", Content::Gap(Cause::Reference, why)))
 }
 
-pub fn changed_conditions(resources: PerSide<&Resource>) -> Option<PairedPart> {
-    let conditions =
-        |resource: &Resource| resource.conditions.iter().map(|each| ("condition", each.at(resource.span))).collect();
+/// Its policies carry their guards. What is not modelled cannot, and nor can what stays in AWS without it.
+fn changed_conditions(sides: Sides, resources @ PerSide { before, after }: PerSide<&Resource>) -> Option<PairedPart> {
+    let (comes, goes) = (!after.guard.implies(&before.guard), !before.guard.implies(&after.guard));
+    let is_unjudged = (comes && after.has_unmodelled_values())
+        || (goes && (!before.arguments.is_empty() || (sides.leaves_behind(before) && before.is_about_access())));
+    let is_repeated = resources.iter().all(|own| !own.repeated_over.is_empty() && own.is_about_access());
+    let conditions = |own: &Resource| {
+        let guard = (is_unjudged && !own.guard.is_always()).then(|| ("condition", own.guard.at(own.guard.span())));
+        let collections = own.repeated_over.iter().filter(|_| is_repeated);
+        guard.into_iter().chain(collections.map(|each| ("for each of", each.clone()))).collect()
+    };
     part("whether it exists", differing(resources.map(conditions)), Unjudged::Because(CONDITIONAL))
 }
 

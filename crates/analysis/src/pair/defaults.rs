@@ -1,9 +1,8 @@
 //! Where no policy is not the same as an empty one, since AWS has a default.
 
-use policy_diff_inventory::policy::statements;
 use policy_diff_inventory::{DefaultPolicy, Document, Role};
-use policy_diff_report::{Cause, Side};
-use policy_diff_source::{Node, Span};
+use policy_diff_report::{Cause, PerSide, Side};
+use policy_diff_source::{Guard, Node, Span};
 
 use super::placement::Placement;
 use super::pools::Pool;
@@ -11,7 +10,7 @@ use super::sides::Sides;
 use super::targets::Targets;
 use crate::changeset::{Content, Link, PairedPart};
 
-/// The content, with the default on the side that has it. `None` if nothing is left to compare.
+/// The content, with the default wherever a side has it. `None` if nothing is left to compare.
 pub fn applied(
     sides: Sides,
     targets: &Targets,
@@ -19,21 +18,43 @@ pub fn applied(
     mut content: Content,
     part: &mut PairedPart,
 ) -> Option<Content> {
-    let is_gone_from = |side: Side| {
-        pool.targets.iter().all(|&target| targets.pairs.get(target).is_some_and(|pair| pair.sides[side].is_none()))
-    };
+    let exists = PerSide::from_fn(|side| pool.guard_of_targets(targets, side));
     let is_bucket = |&target: &usize| {
         targets.pairs.get(target).and_then(|pair| pair.latest()).is_some_and(|own| own.kind.noun() == "bucket")
     };
-    let (side, default) = match part.role {
+    let (is_set, lapses) = (pool.guard(Side::After), pool.guard(Side::Before).and_not(&pool.guard(Side::After)));
+    let (first, lapses) = match part.role {
         // An account's block is on nothing that the input holds, and that does not go with it.
-        Role::PublicAccessBlock if !pool.targets.iter().all(is_bucket) => (Side::After, after_removal(targets, pool)),
-        Role::PublicAccessBlock if is_gone_from(Side::After) => return None,
-        Role::PublicAccessBlock if is_gone_from(Side::Before) => (Side::Before, Some(DefaultPolicy::PublicAccessBlock)),
-        _ if is_first_on_file_system(targets, pool) => (Side::Before, Some(DefaultPolicy::FileSystem)),
-        _ => (Side::After, after_removal(targets, pool).filter(|_| !is_gone_from(Side::After))),
+        Role::PublicAccessBlock if !pool.targets.iter().all(is_bucket) => (None, lapses),
+        Role::PublicAccessBlock if exists.after.is_never() => return None,
+        Role::PublicAccessBlock => {
+            (Some((DefaultPolicy::PublicAccessBlock, is_set.and_not(&exists.before))), lapses.and(&exists.after))
+        }
+        _ => {
+            let is_first = is_first_on_file_system(targets, pool);
+            (is_first.then_some((DefaultPolicy::FileSystem, is_set)), lapses.and(&exists.after))
+        }
     };
-    let Some(default) = default else { return Some(content) };
+    let defaults = PerSide::new(first, after_removal(targets, pool).map(|default| (default, lapses)));
+    for (side, default) in Side::BOTH.into_iter().zip(defaults) {
+        if let Some((default, guard)) = default.filter(|(_, guard)| !guard.is_never()) {
+            let account = account_of(targets, pool).or(sides.account);
+            content = with_default(content, Fallback { side, default, guard, account }, part);
+        }
+    }
+    Some(content)
+}
+
+/// Where a default is in force.
+struct Fallback<'a> {
+    side: Side,
+    default: DefaultPolicy,
+    guard: Guard,
+    account: Option<&'a str>,
+}
+
+fn with_default(mut content: Content, fallback: Fallback, part: &mut PairedPart) -> Content {
+    let Fallback { side, default, guard, account } = fallback;
     let removed: Vec<_> = match &content {
         Content::Documents(sides) => sides[side.other()].iter().collect(),
         Content::Links(_, sides) => sides.before.iter().flat_map(|link| &link.documents).collect(),
@@ -41,31 +62,30 @@ pub fn applied(
     };
     // One that only denies stood beside FullAWSAccess all along.
     if default == DefaultPolicy::FullAccess && !removed.iter().any(|document| plainly_allows(document)) {
-        return Some(content);
+        return content;
     }
-    let account = account_of(targets, pool).or(sides.account);
     let Some(document) = default.document(&removed, account) else {
-        return Some(Content::Gap(Cause::MissingDocument, default.assumption().to_owned()));
+        return Content::Gap(Cause::MissingDocument, default.assumption().to_owned());
     };
     part.assumptions.push(default.assumption().to_owned());
-    part.may_allow_less = default.is_upper_bound();
+    part.may_allow_less |= default.is_upper_bound();
     match &mut content {
-        Content::Documents(sides) => sides[side].push(document),
+        Content::Documents(sides) => sides[side].push(document.guarded_by(&guard)),
         Content::Links(_, sides) => {
-            sides[side].push(Link { name: Node::text("FullAWSAccess", Span::BUILT_IN), documents: vec![document] });
+            sides[side].push(Link::new(Node::text("FullAWSAccess", Span::BUILT_IN), vec![document], &guard));
         }
         Content::Arguments(..) | Content::Gap(..) => {}
     }
-    Some(content)
+    content
 }
 
-/// The default of a policy that goes with nothing in its place.
+/// The default of a policy, where it goes with nothing in its place.
 fn after_removal(targets: &Targets, pool: &Pool) -> Option<DefaultPolicy> {
     let default = |old: &&Placement| {
         let replacement = targets.resource(old.declared_by, Side::After).and_then(|new| new.stand_in(pool.key.section));
         old.attachment.default.filter(|_| replacement.is_none())
     };
-    pool.placements.before.iter().find_map(default).filter(|_| pool.placements.after.is_empty())
+    pool.placements.before.iter().find_map(default)
 }
 
 /// The other defaults rest on an account, or on settings, that a new policy says nothing of.
@@ -80,7 +100,7 @@ fn is_first_on_file_system(targets: &Targets, pool: &Pool) -> bool {
 }
 
 fn plainly_allows(document: &Document) -> bool {
-    statements(&document.root).iter().any(|statement| statement.text_at("Effect") == Some("Allow"))
+    document.possible_statements().any(|statement| statement.text_at("Effect") == Some("Allow"))
 }
 
 fn account_of<'a>(targets: &Targets<'a>, pool: &Pool) -> Option<&'a str> {

@@ -157,12 +157,6 @@ impl<'a> Draft<'a> {
 fn assumptions_of(sides: Sides, pair: &ResourcePair) -> Vec<String> {
     let resources = || pair.sides.into_iter().flatten();
     let mut assumptions: Vec<_> = resources().flat_map(|resource| resource.assumptions.clone()).collect();
-    if sides.are_alike() && pair.both().is_none() {
-        let taken = |resource: &Resource| {
-            format!("{} is made only under a condition, which is taken to hold.", resource.address)
-        };
-        assumptions.extend(resources().filter(|resource| !resource.conditions.is_empty()).map(taken));
-    }
     if let Some(PerSide { before, after }) = pair.both()
         && before.kind.is_identity()
         && sides.are_alike()

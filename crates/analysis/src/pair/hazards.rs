@@ -25,22 +25,23 @@ fn declarer<'a>(targets: &Targets<'a>, placement: &Placement) -> Option<&'a Reso
 }
 
 /// AWS keeps one document of each name, and the input does not say which.
-pub fn collisions(targets: &Targets, placements: &[Placement]) -> Vec<Remark> {
-    let conditions = |each: &Placement| declarer(targets, each).map(|resource| &resource.conditions);
-    // Under two different conditions, they are most likely alternatives.
+pub fn collisions(placements: &[Placement]) -> Vec<Remark> {
     let collide = |rivals: &Vec<&Placement>| {
         rivals.iter().any(|each| {
-            let are_alternatives =
-                each.is_optional && rivals[0].is_optional && conditions(each) != conditions(rivals[0]);
+            // Under two guards of which neither implies the other, they are most likely alternatives.
+            let (own, first) = (&each.guard, &rivals[0].guard);
+            let are_alternatives = !own.implies(first) && !first.implies(own);
             matches!(each.item, ItemKey::Document(_))
                 && each.attachment.policy != rivals[0].attachment.policy
                 && !are_alternatives
         })
     };
     let is_kept = |each: &Placement, others: &[&Placement]| {
-        others
-            .iter()
-            .any(|other| other.compared_in == each.compared_in && other.attachment.policy == each.attachment.policy)
+        others.iter().any(|other| {
+            other.compared_in == each.compared_in
+                && other.attachment.policy == each.attachment.policy
+                && other.guard == each.guard
+        })
     };
     let doubt = |sides: PerSide<Vec<&Placement>>| {
         let mut all = [&sides.after, &sides.before].into_iter().flatten();

@@ -6,8 +6,8 @@ use policy_diff_inventory::{
     Section,
 };
 use policy_diff_report::Side;
-use policy_diff_source::Node;
 use policy_diff_source::limits::Size;
+use policy_diff_source::{Guard, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::placement::{ItemKey, Placement};
@@ -21,8 +21,8 @@ pub struct Library<'a, 'p> {
     targets: &'p Targets<'a>,
     /// What is on each thing that a link names.
     contents: FxHashMap<(Side, TargetId), Vec<&'p Placement<'a>>>,
-    /// The first resource of each kind that runs as each role.
-    runners: FxHashMap<(Side, &'a ResourceKind, &'a Section, ItemKey<'a>), &'a Resource>,
+    /// For each kind of resource, one that runs as each role.
+    runners: FxHashMap<(Side, &'a ResourceKind, &'a Section, ItemKey<'a>), &'p Placement<'a>>,
     values_left: usize,
     /// The policies whose documents some link has brought.
     pub brought: FxHashSet<TargetId>,
@@ -37,17 +37,16 @@ impl<'a, 'p> Library<'a, 'p> {
                 contents.entry((side, target)).or_default().push(placement);
             }
             let runs_itself = attachment.runs_as().is_some() && attachment.to == AttachedTo::Itself;
-            // One that may not exist cannot stand for another.
-            let is_runner = |own: &&Resource| runs_itself && !own.lends_role && own.conditions.is_empty();
-            if let Some(runner) = targets.resource(target, side).filter(is_runner) {
-                runners.entry((side, &runner.kind, &attachment.section, item)).or_insert(runner);
+            if let Some(runner) = targets.resource(target, side).filter(|own| runs_itself && !own.lends_role) {
+                let first = runners.entry((side, &runner.kind, &attachment.section, item)).or_insert(placement);
+                *first = if placement.guard.implies(&first.guard) { first } else { placement };
             }
         }
         Self { sides, targets, contents, runners, values_left: MAX_ATTACHED_VALUES, brought: FxHashSet::default() }
     }
 
     /// Also says whether anything that it brings is marked as sensitive.
-    pub fn link(&mut self, placement: &Placement, pool: &Pool) -> Option<(Link, bool)> {
+    pub fn link(&mut self, placement: &Placement, pool: &Pool, guard: &Guard) -> Option<(Link, bool)> {
         let (side, ItemKey::Link(named)) = (placement.side, placement.item) else { return None };
         let (name, found) = match &placement.attachment.policy {
             // An organisation's tag or backup policy holds no statements.
@@ -62,7 +61,7 @@ impl<'a, 'p> Library<'a, 'p> {
             Attached::Inline(_) | Attached::EmptyBlock => return None,
         };
         let (documents, is_marked) = found.unwrap_or_else(|| (vec![Document::named_by(name)], false));
-        Some((Link { name: name.clone(), documents }, is_marked))
+        Some((Link::new(name.clone(), documents, guard), is_marked))
     }
 
     /// For a resource that comes or goes, one of its type that runs as the same role on the other side. One more
@@ -71,7 +70,9 @@ impl<'a, 'p> Library<'a, 'p> {
         let (side, other) = (placement.side, placement.side.other());
         let own = self.targets.resource(placement.target, side)?;
         let twin = self.runners.get(&(other, &own.kind, &placement.attachment.section, placement.item));
-        twin.copied().filter(|_| self.targets.resource(placement.target, other).is_none())
+        // One that may not exist cannot stand for another.
+        let twin = twin.filter(|twin| placement.guard.implies(&twin.guard))?;
+        self.targets.resource(twin.target, other).filter(|_| self.targets.resource(placement.target, other).is_none())
     }
 
     /// Being that role, and all that the role may do.
@@ -137,7 +138,7 @@ impl<'a, 'p> Library<'a, 'p> {
         // Only AWS itself can say that a group has no policies, and plan text leaves out those that do not change.
         let is_whole =
             inventory.listing == Listing::Whole && (inventory.provenance == Provenance::Aws || !contents.is_empty());
-        if !is_whole || contents.iter().any(|placement| placement.is_optional || placement.attachment.role.is_cap()) {
+        if !is_whole || contents.iter().any(|placement| placement.attachment.role.is_cap()) {
             return None;
         }
         contents.retain(|placement| placement.attachment.role != Role::Trust);
@@ -145,6 +146,7 @@ impl<'a, 'p> Library<'a, 'p> {
         let (mut documents, mut is_marked) = (Vec::new(), false);
         for placement in contents {
             is_marked |= placement.attachment.is_sensitive;
+            let first = documents.len();
             match (&placement.attachment.policy, placement.item) {
                 (Attached::Inline(document), _) => documents.extend(self.paid_for(vec![document.clone()])?),
                 (Attached::Managed(name), ItemKey::Link(policy)) => {
@@ -156,6 +158,7 @@ impl<'a, 'p> Library<'a, 'p> {
                 (Attached::Group(name), _) => documents.push(Document::named_by(name)),
                 _ => {}
             }
+            documents[first..].iter_mut().for_each(|own: &mut Document| own.guard = own.guard.and(&placement.guard));
         }
         Some((documents, is_marked))
     }

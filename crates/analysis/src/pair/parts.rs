@@ -4,8 +4,8 @@ use policy_diff_inventory::policy::names_principals;
 use policy_diff_inventory::{Attachment, Document, Provenance, ResourceKind, Role, Sameness, Section, StandIn};
 use policy_diff_report::{Cause, PerSide, PolicyKind, Reason, Side};
 use policy_diff_source::wording::some_of;
-use policy_diff_source::{Origin, Unknown};
-use rustc_hash::FxHashMap;
+use policy_diff_source::{Guard, Origin, Unknown};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::defaults;
 use super::links::Library;
@@ -43,10 +43,14 @@ pub fn of_pools<'a>(
     let mut maker =
         PartMaker { targets, sides, library: Library::new(sides, targets, placements), kept_by: FxHashMap::default() };
     for pool in pools.iter().filter(|pool| pool.key.is_link) {
-        let (is_held, after) =
-            (pool.key.only_with.is_none() && *pool.key.section == Section::Attached, pool.items(Side::After));
-        for item in pool.items(Side::Before).intersection(&after) {
-            if let ItemKey::Link(policy) = item {
+        let guards = PerSide::from_fn(|side| pool.guards(side));
+        for (item, guard) in &guards.before {
+            if let (ItemKey::Link(policy), Some(later)) = (item, guards.after.get(item)) {
+                // It accounts for a holder's edits only if the holder has it wherever it exists.
+                let is_sure = |side: Side, own: &Guard| targets.guard(*policy, side).implies(own);
+                let is_held = *pool.key.section == Section::Attached
+                    && is_sure(Side::Before, guard)
+                    && is_sure(Side::After, later);
                 maker.kept_by.entry(*policy).or_default().extend(pool.targets.iter().filter(|_| is_held));
             }
         }
@@ -75,11 +79,12 @@ pub fn of_pools<'a>(
 fn leave_out_shared(documents: &mut PerSide<Vec<Document>>) {
     let own = PerSide::from_fn(|side| {
         let mut others: FxHashMap<_, usize> = FxHashMap::default();
-        documents[side.other()].iter().for_each(|other| *others.entry(&other.root).or_default() += 1);
-        let mut is_shared = |document: &Document| {
-            others.get_mut(&document.root).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
-        };
-        documents[side].iter().filter(|document| !is_shared(document)).cloned().collect::<Vec<_>>()
+        documents[side.other()].iter().for_each(|other| *others.entry((&other.root, &other.guard)).or_default() += 1);
+        let own = documents[side].iter().filter(|&document| {
+            let left = others.get_mut(&(&document.root, &document.guard));
+            left.filter(|left| **left > 0).map(|left| *left -= 1).is_none()
+        });
+        own.cloned().collect::<Vec<_>>()
     });
     if own.iter().any(|side| !side.is_empty()) {
         *documents = own;
@@ -125,12 +130,34 @@ impl<'a> PartMaker<'a, '_> {
         Some(part)
     }
 
+    /// A cap that comes and goes with what it caps is no change, so it is compared only where both sides have that.
+    fn scope(&self, pool: &Pool, role: Role) -> Guard {
+        let exists = PerSide::from_fn(|side| pool.guard_of_targets(self.targets, side));
+        let is_compared = role.is_cap() && exists.iter().all(|side| !side.is_never());
+        match role {
+            _ if !is_compared => Guard::always(),
+            // A new bucket is compared with AWS's default.
+            Role::PublicAccessBlock => exists.after,
+            _ => exists.before.and(&exists.after),
+        }
+    }
+
     fn documents(&self, pool: &Pool, part: &mut PairedPart) -> Option<PerSide<Vec<Document>>> {
         let declarer = &self.targets.pairs[pool.all().next()?.declared_by];
-        let mut documents = pool
-            .placements
-            .as_ref()
-            .map(|side| side.iter().filter_map(|each| each.attachment.document().cloned()).collect::<Vec<_>>());
+        // What has no sessions has nothing to cap. Failing its role, the policy is the most that it gains or loses.
+        if part.role == Role::Session && declarer.both().is_none_or(|both| both.before.guard != both.after.guard) {
+            let is_role = |attachment: &Attachment| attachment.runs_as().is_some();
+            if !declarer.latest()?.attachments.iter().any(is_role) {
+                part.role = Role::Unstated;
+                part.assumptions.push("The role is taken to allow all that its session policy does.".to_owned());
+            } else if declarer.both().is_none() {
+                return None;
+            }
+        }
+        let scope = self.scope(pool, part.role);
+        let in_force =
+            |each: &&Placement| Some(each.attachment.document()?.clone().guarded_by(&each.guard.and(&scope)));
+        let mut documents = pool.placements.as_ref().map(|side| side.iter().filter_map(in_force).collect::<Vec<_>>());
         // Documents that name their callers are each on another resource, so one cannot cover an edit to another.
         if part.role == Role::Unstated && documents.iter().flatten().any(|document| names_principals(&document.root)) {
             leave_out_shared(&mut documents);
@@ -149,19 +176,11 @@ impl<'a> PartMaker<'a, '_> {
                     return None;
                 }
                 Some(StandIn::Foreign(value) | StandIn::Unknown(value)) => {
-                    documents[side].push(Document::new(value.clone()))
+                    let guard = self.targets.guard(pool.all().next()?.declared_by, side).and(&scope);
+                    documents[side].push(Document::new(value.clone()).guarded_by(&guard))
                 }
                 None => {}
             }
-        }
-        // What has no sessions has nothing to cap. Failing its role, the policy is the most that it gains or loses.
-        if part.role == Role::Session && declarer.both().is_none() {
-            let is_role = |attachment: &Attachment| attachment.runs_as().is_some();
-            if declarer.latest()?.attachments.iter().any(is_role) {
-                return None;
-            }
-            part.role = Role::Unstated;
-            part.assumptions.push("The role is taken to allow all that its session policy does.".to_owned());
         }
         if part.role.is_open_when_absent() && documents.before.is_empty() != documents.after.is_empty() {
             part.assumptions.push("The policy is a cap, so the side without one allows everything.".to_owned());
@@ -187,16 +206,22 @@ impl<'a> PartMaker<'a, '_> {
             _ => (LinkKind::Attachment, "attached policies"),
         };
         let mut links = PerSide::<Vec<_>>::default();
+        let (scope, guards) = (self.scope(pool, part.role), PerSide::from_fn(|side| pool.guards(side)));
         for side in Side::BOTH {
-            let mut seen = pool.items(side.other());
-            let differing = pool.placements[side].iter().filter(|placement| seen.insert(placement.item));
-            for placement in differing {
+            let mut seen = FxHashSet::default();
+            for placement in pool.placements[side].iter().filter(|placement| seen.insert(placement.item)) {
+                let own = guards[side][&placement.item].and(&scope);
+                let guard = guards[side.other()].get(&placement.item).map_or(own.clone(), |other| own.and_not(other));
+                if guard.is_never() {
+                    continue;
+                }
                 if let Some(other) = self.library.also_runs_as(placement) {
                     part.ignored
                         .push(noise(Reason::AlreadyCovered, format!("{} runs as the same role", other.address)));
-                } else if let Some((link, is_marked)) = self.library.link(placement, pool) {
+                } else if let Some((link, is_marked)) = self.library.link(placement, pool, &guard) {
                     part.is_marked |= is_marked;
-                    links[side].push(link);
+                    links[side]
+                        .push(Link { is_on_both_sides: guards[side.other()].contains_key(&placement.item), ..link });
                 }
             }
         }
@@ -215,7 +240,7 @@ impl<'a> PartMaker<'a, '_> {
             if let Some(StandIn::Unknown(value)) =
                 declarer.and_then(|pair| pair.sides[side]?.stand_in(pool.key.section))
             {
-                links[side].push(Link { name: value.clone(), documents: vec![Document::new(value.clone())] });
+                links[side].push(Link::new(value.clone(), vec![Document::new(value.clone())], &scope));
             }
         }
         let order =
@@ -238,7 +263,7 @@ impl<'a> PartMaker<'a, '_> {
 
     /// The part's name, and the same without anything that was read from a value.
     fn names(&self, pool: &Pool, is_marked: bool) -> (String, String) {
-        let PoolKey { shown_on, section, only_with, .. } = pool.key;
+        let PoolKey { shown_on, section, .. } = pool.key;
         // The rest of a path is made of the value's own keys.
         let attribute =
             pool.all().next().map(|first| &*first.attachment.attribute).filter(|_| matches!(section, Section::Path(_)));
@@ -250,7 +275,6 @@ impl<'a> PartMaker<'a, '_> {
             let labels: Vec<_> = pool.targets.iter().map(|&target| self.label(target, is_secret)).collect();
             name += &format!(" of {}", some_of(&labels));
         }
-        name.extend(only_with.map(|pair| format!(" from {}, if it is made", self.targets.pairs[pair].id())));
         (name, bare_name.to_owned())
     }
 
@@ -270,9 +294,9 @@ impl<'a> PartMaker<'a, '_> {
     fn held_by(&self, pool: &Pool, role: Role) -> HeldBy {
         let is_sure = |pair: usize| self.targets.pairs.get(pair).is_none_or(|pair| pair.sameness == Sameness::Same);
         let is_certain = (role == Role::Identity || *pool.key.section == Section::Grants)
-            && pool.all().all(|each| !each.is_optional && is_sure(each.declared_by) && is_sure(each.target));
+            && pool.all().all(|each| is_sure(each.declared_by) && is_sure(each.target));
         match (pool.key.section, &pool.targets[..]) {
-            _ if !is_certain || pool.key.only_with.is_some() => HeldBy::Nobody,
+            _ if !is_certain => HeldBy::Nobody,
             (Section::Inline | Section::Attached | Section::Groups, &[target]) if self.targets.is_identity(target) => {
                 HeldBy::Only(target)
             }

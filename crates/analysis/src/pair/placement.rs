@@ -2,7 +2,7 @@
 
 use policy_diff_inventory::{Attached, Attachment, Document, Role, Section};
 use policy_diff_report::Side;
-use policy_diff_source::Node;
+use policy_diff_source::{Guard, Node};
 
 use super::remarks::{Remark, RemarkKind};
 use super::targets::{TargetId, Targets};
@@ -18,8 +18,8 @@ pub struct Placement<'a> {
     pub compared_in: usize,
     pub target: TargetId,
     pub item: ItemKey<'a>,
-    /// It exists under a condition that its target does not share.
-    pub is_optional: bool,
+    /// Where it exists.
+    pub guard: Guard,
 }
 
 /// What tells an attachment from the others in its section of its target.

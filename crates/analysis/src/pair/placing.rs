@@ -9,7 +9,7 @@ use super::placement::{AwsName, ItemKey, Placement};
 use super::remarks::{Remark, RemarkKind};
 use super::sides::{Bond, Sides};
 use super::targets::{Naming, Targets};
-use super::{arguments, hazards, mirrors};
+use super::{hazards, mirrors};
 
 struct Placer<'a, 't> {
     sides: Sides<'a>,
@@ -32,7 +32,7 @@ pub fn place<'a>(sides: Sides<'a>, targets: &mut Targets<'a>) -> (Vec<Placement<
     placer.leave_out_what_stays();
     placer.remarks.extend(hazards::shared_removals(sides, targets, &placer.placements));
     placer.follow_to_new_resources();
-    placer.remarks.extend(hazards::collisions(targets, &placer.placements));
+    placer.remarks.extend(hazards::collisions(&placer.placements));
     (placer.placements, placer.remarks)
 }
 
@@ -42,10 +42,6 @@ fn placements_of<'a>(index: usize, targets: &mut Targets<'a>) -> Vec<Placement<'
         let Some(resource) = targets.resource(index, side) else { continue };
         for attachment in &resource.attachments {
             let mut resolve = |noun, name| targets.resolve(Naming { side, by: index, noun, name });
-            let target = match &attachment.to {
-                AttachedTo::Itself => index,
-                AttachedTo::Other { noun, name, .. } => resolve(noun, name),
-            };
             let item = match &attachment.policy {
                 Attached::Inline(document) => {
                     ItemKey::Document(document.name.as_ref().filter(|_| attachment.section != Section::Policy))
@@ -55,17 +51,23 @@ fn placements_of<'a>(index: usize, targets: &mut Targets<'a>) -> Vec<Placement<'
                 Attached::Role(noun, name) => ItemKey::Link(resolve(noun, name)),
                 Attached::EmptyBlock => ItemKey::EmptyBlock,
             };
-            let shared = targets.resource(target, side).map_or(&[][..], |target| &target.conditions);
-            let is_optional = resource.conditions.iter().any(|condition| !shared.contains(condition));
-            placements.push(Placement {
+            let guard = resource.guard.and(&attachment.guard);
+            let on = match &attachment.to {
+                AttachedTo::Itself => vec![(guard, index)],
+                AttachedTo::Other { noun, name, .. } => {
+                    targets.resolve_each(Naming { side, by: index, noun, name }, guard)
+                }
+            };
+            let placed = |(guard, target)| Placement {
                 attachment,
                 side,
                 declared_by: index,
                 compared_in: index,
                 target,
                 item,
-                is_optional,
-            });
+                guard,
+            };
+            placements.extend(on.into_iter().map(placed));
         }
     }
     placements
@@ -209,8 +211,7 @@ impl<'a> Placer<'a, '_> {
             let new = (old.side == Side::Before && is_handed_over(old)).then(|| arrived.remove(&old.aws_name()));
             if let Some(new) = new.flatten() {
                 self.remarks.extend(self.remarks_on_handover(old, &new));
-                let old = &mut self.placements[index];
-                (old.compared_in, old.is_optional) = (new.compared_in, new.is_optional);
+                self.placements[index].compared_in = new.compared_in;
             }
         }
     }
@@ -222,10 +223,6 @@ impl<'a> Placer<'a, '_> {
         // A copy in a role's own attributes was never that role's to remove.
         if self.sides.will_be_applied() && old.attachment.to != AttachedTo::Itself && !self.sides.leaves_behind(from) {
             remarks.push(new.remark(RemarkKind::destroy_may_undo(from, to)));
-        }
-        if self.sides.are_alike() && (old.is_optional || new.is_optional) {
-            let changed = arguments::changed_conditions(PerSide::new(from, to));
-            remarks.extend(changed.map(|part| new.remark(RemarkKind::Part(part.into()))));
         }
         remarks
     }

@@ -2,7 +2,8 @@
 
 use policy_diff_inventory::{AttachedTo, Section};
 use policy_diff_report::{PerSide, Side};
-use rustc_hash::{FxHashMap, FxHashSet};
+use policy_diff_source::Guard;
+use rustc_hash::FxHashMap;
 
 use super::placement::{ItemKey, Placement};
 use super::sides::Sides;
@@ -13,8 +14,6 @@ pub struct PoolKey<'a> {
     pub shown_on: usize,
     pub section: &'a Section,
     pub is_link: bool,
-    /// What may not exist cannot cover an edit to what does, so it is judged apart, by the pair that declares it.
-    pub only_with: Option<usize>,
 }
 
 /// The placements of one part, on one target or on several that fare alike.
@@ -34,14 +33,10 @@ pub fn pools<'p, 'a>(sides: Sides<'a>, targets: &Targets<'a>, placements: &'p [P
     for placement in placements.iter().filter(|placement| targets.pairs[placement.declared_by].is_compared()) {
         let (shown_on, pair) =
             (shown_on(sides, targets, placement.compared_in, placement.target), &targets.pairs[placement.compared_in]);
-        // A change of condition is a part of its own, so both sides stay in one pool.
-        let is_changed = pair.both().is_some_and(|both| both.before.conditions != both.after.conditions);
-        let is_apart = sides.are_alike() && shown_on != placement.compared_in && (placement.is_optional || is_changed);
         let key = PoolKey {
             shown_on,
             section: pair.only_section().unwrap_or(&placement.attachment.section),
             is_link: matches!(placement.item, ItemKey::Link(_)),
-            only_with: is_apart.then_some(placement.compared_in),
         };
         let place = *places.entry((key, placement.target)).or_insert_with(|| {
             pools.push(Pool { key, targets: vec![placement.target], placements: PerSide::default() });
@@ -51,9 +46,9 @@ pub fn pools<'p, 'a>(sides: Sides<'a>, targets: &Targets<'a>, placements: &'p [P
     }
     pools.dedup_by(|next, first| {
         let policies = |pool: &Pool<'p, 'a>| {
-            pool.placements
-                .as_ref()
-                .map(|side| side.iter().map(|each| (each.item, &each.attachment.policy)).collect::<Vec<_>>())
+            pool.placements.as_ref().map(|side| {
+                side.iter().map(|each| (each.item, &each.attachment.policy, &each.guard)).collect::<Vec<_>>()
+            })
         };
         let fares_alike = next.key == first.key && policies(next) == policies(first);
         first.targets.extend(next.targets.iter().filter(|_| fares_alike));
@@ -66,8 +61,26 @@ pub fn pools<'p, 'a>(sides: Sides<'a>, targets: &Targets<'a>, placements: &'p [P
 }
 
 impl<'p, 'a> Pool<'p, 'a> {
-    pub fn items(&self, side: Side) -> FxHashSet<ItemKey<'a>> {
-        self.placements[side].iter().map(|placement| placement.item).collect()
+    /// Where the side has each item.
+    pub fn guards(&self, side: Side) -> FxHashMap<ItemKey<'a>, Guard> {
+        let mut guards = FxHashMap::default();
+        for Placement { item, guard, .. } in &self.placements[side] {
+            guards
+                .entry(*item)
+                .and_modify(|others: &mut Guard| *others = others.or(guard))
+                .or_insert_with(|| guard.clone());
+        }
+        guards
+    }
+
+    /// Where the side has any.
+    pub fn guard(&self, side: Side) -> Guard {
+        Guard::any(self.placements[side].iter().map(|placement| &placement.guard))
+    }
+
+    /// Where the side has any of its targets.
+    pub fn guard_of_targets(&self, targets: &Targets, side: Side) -> Guard {
+        self.targets.iter().fold(Guard::never(), |any, &target| any.or(&targets.guard(target, side)))
     }
 
     /// The input marks the name of one of its targets as sensitive.

@@ -3,7 +3,7 @@
 use policy_diff_inventory::{Resource, ResourceKind, Sameness, Scope};
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::names::{folded, is_named};
-use policy_diff_source::{Node, Origin};
+use policy_diff_source::{Guard, Guarded, Node, Origin};
 use rustc_hash::FxHashMap;
 
 use super::sides::{ResourcePair, Sides};
@@ -84,6 +84,21 @@ impl<'a> Targets<'a> {
             Some(outside) => IDENTITY_NOUNS.contains(&outside.noun),
             None => self.pairs[target].sides.iter().flatten().any(|resource| resource.kind.is_identity()),
         }
+    }
+
+    /// Each target that the name may stand for where the guard holds. A choice that is some resource's own name is one.
+    pub fn resolve_each(&mut self, naming: Naming<'a>, guard: Guard) -> Vec<Guarded<TargetId>> {
+        if naming.name.as_choice().is_none() || self.by_name.iter().any(|side| side.contains_key(naming.name)) {
+            return vec![(guard, self.resolve(naming))];
+        }
+        let names = naming.name.possible_items(&guard).into_iter().filter(|(_, name)| !name.is_unset());
+        names.map(|(guard, name)| (guard, self.resolve(Naming { name, ..naming }))).collect()
+    }
+
+    /// Where a target exists. What is outside the input always does.
+    pub fn guard(&self, target: TargetId, side: Side) -> Guard {
+        let of_pair = |pair: &ResourcePair| pair.sides[side].map_or_else(Guard::never, |own| own.guard.clone());
+        self.pairs.get(target).map_or_else(Guard::always, of_pair)
     }
 
     pub fn resolve(&mut self, naming: Naming<'a>) -> TargetId {

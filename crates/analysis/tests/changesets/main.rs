@@ -92,7 +92,7 @@ fn inline(before: &[Json], after: &[Json]) -> PairedPart {
 
 /// A link whose document the input does not hold.
 fn named(name: Node) -> Link {
-    Link { documents: vec![Document::new(Unknown::missing(name.clone()).at(NOWHERE))], name }
+    Link::new(name.clone(), vec![Document::new(Unknown::missing(name).at(NOWHERE))], &Default::default())
 }
 
 fn attached(before: Vec<Link>, after: Vec<Link>) -> PairedPart {

@@ -20,7 +20,7 @@ fn own(before: &[Json], after: &[Json]) -> PairedPart {
 }
 
 fn managed(name: &str, statements: &[Json]) -> Link {
-    Link { name: text(name), documents: documents(statements) }
+    Link::new(text(name), documents(statements), &Default::default())
 }
 
 fn assert_only_moved(parts: [PairedPart; 2]) {

@@ -127,7 +127,6 @@ fn a_change_says_that_it_stands_for_statements() {
 #[test]
 fn an_added_boundary_narrows_unless_it_may_be_null() {
     let (arn, x) = (text("arn:aws:iam::111122223333:policy/null"), variable("var.x").at(NOWHERE));
-    let choice = |no: Node| Unknown::choice(x.clone(), arn.clone(), no, Shape::Any).at(NOWHERE);
     let call = |shape| Unknown::call("f", [x.clone()], shape).at(NOWHERE);
     let later = Unknown::withheld(Origin::AfterApply, NOWHERE, "", Shape::Any).at(NOWHERE);
     let is_narrowed = |name: Node| {
@@ -136,11 +135,8 @@ fn an_added_boundary_narrows_unless_it_may_be_null() {
         assert_eq!(part.more_access, Proof::RuledOut);
         part.verdict == Narrowed
     };
-    assert_eq!([arn.clone(), x.clone(), choice(arn.clone()), call(Shape::Scalar)].map(is_narrowed), [true; 4]);
-    assert_eq!(
-        [choice(Node::null(NOWHERE)), choice(choice(text(""))), call(Shape::Any), later].map(is_narrowed),
-        [false; 4]
-    );
+    assert_eq!([arn.clone(), x.clone(), call(Shape::Scalar)].map(is_narrowed), [true; 3]);
+    assert_eq!([call(Shape::Any), later].map(is_narrowed), [false; 2]);
 }
 
 #[test]

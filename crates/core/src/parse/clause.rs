@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use policy_diff_report::{CallerKind, Cause};
-use policy_diff_source::{Diagnostic, Member, Node, Parsed, Span, Value};
+use policy_diff_source::{Diagnostic, Guard, Member, Node, Parsed, Span, Value};
 use rustc_hash::FxHashSet;
 
 use super::{Grammar, describe, unknown_members};
 use crate::operator::Operator;
-use crate::policy::{Clause, Entry, Notation, Statement, Target, Test};
+use crate::policy::{Clause, Effect, Entry, Notation, Statement, Target, Test};
 use crate::principal::{EVERYONE, TYPES};
 use crate::unclear::is_unparsable;
 use crate::unknown::UnknownText;
@@ -83,9 +83,13 @@ impl Grammar {
     }
 
     pub(super) fn condition(&mut self, node: &Node, statement: &mut Statement) -> Parsed<()> {
+        if let Some(choice) = node.as_unknown().filter(|unknown| unknown.as_choice().is_some()) {
+            return self.condition(&Node::object([Member::rest(choice, node.span)], node.span), statement);
+        }
         for block in object(node, "Condition", "Condition", statement)? {
             if let Some(rest) = block.as_rest() {
-                statement.clauses.push(unknown_tests("", &UnknownText::whole(rest), block.node.span));
+                let tests = unknown_tests("", &UnknownText::whole(rest), block.node.span);
+                statement.clauses.push(Clause { strictest: self.all_tests_of(&block.node), ..tests });
                 continue;
             }
             self.check_operator(&block.key);
@@ -118,6 +122,16 @@ impl Grammar {
             }
         }
         Ok(())
+    }
+
+    /// Those of each condition that a choice may give.
+    fn all_tests_of(&mut self, choice: &Node) -> Option<Rc<[Clause]>> {
+        choice.as_choice()?;
+        let mut all = Statement::new(Effect::Allow, Vec::new());
+        for (_, tests) in choice.alternatives(&Guard::always()).into_iter().filter(|(_, tests)| !tests.is_unset()) {
+            self.condition(Some(tests).filter(|tests| tests.is_object())?, &mut all).ok()?;
+        }
+        Some(all.clauses.into())
     }
 
     fn check_operator(&mut self, name: &Node) {

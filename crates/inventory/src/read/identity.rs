@@ -2,7 +2,7 @@
 
 use policy_diff_report::PolicyKind;
 use policy_diff_source::names::{folded, is_named};
-use policy_diff_source::{Member, Node, Origin, Parsed, Value};
+use policy_diff_source::{Guard, Member, Node, Origin, Parsed, Value};
 
 use super::{Reading, is_out_of_sight};
 use crate::attachment::{Attached, Role, Section};
@@ -45,7 +45,11 @@ impl Reading<'_> {
             Some(Section::Trust) => self.trust(attribute, value)?,
             Some(Section::Inline) => {
                 let may_be_map = name == "inlinepolicies";
-                value.set_items().iter().try_for_each(|item| self.inline_policy(attribute, item, may_be_map))?
+                for (guard, item) in value.set_items().iter().flat_map(|item| item.possible_items(&Guard::always())) {
+                    self.guard = guard;
+                    self.inline_policy(attribute, item, may_be_map)?;
+                }
+                self.guard = Guard::always();
             }
             Some(Section::Boundary) => self.link(Role::Boundary, Section::Boundary, attribute, value),
             Some(section) => self.link(Role::Identity, section, attribute, value),

@@ -1,5 +1,6 @@
 //! Reads one resource's attributes. Plans, states, source, templates and the AWS CLI all come here.
 
+mod choices;
 mod documents;
 mod grants;
 mod identity;
@@ -12,7 +13,7 @@ mod targets;
 
 use policy_diff_report::PolicyKind;
 use policy_diff_source::names::{folded, is_named};
-use policy_diff_source::{Member, Node, Origin, Parsed, Shape, Text, Unknown};
+use policy_diff_source::{Guard, Member, Node, Origin, Parsed, Shape, Text, Unknown};
 
 #[cfg(test)]
 pub use self::grants::is_grant;
@@ -48,14 +49,16 @@ struct Reading<'a> {
     declaration: Declaration<'a>,
     resource_type: ResourceType,
     resource: Resource,
+    /// Of the value that is being read.
+    guard: Guard,
 }
 
 impl Declaration<'_> {
-    /// What only the reader knows, such as the provider and the conditions, is left for it to fill in.
+    /// What only the reader knows, such as the provider and the guard, is left for it to fill in.
     pub fn read(self) -> Parsed<Resource> {
         let resource_type = types::resource_type(self.type_name);
         let resource = Resource::new(self.address, resource_type.kind.clone(), self.attributes.span);
-        let mut reading = Reading { declaration: self, resource_type, resource };
+        let mut reading = Reading { declaration: self, resource_type, resource, guard: Guard::always() };
         reading.identify();
         match reading.resource_type.model {
             Model::Links => reading.read_links(),
@@ -66,6 +69,7 @@ impl Declaration<'_> {
         reading.read_grants();
         reading.read_roles();
         reading.read_settings();
+        reading.take_choices_apart();
         reading.put_on_targets()?;
         reading.note_what_outlives_it();
         let mut resource = reading.resource;
@@ -158,7 +162,8 @@ impl<'a> Reading<'a> {
             _ if self.may_be_cap(&attachment) => Some(DefaultPolicy::NotKnown),
             _ => self.resource_type.default_policy().filter(|_| role == self.resource_type.role),
         };
-        self.resource.attachments.push(Attachment { attribute: attribute.into(), default, ..attachment });
+        let guard = self.guard.clone();
+        self.resource.attachments.push(Attachment { guard, attribute: attribute.into(), default, ..attachment });
     }
 
     /// A policy that names no callers, on a type of which the table does not say what it does with one.

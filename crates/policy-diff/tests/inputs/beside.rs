@@ -1,6 +1,6 @@
 //! Values that stand beside a policy, and feed it or say who gets it.
 
-use policy_diff::Verdict::{Equivalent, Unknown, Widened};
+use policy_diff::Verdict::{Equivalent, Mixed, Unknown, Widened};
 use serde_json::{Value, json};
 
 use crate::{allow, as_json, edit, pair};
@@ -99,5 +99,5 @@ fn quotes_and_the_order_of_a_test_s_operands_are_no_change() {
     };
     let before = template(json!(111122223333u64), json!([{"Ref": "A"}, true]));
     let verdict = |flag: &str| pair(&before, &template(json!("111122223333"), json!([flag, {"Ref": "A"}]))).verdict;
-    assert_eq!(["true", "false"].map(verdict), [Equivalent, Unknown]);
+    assert_eq!(["true", "false"].map(verdict), [Equivalent, Mixed]);
 }

@@ -183,12 +183,12 @@ fn a_role_made_anew_under_its_old_name_may_have_dynamic_blocks() {
 }
 
 #[test]
-fn another_form_settles_neither_a_condition_nor_an_unknown_target() {
+fn another_form_does_not_settle_an_unknown_target_or_take_a_condition_to_hold() {
     let policy = json!({"name": "p", "role": "app", "policy": document("Deny", json!({})).to_string()});
     let (stored, source) = (state(&[("aws_iam_role_policy", policy)]), inline("x", "p", "Deny"));
     assert_eq!(pair(&stored, &source).verdict, Equivalent);
     assert_eq!(pair(&stored, &source.replace("\"app\"", "var.role")).verdict, Unknown);
-    assert_eq!(pair(&stored, &source.replace("role = ", "count = var.on ? 1 : 0\nrole = ")).verdict, Unknown);
+    assert_eq!(pair(&stored, &source.replace("role = ", "count = var.on ? 1 : 0\nrole = ")).verdict, Widened);
 }
 
 #[test]
@@ -339,8 +339,8 @@ fn a_reference_follows_its_resource_to_a_free_address() {
         pair(&old, &source(&["a"], "for_each = { k = 1 }", "a[\"k\"]", Some("a[\"k\"]")).replace("\\\"", "\"")).verdict,
         Equivalent
     );
-    assert_eq!(pair(&old, &new).verdict, Unknown);
-    assert_eq!(pair(&source(&["a", "b"], "", "a", None), &moved).verdict, Unknown);
+    assert_eq!(pair(&old, &new).verdict, Mixed);
+    assert_eq!(pair(&source(&["a", "b"], "", "a", None), &moved).verdict, Mixed);
 }
 
 #[test]

@@ -21,12 +21,12 @@ fn role() -> String {
 }
 
 #[test]
-fn a_conditional_policy_covers_no_edit_unless_its_role_shares_the_condition() {
+fn a_conditional_policy_covers_no_edit_unless_that_shares_the_condition() {
     assert_eq!(edit(&role(), "s3:GetObject", "s3:*"), Equivalent);
     for condition in ["count = var.dev ? 1 : 0", "for_each = var.extra"] {
         let conditional = role().replace("#dev", condition);
         assert_eq!(edit(&conditional, "s3:GetObject", "s3:*"), Widened, "{condition}");
-        assert_eq!(edit(&conditional.replace("#role", condition), "s3:GetObject", "s3:*"), Equivalent, "{condition}");
+        assert_eq!(edit(&conditional.replace("#always", condition), "s3:GetObject", "s3:*"), Equivalent, "{condition}");
     }
 }
 
@@ -36,10 +36,11 @@ fn two_inline_policies_of_one_name_are_not_pooled() {
 }
 
 #[test]
-fn a_boundary_that_may_be_null_is_not_less_access() {
+fn a_boundary_is_less_access_where_it_is_set() {
     let arn = "\"arn:aws:iam::111122223333:policy/cap\"";
     assert_eq!(edit(&role(), "#role", &format!("permissions_boundary = {arn}")), Narrowed);
-    assert_eq!(edit(&role(), "#role", &format!("permissions_boundary = var.prod ? {arn} : null")), Unknown);
+    assert_eq!(edit(&role(), "#role", &format!("permissions_boundary = var.prod ? {arn} : null")), Narrowed);
+    assert_eq!(edit(&role(), "#role", &format!("permissions_boundary = f({arn})")), Unknown);
 }
 
 #[test]
@@ -83,7 +84,7 @@ fn a_plan_is_unknown_where_its_effect_comes_later_or_from_elsewhere() {
 }
 
 #[test]
-fn two_alternatives_that_become_one_attachment_claim_no_direction() {
+fn two_alternatives_that_become_one_attachment_are_no_change() {
     let attachment = |label: &str, count: &str| {
         let arguments = "role = \"app\"\npolicy_arn = aws_iam_policy.p.arn";
         format!("resource \"aws_iam_role_policy_attachment\" \"{label}\" {{\n{count}\n{arguments}\n}}\n")
@@ -91,5 +92,5 @@ fn two_alternatives_that_become_one_attachment_claim_no_direction() {
     let common =
         format!("{}resource \"aws_iam_policy\" \"p\" {{\npolicy = jsonencode({})\n}}\n", role(), allow("sqs:*"));
     let before = common.clone() + &attachment("a", "count = var.x ? 1 : 0") + &attachment("b", "count = var.x ? 0 : 1");
-    assert_eq!(crate::pair(&before, &(common + &attachment("c", ""))).verdict, Unknown);
+    assert_eq!(crate::pair(&before, &(common + &attachment("c", ""))).verdict, Equivalent);
 }

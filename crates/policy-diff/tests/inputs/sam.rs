@@ -156,7 +156,7 @@ fn each_setting_brings_its_policy() {
     }
     assert_verdict(&function(""), &function(&destination("{Type: SQS}")), Widened);
     assert_verdict(&function(""), &function("Tracing: Disabled"), Equivalent);
-    assert_verdict(&function("Tracing: Active"), &function("Tracing: !Ref Stage"), Unknown);
+    assert_verdict(&function("Tracing: Active"), &function("Tracing: !Ref Stage"), Narrowed);
 }
 
 #[test]
@@ -277,8 +277,8 @@ fn conditions_carry_over() {
     let chosen = "!If [IsLive, S3ReadPolicy: {BucketName: b}, !Ref AWS::NoValue]";
     let text = function(&format!("Policies: [{chosen}, {}]", statement("sqs:SendMessage", "'*'")));
     assert_eq!(edit(&text, "sqs:SendMessage", "sqs:*"), Widened);
-    assert_eq!(edit(&text, chosen, "S3ReadPolicy: {BucketName: b}"), Unknown);
-    assert_eq!(edit(&text, "Function, ", "Function, Condition: IsLive, "), Unknown);
+    assert_eq!(edit(&text, chosen, "S3ReadPolicy: {BucketName: b}"), Widened);
+    assert_eq!(edit(&text, "Function, ", "Function, Condition: IsLive, "), Narrowed);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use policy_diff::Verdict::{Equivalent, Mixed, Unknown, Widened};
+use policy_diff::Verdict::{Equivalent, Mixed, Narrowed, Unknown, Widened};
 use serde_json::json;
 
 use crate::{allow, as_json, changed_values, edit, pair, try_compare, verdicts};
@@ -112,8 +112,9 @@ fn part_of_a_document_is_never_taken_for_the_whole() {
         "dynamic \"statement\" {\nfor_each = var.names\ncontent {\nactions = [\"sqs:SendMessage\"]\nresources = [statement.value]\n}\n}",
     );
     let sourced = document("source_policy_documents = [var.base]");
-    for text in [&dynamic, &sourced, &document("override_policy_documents = var.patches")] {
-        assert_eq!(pair(text, &allow("s3:GetObject")).verdict, Unknown, "{text}");
+    let patched = document("override_policy_documents = var.patches");
+    for (text, verdict) in [(&dynamic, Narrowed), (&sourced, Unknown), (&patched, Unknown)] {
+        assert_eq!(pair(text, &allow("s3:GetObject")).verdict, verdict, "{text}");
         assert_eq!(pair(text, text).verdict, Equivalent, "{text}");
     }
     assert_eq!(edit(&dynamic, "sqs:SendMessage", "sqs:*"), Unknown);
@@ -160,14 +161,14 @@ fn a_dynamic_statement_shows_its_own_edit() {
         edit(text, r#""sqs:SendMessage", "sqs:GetQueueUrl""#, r#""sqs:GetQueueUrl", "sqs:SendMessage""#),
         Equivalent
     );
-    assert_eq!(edit(text, "[1] : []", "[] : [1]"), Unknown);
+    assert_eq!(edit(text, "[1] : []", "[] : [1]"), Mixed);
     let report = pair(text, &text.replace(r#"["sqs:Send"#, r#"["sqs:PurgeQueue", "sqs:Send"#));
-    assert_eq!((report.verdict, changed_values(&report)), (Unknown, vec!["sqs:PurgeQueue"]));
+    assert_eq!((report.verdict, changed_values(&report)), (Widened, vec!["sqs:PurgeQueue"]));
     // Where it exists, it replaces its namesake.
     let deny = |sid| json!({"Sid": sid, "Effect": "Deny", "Action": format!("s3:{sid}"), "Resource": "*"});
     let source = json!(json!({"Statement": [deny("Queue"), deny("Other")]}).to_string());
     let merged = text.replace("#SOURCES", &format!("source_policy_documents = [{source}]"));
-    assert_eq!(edit(&merged, r#"= "Queue""#, r#"= "Other""#), Unknown);
+    assert_eq!(edit(&merged, r#"= "Queue""#, r#"= "Other""#), Mixed);
 }
 
 #[test]

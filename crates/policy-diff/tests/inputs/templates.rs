@@ -104,9 +104,9 @@ Resources:
 fn a_conditional_statement_shows_its_own_edit() {
     assert_eq!(edit(TEMPLATE, r#""kms:Decrypt""#, r#"["KMS:Decrypt"]"#), Equivalent);
     let report = pair(TEMPLATE, &TEMPLATE.replace(r#""kms:Decrypt""#, r#"["kms:Decrypt", "kms:Sign"]"#));
-    assert_eq!((report.verdict, changed_values(&report)), (Unknown, vec!["kms:Sign"]));
+    assert_eq!((report.verdict, changed_values(&report)), (Widened, vec!["kms:Sign"]));
     let branches = r#"{<<: *all, Action: "kms:Decrypt"}, !Ref AWS::NoValue"#;
-    assert_eq!(edit(TEMPLATE, branches, r#"!Ref AWS::NoValue, {<<: *all, Action: "kms:Decrypt"}"#), Unknown);
+    assert_eq!(edit(TEMPLATE, branches, r#"!Ref AWS::NoValue, {<<: *all, Action: "kms:Decrypt"}"#), Mixed);
 }
 
 #[test]
@@ -218,5 +218,5 @@ fn two_roles_named_no_value_are_two() {
     let role = "{Type: AWS::IAM::Role, Properties: {RoleName: !Ref AWS::NoValue}}";
     let text =
         format!("{TEMPLATE}  A: {role}\n  Z: {role}\n").replace("!FindInMap [Queues, main, arn]", "!GetAtt A.Arn");
-    assert_eq!(edit(&text, "A.Arn", "Z.Arn"), Unknown);
+    assert_eq!(edit(&text, "A.Arn", "Z.Arn"), Mixed);
 }

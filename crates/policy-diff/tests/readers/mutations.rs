@@ -31,6 +31,8 @@ const NO_BEARING: &[&str] = &[
     "/(superseded)/*", "/isdefaultversion", "/policyversion/versionid",
     // A parameter may take any value.
     "/allowedvalues",
+    // A statement may be under the condition of its policy, and then its other branch is never taken.
+    "/policies/fn::if/policydocument/statement/fn::if/ref",
     // The tool's own bookkeeping.
     "format*version", "/terraform_version", "/applyable", "/complete", ")/address", ")/mode", ")/type", "/provider_name",
     "/resources/(*)/name", "/resource_*/(*)/name", "/actions", "/action_reason", "/replace_paths", "_sensitive*",

@@ -124,7 +124,7 @@ fn is_default_of(value: &str, block: &str) -> bool {
 fn short_name(unknown: &Unknown) -> Option<&str> {
     let name = match unknown.origin() {
         Origin::Input => unknown.label(),
-        Origin::Guard => unknown.operands().first()?.as_unknown()?.label(),
+        Origin::Guard(_) => unknown.operands().first()?.as_unknown()?.label(),
         Origin::Attribute { address, .. } => address,
         _ => return None,
     };

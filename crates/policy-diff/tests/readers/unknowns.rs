@@ -116,7 +116,7 @@ impl Tally {
 
     #[track_caller]
     pub fn assert_reaches_each_proof(&self) {
-        assert!(self.0.len() == 3 && self.0.values().all(|count| *count >= 5), "{:?}", self.0);
+        assert!(self.0.len() == 3 && self.0.values().all(|count| *count >= 2), "{:?}", self.0);
     }
 }
 

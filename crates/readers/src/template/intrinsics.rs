@@ -2,12 +2,12 @@
 //! the template says of `B`.
 
 use policy_diff_inventory::policy::is_statement;
-use policy_diff_inventory::template::{as_call, is_function};
+use policy_diff_inventory::template::as_call;
 use policy_diff_source::limits::{Expansion, MAX_NESTING, too_deep};
-use policy_diff_source::{Concatenation, Member, Node, Origin, Parsed, Shape, Span, Unknown, Value};
+use policy_diff_source::{Concatenation, Guard, Member, Node, Parsed, Shape, Span, Unknown, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::{is_loop, may_match, resource_in};
+use super::names::{is_loop, resource_in};
 
 type Definitions<'a> = FxHashMap<&'a str, &'a Node>;
 
@@ -108,12 +108,7 @@ impl<'a> Intrinsics<'a> {
     fn items(&mut self, items: &[Node], span: Span) -> Parsed<Node> {
         let mut resolved = Vec::with_capacity(items.len());
         for item in items {
-            match self.resolve(item)? {
-                Some(value) if item.has("Fn::If") && value.items().iter().all(is_guarded) => {
-                    resolved.extend_from_slice(value.items())
-                }
-                value => resolved.extend(value),
-            }
+            resolved.extend(self.resolve(item)?);
         }
         Ok(Node::list(resolved, span))
     }
@@ -123,41 +118,11 @@ impl<'a> Intrinsics<'a> {
         if yes == no {
             return Ok(yes);
         }
-        let condition = self.condition(name)?.at(name.span);
-        if [&yes, &no].into_iter().flatten().flat_map(Node::items).all(can_be_guarded) {
-            return self.guarded([yes.as_ref(), no.as_ref()], &condition, span).map(Some);
-        }
-        // Inline policies that differ only in their statements are one policy, each of whose statements may exist.
-        let frames = [&yes, &no].map(|branch| branch.as_ref().map(without_statements));
-        if let [Some(Some(frame)), None] | [None, Some(Some(frame))] | [Some(Some(frame)), Some(Some(_))] = &frames
-            && frames.iter().flatten().flatten().all(|other| other == frame)
-        {
-            let branches = [&yes, &no].map(|branch| branch.as_ref()?.at_path(&["PolicyDocument", "Statement"]));
-            let statements = self.guarded(branches, &condition, span)?;
-            let document = frame.get("PolicyDocument").unwrap_or(frame).with_member("Statement", statements);
-            return Ok(Some(frame.with_member("PolicyDocument", document)));
-        }
-        // Either branch may be a list, or nothing, and then the result stands for any number of items.
-        let is_scalar = |branch: &Option<Node>| branch.as_ref().is_some_and(is_scalar);
-        let shape = if is_scalar(&yes) && is_scalar(&no) { Shape::Scalar } else { Shape::Items };
+        let guard = self.condition(name)?;
         let [yes, no] = [yes, no].map(|branch| branch.unwrap_or(Node::null(span)));
-        let choice = Unknown::choice(condition, yes, no, shape).at(span);
-        self.expansion.pay_for(&choice)?;
-        Ok(Some(choice))
-    }
-
-    /// The statements of both branches, each with a test that stands for the condition.
-    fn guarded(&mut self, branches: [Option<&Node>; 2], condition: &Node, span: Span) -> Parsed<Node> {
-        let mut statements = Vec::new();
-        for (branch, how) in branches.into_iter().zip(["if", "unless"]) {
-            let guard = Member::rest(&Unknown::guard(how, condition.clone()), condition.span);
-            for statement in branch.into_iter().flat_map(Node::items) {
-                self.expansion.pay_for(statement)?;
-                let tests = statement.members_at("Condition").iter().cloned().chain([guard.clone()]);
-                statements.push(statement.with_member("Condition", Node::object(tests, statement.span)));
-            }
-        }
-        Ok(Node::list(statements, span))
+        let chosen = choice(&guard, yes, no, span);
+        self.expansion.pay_for(&chosen)?;
+        Ok(Some(chosen).filter(|chosen| !chosen.is_null()))
     }
 
     fn call(&mut self, call: &Member, span: Span) -> Parsed<Node> {
@@ -223,37 +188,10 @@ impl<'a> Intrinsics<'a> {
             ("Select", [index, items]) if is_closed(items) => {
                 index.as_scalar().and_then(|index| items.items().get(index.parse::<usize>().ok()?)).cloned()
             }
-            ("FindInMap", [map, outer, inner, ..])
-                if let [Some(map), Some(outer), Some(inner)] = [map, outer, inner].map(Node::as_scalar) =>
-            {
-                self.template
-                    .get("Mappings")
-                    .and_then(|mappings| mappings.at_path(&[map, outer, inner]))
-                    .filter(|value| !value.any(&mut |node| node.is_object() || !node.is_known()))
-                    .cloned()
-            }
+            ("FindInMap", arguments) => self.find_in_map(arguments, span)?,
             ("ToJsonString", _) => Some(argument.clone()),
             _ => None,
         })
-    }
-
-    /// All that a look-up with these keys could find.
-    fn mappings_within(&mut self, keys: &[Node], span: Span) -> Parsed<Vec<Node>> {
-        fn within(table: &Node, keys: &[Node]) -> Node {
-            let (Some((key, rest)), true) = (keys.split_first(), table.is_object()) else { return table.clone() };
-            let may_be_found = |entry: &&Member| is_function(entry) || may_match(key, &entry.key);
-            let rest_for = |entry: &Member| if is_function(entry) { &[] } else { rest };
-            let entries = table.members().iter().filter(may_be_found);
-            Node::object(
-                entries.map(|entry| Member { key: entry.key.clone(), node: within(&entry.node, rest_for(entry)) }),
-                table.span,
-            )
-        }
-        let Some(mappings) = self.template.get("Mappings") else { return Ok(Vec::new()) };
-        let found = within(mappings, &keys[..keys.len().min(3)]);
-        self.expansion.pay_for(&found)?;
-        let is_generated = found.any(&mut |node| node.members().iter().any(is_function));
-        Ok(if is_generated { vec![found, self.whole_template(span)?] } else { vec![found] })
     }
 
     fn substitute(&mut self, pattern: &str, values: &FxHashMap<&str, &Node>, span: Span) -> Parsed<Node> {
@@ -293,23 +231,22 @@ impl<'a> Intrinsics<'a> {
     }
 }
 
+pub(super) fn choice(guard: &Guard, yes: Node, no: Node, span: Span) -> Node {
+    // Either branch may be a list, or nothing, and then the result stands for any number of items.
+    let shape = if is_scalar(&yes) && is_scalar(&no) { Shape::Scalar } else { Shape::Items };
+    match Guard::always().settles(guard) {
+        Some(holds) => {
+            if holds {
+                yes
+            } else {
+                no
+            }
+        }
+        None => Unknown::choice(guard, yes, no, shape).at(span),
+    }
+}
+
 fn is_scalar(node: &Node) -> bool {
     node.as_unknown()
         .map_or(!node.is_list() && !node.is_object() && !node.is_unset(), |unknown| unknown.shape() == Shape::Scalar)
-}
-
-fn can_be_guarded(node: &Node) -> bool {
-    is_statement(node) && node.get("Condition").is_none_or(Node::is_object)
-}
-
-/// The rest of an item of a role's `Policies`, if all of its statements can be guarded.
-fn without_statements(policy: &Node) -> Option<Node> {
-    let is_of_item = |member: &Member| matches!(member.name(), "PolicyName" | "PolicyDocument");
-    let document = policy.get("PolicyDocument").filter(|_| policy.members().iter().all(is_of_item))?;
-    let rest = document.retaining(|member| member.name() != "Statement");
-    document.get("Statement")?.items().iter().all(can_be_guarded).then(|| policy.with_member("PolicyDocument", rest))
-}
-
-fn is_guarded(statement: &Node) -> bool {
-    statement.members_at("Condition").iter().any(|test| test.node.is_unknown_by(&Origin::Guard))
 }

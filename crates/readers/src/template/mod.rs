@@ -1,7 +1,9 @@
 //! CloudFormation and SAM templates, from JSON or YAML.
 
+mod conditions;
 mod intrinsics;
 mod macros;
+mod mappings;
 mod names;
 mod nested;
 mod references;
@@ -150,7 +152,8 @@ fn resource(entry: &Member, intrinsics: &mut Intrinsics) -> Parsed<Resource> {
                 is_sensitive: false,
             });
         }
-        resource.conditions.extend(entry.node.get("Condition").map(|name| intrinsics.condition(name)).transpose()?);
+        resource.guard =
+            entry.node.get("Condition").map(|name| intrinsics.condition(name)).transpose()?.unwrap_or_default();
     }
     if entry.node.text_at("DeletionPolicy").is_some_and(|policy| policy.starts_with("Retain")) {
         resource.custody = Custody::Retained;

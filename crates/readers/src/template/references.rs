@@ -1,9 +1,8 @@
-//! What a name stands for: a parameter, a resource or a condition, with all that the template says of it. A name that
+//! What a name stands for: a parameter or a resource, with all that the template says of it. A name that
 //! cannot be looked up depends on all that it could name.
 
 use policy_diff_inventory::template::is_function;
 use policy_diff_inventory::types::{decides, naming_argument};
-use policy_diff_source::limits::{MAX_NESTING, too_deep};
 use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
 
 use super::intrinsics::{Intrinsics, Memo};
@@ -76,23 +75,8 @@ impl Intrinsics<'_> {
         Ok(Unknown::call_depending_on("resolve", [reference], stores, Shape::Scalar))
     }
 
-    pub fn condition(&mut self, name: &Node) -> Parsed<Unknown> {
-        let label = name.shown();
-        let Some(&definition) = self.conditions.get(&*label) else {
-            let name = self.resolve(name)?.unwrap_or(Node::null(name.span));
-            let candidates = self.candidates("Conditions", &name, |this, own, span| {
-                Ok(this.condition(&Node::text(own, span))?.at(span))
-            })?;
-            let label = name.shown();
-            return Ok(Unknown::call_depending_on("Condition", [name], candidates, Shape::Scalar).labelled(&label));
-        };
-        self.once(Memo::Condition(label.to_string()), definition, Self::resolve_test, |test| {
-            Unknown::call_depending_on("Condition", [], [test], Shape::Scalar).labelled(&label)
-        })
-    }
-
     /// The entries of a section that may define a name.
-    fn candidates(
+    pub(super) fn candidates(
         &mut self,
         section: &'static str,
         name: &Node,
@@ -144,30 +128,8 @@ impl Intrinsics<'_> {
         Ok(whole.at(span))
     }
 
-    /// Only among tests does `Condition` name another.
-    fn resolve_test(&mut self, test: &Node) -> Parsed<Option<Node>> {
-        match test.members() {
-            _ if self.depth > 2 * MAX_NESTING => Err(too_deep(test.span)),
-            [only] if matches!(only.name(), "Condition" | "Fn::And" | "Fn::Or" | "Fn::Not" | "Fn::Equals") => {
-                self.depth += 1;
-                let operands = match only.name() {
-                    "Condition" => self.condition(&only.node).map(|other| vec![other.at(test.span)]),
-                    _ => {
-                        only.node.items().iter().filter_map(|operand| self.resolve_test(operand).transpose()).collect()
-                    }
-                };
-                self.depth -= 1;
-                // No test rests on the order of its operands.
-                let mut operands: Vec<_> = operands?.iter().map(as_strings).collect();
-                tiny_sort::stable::sort_by_key(&mut operands, Node::digest);
-                Ok(Some(Unknown::call(only.name(), operands, Shape::Scalar).at(test.span)))
-            }
-            _ => self.resolve(test),
-        }
-    }
-
     /// A definition that leads back to itself counts as it is written.
-    fn once(
+    pub(super) fn once(
         &mut self,
         key: Memo,
         definition: &Node,

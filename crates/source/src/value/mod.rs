@@ -1,5 +1,6 @@
 //! The value tree that every format is read into. Copies share their parts, and places do not count in equality.
 
+mod choices;
 mod digest;
 mod print;
 mod text;
@@ -8,8 +9,10 @@ mod unknown;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+pub use choices::Guarded;
 pub use text::Concatenation;
 
+use crate::guard::Guard;
 use crate::span::Span;
 
 /// Text is shared between the value tree, the policy and the report, never copied.
@@ -60,6 +63,7 @@ pub struct Unknown {
 struct Definition {
     digest: Digest,
     origin: Origin,
+    name: Text,
     label: Text,
     operands: Rc<[Node]>,
     dependencies: Rc<[Node]>,
@@ -82,10 +86,12 @@ pub enum Origin {
     },
     /// This function or operator, applied to the operands.
     Call(Text),
-    /// The second operand if the first is true, else the third.
+    /// The second operand if the first, a guard, holds, and else the third.
     Choice,
-    /// A test that stands for whatever decides that a statement exists. The operand is that.
-    Guard,
+    /// Whether this holds. Among a statement's tests, it says that the statement exists only then.
+    Guard(Guard),
+    /// What a look-up gives for a key that its table lacks. The tool fails, so it deploys nothing that holds this.
+    Failure,
     /// Left out of plan text as unchanged.
     Elided,
     /// Lost where a paste or a list was cut.

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::digest::Digester;
 use super::print::{label, write_expression, write_expressions};
 use super::{Definition, Digest, Node, Origin, Shape, Text, Unknown, Value};
+use crate::guard::Guard;
 use crate::span::Span;
 
 impl Unknown {
@@ -44,21 +45,25 @@ impl Unknown {
         Self::new(Origin::Call(function.into()), function, &label, operands, dependencies, shape)
     }
 
-    pub fn choice(condition: Node, yes: Node, no: Node, shape: Shape) -> Self {
+    pub fn choice(guard: &Guard, yes: Node, no: Node, shape: Shape) -> Self {
+        let test = guard.at(guard.span());
         let label = label(|out| {
-            [("(", &condition), (" ? ", &yes), (" : ", &no)].into_iter().try_for_each(|(sign, operand)| {
-                out.write_str(sign)?;
+            [("(", &yes), (" if ", &test), (", else ", &no)].into_iter().try_for_each(|(word, operand)| {
+                out.write_str(word)?;
                 write_expression(operand, out)
             })?;
             out.write_char(')')
         });
-        Self::new(Origin::Choice, "", &label, [condition, yes, no], [], shape)
+        Self::new(Origin::Choice, "", &label, [test, yes, no], [], shape)
     }
 
-    /// `how` is "if", "unless" or "for each of".
-    pub fn guard(how: &str, condition: Node) -> Self {
-        let label = format!("only {how} {}", condition.label());
-        Self::new(Origin::Guard, how, &label, [condition], [], Shape::Items)
+    pub fn guard(guard: &Guard) -> Self {
+        let label = label(|out| write!(out, "{guard}"));
+        Self::new(Origin::Guard(guard.clone()), &guard.key(), &label, guard.operands(), [], Shape::Items)
+    }
+
+    pub fn failure() -> Self {
+        Self::new(Origin::Failure, "", "an error", [], [], Shape::Scalar)
     }
 
     /// What a tool left out of its output. It is the same as another that was left out at the same place, in the same
@@ -103,16 +108,25 @@ impl Unknown {
         let digest = digester.finish();
         Self {
             shape,
-            definition: Rc::new(Definition { digest, origin, label: label.into(), operands, dependencies, depth }),
+            definition: Rc::new(Definition {
+                digest,
+                origin,
+                name: name.into(),
+                label: label.into(),
+                operands,
+                dependencies,
+                depth,
+            }),
         }
     }
 
     /// The same value, shown otherwise. The label may quote nothing but its operands, where secrets are sought.
     pub fn labelled(&self, text: &str) -> Self {
-        let Definition { digest, origin, operands, dependencies, depth, .. } = &*self.definition;
+        let Definition { digest, origin, name, operands, dependencies, depth, .. } = &*self.definition;
         let definition = Definition {
             digest: *digest,
             origin: origin.clone(),
+            name: name.clone(),
             label: label(|out| out.write_str(text)).into(),
             operands: operands.clone(),
             dependencies: dependencies.clone(),
@@ -141,6 +155,11 @@ impl Unknown {
         self.shape
     }
 
+    /// That of an input, whatever it is shown as.
+    pub fn name(&self) -> &Text {
+        &self.definition.name
+    }
+
     /// For a person: `var.x`, `join(",", var.names)`, `(known after apply)`.
     pub fn label(&self) -> &Text {
         &self.definition.label
@@ -164,7 +183,7 @@ impl Unknown {
     /// The input says how it is worked out, as opposed to leaving it out.
     pub fn is_expression(&self) -> bool {
         use Origin::*;
-        matches!(self.origin(), Input | Attribute { .. } | Call(_) | Choice | Guard)
+        matches!(self.origin(), Input | Attribute { .. } | Call(_) | Choice | Guard(_) | Failure)
     }
 
     /// Whether the test holds of any value in its operands, or in theirs. Each unknown is entered once, and those in
@@ -195,7 +214,8 @@ impl Origin {
             Self::Attribute { .. } => b'A',
             Self::Call(_) => b'F',
             Self::Choice => b'?',
-            Self::Guard => b'G',
+            Self::Guard(_) => b'G',
+            Self::Failure => b'X',
             Self::Elided => b'E',
             Self::Cut => b'C',
             Self::AfterApply => b'L',

@@ -1,8 +1,10 @@
-//! A later statement replaces an earlier one with the same Sid. One that may or may not be replaced is unknown.
+//! A later statement replaces an earlier one with the same Sid. One that may be replaced gets a guard.
 
 use policy_diff_source::sorting::sort_by_cached_key;
-use policy_diff_source::{Node, Origin, Shape, Span, Text, Unknown};
+use policy_diff_source::{Guard, Node, Property, Shape, Span, Text, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::guarded;
 
 pub struct Layers {
     pub sources: Vec<Node>,
@@ -11,17 +13,22 @@ pub struct Layers {
     pub overrides: Vec<Node>,
 }
 
-/// What the statements after some place may replace. Each digest sums up the statements that it stands for.
+/// What the statements after some place may replace.
 #[derive(Default)]
 struct Later {
-    /// Sids that are surely replaced.
-    certain: FxHashSet<Text>,
-    /// Sids of statements that may not exist.
-    guarded: FxHashMap<Text, Node>,
+    /// Where each known Sid is replaced.
+    named: FxHashMap<Text, Guard>,
     /// Statements whose Sid is unknown.
-    open: Option<Node>,
+    open: Option<Rivals>,
     /// All that have a Sid.
-    all: Option<Node>,
+    all: Option<Rivals>,
+}
+
+struct Rivals {
+    /// Sums up their Sids and guards.
+    digest: Node,
+    /// Where there is any.
+    guard: Guard,
 }
 
 impl Layers {
@@ -48,30 +55,34 @@ impl Layers {
 impl Later {
     fn add(&mut self, statement: &Node) {
         let Some(sid) = sid(statement) else { return };
-        let sum = |earlier: Option<&Node>| {
-            let parts = [sid].into_iter().chain(guards(statement)).chain(earlier).cloned();
-            Node::text(format!("{:x}", Node::list(parts, sid.span).digest().0), Span::BUILT_IN)
+        let guard = guard_of(statement);
+        let joined = |earlier: &Option<Rivals>| {
+            let parts =
+                [sid.clone(), guard.at(sid.span)].into_iter().chain(earlier.iter().map(|own| own.digest.clone()));
+            let digest = Node::text(format!("{:x}", Node::list(parts, sid.span).digest().0), Span::BUILT_IN);
+            Some(Rivals { digest, guard: earlier.as_ref().map_or(guard.clone(), |own| own.guard.or(&guard)) })
         };
-        self.all = Some(sum(self.all.as_ref()));
+        self.all = joined(&self.all);
         match sid.as_str() {
-            None => self.open = Some(sum(self.open.as_ref())),
-            Some(name) if guards(statement).next().is_none() => drop(self.certain.insert(name.into())),
-            Some(name) => drop(self.guarded.insert(name.into(), sum(self.guarded.get(name)))),
+            None => self.open = joined(&self.open),
+            Some(name) => {
+                let any = self.named.get(name).map_or(guard.clone(), |others| others.or(&guard));
+                self.named.insert(name.into(), any);
+            }
         }
     }
 
     fn left_of(&self, statement: &Node) -> Option<Node> {
-        let rivals: Vec<_> = match sid(statement).map(Node::as_str) {
-            None => Vec::new(),
-            Some(Some(name)) if self.certain.contains(name) => return None,
-            Some(Some(name)) => self.guarded.get(name).into_iter().chain(&self.open).cloned().collect(),
-            Some(None) => self.all.iter().cloned().collect(),
-        };
-        if rivals.is_empty() {
-            return Some(statement.clone());
+        let Some(sid) = sid(statement) else { return Some(statement.clone()) };
+        let (named, rivals) = sid.as_str().map_or((None, &self.all), |name| (self.named.get(name), &self.open));
+        let mut replaced = named.cloned().unwrap_or_else(Guard::never);
+        if let Some(Rivals { digest, guard }) = rivals {
+            // No input answers this, so it has no operands.
+            let does = Unknown::call_depending_on("overrides", [], [sid.clone(), digest.clone()], Shape::Scalar);
+            let does = does.labelled("\"a later statement has its Sid\"").at(statement.span);
+            replaced = replaced.or(&guard.and(&Guard::that(does, Property::True)));
         }
-        let left = Unknown::call_depending_on("unless overridden", [statement.clone()], rivals, Shape::Items);
-        Some(left.labelled(&format!("{} unless overridden", statement.label())).at(statement.span))
+        (!replaced.is_always()).then(|| guarded(statement.clone(), &replaced.not()))
     }
 }
 
@@ -80,12 +91,14 @@ fn sid(statement: &Node) -> Option<&Node> {
     if statement.is_object() { statement.get("Sid").filter(|sid| !sid.is_unset()) } else { Some(statement) }
 }
 
-fn guards(statement: &Node) -> impl Iterator<Item = &Node> {
-    statement.members_at("Condition").iter().map(|test| &test.node).filter(|test| test.is_unknown_by(&Origin::Guard))
+fn guard_of(statement: &Node) -> Guard {
+    let tests = statement.members_at("Condition").iter().filter_map(|test| test.node.as_guard());
+    let own = statement.as_choice().filter(|(.., no)| no.is_null()).map(|(guard, ..)| guard);
+    tests.chain(own).fold(Guard::always(), |all, guard| all.and(guard))
 }
 
 fn repeats_a_sid(statements: &[Node]) -> bool {
     let mut seen = FxHashSet::default();
-    let certain = statements.iter().filter(|statement| guards(statement).next().is_none());
+    let certain = statements.iter().filter(|statement| guard_of(statement).is_always());
     !certain.filter_map(|statement| sid(statement)?.as_str()).all(|sid| seen.insert(sid))
 }

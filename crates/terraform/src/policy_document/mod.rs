@@ -4,7 +4,7 @@ mod merge;
 mod reread;
 mod statement;
 
-use policy_diff_source::{Member, Node, Shape, Unknown};
+use policy_diff_source::{Guard, Member, Node, Shape, Unknown};
 
 use merge::Layers;
 use reread::Reread;
@@ -23,9 +23,10 @@ pub fn build(block: &Node) -> Node {
     let rejected = || Unknown::call(TYPE, [block.clone()], Shape::Any).at(span);
     let set = |key| block.get(key).filter(|value| !value.is_unset()).cloned();
     let [sources, overrides] = MERGED.map(|keys| {
-        let documents =
-            keys.into_iter().flat_map(|key| block.items_at(key)).filter(|document| document.as_str() != Some(""));
-        documents.map(Reread::of).collect::<Vec<_>>()
+        let documents = keys.into_iter().flat_map(|key| block.items_at(key));
+        let documents = documents.flat_map(|document| document.possible_items(&Guard::always()));
+        let documents = documents.filter(|(_, document)| document.as_str() != Some(""));
+        documents.map(|(guard, document)| Reread::of(document, &guard)).collect::<Vec<_>>()
     });
     let version = set("version").unwrap_or_else(|| Node::text(LATEST_VERSION, span));
     let own = block.items_at("statement");
@@ -40,7 +41,7 @@ pub fn build(block: &Node) -> Node {
     let own = Reread {
         version: Some(version),
         id: set("policy_id"),
-        statements: own.iter().map(statement::of_block).collect(),
+        statements: own.iter().flat_map(statement::all_of_block).collect(),
     };
     let documents = || sources.iter().chain([&own]).chain(&overrides);
     let all = |documents: &[Reread]| documents.iter().flat_map(|document| &document.statements).cloned().collect();
@@ -52,6 +53,20 @@ pub fn build(block: &Node) -> Node {
     members.extend(documents().filter_map(|document| document.id.clone()).next_back().map(|id| Member::new("Id", id)));
     members.push(Member::new("Statement", Node::list(statements, span)));
     Node::object(members, span)
+}
+
+/// A statement that exists only where the guard holds. The guard is one more test, so that the rest stays readable.
+fn guarded(statement: Node, guard: &Guard) -> Node {
+    let span = statement.span;
+    match statement.get("Condition") {
+        _ if guard.is_always() => statement,
+        tests if statement.is_object() && tests.is_none_or(Node::is_object) => {
+            let tests = statement.members_at("Condition").iter().cloned();
+            statement
+                .with_member("Condition", Node::object(tests.chain([Member::rest(&Unknown::guard(guard), span)]), span))
+        }
+        _ => Unknown::choice(guard, statement, Node::null(span), Shape::Items).at(span),
+    }
 }
 
 fn highest(versions: Vec<Node>, block: &Node) -> Node {

@@ -2,9 +2,10 @@
 //! again. It takes keys in any case, and silently drops what the model has no place for.
 
 use policy_diff_inventory::policy::STATEMENT_KEYS;
-use policy_diff_source::{Member, Node, Shape, Unknown, Value};
+use policy_diff_source::{Guard, Member, Node, Shape, Unknown, Value};
 use rustc_hash::FxHashSet;
 
+use super::guarded;
 use crate::strict_json::decode;
 
 pub struct Reread {
@@ -14,17 +15,22 @@ pub struct Reread {
 }
 
 impl Reread {
-    pub fn of(document: &Node) -> Self {
+    pub fn of(document: &Node, guard: &Guard) -> Self {
         let root = decode(document).unwrap_or_else(|| document.clone());
         let Some(root) = with_keys(&root, &["Version", "Id", "Statement"]) else {
             let unknown = match document.as_unknown() {
                 Some(withheld) if !withheld.is_expression() => withheld.with_shape(Shape::Items).at(document.span),
                 _ => unknown_statements(document),
             };
-            return Self { version: Some(document.clone()), id: None, statements: vec![unknown] };
+            let list = document
+                .as_unknown()
+                .filter(|own| own.is_expression() && matches!(own.shape(), Shape::Items | Shape::List));
+            let guard = list.map_or_else(|| guard.clone(), |list| guard.and(&Guard::has_items(list, document.span)));
+            return Self { version: Some(document.clone()), id: None, statements: vec![guarded(unknown, &guard)] };
         };
+        let possible = root.items_at("Statement").iter().flat_map(|own| own.possible_items(guard));
         let statements =
-            root.items_at("Statement").iter().map(|own| statement(own).unwrap_or_else(|| unknown_statements(own)));
+            possible.map(|(guard, own)| guarded(statement(own).unwrap_or_else(|| unknown_statements(own)), &guard));
         let set = |key| root.get(key).filter(|value| !value.is_unset()).cloned();
         Self { version: set("Version"), id: set("Id"), statements: statements.collect() }
     }

@@ -1,9 +1,77 @@
 //! One `statement` block as JSON.
 
-use policy_diff_source::{Member, Node, Shape, Unknown, Value};
+use policy_diff_source::{Guard, Member, Node, Shape, Unknown, Value};
 use rustc_hash::FxHashMap;
 
-pub fn of_block(block: &Node) -> Node {
+use super::guarded;
+
+/// A block with more forms than this keeps its choices, as unknown values.
+const MOST_VARIANTS: usize = 32;
+
+/// Of each pair, a valid statement has one at most.
+const OPPOSITES: [[&str; 2]; 3] =
+    [["actions", "not_actions"], ["resources", "not_resources"], ["principals", "not_principals"]];
+
+/// The statements that a block may give, each with its guard.
+pub fn all_of_block(block: &Node) -> Vec<Node> {
+    let mut found = Vec::new();
+    for (guard, block) in block.possible_items(&Guard::always()) {
+        let variants =
+            block.variants(&guard, MOST_VARIANTS, &shaping_choice).unwrap_or_else(|| vec![(guard, block.clone())]);
+        found.extend(variants.into_iter().map(|(guard, block)| guarded(of_block(&block), &guard)));
+    }
+    found
+}
+
+/// A choice that decides which elements the statement has. The provider leaves out an empty one.
+fn shaping_choice(block: &Node) -> Option<Guard> {
+    block.members().iter().filter(|member| member.name() != "sid").find_map(|member| {
+        let has_blocks = matches!(member.name(), "principals" | "not_principals" | "condition");
+        let may_be_unset = || member.node.alternatives(&Guard::always()).iter().any(|(_, own)| own.is_unset());
+        let candidates = if has_blocks { member.node.items() } else { std::slice::from_ref(&member.node) };
+        let mut choices = candidates.iter().filter(|own| optional_test(own, candidates).is_none());
+        let (guard, ..) = choices.find_map(Node::as_choice)?;
+        (has_blocks || may_be_unset()).then(|| guard.clone())
+    })
+}
+
+/// A `condition` block that may be missing, and that the provider joins with no other. It can stay as it is, where many
+/// would multiply the statement's forms.
+fn optional_test<'a>(block: &'a Node, all: &[Node]) -> Option<(&'a Guard, &'a Node)> {
+    let (guard, test, _) = block.as_choice().filter(|(.., no)| no.is_null())?;
+    let (operator, key) = (test.text_at("test")?, test.get("variable")?);
+    let may_be_joined = |other: &Node| {
+        let other = other.as_choice().map_or(other, |(_, yes, _)| yes);
+        other.text_at("test").is_none_or(|own| own == operator) && other.get("variable").is_none_or(|own| own == key)
+    };
+    (all.iter().filter(|other| may_be_joined(other)).count() == 1).then_some((guard, test))
+}
+
+/// A block that passes a caller's values on sets both of a pair, and one turns out empty. If neither is known to be
+/// filled, they stand as members that the input does not show.
+fn without_opposites(block: &Node) -> Node {
+    let mut block = block.clone();
+    for pair in OPPOSITES {
+        let [Some(one), Some(other)] = pair.map(|key| block.get(key).filter(|own| !own.is_unset()).cloned()) else {
+            continue;
+        };
+        let may_be_empty = |value: &Node| {
+            let is_items = |item: &Node| item.as_unknown().is_some_and(|own| own.shape() == Shape::Items);
+            value.as_unknown().is_some() || value.items().iter().all(is_items)
+        };
+        let dropped = [may_be_empty(&one), may_be_empty(&other)];
+        let kept = block
+            .retaining(|member| !pair.iter().zip(dropped).any(|(key, is_dropped)| is_dropped && *key == member.name()));
+        let either = (dropped == [true; 2]).then(|| {
+            let label = format!("{} = {}, or {} = {}", pair[0], one.label(), pair[1], other.label());
+            Member::rest(&Unknown::call(pair[0], [one.clone(), other], Shape::Items).labelled(&label), one.span)
+        });
+        block = Node::object(kept.members().iter().cloned().chain(either), block.span);
+    }
+    block
+}
+
+fn of_block(block: &Node) -> Node {
     if !block.is_object() {
         return block.clone();
     }
@@ -11,7 +79,7 @@ pub fn of_block(block: &Node) -> Node {
     if block.get("effect").map_or(block.rest().is_none(), Node::is_unset) {
         members.push(Member::new("Effect", Node::text("Allow", block.span)));
     }
-    for attribute in block.members().iter().filter(|attribute| !attribute.node.is_unset()) {
+    for attribute in without_opposites(block).members().iter().filter(|attribute| !attribute.node.is_unset()) {
         let value = &attribute.node;
         let (key, node) = match attribute.name() {
             "sid" => ("Sid", as_text(value)),
@@ -98,6 +166,12 @@ fn principals(blocks: &Node) -> Node {
 
 /// Two blocks with one test and one variable read as "and", but the provider makes them one list, which is "or".
 fn conditions(blocks: &Node) -> Node {
+    let optional = |block: &Node| {
+        let (guard, test) = optional_test(block, blocks.items())?;
+        Some(Unknown::choice(guard, conditions(test), Node::null(block.span), Shape::Items).at(block.span))
+    };
+    let blocks =
+        &Node::list(blocks.items().iter().map(|block| optional(block).unwrap_or_else(|| block.clone())), blocks.span);
     let (known, mut members) = known_blocks(blocks, &["test", "variable"]);
     for (test, blocks) in grouped(&known, "test") {
         let keys = grouped(&blocks, "variable").into_iter().map(|(key, blocks)| joined(key, &blocks, "values"));

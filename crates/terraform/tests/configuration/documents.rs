@@ -1,7 +1,7 @@
 //! `aws_iam_policy_document`, against what the real provider made and with parts that are unknown.
 
 use policy_diff_inventory::Custody;
-use policy_diff_source::{Member, Node, Origin, Span, Value, json};
+use policy_diff_source::{Member, Node, Span, Value, json};
 
 use crate::{read, resource};
 
@@ -60,21 +60,23 @@ fn statement(sid: &str) -> String {
     format!("statement {{\nsid = {sid}\nactions = [\"s3:*\"]\nresources = [\"*\"]\n}}")
 }
 
-fn readable(body: &str) -> Vec<bool> {
-    document(body).items_at("Statement").iter().map(Node::is_object).collect()
+/// For each statement, whether it exists whatever the unknowns are.
+fn certain(body: &str) -> Vec<bool> {
+    let is_certain = |statement: &Node| statement.is_object() && !statement.has("Condition");
+    document(body).items_at("Statement").iter().map(is_certain).collect()
 }
 
 #[test]
-fn a_statement_that_may_be_replaced_is_unknown() {
+fn a_statement_that_may_be_replaced_is_guarded() {
     let source = r#"source_policy_documents = [jsonencode({ Statement = [{ Sid = "A", Effect = "Deny" }, { Effect = "Deny" }] })]"#;
     let dynamic = |sid: &str| {
         format!("dynamic \"statement\" {{\nfor_each = var.on\n{}\n}}", statement(sid).replace("statement", "content"))
     };
-    assert_eq!(readable(&format!("{source}\n{}", statement("var.sid"))), [false, true, true]);
-    assert_eq!(readable(&format!("{source}\n{}", dynamic("\"A\""))), [false, true, true]);
-    assert_eq!(readable(&format!("{source}\n{}", dynamic("\"B\""))), [true, true, true]);
-    assert_eq!(readable(&format!("{source}\noverride_policy_documents = var.more")), [false, true, false]);
-    assert_eq!(readable(&format!("{}\n{}", dynamic("\"A\""), dynamic("\"A\""))), [true, true]);
+    assert_eq!(certain(&format!("{source}\n{}", statement("var.sid"))), [false, true, true]);
+    assert_eq!(certain(&format!("{source}\n{}", dynamic("\"A\""))), [false, true, false]);
+    assert_eq!(certain(&format!("{source}\n{}", dynamic("\"B\""))), [true, true, false]);
+    assert_eq!(certain(&format!("{source}\noverride_policy_documents = var.more")), [false, true, false]);
+    assert_eq!(certain(&format!("{}\n{}", dynamic("\"A\""), dynamic("\"A\""))), [false, false]);
 }
 
 #[test]
@@ -110,7 +112,7 @@ fn a_merged_condition_is_kept_only_if_it_is_surely_no_number() {
 fn a_dynamic_statement_is_guarded() {
     let root = document("dynamic \"statement\" {\nfor_each = var.names\ncontent {\nactions = [\"s3:*\"]\n}\n}");
     let statement = &root.items_at("Statement")[0];
-    assert!(statement.get("Condition").unwrap().rest().unwrap().is_unknown_by(&Origin::Guard));
+    assert_eq!(statement.get("Condition").unwrap().rest().unwrap().label(), "var.names is not empty");
     assert_eq!(statement.items_at("Action")[0].as_str(), Some("s3:*"));
 }
 
@@ -131,16 +133,17 @@ fn a_document_is_used_only_where_it_is_judged() {
 
 #[test]
 fn a_document_behind_a_splat_of_unknown_length_is_judged_alone() {
-    let custody = |taken: &str| {
+    let custody = |(count, taken): (&str, &str)| {
         let source = format!(
-            "data \"aws_iam_policy_document\" \"d\" {{\ncount = var.on ? 1 : 0\n{}\n}}\n\
+            "data \"aws_iam_policy_document\" \"d\" {{\ncount = {count}\n{}\n}}\n\
              resource \"aws_iam_policy\" \"p\" {{ policy = {} }}",
             statement("null"),
             taken.replace('@', "data.aws_iam_policy_document.d"),
         );
         resource(&source, "data.aws_iam_policy_document.d").custody
     };
-    assert_eq!(["@[0].json", "one(@[*].json)"].map(custody), [Custody::Used, Custody::Managed]);
+    let uses = [("var.n", "@[0].json"), ("var.n", "one(@[*].json)"), ("var.on ? 1 : 0", "one(@[*].json)")];
+    assert_eq!(uses.map(custody), [Custody::Used, Custody::Managed, Custody::Used]);
 }
 
 #[test]

@@ -98,7 +98,7 @@ fn instances_have_keys_and_the_conditions_of_their_call() {
     assert_eq!(granted(&keyed, "module.m[\"b\"].aws_iam_policy.probe").as_str(), Some("b"));
     assert_eq!(probed(&keyed).items()[1].as_str(), Some("<b>"));
     let flagged = read("count = var.on ? 1 : 0\nx = \"a\"", "module.m[0].o");
-    assert_eq!((at(&flagged, PROBE).conditions.len(), probed(&flagged).as_str()), (1, Some("<a>")));
+    assert_eq!((&*at(&flagged, PROBE).guard.words(), probed(&flagged).as_str()), ("var.on is true", Some("<a>")));
     let picked = read("for_each = var.all\nx = each.key", "[module.m[\"k\"].o, module.m.l.o]");
     assert_eq!(
         probed(&picked).items().iter().map(|item| item.as_str()).collect::<Vec<_>>(),

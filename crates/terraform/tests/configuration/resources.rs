@@ -49,11 +49,11 @@ fn a_role_and_its_policy_under_one_flag_share_their_condition() {
              resource \"aws_iam_role_policy_attachment\" \"a\" {{\n{follows}\nrole = {which}\npolicy_arn = \"p\"\n}}"
         );
         let [role, attachment] = &read(&source).resources[..] else { panic!("{source}") };
-        assert!(role.conditions.len() == 1 && role.conditions == attachment.conditions, "{source}");
+        assert!(!role.guard.is_always() && role.guard == attachment.guard, "{source}");
         let AttachedTo::Other { name, .. } = &attachment.attachments[0].to else { panic!("{source}") };
         assert!(role.aliases.contains(name), "{source}");
     }
-    let condition = |count| resource(&role("r", count), "aws_iam_role.r").conditions;
+    let condition = |count| resource(&role("r", count), "aws_iam_role.r").guard;
     assert_ne!(condition("count = var.on ? 1 : 0"), condition("count = var.on ? 0 : 1"));
     assert_eq!(condition("count = var.on ? 1 : 0"), condition("lifecycle { enabled = var.on }"));
 }

@@ -6,8 +6,9 @@ use policy_diff_source::{Parsed, Shape, Span};
 use super::Evaluator;
 use super::scopes::Caller;
 use super::variables::{ConstraintPart, TypeConstraint, is_sensitive};
+use crate::configuration::functions;
 use crate::configuration::syntax::{argument, flag};
-use crate::configuration::term::{HclTerm, Referent, SequenceKind, TermContent, TermField};
+use crate::configuration::term::{HclTerm, MOST_LEAVES, Referent, SequenceKind, TermContent, TermField};
 use crate::configuration::types::TermType;
 
 impl<'a> Evaluator<'a> {
@@ -50,6 +51,10 @@ impl<'a> Evaluator<'a> {
         };
         if value.is_null() {
             return Ok(default.clone());
+        }
+        if (2..=MOST_LEAVES).contains(&value.leaves()) {
+            return self
+                .distributed(&[value], default.span, &|this, own| this.unless_null(own[0].clone(), Some(default)));
         }
         if value.referent().is_some() || value.node().as_unknown().is_none() {
             return Ok(value);
@@ -140,6 +145,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn converted_unknown(&mut self, value: &HclTerm, constraint: &TypeConstraint) -> Parsed<HclTerm> {
+        if (2..=MOST_LEAVES).contains(&value.leaves()) || value.is_failure() {
+            return self.distributed(std::slice::from_ref(value), value.span, &|this, own| {
+                this.converted(&own[0], constraint)
+            });
+        }
         let (own, target) = (value.of_type(), constraint.of_type.resolved());
         let is_unchanged = own == target && !constraint.has_defaults();
         Ok(match &target {
@@ -155,7 +165,11 @@ impl<'a> Evaluator<'a> {
             _ if constraint.has_objects() => constraint.applied_to(value),
             TermType::Set(_) => {
                 let members = value.as_unknown().and_then(|unknown| unknown.members.clone());
-                let set = constraint.applied_to(value).outlined(value.node());
+                let set = functions::with_entries(
+                    "toset",
+                    std::slice::from_ref(value),
+                    constraint.applied_to(value).outlined(value.node()),
+                );
                 members.into_iter().fold(set, |set, members| set.with_members(&members))
             }
             TermType::List(_) if !matches!(own, TermType::Set(_)) => value.clone().retyped(target).shaped(Shape::List),

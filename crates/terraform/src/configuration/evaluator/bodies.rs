@@ -2,11 +2,11 @@
 
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::{Block, Structure};
-use policy_diff_source::{Diagnostic, Parsed, Shape, Span, Unknown};
+use policy_diff_source::{Diagnostic, Node, Parsed, Shape, Span, Unknown};
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
-use super::loops::iterator;
+use super::loops::{Turn, iterator};
 use crate::configuration::syntax::argument;
 use crate::configuration::term::{HclTerm, TermField};
 use crate::configuration::types::TermType;
@@ -52,28 +52,28 @@ impl<'a> Evaluator<'a> {
             _ => name,
         };
         let collection = self.evaluate(each)?;
-        let turns = self.turns(&collection, [&format!("{variable}.key"), &format!("{variable}.value")])?;
+        let turns = self.possible_turns(&collection, [&format!("{variable}.key"), &format!("{variable}.value")])?;
         let mut blocks = Vec::new();
-        for pair in &turns.pairs {
-            let body = |this: &mut Self| this.body(&content.body, this.syntax.span(content));
-            let made = self.turn(&turns, vec![(variable, iterator(pair))], body)?;
-            blocks.push(match &turns.over {
-                Some(over) if name == "statement" => {
-                    guarded(&made, &Unknown::guard("for each of", self.node(over)?), span)
-                }
-                Some(over) => self.for_each_of("dynamic", &made, Some(over), span)?.shaped(Shape::Items),
-                None => made,
-            });
+        for Turn { pair, guard, over } in &turns {
+            let body =
+                |this: &mut Self| this.only_where(guard, |this| this.body(&content.body, this.syntax.span(content)));
+            let mut made = self.turn(over.is_some(), vec![(variable, iterator(pair))], body)?;
+            // Statements are alternatives, so one can stand for each of its like. Conditions, for one, are not.
+            if over.is_some() && name != "statement" {
+                made = self.for_each_of("dynamic", &made, over.as_ref(), span)?.shaped(Shape::Items);
+            }
+            if !self.frame.assumed.implies(guard) {
+                self.pay_for(&made)?;
+                let guard = guard.used_at(self.syntax.span(each));
+                let optional = Unknown::choice(&guard, made.node(), Node::null(span), Shape::Items);
+                let test = HclTerm::boolean(&guard, span);
+                made = self
+                    .derive("if", &[made, test], TermType::Unknown, span)?
+                    .shaped(Shape::Items)
+                    .outlined(optional.at(span));
+            }
+            blocks.push(made);
         }
         Ok(blocks)
     }
-}
-
-/// The guard is one more test, so that the rest of the statement stays readable.
-fn guarded(statement: &HclTerm, guard: &Unknown, span: Span) -> HclTerm {
-    let tests =
-        statement.field("condition").map_or(&[][..], |tests| tests.items().unwrap_or(std::slice::from_ref(tests)));
-    let tests = tests.iter().cloned().chain([HclTerm::unknown(guard.clone(), TermType::Unknown, span)]);
-    let fields = statement.fields().unwrap_or_default().iter().cloned();
-    HclTerm::object(fields.chain([TermField::new("condition", HclTerm::tuple(tests, span))]), statement.span)
 }

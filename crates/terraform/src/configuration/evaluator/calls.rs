@@ -1,7 +1,7 @@
 //! Function calls, with `try` and `can`, which watch how their arguments are evaluated.
 
 use hcl_edit::expr::{Expression, FuncCall};
-use policy_diff_source::{Node, Parsed, Span};
+use policy_diff_source::{Guard, Node, Parsed, Span};
 
 use super::Evaluator;
 use crate::configuration::functions;
@@ -10,7 +10,8 @@ use crate::configuration::types::{NoValue, TermType};
 
 /// How evaluating an argument went.
 enum Attempt {
-    Succeeded(HclTerm),
+    /// Wherever the guard holds, and nowhere else.
+    Succeeded(HclTerm, Guard),
     Failed(HclTerm),
     /// It may fail, and these decide whether it does.
     Unsure(HclTerm, Vec<Node>),
@@ -22,7 +23,9 @@ impl<'a> Evaluator<'a> {
         let name = steps.map(|step| step.as_str()).collect::<Vec<_>>().join("::");
         let name = name.strip_prefix("core::").unwrap_or(&name);
         match (name, call.args.len(), call.args.expand_final()) {
-            ("try", 1.., false) | ("can", 1, false) => self.attempt_all(name, call, span),
+            ("try", 1.., false) | ("can", 1, false) => {
+                self.attempt_all(name, &call.args.iter().collect::<Vec<_>>(), span)
+            }
             (.., expands) => {
                 let arguments = self.evaluate_all(call.args.iter())?;
                 self.apply(name, arguments, expands, span)
@@ -38,16 +41,28 @@ impl<'a> Evaluator<'a> {
             self.pay_for(&last)?;
             arguments.extend_from_slice(last.items().unwrap_or_default());
         }
-        if let Some(result) = self.file_function(name, &arguments, span)? {
+        if functions::keeps_items(name) {
+            return self.compute(name, &arguments, span);
+        }
+        self.distributed(&arguments, span, &|this, own| this.compute(name, own, span))
+    }
+
+    fn compute(&mut self, name: &str, arguments: &[HclTerm], span: Span) -> Parsed<HclTerm> {
+        if let ("lookup", [table, key, default @ ..]) = (name, arguments)
+            && let Some(found) = self.looked_up(table, key, default.first(), span)?
+        {
+            return Ok(found);
+        }
+        if let Some(result) = self.file_function(name, arguments, span)? {
             return Ok(result);
         }
-        self.expansion.spend(functions::cost(name, &arguments), span)?;
-        let result = match (name, &arguments[..]) {
+        self.expansion.spend(functions::cost(name, arguments), span)?;
+        let result = match (name, arguments) {
             ("templatestring", [text, variables]) if text.as_str().is_some() => {
                 return self.render(text, variables, span);
             }
             ("jsondecode", [text]) => text.decoded(&|root| self.placed(root), span),
-            _ => functions::call(name, &arguments, span),
+            _ => functions::call(name, arguments, span),
         };
         if let ("chomp" | "format" | "replace" | "trimspace", Ok(result), Some(text)) =
             (name, &result, arguments.first())
@@ -57,10 +72,10 @@ impl<'a> Evaluator<'a> {
         let is_invalid = matches!(result, Err(NoValue::Invalid));
         let Some(result) = self.observed(result) else {
             if is_invalid {
-                return self.derive(name, &arguments, TermType::Unknown, span);
+                return self.derive(name, arguments, TermType::Unknown, span);
             }
             arguments.iter().try_for_each(|argument| self.pay_for(argument))?;
-            return Ok(functions::unknown(name, &arguments, span));
+            return Ok(functions::unknown(name, arguments, span));
         };
         // The known pieces of a partly unknown text were sought already, or are no secret.
         if name == "sensitive" || (result.is_sensitive && result.is_known() && functions::respells(name)) {
@@ -71,27 +86,44 @@ impl<'a> Evaluator<'a> {
     }
 
     fn attempt(&mut self, argument: &'a Expression) -> Parsed<Attempt> {
-        let outer = self.frame.risks.replace(Vec::new());
-        let (term, is_rejected) = self.tentatively(|this| this.evaluate(argument))?;
-        let risks = std::mem::replace(&mut self.frame.risks, outer).unwrap_or_default();
-        Ok(match (is_rejected, risks.is_empty()) {
-            (true, _) => Attempt::Failed(term),
-            (_, true) => Attempt::Succeeded(term),
-            _ => Attempt::Unsure(term, risks),
+        let outer = (self.frame.risks.replace(Vec::new()), std::mem::take(&mut self.frame.failures), self.frame.errors);
+        let term = self.evaluate(argument)?;
+        let mut risks = std::mem::replace(&mut self.frame.risks, outer.0).unwrap_or_default();
+        let fails = Guard::any(&std::mem::replace(&mut self.frame.failures, outer.1));
+        let is_rejected = std::mem::replace(&mut self.frame.errors, outer.2) > outer.2;
+        Ok(match () {
+            () if is_rejected || self.frame.assumed.implies(&fails) => Attempt::Failed(term),
+            () if risks.is_empty() => Attempt::Succeeded(term, fails.not()),
+            () => {
+                risks.extend((!fails.is_never()).then(|| fails.at(term.span)));
+                Attempt::Unsure(term, risks)
+            }
         })
     }
 
-    fn attempt_all(&mut self, name: &str, call: &'a FuncCall, span: Span) -> Parsed<HclTerm> {
+    fn attempt_all(&mut self, name: &str, arguments: &[&'a Expression], span: Span) -> Parsed<HclTerm> {
         let (mut candidates, mut risks, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-        for argument in call.args.iter() {
+        for (place, argument) in arguments.iter().enumerate() {
             match self.attempt(argument)? {
                 Attempt::Failed(_) if name == "can" => return Ok(HclTerm::bool(false, span)),
-                Attempt::Succeeded(_) if name == "can" => return Ok(HclTerm::bool(true, span)),
+                Attempt::Succeeded(_, guard) if name == "can" => return Ok(HclTerm::boolean(&guard, span)),
                 Attempt::Failed(term) => failures.push(term),
-                Attempt::Succeeded(term) if candidates.is_empty() => return Ok(term),
-                Attempt::Succeeded(term) => {
+                Attempt::Succeeded(term, guard) if candidates.is_empty() && guard.is_always() => return Ok(term),
+                Attempt::Succeeded(term, guard) if candidates.is_empty() => {
+                    let others = |this: &mut Self| {
+                        this.nested(span, |this| this.attempt_all(name, &arguments[place + 1..], span))
+                    };
+                    return match self.assuming(&guard.not(), others)? {
+                        (_, true) => Ok(term),
+                        (otherwise, false) => self.either(&guard, term, otherwise, span),
+                    };
+                }
+                Attempt::Succeeded(term, guard) => {
                     candidates.push(term);
-                    break;
+                    if guard.is_always() {
+                        break;
+                    }
+                    risks.push(guard.at(span));
                 }
                 Attempt::Unsure(term, own) => {
                     candidates.push(term);

@@ -1,7 +1,7 @@
 //! `file`, `templatefile` and their like, in a whole configuration. Nothing outside the file set is read.
 
 use policy_diff_source::files::resolved;
-use policy_diff_source::{Concatenation, Node, Origin, Parsed, Piece, Shape, Span, Unknown, Value, json};
+use policy_diff_source::{Concatenation, Guard, Node, Parsed, Piece, Shape, Span, Unknown, Value, json};
 use rustc_hash::FxHashSet;
 
 use super::{BlockInstance, Evaluator};
@@ -124,10 +124,7 @@ impl Evaluator<'_> {
 
     fn read(&mut self, call: FileCall, path: &HclTerm) -> Parsed<HclTerm> {
         let written = from_working_folder(&path.node());
-        if let Some(choice) = written.as_unknown().filter(|unknown| *unknown.origin() == Origin::Choice)
-            && let [condition, yes, no] = choice.operands()
-            && let Some(condition) = condition.as_unknown()
-        {
+        if let Some((guard, yes, no)) = written.as_choice() {
             let mut branch = |node: &Node| {
                 let text = node
                     .as_str()
@@ -136,7 +133,7 @@ impl Evaluator<'_> {
                 self.nested(call.span, |this| Ok(this.tentatively(read)?.0))
             };
             let (yes, no) = (branch(yes)?, branch(no)?);
-            return self.either(HclTerm::unknown(condition.clone(), TermType::Bool, call.span), yes, no, call.span);
+            return self.either(guard, yes, no, call.span);
         }
         let Some(known) = written.as_str() else { return self.read_any(call, path, &written) };
         let Some(inside) = resolved(&self.root.modules[0].folder, known) else {
@@ -201,12 +198,9 @@ impl Evaluator<'_> {
         if let ([piece], true) = (&unknowns[..], are_few && call.gives_text()) {
             let mut result = call.unknown(path, Vec::new());
             for (inside, value) in candidates.into_iter().rev() {
-                let piece = HclTerm::unknown((*piece).clone(), TermType::String, span).sensitive_if(path.is_sensitive);
-                let sides = [piece, HclTerm::text(value.unwrap_or_default(), span)];
-                let label = format!("({} == {})", sides[0].label(), sides[1].label());
-                let is_named = self.derive("==", &sides, TermType::Bool, span)?.never_null().labelled(&label);
+                let is_named = Guard::is_text(&piece.at(span), value.unwrap_or_default());
                 let (own, _) = self.tentatively(|this| this.read_one(call, path, inside))?;
-                result = self.either(is_named, own, result, span)?;
+                result = self.either(&is_named, own, result, span)?.sensitive_if(path.is_sensitive);
             }
             return Ok(result);
         }

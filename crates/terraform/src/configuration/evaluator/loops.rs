@@ -1,12 +1,9 @@
-//! Going through a collection, and `for` expressions.
+//! Going through a collection.
 
-use std::collections::BTreeMap;
-
-use hcl_edit::expr::ForExpr;
-use policy_diff_source::{Node, Parsed, Shape, Span};
+use policy_diff_source::{Guard, Node, Parsed, Span};
 
 use super::Evaluator;
-use crate::configuration::term::{HclTerm, Referent, TermField};
+use crate::configuration::term::{HclTerm, MOST_LEAVES, PossibleEntry, Referent, TermField};
 use crate::configuration::types::TermType;
 
 pub(super) struct Turns {
@@ -18,7 +15,62 @@ pub(super) struct Turns {
     pub is_unordered: bool,
 }
 
+/// One key and value of a collection that may not have them.
+pub(super) struct Turn {
+    pub pair: (HclTerm, HclTerm),
+    pub guard: Guard,
+    /// The unknown collection, if the pair stands for each of its own.
+    pub over: Option<HclTerm>,
+}
+
 impl<'a> Evaluator<'a> {
+    /// For a loop whose turns have no order. Each is there once, wherever the collection has it.
+    pub(super) fn possible_turns(&mut self, collection: &HclTerm, names: [&str; 2]) -> Parsed<Vec<Turn>> {
+        let mut all = Vec::new();
+        for (guard, own) in collection.alternatives(&self.frame.assumed, MOST_LEAVES) {
+            let mut found = Vec::new();
+            match own.entries() {
+                Some(entries) => {
+                    for (place, entry) in entries.iter().enumerate() {
+                        found.push(self.turn_of_entry(&own, place, entry, names)?);
+                    }
+                }
+                None => {
+                    let Turns { pairs, over, .. } = self.turns(&own, names)?;
+                    let guard = if over.is_some() { own.filled() } else { Guard::always() };
+                    found.extend(pairs.into_iter().map(|pair| Turn { pair, guard: guard.clone(), over: over.clone() }));
+                }
+            }
+            all.extend(found.into_iter().map(|turn| Turn { guard: guard.and(&turn.guard), ..turn }));
+        }
+        all.retain(|turn| !turn.guard.is_never());
+        Ok(all)
+    }
+
+    fn turn_of_entry(
+        &mut self,
+        collection: &HclTerm,
+        place: usize,
+        entry: &PossibleEntry,
+        names: [&str; 2],
+    ) -> Parsed<Turn> {
+        let span = collection.span;
+        let mut turn = match entry.is_spliced {
+            true => self.unknown_turn(&entry.value, names)?,
+            false => Turn { pair: (entry.value.clone(), entry.value.clone()), guard: Guard::always(), over: None },
+        };
+        turn.pair.0 = match &entry.key {
+            // The members of a set are its keys.
+            Some(_) if entry.is_spliced => turn.pair.1.clone(),
+            Some(key) => key.clone(),
+            None => {
+                let operands = [collection.clone(), HclTerm::count(place, span), turn.pair.0];
+                self.derive("index of", &operands, TermType::Number, span)?.labelled(names[0])
+            }
+        };
+        Ok(Turn { guard: entry.guard.and(&turn.guard), ..turn })
+    }
+
     /// `names` are what to call the key and the value of an unknown collection.
     pub(super) fn turns(&mut self, collection: &HclTerm, names: [&str; 2]) -> Parsed<Turns> {
         let span = collection.span;
@@ -44,6 +96,11 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn unknown_turns(&mut self, collection: &HclTerm, names: [&str; 2]) -> Parsed<Turns> {
+        let Turn { pair, over, .. } = self.unknown_turn(collection, names)?;
+        Ok(Turns { pairs: vec![pair], over, is_unordered: false })
+    }
+
+    pub(super) fn unknown_turn(&mut self, collection: &HclTerm, names: [&str; 2]) -> Parsed<Turn> {
         let span = collection.span;
         self.pay_for(collection)?;
         let level = Node::text(self.frame.unknown_loops.to_string(), span);
@@ -60,115 +117,30 @@ impl<'a> Evaluator<'a> {
         let value = part("each value", names[1], value_type);
         let is_set = matches!(collection.of_type(), TermType::Set(_));
         let key = if is_set { value.clone() } else { part("each key", names[0], key_type).never_null() };
-        Ok(Turns { pairs: vec![(key, value)], over: Some(collection.clone()), is_unordered: false })
+        Ok(Turn { pair: (key, value), guard: collection.filled(), over: Some(collection.clone()) })
     }
 
     /// The turn that the instance of a block with an unknown `count` or `for_each` stands for.
     pub(super) fn turns_of_instance(&mut self, place: usize, span: Span) -> Option<Turns> {
         let repetition = self.instances[place].repetition.clone()?;
         let pairs = vec![(repetition.key, self.reference(place, span))];
-        Some(Turns { pairs, over: Some(repetition.unknown?.0), is_unordered: false })
+        Some(Turns { pairs, over: Some(repetition.over?), is_unordered: false })
     }
 
     /// Runs one turn. That of an unknown collection may never be run, so its errors are not certain.
     pub(super) fn turn<T>(
         &mut self,
-        turns: &Turns,
+        is_unknown: bool,
         bindings: Vec<(&'a str, HclTerm)>,
         work: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
         let (outer, loops) = (self.frame.bindings.len(), self.frame.unknown_loops);
         self.frame.bindings.extend(bindings);
-        self.frame.unknown_loops += usize::from(turns.over.is_some());
-        let result = if turns.over.is_some() { self.tentatively(work).map(|done| done.0) } else { work(self) };
+        self.frame.unknown_loops += usize::from(is_unknown);
+        let result = if is_unknown { self.tentatively(work).map(|done| done.0) } else { work(self) };
         self.frame.bindings.truncate(outer);
         self.frame.unknown_loops = loops;
         result
-    }
-
-    pub(super) fn for_expression(&mut self, each: &'a ForExpr, span: Span) -> Parsed<HclTerm> {
-        let collection = self.evaluate(&each.intro.collection_expr)?;
-        let (key_name, value_name) =
-            (each.intro.key_var.as_ref().map(|name| name.as_str()), each.intro.value_var.as_str());
-        let turns = self.turns(&collection, [key_name.unwrap_or("key"), value_name])?;
-        let mut entries = Vec::new();
-        for pair in &turns.pairs {
-            entries.extend(self.turn(&turns, bindings(key_name, value_name, pair), |this| this.entry(each))?);
-        }
-        let ignores_order =
-            each.key_expr.is_some() && !each.grouping && turns.pairs.iter().all(|pair| pair.1.is_known());
-        let is_exact = turns.over.is_none()
-            && (ignores_order || !turns.is_unordered)
-            && entries.iter().all(|entry| entry.condition.is_none());
-        if is_exact && let Some(result) = self.collected(&entries, each, span)? {
-            return Ok(result);
-        }
-        self.unknown_entries(&entries, &turns, each, span)
-    }
-
-    fn entry(&mut self, each: &'a ForExpr) -> Parsed<Option<LoopEntry>> {
-        let mut condition = each.cond.as_ref().map(|condition| self.evaluate(&condition.expr)).transpose()?;
-        match condition.as_ref().and_then(|condition| self.observed(condition.to_bool())) {
-            Some(false) => return Ok(None),
-            Some(true) => condition = None,
-            None => {}
-        }
-        let evaluate = |this: &mut Self| {
-            Ok((each.key_expr.as_ref().map(|key| this.evaluate(key)).transpose()?, this.evaluate(&each.value_expr)?))
-        };
-        let (key, value) = if condition.is_some() { self.tentatively(evaluate)?.0 } else { evaluate(self)? };
-        Ok(Some(LoopEntry { key, value, condition }))
-    }
-
-    fn collected(&mut self, entries: &[LoopEntry], each: &ForExpr, span: Span) -> Parsed<Option<HclTerm>> {
-        if each.key_expr.is_none() {
-            return Ok(Some(HclTerm::tuple(entries.iter().map(|entry| entry.value.clone()), span)));
-        }
-        let pairs: Vec<_> =
-            entries.iter().filter_map(|entry| Some((entry.key.clone()?, entry.value.clone()))).collect();
-        let mut groups = BTreeMap::<_, (TermField, Vec<HclTerm>)>::new();
-        for (key, value) in &pairs {
-            let Ok(field) = TermField::keyed(key, value.clone()) else {
-                return (!each.grouping).then(|| self.object_of(pairs.clone(), span)).transpose();
-            };
-            groups.entry(field.name.clone()).or_insert((field, Vec::new())).1.push(value.clone());
-        }
-        if !each.grouping && groups.len() < pairs.len() {
-            self.frame.errors += 1;
-            return Ok(None);
-        }
-        let field = |(field, values): (TermField, _)| {
-            if each.grouping { field.with(HclTerm::tuple(values, span)) } else { field }
-        };
-        Ok(Some(HclTerm::object(groups.into_values().map(field), span)))
-    }
-
-    fn unknown_entries(&mut self, entries: &[LoopEntry], turns: &Turns, each: &ForExpr, span: Span) -> Parsed<HclTerm> {
-        let mut items = Vec::new();
-        for entry in entries {
-            let mut item = entry.value.clone();
-            if let Some(key) = &entry.key {
-                item = HclTerm::tuple([key.clone(), item], span);
-            }
-            if let Some(condition) = &entry.condition {
-                let kept = self.derive("if", &[item.clone(), condition.clone()], TermType::Unknown, span)?;
-                item = kept.shaped(Shape::Items).labelled(&format!("{} if {}", item.label(), condition.label()));
-            }
-            items.push(item);
-        }
-        let (items, is_list) = (HclTerm::tuple(items, span), each.key_expr.is_none());
-        let function = match (is_list, each.grouping, turns.is_unordered) {
-            (true, _, false) => "for",
-            (true, _, true) => "for, unordered",
-            (_, false, _) => "for, by key",
-            (_, true, _) => "for, grouped by key",
-        };
-        let result = self.for_each_of(function, &items, turns.over.as_ref(), span)?;
-        Ok(match (is_list, &turns.over) {
-            (true, None) => result.shaped(Shape::List).outlined(items.node()),
-            (true, Some(_)) => result.shaped(Shape::List),
-            _ => result,
-        })
     }
 
     /// What is made by going through an unknown collection.
@@ -183,13 +155,6 @@ impl<'a> Evaluator<'a> {
         let result = self.derive(function, &operands, TermType::Unknown, span)?;
         Ok(result.labelled(&operands.iter().map(HclTerm::label).collect::<Vec<_>>().join(" for each of ")))
     }
-}
-
-struct LoopEntry {
-    key: Option<HclTerm>,
-    value: HclTerm,
-    /// Its `if`, where that is unknown.
-    condition: Option<HclTerm>,
 }
 
 pub(super) fn bindings<'a>(

@@ -4,6 +4,8 @@ mod arguments;
 mod attributes;
 mod bodies;
 mod calls;
+mod choices;
+mod comprehensions;
 mod file_functions;
 mod instances;
 mod layout;
@@ -14,6 +16,7 @@ mod names;
 mod operators;
 mod order;
 mod providers;
+mod repetition;
 mod scopes;
 mod templates;
 mod traversals;
@@ -24,10 +27,10 @@ use std::rc::Rc;
 
 use hcl_edit::expr::{Expression, Object, ObjectKey};
 use hcl_edit::structure::Block;
-use policy_diff_inventory::{PendingMoves, Secrets};
+use policy_diff_inventory::{PendingMoves, Resource, Secrets};
 use policy_diff_source::json::refuse_repeated_keys;
 use policy_diff_source::limits::{Expansion, MAX_DEPENDENCY_DEPTH, MAX_NESTING, too_deep};
-use policy_diff_source::{Diagnostic, Digest, Member, Node, Parsed, Shape, Span, Text, Unknown};
+use policy_diff_source::{Diagnostic, Digest, Guard, Member, Node, Parsed, Shape, Span, Text, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definitions::{DefinitionTable, NamedDefinition};
@@ -93,6 +96,10 @@ struct EvaluationFrame<'a> {
     errors: usize,
     /// Inside `try` or `can`: what decides whether Terraform rejects the others.
     risks: Option<Vec<Node>>,
+    /// There too: where Terraform rejects an operation that it takes elsewhere.
+    failures: Vec<Guard>,
+    /// What is evaluated now is used only where this holds.
+    assumed: Guard,
     /// What is read now is not judged here, so a document in it must be judged where it is written.
     is_aside: bool,
 }
@@ -110,14 +117,12 @@ pub struct BlockInstance<'a> {
     pub provisioners: Vec<(String, HclTerm)>,
     /// The policy of an `aws_iam_policy_document`.
     pub document: Option<Node>,
-    /// OpenTofu's `lifecycle.enabled`.
-    enabled: Option<Node>,
+    pub existence: Existence,
     repetition: Option<Repetition>,
     /// For a data source: the resources of the input that it finds.
     reads: Vec<Rc<BlockInstance<'a>>>,
-    /// The module instance that it is in, with that one's conditions and keys.
+    /// The module instance that it is in, with that one's keys.
     scope: usize,
-    outer_conditions: Vec<Unknown>,
     outer_keys: Vec<Node>,
     opened: Option<Opened>,
 }
@@ -125,8 +130,16 @@ pub struct BlockInstance<'a> {
 #[derive(Clone)]
 struct Repetition {
     key: HclTerm,
-    /// The `count` or `for_each`, where it is unknown, and what it means for the instance.
-    unknown: Option<(HclTerm, Unknown)>,
+    guard: Guard,
+    /// The unknown collection, if the instance stands for one for each of its items.
+    over: Option<HclTerm>,
+}
+
+/// Where an instance exists, and the unknown collections that it is repeated for. Its modules' count too.
+#[derive(Clone, Default)]
+pub struct Existence {
+    pub guard: Guard,
+    pub repeated_over: Vec<Node>,
 }
 
 #[derive(Clone)]
@@ -137,23 +150,22 @@ pub struct ProviderSettings {
     tagging: Node,
 }
 
+impl Existence {
+    pub fn apply_to(&self, resource: &mut Resource) {
+        (resource.guard, resource.repeated_over) = (self.guard.clone(), self.repeated_over.clone());
+    }
+}
+
 impl Repetition {
     /// Its key, unless the address shows that.
     fn hidden_key(&self) -> Option<Node> {
-        (self.unknown.is_some() || !self.key.is_known()).then(|| self.key.node())
+        (self.over.is_some() || !self.key.is_known()).then(|| self.key.node())
     }
 }
 
 impl BlockInstance<'_> {
     pub fn is_opened(&self) -> bool {
         self.opened.is_some()
-    }
-
-    /// It exists only if all of these hold.
-    pub fn conditions(&self) -> Vec<Unknown> {
-        let repeated = self.repetition.iter().filter_map(|own| Some(own.unknown.as_ref()?.1.clone()));
-        let enabled = self.enabled.iter().filter(|flag| !flag.is_true()).map(|flag| Unknown::guard("if", flag.clone()));
-        self.outer_conditions.iter().cloned().chain(repeated).chain(enabled).collect()
     }
 }
 
@@ -195,7 +207,7 @@ impl<'a> Evaluator<'a> {
     pub fn evaluate(&mut self, expression: &'a Expression) -> Parsed<HclTerm> {
         let (span, errors) = (self.syntax.span(expression), self.frame.errors);
         let term = self.nested(span, |this| this.expression(expression, span))?;
-        self.checked(term, expression, errors)
+        self.checked(term.under(&self.frame.assumed), expression, errors)
     }
 
     fn checked(&mut self, mut term: HclTerm, expression: &Expression, errors: usize) -> Parsed<HclTerm> {
@@ -299,9 +311,10 @@ impl<'a> Evaluator<'a> {
     }
 
     fn in_new_frame<T>(&mut self, is_aside: bool, work: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let unknown_loops = self.scopes[self.scope].unknown_loops;
-        let outer =
-            std::mem::replace(&mut self.frame, EvaluationFrame { is_aside, unknown_loops, ..Default::default() });
+        let ModuleScope { unknown_loops, existence, .. } = &self.scopes[self.scope];
+        let (unknown_loops, assumed) = (*unknown_loops, existence.guard.clone());
+        let frame = EvaluationFrame { is_aside, unknown_loops, assumed, ..Default::default() };
+        let outer = std::mem::replace(&mut self.frame, frame);
         let result = work(self);
         self.frame = outer;
         result
@@ -314,8 +327,12 @@ impl<'a> Evaluator<'a> {
 
     /// Evaluates what Terraform may never evaluate. Also returns whether it would surely be rejected.
     fn tentatively<T>(&mut self, work: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<(T, bool)> {
-        let errors = self.frame.errors;
+        let (errors, failures) = (self.frame.errors, self.frame.failures.len());
         let result = work(self)?;
+        let unsure = self.frame.failures.drain(failures..).map(|guard| guard.at(guard.span()));
+        if let Some(risks) = &mut self.frame.risks {
+            risks.extend(unsure);
+        }
         Ok((result, std::mem::replace(&mut self.frame.errors, errors) > errors))
     }
 

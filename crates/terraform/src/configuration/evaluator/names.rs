@@ -100,15 +100,14 @@ impl<'a> Evaluator<'a> {
         let address = if names[0] == "terraform" { names.join(".") } else { self.address(&names.join(".")) };
         let by_name = |shape| Unknown::attribute(&address, "", [Node::text(address.as_str(), span)], shape);
         match names {
-            ["var", _] => HclTerm::unknown(Unknown::input(&address, [], Shape::Any), TermType::Unknown, span),
             ["terraform", "workspace"] => {
                 HclTerm::unknown(Unknown::input(&address, [], Shape::Scalar), TermType::String, span)
             }
             ["path", name] if self.is_whole() => self.path_named(name, span),
             ["path", _] => HclTerm::unknown(by_name(Shape::Scalar), TermType::String, span),
-            [_] | ["local" | "each" | "count" | "self", _] => {
-                HclTerm::unknown(by_name(Shape::Any), TermType::Unknown, span)
-            }
+            // A local is written in a file that the input lacks, so it is its author's to choose.
+            ["var" | "local", _] => HclTerm::unknown(Unknown::input(&address, [], Shape::Any), TermType::Unknown, span),
+            [_] | ["each" | "count" | "self", _] => HclTerm::unknown(by_name(Shape::Any), TermType::Unknown, span),
             _ => self.undeclared(names, "", span),
         }
     }

@@ -1,15 +1,18 @@
-//! Operators and `?:`.
+//! Operators.
 
-use hcl_edit::expr::{BinaryOp, Conditional, Expression, UnaryOp, UnaryOperator};
-use policy_diff_source::{Node, Parsed, Shape, Span, Unknown};
+use hcl_edit::expr::{BinaryOp, UnaryOp, UnaryOperator};
+use policy_diff_source::{Guard, Parsed, Span};
 
 use super::Evaluator;
-use crate::configuration::term::{HclTerm, SequenceKind, TermContent};
-use crate::configuration::types::{Computed, NoValue, TermType, unify};
+use crate::configuration::term::{Form, HclTerm};
+use crate::configuration::types::{Computed, NoValue, TermType};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn unary(&mut self, operation: &'a UnaryOp, span: Span) -> Parsed<HclTerm> {
         let (operator, operand) = (*operation.operator.value(), self.evaluate(&operation.expr)?);
+        if operator == UnaryOperator::Not && operand.as_unknown().is_some() {
+            return Ok(HclTerm::boolean(&self.guard_of(&operand, span)?.not(), span));
+        }
         let (result, of_type) = if operator == UnaryOperator::Not {
             (operand.to_bool().map(|truth| HclTerm::bool(!truth, span)), TermType::Bool)
         } else {
@@ -25,27 +28,44 @@ impl<'a> Evaluator<'a> {
             return self.logical(operation, operator, span);
         }
         let operands = [self.evaluate(&operation.lhs_expr)?, self.evaluate(&operation.rhs_expr)?];
+        self.compared(operator, &operands, span)
+    }
+
+    /// Arithmetic, or a comparison.
+    pub(super) fn compared(&mut self, operator: &str, operands: &[HclTerm; 2], span: Span) -> Parsed<HclTerm> {
         if operands.iter().all(|operand| !operand.is_null()) {
             operands.iter().try_for_each(|operand| self.pay_for(operand))?;
         }
         let of_type = if "+-*/%".contains(operator) { TermType::Number } else { TermType::Bool };
-        self.operation(compute(operator, &operands, span), operator, &operands, of_type, span)
+        let result = self.distributed(operands, span, &|this, own| {
+            let operands = [own[0].clone(), own[1].clone()];
+            let result = compute(operator, &operands, span);
+            if result.as_ref().err() != Some(&NoValue::Unknown) || of_type == TermType::Number {
+                return this.operation(result, operator, own, of_type.clone(), span);
+            }
+            let (positive, is_negated) = if operator == "!=" { ("==", true) } else { (operator, false) };
+            let holds = match emptiness(positive, &operands, span)
+                .or_else(|| equality(&operands).filter(|_| positive == "=="))
+            {
+                Some(guard) => guard,
+                None => this.operation(result, positive, own, TermType::Bool, span)?.truth(),
+            };
+            Ok(HclTerm::boolean(&if is_negated { holds.not() } else { holds }, span))
+        })?;
+        Ok(result.clone().sensitive_if(!result.is_known() && operands.iter().any(|own| own.is_sensitive)))
     }
 
     /// Only newer versions of Terraform skip an operand that is not needed, so its errors are never certain.
     fn logical(&mut self, operation: &'a BinaryOp, operator: &str, span: Span) -> Parsed<HclTerm> {
         let (left, _) = self.tentatively(|this| this.evaluate(&operation.lhs_expr))?;
         let (right, _) = self.tentatively(|this| this.evaluate(&operation.rhs_expr))?;
-        let (operands, decisive) = ([left, right], operator == "||");
-        operands.iter().filter(|operand| !operand.is_known()).try_for_each(|operand| self.risk(operand))?;
-        let truths = [operands[0].to_bool(), operands[1].to_bool()];
-        let result = match truths {
-            _ if truths.contains(&Err(NoValue::Invalid)) => Err(NoValue::Unknown),
-            _ if truths.contains(&Ok(decisive)) => Ok(decisive),
-            [Ok(_), Ok(_)] => Ok(!decisive),
-            _ => Err(NoValue::Unknown),
-        };
-        self.operation(result.map(|truth| HclTerm::bool(truth, span)), operator, &operands, TermType::Bool, span)
+        let operands = [left, right];
+        if operands.iter().any(|operand| operand.to_bool() == Err(NoValue::Invalid)) {
+            return self.operation(Err(NoValue::Unknown), operator, &operands, TermType::Bool, span);
+        }
+        let [left, right] = [self.guard_of(&operands[0], span)?, self.guard_of(&operands[1], span)?];
+        let result = HclTerm::boolean(&if operator == "||" { left.or(&right) } else { left.and(&right) }, span);
+        Ok(result.clone().sensitive_if(!result.is_known() && operands.iter().any(|own| own.is_sensitive)))
     }
 
     fn operation(
@@ -69,53 +89,6 @@ impl<'a> Evaluator<'a> {
             _ => format!("{operator}{}", operands.iter().map(HclTerm::label).collect::<String>()),
         }))
     }
-
-    pub(super) fn conditional(&mut self, choice: &'a Conditional, span: Span) -> Parsed<HclTerm> {
-        let condition = self.evaluate(&choice.cond_expr)?;
-        let Some(holds) = self.observed(condition.to_bool()) else {
-            let (yes, _) = self.tentatively(|this| this.evaluate(&choice.true_expr))?;
-            let (no, _) = self.tentatively(|this| this.evaluate(&choice.false_expr))?;
-            return self.either(condition, yes, no, span);
-        };
-        let [taken, other] =
-            if holds { [&choice.true_expr, &choice.false_expr] } else { [&choice.false_expr, &choice.true_expr] };
-        let taken = self.evaluate(taken)?;
-        let other = self.type_of_branch(other)?;
-        self.pay_for(&taken)?;
-        Ok(taken_branch(taken, other, span))
-    }
-
-    /// The branch that is not taken still decides the type of the result.
-    fn type_of_branch(&mut self, branch: &'a Expression) -> Parsed<Option<TermType>> {
-        let outer = (self.frame.risks.take(), std::mem::replace(&mut self.frame.is_aside, true));
-        let (term, is_rejected) = self.tentatively(|this| this.evaluate(branch))?;
-        (self.frame.risks, self.frame.is_aside) = outer;
-        self.pay_for(&term)?;
-        Ok(match branch {
-            Expression::Traversal(_) | Expression::FuncCall(_) if is_rejected => None,
-            _ if is_rejected => Some(TermType::Unknown),
-            _ => Some(term.of_type()),
-        })
-    }
-
-    pub(super) fn either(&mut self, condition: HclTerm, yes: HclTerm, no: HclTerm, span: Span) -> Parsed<HclTerm> {
-        let of_type = common_type(&yes.of_type(), &no.of_type()).unwrap_or(TermType::Unknown);
-        let operands = [condition, yes, no];
-        let result = self.derive("?:", &operands, of_type, span)?;
-        let [condition, yes, no] = &operands;
-        if yes.is_identical(no) && condition.as_unknown().is_some() {
-            self.risk(condition)?;
-            return Ok(yes.clone());
-        }
-        let is_scalar = |term: &HclTerm| term.of_type().is_primitive() && !term.may_be_null();
-        let shape = match [yes, no] {
-            branches if branches.into_iter().all(is_scalar) => Shape::Scalar,
-            branches if branches.iter().any(|branch| branch.of_type().is_sequence()) => Shape::List,
-            _ => Shape::Any,
-        };
-        let choice = Unknown::choice(condition.node(), yes.node(), no.node(), shape);
-        Ok(result.shaped(shape).labelled(choice.label()).outlined(choice.at(span)))
-    }
 }
 
 fn compute(operator: &str, [left, right]: &[HclTerm; 2], span: Span) -> Computed<HclTerm> {
@@ -138,63 +111,20 @@ fn compute(operator: &str, [left, right]: &[HclTerm; 2], span: Span) -> Computed
     })
 }
 
-fn common_type(one: &TermType, other: &TermType) -> Computed<TermType> {
-    match (one, other) {
-        (TermType::Any, of) | (of, TermType::Any) => Ok(of.clone()),
-        _ => unify(&[one, other]),
-    }
+/// Where two values are equal, if one is an unknown that a known scalar or null says something of.
+fn equality([left, right]: &[HclTerm; 2]) -> Option<Guard> {
+    [(left, right), (right, left)].into_iter().find_map(|(own, other)| own.is_where(other))
 }
 
-fn taken_branch(taken: HclTerm, other: Option<TermType>, span: Span) -> HclTerm {
-    let Some(other) = other.filter(|other| *other != TermType::Any) else { return taken };
-    let common = common_type(&taken.of_type(), &other);
-    let is_rejected = common == Err(NoValue::Invalid);
-    if taken.is_null() && !is_rejected {
-        return HclTerm::new(TermContent::Null(common.unwrap_or(TermType::Unknown)), taken.span);
-    }
-    if let Ok(converted) = common.and_then(|common| taken.convert(&common)) {
-        return converted;
-    }
-    let other_type = HclTerm::text(&format!("{:x}", Node::text(other.to_string(), span).digest().0), span);
-    let keeps_length = matches!(other, TermType::Tuple(_) | TermType::List(_)) && !taken.is_set();
-    match (taken.items(), &other) {
-        _ if is_rejected => outlined(&taken, &other_type),
-        (Ok([]), TermType::Unknown | TermType::Set(_)) => {
-            HclTerm::sequence(SequenceKind::List(TermType::Unknown), [], taken.span)
-        }
-        (Ok(items), _) if keeps_length => {
-            let items = items.iter().map(|item| somehow_converted(item, &other_type));
-            HclTerm::sequence(SequenceKind::List(TermType::Unknown), items, taken.span)
-        }
-        (_, TermType::Unknown | TermType::Map(_) | TermType::Object(_)) => somehow_converted(&taken, &other_type),
-        _ => outlined(&taken, &other_type),
-    }
-}
-
-/// No conversion changes text, or the keys of a mapping.
-fn somehow_converted(value: &HclTerm, other_type: &HclTerm) -> HclTerm {
-    match value.fields() {
-        Ok(fields) => {
-            let fields = fields.iter().map(|field| field.with(somehow_converted(&field.value, other_type)));
-            HclTerm::mapping(Some(TermType::Unknown), fields, value.span)
-        }
-        _ if value.of_type() == TermType::String => value.clone(),
-        _ if value.is_null() => HclTerm::new(TermContent::Null(TermType::Unknown), value.span),
-        _ => outlined(value, other_type),
-    }
-}
-
-fn outlined(value: &HclTerm, other_type: &HclTerm) -> HclTerm {
-    if value.referent().is_some() {
-        return value.clone();
-    }
-    let (unknown, outline) = (
-        HclTerm::derived("convert", &[value.clone(), other_type.clone()], TermType::Unknown, value.span),
-        value.node(),
-    );
-    let unknown = unknown.labelled(&outline.label()).outlined(outline);
-    match value.as_unknown().and_then(|own| own.members.as_ref()) {
-        Some(members) => unknown.with_members(members),
-        None => unknown,
-    }
+/// Where a comparison holds, if all that it asks of a length is whether it is zero.
+fn emptiness(operator: &str, operands: &[HclTerm; 2], span: Span) -> Option<Guard> {
+    let place = operands.iter().position(|own| own.of_type() == TermType::Number && own.form().is_some())?;
+    let Some(Form::Filled(filled)) = operands[place].form() else { return None };
+    let with_length = |length| {
+        let mut known = operands.clone();
+        known[place] = HclTerm::count(length, span);
+        compute(operator, &known, span).ok()?.to_bool().ok()
+    };
+    let (none, one) = (with_length(0)?, with_length(1)?);
+    (none != one && with_length(2) == Some(one)).then(|| if one { filled.clone() } else { filled.not() })
 }

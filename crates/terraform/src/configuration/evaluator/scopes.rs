@@ -8,7 +8,7 @@ use hcl_edit::structure::Block;
 use policy_diff_inventory::types::MODULE;
 use policy_diff_source::{Diagnostic, Node, Parsed, Shape, Span, Text, Unknown};
 
-use super::{BlockInstance, Evaluator, Repetition};
+use super::{BlockInstance, Evaluator, Existence, Repetition};
 use crate::configuration::modules::{MAX_MODULE_DEPTH, MAX_MODULE_INSTANCES, Module};
 use crate::configuration::moves;
 use crate::configuration::syntax::{argument, flag};
@@ -22,8 +22,7 @@ pub struct ModuleScope<'a> {
     /// `module.x["key"].`
     prefix: String,
     pub(super) caller: Option<Caller<'a>>,
-    /// It exists only if all of these hold.
-    pub(super) conditions: Vec<Unknown>,
+    pub(super) existence: Existence,
     /// The keys of the calls above it that its address does not show.
     pub(super) keys: Vec<Node>,
     /// How many of those are unknown.
@@ -66,8 +65,10 @@ impl<'a> Evaluator<'a> {
 
     /// Evaluates a part of the block that calls this module.
     pub(super) fn as_caller<T>(&mut self, caller: &Caller<'a>, work: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let assumed = self.module_existence().guard;
         self.in_scope(caller.scope, |this| {
             this.in_new_frame(this.frame.is_aside, |this| {
+                this.frame.assumed = assumed;
                 this.frame.bindings.extend(caller.binding.clone());
                 this.frame.unknown_loops = caller.unknown_loops;
                 work(this)
@@ -79,8 +80,8 @@ impl<'a> Evaluator<'a> {
         &self.root.modules[self.scopes[self.scope].module]
     }
 
-    pub fn module_conditions(&self) -> Vec<Unknown> {
-        self.scopes[self.scope].conditions.clone()
+    pub fn module_existence(&self) -> Existence {
+        self.scopes[self.scope].existence.clone()
     }
 
     /// The whole address of something in this module.
@@ -152,7 +153,7 @@ impl<'a> Evaluator<'a> {
                 module,
                 prefix,
                 caller: Some(Caller { scope: self.scope, block, binding, unknown_loops }),
-                conditions: instance.conditions(),
+                existence: instance.existence.clone(),
                 keys: instance.outer_keys.iter().cloned().chain(hidden).collect(),
                 unknown_loops,
             });

@@ -5,8 +5,9 @@ use std::mem::{replace, take};
 
 use hcl_edit::Span as _;
 use hcl_edit::template::{Directive, Element, ForDirective, HeredocTemplate, IfDirective, StringTemplate, Template};
+use policy_diff_source::embedded::decode;
 use policy_diff_source::limits::Expansion;
-use policy_diff_source::{Node, Parsed, Span};
+use policy_diff_source::{Guard, Node, Parsed, Shape, Span, Unknown};
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
@@ -16,6 +17,9 @@ use super::loops::bindings;
 use crate::configuration::templates::ParsedTemplate;
 use crate::configuration::term::{HclTerm, TextBuilder};
 use crate::configuration::types::TermType;
+
+/// How often one text is rendered both ways. Past that it is an unknown value.
+const MOST_SPLITS: usize = 63;
 
 struct TemplateText {
     literals: FxHashMap<usize, String>,
@@ -45,11 +49,32 @@ impl<'a> Evaluator<'a> {
     }
 
     fn lines(&mut self, template: &'a Template, quoting: Quoting, span: Span) -> Parsed<HclTerm> {
+        let mut splits = MOST_SPLITS;
+        self.each_rendering(template, quoting, span, &mut splits)
+    }
+
+    /// A policy whose shape a choice decides is no JSON until that is made, so it is rendered both ways.
+    fn each_rendering(
+        &mut self,
+        template: &'a Template,
+        quoting: Quoting,
+        span: Span,
+        splits: &mut usize,
+    ) -> Parsed<HclTerm> {
         let literals = literals(self.syntax, template.iter(), quoting);
         let text = TemplateText { literals, span, layout: Some(RefCell::default()) };
         let result = self.elements(template.iter(), &text)?;
-        self.note_layout(&result, &text.layout.unwrap_or_default().take());
-        Ok(result)
+        let guard = shaping_choice(&result.text_node()).filter(|guard| self.frame.assumed.settles(guard).is_none());
+        let Some(guard) = guard.filter(|_| *splits > 0) else {
+            self.note_layout(&result, &text.layout.unwrap_or_default().take());
+            return Ok(result);
+        };
+        *splits -= 1;
+        let (yes, _) = self.assuming(&guard, |this| this.each_rendering(template, quoting, span, splits))?;
+        let (no, _) = self.assuming(&guard.not(), |this| this.each_rendering(template, quoting, span, splits))?;
+        let written = Unknown::choice(&guard, self.as_written(&yes), self.as_written(&no), Shape::Scalar);
+        let either = self.either(&guard, yes, no, span)?;
+        Ok(if either.branches().is_some() { either.outlined(written.at(span)) } else { either })
     }
 
     /// Renders a known text as a template.
@@ -139,11 +164,13 @@ impl<'a> Evaluator<'a> {
     fn if_directive(&mut self, choice: &'a IfDirective, text: &TemplateText) -> Parsed<HclTerm> {
         let (yes, no) = (Some(&choice.if_expr.template), choice.else_expr.as_ref().map(|other| &other.template));
         let condition = self.evaluate(&choice.if_expr.cond_expr)?;
-        if let Some(holds) = self.observed(condition.to_bool()) {
+        let guard = self.guard_of(&condition, self.syntax.span(&choice.if_expr.cond_expr))?;
+        if let Some(holds) = Guard::always().settles(&guard) {
             return self.branch(if holds { yes } else { no }, text);
         }
-        let ((yes, no), _) = self.tentatively(|this| Ok((this.branch(yes, text)?, this.branch(no, text)?)))?;
-        self.either(condition, yes, no, text.span)
+        let (yes, _) = self.assuming(&guard, |this| this.branch(yes, text))?;
+        let (no, _) = self.assuming(&guard.not(), |this| this.branch(no, text))?;
+        Ok(self.either(&guard, yes, no, text.span)?.sensitive_if(condition.is_sensitive))
     }
 
     fn for_directive(&mut self, each: &'a ForDirective, text: &TemplateText) -> Parsed<HclTerm> {
@@ -157,7 +184,7 @@ impl<'a> Evaluator<'a> {
         let mut out = TextBuilder::default();
         for pair in &turns.pairs {
             let body = |this: &mut Self| this.branch(Some(&head.template), text);
-            let mut piece = self.turn(&turns, bindings(key_name, value_name, pair), body)?;
+            let mut piece = self.turn(turns.over.is_some(), bindings(key_name, value_name, pair), body)?;
             if turns.over.is_some() {
                 piece = self.for_each_of("for, as text", &piece, turns.over.as_ref(), text.span)?;
             }
@@ -165,4 +192,14 @@ impl<'a> Evaluator<'a> {
         }
         Ok(out.finish(text.span))
     }
+}
+
+/// The guard of a choice in a policy's text that does more than fill in a value.
+fn shaping_choice(text: &Node) -> Option<Guard> {
+    let has_quotes = |choice: &Unknown| {
+        choice.any_operand(&mut Default::default(), &mut |node| node.mentions("\"") || node.is_object())
+    };
+    let guard =
+        text.first_choice(&|_| true).filter(|_| text.mentions("\"Statement\"") || text.mentions("\"Effect\""))?;
+    text.first_choice(&has_quotes).or_else(|| matches!(decode(text), Some(Err(_))).then_some(guard)).cloned()
 }

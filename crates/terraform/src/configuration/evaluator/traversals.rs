@@ -5,7 +5,7 @@ use policy_diff_source::{Node, Parsed, Shape, Span};
 
 use super::Evaluator;
 use crate::configuration::syntax::leading_names;
-use crate::configuration::term::{HclTerm, Referent, SequenceKind, TermContent};
+use crate::configuration::term::{Form, HclTerm, Referent, SequenceKind, TermContent};
 use crate::configuration::types::{Computed, NoValue, TermType};
 
 impl<'a> Evaluator<'a> {
@@ -48,7 +48,9 @@ impl<'a> Evaluator<'a> {
                     };
                     let inside;
                     (inside, operators) = rest.split_at(rest.iter().take_while(is_inside).count());
-                    self.nested(span, |this| this.splat(&value, inside, span))?
+                    self.nested(span, |this| {
+                        this.distributed(&[value], span, &|this, own| this.splat(&own[0], inside, span))
+                    })?
                 }
             };
             self.check_depth(&value)?;
@@ -87,18 +89,29 @@ impl<'a> Evaluator<'a> {
         };
         self.pay_for(value)?;
         let turns = own.map_or_else(|| self.unknown_turns(value, ["key", &format!("{}[*]", value.label())]), Ok)?;
-        let items = turns
-            .pairs
-            .iter()
-            .map(|pair| self.turn(&turns, Vec::new(), |this| this.steps(pair.1.clone(), operators, span)));
+        let items = turns.pairs.iter().map(|pair| {
+            self.turn(turns.over.is_some(), Vec::new(), |this| this.steps(pair.1.clone(), operators, span))
+        });
         let made = HclTerm::tuple(items.collect::<Parsed<Vec<_>>>()?, span);
-        let result = self.for_each_of("[*]", &made, turns.over.as_ref(), span)?.shaped(Shape::List);
+        let mut result = self.for_each_of("[*]", &made, turns.over.as_ref(), span)?.shaped(Shape::List);
+        if value.form().is_some() || value.of_type().is_sequence() {
+            result = result.formed(Form::Filled(value.filled()));
+        }
         self.risk(&result)?;
         Ok(result)
     }
 
     /// One attribute or item of a value.
     pub(super) fn step(&mut self, value: &HclTerm, key: &HclTerm, is_attribute: bool, span: Span) -> Parsed<HclTerm> {
+        if value.branches().is_none() && key.branches().is_none() && !value.is_failure() {
+            return self.plain_step(value, key, is_attribute, span);
+        }
+        self.distributed(&[value.clone(), key.clone()], span, &|this, own| {
+            this.plain_step(&own[0], &own[1], is_attribute, span)
+        })
+    }
+
+    fn plain_step(&mut self, value: &HclTerm, key: &HclTerm, is_attribute: bool, span: Span) -> Parsed<HclTerm> {
         self.expansion.spend(1, span)?;
         if let Some(field) = value.attributes().iter().find(|field| Some(&*field.name) == key.as_str()) {
             // The object may be null.
@@ -113,6 +126,7 @@ impl<'a> Evaluator<'a> {
             }
             (Some(Referent::Undeclared(place)), _) => return self.undeclared_instance(place, key, span),
             (Some(Referent::Instances(first, count)), _) => self.pick(first..first + count, key, span)?,
+            _ if let Some(found) = self.looked_up(value, key, None, span)? => Some(found),
             _ => self.observed(select(value, key, is_attribute)),
         };
         if let Some(selected) = selected {

@@ -1,6 +1,7 @@
 //! Terraform's pure functions. One that is not here, or is not sure of its answer, gives an unknown.
 
 mod format;
+mod guarded;
 mod lists;
 mod maps;
 mod numbers;
@@ -11,6 +12,7 @@ use policy_diff_source::Span;
 
 use super::term::HclTerm;
 use super::types::{Computed, NoValue, TermType};
+pub use guarded::{keeps_items, with_entries};
 
 fn is_among(name: &str, names: &str) -> bool {
     names.split(' ').any(|known| known == name)
@@ -51,6 +53,17 @@ pub fn respells(name: &str) -> bool {
 
 /// The result of a call that [`call`] could not work out, with what is known of it all the same.
 pub fn unknown(name: &str, arguments: &[HclTerm], span: Span) -> HclTerm {
+    let result = opaque(name, arguments, span);
+    let result = match (outlines::of_call(name, arguments, span), name, arguments.first().map(HclTerm::items)) {
+        (Some(outline), "toset", Some(Ok(members))) => result.outlined(outline).with_members(members),
+        (Some(outline), ..) => result.outlined(outline),
+        (None, ..) => result,
+    };
+    guarded::refined(name, arguments, result, span)
+}
+
+/// Of which only the type is known.
+fn opaque(name: &str, arguments: &[HclTerm], span: Span) -> HclTerm {
     const TEXTS: &str = "base64decode base64encode basename chomp dirname file format indent join jsonencode lower md5 \
                          replace sha1 sha256 strrev substr timestamp title trim trimprefix trimspace trimsuffix upper \
                          urlencode uuid yamlencode";
@@ -65,17 +78,8 @@ pub fn unknown(name: &str, arguments: &[HclTerm], span: Span) -> HclTerm {
         ("toset", Some(TermType::List(of) | TermType::Set(of))) => TermType::Set(of),
         _ => TermType::Unknown,
     };
-    let mut result = HclTerm::derived(name, arguments, of_type, span).never_null();
-    if is_among(name, LISTS) {
-        result = result.shaped(policy_diff_source::Shape::List);
-    }
-    match outlines::of_call(name, arguments, span) {
-        Some(outline) => match (name, arguments.first().map(HclTerm::items)) {
-            ("toset", Some(Ok(members))) => result.outlined(outline).with_members(members),
-            _ => result.outlined(outline),
-        },
-        None => result,
-    }
+    let result = HclTerm::derived(name, arguments, of_type, span).never_null();
+    if is_among(name, LISTS) { result.shaped(policy_diff_source::Shape::List) } else { result }
 }
 
 /// What a call may cost, in values. Some make far more than they are given, so they pay first.

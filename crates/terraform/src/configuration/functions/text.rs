@@ -81,6 +81,12 @@ fn join(separator: &HclTerm, lists: &[HclTerm], span: Span) -> Computed<HclTerm>
     let lists = lists.iter().map(HclTerm::items).collect::<Computed<Vec<_>>>()?;
     let mut joined = TextBuilder::default();
     TextBuilder::default().push(separator)?;
+    // It may be the JSON of a document, which stays readable.
+    if let [[only]] = lists[..]
+        && only.encodes.is_some()
+    {
+        return Ok(only.clone());
+    }
     for (place, item) in lists.into_iter().flatten().enumerate() {
         if place > 0 {
             joined.push(separator)?;

@@ -78,7 +78,7 @@ impl<'a> SourceReader<'a> {
             for instance in self.evaluator.places_of(&definition.address).map(|place| self.evaluator.instance(place)) {
                 let Some(root) = instance.document.clone() else { break };
                 let mut resource = standing_alone(&instance.address, root, instance.arguments.is_sensitive);
-                resource.conditions = instance.conditions();
+                instance.existence.apply_to(&mut resource);
                 if self.evaluator.is_used(&definition.address, None) {
                     resource.custody = Custody::Used;
                 }
@@ -148,7 +148,7 @@ impl<'a> SourceReader<'a> {
             self.declare(&self.evaluator.address(address), "", &HclTerm::object([TermField::new(key, value)], span))?;
         Ok((!resource.attachments.is_empty()).then_some(Resource {
             kind: ResourceKind::Document,
-            conditions: self.evaluator.module_conditions(),
+            guard: self.evaluator.module_existence().guard,
             ..resource
         }))
     }

@@ -40,7 +40,7 @@ impl SourceReader<'_> {
     fn resource(&mut self, place: usize, block: &Block) -> Parsed<Resource> {
         let instance = self.evaluator.instance(place);
         let mut resource = self.declare(&instance.address, &instance.type_name, &instance.arguments)?;
-        resource.conditions = instance.conditions();
+        instance.existence.apply_to(&mut resource);
         set_scope(&mut resource, &instance);
         if let Some(Err(why)) = self.evaluator.callee(block) {
             resource.assumptions.push(format!("The module is not opened: {why}."));

@@ -1,6 +1,8 @@
 //! The evaluator's values. They keep the distinctions that Terraform makes and a [`Node`] does not.
 
 mod convert;
+mod forms;
+mod guards;
 mod json;
 mod text;
 mod unknown;
@@ -13,6 +15,8 @@ use policy_diff_source::{Member, Node, Span, Text, Unknown, Value};
 
 use super::number::ExactNumber;
 use super::types::{Computed, NoValue, TermType};
+pub use forms::{Form, PossibleEntry};
+pub use guards::MOST_LEAVES;
 pub use text::TextBuilder;
 
 const BYTES_PER_VALUE: usize = 64;
@@ -68,6 +72,7 @@ pub struct UnknownTerm {
     /// The attributes of an object, which do not change with the rest of it.
     pub attributes: Option<Rc<[TermField]>>,
     pub referent: Option<Referent>,
+    pub form: Option<Form>,
 }
 
 /// What a reference names. Each number is a place in the evaluator's list of instances.

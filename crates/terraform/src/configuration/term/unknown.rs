@@ -6,12 +6,20 @@ use std::rc::Rc;
 use policy_diff_source::{Node, Shape, Span, Unknown};
 use rustc_hash::FxHashSet;
 
-use super::{HclTerm, Referent, SequenceKind, TermContent, TermField, UnknownTerm};
+use super::{Form, HclTerm, Referent, SequenceKind, TermContent, TermField, UnknownTerm};
 use crate::configuration::types::TermType;
 
 impl HclTerm {
     pub fn unknown(identity: Unknown, of_type: TermType, span: Span) -> Self {
-        let unknown = UnknownTerm { identity, of_type, outline: None, members: None, attributes: None, referent: None };
+        let unknown = UnknownTerm {
+            identity,
+            of_type,
+            outline: None,
+            members: None,
+            attributes: None,
+            referent: None,
+            form: None,
+        };
         Self::new(TermContent::Unknown(Rc::new(unknown)), span)
     }
 
@@ -67,6 +75,10 @@ impl HclTerm {
 
     pub fn retyped(self, of_type: TermType) -> Self {
         self.changing(|unknown| unknown.of_type = of_type)
+    }
+
+    pub fn formed(self, form: Form) -> Self {
+        self.changing(|unknown| unknown.form = Some(form))
     }
 
     pub fn referent(&self) -> Option<Referent> {

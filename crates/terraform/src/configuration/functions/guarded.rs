@@ -1,0 +1,123 @@
+//! What a call comes to when its arguments are known but for their guards.
+
+use policy_diff_source::{Guard, Span};
+
+use crate::configuration::term::{Form, HclTerm, MOST_LEAVES, PossibleEntry};
+use crate::configuration::types::TermType;
+
+/// These keep each item under its own guard, so that many choices add up and do not multiply.
+pub fn keeps_items(name: &str) -> bool {
+    matches!(name, "compact" | "concat" | "distinct" | "flatten" | "setunion" | "sort" | "tolist" | "toset")
+}
+
+/// Adds to the unknown result of a call what its arguments still say of it.
+pub fn refined(name: &str, arguments: &[HclTerm], result: HclTerm, span: Span) -> HclTerm {
+    let truths = |list: &HclTerm| Some(list.items().ok()?.iter().map(HclTerm::truth).collect::<Vec<_>>());
+    let truth = match (name, arguments) {
+        ("anytrue", [list]) => truths(list).map(|all| Guard::any(&all)),
+        ("alltrue", [list]) => truths(list).map(|all| all.iter().fold(Guard::always(), |all, own| all.and(own))),
+        ("contains", [list, value]) if !value.is_null() => contained(list, value),
+        ("length", [text]) if text.of_type() == TermType::String => {
+            return result.formed(Form::Filled(text.has_text()));
+        }
+        ("length" | "keys" | "values", [collection]) => return result.formed(Form::Filled(collection.filled())),
+        _ if keeps_items(name) => return with_entries(name, arguments, result),
+        _ => None,
+    };
+    truth.map_or(result.clone(), |truth| HclTerm::boolean(&truth, span).sensitive_if(result.is_sensitive))
+}
+
+fn contained(list: &HclTerm, value: &HclTerm) -> Option<Guard> {
+    let entries = entries(list, &Guard::always());
+    let is_equal = |entry: &PossibleEntry| match entry.value.equals(value) {
+        _ if entry.is_spliced => None,
+        Ok(is_equal) => Some(Guard::constant(is_equal)),
+        Err(_) => value.is_where(&entry.value).or_else(|| entry.value.is_where(value)),
+    };
+    entries.iter().try_fold(Guard::never(), |any, entry| Some(any.or(&entry.guard.and(&is_equal(entry)?))))
+}
+
+/// The result of a function that [`keeps_items`], with those.
+pub fn with_entries(name: &str, arguments: &[HclTerm], result: HclTerm) -> HclTerm {
+    let mut all: Vec<_> = arguments.iter().flat_map(|list| entries(list, &Guard::always())).collect();
+    let is_set = matches!(name, "toset" | "setunion");
+    match name {
+        "compact" => all = all.into_iter().flat_map(compacted).collect(),
+        "flatten" => all = all.into_iter().flat_map(flattened).collect(),
+        _ => {}
+    }
+    all.iter_mut().for_each(|entry| entry.key = is_set.then(|| entry.value.clone()));
+    let is_list = |list: &HclTerm| list.items().is_ok() || list.as_unknown().is_some();
+    match result.as_unknown().and_then(|unknown| unknown.outline.as_ref()) {
+        _ if !arguments.iter().all(is_list) => result,
+        _ if matches!(name, "compact" | "flatten") && arguments.len() == 1 => result.listing(all),
+        Some(_) if all.iter().any(|entry| !entry.guard.is_always() || (entry.is_spliced && all.len() > 1)) => {
+            result.listing(all)
+        }
+        _ => result,
+    }
+}
+
+/// The entries that a list may have where the guard holds.
+fn entries(list: &HclTerm, guard: &Guard) -> Vec<PossibleEntry> {
+    let mut found = Vec::new();
+    for (guard, own) in list.alternatives(guard, MOST_LEAVES) {
+        let entry = |value: &HclTerm, is_spliced| PossibleEntry {
+            guard: guard.clone(),
+            key: None,
+            value: value.clone(),
+            is_spliced,
+        };
+        match (own.items(), own.entries()) {
+            (Ok(items), _) => found.extend(items.iter().map(|item| entry(item, false))),
+            (_, Some(all)) => {
+                found.extend(all.iter().map(|each| PossibleEntry { guard: guard.and(&each.guard), ..each.clone() }))
+            }
+            _ => found.push(entry(&own, true)),
+        }
+    }
+    found
+}
+
+/// Each thing that the entry may be, unless that is null or empty.
+fn compacted(entry: PossibleEntry) -> Vec<PossibleEntry> {
+    if entry.is_spliced {
+        return vec![spliced_through("compact", entry)];
+    }
+    let alternatives = entry.value.alternatives(&entry.guard, MOST_LEAVES).into_iter();
+    let kept = alternatives.map(|(guard, value)| PossibleEntry {
+        guard: guard.and(&value.has_text()),
+        value,
+        ..entry.clone()
+    });
+    kept.filter(|own| !own.guard.is_never()).collect()
+}
+
+fn flattened(entry: PossibleEntry) -> Vec<PossibleEntry> {
+    let mut found = Vec::new();
+    for (guard, value) in entry.value.alternatives(&entry.guard, MOST_LEAVES) {
+        let own = PossibleEntry { guard, value, ..entry.clone() };
+        match own.value.of_type() {
+            _ if own.value.items().is_ok() || own.value.entries().is_some() => {
+                found.extend(entries(&own.value, &own.guard).into_iter().flat_map(flattened));
+            }
+            TermType::List(of) | TermType::Set(of) if of.is_primitive() => {
+                found.push(PossibleEntry { is_spliced: true, ..own })
+            }
+            of if of.is_sequence()
+                || (of == TermType::Unknown && !own.value.referent().is_some_and(|to| to.is_one())) =>
+            {
+                found.push(spliced_through("flatten", own));
+            }
+            _ => found.push(own),
+        }
+    }
+    found
+}
+
+/// What the function makes of an unknown value alone.
+fn spliced_through(name: &str, entry: PossibleEntry) -> PossibleEntry {
+    let span = entry.value.span;
+    let argument = if name == "flatten" { HclTerm::tuple([entry.value], span) } else { entry.value };
+    PossibleEntry { value: super::opaque(name, &[argument], span), is_spliced: true, ..entry }
+}
