@@ -55,6 +55,12 @@ fn different_grants_are_never_given_as_one_but_their_assumption_is() {
 }
 
 #[test]
+fn what_a_plan_withholds_is_not_called_the_same() {
+    let text = text(&crate::report(include_str!("../samples/plans/sensitive/plan.txt"), None, None, &crate::DATA));
+    assert!(text.contains("Looks the same in 1 more") && !text.contains("The same in"), "{text}");
+}
+
+#[test]
 fn a_long_value_is_cut_around_its_difference() {
     let padding = "x".repeat(3000);
     let statement = policy(json!([allow(&["s3:GetObject"], &format!("arn:aws:s3:::{padding}/@/{padding}"))]));

@@ -6,7 +6,7 @@ use super::entries::{Entry, entries};
 use super::shorten::{cut, sentence};
 use super::signal::Signal;
 use super::statements::place;
-use crate::{ActionGroup, Example, Part, Report, Severity, Side, Subject};
+use crate::{ActionGroup, Cause, Example, Part, Report, Severity, Side, Subject};
 
 /// With more entries than this, each says less.
 const FEW_ENTRIES: usize = 3;
@@ -92,8 +92,14 @@ impl<'a> Outline<'a> {
             }
         };
         let names: Vec<_> = entry.others.iter().map(name).collect();
+        let is_withheld = |cause| {
+            matches!(cause, Cause::HiddenByPlan | Cause::LooksLikeReorder | Cause::AfterApply | Cause::Sensitive)
+        };
+        let is_seen =
+            !entry.lines.is_empty() && !entry.part.doubt.as_ref().is_some_and(|doubt| is_withheld(doubt.cause));
+        let likeness = if is_seen { "The same" } else { "Looks the same" };
         let aside = if entry.has_other_context { ", among other values" } else { "" };
-        let item = Item::new(Signal::Plain, &format!("The same in {} more{aside}", names.len()), "");
+        let item = Item::new(Signal::Plain, &format!("{likeness} in {} more{aside}", names.len()), "");
         let item = Item { separator: "; ", ..item.naming(&names, self.length.at_most(MOST_SHARERS_NAMED)) };
         (!names.is_empty()).then_some(item)
     }
