@@ -12,7 +12,9 @@ use super::{Configuration, Variables, reader};
 /// `None` unless the text has a `${ }` or a `%{ }` that is Terraform's and not IAM's.
 pub fn read_policy_template(file: File) -> Parsed<Option<Document>> {
     let is_marker = |element: &Element| !element.is_literal();
-    let parsed = ["${", "%{"].iter().any(|start| file.text.contains(start)).then(|| with_iam_variables_escaped(file));
+    // Parsing a template takes longer than comparing two policies, many of which have IAM's variables.
+    let may_have_marker = file.text.contains("%{") || !file.text.split("${").skip(1).all(is_iam_variable);
+    let parsed = may_have_marker.then(|| with_iam_variables_escaped(file));
     let Some(parsed) = parsed.and_then(ParsedTemplate::parse).filter(|own| own.template.iter().any(is_marker)) else {
         return Ok(None);
     };
@@ -27,14 +29,17 @@ pub fn read_policy_template(file: File) -> Parsed<Option<Document>> {
 fn with_iam_variables_escaped(file: File) -> SourceMap {
     let (mut source, mut done) = (SourceMap::default(), 0);
     for (at, _) in file.text.match_indices("${") {
-        let rest = &file.text[at + 2..];
-        let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-_./".contains(c));
-        let is_iam = after_name.starts_with(':') || ["*}", "?}", "$}"].iter().any(|sign| rest.starts_with(sign));
-        if is_iam && !file.text[..at].ends_with('$') {
+        if is_iam_variable(&file.text[at + 2..]) && !file.text[..at].ends_with('$') {
             source.push(&file.text[done..=at], file.id.span(done..at + 1));
             done = at;
         }
     }
     source.push(&file.text[done..], file.id.span(done..file.text.len()));
     source
+}
+
+/// Of the text that follows a `${`.
+fn is_iam_variable(rest: &str) -> bool {
+    let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-_./".contains(c));
+    after_name.starts_with(':') || ["*}", "?}", "$}"].iter().any(|sign| rest.starts_with(sign))
 }
