@@ -1,7 +1,7 @@
 //! Finds the edit behind a value whose own line is untouched: text keeps no record of the locals that it was made of.
 
 use policy_diff_report::{PerSide, Side};
-use policy_diff_source::{Span, Text};
+use policy_diff_source::{File, Span, Text};
 use rustc_hash::FxHashSet;
 
 use super::Locator;
@@ -33,11 +33,19 @@ impl Locator<'_> {
         best
     }
 
+    /// A file may have been read on one side only.
+    fn is_unchanged(&self, side: Side, file: File) -> bool {
+        let (own, other) = (self.files[side], self.files[side.other()]);
+        let Some((Some(path), _)) = own.find(file.id) else { return false };
+        own.stamp(path).is_some_and(|stamp| other.stamp(path) == Some(stamp))
+            || other.file(path).and_then(Result::ok).is_some_and(|theirs| theirs.text == file.text)
+    }
+
     fn words_new_to(&self, side: Side) -> Vec<(Text, Span)> {
         let others = self.files[side.other()].opened();
         let known: FxHashSet<&str> = others.iter().flat_map(|file| file.text.lines()).map(str::trim).collect();
         let mut words = Vec::new();
-        for file in self.files[side].opened() {
+        for file in self.files[side].opened().into_iter().filter(|file| !self.is_unchanged(side, *file)) {
             let mut start = 0;
             for line in file.text.split_inclusive('\n') {
                 let (mut at, is_new) = (start, !known.contains(line.trim()));

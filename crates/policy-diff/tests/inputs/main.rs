@@ -10,6 +10,7 @@ mod grants;
 mod jest;
 mod limits;
 mod loose_files;
+mod modules;
 mod moves;
 mod nested;
 mod pairing;

@@ -18,6 +18,10 @@ fn an_edit_beside_a_name_is_decided() {
         r#""${bucket.arn}/$${aws:username}""#,
         r#""${bucket_arn}/${aws:username}""#,
         "${jsonencode(arns)}",
+        r#"["a" %{ if flag }, "${arn}"%{ endif }]"#,
+        r#"[%{ for arn in arns }"${arn}/*", %{ endfor }"a"]"#,
+        r#"["a" %{ for arn in arns }, "${arn}/*"%{ endfor }]"#,
+        r#"[%{ for at, arn in arns }%{ if at > 0 },%{ endif }"${arn}"%{ endfor }]"#,
         r#"["a" %{ if true }, "${arn}"%{ endif }]"#,
     ] {
         let text = allowing(resource);

@@ -34,6 +34,13 @@ impl Layout {
         self.source.text.len()
     }
 
+    /// It is JSON so far, and does not end inside a string.
+    pub fn is_between_values(&self) -> bool {
+        let text = &self.source.text;
+        text.trim_start().starts_with(['{', '['])
+            && text.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 0
+    }
+
     /// A piece that starts at `start`, and whose own parts may have been laid out since.
     pub fn push_piece(&mut self, start: usize, piece: &HclTerm, written: Node, marker: Span) {
         let text = with_digits(&piece.text_node());

@@ -181,14 +181,26 @@ impl<'a> Evaluator<'a> {
         if turns.is_unordered {
             turns = self.unknown_turns(&collection, [value_name; 2])?;
         }
+        let layout = text.layout.as_ref().filter(|_| turns.over.is_some());
+        layout.iter().try_for_each(|own| self.expansion.spend_text(own.borrow().length(), text.span))?;
+        let gives_items = layout.is_some_and(|own| own.borrow().is_between_values());
         let mut out = TextBuilder::default();
         for pair in &turns.pairs {
             let body = |this: &mut Self| this.branch(Some(&head.template), text);
             let mut piece = self.turn(turns.over.is_some(), bindings(key_name, value_name, pair), body)?;
+            // The comma of an unknown number of items stays outside them, so that the JSON around them can be read.
+            let known: String = piece.text_node().known_pieces().filter(|_| gives_items).collect();
             if turns.over.is_some() {
-                piece = self.for_each_of("for, as text", &piece, turns.over.as_ref(), text.span)?;
+                piece = self.for_each_of(
+                    "for, as text",
+                    &piece,
+                    turns.over.as_ref(),
+                    self.syntax.span(&head.collection_expr),
+                )?;
             }
+            out.push_str(if known.trim_start().starts_with(',') { "," } else { "" });
             self.append(&mut out, piece)?;
+            out.push_str(if known.trim_end().ends_with(',') { "," } else { "" });
         }
         Ok(out.finish(text.span))
     }
