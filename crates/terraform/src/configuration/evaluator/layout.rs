@@ -38,7 +38,7 @@ impl Layout {
     pub fn is_between_values(&self) -> bool {
         let text = &self.source.text;
         text.trim_start().starts_with(['{', '['])
-            && text.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 0
+            && text.replace("\\\\", "").replace("\\\"", "").matches('"').count().is_multiple_of(2)
     }
 
     /// A piece that starts at `start`, and whose own parts may have been laid out since.
