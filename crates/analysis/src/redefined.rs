@@ -68,6 +68,10 @@ impl<'a> OldUnknowns<'a> {
         let mut seen = FxHashSet::default();
         let all = unknowns_in(values.into_iter().filter(|_| !self.labels.is_empty())).into_iter();
         let redefined = all.filter(|unknown| self.is_redefined(unknown) && seen.insert(*unknown)).take(MOST_EXPLAINED);
+        // Two labels that differ only past their end have no common definition: the changes show the edit.
+        let redefined = redefined.filter(|new| {
+            !new.label().ends_with('…') || difference(self.labels[&**new.label()], new) != "its definition"
+        });
         let sentence = |new: &Unknown| {
             let (name, rest) = new.label().split_at(new.label().floor_char_boundary(LONGEST_NAMED));
             format!(

@@ -32,13 +32,13 @@ pub fn text_diff(before: &str, after: &str) -> Vec<TextRow> {
     rows
 }
 
-/// The lines of each text that the other lacks there, whatever their indentation.
-pub fn differing_lines<'t>(before: &'t str, after: &'t str) -> Vec<(Side, &'t str)> {
-    let [old, new] = [before, after].map(|text| text.lines().map(str::trim).collect::<Vec<_>>());
+/// The indices of the lines of each text that the other lacks there, whatever their indentation and last comma.
+pub fn differing_lines(texts: PerSide<&[&str]>) -> Vec<(Side, usize)> {
+    let [old, new] = [texts.before, texts.after]
+        .map(|lines| lines.iter().map(|line| line.trim().trim_end_matches(',')).collect::<Vec<_>>());
     let mut lines = Vec::new();
     for (_, old_range, new_range) in aligned(&old, &new).into_iter().filter(|(is_equal, ..)| !is_equal) {
-        lines.extend(old[old_range].iter().map(|line| (Side::Before, *line)));
-        lines.extend(new[new_range].iter().map(|line| (Side::After, *line)));
+        lines.extend(old_range.map(|at| (Side::Before, at)).chain(new_range.map(|at| (Side::After, at))));
     }
     lines
 }

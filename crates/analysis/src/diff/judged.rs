@@ -244,11 +244,18 @@ impl<'a, 'c> Differ<'a, 'c> {
 
     /// Records the conditions that a statement which takes over from a change puts on what it takes over.
     pub fn record_succession(&mut self, place: StatementId) {
+        /// Each condition is sought in every statement of the other side.
+        const MOST_STATEMENTS: usize = 1_000;
         let statement = self.statement(place);
+        let effect = access(statement, place.0 == Side::Before);
+        // They only say how far a real change goes, so there must be one that runs their way.
+        if self.sides[place.0.other()].len() > MOST_STATEMENTS || !self.changes.iter().any(|own| own.effect == effect) {
+            return;
+        }
         for clause in statement.clauses.iter().filter(|clause| matches!(clause.target, Target::Condition(_))) {
             let mut others = self.pairing.differing(place.0.other(), self.sides[place.0.other()]);
             if !others.any(|other| other.clauses.iter().any(|twin| same_clause(twin, clause))) {
-                self.record_condition(place, clause, access(statement, place.0 == Side::Before));
+                self.record_condition(place, clause, effect);
             }
         }
     }

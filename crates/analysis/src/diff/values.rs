@@ -106,7 +106,7 @@ impl<'a> ValueDiffer<'a> {
             }
             _ => match (as_json(before), as_json(after)) {
                 (Some(before), Some(after)) => self.pair(path, PerSide::new(&before, &after), depth),
-                _ if has_lines(before) || has_lines(after) => self.lines(path, values),
+                _ if has_lines(before) || has_lines(after) => self.lines(path, values.map(Some)),
                 _ => {}
             },
         }
@@ -122,11 +122,15 @@ impl<'a> ValueDiffer<'a> {
         }
     }
 
-    fn lines(&mut self, path: &str, values: PerSide<&Node>) {
-        let texts = values.map(Node::shown);
-        for (side, line) in differing_lines(&texts.before, &texts.after) {
-            if !line.trim().is_empty() {
-                self.record(path, side, line.trim(), values[side].span);
+    pub fn lines(&mut self, path: &str, values: PerSide<Option<&Node>>) {
+        let texts = values.map(|value| value.map(Node::shown).unwrap_or_default());
+        let lines = texts.as_ref().map(|text| text.lines().map(str::trim).collect::<Vec<_>>());
+        let places = PerSide::from_fn(|side| {
+            values[side].map(|own| self.locator.lines_in(own.span, &lines[side])).unwrap_or_default()
+        });
+        for (side, at) in differing_lines(lines.as_ref().map(Vec::as_slice)) {
+            if let Some(place) = places[side].get(at).filter(|_| !lines[side][at].is_empty()) {
+                self.record(path, side, lines[side][at], *place);
             }
         }
     }
@@ -141,6 +145,7 @@ impl<'a> ValueDiffer<'a> {
             }
             _ => match as_json(value) {
                 Some(inner) => self.lone(path, side, &inner, depth + 1),
+                None if has_lines(value) => self.lines(path, PerSide::only(side, value)),
                 None => self.whole(path, side, value),
             },
         }
@@ -199,7 +204,7 @@ fn is_nested(value: &Node) -> bool {
         || value.as_unknown().is_some_and(is_large)
 }
 
-fn has_lines(value: &Node) -> bool {
+pub fn has_lines(value: &Node) -> bool {
     value.known_pieces().any(|piece| piece.trim_end().contains('\n'))
 }
 

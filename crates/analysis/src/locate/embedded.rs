@@ -18,6 +18,29 @@ impl Locator<'_> {
             }
         }
     }
+
+    /// For each line of a text, without its indentation, where it is written in the text's span.
+    pub fn lines_in(&self, whole: Span, lines: &[&str]) -> Vec<Span> {
+        let (mut written, mut places, mut start) = (Vec::new(), Vec::new(), whole.start());
+        for line in self.text_at(whole).split_inclusive('\n') {
+            let first = start + line.len() - line.trim_start().len();
+            written.push(line.trim());
+            places.push(whole.file.span(first..first + line.trim().len()));
+            start += line.len();
+        }
+        if written.len() < 2 {
+            return vec![whole; lines.len()];
+        }
+        counterparts(&aligned(&written, lines)).map(|at| places[at]).collect()
+    }
+}
+
+/// For each item that was read, the index of the one written. One that was filled in gets that which stands in its
+/// place, or else the one before.
+fn counterparts(stretches: &[(bool, Range<usize>, Range<usize>)]) -> impl Iterator<Item = usize> {
+    stretches
+        .iter()
+        .flat_map(|(_, from, to)| (0..to.len()).map(|offset| (from.start + offset).min(from.end.saturating_sub(1))))
 }
 
 fn sharpen(statements: &mut [Statement], whole: Span, text: &str) {
@@ -31,10 +54,7 @@ fn sharpen(statements: &mut [Statement], whole: Span, text: &str) {
     if !stretches.iter().any(|(is_equal, range, _)| *is_equal && !range.is_empty()) {
         return;
     }
-    // A value that was filled in is at the word that stands in its place, or else at the one before.
-    let mut places = stretches.iter().flat_map(|(_, from, to)| {
-        (0..to.len()).map(|offset| written[(from.start + offset).min(from.end.saturating_sub(1))].clone())
-    });
+    let mut places = counterparts(&stretches).map(|at| written[at].clone());
     let span = |range: Range<usize>| whole.file.span(whole.start() + range.start..whole.start() + range.end);
     let mut previous_end = 0;
     for statement in statements {

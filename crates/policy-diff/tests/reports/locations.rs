@@ -48,6 +48,16 @@ fn a_value_in_a_heredoc_is_told_from_its_twins_and_found_when_filled_in() {
     assert_eq!(added_lines(&of_edit(&source, "", ",\n\"arn:aws:s3:::${lower(\"C\")}/*\"")), [9]);
 }
 
+#[test]
+fn a_line_of_text_that_is_no_json_is_found_when_filled_in() {
+    let text =
+        "{\"Statement\": {\"Effect\": \"Allow\"\n\"Action\": \"s3:*\"\n\"Resource\": \"${lower(\"@\")}${var.x}\"}}";
+    let source = format!("resource \"aws_iam_policy\" \"a\" {{\n policy = <<EOT\n{text}\nEOT\n}}");
+    assert_eq!(added_lines(&of_edit(&source, "A", "B")), [5]);
+    let first = "resource \"aws_iam_policy\" \"a\" {\n policy = var.policy\n}";
+    assert_eq!(added_lines(&crate::of_texts(first, &source)), [3, 4, 5]);
+}
+
 const USER: &str = r#"
 data "aws_iam_policy_document" "a" {
   statement {
