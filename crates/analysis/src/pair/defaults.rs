@@ -28,7 +28,8 @@ pub fn applied(
         Role::PublicAccessBlock if !pool.targets.iter().all(is_bucket) => (None, lapses),
         Role::PublicAccessBlock if exists.after.is_never() => return None,
         Role::PublicAccessBlock => {
-            (Some((DefaultPolicy::PublicAccessBlock, is_set.and_not(&exists.before))), lapses.and(&exists.after))
+            let is_new = is_set.and_not(&exists.before).and_not(&pool.guard(Side::Before));
+            (Some((DefaultPolicy::PublicAccessBlock, is_new)), lapses.and(&exists.after))
         }
         _ => {
             let is_first = is_first_on_file_system(targets, pool);

@@ -61,3 +61,18 @@ fn a_policy_that_is_no_json_costs_only_its_own_verdict() {
     assert_eq!(tree.edit("app/policy.tftpl", "s3:GetObject", "s3:*").verdict, Widened);
     assert_eq!(tree.edit("bad.tf", "one", "two").verdict, Unknown);
 }
+
+#[test]
+fn a_block_on_a_bucket_that_may_not_exist_is_the_same_as_itself() {
+    let main = r#"variable "on" { type = bool }
+resource "aws_s3_bucket" "b" {
+  count  = var.on ? 1 : 0
+  bucket = "b"
+}
+resource "aws_s3_bucket_public_access_block" "b" {
+  bucket            = aws_s3_bucket.b[0].id
+  block_public_acls = true
+}
+# old"#;
+    assert_eq!(Tree::of("main.tf", main).edit("main.tf", "# old", "locals { new = 1 }").verdict, Equivalent);
+}
