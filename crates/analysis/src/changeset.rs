@@ -45,6 +45,8 @@ pub struct PairedPart {
     pub has_unknown_use: bool,
     /// Its after side is AWS's default, and something that the input does not show may allow less.
     pub may_allow_less: bool,
+    /// Where what its policies are put on is surely not there, so that nothing is denied or allowed.
+    pub lacks_target: PerSide<Guard>,
     /// The identities that hold its policies. What leaves one part and arrives in another of the same identity has moved.
     pub held_by: HeldBy,
     /// Guesses that the readers or the pairing made, as sentences.
@@ -68,6 +70,7 @@ impl PairedPart {
             is_marked: false,
             has_unknown_use: false,
             may_allow_less: false,
+            lacks_target: PerSide::from_fn(|_| Guard::never()),
             held_by: HeldBy::Nobody,
             assumptions: Vec::new(),
             ignored: Vec::new(),

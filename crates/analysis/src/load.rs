@@ -82,6 +82,7 @@ impl Loader<'_> {
         {
             loaded.statements[side].push(no_cap(part.role).guarded_by(is_present[side].not()));
         }
+        loaded.add_idle_denies(&part.lacks_target);
         loaded.explain_guards();
         Ok(loaded)
     }
@@ -223,6 +224,19 @@ impl Loaded {
             statement_count,
             span: document.root.span,
         });
+    }
+
+    /// A Deny that comes or goes with what it is put on stops nothing that the other side lets through.
+    fn add_idle_denies(&mut self, lacks_target: &PerSide<Guard>) {
+        let idle = PerSide::from_fn(|side| {
+            let denies = self.statements[side.other()].iter().filter(|other| other.effect == Effect::Deny);
+            let copy = |deny: &Statement| {
+                let guard = deny.guard().cloned().unwrap_or_default().and(&lacks_target[side]);
+                (!guard.is_never()).then(|| deny.clone().guarded_by(guard))
+            };
+            denies.filter_map(copy).collect::<Vec<_>>()
+        });
+        Side::BOTH.into_iter().zip(idle).for_each(|(side, denies)| self.statements[side].extend(denies));
     }
 
     /// Points each guard to where it says what the other side does not, and marks one that only looks the same.

@@ -13,8 +13,8 @@ const MOST_TRACED: usize = 64;
 /// These give whatever the user likes, if their operands do.
 const OPEN_FUNCTIONS: &str = "[]|each key|each value|Join|Select|Split|coalesce|coalescelist|compact|convert|join|jsonencode|lookup|toset|tostring|try";
 
-/// Those that both sides hold are. One on a single side may be another name for something on the other, unless the
-/// user may set it to anything, or it names a resource of the input and all that it could replace is as sure to differ.
+/// Those that both sides hold are. One on a single side may be another name for something on the other, unless it
+/// replaces nothing, or the user may set it to anything, or it names a resource of the input and all that it could replace is as sure to differ.
 pub fn distinct(sides: PerSide<&[Statement]>) -> FxHashSet<&Unknown> {
     let held: PerSide<FxHashSet<_>> = sides.map(|side| entries(side).flat_map(Entry::unknowns).collect());
     let own = PerSide::from_fn(|side| held[side].difference(&held[side.other()]).copied().collect::<Vec<_>>());
@@ -27,16 +27,17 @@ pub fn distinct(sides: PerSide<&[Statement]>) -> FxHashSet<&Unknown> {
         let (rivals, kept): (_, FxHashSet<_>) =
             (&own[side.other()], entries(sides[side]).map(|entry| &entry.normal).collect());
         let is_sure = |rival: &Unknown| rivals.contains(&rival) && (is_chosen(rival) || names_a_resource(rival));
-        let mut replaced =
-            entries(sides[side.other()]).filter(|entry| !kept.contains(&entry.normal) && &*entry.normal != "*");
-        let are_all_sure = replaced.all(|entry| entry.unknowns().iter().any(is_sure));
+        let replaced =
+            || entries(sides[side.other()]).filter(|entry| !kept.contains(&entry.normal) && &*entry.normal != "*");
+        let (is_addition, are_all_sure) =
+            (replaced().next().is_none(), replaced().all(|entry| entry.unknowns().iter().any(is_sure)));
         for (unknown, traced) in own[side].iter().zip(&origins[side]) {
             let may_be_same =
                 |(rival, other): (&&Unknown, &Origins)| match names_a_resource(unknown) && names_a_resource(rival) {
                     true => rival.origin() == unknown.origin(),
                     false => traced.shares_input_with(other),
                 };
-            let is_unlike = is_chosen(unknown) || (names_a_resource(unknown) && are_all_sure);
+            let is_unlike = is_addition || is_chosen(unknown) || (names_a_resource(unknown) && are_all_sure);
             distinct
                 .extend((is_unlike && !rivals.iter().zip(&origins[side.other()]).any(may_be_same)).then_some(*unknown));
         }
@@ -54,10 +55,12 @@ fn entries(statements: &[Statement]) -> impl Iterator<Item = &Entry> {
     })
 }
 
-/// A declared variable or parameter, or a part of one.
+/// A variable or a declared parameter, or a part of one.
 fn is_chosen(unknown: &Unknown) -> bool {
     match unknown.origin() {
-        Origin::Input => !unknown.dependencies().is_empty() && !is_place(unknown),
+        Origin::Input => {
+            unknown.name().starts_with("var.") || !(unknown.dependencies().is_empty() || is_place(unknown))
+        }
         Origin::Call(function) if OPEN_FUNCTIONS.split('|').any(|open| open == &**function) => {
             let mut below = Vec::new();
             unknown.operands().iter().for_each(|operand| operand.for_each(&mut |node| below.extend(node.unknowns())));
@@ -67,7 +70,7 @@ fn is_chosen(unknown: &Unknown) -> bool {
     }
 }
 
-/// The ARN of a resource that the input declares, which no other has.
+/// The ARN or the name of a resource that the input declares, which no other has.
 fn names_a_resource(unknown: &Unknown) -> bool {
     let Origin::Attribute { address, name } = unknown.origin() else { return false };
     let Some((type_name, others)) = unknown.dependencies().split_first() else { return false };
@@ -75,6 +78,6 @@ fn names_a_resource(unknown: &Unknown) -> bool {
     let is_declared = type_name.mentions("AWS::")
         || (type_name.mentions("aws") && others.iter().any(|own| own.as_unknown().is_some()));
     is_declared
-        && matches!(&**name, "arn" | "Arn")
+        && matches!(&**name, "" | "Arn" | "arn" | "id" | "name")
         && !address.split('.').any(|step| matches!(step, "data" | "ephemeral"))
 }

@@ -20,6 +20,7 @@ impl Judge<'_> {
         &mut self,
         kind: LinkKind,
         links: &PerSide<Vec<Link>>,
+        lacks_target: &PerSide<Guard>,
         mut loaded: Loaded,
         circumstances: Circumstances,
     ) -> Judgement {
@@ -50,6 +51,13 @@ impl Judge<'_> {
             }
             Some(cause) if role.is_open_when_absent() && links.iter().any(Vec::is_empty) => {
                 judgement = cap_comes_or_goes(links, cause)
+            }
+            Some(Cause::MissingDocument | Cause::Reference)
+                if let Some(direction) = with_target(links, lacks_target) =>
+            {
+                judgement.settle(direction, &any_of(links));
+                let assumed = "A policy whose document is not in the input is taken to allow something.";
+                judgement.assumptions.push(Assumption::General(assumed.into()));
             }
             Some(cause) => judgement.leave_open(unsettled(cause)),
             None => {}
@@ -92,6 +100,12 @@ fn not_moved<'l>(links: &'l PerSide<Vec<Link>>, loaded: &Loaded, old: &OldUnknow
         }
     }
     kept
+}
+
+/// Links that only come, or only go, with what they are put on can move access one way alone.
+fn with_target(links: &PerSide<Vec<Link>>, lacks_target: &PerSide<Guard>) -> Option<Direction> {
+    let lacks = |side: &Side| links[*side].is_empty() && any_of(links).implies(&lacks_target[*side]);
+    Side::BOTH.into_iter().find(lacks).map(|side| Direction::towards(side.other()))
 }
 
 fn any_of(links: &PerSide<Vec<Link>>) -> Guard {

@@ -95,7 +95,9 @@ impl<'a> Judge<'a> {
                 whole_grant(part, &loaded).into_iter().for_each(|direction| judgement.settle(direction, &exists));
                 judgement
             }
-            (Content::Links(kind, links), Ok(loaded)) => self.links(*kind, links, loaded, circumstances),
+            (Content::Links(kind, links), Ok(loaded)) => {
+                self.links(*kind, links, &part.lacks_target, loaded, circumstances)
+            }
             (Content::Arguments(arguments, why), _) => arguments::judge(arguments, *why, self.locator),
             (Content::Gap(cause, why), _) => Judgement::either_way(Unsettled::Explained(*cause, why.clone())),
         };

@@ -31,6 +31,8 @@ struct PartMaker<'a, 'p> {
     sides: Sides<'a>,
     /// For each policy or group, the identities that have it on both sides.
     kept_by: FxHashMap<TargetId, Vec<TargetId>>,
+    /// Of the resources that only the after side has.
+    arriving_kinds: FxHashSet<&'a ResourceKind>,
 }
 
 pub fn of_pools<'a>(
@@ -40,8 +42,14 @@ pub fn of_pools<'a>(
     remarks: &mut Vec<Remark>,
 ) -> Vec<PlacedPart> {
     let pools = pools(sides, targets, placements);
-    let mut maker =
-        PartMaker { targets, sides, library: Library::new(sides, targets, placements), kept_by: FxHashMap::default() };
+    let arriving = targets.pairs.iter().filter(|pair| pair.sides.before.is_none()).filter_map(|pair| pair.sides.after);
+    let mut maker = PartMaker {
+        targets,
+        sides,
+        library: Library::new(sides, targets, placements),
+        kept_by: FxHashMap::default(),
+        arriving_kinds: arriving.map(|own| &own.kind).collect(),
+    };
     for pool in pools.iter().filter(|pool| pool.key.is_link) {
         let guards = PerSide::from_fn(|side| pool.guards(side));
         for (item, guard) in &guards.before {
@@ -126,8 +134,28 @@ impl<'a> PartMaker<'a, '_> {
         };
         part.content = defaults::applied(self.sides, self.targets, pool, content, &mut part)?;
         (part.name, part.bare_name) = self.names(pool, part.is_marked);
+        part.lacks_target = self.lacks_target(pool, part.role);
         part.held_by = self.held_by(pool, part.role);
         Some(part)
+    }
+
+    /// Only source and templates say so. What goes may be what comes under another address, unless none of its kind does.
+    fn lacks_target(&self, pool: &Pool, role: Role) -> PerSide<Guard> {
+        let is_own = |side: Side, target: &TargetId| {
+            let own = self.targets.resource(*target, side.other());
+            own.is_some_and(|own| match side {
+                _ if own.kind == ResourceKind::Policy || !own.is_compared() => false,
+                Side::Before => !own.is_imported,
+                Side::After => !self.sides.leaves_behind(own) && !self.arriving_kinds.contains(&own.kind),
+            })
+        };
+        let is_told = matches!(role, Role::Identity | Role::Resource | Role::Trust)
+            && self.sides.events().is_none()
+            && self.sides.will_be_deployed();
+        PerSide::from_fn(|side| match is_told && pool.targets.iter().all(|target| is_own(side, target)) {
+            true => pool.guard_of_targets(self.targets, side).not(),
+            false => Guard::never(),
+        })
     }
 
     /// A cap that comes and goes with what it caps is no change, so it is compared only where both sides have that.

@@ -280,11 +280,13 @@ impl fmt::Display for Guard {
     }
 }
 
-/// That a value is set goes without saying, beside anything that it is.
+/// That a value is set goes without saying, beside what it or a part of it is.
 fn all_of(facts: Vec<&Fact>) -> String {
     let is_implied = |fact: &Fact| {
         let says_more = |other: &&Fact| {
-            other.predicate.shares_subject(&fact.predicate) && !matches!(other.predicate.property(), Property::Is(_))
+            let is_part = other.predicate.subject().label().starts_with(&(fact.predicate.subject().label() + "."));
+            let is_filled = !matches!(other.predicate.property(), Property::Is(value) if value.as_str() != Some(""));
+            is_part || (other.predicate.shares_subject(&fact.predicate) && is_filled)
         };
         fact.is_set() && facts.iter().any(says_more)
     };

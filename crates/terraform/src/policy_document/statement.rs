@@ -99,6 +99,10 @@ fn of_block(block: &Node) -> Node {
         };
         members.push(Member { key: Node::text(key, attribute.key.span), node });
     }
+    // AWS takes no statement without an action, so it grants and denies nothing.
+    if !members.iter().any(|member| member.as_rest().is_some() || member.name().ends_with("Action")) {
+        members.push(Member::new("Action", Node::list([], block.span)));
+    }
     tiny_sort::stable::sort_by_key(&mut members, |member| member.name() != "Sid");
     Node::object(members, block.span)
 }

@@ -5,7 +5,7 @@ use policy_diff_source::{Guard, Node, Parsed, Span};
 
 use super::Evaluator;
 use crate::configuration::functions;
-use crate::configuration::term::HclTerm;
+use crate::configuration::term::{HclTerm, TermField};
 use crate::configuration::types::{NoValue, TermType};
 
 /// How evaluating an argument went.
@@ -41,10 +41,31 @@ impl<'a> Evaluator<'a> {
             self.pay_for(&last)?;
             arguments.extend_from_slice(last.items().unwrap_or_default());
         }
+        if name == "merge" {
+            return self.distributed(&arguments, span, &|this, own| this.merge(own, span));
+        }
         if functions::keeps_items(name) {
             return self.compute(name, &arguments, span);
         }
         self.distributed(&arguments, span, &|this, own| this.compute(name, own, span))
+    }
+
+    /// An attribute that a known object gives, or the first one's type says it has, rests on nothing else that is merged.
+    fn merge(&mut self, objects: &[HclTerm], span: Span) -> Parsed<HclTerm> {
+        let result = self.compute("merge", objects, span)?;
+        let Some(last) = objects.iter().rposition(|own| own.as_unknown().is_some()) else { return Ok(result) };
+        let mut fields = objects[last].attributes().to_vec();
+        if let (TermType::Object(types), []) = (objects[last].of_type(), &fields[..]) {
+            for (name, _) in types.iter() {
+                fields.push(TermField::new(name, self.step(&objects[last], &HclTerm::text(name, span), true, span)?));
+            }
+        }
+        // It may be null, and then an earlier object shows through.
+        let earlier =
+            |name: &str| objects[..last].iter().any(|own| own.as_unknown().is_some() || own.field(name).is_some());
+        fields.retain(|field| !earlier(&field.name));
+        fields.extend(objects[last + 1..].iter().flat_map(|own| own.fields().unwrap_or_default()).cloned());
+        Ok(result.with_attributes(HclTerm::object(fields, span).fields().unwrap_or_default().to_vec()))
     }
 
     fn compute(&mut self, name: &str, arguments: &[HclTerm], span: Span) -> Parsed<HclTerm> {
