@@ -4,6 +4,7 @@
 mod aws;
 mod beside;
 mod caps;
+mod conditions;
 mod cuts;
 mod gate;
 mod grants;

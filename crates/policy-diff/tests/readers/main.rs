@@ -4,6 +4,7 @@
 mod access;
 mod account;
 mod agreement;
+mod conditions;
 mod edits;
 mod forms;
 mod hidden_lines;
