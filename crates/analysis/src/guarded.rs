@@ -18,9 +18,19 @@ pub struct Variant {
     pub statement: Node,
 }
 
-/// For each document with a choice or a guard in its statements, their forms.
+/// The forms of each document's statements. `None` where those are as they are written.
 pub fn variants(documents: PerSide<Vec<(&Node, &Guard)>>) -> PerSide<Vec<Option<Vec<Variant>>>> {
-    let mut sides = documents.map(|side| side.into_iter().map(|(root, guard)| listed(root, guard)).collect::<Vec<_>>());
+    let is_conditional = |node: &Node| {
+        node.as_guard().is_some()
+            || list_of_statements(node).is_some()
+            || node.unknowns().any(|own| own.as_choice().is_some())
+    };
+    let is_plain = documents
+        .iter()
+        .flatten()
+        .all(|(root, guard)| guard.is_always() && !root.any(&mut |node| is_conditional(node)));
+    let listed = |(root, guard)| if is_plain { None } else { listed(root, guard) };
+    let mut sides = documents.map(|side| side.into_iter().map(listed).collect::<Vec<_>>());
     let all = |side: Side| sides[side].iter().flatten().flatten();
     let choices = PerSide::from_fn(|side| {
         let mut digests = FxHashSet::default();
@@ -46,6 +56,7 @@ pub fn variants(documents: PerSide<Vec<(&Node, &Guard)>>) -> PerSide<Vec<Option<
 pub fn with_statements(root: &Node, variants: &[Variant]) -> Node {
     let statements = variants.iter().map(|variant| variant.statement.clone());
     match root.get("Statement") {
+        _ if statements.clone().eq(root.get("Statement").unwrap_or(root).items().iter().cloned()) => root.clone(),
         Some(own) => {
             let statements = Node::list(statements, own.span);
             let replaced = |member: &Member| match member.name() {
@@ -65,18 +76,17 @@ fn listed(root: &Node, guard: &Guard) -> Option<Vec<Variant>> {
     if guard.is_always() && body.is_known() {
         return None;
     }
-    let (mut found, mut has_guards) = (Vec::new(), !guard.is_always());
+    let mut found = Vec::new();
     for (index, (guard, written)) in body.possible_items(guard).into_iter().enumerate() {
         let (own, statement) = without_guards(written);
         let guard = guard.and(&own);
-        has_guards |= !guard.is_always();
         found.extend((!guard.is_never()).then(|| Variant {
             number: index + 1,
             statement: statement.under(&guard),
             guard,
         }));
     }
-    (has_guards || body.first_choice(&|_| true).is_some()).then_some(found)
+    Some(found)
 }
 
 /// What the guards among a statement's tests come to, and the statement without them.

@@ -1,6 +1,7 @@
 //! The diff of one part: which edits are real changes, which are noise, and the rows that show them.
 
 mod expressions;
+mod guards;
 mod hidden;
 mod judged;
 mod lookalikes;

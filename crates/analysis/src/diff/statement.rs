@@ -224,6 +224,11 @@ impl<'a> Differ<'a, '_> {
             && binds.after
             && clauses.iter().flatten().all(|clause| clause.unknown_cause().is_none())
             && !clauses.iter().flatten().all(|clause| clause.excludes());
+        let matches_more =
+            |side: Side| if is_swap { side == Side::After } else { (side == Side::Before) == binds[side] };
+        if (binds.before || binds.after) && clauses.iter().flatten().all(|clause| clause.as_guard().is_some()) {
+            return views.push(self.reguarded(pair, clauses, PerSide::from_fn(matches_more)));
+        }
         for (side, clause) in Side::BOTH.into_iter().zip(clauses).filter_map(|(side, clause)| Some((side, clause?))) {
             let place = (side, pair[side]);
             let statement = self.statement(place);
@@ -232,8 +237,7 @@ impl<'a> Differ<'a, '_> {
             let mark = if is_paired_apart && clause.entries.is_empty() {
                 Mark::Plain
             } else if binds.before || binds.after {
-                let matches_more = if is_swap { side == Side::After } else { (side == Side::Before) == binds[side] };
-                self.real_clause(place, clause, access(statement, matches_more))
+                self.real_clause(place, clause, access(statement, matches_more(side)))
             } else {
                 self.quiet_clause(place, clause, clauses[side.other()])
             };

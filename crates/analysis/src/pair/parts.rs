@@ -139,7 +139,7 @@ impl<'a> PartMaker<'a, '_> {
         Some(part)
     }
 
-    /// Only source and templates say so. What goes may be what comes under another address, unless none of its kind does.
+    /// What goes may be what comes under another address, unless none of its kind does.
     fn lacks_target(&self, pool: &Pool, role: Role) -> PerSide<Guard> {
         let is_own = |side: Side, target: &TargetId| {
             let own = self.targets.resource(*target, side.other());
@@ -149,12 +149,12 @@ impl<'a> PartMaker<'a, '_> {
                 Side::After => !self.sides.leaves_behind(own) && !self.arriving_kinds.contains(&own.kind),
             })
         };
-        let is_told = matches!(role, Role::Identity | Role::Resource | Role::Trust)
-            && self.sides.events().is_none()
-            && self.sides.will_be_deployed();
-        PerSide::from_fn(|side| match is_told && pool.targets.iter().all(|target| is_own(side, target)) {
-            true => pool.guard_of_targets(self.targets, side).not(),
-            false => Guard::never(),
+        let is_told = matches!(role, Role::Identity | Role::Resource | Role::Trust) && self.sides.are_alike();
+        PerSide::from_fn(|side| {
+            match is_told && self.sides.proves_absence(side) && pool.targets.iter().all(|target| is_own(side, target)) {
+                true => pool.guard_of_targets(self.targets, side).not(),
+                false => Guard::never(),
+            }
         })
     }
 

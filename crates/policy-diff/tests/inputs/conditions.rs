@@ -116,10 +116,13 @@ fn a_statement_with_an_empty_list_grants_nothing_anyway() {
 #[test]
 fn every_way_to_take_the_one_instance_is_the_same() {
     let with = |taken: &str| {
-        let policy = format!("count = var.on ? 1 : 0\npolicy = {}", taken.replace('@', "data.aws_iam_policy_document.d"));
+        let policy =
+            format!("count = var.on ? 1 : 0\npolicy = {}", taken.replace('@', "data.aws_iam_policy_document.d"));
         document("count = var.on ? 1 : 0") + &block("aws_iam_policy", "p", &policy)
     };
-    for taken in ["join(\"\", @.*.json)", "one(@[*].json)", "try(@[0].json, null)", "element(concat(@[*].json, [\"\"]), 0)"] {
+    for taken in
+        ["join(\"\", @.*.json)", "one(@[*].json)", "try(@[0].json, null)", "element(concat(@[*].json, [\"\"]), 0)"]
+    {
         assert_eq!(pair(&with("@[0].json"), &with(taken)).verdict, Equivalent, "{taken}");
         assert_eq!(edit(&with(taken), "logs:PutLogEvents", "logs:*"), Widened, "{taken}");
     }
@@ -142,7 +145,10 @@ fn a_directive_may_decide_the_shape_of_a_document() {
 #[test]
 fn a_cap_that_becomes_conditional_lets_more_through() {
     let role = block("aws_iam_role", "r", "name = \"r\"\n#role\npermissions_boundary = \"arn:aws:iam::1:policy/cap\"");
-    let report = pair(&role, &role.replace("= \"arn:aws:iam::1:policy/cap\"", "= var.prod ? \"arn:aws:iam::1:policy/cap\" : null"));
+    let report = pair(
+        &role,
+        &role.replace("= \"arn:aws:iam::1:policy/cap\"", "= var.prod ? \"arn:aws:iam::1:policy/cap\" : null"),
+    );
     assert_eq!((outcome(&report), findings(&report)), ((Widened, Some("var.prod is false")), vec!["boundary-removed"]));
     assert_eq!(edit(&role, "#role", "count = var.on ? 1 : 0"), Equivalent);
 
@@ -156,7 +162,8 @@ fn a_cap_that_becomes_conditional_lets_more_through() {
 fn a_deny_counts_only_where_both_sides_have_what_it_is_put_on() {
     let deny = allow("sqs:*").replace("\"Allow\"", "\"Deny\",\"Principal\":\"*\"");
     let queue = block("aws_sqs_queue", "q", "name = \"q\"");
-    let guarded = queue.clone() + &block("aws_sqs_queue_policy", "q", &format!("queue_url = aws_sqs_queue.q.id\npolicy = jsonencode({deny})"));
+    let guarded = queue.clone()
+        + &block("aws_sqs_queue_policy", "q", &format!("queue_url = aws_sqs_queue.q.id\npolicy = jsonencode({deny})"));
     let nothing = block("aws_iam_role", "r", "name = \"r\"");
     let verdict = |before: &str, after: &str| pair(&(nothing.clone() + before), &(nothing.clone() + after)).verdict;
     assert_eq!([verdict("", &guarded), verdict(&guarded, "")], [Equivalent; 2]);
@@ -189,7 +196,8 @@ fn a_mapping_is_read_key_by_key() {
 
 #[test]
 fn forty_independent_conditions_are_answered() {
-    let statements: Vec<_> = (0..40).map(|n| dynamic(&format!("var.f{n} ? [1] : []"), &format!("\"s{n}:Get\""))).collect();
+    let statements: Vec<_> =
+        (0..40).map(|n| dynamic(&format!("var.f{n} ? [1] : []"), &format!("\"s{n}:Get\""))).collect();
     let text = document(&statements.join("\n"));
     assert_eq!(outcome(&pair(&text, &text.replace("s17:Get", "s17:*"))), (Widened, Some("var.f17 is true")));
     let items: Vec<_> = (0..40).map(|n| format!("var.f{n} ? [\"s{n}:Get\"] : []")).collect();
@@ -204,7 +212,9 @@ fn forty_independent_conditions_are_answered() {
 #[test]
 fn a_condition_does_not_give_a_secret_away() {
     let secret = "locals { word = sensitive(\"hush-hush\") }\n";
-    let policy = |count: &str| secret.to_owned() + &block("aws_iam_policy", "p", &format!("{count}\npolicy = jsonencode({})", allow("s3:*")));
+    let policy = |count: &str| {
+        secret.to_owned() + &block("aws_iam_policy", "p", &format!("{count}\npolicy = jsonencode({})", allow("s3:*")))
+    };
     let report = pair(&policy(""), &policy("count = var.word == local.word ? 1 : 0"));
     assert_eq!(report.verdict, Narrowed);
     assert!(!as_json(&report).contains("hush"), "{}", as_json(&report));

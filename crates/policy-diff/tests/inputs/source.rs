@@ -53,8 +53,8 @@ fn edits_to_a_role_in_source() {
         (Mixed, "aws_iam_role.app.id", "aws_iam_role.other.id"),
         (Mixed, r#"default = "reports""#, r#"default = "payroll""#),
         (Unknown, r#"bucket = "logs""#, r#"bucket = "payroll""#),
-        (Unknown, "var.queue", "var.other_queue"),
-        (Unknown, "var.extra ? 1 : 0", "var.extra ? 0 : 1"),
+        (Mixed, "var.queue", "var.other_queue"),
+        (Mixed, "var.extra ? 1 : 0", "var.extra ? 0 : 1"),
         // The default makes none of it, but another value would.
         (Widened, "sqs:SendMessage", "sqs:*"),
     ];
@@ -117,7 +117,7 @@ fn part_of_a_document_is_never_taken_for_the_whole() {
         assert_eq!(pair(text, &allow("s3:GetObject")).verdict, verdict, "{text}");
         assert_eq!(pair(text, text).verdict, Equivalent, "{text}");
     }
-    assert_eq!(edit(&dynamic, "sqs:SendMessage", "sqs:*"), Unknown);
+    assert_eq!(edit(&dynamic, "sqs:SendMessage", "sqs:*"), Widened);
     // A Sid decides which of the source's statements is replaced.
     assert_eq!(edit(&sourced, "\"A\"", "\"B\""), Unknown);
 }

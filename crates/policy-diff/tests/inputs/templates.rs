@@ -53,7 +53,7 @@ fn edits_to_a_template() {
         (Mixed, "[!Ref Worker]", "[!Ref Other]"),
         (Unknown, "Default: reports", "Default: payroll"),
         (Unknown, "Default: test", "Default: live"),
-        (Unknown, "Stage, live", "Stage, test"),
+        (Mixed, "Stage, live", "Stage, test"),
         (Mixed, "111122223333:a", "111122223333:b"),
         (Unknown, "kms:Decrypt", "kms:*"),
         (Unknown, "    Type: AWS::IAM::Policy", "    Condition: IsLive\n    Type: AWS::IAM::Policy"),
@@ -154,7 +154,7 @@ fn a_reference_rests_on_all_that_decides_it() {
     }
     // Nothing keeps two APIs from having one name.
     let api = "{Type: AWS::ApiGateway::RestApi, Properties: {Name: api}}";
-    assert_eq!(edit(&format!("{}  Q: {api}\n", text(api, "!Ref R")), "!Ref R", "!Ref Q"), Unknown);
+    assert_eq!(edit(&format!("{}  Q: {api}\n", text(api, "!Ref R")), "!Ref R", "!Ref Q"), Mixed);
 }
 
 #[test]

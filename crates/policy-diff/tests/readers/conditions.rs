@@ -65,7 +65,9 @@ impl Writer {
         let mut body = format!("effect = \"{effect}\"\nactions = {actions}\nresources = {resources}\n");
         let test = "test = \"Bool\"\nvariable = \"aws:SecureTransport\"\nvalues = [\"true\"]";
         body += &self.piece(|own| match own.rng.usize(..5) {
-            0 => format!("dynamic \"condition\" {{\nfor_each = {} ? [1] : []\ncontent {{\n{test}\n}}\n}}\n", own.test()),
+            0 => {
+                format!("dynamic \"condition\" {{\nfor_each = {} ? [1] : []\ncontent {{\n{test}\n}}\n}}\n", own.test())
+            }
             _ => String::new(),
         });
         let each = self.piece(|own| match own.rng.usize(..5) {
@@ -90,7 +92,8 @@ impl Writer {
 
     fn source(&mut self) -> String {
         let boundary = self.piece(|own| format!("{} ? \"{}\" : null", own.test(), MANAGED[0]));
-        let mut text = format!("resource \"aws_iam_role\" \"r\" {{\nname = \"r\"\npermissions_boundary = {boundary}\n}}\n");
+        let mut text =
+            format!("resource \"aws_iam_role\" \"r\" {{\nname = \"r\"\npermissions_boundary = {boundary}\n}}\n");
         for name in ["p", "q"] {
             let (repetition, statements) = (self.repetition(), [self.statement(), self.statement()].concat());
             text += &format!(
@@ -100,7 +103,9 @@ impl Writer {
             );
         }
         let (repetition, arn) = (self.repetition(), self.one_of(&MANAGED));
-        text + &format!("resource \"aws_iam_role_policy_attachment\" \"a\" {{\n{repetition}\nrole = \"r\"\npolicy_arn = \"{arn}\"\n}}\n")
+        text + &format!(
+            "resource \"aws_iam_role_policy_attachment\" \"a\" {{\n{repetition}\nrole = \"r\"\npolicy_arn = \"{arn}\"\n}}\n"
+        )
     }
 }
 
@@ -146,7 +151,8 @@ impl Writer {
 
     fn template(&mut self) -> String {
         let conditions = json!({"X": self.condition(), "Y": self.condition(), "Z": self.condition()});
-        let (inline, managed) = (json!({"PolicyName": "p", "PolicyDocument": self.document()}), json!(self.one_of(&MANAGED)));
+        let (inline, managed) =
+            (json!({"PolicyName": "p", "PolicyDocument": self.document()}), json!(self.one_of(&MANAGED)));
         let [inline, managed] = [inline, managed].map(|own| self.maybe(own, json!({"Ref": "AWS::NoValue"})));
         let role = json!({"RoleName": "r", "Policies": [inline], "ManagedPolicyArns": [managed]});
         let policy = json!({"PolicyName": "q", "Roles": [{"Ref": "R"}], "PolicyDocument": self.document()});
@@ -161,7 +167,12 @@ impl Writer {
 fn settings() -> impl Iterator<Item = [(&'static str, &'static str); 4]> {
     (0..24).map(|n: usize| {
         let [a, b] = [n & 1, n >> 1 & 1].map(|bit| ["false", "true"][bit]);
-        [("var.a", a), ("var.b", b), ("var.l", ["[]", "[\"x\"]"][n >> 2 & 1]), ("var.env", ["\"dev\"", "\"prod\"", "\"qa\""][n >> 3])]
+        [
+            ("var.a", a),
+            ("var.b", b),
+            ("var.l", ["[]", "[\"x\"]"][n >> 2 & 1]),
+            ("var.env", ["\"dev\"", "\"prod\"", "\"qa\""][n >> 3]),
+        ]
     })
 }
 
@@ -180,16 +191,26 @@ fn assert_exact(write: fn(&mut Writer) -> String) {
         new.redrawn = Some(rng.usize(1..=old.pieces));
         let inputs = Inputs::pair(before, write(&mut new));
         let known = settings().map(|setting| {
-            let [before, after] = [&inputs.before, inputs.after.as_ref().unwrap()].map(|own| with_values(own, &setting));
-            directions(&Inputs::pair(before, after).report())
+            let [before, after] =
+                [&inputs.before, inputs.after.as_ref().unwrap()].map(|own| with_values(own, &setting));
+            let mut report = Inputs::pair(before, after).report();
+            // Where no policy takes a document in, it is judged alone.
+            report.subjects.retain(|subject| !subject.id.starts_with("data."));
+            directions(&report)
         });
         let truth = known.fold([Proof::RuledOut; 2], |all, own| [all[0].max(own[0]), all[1].max(own[1])]);
         for (proof, truth) in directions(&inputs.report()).into_iter().zip(truth) {
-            assert!(proof == truth || proof == Proof::Possible, "seed {seed}: {proof:?}, and {truth:?} in truth\n{inputs}");
+            assert!(
+                proof == truth || proof == Proof::Possible,
+                "seed {seed}: {proof:?}, and {truth:?} in truth\n{inputs}"
+            );
             *[&mut ruled_out, &mut open, &mut proved][proof as usize] += 1;
         }
     }
-    assert!(proved >= 10 && ruled_out >= 10 && open * 10 < proved, "{proved} proved, {ruled_out} ruled out, {open} open");
+    assert!(
+        proved >= 10 && ruled_out >= 10 && open * 10 < proved,
+        "{proved} proved, {ruled_out} ruled out, {open} open"
+    );
 }
 
 #[test]

@@ -187,5 +187,5 @@ fn no_filling_of_hidden_lines_gives_a_direction_that_was_ruled_out() {
             assert_stays_ruled_out(seed, open, filled.map(|proof| proof == Proof::Proven), &inputs);
         }
     }
-    tally.assert_reaches_each_proof();
+    tally.assert_reaches_both_proofs();
 }

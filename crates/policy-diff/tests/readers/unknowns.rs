@@ -115,8 +115,8 @@ impl Tally {
     }
 
     #[track_caller]
-    pub fn assert_reaches_each_proof(&self) {
-        assert!(self.0.len() == 3 && self.0.values().all(|count| *count >= 2), "{:?}", self.0);
+    pub fn assert_reaches_both_proofs(&self) {
+        assert!([Proof::RuledOut, Proof::Proven].iter().all(|proof| self.0.get(proof) >= Some(&5)), "{:?}", self.0);
     }
 }
 
@@ -144,7 +144,7 @@ fn no_setting_of_variables_parameters_or_conditions_gives_a_direction_that_was_r
         moves.iter().for_each(|appears| assert_stays_ruled_out(seed, open, *appears, &inputs));
         tally.count(open);
     }
-    tally.assert_reaches_each_proof();
+    tally.assert_reaches_both_proofs();
 }
 
 #[test]
@@ -165,5 +165,5 @@ fn no_value_that_is_known_after_apply_gives_a_direction_that_was_ruled_out() {
         }
         tally.count(open);
     }
-    tally.assert_reaches_each_proof();
+    tally.assert_reaches_both_proofs();
 }

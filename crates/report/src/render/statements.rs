@@ -57,7 +57,12 @@ impl<'a> Lines<'a> {
             this.lines.truncate(start);
             this.sum_up(&brought);
         }
-        changed().filter(|statement| !is_brought(statement, &loose)).for_each(|own| this.statement(own, true));
+        let own: Vec<_> = changed().filter(|statement| !is_brought(statement, &loose)).collect();
+        for alike in own.chunk_by(|one, other| {
+            length != Length::Whole && guard_edits(one).is_some_and(|own| Some(own) == guard_edits(other))
+        }) {
+            if alike.len() > 1 { this.reguarded(alike) } else { this.statement(alike[0], true) }
+        }
         if !part.pending.is_empty() {
             this.lines.push(DiffLine::plain(String::new(), "Statements that may feed it:"));
             part.pending.iter().for_each(|statement| this.statement(statement, true));
@@ -77,7 +82,10 @@ impl<'a> Lines<'a> {
         if !change.is_link() && (change.place == "arguments" || change.qualifier.is_some()) && !head.ends_with("= ") {
             head = format!("{}: ", head.trim_end());
         }
-        let as_note = change.qualifier.as_deref().filter(|_| change.is_link());
+        let as_note = change
+            .qualifier
+            .as_deref()
+            .filter(|own| change.is_link() && own.strip_prefix("when ") != self.part.when.as_deref());
         let effect = Some(change.effect).filter(|_| self.part.has_own_effect(change));
         let notes: Vec<_> = as_note
             .into_iter()
@@ -116,6 +124,26 @@ impl<'a> Lines<'a> {
         }
         let note = format!("summed up from {}", counted(statements.len(), "statement"));
         self.lines.push(DiffLine::remark("  ".into(), note));
+    }
+
+    /// Statements that differ only in the condition under which they exist, and all alike.
+    fn reguarded(&mut self, statements: &[&'a StatementView]) {
+        let elements = || statements.iter().flat_map(|statement| &statement.elements);
+        let mut actions: Vec<_> = elements()
+            .filter(|own| own.name == "Action")
+            .flat_map(|own| &own.rows)
+            .filter_map(unchanged_text)
+            .collect();
+        actions.dedup();
+        self.place = None;
+        self.lines.push(DiffLine {
+            is_heading: true,
+            ..DiffLine::plain(String::new(), &counted(statements.len(), "statement"))
+        });
+        self.lines.push(DiffLine::plain(head("Action", &None, 2), &first_few(&actions)));
+        let start = self.lines.len();
+        statements[0].elements.iter().flat_map(edits).for_each(|edit| self.edit(&edit, false));
+        self.lines[start..].iter_mut().for_each(|line| line.head = head("When", &None, 2));
     }
 
     fn statement(&mut self, statement: &'a StatementView, has_place: bool) {
@@ -159,7 +187,18 @@ impl<'a> Lines<'a> {
             ..DiffLine::plain(String::new(), &sentence(&(title + &document)))
         };
         self.lines.push(line);
-        for element in statement.elements.iter().filter(|element| plain_effect(element).is_none()) {
+        let part = self.part;
+        let is_said = |element: &ElementView| {
+            let texts = || {
+                element
+                    .rows
+                    .iter()
+                    .filter_map(unchanged_text)
+                    .chain(self::edits(element).into_iter().map(|own| text_of(&own.cell.spans)))
+            };
+            plain_effect(element).is_some() || (element.name == "When" && texts().eq(part.when.clone()))
+        };
+        for element in statement.elements.iter().filter(|element| !is_said(element)) {
             self.element(element, is_lone);
         }
     }
@@ -280,6 +319,13 @@ impl<'a> Lines<'a> {
         }
         (!is_known).then(|| place(self.report, location))
     }
+}
+
+/// The edits to a statement's `When`, if it has no others.
+fn guard_edits(statement: &StatementView) -> Option<Vec<(char, String)>> {
+    let (guard, others) = statement.elements.split_last().filter(|(last, _)| last.name == "When")?;
+    let is_only = others.iter().all(|element| edits(element).is_empty());
+    is_only.then(|| edits(guard).iter().map(|edit| (edit.sign, text_of(&edit.cell.spans))).collect())
 }
 
 fn head(name: &str, qualifier: &Option<String>, indent: usize) -> String {
