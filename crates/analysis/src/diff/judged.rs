@@ -194,6 +194,20 @@ impl<'a, 'c> Differ<'a, 'c> {
         })
     }
 
+    /// The same, but an edit that many statements share is listed for the first alone.
+    pub fn record_once(&mut self, place: StatementId, element: &str, value: &str, span: Span, effect: AccessEffect) {
+        let is_same = |other: &Change| (other.op, other.effect, &*other.value) == (super::op(place.0), effect, value);
+        if self.changes.iter().any(is_same) {
+            self.real.push((place, None));
+        } else {
+            self.record(place, element, value, span, effect);
+        }
+    }
+
+    pub fn real_edits(&self) -> usize {
+        self.real.len()
+    }
+
     /// Records a real change of one value, or of a clause that has none. `replaced` is its like on the other side.
     pub fn real(
         &mut self,

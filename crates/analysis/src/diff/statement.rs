@@ -95,7 +95,7 @@ impl<'a> Differ<'a, '_> {
             self.hidden.relabelled(statements, false);
             return None;
         }
-        let (changes_so_far, aligned) = (self.changes.len(), align_clauses(before, after));
+        let (edits_so_far, aligned) = (self.real_edits(), align_clauses(before, after));
         let is_reordered =
             !aligned.iter().filter_map(|pair| pair.after.and(pair.before)).map(std::ptr::from_ref).is_sorted();
         self.hidden.relabelled(statements, is_reordered);
@@ -124,7 +124,7 @@ impl<'a> Differ<'a, '_> {
                 _ => self.replaced(pair, clauses, is_recast, &mut elements),
             }
         }
-        Some(view(statements.map(Some), self.changes.len() > changes_so_far, elements, self.locator))
+        Some(view(statements.map(Some), self.real_edits() > edits_so_far, elements, self.locator))
     }
 
     fn flipped(&mut self, pair: Pair, is_real: bool) -> Mark {

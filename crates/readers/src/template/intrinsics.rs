@@ -4,7 +4,7 @@
 use policy_diff_inventory::policy::is_statement;
 use policy_diff_inventory::template::as_call;
 use policy_diff_source::limits::{Expansion, MAX_NESTING, too_deep};
-use policy_diff_source::{Concatenation, Guard, Member, Node, Parsed, Shape, Span, Unknown, Value};
+use policy_diff_source::{Concatenation, Guard, Member, Node, Origin, Parsed, Shape, Span, Unknown, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{is_loop, resource_in};
@@ -180,6 +180,9 @@ impl<'a> Intrinsics<'a> {
                 }
                 Some(self.with_dynamic_references(&text.finish(span))?)
             }
+            ("Split", [separator, whole]) if let Some(list) = joined_by(separator, whole) => {
+                Some(Node::list(list.items().iter().map(|item| split(separator, item)), span))
+            }
             ("Split", [separator, whole]) => {
                 separator.as_str().filter(|s| !s.is_empty()).zip(whole.as_str()).map(|(separator, whole)| {
                     Node::list(whole.split(separator).map(|piece| Node::text(piece, span)), span)
@@ -243,6 +246,36 @@ pub(super) fn choice(guard: &Guard, yes: Node, no: Node, span: Span) -> Node {
             }
         }
         None => Unknown::choice(guard, yes, no, shape).at(span),
+    }
+}
+
+/// The list that a text is the `Fn::Join` of, with this separator.
+fn joined_by<'n>(separator: &Node, text: &'n Node) -> Option<&'n Node> {
+    let call = text.as_unknown()?;
+    match (call.origin(), call.operands()) {
+        (Origin::Call(function), [own, list])
+            if &**function == "Join" && own == separator && separator.as_str() == Some(",") =>
+        {
+            Some(list)
+        }
+        _ => None,
+    }
+}
+
+/// What one item comes to when its list is joined and split again, as templates do to put two lists together.
+fn split(separator: &Node, item: &Node) -> Node {
+    match (item.as_choice(), joined_by(separator, item)) {
+        (Some((guard, yes, no)), _) => {
+            Unknown::choice(guard, split(separator, yes), split(separator, no), Shape::Items).at(item.span)
+        }
+        (_, Some(list)) if !list.is_list() => list.clone(),
+        _ if item.is_null()
+            || item.is_unknown_by(&Origin::Failure)
+            || (item.is_known() && !item.mentions(",") && !item.is_list()) =>
+        {
+            item.clone()
+        }
+        _ => Unknown::call("Split", [separator.clone(), item.clone()], Shape::Items).at(item.span),
     }
 }
 
