@@ -266,6 +266,11 @@ impl ResourceKind {
         matches!(self, Self::Role | Self::User | Self::Group | Self::Policy)
     }
 
+    /// A bucket, a queue or the like, as opposed to what goes by its type.
+    pub fn has_own_noun(&self) -> bool {
+        matches!(self, Self::Other(noun) if !noun.is_empty() && !noun.contains(['_', ':']))
+    }
+
     pub fn noun(&self) -> &str {
         match self {
             Self::Role => "role",

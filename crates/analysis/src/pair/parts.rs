@@ -149,7 +149,14 @@ impl<'a> PartMaker<'a, '_> {
                 Side::After => !self.sides.leaves_behind(own) && !self.arriving_kinds.contains(&own.kind),
             })
         };
-        let is_told = matches!(role, Role::Identity | Role::Resource | Role::Trust) && self.sides.are_alike();
+        // What only holds a policy stands in for a target that the input does not name, or for the whole account.
+        let is_on_a_thing = |each: &Placement| {
+            let own = self.targets.resource(each.declared_by, each.side);
+            each.target != each.declared_by || own.is_some_and(|own| own.kind.is_identity() || own.kind.has_own_noun())
+        };
+        let is_told = matches!(role, Role::Identity | Role::Resource | Role::Trust)
+            && self.sides.are_alike()
+            && pool.all().all(is_on_a_thing);
         PerSide::from_fn(|side| {
             match is_told && self.sides.proves_absence(side) && pool.targets.iter().all(|target| is_own(side, target)) {
                 true => pool.guard_of_targets(self.targets, side).not(),

@@ -168,6 +168,8 @@ fn a_deny_counts_only_where_both_sides_have_what_it_is_put_on() {
     let verdict = |before: &str, after: &str| pair(&(nothing.clone() + before), &(nothing.clone() + after)).verdict;
     assert_eq!([verdict("", &guarded), verdict(&guarded, "")], [Equivalent; 2]);
     assert_eq!([verdict(&queue, &guarded), verdict(&guarded, &queue)], [Narrowed, Widened]);
+    let account_wide = block("aws_glue_resource_policy", "g", &format!("policy = jsonencode({deny})"));
+    assert_eq!(verdict(&account_wide, ""), Widened);
     // It may be the same queue, without its policy.
     assert_eq!(verdict(&guarded, &block("aws_sqs_queue", "other", "name = var.name")), Widened);
 }

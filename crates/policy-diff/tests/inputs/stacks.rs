@@ -69,7 +69,7 @@ fn outputs_flow_back_to_the_parent() {
 #[test]
 fn a_child_exists_only_under_its_stacks_condition() {
     let report = nested().edit("main.yaml", "Stack\n", "Stack\n    Condition: IsProd\n");
-    assert!(matches!(report.verdict, Narrowed | Unknown) && report.subjects.iter().any(|own| own.id == "App/Role"));
+    assert!(report.verdict == Narrowed && report.subjects.iter().any(|own| own.id == "App/Role"));
 }
 
 #[test]

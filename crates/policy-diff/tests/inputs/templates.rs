@@ -55,7 +55,7 @@ fn edits_to_a_template() {
         (Unknown, "Default: test", "Default: live"),
         (Mixed, "Stage, live", "Stage, test"),
         (Mixed, "111122223333:a", "111122223333:b"),
-        (Unknown, "kms:Decrypt", "kms:*"),
+        (Widened, "kms:Decrypt", "kms:*"),
         (Unknown, "    Type: AWS::IAM::Policy", "    Condition: IsLive\n    Type: AWS::IAM::Policy"),
     ];
     for (verdict, old, new) in edits {

@@ -25,7 +25,7 @@ const RESOURCES: &[&str] = &[
     "arn:aws:s3:::*/x",
     "arn:aws:s3",
     "arn:aws:*:*:1:q",
-    "arn:aws:s3:::a/${v}",
+    "arn:aws:s3:::a/${t:v}",
 ];
 const ASKED_RESOURCES: &[&str] = &[
     "*",
@@ -80,7 +80,7 @@ const STRINGS: &[&str] = &[
 
 const KEYS: &[Key] = &[
     Key {
-        name: "v",
+        name: "t:v",
         operators: &[
             "StringEquals",
             "StringNotEquals",
@@ -96,7 +96,7 @@ const KEYS: &[Key] = &[
     Key {
         name: "text",
         operators: STRINGS,
-        values: &["x", "X", "x*", "?", "${v}", "${v, 'x'}"],
+        values: &["x", "X", "x*", "?", "${t:v}", "${t:v, 'x'}"],
         asked: &["x", "X", "y", "w", "xz", "x*", "X*", "?", "zz"],
     },
     Key {

@@ -65,7 +65,7 @@ fn respell(rng: &mut Rng, name: &str, value: &mut Value) {
                 "1" => json!(1),
                 "arn:aws:s3" => json!("arn:aws:s3:*:*:*"),
                 "10.0.0.0/24" => json!("10.0.0.9/24"),
-                _ => json!(text.replace("${v", "${V")),
+                _ => json!(text.replace("${t:v", "${t:V")),
             }
         }
         _ => {}
