@@ -18,8 +18,15 @@ pub struct Variant {
     pub statement: Node,
 }
 
+/// Which choices of values are made. Each one more shows an edit to its statement twice.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Choices {
+    Changed,
+    All,
+}
+
 /// The forms of each document's statements. `None` where those are as they are written.
-pub fn variants(documents: PerSide<Vec<(&Node, &Guard)>>) -> PerSide<Vec<Option<Vec<Variant>>>> {
+pub fn variants(documents: PerSide<Vec<(&Node, &Guard)>>, made: Choices) -> PerSide<Vec<Option<Vec<Variant>>>> {
     let is_conditional = |node: &Node| {
         node.as_guard().is_some()
             || list_of_statements(node).is_some()
@@ -41,7 +48,7 @@ pub fn variants(documents: PerSide<Vec<(&Node, &Guard)>>) -> PerSide<Vec<Option<
     let facts = Side::BOTH.into_iter().flat_map(all).flat_map(|own| own.guard.facts());
     let measured = facts.filter(|fact| *fact.predicate.property() == Property::Empty);
     let splitter = Splitter {
-        shared: choices.before.intersection(&choices.after).copied().collect(),
+        shared: choices.before.intersection(&choices.after).copied().filter(|_| made == Choices::Changed).collect(),
         measured: measured.filter_map(|fact| fact.predicate.subject().as_unknown()).map(Unknown::digest).collect(),
     };
     for side in Side::BOTH {
@@ -125,7 +132,7 @@ fn merged(variants: impl Iterator<Item = Variant>) -> Vec<Variant> {
 }
 
 struct Splitter {
-    /// The unknowns that both sides hold.
+    /// The unknowns that may stay whole, since both sides hold them.
     shared: FxHashSet<Digest>,
     /// The lists of which some guard asks whether they are empty.
     measured: FxHashSet<Digest>,

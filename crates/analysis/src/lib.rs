@@ -25,14 +25,14 @@ mod text_diff;
 mod twins;
 
 use policy_diff_catalogue::Data;
-use policy_diff_report::{Options, PerSide, Report, Side};
+use policy_diff_report::{Options, PerSide, Report};
 use policy_diff_source::Parsed;
 use policy_diff_source::files::FileSet;
 
 use crate::changeset::Changeset;
 pub use crate::decisions::decisions;
 use crate::judge::Judge;
-use crate::load::Loader;
+use crate::load::{Loaded, Loader};
 use crate::locate::Locator;
 pub use crate::normal_form::normal_form;
 pub use crate::options::check_options;
@@ -48,20 +48,25 @@ pub fn report(changeset: &Changeset, files: PerSide<&FileSet>, options: &Options
     let is_lenient = changeset.sources.plan || changeset.is_of_trees || changeset.subjects.len() > 1;
     let locator = Locator::new(files);
     let names = Names::of(changeset);
-    let mut preparer = Preparer::new(changeset, Loader { options, data }, &names);
+    let loader = Loader { options, data };
+    let mut preparer = Preparer::new(changeset, loader, &names);
     let (mut judge, mut judged) = (Judge::new(options, data, &locator), Vec::new());
     for (id, subject, part) in changeset.parts() {
-        let Prepared { mut loaded, is_sensitive } = preparer.take(id, part);
-        if let Ok(loaded) = &mut loaded
-            && !part.is_identical()
-        {
-            Side::BOTH.into_iter().for_each(|side| locator.sharpen(&mut loaded.statements[side]));
-        }
+        let Prepared { loaded, is_sensitive } = preparer.take(id, part);
         let loaded = match loaded {
             Err(invalid) if !is_lenient => return Err(project::refusal(invalid, is_sensitive, &changeset.secrets)),
             loaded => loaded,
         };
-        judged.push(JudgedPart { judgement: judge.part(subject, part, loaded, is_sensitive), is_sensitive });
+        let borrowed = loaded.as_ref().ok().and_then(Loaded::borrowed_beside_choices);
+        let mut judgement = judge.part(subject, part, loaded, is_sensitive);
+        // A choice that both sides hold is shown whole, unless making it settles more.
+        if let Some(borrowed) = borrowed.filter(|_| judgement.open_directions() > 0) {
+            let second = judge.part(subject, part, loader.exhaustively(part, borrowed), is_sensitive);
+            if second.open_directions() < judgement.open_directions() {
+                judgement = second;
+            }
+        }
+        judged.push(JudgedPart { judgement, is_sensitive });
     }
     Ok(project::report(changeset, &names, judged))
 }

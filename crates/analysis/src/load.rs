@@ -14,7 +14,7 @@ use policy_diff_source::{File, FileId, Guard, Node, Origin, Parsed, Piece, Span,
 use rustc_hash::FxHashSet;
 
 use crate::changeset::{Content, Link, PairedPart};
-use crate::guarded::{self, Variant};
+use crate::guarded::{self, Choices, Variant};
 use crate::redefined::OldUnknowns;
 
 /// What is left of a document once its statements are pooled.
@@ -33,12 +33,15 @@ pub struct Envelope {
 }
 
 /// Says of a statement that it is not the part's own: another part of the same identity holds it on that side.
+#[derive(Clone)]
 pub struct Moved {
     /// As the report names it.
     pub other_part: Text,
     /// It is a whole statement of this part's other side.
     pub is_whole: bool,
 }
+
+pub type Borrowed = PerSide<Vec<(Statement, Moved)>>;
 
 #[derive(Default)]
 pub struct Loaded {
@@ -66,13 +69,29 @@ pub struct Loader<'a> {
 impl Loader<'_> {
     /// Content that is not made of policies has no statements.
     pub fn part(self, part: &PairedPart) -> Parsed<Loaded> {
+        self.part_with(part, Choices::Changed)
+    }
+
+    /// The same part with every choice made, and with what it had borrowed.
+    pub fn exhaustively(self, part: &PairedPart, borrowed: Borrowed) -> Parsed<Loaded> {
+        let mut loaded = self.part_with(part, Choices::All)?;
+        for (side, borrowed) in Side::BOTH.into_iter().zip(borrowed) {
+            for (statement, moved) in borrowed {
+                loaded.statements[side].push(statement);
+                loaded.moves[side].push(moved);
+            }
+        }
+        Ok(loaded)
+    }
+
+    fn part_with(self, part: &PairedPart, choices: Choices) -> Parsed<Loaded> {
         let (mut loaded, is_present) = match &part.content {
             Content::Documents(sides) => (
-                self.documents(part.kind, sides.as_ref().map(|side| side.iter().collect()))?,
+                self.documents(part.kind, sides.as_ref().map(|side| side.iter().collect()), choices)?,
                 sides.as_ref().map(|side| Guard::any(side.iter().map(|document| &document.guard))),
             ),
             Content::Links(_, sides) => (
-                self.documents(PolicyKind::Managed, sides.as_ref().map(|links| brought_by(links)))?,
+                self.documents(PolicyKind::Managed, sides.as_ref().map(|links| brought_by(links)), choices)?,
                 sides.as_ref().map(|side| Guard::any(side.iter().map(|link| &link.guard))),
             ),
             Content::Arguments(..) | Content::Gap(..) => return Ok(Loaded::default()),
@@ -89,16 +108,18 @@ impl Loader<'_> {
 
     /// One document alone, on the after side.
     pub fn document(self, document: &Document) -> Parsed<Loaded> {
-        self.documents(PolicyKind::Unstated, PerSide::new(Vec::new(), vec![document]))
+        self.documents(PolicyKind::Unstated, PerSide::new(Vec::new(), vec![document]), Choices::Changed)
     }
 
-    fn documents(self, kind: PolicyKind, sides: PerSide<Vec<&Document>>) -> Parsed<Loaded> {
+    fn documents(self, kind: PolicyKind, sides: PerSide<Vec<&Document>>, choices: Choices) -> Parsed<Loaded> {
         let mut loaded = Loaded::default();
         let mut documents = sides
             .as_ref()
             .map(|side| side.iter().map(|document| self.resolved(document, &mut loaded)).collect::<Vec<_>>());
-        let variants =
-            guarded::variants(documents.as_ref().map(|side| side.iter().map(|own| (&own.root, &own.guard)).collect()));
+        let variants = guarded::variants(
+            documents.as_ref().map(|side| side.iter().map(|own| (&own.root, &own.guard)).collect()),
+            choices,
+        );
         let mut policies: PerSide<Vec<Policy>> = PerSide::default();
         for side in Side::BOTH {
             for (document, variants) in documents[side].iter_mut().zip(&variants[side]) {
@@ -192,6 +213,12 @@ impl Loaded {
 
     pub fn moved(&self, side: Side) -> impl Iterator<Item = (&Statement, &Moved)> {
         self.statements[side][self.own_count(side)..].iter().zip(&self.moves[side])
+    }
+
+    /// What [`Loader::exhaustively`] needs. `None` if no choice is left to make.
+    pub fn borrowed_beside_choices(&self) -> Option<Borrowed> {
+        self.statements.iter().flatten().flat_map(Statement::unknowns).find(|own| own.as_choice().is_some())?;
+        Some(PerSide::from_fn(|side| self.moved(side).map(|(own, moved)| (own.clone(), moved.clone())).collect()))
     }
 
     pub fn move_of(&self, side: Side, statement: &Statement) -> Option<&Moved> {

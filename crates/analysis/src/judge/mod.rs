@@ -15,7 +15,7 @@ use policy_diff_decide::{Direction, PerDirection};
 use policy_diff_inventory::{Document, Role};
 use policy_diff_report::{
     ActionDelta, Cause, Change, DataSet, Example, Ignored, Options, PerSide, Proof, Side, StatementView, TextRow,
-    Warning,
+    Verdict, Warning,
 };
 use policy_diff_source::{Diagnostic, Guard, Parsed};
 
@@ -78,9 +78,14 @@ impl<'a> Judge<'a> {
         &mut self,
         subject: &PairedSubject,
         part: &PairedPart,
-        loaded: Parsed<Loaded>,
+        mut loaded: Parsed<Loaded>,
         is_sensitive: bool,
     ) -> Judgement {
+        if let Ok(loaded) = &mut loaded
+            && !part.is_identical()
+        {
+            Side::BOTH.into_iter().for_each(|side| self.locator.sharpen(&mut loaded.statements[side]));
+        }
         let is_linked = matches!(part.content, Content::Links(..));
         let account = subject.account.as_deref().or(self.options.account.as_deref()).filter(|_| !is_linked);
         let is_made = part.is_made();
@@ -113,6 +118,7 @@ impl<'a> Judge<'a> {
         if part.has_unknown_use && !judgement.is_equivalent() {
             judgement.leave_open(Unsettled::UnknownUse);
         }
+        judgement.when.take_if(|_| Verdict::of(judgement.proofs.more, judgement.proofs.less) == Verdict::Unknown);
         places::complete(&mut judgement, part, self.locator);
         judgement.wants.extend(wants_managed.then_some(DataSet::ManagedPolicies));
         Judgement { pending: part.pending.iter().flat_map(|document| self.pending(document)).collect(), ..judgement }
@@ -169,6 +175,10 @@ impl Judgement {
 
     fn either_way(why: Unsettled) -> Self {
         Self { proofs: PerDirection::from_fn(|_| Proof::Possible), unsettled: Some(why), ..Self::no_change() }
+    }
+
+    pub fn open_directions(&self) -> usize {
+        Direction::BOTH.into_iter().filter(|direction| self.proofs[*direction] == Proof::Possible).count()
     }
 
     fn is_equivalent(&self) -> bool {

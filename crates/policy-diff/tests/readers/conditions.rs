@@ -207,10 +207,7 @@ fn assert_exact(write: fn(&mut Writer) -> String) {
             *[&mut ruled_out, &mut open, &mut proved][proof as usize] += 1;
         }
     }
-    assert!(
-        proved >= 10 && ruled_out >= 10 && open * 10 < proved,
-        "{proved} proved, {ruled_out} ruled out, {open} open"
-    );
+    assert!(proved >= 10 && ruled_out >= 10 && open == 0, "{proved} proved, {ruled_out} ruled out, {open} open");
 }
 
 #[test]
