@@ -59,12 +59,10 @@ pub fn report(changeset: &Changeset, files: PerSide<&FileSet>, options: &Options
         };
         let borrowed = loaded.as_ref().ok().and_then(Loaded::borrowed_beside_choices);
         let mut judgement = judge.part(subject, part, loaded, is_sensitive);
-        // A choice that both sides hold is shown whole, unless making it settles more.
-        if let Some(borrowed) = borrowed.filter(|_| judgement.open_directions() > 0) {
-            let second = judge.part(subject, part, loader.exhaustively(part, borrowed), is_sensitive);
-            if second.open_directions() < judgement.open_directions() {
-                judgement = second;
-            }
+        // A choice that both sides hold is shown whole, unless making it gives another verdict.
+        if let Some(borrowed) = borrowed.filter(|_| !judgement.is_equivalent()) {
+            judgement =
+                judgement.corrected_by(judge.part(subject, part, loader.exhaustively(part, borrowed), is_sensitive));
         }
         judged.push(JudgedPart { judgement, is_sensitive });
     }

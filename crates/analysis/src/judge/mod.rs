@@ -177,11 +177,18 @@ impl Judgement {
         Self { proofs: PerDirection::from_fn(|_| Proof::Possible), unsettled: Some(why), ..Self::no_change() }
     }
 
-    pub fn open_directions(&self) -> usize {
-        Direction::BOTH.into_iter().filter(|direction| self.proofs[*direction] == Proof::Possible).count()
+    /// Takes the word of a judgement that knows more, unless that could not be finished.
+    pub fn corrected_by(self, exact: Self) -> Self {
+        match exact.unsettled {
+            Some(Unsettled::Invalid(_) | Unsettled::By(Cause::StepBudget, _)) => self,
+            _ if exact.proofs == self.proofs && exact.findings.len() == self.findings.len() => {
+                Self { when: exact.when, ..self }
+            }
+            _ => exact,
+        }
     }
 
-    fn is_equivalent(&self) -> bool {
+    pub fn is_equivalent(&self) -> bool {
         self.proofs == PerDirection::from_fn(|_| Proof::RuledOut)
     }
 
