@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use js_sys::{Array, Promise, Reflect};
+use js_sys::{Array, JSON, Promise, Reflect};
 use policy_diff_report::{Error, Side};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -101,8 +101,13 @@ pub async fn pause(milliseconds: u64) {
 }
 
 pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T, Failure> {
-    serde_json::from_str(json)
+    from_json(json)
         .map_err(|error| Failure::Broken(format!("The engine's answer could not be read ({error}). Reload the page.")))
+}
+
+pub fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, String> {
+    let value = JSON::parse(json).map_err(|error| message_of(&error))?;
+    serde_wasm_bindgen::from_value(value).map_err(|error| message_of(&error.into()))
 }
 
 /// Only a map with keys that are not text can fail to serialise, and none of ours has one.

@@ -25,6 +25,11 @@ use app::{App, Msg, Props};
 use host::Host;
 use inputs::Content;
 
+/// Smaller and faster than the default.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// The app, as the custom element sees it.
 #[wasm_bindgen]
 pub struct Widget(AppHandle<App>);
@@ -60,7 +65,7 @@ impl Widget {
 
     #[wasm_bindgen(js_name = setOptions)]
     pub fn set_options(&self, json: &str) -> Result<(), String> {
-        self.0.send_message(Msg::SetOptions(serde_json::from_str(json).map_err(|error| error.to_string())?));
+        self.0.send_message(Msg::SetOptions(host::from_json(json)?));
         Ok(())
     }
 

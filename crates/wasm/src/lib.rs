@@ -4,12 +4,16 @@
 //! `paired` false, `before` holds both. A failed call throws a JSON string:
 //! an [`Error`](policy_diff::Error) for input that cannot be compared, or only a `message` for a bad argument.
 
+mod arguments;
+
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use policy_diff::{Contents, Data, Options, Request, Review};
-use serde::{Deserialize, Serialize};
+use policy_diff::{Contents, Data, Review};
+use serde::Serialize;
 use wasm_bindgen::prelude::wasm_bindgen;
+
+use crate::arguments::{Question, Read};
 
 /// Smaller and faster than the default, and a comparison is many small allocations.
 #[cfg(target_arch = "wasm32")]
@@ -28,14 +32,6 @@ enum Input<'a> {
     Files(BTreeMap<String, String>),
 }
 
-/// One request, and the part that is to decide it.
-#[derive(Deserialize)]
-struct Question {
-    subject: String,
-    part: String,
-    request: Request,
-}
-
 #[derive(Serialize)]
 struct BadArgument {
     message: String,
@@ -43,7 +39,7 @@ struct BadArgument {
 
 #[wasm_bindgen]
 pub fn compare(before: Option<Vec<u8>>, after: Option<Vec<u8>>, paired: bool, options: &str) -> Result<String, String> {
-    let options: Options = argument("options", options)?;
+    let options = argument("options", arguments::options(options))?;
     let (before, after) = (input(&before)?, input(&after)?);
     let review = Review::of(before.contents()).against(paired.then(|| after.contents())).options(&options);
     DATA.with_borrow(|data| answer(review.report(data)))
@@ -57,8 +53,8 @@ pub fn evaluate(
     options: &str,
     question: &str,
 ) -> Result<String, String> {
-    let options: Options = argument("options", options)?;
-    let Question { subject, part, request } = argument("question", question)?;
+    let options = argument("options", arguments::options(options))?;
+    let Question { subject, part, request } = argument("question", arguments::question(question))?;
     let (before, after) = (input(&before)?, input(&after)?);
     let review = Review::of(before.contents()).against(paired.then(|| after.contents())).options(&options);
     DATA.with_borrow(|data| answer(review.evaluate(data, &subject, &part, &request)))
@@ -89,7 +85,7 @@ fn input(side: &Option<Vec<u8>>) -> Result<Input<'_>, String> {
     let text = |bytes| str::from_utf8(bytes).map_err(|error| json(&BadArgument { message: error.to_string() }));
     Ok(match side.as_deref() {
         None => Input::Plain(Contents::NoPolicy),
-        Some([FILES_MARK, files @ ..]) => Input::Files(argument("files", text(files)?)?),
+        Some([FILES_MARK, files @ ..]) => Input::Files(argument("files", arguments::files(text(files)?))?),
         Some(bytes) => Input::Plain(Contents::Text(text(bytes)?)),
     })
 }
@@ -103,8 +99,8 @@ impl Input<'_> {
     }
 }
 
-fn argument<'a, T: Deserialize<'a>>(name: &str, text: &'a str) -> Result<T, String> {
-    serde_json::from_str(text).map_err(|error| json(&BadArgument { message: format!("Bad {name}: {error}") }))
+fn argument<T>(name: &str, read: Read<T>) -> Result<T, String> {
+    read.map_err(|problem| json(&BadArgument { message: format!("Bad {name}: {problem}") }))
 }
 
 fn answer(result: Result<impl Serialize, policy_diff::Error>) -> Result<String, String> {

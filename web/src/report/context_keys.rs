@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use policy_diff_report::ContextValue;
 
-use crate::host::json;
+use crate::host::{from_json, json};
 
 pub fn write(context: &BTreeMap<String, ContextValue>) -> String {
     let line = |(key, value): (&String, &ContextValue)| match value {
@@ -15,6 +15,11 @@ pub fn write(context: &BTreeMap<String, ContextValue>) -> String {
 }
 
 pub fn read(text: &str) -> Result<BTreeMap<String, ContextValue>, String> {
+    read_with(text, |json| from_json(json).ok())
+}
+
+/// The page's reader of JSON is the browser's, so the tests bring another.
+fn read_with(text: &str, parse: fn(&str) -> Option<ContextValue>) -> Result<BTreeMap<String, ContextValue>, String> {
     let mut context = BTreeMap::new();
     for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
         let problem = |what: &str| format!("Condition keys, line {}: {what}.", index + 1);
@@ -22,9 +27,7 @@ pub fn read(text: &str) -> Result<BTreeMap<String, ContextValue>, String> {
         let (key, value) =
             line.split_once(" = ").or_else(|| line.split_once('=')).ok_or_else(|| problem("write key = value"))?;
         let value = match value.trim() {
-            value if is_json(value) => {
-                serde_json::from_str(value).map_err(|_| problem("write a list as [\"one\", \"two\"]"))?
-            }
+            value if is_json(value) => parse(value).ok_or_else(|| problem("write a list as [\"one\", \"two\"]"))?,
             value => ContextValue::One(value.into()),
         };
         if context.insert(key.trim().to_owned(), value).is_some() {
@@ -45,6 +48,10 @@ fn survives_bare(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn read(text: &str) -> Result<BTreeMap<String, ContextValue>, String> {
+        read_with(text, |json| serde_json::from_str(json).ok())
+    }
 
     #[test]
     fn every_value_reads_back_as_written() {
