@@ -20,9 +20,19 @@ pub fn order(a: &str, b: &str) -> Ordering {
     let (shared, by_length) = (a.len().min(b.len()), a.len().cmp(&b.len()));
     let (a, b) = (&a.as_bytes()[..shared], &b.as_bytes()[..shared]);
     let Some(last) = a.last_chunk().zip(b.last_chunk()) else { return a.iter().cmp(b).then(by_length) };
-    let mut words = a.as_chunks().0.iter().zip(b.as_chunks().0);
-    let (a, b) = words.find(|(a, b)| u64::from_ne_bytes(**a) != u64::from_ne_bytes(**b)).unwrap_or(last);
-    u64::from_be_bytes(*a).cmp(&u64::from_be_bytes(*b)).then(by_length)
+    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        if u64::from_ne_bytes(*a) != u64::from_ne_bytes(*b) {
+            return order_of_words(a, b);
+        }
+    }
+    order_of_words(last.0, last.1).then(by_length)
+}
+
+/// By the first byte that differs. WebAssembly has no instruction to read a word from its other end.
+#[inline]
+fn order_of_words(a: &[u8; 8], b: &[u8; 8]) -> Ordering {
+    let at = (u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b)).trailing_zeros() as usize / 8 % 8;
+    a[at].cmp(&b[at])
 }
 
 #[inline]

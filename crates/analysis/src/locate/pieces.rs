@@ -17,7 +17,7 @@ pub type NewWords = PerSide<Vec<(Text, Span)>>;
 impl Locator<'_> {
     /// Where the piece of `value` is written that tells it from the value that it replaces, or is replaced by.
     pub fn edited_piece(&self, span: Span, value: &str, other: &str) -> Span {
-        let Some((side, ..)) = self.file(span.file).filter(|_| !self.text_at(span).contains(value)) else {
+        let Some((side, ..)) = self.file(span.file).filter(|_| !is_written(self.text_at(span), value)) else {
             return span;
         };
         let words = self.new_words.get_or_init(|| PerSide::from_fn(|side| self.words_new_to(side)));
@@ -60,6 +60,11 @@ impl Locator<'_> {
         }
         words
     }
+}
+
+/// Most values are all that their span holds, but for the quotes, which is quicker to see than a search is.
+fn is_written(text: &str, value: &str) -> bool {
+    text.get(1..=value.len()) == Some(value) || text.contains(value)
 }
 
 fn is_separator(character: char) -> bool {

@@ -31,13 +31,28 @@ impl Positions {
     }
 }
 
-fn advanced(from: Position, bytes: &[u8]) -> Position {
-    bytes.iter().fold(from, |(line, column), byte| match byte {
-        b'\n' => (line + 1, 1),
-        // The later bytes of a character.
-        0x80..0xC0 => (line, column),
-        _ => (line, column + 1),
-    })
+fn advanced((line, column): Position, bytes: &[u8]) -> Position {
+    let (mut start, mut characters) = (bytes.len(), 0);
+    while start > 0 && bytes[start - 1] != b'\n' {
+        start -= 1;
+        // The later bytes of a character do not count.
+        characters += usize::from(!matches!(bytes[start], 0x80..0xC0));
+    }
+    if start == 0 { (line, column + characters) } else { (line + line_breaks(&bytes[..start]), 1 + characters) }
+}
+
+/// Counts eight bytes at a time, since every comparison that finds a change counts its whole input.
+fn line_breaks(bytes: &[u8]) -> usize {
+    const BREAKS: u64 = u64::from_ne_bytes([b'\n'; 8]);
+    const LOW_BITS: u64 = u64::from_ne_bytes([0x7F; 8]);
+    let (words, rest) = bytes.as_chunks();
+    let mut count = rest.iter().filter(|byte| **byte == b'\n').count();
+    for word in words {
+        let differences = u64::from_ne_bytes(*word) ^ BREAKS;
+        // A byte's high bit stays clear only if the byte is zero.
+        count += (((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS).count_zeros() as usize;
+    }
+    count
 }
 
 #[cfg(test)]
