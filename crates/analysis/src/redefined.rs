@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use policy_diff_report::REDEFINED;
-use policy_diff_source::sorting::Inserted;
+use policy_diff_source::sorting::{Inserted, distinct};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{FileId, Member, Node, Origin, Piece, Span, Unknown, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -153,11 +153,10 @@ fn changed_place(old: &Unknown, new: &Unknown) -> Option<Span> {
 
 /// Only the outermost keys, since those below are parts of values.
 fn changed_arguments<'a>(old: &'a Unknown, new: &'a Unknown) -> Vec<&'a str> {
-    let [old, new] = [old, new].map(|unknown| -> BTreeSet<_> {
+    let [old, new] = [old, new].map(|unknown| {
         let members = unknown.dependencies().iter().flat_map(Node::members);
-        members.map(|member| (member.name(), member.node.digest())).inserted()
+        distinct(members.map(|member| (member.name(), member.node.digest())))
     });
-    let mut names: Vec<_> = old.symmetric_difference(&new).map(|(name, _)| *name).collect();
-    names.dedup();
-    names
+    let differing = old.iter().chain(&new).filter(|own| old.binary_search(own).and(new.binary_search(own)).is_err());
+    distinct(differing.map(|(name, _)| *name))
 }

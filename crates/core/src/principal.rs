@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use policy_diff_report::{CallerKind, Cause};
 use policy_diff_source::Text;
+use policy_diff_source::sorting::distinct;
 use rustc_hash::FxHashMap;
 
 use crate::policy::{Clause, Entry, Statement, Target};
@@ -113,15 +114,13 @@ pub fn resolve_principals(
         });
     }
     spell_accounts_as_roots(before, after);
-    let stand_ins = [ids_that_may_stand_in(before, after), ids_that_may_stand_in(after, before)].concat();
-    let mut ids = BTreeMap::new();
-    for normal in stand_ins {
-        let id = split(&normal).map(|(_, id)| id.to_string()).unwrap_or_default();
-        ids.insert(normal, id);
-    }
+    let stand_ins =
+        distinct(ids_that_may_stand_in(before, after).into_iter().chain(ids_that_may_stand_in(after, before)));
+    let id_in = |normal: &Text| split(normal).map(|(_, id)| id.to_string()).unwrap_or_default();
+    let ids: Vec<_> = stand_ins.iter().map(id_in).collect();
     for side in [before, after] {
         rewrite(side, |entry| {
-            let Some(id) = ids.get(&entry.normal) else { return false };
+            let Ok(id) = stand_ins.binary_search(&entry.normal).map(|at| &ids[at]) else { return false };
             let unknown =
                 UnknownText { cause: Cause::UniqueId, ..(*UnknownText::unreadable(&id.as_str().into())).clone() };
             entry.normal = entry.normal.replace(id, &unknown.symbolic).into();
@@ -129,7 +128,7 @@ pub fn resolve_principals(
             true
         });
     }
-    ids.into_values().collect()
+    ids
 }
 
 /// A bare id takes the partition that its account has elsewhere, else the only one in sight, else `aws`.

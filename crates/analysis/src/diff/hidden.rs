@@ -1,6 +1,6 @@
 //! Collects the differences that change nothing, each with its reason.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use policy_diff_core::text_set::same;
 use policy_diff_core::{Clause, Entry, Notation, Statement, Target, principal, unclear_rule, unclear_type};
@@ -14,7 +14,8 @@ const MOST_DETAILS: usize = 20;
 
 #[derive(Default)]
 pub struct Hidden {
-    by_reason: BTreeMap<Reason, (Vec<String>, usize)>,
+    /// In order: each reason, its details, and how many more it has.
+    by_reason: Vec<(Reason, Vec<String>, usize)>,
     /// Readings of unclear AWS rules that the differing text touches.
     pub readings: BTreeSet<&'static str>,
 }
@@ -31,7 +32,11 @@ pub fn qualifier(clause: &Clause) -> Option<String> {
 
 impl Hidden {
     pub fn add(&mut self, reason: Reason, detail: impl FnOnce() -> String) {
-        let (details, more) = self.by_reason.entry(reason).or_default();
+        let at = self.by_reason.partition_point(|(own, ..)| *own < reason);
+        if self.by_reason.get(at).is_none_or(|(own, ..)| *own != reason) {
+            self.by_reason.insert(at, (reason, Vec::new(), 0));
+        }
+        let (_, details, more) = &mut self.by_reason[at];
         if details.len() < MOST_DETAILS {
             details.push(detail());
         } else {
@@ -49,7 +54,7 @@ impl Hidden {
 
     pub fn take(&mut self) -> Vec<Ignored> {
         let mut ignored = Vec::new();
-        for (reason, (details, more)) in std::mem::take(&mut self.by_reason) {
+        for (reason, details, more) in std::mem::take(&mut self.by_reason) {
             ignored.extend(details.into_iter().map(|detail| Ignored { reason, detail, count: 1 }));
             ignored.extend((more > 0).then(|| Ignored { reason, detail: format!("and {more} more"), count: more }));
         }

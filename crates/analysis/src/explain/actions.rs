@@ -1,11 +1,10 @@
 //! The real actions gained and lost behind a wildcard.
 
-use std::collections::BTreeMap;
-
 use policy_diff_catalogue::{Action, Actions};
 use policy_diff_core::{Effect, Target};
 use policy_diff_decide::{Answer, Direction, Formula, PerDirection};
 use policy_diff_report::{ActionDelta, ActionGroup};
+use policy_diff_source::sorting::grouped;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::touched::{head, is_wildcard, real};
@@ -44,9 +43,8 @@ impl Inquiry<'_, '_> {
                 lists.into_iter().filter(|lists| lists.last() != Some(&index)).for_each(|lists| lists.push(index));
             }
         }
-        let mut classes: BTreeMap<Vec<usize>, Vec<Action>> = BTreeMap::new();
-        listed_by.into_values().for_each(|(action, lists)| classes.entry(lists).or_default().push(action));
-        classes.into_values().collect()
+        let classes = grouped(listed_by.into_values().map(|(action, lists)| (lists, action)).collect());
+        classes.into_iter().map(|(_, actions)| actions).collect()
     }
 
     /// `None` when the steps ran out, since a partial count would mislead.

@@ -1,13 +1,13 @@
 //! Findings about a resource's or role's policy: who can newly get in.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use policy_diff_core::principal::{Identity, is_account_id};
 use policy_diff_core::template::{Segment, segments};
 use policy_diff_core::{Clause, Effect, Statement, Target};
 use policy_diff_decide::Answer;
 use policy_diff_report::{PolicyKind, Request, Side};
-use policy_diff_source::sorting::Inserted;
+use policy_diff_source::sorting::{Inserted, distinct, grouped};
 
 use super::region::{clauses, condition, tests};
 use super::wording::{Grant, listed};
@@ -112,7 +112,8 @@ impl Inquiry<'_, '_> {
     }
 
     pub(super) fn shared_provider(&mut self, hosts: &[&str]) -> Option<Evidence> {
-        let names: BTreeSet<_> = clauses(self.after, &Target::Principal).flat_map(|clause| &clause.set).inserted();
+        let names =
+            distinct(clauses(self.after, &Target::Principal).flat_map(|clause| &clause.set).map(|name| &**name));
         names.into_iter().filter(|name| name.starts_with("Federated:")).find_map(|name| {
             let host = hosts.iter().find(|host| name.strip_suffix(**host).is_some_and(|rest| rest.ends_with('/')))?;
             Some(Evidence::new(format!("any account at {host} can assume the role"), self.newly_for(name, STRANGER)?))
@@ -128,14 +129,19 @@ impl Inquiry<'_, '_> {
         let resources = clauses(self.after, &Target::Resource).flat_map(|clause| &clause.set);
         let guessed = resources.filter_map(|arn| arn.split(':').nth(4)).filter(|_| self.account.is_none());
         let mut known: BTreeSet<_> = guessed.chain(self.account).inserted();
-        known.extend(named_accounts(self.before.iter().filter(|old| old.effect == Effect::Allow)).into_keys());
+        known.extend(
+            named_accounts(self.before.iter().filter(|old| old.effect == Effect::Allow))
+                .into_iter()
+                .map(|(account, _)| account),
+        );
         let (mut found, mut had_none) = (Vec::new(), true);
-        for (account, (caller, source_keys)) in named.into_iter().filter(|(account, _)| !known.contains(account)) {
+        for (account, mentions) in named.into_iter().filter(|(account, _)| !known.contains(account)) {
             if self.comparison.budget().is_spent() {
                 break;
             }
             let from = self.coming_from(account);
-            let mut ways = vec![[vec![principal(&[&caller])], from.clone()].concat()];
+            let source_keys = distinct(mentions.iter().filter_map(|mention| mention.source_key));
+            let mut ways = vec![[vec![principal(&[&mentions[0].root])], from.clone()].concat()];
             let through_a_service = |key| [principal(&["Service:*"]), condition("Null", key, &["false"])];
             ways.extend(source_keys.into_iter().map(|key| [&through_a_service(key)[..], &from].concat()));
             let Some(gain) = ways.iter().find_map(|way| self.gained(way).found()) else {
@@ -216,15 +222,21 @@ fn same_key(a: &Clause, b: &Clause) -> bool {
     matches!((&a.target, &b.target), (Target::Condition(a), Target::Condition(b)) if a.key == b.key)
 }
 
-/// Each account that a principal or a test names: its root as a principal, and the keys that name it as a source.
-fn named_accounts<'a>(
-    statements: impl Iterator<Item = &'a Statement> + Clone,
-) -> BTreeMap<&'a str, (String, BTreeSet<&'a str>)> {
-    let mut accounts = BTreeMap::new();
+/// One place that names an account.
+struct Mention<'a> {
+    /// The account's root, as a principal.
+    root: String,
+    /// The key that names it as a source.
+    source_key: Option<&'a str>,
+}
+
+/// Each account that a principal or a test names.
+fn named_accounts<'a>(statements: impl Iterator<Item = &'a Statement> + Clone) -> Vec<(&'a str, Vec<Mention<'a>>)> {
+    let mut mentions = Vec::new();
     let principals =
         statements.clone().filter_map(|statement| statement.clause(&Target::Principal)).flat_map(|clause| &clause.set);
     for who in principals.filter_map(|name| Identity::of_principal(name)) {
-        accounts.entry(who.account).or_insert_with(|| (format!("AWS:{}", who.root()), BTreeSet::new()));
+        mentions.push((who.account, Mention { root: format!("AWS:{}", who.root()), source_key: None }));
     }
     for (test, clause) in statements.flat_map(tests) {
         let is_source = match holds(&test.key) {
@@ -234,9 +246,9 @@ fn named_accounts<'a>(
         };
         let ids = clause.set.iter().map(|value| value.split(':').nth(4).unwrap_or(value));
         for id in ids.filter(|id| is_account_id(id)) {
-            let entry = accounts.entry(id).or_insert_with(|| (format!("AWS:arn:aws:iam::{id}:root"), BTreeSet::new()));
-            entry.1.extend(is_source.then_some(&*test.key));
+            let root = format!("AWS:arn:aws:iam::{id}:root");
+            mentions.push((id, Mention { root, source_key: is_source.then_some(&*test.key) }));
         }
     }
-    accounts
+    grouped(mentions)
 }

@@ -8,13 +8,12 @@
 mod index;
 mod overlap;
 
-use std::collections::BTreeMap;
-
 use index::{Edit, EditIndex};
 use overlap::{covers, overlap, size};
 use policy_diff_core::Statement;
 use policy_diff_decide::StepBudget;
 use policy_diff_report::{PerSide, Side};
+use policy_diff_source::sorting::grouped;
 
 use crate::twins::{Twins, same_statement};
 
@@ -52,11 +51,14 @@ struct Finder<'a> {
 /// Parts are named by their index.
 pub fn loans(parts: &[HeldPart]) -> Vec<Loan> {
     let finder = Finder { parts, edits: parts.iter().map(edits).collect(), budget: StepBudget::new(STEPS) };
-    let mut by_identity: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    let (mut held, mut loans) = (Vec::new(), Vec::new());
     for (at, part) in parts.iter().enumerate() {
-        part.identities.iter().for_each(|identity| by_identity.entry(*identity).or_default().push(at));
+        part.identities.iter().for_each(|identity| held.push((*identity, at)));
     }
-    by_identity.values().flat_map(|members| Side::BOTH.map(|side| finder.loans(members, side))).flatten().collect()
+    for (_, members) in grouped(held) {
+        Side::BOTH.into_iter().for_each(|side| loans.extend(finder.loans(&members, side)));
+    }
+    loans
 }
 
 fn edits<'a>(part: &HeldPart<'a>) -> PerSide<Vec<&'a Statement>> {

@@ -10,13 +10,11 @@ mod names;
 mod shown;
 mod summary;
 
-use std::collections::BTreeSet;
-
 pub use gate::refusal;
 pub use names::Names;
 use policy_diff_inventory::Secrets;
 use policy_diff_report::{Report, SCHEMA, Subject};
-use policy_diff_source::sorting::{Inserted, sort_by_cached_key};
+use policy_diff_source::sorting::{distinct, sort_by_cached_key};
 
 use crate::changeset::{Changeset, PairedPart, PartId};
 use crate::judge::{Assumption, Judgement};
@@ -29,7 +27,7 @@ pub struct JudgedPart {
 /// `judged` is in the order of [`Changeset::parts`].
 pub fn report(changeset: &Changeset, names: &Names, judged: Vec<JudgedPart>) -> Report {
     let secrets = &changeset.secrets;
-    let wants: BTreeSet<_> = judged.iter().flat_map(|part| &part.judgement.wants).copied().inserted();
+    let wants = distinct(judged.iter().flat_map(|part| &part.judgement.wants).copied());
     let (mut judged, mut subjects) = (judged.into_iter(), Vec::with_capacity(changeset.subjects.len()));
     for (at, subject) in changeset.subjects.iter().enumerate() {
         let parts = subject.parts.iter().enumerate().zip(&mut judged).map(|((index, paired), judged)| {
@@ -52,7 +50,7 @@ pub fn report(changeset: &Changeset, names: &Names, judged: Vec<JudgedPart>) -> 
         subjects,
         skipped: changeset.skipped,
         notes: changeset.notes.iter().map(|note| gate::sentence(note, secrets)).collect(),
-        wants: wants.into_iter().collect(),
+        wants,
     }
 }
 

@@ -1,8 +1,7 @@
 //! `for` expressions.
 
-use std::collections::BTreeMap;
-
 use hcl_edit::expr::ForExpr;
+use policy_diff_source::sorting::grouped;
 use policy_diff_source::{Guard, Node, Parsed, Shape, Span};
 use rustc_hash::FxHashSet;
 
@@ -91,21 +90,23 @@ impl<'a> Evaluator<'a> {
         }
         let pairs: Vec<_> =
             entries.iter().filter_map(|entry| Some((entry.key.clone()?, entry.value.clone()))).collect();
-        let mut groups = BTreeMap::<_, (TermField, Vec<HclTerm>)>::new();
+        let mut fields = Vec::new();
         for (key, value) in &pairs {
             let Ok(field) = TermField::keyed(key, value.clone()) else {
                 return (!each.grouping).then(|| self.object_of(pairs.clone(), span)).transpose();
             };
-            groups.entry(field.name.clone()).or_insert((field, Vec::new())).1.push(value.clone());
+            fields.push((field.name.clone(), (field, value)));
         }
+        let groups = grouped(fields);
         if !each.grouping && groups.len() < pairs.len() {
             self.frame.errors += 1;
             return Ok(None);
         }
-        let field = |(field, values): (TermField, _)| {
-            if each.grouping { field.with(HclTerm::tuple(values, span)) } else { field }
+        let field = |(_, group): &(_, Vec<(TermField, &HclTerm)>)| {
+            let (first, values) = (group[0].0.clone(), group.iter().map(|(_, value)| (*value).clone()));
+            if each.grouping { first.with(HclTerm::tuple(values, span)) } else { first }
         };
-        Ok(Some(HclTerm::object(groups.into_values().map(field), span)))
+        Ok(Some(HclTerm::object(groups.iter().map(field), span)))
     }
 
     fn unknown_entries(
