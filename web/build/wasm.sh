@@ -11,6 +11,7 @@ shrink() {
   node $steps/drop-panic-messages.js "$1"
   npx wasm-opt "$1" -Oz --skip-pass={inlining-optimizing,local-cse,memory-packing,merge-similar-functions} \
     --low-memory-unused --debuginfo -o "$1"
+  node $steps/spell-alike.js "$1"
   node $steps/name-by-likeness.js "$1"
   npx wasm-opt "$1" --reorder-functions-by-name --strip-debug --strip-producers -o "$1"
 }

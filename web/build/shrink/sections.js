@@ -49,9 +49,9 @@ export class Reader {
 }
 
 /** @type {(value: number) => Buffer} */
-const number = (value) => Buffer.from(value < 128 ? [value] : [(value & 127) | 128, ...number(value >> 7)]);
+export const number = (value) => Buffer.from(value < 128 ? [value] : [(value & 127) | 128, ...number(value >> 7)]);
 const sized = (/** @type {Buffer} */ bytes) => Buffer.concat([number(bytes.length), bytes]);
-const list = (/** @type {Buffer[]} */ items) => Buffer.concat([number(items.length), ...items]);
+export const list = (/** @type {Buffer[]} */ items) => Buffer.concat([number(items.length), ...items]);
 const section = (/** @type {Section} */ { id, content }) => Buffer.concat([number(id), sized(content)]);
 
 const NAMES = sized(Buffer.from("name"));
