@@ -85,6 +85,44 @@ test("a side may be files, of which a broken one is unknown", () => {
   ]);
 });
 
+test("an argument of the wrong shape is refused by its name, and a file may hold any character", () => {
+  const main = async ({ init, compare, evaluate }, text) => {
+    await init();
+    const outcome = (call) => {
+      try {
+        return call();
+      } catch (error) {
+        return String(error);
+      }
+    };
+    const request = { action: "s3:GetObject", resource: "*", context: { one: "a", many: ["b"] } };
+    const ask = (changes) =>
+      evaluate(text, text, { subject: "policy", part: "policy", request: { ...request, ...changes } });
+    const odd = String.fromCodePoint(...Array(0xa1).keys(), 0x2028, 0xfeff, 0x1f600);
+    return [
+      () => compare(text, text, { account: null, principals: {}, views: true }).verdict,
+      () => compare({ files: { "a.json": text, "b.txt": odd } }, { files: { "a.json": text } }).verdict,
+      () => Object.keys(ask({ principal: null })).join(),
+      () => compare(text, text, "views"),
+      () => compare(text, text, { account: 123456789012 }),
+      () => compare(text, text, { views: "yes" }),
+      () => compare(text, text, { principals: { AIDA: 1 } }),
+      () => evaluate(text, text),
+      () => ask({ context: { many: [1] } }),
+      () => ask({ principal: { type: "User", id: "a" } }),
+    ].map(outcome);
+  };
+  const expected = [
+    /^equivalent$/,
+    /^equivalent$/,
+    /^before,after$/,
+    ...["options", "account", "views", "AIDA", "subject", "many", "User"].map((name) =>
+      RegExp(`^TypeError: .*\`${name}\``),
+    ),
+  ];
+  inProject(main, [READ]).forEach((message, index) => assert.match(message, expected[index]));
+});
+
 test("each misuse has its own error", () => {
   const main = async ({ init, compare }, text) => {
     const thrown = (...args) => {
