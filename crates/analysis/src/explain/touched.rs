@@ -70,7 +70,7 @@ impl<'a> Touch<'a> {
 }
 
 pub fn is_wildcard(pattern: &str) -> bool {
-    pattern.contains(['*', '?'])
+    head(pattern).len() < pattern.len()
 }
 
 /// The text before the first wildcard.
