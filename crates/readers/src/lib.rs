@@ -11,7 +11,7 @@ mod tree;
 use policy_diff_inventory::{Custody, Document, Inventory, Listing, Plan, Provenance, Visibility};
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::files::FileSet;
-use policy_diff_source::{Diagnostic, File, Parsed, Span};
+use policy_diff_source::{Diagnostic, File, Node, Parsed, Span};
 use policy_diff_terraform::{Configuration, Variables};
 use rustc_hash::FxHashSet;
 
@@ -26,6 +26,8 @@ enum Form<'f> {
     Side(Inventory),
     /// Source is evaluated once it is known which of its variables take their defaults.
     Source(Configuration<'f>),
+    /// So is a template, which has this many bytes.
+    Template(Node, usize),
     Plan(Box<Plan>),
 }
 
@@ -51,7 +53,13 @@ fn into_sides(forms: PerSide<Form>, files: PerSide<Option<File>>) -> Parsed<PerS
         }
         _ => Variables::Defaults,
     };
-    let sides = PerSide::new(before.into_side(&variables)?, after.into_side(&variables)?);
+    let sides = match (&before, &after) {
+        (Form::Template(old, old_bytes), Form::Template(new, new_bytes)) => {
+            let read = |own, other, bytes| unless_refused(template::read(own, Some(other), bytes)?);
+            PerSide::new(read(old, new, *old_bytes)?, read(new, old, *new_bytes)?)
+        }
+        _ => PerSide::new(before.into_side(&variables)?, after.into_side(&variables)?),
+    };
     // A file that holds no policy says something only beside a file of its own kind that holds some, or resources.
     let declares_resources = |side: &Inventory| side.listing == Listing::Whole && !side.resources.is_empty();
     for side in Side::BOTH {
@@ -112,14 +120,28 @@ fn no_policy(start: Span) -> Box<Diagnostic> {
 }
 
 impl Form<'_> {
+    /// A template is read at once, without regard to the other side.
+    fn alone(self) -> Parsed<Self> {
+        if let Self::Template(root, bytes) = &self {
+            template::read(root, None, *bytes).map(Self::Side)
+        } else {
+            Ok(self)
+        }
+    }
+
     fn into_side(self, variables: &Variables) -> Parsed<Inventory> {
         let inventory = match self {
+            Self::Template(root, bytes) => template::read(&root, None, bytes)?,
             Self::Side(inventory) => inventory,
             Self::Source(configuration) => configuration.inventory(variables)?,
             Self::Plan(plan) => result_of(*plan),
         };
-        inventory.resources.iter().find_map(|resource| resource.refusal.clone()).map_or(Ok(inventory), Err)
+        unless_refused(inventory)
     }
+}
+
+fn unless_refused(inventory: Inventory) -> Parsed<Inventory> {
+    inventory.resources.iter().find_map(|resource| resource.refusal.clone()).map_or(Ok(inventory), Err)
 }
 
 /// Against another input, a plan stands for its result.

@@ -186,7 +186,7 @@ impl Recogniser<'_> {
             return Ok(None);
         };
         let Some(root) = self.attempt(json::parse(self.clean, at))? else { return Ok(None) };
-        let mut form = structured::read(self.file, root, Encoding::Json)?;
+        let mut form = structured::read(self.file, root, Encoding::Json)?.map(Form::alone).transpose()?;
         if let Some(Form::Side(inventory)) = &mut form {
             printed::note_attachments_beside(inventory, File { text: &clean[..at], ..self.clean });
         }

@@ -57,12 +57,15 @@ pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<For
             let text = text_of(file, &root);
             return Configuration::parse_json(File { text: &text, ..file }).map(|source| Some(Form::Source(source)));
         }
+        // A request gives values, which are no defaults that a user could leave or set.
+        let is_request = root.has("TemplateBody") || root.has("StackSet");
         root = template::unwrapped(root)?;
         if is_resource(&root) {
             root = Node::object([Member::new("Resource", root.clone())], root.span);
         }
         if template::is_template(&root) {
-            return Ok(Some(Form::Side(template::read(&root, bytes)?)));
+            let form = Form::Template(root, bytes);
+            return if is_request { form.alone() } else { Ok(form) }.map(Some);
         }
         excerpt::refuse_other_piece(&root)?;
     }

@@ -30,7 +30,15 @@ pub fn principals_in(value: &Node) -> Vec<Node> {
     let (mut found, mut entered) = (Vec::new(), FxHashSet::default());
     let mut look_at = |node: &Node| {
         found.extend(node.unknowns().filter(|unknown| is_identity(unknown)).map(|unknown| unknown.at(node.span)));
-        for text in node.known_pieces().filter(|text| text.contains(":iam::") || text.contains(":role/")) {
+        let mut pieces = node.known_pieces().peekable();
+        while let Some(mut text) = pieces.next() {
+            // Where the account is unknown, the next piece says what the ARN is of.
+            if pieces.peek().is_some_and(|next| next.starts_with(":role/aws-service-role/")) {
+                text = text.strip_suffix(":iam::").unwrap_or(text);
+            }
+            if !text.contains(":iam::") && !text.contains(":role/") {
+                continue;
+            }
             let words = text.split(|c: char| c.is_whitespace() || "\"'\\,".contains(c));
             let arns = words.filter(|word| word.contains(":iam::") || word.contains(":role/"));
             let arns = arns.filter(|arn| !arn.contains(":policy/")).map(|arn| Node::text(arn, node.span));

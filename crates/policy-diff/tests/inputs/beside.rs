@@ -58,7 +58,7 @@ fn what_a_template_feeds_to_a_policy_counts() {
                 "Parameters": {"P": {"Type": "String", "Default": allow("s3:old")}},
                 "Resources": {"X": {"Type": "AWS::New::Thing", "Properties": {"Rules": {"Ref": "P"}}}},
             }),
-            Unknown,
+            Mixed,
         ),
     ] {
         assert_eq!(edit(&template.to_string(), "old", "new"), verdict, "{template}");

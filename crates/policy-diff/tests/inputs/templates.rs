@@ -51,12 +51,12 @@ fn edits_to_a_template() {
         (Equivalent, "  Read:", "  Renamed:"),
         (Widened, "      PermissionsBoundary: !Ref Cap\n", ""),
         (Mixed, "[!Ref Worker]", "[!Ref Other]"),
-        (Unknown, "Default: reports", "Default: payroll"),
-        (Unknown, "Default: test", "Default: live"),
+        (Mixed, "Default: reports", "Default: payroll"),
+        (Widened, "Default: test", "Default: live"),
         (Mixed, "Stage, live", "Stage, test"),
         (Mixed, "111122223333:a", "111122223333:b"),
         (Widened, "kms:Decrypt", "kms:*"),
-        (Unknown, "    Type: AWS::IAM::Policy", "    Condition: IsLive\n    Type: AWS::IAM::Policy"),
+        (Narrowed, "    Type: AWS::IAM::Policy", "    Condition: IsLive\n    Type: AWS::IAM::Policy"),
     ];
     for (verdict, old, new) in edits {
         assert_eq!(edit(TEMPLATE, old, new), verdict, "{old} to {new}");

@@ -9,8 +9,9 @@ use super::references::as_strings;
 impl Intrinsics<'_> {
     pub fn condition(&mut self, name: &Node) -> Parsed<Guard> {
         let label = name.shown();
-        let test = match self.conditions.get(&*label) {
-            Some(&definition) => {
+        let definition = self.conditions.get(&*label).copied();
+        let test = match definition {
+            Some(definition) => {
                 let resolve = |this: &mut Self, test: &Node| Ok(Some(this.test(test)?.at(test.span)));
                 self.once(Memo::Condition(label.to_string()), definition, resolve, |test| {
                     Unknown::guard(&truth(&test))
@@ -24,7 +25,8 @@ impl Intrinsics<'_> {
                 Unknown::input(&name.shown(), [name].into_iter().chain(candidates), Shape::Scalar)
             }
         };
-        Ok(truth(&test.at(name.span)).used_at(name.span))
+        let guard = truth(&test.at(name.span));
+        Ok(guard.used_at(self.edits.place_of(&label, definition, &guard).unwrap_or(name.span)))
     }
 
     /// Only among tests does `Condition` name another.

@@ -7,9 +7,10 @@ use policy_diff_source::limits::{Expansion, MAX_NESTING, too_deep};
 use policy_diff_source::{Concatenation, Guard, Member, Node, Origin, Parsed, Shape, Span, Unknown, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::edits::Edits;
 use super::names::{is_loop, resource_in};
 
-type Definitions<'a> = FxHashMap<&'a str, &'a Node>;
+pub type Definitions<'a> = FxHashMap<&'a str, &'a Node>;
 
 pub struct Intrinsics<'a> {
     pub(super) template: &'a Node,
@@ -20,6 +21,7 @@ pub struct Intrinsics<'a> {
     pub(super) loop_variables: FxHashSet<&'a str>,
     /// `None` while it is being worked out.
     pub(super) known: FxHashMap<Memo, Option<Unknown>>,
+    pub(super) edits: Edits<'a>,
     pub(super) expansion: Expansion,
     pub(super) depth: usize,
 }
@@ -51,6 +53,7 @@ impl<'a> Intrinsics<'a> {
             resources: resources.iter().map(|entry| (entry.name(), &entry.node)).collect(),
             loop_variables,
             known: FxHashMap::default(),
+            edits: Edits::default(),
             expansion: Expansion::for_input(bytes),
             depth: 0,
         }
@@ -136,7 +139,11 @@ impl<'a> Intrinsics<'a> {
             _ if is_loop(call) => self.resolve_loop(&call.node)?,
             _ => self.resolve(&call.node)?.unwrap_or(Node::null(span)),
         };
-        let result = match self.evaluate(function, &argument, span)? {
+        self.applied(function, &argument, span)
+    }
+
+    fn applied(&mut self, function: &str, argument: &Node, span: Span) -> Parsed<Node> {
+        let result = match self.evaluate(function, argument, span)? {
             Some(result) => result,
             None => {
                 let is_scalar =
@@ -181,11 +188,28 @@ impl<'a> Intrinsics<'a> {
                 Some(self.with_dynamic_references(&text.finish(span))?)
             }
             ("Split", [separator, whole]) if let Some(list) = joined_by(separator, whole) => {
-                Some(Node::list(list.items().iter().map(|item| split(separator, item)), span))
+                let parts: Vec<_> = list.items().iter().map(|item| split(separator, item)).collect();
+                Some(Node::list(
+                    parts
+                        .iter()
+                        .flat_map(|part| if part.is_list() { part.items() } else { std::slice::from_ref(part) })
+                        .cloned(),
+                    span,
+                ))
+            }
+            // What is known of one branch is not lost for the other's sake.
+            ("Split" | "Join" | "Select", [first, last])
+                if let Some((guard, yes, no)) = last.as_choice()
+                    && (yes.is_known() || no.is_known())
+                    && [yes, no].iter().all(|branch| !branch.is_null() && branch.as_choice().is_none()) =>
+            {
+                let mut of =
+                    |branch: &Node| self.applied(function, &Node::list([first.clone(), branch.clone()], span), span);
+                Some(choice(guard, of(yes)?, of(no)?, span))
             }
             ("Split", [separator, whole]) => {
-                separator.as_str().filter(|s| !s.is_empty()).zip(whole.as_str()).map(|(separator, whole)| {
-                    Node::list(whole.split(separator).map(|piece| Node::text(piece, span)), span)
+                separator.as_str().filter(|s| !s.is_empty()).zip(whole.as_str()).map(|(separator, text)| {
+                    Node::list(text.split(separator).map(|piece| Node::text(piece, whole.span)), span)
                 })
             }
             ("Select", [index, items]) if is_closed(items) => {
@@ -269,6 +293,9 @@ fn split(separator: &Node, item: &Node) -> Node {
             Unknown::choice(guard, split(separator, yes), split(separator, no), Shape::Items).at(item.span)
         }
         (_, Some(list)) if !list.is_list() => list.clone(),
+        _ if let Some(text) = item.as_str().filter(|text| text.contains(',')) => {
+            Node::list(text.split(',').map(|piece| Node::text(piece, item.span)), item.span)
+        }
         _ if item.is_null()
             || item.is_unknown_by(&Origin::Failure)
             || (item.is_known() && !item.mentions(",") && !item.is_list()) =>

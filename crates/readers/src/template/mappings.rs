@@ -52,7 +52,8 @@ impl Intrinsics<'_> {
         let mut found = otherwise.clone();
         for entry in entries.into_iter().rev() {
             let Some(value) = self.found_in(&entry.node, rest, otherwise, span)? else { return Ok(None) };
-            let guard = self.equal(key, &entry.key)?.used_at(entry.key.span);
+            let guard = self.equal(key, &entry.key)?;
+            let guard = guard.used_at(self.edits.place_among(&guard).unwrap_or(entry.key.span));
             found = choice(&guard, value, found, span);
         }
         Ok(Some(found))

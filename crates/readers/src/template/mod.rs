@@ -1,6 +1,7 @@
 //! CloudFormation and SAM templates, from JSON or YAML.
 
 mod conditions;
+mod edits;
 mod intrinsics;
 mod macros;
 mod mappings;
@@ -18,6 +19,7 @@ use policy_diff_inventory::{
 };
 use policy_diff_source::{Diagnostic, File, Member, Node, Parsed};
 
+use edits::Edits;
 use intrinsics::Intrinsics;
 use nested::Opener;
 pub use nested::{Given, Nesting, STACK_TYPES, nested_paths};
@@ -26,7 +28,7 @@ use sam::Expanded;
 pub use stack::unwrapped;
 
 /// What may stand beside a resource's `Properties`, and is read here or has no bearing on access.
-const RESOURCE_KEYS: [&str; 10] = [
+const RESOURCE_KEYS: [&str; 11] = [
     "Type",
     "Properties",
     "Condition",
@@ -37,6 +39,7 @@ const RESOURCE_KEYS: [&str; 10] = [
     "CreationPolicy",
     "UpdatePolicy",
     "Description",
+    "Version",
 ];
 
 pub fn is_template(root: &Node) -> bool {
@@ -72,8 +75,9 @@ fn resources(root: &Node) -> &[Member] {
     root.get("Resources").unwrap_or(root).members()
 }
 
-pub fn read(root: &Node, bytes: usize) -> Parsed<Inventory> {
-    read_nesting(root, bytes, None)
+/// `other` is the template that it is compared with.
+pub fn read(root: &Node, other: Option<&Node>, bytes: usize) -> Parsed<Inventory> {
+    read_nesting(root, other, bytes, None)
 }
 
 fn is_sam(root: &Node) -> bool {
@@ -88,7 +92,12 @@ fn expanded(root: &Node, bytes: usize) -> Parsed<Expanded> {
 }
 
 /// With its place in a tree, its nested stacks are opened.
-pub fn read_nesting(root: &Node, mut bytes: usize, nesting: Option<Nesting>) -> Parsed<Inventory> {
+pub fn read_nesting(
+    root: &Node,
+    other: Option<&Node>,
+    mut bytes: usize,
+    nesting: Option<Nesting>,
+) -> Parsed<Inventory> {
     let (mut expanded, mut secrets) = (expanded(root, bytes)?, Secrets::default());
     if let Some(nesting) = nesting {
         let (path, given, mut opener) = (nesting.path, nesting.given, Opener::new(nesting));
@@ -97,7 +106,7 @@ pub fn read_nesting(root: &Node, mut bytes: usize, nesting: Option<Nesting>) -> 
         (bytes, secrets) = (bytes + opener.bytes, opener.secrets);
     }
     let plain = &expanded.template;
-    let mut intrinsics = Intrinsics::new(plain, resources(plain), bytes);
+    let mut intrinsics = Intrinsics { edits: Edits::against(other), ..Intrinsics::new(plain, resources(plain), bytes) };
     let mut found = Vec::new();
     for (index, entry) in resources(plain).iter().enumerate() {
         let shown_as = expanded.shown_as.get(index).cloned().flatten();
@@ -112,7 +121,8 @@ pub fn read_nesting(root: &Node, mut bytes: usize, nesting: Option<Nesting>) -> 
     found.extend(generated.bears_on_access().then_some(generated).into_iter().chain(macros::of_template(root)));
     let form = if is_sam(root) { "SAM template" } else { "CloudFormation template" };
     secrets.add_no_echo(root);
-    Ok(Inventory { secrets, ..Inventory::new(form, Provenance::Template, Listing::Whole, found) })
+    let assumptions = intrinsics.edits.assumptions;
+    Ok(Inventory { secrets, assumptions, ..Inventory::new(form, Provenance::Template, Listing::Whole, found) })
 }
 
 fn declared(address: &str, type_name: &str, attributes: &Node) -> Parsed<Resource> {
@@ -154,6 +164,9 @@ fn resource(entry: &Member, intrinsics: &mut Intrinsics) -> Parsed<Resource> {
         }
         resource.guard =
             entry.node.get("Condition").map(|name| intrinsics.condition(name)).transpose()?.unwrap_or_default();
+    }
+    if resource.is_about_access() {
+        intrinsics.edits.note_defaults_in([&properties, &resource.guard.at(resource.span)]);
     }
     if entry.node.text_at("DeletionPolicy").is_some_and(|policy| policy.starts_with("Retain")) {
         resource.custody = Custody::Retained;

@@ -256,7 +256,7 @@ fn or_default(given: &Node, default: Option<&Node>) -> Node {
 }
 
 /// A list is passed as text, with commas.
-fn as_list(value: &Node) -> Node {
+pub fn as_list(value: &Node) -> Node {
     match (value.as_scalar(), value.items_at("Fn::Join")) {
         (Some(text), _) => Node::list(text.split(',').map(|item| Node::text(item.trim(), value.span)), value.span),
         (_, [comma, items]) if comma.as_str() == Some(",") && !items.any(&mut |item| item.mentions(",")) => {

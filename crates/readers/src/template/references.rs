@@ -21,10 +21,14 @@ impl Intrinsics<'_> {
             let value = self.resolve(bound)?.unwrap_or(Node::null(span));
             return self.expansion.pay_for(&value).map(|()| value);
         }
-        if let Some(parameter) = self.parameters.get(path) {
+        if let Some(&parameter) = self.parameters.get(path) {
             let is_list = parameter.text_at("Type").is_some_and(|type_name| type_name.contains("List"));
             let shape = if is_list { Shape::Items } else { Shape::Scalar };
-            return Ok(Unknown::input(path, [declaration(parameter)], shape).at(span));
+            let Some(default) = self.edits.changed_default(path, parameter) else {
+                return Ok(Unknown::input(path, [declaration(parameter)], shape).at(span));
+            };
+            let declared = declaration(&parameter.retaining(|member| member.name() != "Default"));
+            return self.or_default(Unknown::input(path, [declared], shape), default, is_list, span);
         }
         let Some(&resource) = self.resources.get(name) else {
             let is_given = name.starts_with("AWS::") || self.loop_variables.contains(name);
@@ -63,11 +67,19 @@ impl Intrinsics<'_> {
     pub(super) fn stored(&mut self, reference: Node) -> Parsed<Unknown> {
         let may_be_meant =
             |name: &Node| !reference.is_known() || name.as_str().is_none_or(|name| reference.mentions(name));
+        let count = |word| reference.known_pieces().map(|piece| piece.matches(word).count()).sum::<usize>();
+        let is_of_secrets = match reference.as_str() {
+            Some(name) => name.starts_with("secretsmanager:"),
+            None => count("{{resolve:") == count("{{resolve:secretsmanager:"),
+        };
         let mut stores = Vec::new();
         self.expansion.spend_search(self.resource_entries.len(), reference.span)?;
         for entry in self.resource_entries {
-            let is_store =
-                matches!(entry.node.text_at("Type"), Some("AWS::SSM::Parameter" | "AWS::SecretsManager::Secret"));
+            // Parameter Store can pass a secret on, and Secrets Manager no parameter.
+            let is_store = match entry.node.text_at("Type") {
+                Some("AWS::SSM::Parameter") => !is_of_secrets,
+                other => other == Some("AWS::SecretsManager::Secret"),
+            };
             if is_store && entry.node.at_path(&["Properties", "Name"]).is_some_and(may_be_meant) {
                 stores.push(self.named(&format!("{}.{ANY_ATTRIBUTE}", entry.name()), reference.span)?);
             }

@@ -11,7 +11,7 @@ use policy_diff_terraform::Variables;
 use super::placeholders::{self, rebuilt};
 use super::signs::{has_word_of_access, holds_policy, names_grant};
 use crate::structured::{self, Encoding};
-use crate::template;
+use crate::{Form, template};
 
 /// How many times the value of one `${self:path}` may lead to another.
 const MOST_LOOKUPS: usize = 4;
@@ -44,7 +44,7 @@ pub fn read_value(file: File, root: &Node) -> Parsed<Inventory> {
         |node: &Node| template::resolve_alone(node, file.text.len()).map(|own| placeholders::as_unknowns(&own));
     let encoding = if structured::is_bracketed(file.text) { Encoding::Json } else { Encoding::Yaml };
     let own_form = if is_document && encoding == Encoding::Yaml { resolved(root)? } else { root.clone() };
-    match structured::read(file, own_form, encoding) {
+    match structured::read(file, own_form, encoding).and_then(|form| form.map(Form::alone).transpose()) {
         Ok(Some(form)) => {
             let inventory = form.into_side(&Variables::Defaults)?;
             if is_document || !(inventory.is_searched || inventory.provenance == Provenance::Bare) {

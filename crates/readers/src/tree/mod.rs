@@ -87,7 +87,9 @@ pub fn only_unit<'a>(files: &'a FileSet) -> Parsed<Form<'a>> {
     let (roots, templates) = (roots::all_in(files), stacks::all_in(files));
     let message = match (&roots[..], &templates[..]) {
         ([root], []) => return Configuration::open(files, root).map(Form::Source),
-        ([], [template]) => return stacks::read(files, template, Default::default(), &mut Vec::new()).map(Form::Side),
+        ([], [template]) => {
+            return stacks::read(files, template, None, Default::default(), &mut Vec::new()).map(Form::Side);
+        }
         ([], []) => "The folder holds no root module and no template to compare the file with.".into(),
         _ => {
             let names: Vec<_> = roots.iter().chain(&templates).map(|path| shown(path)).collect();

@@ -25,7 +25,15 @@ impl<'a> Surveyor<'a> {
                 let places = files.map(|side| side.has(template).then_some(template));
                 self.add_unit(places, &format!("{template} with {path}"), Vec::new(), &|asked| {
                     asked.push(path.to_owned());
-                    each_side(places, &mut |side, own| stacks::read(files[side], own, (&names, &values[side]), asked))
+                    each_side(places, &mut |side, own| {
+                        stacks::read(
+                            files[side],
+                            own,
+                            stacks::other_version(files, places, side),
+                            (&names, &values[side]),
+                            asked,
+                        )
+                    })
                 });
             }
         }

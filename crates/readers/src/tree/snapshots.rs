@@ -40,8 +40,12 @@ pub fn units(files: PerSide<Option<File>>) -> Parsed<Vec<Unit>> {
         if texts.before == texts.after || !texts.iter().any(|text| holds_policy(text) || may_be_template(text)) {
             continue;
         }
-        let sides = super::each_side(places, &mut |side, name| match files[side].zip(find(side, name)) {
-            Some((file, export)) => read(file, &export.value(file)?),
+        let roots = super::each_side(places, &mut |side, name| {
+            files[side].zip(find(side, name)).map(|(file, export)| root_of(file, export)).transpose()
+        })?
+        .map(Option::flatten);
+        let sides = super::each_side(places, &mut |side, _| match files[side].zip(roots[side].as_ref()) {
+            Some((file, root)) => read(file, root, roots[side.other()].as_ref()),
             None => Ok(Inventory::no_policy()),
         })?;
         units.push(unit(super::name_of_unit(places), sides));
@@ -52,18 +56,26 @@ pub fn units(files: PerSide<Option<File>>) -> Parsed<Vec<Unit>> {
 /// Against an input of another form, a snapshot file stands for its one template.
 pub fn only_template(file: File) -> Parsed<Option<Inventory>> {
     match &jest::exports(file)?[..] {
-        [only] => read(file, &only.value(file)?).map(Some),
+        [only] => read(file, &root_of(file, only)?, None).map(Some),
         _ => Ok(None),
     }
 }
 
-fn read(file: File, value: &Node) -> Parsed<Inventory> {
+fn root_of(file: File, export: &Export) -> Parsed<Node> {
+    let value = &export.value(file)?;
     // A test may have printed the template itself, or kept the object that wraps it.
     let printed = value.as_str().map(|text| structured::parse(File { text, ..file }));
     let placed =
         |refusal: Box<_>| Box::new(policy_diff_source::Diagnostic { span: value.span, first: None, ..*refusal });
     let printed = printed.transpose().map_err(placed)?.map(|root| root.placed_at(value.span));
     let root = printed.as_ref().unwrap_or(value);
-    let root = root.get("template").filter(|inner| template::is_whole(inner)).unwrap_or(root);
-    if template::is_template(root) { template::read(root, file.text.len()) } else { foreign::read_value(file, root) }
+    Ok(root.get("template").filter(|inner| template::is_whole(inner)).unwrap_or(root).clone())
+}
+
+fn read(file: File, root: &Node, other: Option<&Node>) -> Parsed<Inventory> {
+    if template::is_template(root) {
+        template::read(root, other, file.text.len())
+    } else {
+        foreign::read_value(file, root)
+    }
 }

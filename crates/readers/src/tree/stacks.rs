@@ -3,7 +3,7 @@
 use policy_diff_inventory::Inventory;
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::files::FileSet;
-use policy_diff_source::{Diagnostic, Parsed, Span};
+use policy_diff_source::{Diagnostic, Node, Parsed, Span};
 
 use super::kinds::{Kind, is_of_assembly, kind_of};
 use super::signs::may_be_template;
@@ -55,7 +55,9 @@ impl<'a> Surveyor<'a> {
         let units: Vec<Places> = paths.iter().map(|path| files.map(|side| side.has(path).then_some(*path))).collect();
         for places in renames::joined(units, &|side, path| vec![text_of(files[side], path)]) {
             self.add_unit(places, name_of_unit(places), Vec::new(), &|asked| {
-                let sides = each_side(places, &mut |side, path| read(files[side], path, Default::default(), asked))?;
+                let sides = each_side(places, &mut |side, path| {
+                    read(files[side], path, other_version(files, places, side), Default::default(), asked)
+                })?;
                 opened.borrow_mut().extend_from_slice(asked);
                 Ok(sides)
             });
@@ -71,10 +73,27 @@ pub fn all_in<'a>(files: &'a FileSet) -> Vec<&'a str> {
 }
 
 /// Adds its own path and those of its nested stacks to `opened`.
-pub fn read(files: &FileSet, path: &str, given: Given, opened: &mut Vec<String>) -> Parsed<Inventory> {
+pub fn read(
+    files: &FileSet,
+    path: &str,
+    other: Option<Node>,
+    given: Given,
+    opened: &mut Vec<String>,
+) -> Parsed<Inventory> {
     opened.push(path.to_owned());
     let file = files.file(path).ok_or_else(|| Diagnostic::at(Span::BUILT_IN, "It uses a file that is refused."))??;
-    template::read_nesting(&template::parse(file)?, file.text.len(), Some(Nesting { files, path, given, opened }))
+    template::read_nesting(
+        &template::parse(file)?,
+        other.as_ref(),
+        file.text.len(),
+        Some(Nesting { files, path, given, opened }),
+    )
+}
+
+/// The template that the one on this side is compared with, if its text differs. Its own side reports a refusal.
+pub fn other_version(files: PerSide<&FileSet>, places: Places, side: Side) -> Option<Node> {
+    let other = files[side.other()].file(places[side.other()]?)?.ok()?;
+    (other.text != text_of(files[side], places[side]?)).then(|| template::parse(other).ok())?
 }
 
 /// One that does not parse counts if it looks like one.

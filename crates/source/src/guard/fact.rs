@@ -121,11 +121,36 @@ impl Fact {
     }
 }
 
+/// The words for each fact. Three or more that compare one subject with a value, and all hold or all fail as `holds`
+/// says, are said at once.
+pub(super) fn in_words(facts: &[&Fact], holds: bool) -> Vec<String> {
+    let value = |fact: &Fact| match fact.predicate.property() {
+        Property::Is(value) if fact.holds == holds && !value.is_null() => Some(value.label()),
+        _ => None,
+    };
+    let mut words = Vec::new();
+    for fact in facts {
+        let alike = facts.iter().filter(|other| other.predicate.shares_subject(&fact.predicate));
+        let mut values: Vec<_> = alike.filter_map(|other| value(other)).collect();
+        tiny_sort::stable::sort(&mut values);
+        words.push(if values.len() < 3 || value(fact).is_none() {
+            fact.to_string()
+        } else {
+            let (subject, how_many) = (fact.predicate.subject().label(), if holds { "one" } else { "none" });
+            format!("{subject} is {how_many} of [{}]", values.join(", "))
+        });
+    }
+    tiny_sort::stable::sort(&mut words);
+    words.dedup();
+    words
+}
+
 impl fmt::Display for Fact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (subject, not) = (self.predicate.subject().label(), if self.holds { "" } else { "not " });
         match self.predicate.property() {
             _ if self.is_set() => write!(f, "{subject} is set"),
+            Property::Is(value) if value.is_null() => write!(f, "{subject} is not set"),
             Property::True => write!(f, "{subject} is {}", self.holds),
             Property::Is(value) if value.as_str() != Some("") => write!(f, "{subject} is {not}{}", value.label()),
             Property::Is(_) | Property::Empty => write!(f, "{subject} is {not}empty"),

@@ -6,6 +6,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+use fact::in_words;
 pub use fact::{Fact, Predicate, Property};
 
 use crate::sorting::sort_by_cached_key;
@@ -268,13 +269,18 @@ impl Hash for Guard {
 impl fmt::Display for Guard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shared: Vec<_> = self.necessary_facts().collect();
-        let own = |scenario: &Scenario| all_of(scenario.iter().filter(|fact| !shared.contains(fact)).collect());
-        let mut others: Vec<_> = self.0.iter().map(own).collect();
+        let (mut lone, mut others) = (Vec::new(), Vec::new());
+        for scenario in self.0.iter() {
+            let own: Vec<_> = scenario.iter().filter(|fact| !shared.contains(fact)).collect();
+            if let [only] = own[..] { lone.push(only) } else { others.push(all_of(own)) }
+        }
+        others.extend(in_words(&lone, true));
         tiny_sort::stable::sort(&mut others);
         let separator = if others.iter().any(|own| own.contains(" and ")) { ", or " } else { " or " };
         match (all_of(shared.clone()), others.join(separator)) {
             _ if self.facts().next().is_none() => f.write_str(if self.is_always() { "always" } else { "never" }),
             (shared, others) if shared.is_empty() || others.is_empty() => write!(f, "{shared}{others}"),
+            (shared, others) if !others.contains(" or ") => write!(f, "{shared} and {others}"),
             (shared, others) => write!(f, "{shared} and ({others})"),
         }
     }
@@ -290,9 +296,8 @@ fn all_of(facts: Vec<&Fact>) -> String {
         };
         fact.is_set() && facts.iter().any(says_more)
     };
-    let mut words: Vec<_> = facts.iter().filter(|fact| !is_implied(fact)).map(ToString::to_string).collect();
-    tiny_sort::stable::sort(&mut words);
-    words.join(" and ")
+    let said: Vec<_> = facts.iter().copied().filter(|fact| !is_implied(fact)).collect();
+    in_words(&said, false).join(" and ")
 }
 
 impl fmt::Debug for Guard {

@@ -9,15 +9,21 @@ use std::cell::RefCell;
 
 use policy_diff_report::PolicyKind;
 use policy_diff_source::names::is_named;
-use policy_diff_source::{Member, Node, Origin, Shape, Span, Text, Unknown};
+use policy_diff_source::{Guard, Member, Node, Origin, Shape, Span, Text, Unknown};
 
 pub use self::s3::public_access_block;
 use super::Reading;
-use crate::attachment::{Attached, Role, Section};
+use crate::attachment::{Attached, Document, Role, Section};
 use crate::made::{self, MadeStatement};
 use crate::types::Model;
 
 type Translation = fn(&Given) -> Vec<Node>;
+
+/// The statements, and the attributes that they were made from.
+type Translated = (Vec<Node>, Vec<Text>);
+
+/// Attributes with more forms than this keep their choices, as unknown values.
+const MOST_FORMS: usize = 16;
 
 const FUNCTION_URL: &str = "function url";
 const PUBLIC_ACCESS_BLOCK: &str = "block public access";
@@ -62,11 +68,11 @@ impl Reading<'_> {
         for name in self.resource_type.attributes("grant") {
             let Some((_, translate)) = GRANTS.iter().find(|(known, _)| *known == name) else { continue };
             let holds_only_this = self.resource_type.model == Model::Grant;
-            let given = Given { holds_only_this, ..Given::new(self.attributes(), self.declaration.is_authored) };
-            let statements = translate(&given);
-            if statements.is_empty() {
-                continue;
-            }
+            let read = |attributes: &Node| {
+                let given = Given { holds_only_this, ..Given::new(attributes, self.declaration.is_authored) };
+                (translate(&given), given.used.into_inner())
+            };
+            let (Some(document), used) = document_of(self.attributes(), &read, self.resource.span) else { continue };
             let (role, section) = match name {
                 PUBLIC_ACCESS_BLOCK => (Role::PublicAccessBlock, Section::at("Block Public Access")),
                 // Apart, since it reads like a permission and is none.
@@ -74,12 +80,42 @@ impl Reading<'_> {
                 _ => (Role::Resource, Section::Grants),
             };
             // One sensitive attribute makes the whole of it so.
-            let used = given.used.into_inner();
             let attribute = used.iter().find(|name| self.declaration.sensitive.contains(*name)).or(used.first());
-            let document = Attached::Inline(made::document(statements, self.resource.span));
+            let document = Attached::Inline(document);
             self.attach(role, PolicyKind::Resource, section, attribute.map_or("", |name| name), document);
         }
     }
+}
+
+/// What the attributes grant, and which of them say so. Where those hold a choice, it is a choice of documents.
+fn document_of(attributes: &Node, read: &dyn Fn(&Node) -> Translated, span: Span) -> (Option<Document>, Vec<Text>) {
+    let choice_among = |form: &Node, used: &[Text]| {
+        let mut found = None;
+        used.iter().filter_map(|name| form.get(name)).any(|value| {
+            value.any(&mut |node| {
+                found = node.as_choice().map(|(guard, ..)| guard.clone());
+                found.is_some()
+            })
+        });
+        found
+    };
+    let (statements, mut used) = read(attributes);
+    let forms = choice_among(attributes, &used)
+        .and_then(|_| attributes.variants(&Guard::always(), MOST_FORMS, &|form| choice_among(form, &read(form).1)));
+    let Some(forms) = forms.filter(|forms| !forms.is_empty()) else {
+        return ((!statements.is_empty()).then(|| made::document(statements, span)), used);
+    };
+    let mut whole: Option<Document> = None;
+    for (guard, form) in forms {
+        let (statements, own) = read(&form);
+        used.extend(own);
+        if !statements.is_empty() {
+            let (document, others) = (made::document(statements, span), whole.map_or(Node::null(span), |own| own.root));
+            let root = Unknown::choice(&guard, document.root.clone(), others, Shape::Any).at(span);
+            whole = Some(Document { root, ..document });
+        }
+    }
+    (whole, used)
 }
 
 impl<'a> Given<'a> {
@@ -155,7 +191,9 @@ fn granted_by(value: &Node) -> Node {
 }
 
 fn unknown_grant(value: &Node) -> Unknown {
-    value.as_unknown().cloned().unwrap_or_else(|| Unknown::call("what is granted by", [value.clone()], Shape::Any))
+    // The branches of a choice would be taken for statements.
+    let plain = value.as_unknown().filter(|own| own.as_choice().is_none());
+    plain.cloned().unwrap_or_else(|| Unknown::call("what is granted by", [value.clone()], Shape::Any))
 }
 
 /// A principal that is given as one text: everyone, a service, an account or an ARN.
