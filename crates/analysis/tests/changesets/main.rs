@@ -70,6 +70,7 @@ fn documents(statements: &[Json]) -> Vec<Document> {
 
 fn paired(content: Content) -> PairedPart {
     PairedPart {
+        lacks_target: false,
         may_allow_less: false,
         name: "policy".into(),
         bare_name: "bare".into(),
