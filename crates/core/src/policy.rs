@@ -355,6 +355,7 @@ impl Statement {
 
     /// The same, existing exactly where this guard holds.
     pub fn guarded_by(mut self, guard: Guard) -> Self {
+        let guard = guard.on_failure(self.effect == Effect::Deny);
         self.clauses.pop_if(|last| last.as_guard().is_some());
         self.clauses.extend((!guard.is_always()).then(|| Clause::when(guard)));
         self

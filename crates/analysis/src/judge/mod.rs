@@ -96,8 +96,10 @@ impl<'a> Judge<'a> {
             (content, Err(diagnostic)) => invalid(content, diagnostic, self.locator),
             (Content::Documents(_), Ok(loaded)) => {
                 let mut judgement = self.policies(&loaded, circumstances);
-                let exists = Guard::any(part.documents().map(|document| &document.guard));
-                whole_grant(part, &loaded).into_iter().for_each(|direction| judgement.settle(direction, &exists));
+                if let Some(direction) = whole_grant(part, &loaded) {
+                    let guards = loaded.statements.iter().flatten().map(|own| own.guard().cloned().unwrap_or_default());
+                    judgement.settle(direction, &guards.fold(Guard::never(), |any, guard| any.or(&guard)));
+                }
                 judgement
             }
             (Content::Links(kind, links), Ok(loaded)) => {

@@ -32,8 +32,11 @@ pub fn applied(
             (Some((DefaultPolicy::PublicAccessBlock, is_new)), lapses.and(&exists.after))
         }
         _ => {
-            let is_first = is_first_on_file_system(targets, pool);
-            (is_first.then_some((DefaultPolicy::FileSystem, is_set)), lapses.and(&exists.after))
+            let is_first = || is_set.and(&exists.before).and_not(&pool.guard(Side::Before));
+            (
+                is_on_file_system(targets, pool).then(|| (DefaultPolicy::FileSystem, is_first())),
+                lapses.and(&exists.after),
+            )
         }
     };
     let defaults = PerSide::new(first, after_removal(targets, pool).map(|default| (default, lapses)));
@@ -90,14 +93,14 @@ fn after_removal(targets: &Targets, pool: &Pool) -> Option<DefaultPolicy> {
 }
 
 /// The other defaults rest on an account, or on settings, that a new policy says nothing of.
-fn is_first_on_file_system(targets: &Targets, pool: &Pool) -> bool {
+fn is_on_file_system(targets: &Targets, pool: &Pool) -> bool {
     let is_old = |&target: &usize| targets.pairs.get(target).is_some_and(|pair| pair.both().is_some());
     let is_unset = |new: &Placement| {
         let old = targets.resource(new.declared_by, Side::Before);
         new.attachment.default == Some(DefaultPolicy::FileSystem)
             && old.and_then(|old| old.stand_in(pool.key.section)).is_none()
     };
-    pool.placements.before.is_empty() && pool.targets.iter().all(is_old) && pool.all().all(is_unset)
+    pool.targets.iter().all(is_old) && pool.all().all(is_unset)
 }
 
 fn plainly_allows(document: &Document) -> bool {

@@ -2,7 +2,7 @@
 
 use policy_diff_inventory::{Attached, AttachedTo, Gap, Listing, Provenance, Resource, Section};
 use policy_diff_report::{Cause, PerSide, Reason, Side};
-use policy_diff_source::{Node, Origin};
+use policy_diff_source::{Guard, Node, Origin};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::placement::{AwsName, ItemKey, Placement};
@@ -58,6 +58,11 @@ fn placements_of<'a>(index: usize, targets: &mut Targets<'a>) -> Vec<Placement<'
                     targets.resolve_each(Naming { side, by: index, noun, name }, guard)
                 }
             };
+            // A document's statements are read one by one where a look-up fails. A link allows least as a whole.
+            let settled = |guard: Guard| match attachment.document() {
+                Some(_) => guard,
+                None => guard.on_failure(attachment.role.is_cap()),
+            };
             let placed = |(guard, target)| Placement {
                 attachment,
                 side,
@@ -65,7 +70,7 @@ fn placements_of<'a>(index: usize, targets: &mut Targets<'a>) -> Vec<Placement<'
                 compared_in: index,
                 target,
                 item,
-                guard,
+                guard: settled(guard),
             };
             placements.extend(on.into_iter().map(placed));
         }

@@ -11,7 +11,7 @@ use policy_diff_catalogue::Data;
 use policy_diff_inventory::{Document, Role, Secrets};
 use policy_diff_report::{Op, Options, Part, PerSide, PolicyKind, Report, Sources};
 use policy_diff_source::files::FileSet;
-use policy_diff_source::{Concatenation, File, FileId, Guard, Member, Node, Shape, Span, Unknown, Value, json};
+use policy_diff_source::{Concatenation, File, FileId, Member, Node, Shape, Span, Unknown, Value, json};
 use serde_json::{Value as Json, json};
 
 const NOWHERE: Span = Span::BUILT_IN;
@@ -70,20 +70,10 @@ fn documents(statements: &[Json]) -> Vec<Document> {
 
 fn paired(content: Content) -> PairedPart {
     PairedPart {
-        lacks_target: PerSide::from_fn(|_| Guard::never()),
-        may_allow_less: false,
-        name: "policy".into(),
         bare_name: "bare".into(),
         role: Role::Identity,
         kind: PolicyKind::Managed,
-        content,
-        is_marked: false,
-        has_unknown_use: false,
-        held_by: HeldBy::Nobody,
-        assumptions: Vec::new(),
-        ignored: Vec::new(),
-        warnings: Vec::new(),
-        pending: Vec::new(),
+        ..PairedPart::new("policy", content)
     }
 }
 

@@ -48,6 +48,9 @@ fn an_unknown_in_any_place_is_equal_to_itself_and_to_no_other() {
         with("Condition", json!({ "NumericLessThan": { "k": "@" } })),
     ] {
         let [x, y] = ["var.x", "var.y"].map(|name| filled(&node(&shape), &variable(name)));
+        assert_ne!(roots(x, y).more_access, Proof::RuledOut, "{shape}");
+        let [x, y] =
+            ["x", "y"].map(|name| filled(&node(&shape), &Unknown::attribute("data.a.b", name, [], Shape::Any)));
         assert_eq!(roots(x.clone(), x.clone()).verdict, Equivalent, "{shape}");
         let part = roots(x, y);
         assert_eq!(

@@ -1,11 +1,13 @@
 //! Attachments that a condition chooses between.
 
+use policy_diff_report::PolicyKind;
 use policy_diff_source::embedded::decoded_or_same;
 use policy_diff_source::{Guard, Member, Node, Shape, Unknown};
 
 use super::Reading;
 use super::principals::is_service_linked;
 use crate::attachment::{Attached, Attachment, Document};
+use crate::resource::StandIn;
 
 impl Reading<'_> {
     /// Makes one attachment of each name that a choice may give, and one document of all that it may give.
@@ -17,6 +19,10 @@ impl Reading<'_> {
                     .map(|(guard, own)| Attachment { guard, policy: policy(own.clone()), ..attachment.clone() })
                     .collect()
             };
+            let kept = match self.resource.stand_in(&attachment.section) {
+                Some(StandIn::Unknown(kept)) if attachment.kind == PolicyKind::Key => Some(kept),
+                _ => None,
+            };
             let found = match &attachment.policy {
                 Attached::Managed(name) if name.as_choice().is_some() => each(name, &Attached::Managed),
                 Attached::Group(name) if name.as_choice().is_some() => each(name, &Attached::Group),
@@ -25,7 +31,9 @@ impl Reading<'_> {
                     roles.retain(|role| !role.runs_as().is_some_and(is_service_linked));
                     roles
                 }
-                Attached::Inline(document) if let Some((guard, root)) = as_one(&document.root, &attachment.guard) => {
+                Attached::Inline(document)
+                    if let Some((guard, root)) = as_one(&document.root, &attachment.guard, kept) =>
+                {
                     let policy = Attached::Inline(Document { root, ..document.clone() });
                     Vec::from_iter((!guard.is_never()).then_some(Attachment { guard, policy, ..attachment }))
                 }
@@ -37,12 +45,12 @@ impl Reading<'_> {
 }
 
 /// Where a choice of documents gives any, and a document with the statements of them all. `None` for what is no choice,
-/// and for documents that differ in more than their statements.
-fn as_one(choice: &Node, guard: &Guard) -> Option<(Guard, Node)> {
+/// and for documents that differ in more than their statements. `kept` is in force where the choice gives none.
+fn as_one(choice: &Node, guard: &Guard, kept: Option<&Node>) -> Option<(Guard, Node)> {
     choice.as_choice()?;
     let (mut exists, mut statements, mut version) = (Guard::never(), Vec::new(), None);
     for (own, written) in choice.alternatives(guard) {
-        let root = decoded_or_same(written);
+        let root = decoded_or_same(kept.filter(|_| written.is_unset()).unwrap_or(written));
         let body = match root.get("Statement") {
             _ if root.is_unset() => continue,
             Some(body) if root.members().iter().all(is_of_document) => body,

@@ -69,6 +69,7 @@ impl Declaration<'_> {
         reading.read_grants();
         reading.read_roles();
         reading.read_settings();
+        reading.note_what_a_key_keeps();
         reading.take_choices_apart();
         reading.put_on_targets()?;
         reading.note_what_outlives_it();
@@ -239,10 +240,13 @@ impl<'a> Reading<'a> {
     }
 
     /// `None` for one of an organisation's policies that is not IAM's, such as a tag policy.
-    fn role_of_document(&self) -> Option<(Role, PolicyKind)> {
+    fn role_of_document(&mut self) -> Option<(Role, PolicyKind)> {
         let ResourceType { role, policy_kind, .. } = self.resource_type;
-        match self.attributes().find(&["type"]).and_then(|member| member.node.as_str()) {
-            _ if role != Role::ServiceControl => Some((role, policy_kind)),
+        let kind = self.attributes().find(&["type"]).filter(|_| role == Role::ServiceControl);
+        if let Some(open) = kind.filter(|kind| kind.node.unknowns().any(Unknown::is_expression)) {
+            self.resource.arguments.push(self.argument(open.name(), open.name(), &open.node));
+        }
+        match kind.and_then(|member| member.node.as_str()) {
             None | Some("SERVICE_CONTROL_POLICY") => Some((role, policy_kind)),
             Some("RESOURCE_CONTROL_POLICY") => Some((Role::ResourceControl, PolicyKind::ResourceControl)),
             Some(_) => None,
@@ -289,8 +293,13 @@ impl<'a> Reading<'a> {
         let set = attributes.members().iter().filter(is_set);
         self.resource.managed_sections =
             set.filter_map(|member| types::section_managed_by(type_name, member.name())).collect();
-        // A key is never without a policy: it keeps the one it has, or gets AWS's default.
-        if self.resource_type.policy_kind == PolicyKind::Key
+    }
+
+    /// A key is never without a policy: it keeps the one it has, or gets AWS's default.
+    fn note_what_a_key_keeps(&mut self) {
+        let Declaration { type_name, attributes, is_authored, .. } = self.declaration;
+        if is_authored
+            && self.resource_type.policy_kind == PolicyKind::Key
             && type_name.starts_with("aws_")
             && self.resource_type.has_noun()
         {

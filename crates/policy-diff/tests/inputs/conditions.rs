@@ -197,6 +197,88 @@ fn a_mapping_is_read_key_by_key() {
 }
 
 #[test]
+fn a_new_key_is_compared_with_a_setting_that_allowed_nothing() {
+    let deny = |each: &str| dynamic(each, "\"iam:*\"").replace("actions", "effect = \"Deny\"\nactions");
+    let role = |rest: &str| block("aws_iam_role", "r", &format!("name = \"r\"\n{rest}"));
+    let admin = "role = \"r\"\npolicy_arn = aws_iam_policy.p.arn";
+    let policy = block("aws_iam_policy", "p", &format!("name = \"p\"\npolicy = jsonencode({})", allow("*")));
+    let attached = block("aws_iam_role_policy_attachment", "a", &format!("count = local.t[var.env] ? 0 : 1\n{admin}"));
+    for (uses, old, new) in [
+        (role("") + &policy + &attached, "true", "false"),
+        (document(&dynamic("local.t[var.env] ? [] : [1]", "\"s3:*\"")), "true", "false"),
+        (document(&deny("local.t[var.env] ? [1] : []")), "true", "false"),
+        (document(&deny("local.t[var.env]")), "[1]", "[]"),
+        (document(&deny("[1]").replace("\"iam:*\"", "local.t[var.env]")), "\"iam:*\"", "\"iam:Get*\""),
+        (role("permissions_boundary = local.t[var.env]"), "\"arn:aws:iam::1:policy/cap\"", "null"),
+    ] {
+        let with = |more: &str| format!("locals {{\nt = {{ prod = {old}{more} }}\n}}\n{uses}");
+        let report = pair(&with(""), &with(&format!(", dev = {new}")));
+        assert_eq!(outcome(&report), (Widened, Some("var.env is \"dev\"")), "{uses}");
+        assert_eq!(pair(&with(""), &with(&format!(", dev = {old}"))).verdict, Equivalent, "{uses}");
+    }
+}
+
+#[test]
+fn a_fallback_is_taken_exactly_where_the_first_try_fails() {
+    let declared =
+        "locals {\nt = { prod = \"a\" }\n}\n".to_owned() + &block("aws_sqs_queue", "q", "count = var.on ? 1 : 0");
+    for (first, when) in
+        [("aws_sqs_queue.q[0].arn", "var.on is false"), ("local.t[var.env]", "var.env is not \"prod\"")]
+    {
+        let text = document(&statement("\"sqs:*\"").replace("\"*\"", &format!("try({first}, \"none\")"))) + &declared;
+        assert_eq!(outcome(&pair(&text, &text.replace("\"none\"", "\"*\""))), (Widened, Some(when)));
+    }
+}
+
+#[test]
+fn a_grant_without_a_document_may_rest_on_a_condition() {
+    let key_grant = "key_id = \"k\"\ngrantee_principal = \"arn:aws:iam::111122223333:role/r\"\noperations = @";
+    for (kind, body, plain, open) in [
+        ("aws_s3_bucket_acl", "bucket = \"b\"\nacl = @", "\"private\"", "\"public-read\""),
+        ("aws_lambda_function_url", "function_name = \"f\"\nauthorization_type = @", "\"AWS_IAM\"", "\"NONE\""),
+        ("aws_kms_grant", key_grant, "[\"Encrypt\"]", "[\"Encrypt\", \"Decrypt\"]"),
+        ("aws_s3_bucket_public_access_block", "bucket = \"b\"\nblock_public_policy = @", "true", "false"),
+    ] {
+        let with = |value: &str| block(kind, "x", &body.replace('@', value));
+        let report = pair(&with(plain), &with(&format!("var.open ? {open} : {plain}")));
+        assert_eq!(outcome(&report), (Widened, Some("var.open is true")), "{kind}");
+    }
+    let flag = block("aws_s3_bucket_public_access_block", "x", "bucket = \"b\"\nblock_public_policy = true");
+    assert_eq!(outcome(&pair(&flag, &flag.replace("true", "var.shut"))), (Widened, Some("var.shut is false")));
+}
+
+#[test]
+fn what_aws_applies_without_a_policy_counts_where_the_condition_fails() {
+    let policy = format!(
+        "jsonencode({})",
+        allow("s3:*").replace("\"Allow\"", "\"Allow\",\"Principal\":{\"AWS\":\"111122223333\"}")
+    );
+    let key = |value: &str| block("aws_kms_key", "k", &format!("policy = {value}"));
+    assert_eq!(pair(&key(&policy), &key(&format!("var.a ? {policy} : null"))).verdict, Unknown);
+    let own = policy.replace("s3:*", "elasticfilesystem:ClientMount");
+    let files = block("aws_efs_file_system", "f", "")
+        + &block(
+            "aws_efs_file_system_policy",
+            "p",
+            &format!("count = var.a ? 1 : 0\nfile_system_id = aws_efs_file_system.f.id\npolicy = {own}"),
+        );
+    assert_ne!(edit(&files, "count = var.a ? 1 : 0", ""), Widened);
+    let scp = block(
+        "aws_organizations_policy",
+        "p",
+        &format!("name = \"p\"\ntype = \"SERVICE_CONTROL_POLICY\"\ncontent = jsonencode({})", allow("s3:*")),
+    );
+    assert_eq!(edit(&scp, "\"SERVICE_CONTROL_POLICY\"", "var.kind"), Unknown);
+}
+
+#[test]
+fn a_filtered_collection_is_empty_where_its_source_is() {
+    let body = "for_each = { for k, v in var.m : k => v if !v.ro }\nrole = each.key\n\
+                policy_arn = \"arn:aws:iam::aws:policy/AdministratorAccess\"";
+    assert_ne!(edit(&block("aws_iam_role_policy_attachment", "a", body), " if !v.ro", ""), Mixed);
+}
+
+#[test]
 fn forty_independent_conditions_are_answered() {
     let statements: Vec<_> =
         (0..40).map(|n| dynamic(&format!("var.f{n} ? [1] : []"), &format!("\"s{n}:Get\""))).collect();
@@ -220,4 +302,8 @@ fn a_condition_does_not_give_a_secret_away() {
     let report = pair(&policy(""), &policy("count = var.word == local.word ? 1 : 0"));
     assert_eq!(report.verdict, Narrowed);
     assert!(!as_json(&report).contains("hush"), "{}", as_json(&report));
+    for test in ["sensitive({ hush = true })[var.env]", "lookup(sensitive({ hush = true }), var.env, false)"] {
+        let json = as_json(&pair(&document(""), &document(&dynamic(&format!("{test} ? [1] : []"), "\"s3:*\""))));
+        assert!(json.contains("s3:*") && !json.contains("hush"), "{json}");
+    }
 }

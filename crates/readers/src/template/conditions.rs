@@ -1,7 +1,7 @@
 //! A template's `Conditions`, as formulas over its parameters.
 
 use policy_diff_source::limits::{MAX_NESTING, too_deep};
-use policy_diff_source::{Guard, Node, Parsed, Property, Shape, Unknown};
+use policy_diff_source::{Guard, Node, Parsed, Shape, Unknown};
 
 use super::intrinsics::{Intrinsics, Memo};
 use super::references::as_strings;
@@ -14,7 +14,7 @@ impl Intrinsics<'_> {
             Some(definition) => {
                 let resolve = |this: &mut Self, test: &Node| Ok(Some(this.test(test)?.at(test.span)));
                 self.once(Memo::Condition(label.to_string()), definition, resolve, |test| {
-                    Unknown::guard(&truth(&test))
+                    Unknown::guard(&Guard::is_true(&test))
                 })?
             }
             None => {
@@ -25,7 +25,7 @@ impl Intrinsics<'_> {
                 Unknown::input(&name.shown(), [name].into_iter().chain(candidates), Shape::Scalar)
             }
         };
-        let guard = truth(&test.at(name.span));
+        let guard = Guard::is_true(&test.at(name.span));
         Ok(guard.used_at(self.edits.place_of(&label, definition, &guard).unwrap_or(name.span)))
     }
 
@@ -50,7 +50,7 @@ impl Intrinsics<'_> {
                     [self.resolve(one)?, self.resolve(other)?].map(|own| own.unwrap_or(Node::null(test.span)));
                 self.equal(&as_strings(&one), &as_strings(&other))?
             }
-            _ => truth(&self.resolve(test)?.unwrap_or(Node::null(test.span))),
+            _ => Guard::is_true(&self.resolve(test)?.unwrap_or(Node::null(test.span))),
         };
         self.depth -= 1;
         Ok(guard)
@@ -75,7 +75,7 @@ impl Intrinsics<'_> {
             None => {
                 let mut operands = [one.clone(), other.clone()];
                 tiny_sort::stable::sort_by_key(&mut operands, Node::digest);
-                truth(&Unknown::call("Equals", operands, Shape::Scalar).at(one.span))
+                Guard::is_true(&Unknown::call("Equals", operands, Shape::Scalar).at(one.span))
             }
         }
     }
@@ -85,13 +85,5 @@ impl Intrinsics<'_> {
         let parameter = value.as_unknown().and_then(|own| self.parameters.get(&**own.label()));
         let allowed = parameter.map_or(&[][..], |own| own.items_at("AllowedValues"));
         !allowed.is_empty() && allowed.iter().all(|own| matches!(own.as_scalar(), Some("true" | "false")))
-    }
-}
-
-fn truth(value: &Node) -> Guard {
-    match (value.as_guard(), value.as_scalar()) {
-        (Some(guard), _) => guard.clone(),
-        (_, Some(known @ ("true" | "false"))) => Guard::constant(known == "true"),
-        _ => Guard::that(value.clone(), Property::True),
     }
 }

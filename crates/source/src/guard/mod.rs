@@ -1,6 +1,7 @@
 //! The condition under which something exists, as a formula over facts about unknown values.
 
 mod fact;
+mod failure;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -46,6 +47,16 @@ impl Guard {
     /// An unknown list, or what stands for its items, has some.
     pub fn has_items(list: &Unknown, span: Span) -> Self {
         Self::that(list.with_shape(Shape::List).at(span), Property::Empty).not()
+    }
+
+    /// A value counts as true.
+    pub fn is_true(value: &Node) -> Self {
+        match (value.as_guard(), value.as_scalar()) {
+            (Some(guard), _) => guard.clone(),
+            (_, Some(known @ ("true" | "1" | "false" | "0"))) => Self::constant(matches!(known, "true" | "1")),
+            _ if value.is_null() => Self::never(),
+            _ => Self::that(value.clone(), Property::True),
+        }
     }
 
     /// A text is this known one.
@@ -268,9 +279,10 @@ impl Hash for Guard {
 /// `var.a is true and (var.b is set or var.c is not empty)`.
 impl fmt::Display for Guard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shared: Vec<_> = self.necessary_facts().collect();
+        let deployed = self.on_failure(false);
+        let shared: Vec<_> = deployed.necessary_facts().collect();
         let (mut lone, mut others) = (Vec::new(), Vec::new());
-        for scenario in self.0.iter() {
+        for scenario in deployed.0.iter() {
             let own: Vec<_> = scenario.iter().filter(|fact| !shared.contains(fact)).collect();
             if let [only] = own[..] { lone.push(only) } else { others.push(all_of(own)) }
         }
@@ -278,7 +290,7 @@ impl fmt::Display for Guard {
         tiny_sort::stable::sort(&mut others);
         let separator = if others.iter().any(|own| own.contains(" and ")) { ", or " } else { " or " };
         match (all_of(shared.clone()), others.join(separator)) {
-            _ if self.facts().next().is_none() => f.write_str(if self.is_always() { "always" } else { "never" }),
+            _ if deployed.facts().next().is_none() => f.write_str(if self.is_always() { "always" } else { "never" }),
             (shared, others) if shared.is_empty() || others.is_empty() => write!(f, "{shared}{others}"),
             (shared, others) if !others.contains(" or ") => write!(f, "{shared} and {others}"),
             (shared, others) => write!(f, "{shared} and ({others})"),

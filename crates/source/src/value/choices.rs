@@ -28,7 +28,7 @@ impl Node {
         self.as_unknown()?.as_choice()
     }
 
-    /// What it may be where the guard holds. Choices further inside stay, and what would fail is left out.
+    /// What it may be where the guard holds. Choices further inside stay, and what would fail is none of them.
     pub fn alternatives(&self, guard: &Guard) -> Vec<Guarded<&Node>> {
         self.taken_apart(guard, false)
     }
@@ -40,9 +40,11 @@ impl Node {
 
     fn taken_apart(&self, guard: &Guard, into_items: bool) -> Vec<Guarded<&Node>> {
         let (mut found, mut waiting, mut splits) = (Vec::new(), vec![(guard.clone(), self)], 0);
+        let mut fails = Guard::never();
         while let Some((guard, node)) = waiting.pop() {
             match (node.as_choice(), &node.value) {
-                _ if guard.is_never() || node.is_unknown_by(&Origin::Failure) => {}
+                _ if guard.is_never() => {}
+                _ if node.is_unknown_by(&Origin::Failure) => fails = fails.or(&guard),
                 (Some((test, yes, no)), _) if splits < MOST_ALTERNATIVES => {
                     splits += 1;
                     waiting.extend([(guard.and_not(test), no), (guard.and(test), yes)]);
@@ -54,6 +56,7 @@ impl Node {
                 _ => found.push((guard, node)),
             }
         }
+        fails.share_as_failure(&mut found);
         found
     }
 
@@ -130,10 +133,13 @@ impl Node {
         next: &dyn Fn(&Node) -> Option<Guard>,
     ) -> Option<Vec<Guarded<Node>>> {
         let (mut found, mut waiting, mut splits) = (Vec::new(), vec![(guard.clone(), self.clone())], 0);
+        let mut fails = Guard::never();
         while let Some((guard, node)) = waiting.pop() {
             let Some(test) = next(&node) else {
-                let fails = node.any(&mut |part| part.unknowns().any(|own| *own.origin() == Origin::Failure));
-                found.extend((!fails).then_some((guard, node)));
+                match node.any(&mut |part| part.unknowns().any(|own| *own.origin() == Origin::Failure)) {
+                    true => fails = fails.or(&guard),
+                    false => found.push((guard, node)),
+                }
                 continue;
             };
             splits += 1;
@@ -146,6 +152,7 @@ impl Node {
                 waiting.extend(made.map(|made| (guard, made)));
             }
         }
+        fails.share_as_failure(&mut found);
         Some(found)
     }
 }

@@ -1,7 +1,7 @@
 //! S3's access control lists, and Block Public Access.
 
 use policy_diff_source::names::folded;
-use policy_diff_source::{Node, Span};
+use policy_diff_source::{Guard, Node, Shape, Span, Unknown};
 
 use super::{Given, granted_by};
 use crate::made::MadeStatement;
@@ -108,8 +108,12 @@ pub fn block(given: &Given) -> Vec<Node> {
 pub fn public_access_block(flag: impl Fn(&str) -> Option<Node>, span: Span) -> Vec<Node> {
     let statement = |(name, actions, key): (&str, &str, &str)| {
         let flag = flag(name).unwrap_or(Node::text("false", span));
+        let effect = |is_on| Node::text(if is_on { "Deny" } else { "Allow" }, flag.span);
         let effect = match flag.as_scalar() {
-            Some(_) => Node::text(if flag.is_true() { "Deny" } else { "Allow" }, flag.span),
+            Some(_) => effect(flag.is_true()),
+            None if flag.as_unknown().is_some_and(Unknown::is_expression) => {
+                Unknown::choice(&Guard::is_true(&flag), effect(true), effect(false), Shape::Scalar).at(flag.span)
+            }
             None => granted_by(&flag),
         };
         let statement = MadeStatement::allow(flag.span).with("Effect", effect).with_text("Sid", name);

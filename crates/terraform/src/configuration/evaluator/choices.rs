@@ -18,10 +18,15 @@ impl<'a> Evaluator<'a> {
         work: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<(T, bool)> {
         let (inner, errors) = (self.frame.assumed.and(guard), self.frame.errors);
-        let outer = std::mem::replace(&mut self.frame.assumed, inner);
+        let (outer, risks) =
+            (std::mem::replace(&mut self.frame.assumed, inner), self.frame.risks.as_ref().map(Vec::len));
         let result = work(self)?;
         let is_rejected = std::mem::replace(&mut self.frame.errors, errors) > errors;
-        self.fail_where(&Guard::constant(is_rejected));
+        if is_rejected {
+            self.fail_where(&Guard::always());
+            // What is sure to fail is no risk.
+            self.frame.risks.iter_mut().zip(risks).for_each(|(own, earlier)| own.truncate(earlier));
+        }
         self.frame.assumed = outer;
         Ok((result, is_rejected))
     }
@@ -96,13 +101,15 @@ impl<'a> Evaluator<'a> {
     ) -> Parsed<Option<HclTerm>> {
         let fields = table.fields().unwrap_or_default();
         let is_text = key.as_unknown().is_some() && matches!(key.of_type(), TermType::String | TermType::Unknown);
-        if !is_text || !(1..MOST_LEAVES).contains(&fields.len()) {
+        if !is_text || table.has_secret_keys() || !(1..MOST_LEAVES).contains(&fields.len()) {
             return Ok(None);
         }
         let guards: Option<Vec<_>> = fields.iter().map(|field| key.is_where(&field.key)).collect();
         let Some(guards) = guards else { return Ok(None) };
-        self.risk(key)?;
-        self.risk(&HclTerm::tuple(fields.iter().map(|field| field.key.clone()), span))?;
+        match default {
+            Some(_) => self.risk(key)?,
+            None => self.fail_where(&Guard::any(&guards).not()),
+        }
         let mut found = default.cloned().unwrap_or_else(|| HclTerm::failure(span));
         for (field, guard) in fields.iter().zip(guards).rev() {
             found = self.either(&guard.used_at(field.key.span), field.value.clone(), found, span)?;

@@ -149,6 +149,7 @@ impl<'a> Evaluator<'a> {
             Some(over) if entries.iter().all(|entry| self.frame.assumed.implies(&entry.guard)) => {
                 result.formed(Form::Filled(over.filled().and(&Guard::constant(!entries.is_empty()))))
             }
+            Some(over) => result.clone().formed(Form::Filled(over.filled().and(&result.filled()))),
             None if is_list => result.listing(entries.iter().map(possible).collect()),
             None if !each.grouping => result.formed(Form::Entries(entries.iter().map(possible).collect())),
             _ => result,

@@ -107,14 +107,20 @@ impl HclTerm {
 
     /// What it may be where the guard holds. A choice of more than `most` things is one.
     pub fn alternatives(&self, guard: &Guard, most: usize) -> Vec<Guarded<Self>> {
-        match self.branches().filter(|branches| branches.leaves <= most) {
-            _ if guard.is_never() || self.is_failure() => Vec::new(),
-            Some(own) => [(true, guard.and(&own.guard)), (false, guard.and_not(&own.guard))]
-                .iter()
-                .flat_map(|(holds, guard)| self.branch(*holds).alternatives(guard, most))
-                .collect(),
-            None => vec![(guard.clone(), self.clone())],
+        let (mut found, mut waiting, mut fails) = (Vec::new(), vec![(guard.clone(), self.clone())], Guard::never());
+        while let Some((guard, term)) = waiting.pop() {
+            match term.branches().filter(|branches| branches.leaves <= most) {
+                _ if guard.is_never() => {}
+                _ if term.is_failure() => fails = fails.or(&guard),
+                Some(own) => waiting.extend([
+                    (guard.and_not(&own.guard), term.branch(false)),
+                    (guard.and(&own.guard), term.branch(true)),
+                ]),
+                None => found.push((guard, term)),
+            }
         }
+        fails.share_as_failure(&mut found);
+        found
     }
 
     /// Where it is true, if it is a Boolean that is known but for a guard.

@@ -17,14 +17,7 @@ impl HclTerm {
 
     /// Where it counts as true.
     pub fn truth(&self) -> Guard {
-        self.wherever(&|own| {
-            let node = own.node();
-            match node.as_scalar() {
-                Some(known @ ("true" | "1" | "false" | "0")) => Guard::constant(matches!(known, "true" | "1")),
-                _ if node.is_null() => Guard::never(),
-                _ => Guard::that(node, Property::True),
-            }
-        })
+        self.wherever(&|own| Guard::is_true(&own.node()))
     }
 
     /// Where a collection has entries.

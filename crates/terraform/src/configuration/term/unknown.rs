@@ -9,6 +9,8 @@ use rustc_hash::FxHashSet;
 use super::{Form, HclTerm, Referent, SequenceKind, TermContent, TermField, UnknownTerm};
 use crate::configuration::types::TermType;
 
+const SECRET: &str = "(sensitive)";
+
 impl HclTerm {
     pub fn unknown(identity: Unknown, of_type: TermType, span: Span) -> Self {
         let unknown = UnknownTerm {
@@ -42,6 +44,7 @@ impl HclTerm {
         dependencies.extend(operands.iter().map(Self::signature));
         let shape = if of_type.is_sequence() { Shape::List } else { Shape::Any };
         let identity = Unknown::call_depending_on(function, operands.iter().map(Self::node), dependencies, shape);
+        let identity = if operands.iter().any(Self::has_secret_keys) { identity.labelled(SECRET) } else { identity };
         Self::unknown(identity, of_type, span).sensitive_if(operands.iter().any(|operand| operand.is_sensitive))
     }
 
@@ -105,7 +108,12 @@ impl HclTerm {
     }
 
     pub fn label(&self) -> String {
-        self.node().label()
+        if self.has_secret_keys() { SECRET.into() } else { self.node().label() }
+    }
+
+    /// Secrets are sought among values, so no label may quote these.
+    pub fn has_secret_keys(&self) -> bool {
+        self.is_sensitive && self.fields().is_ok_and(|fields| fields.iter().any(|field| field.key.is_sensitive))
     }
 
     /// What [`HclTerm::node`] leaves out. Terms with equal nodes and signatures are the same value.
