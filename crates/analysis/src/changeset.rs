@@ -134,6 +134,8 @@ pub enum Unjudged {
     Unmodelled,
     /// A sentence that says what this input lacks.
     Because(&'static str),
+    /// They are those of a credential that is deleted, which can only take access away.
+    Revoked,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -282,6 +282,10 @@ impl Clause {
         if let Target::When(when) = &self.target { Some(&when.guard) } else { None }
     }
 
+    pub fn key_unknowns(&self) -> &[Unknown] {
+        self.symbolic_key().map_or(&[], |key| &key.unknowns)
+    }
+
     pub fn refresh_set(&mut self) {
         self.set = normal_set(&self.entries);
     }
@@ -308,6 +312,17 @@ impl Clause {
             (Target::When(_), _) => "When",
             (Target::Members(_), _) => "",
         }
+    }
+
+    /// The key of a known operator, if it has an expression in it, as `${issuer}:sub` does.
+    pub fn symbolic_key(&self) -> Option<&UnknownText> {
+        let Target::Condition(test) = &self.target else { return None };
+        test.unknown.as_deref().filter(|key| key.cause == Cause::Reference && test.operator.is_known())
+    }
+
+    /// Nothing is known of what it tests.
+    pub fn is_opaque(&self) -> bool {
+        self.unknown_cause().is_some() && self.symbolic_key().is_none()
     }
 
     /// Why the clause as a whole cannot be evaluated.

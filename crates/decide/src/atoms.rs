@@ -97,9 +97,14 @@ impl Atoms {
         match &clause.target {
             Target::Action => self.symbols.fields[ACTION].is_open |= values.any(|text| is_malformed_action(text)),
             Target::Resource => self.symbols.fields[RESOURCE].is_open |= values.any(is_not_arn) || has_other_name(),
-            Target::Condition(test) if clause.unknown_cause().is_none() => {
-                let id = self.symbols.key(&test.key, &test.written_key);
+            Target::Condition(test) if !clause.is_opaque() => {
+                let symbolic = clause.symbolic_key().map(|key| &key.symbolic);
+                let id = self.symbols.key(&test.key, symbolic.unwrap_or(&test.written_key));
                 let field = &mut self.symbols.fields[id];
+                // It may be any other key, so it may hold whatever that one does.
+                if is_free && symbolic.is_some() {
+                    (field.is_multi, field.as_text, field.is_open) = (true, true, true);
+                }
                 field.is_multi |= test.operator.quantifier.is_some();
                 match (&test.operator.family, kind_of(test, &[])) {
                     (OperatorFamily::Null, _) => {}

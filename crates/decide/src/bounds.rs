@@ -70,7 +70,7 @@ fn add_bounded(clause: &Clause, generous: bool, trust: Trust, clauses: &mut Vec<
     let usable: Vec<_> = clause.entries.iter().filter_map(usable).collect();
     // Unknown values may be none that matter, or may match everything.
     let is_enough = usable.len() == clause.entries.len() || generous == clause.excludes();
-    if clause.unknown_cause().is_none() && is_enough {
+    if !clause.is_opaque() && clause.key_unknowns().iter().all(trust.values) && is_enough {
         clauses.push(Clause::new(clause.target.clone(), clause.negated, usable));
         return Some(());
     }
@@ -96,7 +96,8 @@ fn widest(entry: &Entry, trust: Trust) -> Option<Entry> {
 
 /// What the statements decide for a request as a person typed it, where `${name}` may stand for an unknown.
 pub fn decision(statements: &[Statement], request: &Request, account: Option<&str>) -> Decision {
-    let entries = statements.iter().flat_map(|statement| &statement.clauses).flat_map(|clause| &clause.entries);
+    let clauses = || statements.iter().flat_map(|statement| &statement.clauses);
+    let entries = clauses().flat_map(|clause| &clause.entries);
     let (mut request, mut typed) = (request.clone(), FxHashSet::default());
     request.texts_mut().for_each(|text| *text = text.replace([SYMBOL_START, SYMBOL_END], "\u{FFFD}"));
     for unknown in entries.flat_map(Entry::unknowns).filter(|unknown| unknown.is_expression()) {
@@ -104,6 +105,14 @@ pub fn decision(statements: &[Statement], request: &Request, account: Option<&st
         for text in request.texts_mut().filter(|text| text.contains(&shown)) {
             *text = text.replace(&shown, &symbol(unknown));
             typed.insert(unknown);
+        }
+    }
+    for clause in clauses() {
+        let Some(key) = clause.symbolic_key() else { continue };
+        let named = request.context.iter().find(|(name, _)| name.eq_ignore_ascii_case(&key.shown));
+        if let Some(value) = named.map(|(_, value)| value.clone()) {
+            request.context.insert(key.symbolic.to_string(), value);
+            typed.extend(&key.unknowns);
         }
     }
     // Whoever asks means the policy where it exists.

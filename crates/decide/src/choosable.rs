@@ -2,7 +2,7 @@
 
 use policy_diff_core::Statement;
 use policy_diff_report::{PerSide, Side};
-use policy_diff_source::{Fact, Guard, Predicate, Property};
+use policy_diff_source::{Fact, Guard, Predicate, Property, Unknown};
 
 use crate::origins::Origins;
 use crate::settings::premises;
@@ -11,7 +11,8 @@ use crate::settings::premises;
 struct Traced<'a> {
     predicate: &'a Predicate,
     origins: Origins<'a>,
-    held: PerSide<bool>,
+    /// On each side, whether some guard wants it false, and whether some wants it true.
+    wanted: PerSide<[bool; 2]>,
 }
 
 pub struct Choosable<'a> {
@@ -31,7 +32,10 @@ impl<'a> Choosable<'a> {
         let mut choosable = Self::among(Vec::new());
         for own in &all {
             let may_restate = |other: &Traced| {
-                Side::BOTH.into_iter().any(|side| other.held[side] && !own.held[side]) && own.is_entangled_with(other)
+                let replaces = Side::BOTH.into_iter().any(|side| other.is_held(side) && !own.is_held(side));
+                // An attachment is judged where only its side has it, so its guard holds the other side's, negated.
+                let both_turn = [own, other].iter().all(|each| each.wanted.before != each.wanted.after);
+                (replaces || both_turn || own.looks_like(other)) && own.is_entangled_with(other)
             };
             match own.predicate.property() {
                 _ if premises.iter().any(|fact| fact.predicate == *own.predicate) => choosable.free.push(own.predicate),
@@ -62,7 +66,7 @@ fn all_traced(sides: PerSide<&[Statement]>) -> Vec<Traced<'_>> {
             let known = all.iter().position(|own| *own.predicate == fact.predicate);
             let at = known.unwrap_or(all.len());
             all.extend(known.is_none().then(|| Traced::new(&fact.predicate)));
-            all[at].held[side] = true;
+            all[at].wanted[side][usize::from(fact.holds)] = true;
         }
     }
     all
@@ -70,7 +74,17 @@ fn all_traced(sides: PerSide<&[Statement]>) -> Vec<Traced<'_>> {
 
 impl<'a> Traced<'a> {
     fn new(predicate: &'a Predicate) -> Self {
-        Self { predicate, origins: Origins::of(predicate.subject().unknowns()), held: PerSide::default() }
+        Self { predicate, origins: Origins::of(predicate.subject().unknowns()), wanted: PerSide::default() }
+    }
+
+    fn is_held(&self, side: Side) -> bool {
+        self.wanted[side].contains(&true)
+    }
+
+    /// As a variable does before and after its type is changed.
+    fn looks_like(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|each| each.predicate.subject().as_unknown().map(Unknown::label));
+        own.is_some() && own == theirs
     }
 
     fn is_entangled_with(&self, other: &Self) -> bool {

@@ -1,6 +1,6 @@
 //! Which unknown values a proof may read as values of their own, unlike any other in the policies.
 
-use policy_diff_core::{Entry, Statement, Target};
+use policy_diff_core::{Clause, Entry, Statement, Target};
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::{Origin, Unknown};
 use rustc_hash::FxHashSet;
@@ -19,6 +19,9 @@ pub fn distinct(sides: PerSide<&[Statement]>) -> FxHashSet<&Unknown> {
     let held: PerSide<FxHashSet<_>> = sides.map(|side| entries(side).flat_map(Entry::unknowns).collect());
     let own = PerSide::from_fn(|side| held[side].difference(&held[side.other()]).copied().collect::<Vec<_>>());
     let mut distinct: FxHashSet<_> = held.before.intersection(&held.after).copied().collect();
+    let in_keys = |side: Side| sides[side].iter().flat_map(|own| &own.clauses).flat_map(Clause::key_unknowns);
+    let in_old_keys: FxHashSet<_> = in_keys(Side::Before).collect();
+    distinct.extend(in_keys(Side::After).filter(|unknown| in_old_keys.contains(unknown)));
     if own.iter().any(|side| side.len() > MOST_TRACED) {
         return distinct;
     }

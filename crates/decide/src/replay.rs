@@ -43,12 +43,11 @@ impl<'a> Replay<'a> {
                 parts.iter().any(|part| self.is_sure(part, holds))
             }
             (Formula::Passes(clauses), _) => {
-                let mut truths =
-                    clauses.iter().map(|clause| clause.unknown_cause().is_none().then(|| self.asked.holds(clause)));
+                let mut truths = clauses.iter().map(|clause| (!clause.is_opaque()).then(|| self.asked.holds(clause)));
                 if holds { truths.all(|truth| truth == Some(true)) } else { truths.any(|truth| truth == Some(false)) }
             }
             (Formula::Names(clause, value), _) => {
-                clause.unknown_cause().is_none() && self.asked.value_matches(clause, value) == holds
+                !clause.is_opaque() && self.asked.value_matches(clause, value) == holds
             }
             (&Formula::Statement(side, index, ruling), _) => {
                 let statement = self.statements(side, bound(ruling)).get(index);

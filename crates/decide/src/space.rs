@@ -172,7 +172,7 @@ impl Space {
                 return Truth::When(self.atoms.free(&unknown.symbolic));
             }
             Target::Condition(test)
-                if clause.unknown_cause().is_some()
+                if clause.is_opaque()
                     || (test.operator.family == OperatorFamily::Null && clause.set.iter().any(|v| has_symbol(v))) =>
             {
                 return Truth::When(
@@ -206,9 +206,7 @@ impl Space {
     pub fn names(&mut self, clause: &Clause, value: &Text) -> Truth {
         let values = TextSet::from_iter([value.clone()]);
         match &clause.target {
-            Target::Condition(test)
-                if clause.unknown_cause().is_none() && test.operator.family != OperatorFamily::Null =>
-            {
+            Target::Condition(test) if !clause.is_opaque() && test.operator.family != OperatorFamily::Null => {
                 let field = self.atoms.symbols.key(&test.key, &test.written_key);
                 Truth::When(self.atoms.any_of(field, kind_of(test, &values), readable(test, &values)))
             }

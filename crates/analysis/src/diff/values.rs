@@ -1,6 +1,6 @@
 //! The diff of two values that have no meaning as statements, down to the innermost ones that differ.
 
-use policy_diff_report::{AccessEffect, Change, PerSide, Side};
+use policy_diff_report::{AccessEffect, Change, Op, PerSide, Side};
 use policy_diff_source::embedded::decode;
 use policy_diff_source::limits::MAX_NESTING;
 use policy_diff_source::{Node, Span, Unknown, Value};
@@ -97,12 +97,15 @@ impl<'a> ValueDiffer<'a> {
                     return;
                 }
                 let operands = PerSide::new(old, new).map(|call| call.operands().iter().collect::<Vec<_>>());
+                let so_far = self.changes.len();
                 if operands.before.len() != operands.after.len() {
-                    return self.several(path, operands.as_ref().map(Vec::as_slice), depth);
+                    self.several(path, operands.as_ref().map(Vec::as_slice), depth);
+                } else {
+                    for (before, after) in operands.before.into_iter().zip(operands.after) {
+                        self.pair(path, PerSide::new(before, after), depth);
+                    }
                 }
-                for (before, after) in operands.before.into_iter().zip(operands.after) {
-                    self.pair(path, PerSide::new(before, after), depth);
-                }
+                self.drop_lookalikes(so_far);
             }
             _ => match (as_json(before), as_json(after)) {
                 (Some(before), Some(after)) => self.pair(path, PerSide::new(&before, &after), depth),
@@ -110,6 +113,14 @@ impl<'a> ValueDiffer<'a> {
                 _ => {}
             },
         }
+    }
+
+    /// Operands that read the same on both sides differ only in what they rest on, and are no edit.
+    fn drop_lookalikes(&mut self, from: usize) {
+        let recent = self.changes.split_off(from);
+        let key = |change: &Change, is_added: bool| format!("{is_added}{}\0{}", change.element, change.value);
+        let all: FxHashSet<_> = recent.iter().map(|change| key(change, change.op == Op::Added)).collect();
+        self.changes.extend(recent.into_iter().filter(|change| !all.contains(&key(change, change.op != Op::Added))));
     }
 
     fn members(&mut self, path: &str, values: PerSide<&Node>, depth: usize) {

@@ -1,8 +1,10 @@
 //! Values that differ, and whose effect on access is not modelled.
 
 use policy_diff_core::unknown::cause_of;
+use policy_diff_decide::Direction;
 use policy_diff_inventory::{Argument, Document};
-use policy_diff_report::{Cause, Change, PerSide};
+use policy_diff_report::{AccessEffect, Cause, Change, PerSide};
+use policy_diff_source::Guard;
 
 use super::{Assumption, Judgement, Unsettled};
 use crate::changeset::Unjudged;
@@ -18,12 +20,18 @@ pub fn judge(arguments: &PerSide<Vec<Argument>>, why: Unjudged, locator: &Locato
     {
         differ.compare(path, values.as_ref().map(Vec::as_slice));
     }
-    let changes = differ.changes;
+    let mut changes = differ.changes;
     let redefined = old.explain(arguments.after.iter().map(|argument| &argument.value));
     let assumptions = redefined.into_iter().map(Assumption::Redefined).collect();
     let unsettled = match why {
         Unjudged::Unmodelled => Unsettled::Unmodelled(cause(arguments)),
         Unjudged::Because(why) => Unsettled::Explained(cause(arguments), why.into()),
+        Unjudged::Revoked => {
+            changes.iter_mut().for_each(|change| change.effect = AccessEffect::Takes);
+            let mut judgement = Judgement { changes, ..Judgement::no_change() };
+            judgement.settle(Direction::Less, &Guard::always());
+            return judgement;
+        }
     };
     Judgement { changes, assumptions, ..Judgement::either_way(unsettled) }
 }

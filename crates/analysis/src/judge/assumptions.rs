@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use policy_diff_core::{Entry, Statement, Version};
+use policy_diff_core::{Clause, Entry, Statement, Version};
 use policy_diff_decide::{Direction, PerDirection, Witness};
 use policy_diff_report::{Cause, Level, Proof};
 use policy_diff_source::sorting::Inserted;
@@ -54,7 +54,8 @@ pub fn list(
     }
     let same_values =
         statements().flat_map(Statement::unknown_causes).any(|cause| cause == Cause::Reference).then(|| {
-            let expressions = entries().flat_map(Entry::unknowns).filter(|unknown| unknown.is_expression());
+            let in_keys = statements().flat_map(|statement| &statement.clauses).flat_map(Clause::key_unknowns);
+            let expressions = entries().flat_map(Entry::unknowns).chain(in_keys).filter(|own| own.is_expression());
             Assumption::SameValues {
                 shown: expressions.map(ToString::to_string).inserted(),
                 overlap_nothing: proofs.contains(&Proof::Proven),

@@ -180,13 +180,20 @@ fn change(kind: LinkKind, side: Side, link: &Link, name: Node, judgement: &Judge
     Change {
         op: op(side),
         element: element.into(),
-        value: name.shown().to_string(),
+        value: looked_up_name(link).map_or_else(|| name.shown().to_string(), |own| format!("{} ({own})", name.shown())),
         qualifier: (!link.guard.is_always()).then(|| format!("when {}", link.guard.words())),
         place: place.into(),
         effect,
         location: locator.location(if link.is_on_both_sides { link.guard.span() } else { name.span }),
         unknown_statements: None,
     }
+}
+
+/// The name by which a data source looks the policy up, which the reference to it does not say.
+fn looked_up_name(link: &Link) -> Option<&str> {
+    let [only] = &link.documents[..] else { return None };
+    let missing = only.root.as_unknown().filter(|root| *root.origin() == Origin::Missing)?;
+    missing.operands().first().filter(|arn| **arn != link.name)?.as_str()?.strip_prefix("arn:aws:iam::aws:policy/")
 }
 
 /// The worst effect among the changes in this link's own documents.

@@ -1,5 +1,6 @@
 //! What is not a policy and still bears on access: a resource's unmodelled values, its conditions, and which it is.
 
+use policy_diff_inventory::types::is_credential;
 use policy_diff_inventory::{Argument, Attached, Provenance, Resource, ResourceKind, Sameness, Section, UNSEEN_IMPORT};
 use policy_diff_report::{Cause, PerSide};
 use policy_diff_source::{Node, Text};
@@ -31,6 +32,8 @@ pub fn changed(pair: &ResourcePair) -> Option<PairedPart> {
     });
     let (name, why) = if pair.latest()?.kind == ResourceKind::Call {
         ("arguments", Unjudged::Because(UNOPENED))
+    } else if pair.sides.after.is_none() && is_credential(pair.latest()?.kind.noun()) {
+        ("attributes", Unjudged::Revoked)
     } else {
         ("attributes", Unjudged::Unmodelled)
     };

@@ -10,7 +10,10 @@ use crate::attachment::{Role, Section};
 use crate::defaults::DefaultPolicy;
 use crate::resource::ResourceKind;
 
-pub use naming::{NAMES, decides, has_generated_id, is_naming, is_regional, naming_argument};
+pub use naming::{
+    NAMES, decides, has_generated_id, is_credential, is_naming, is_regional, may_decide, naming_argument,
+    rests_on_naming,
+};
 use row::Row;
 
 /// What the table says of a type.

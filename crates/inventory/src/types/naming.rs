@@ -11,11 +11,18 @@ const QUALIFIERS: &[&str] = &["path", "region", "eventbusname", "instancearn", "
 /// Whether an argument of a resource can decide one of its attributes. An ARN or an id rests on what names the
 /// resource, so that a new timeout does not change it. Anything else may rest on any argument.
 pub fn decides(type_name: &str, argument: &str, attribute: &str) -> bool {
-    let runs_code = type_name.ends_with("CustomResource") || resource_type(type_name).kind == ResourceKind::Call;
-    if without_prefix(type_name).is_none() || runs_code || !is_own_identifier(type_name, attribute) {
-        return !is_label(argument) || is_label(attribute);
-    }
-    is_naming(type_name, argument)
+    if rests_on_naming(type_name, attribute) { is_naming(type_name, argument) } else { may_decide(argument, attribute) }
+}
+
+/// Only the arguments that name the resource decide this attribute.
+pub fn rests_on_naming(type_name: &str, attribute: &str) -> bool {
+    let runs_code = || type_name.ends_with("CustomResource") || resource_type(type_name).kind == ResourceKind::Call;
+    without_prefix(type_name).is_some() && is_own_identifier(type_name, attribute) && !runs_code()
+}
+
+/// For any other attribute.
+pub fn may_decide(argument: &str, attribute: &str) -> bool {
+    !is_label(argument) || is_label(attribute)
 }
 
 /// It identifies the resource or something made with it, as `stream_arn` does and a load balancer's `vpc_id` does not.
@@ -64,6 +71,12 @@ pub fn is_naming(type_name: &str, argument: &str) -> bool {
         }
     };
     is_own || QUALIFIERS.contains(&name.as_str())
+}
+
+/// It lets whoever holds it sign in as a user, and does nothing else.
+pub fn is_credential(type_name: &str) -> bool {
+    const TYPES: &[&str] = &["iamaccesskey", "iamuserloginprofile", "iamusersshkey", "iamservicespecificcredential"];
+    without_prefix(type_name).is_some_and(|name| TYPES.contains(&folded(name).as_str()))
 }
 
 /// Its name means one thing in each region.

@@ -10,6 +10,8 @@ mod defaults;
 mod gate;
 mod grants;
 mod jest;
+mod keys;
+mod libraries;
 mod limits;
 mod loose_files;
 mod modules;

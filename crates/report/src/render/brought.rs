@@ -9,6 +9,7 @@ pub fn is_brought(statement: &StatementView, changes: &[&Change]) -> bool {
     let brings = |change: &Change, document: &str| {
         matches!(&*change.element, "Role" | "Group")
             || (change.value.contains(":aws:policy/") && change.value.rsplit('/').next() == Some(document))
+            || change.value.ends_with(&format!("}} ({document})"))
     };
     let mut headings = statement.before.iter().chain(&statement.after);
     let links = || changes.iter().take_while(|change| change.is_link());

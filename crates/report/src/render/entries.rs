@@ -19,7 +19,7 @@ pub struct Entry<'a> {
 pub fn entries(report: &Report, length: Length) -> Vec<Entry<'_>> {
     let (mut entries, mut known) = (Vec::<Entry>::new(), BTreeMap::<String, usize>::new());
     for subject in &report.subjects {
-        for part in subject.parts.iter().filter(|part| is_worth_a_heading(part, length)) {
+        for part in subject.parts.iter().filter(|part| is_worth_a_heading(report, part, length)) {
             let lines = Lines::of(report, part, length);
             let keys = keys(subject, part, &lines);
             match keys.iter().enumerate().find_map(|(kind, key)| Some((kind, *known.get(key)?))) {
@@ -37,9 +37,11 @@ pub fn entries(report: &Report, length: Length) -> Vec<Entry<'_>> {
     entries
 }
 
-/// A fault in a policy that no one touched is no part of the change.
-fn is_worth_a_heading(part: &Part, length: Length) -> bool {
+/// A fault in a policy that no one touched is no part of the change. Why a removal changes nothing
+/// is said where that is the whole answer.
+fn is_worth_a_heading(report: &Report, part: &Part, length: Length) -> bool {
     part.verdict != Verdict::Equivalent
+        || (report.verdict == Verdict::Equivalent && part.warnings.iter().any(|own| own.code == "stays-in-aws"))
         || (!part.warnings.is_empty() && (length == Length::Whole || !part.ignored.is_empty()))
 }
 

@@ -16,11 +16,31 @@ const OPPOSITES: [[&str; 2]; 3] =
 pub fn all_of_block(block: &Node) -> Vec<Node> {
     let mut found = Vec::new();
     for (guard, block) in block.possible_items(&Guard::always()) {
+        let block = &without_needless_choices(block);
         let variants =
             block.variants(&guard, MOST_VARIANTS, &shaping_choice).unwrap_or_else(|| vec![(guard, block.clone())]);
         found.extend(variants.into_iter().map(|(guard, block)| guarded(of_block(&block), &guard)));
     }
     found
+}
+
+/// Where a block passes a caller's statements on, not even its actions are known. Its forms with and without the caller's
+/// principals and conditions would say no more than one does, so those stand as blocks that may be none.
+fn without_needless_choices(block: &Node) -> Node {
+    if !OPPOSITES[0].iter().all(|key| block.get(key).is_some_and(|own| own.as_unknown().is_some())) {
+        return block.clone();
+    }
+    let any_number = |item: &Node| match item.as_choice() {
+        Some((_, blocks, none)) if blocks.as_unknown().is_some() && none.is_null() => {
+            Unknown::call("blocks", [item.clone()], Shape::Items).labelled(&blocks.label()).at(item.span)
+        }
+        _ => item.clone(),
+    };
+    let member = |Member { key, node }: &Member| Member {
+        key: key.clone(),
+        node: if node.is_list() { Node::list(node.items().iter().map(any_number), node.span) } else { node.clone() },
+    };
+    Node::object(block.members().iter().map(member), block.span)
 }
 
 /// A choice that decides which elements the statement has. The provider leaves out an empty one.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use hcl_edit::structure::Block;
 use policy_diff_inventory::PendingMoves;
 use policy_diff_inventory::types::{self, MODULE, naming_argument};
-use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
+use policy_diff_source::{Member, Node, Parsed, Shape, Span, Text, Unknown};
 
 use super::{BlockInstance, Evaluator, Repetition};
 use crate::configuration::syntax::ignored_changes;
@@ -61,11 +61,19 @@ impl BlockInstance<'_> {
     /// The empty name is that of the instance as a whole, which rests on every argument.
     pub(super) fn deciding(&self, name: &str, span: Span) -> HclTerm {
         let is_whole = name.is_empty() || self.block.is_none() || self.is_looked_up() || &*self.type_name == MODULE;
-        let decides = |field: &&TermField| {
-            is_whole || field.name.as_ref() == name || types::decides(&self.type_name, &field.name, name)
+        let rests_on_naming = !is_whole && types::rests_on_naming(&self.type_name, name);
+        let decides = |field: &&TermField| match () {
+            () if is_whole || field.name.as_ref() == name => true,
+            () if rests_on_naming => self.naming.get_or_init(|| self.naming_arguments()).contains(&field.name),
+            () => types::may_decide(&field.name, name),
         };
         let set = self.arguments.fields().unwrap_or_default().iter().filter(|field| !field.value.is_null());
         HclTerm::object(set.filter(decides).cloned().chain(self.found(name, span)), span)
+    }
+
+    fn naming_arguments(&self) -> Vec<Text> {
+        let names = self.arguments.fields().unwrap_or_default().iter().map(|field| &field.name);
+        names.filter(|name| types::is_naming(&self.type_name, name)).cloned().collect()
     }
 
     fn has_default_tags(&self, name: &str) -> bool {
@@ -193,7 +201,13 @@ impl Evaluator<'_> {
             }
         };
         // Without the provider's schema, the attribute may not exist.
-        if !(is_aws && matches!(name, "arn" | "id" | "json")) {
+        let says_place = matches!(
+            (&*instance.type_name, name),
+            ("aws_partition", "partition" | "dns_suffix")
+                | ("aws_caller_identity", "account_id")
+                | ("aws_region", "name")
+        );
+        if !(says_place || (is_aws && matches!(name, "arn" | "id" | "json"))) {
             self.risk(&value)?;
         }
         Ok(value)

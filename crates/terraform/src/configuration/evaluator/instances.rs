@@ -74,6 +74,7 @@ impl<'a> Evaluator<'a> {
                 document: is_document.then(|| this.policy_document(&arguments.node())),
                 reads: this.read_by(block, &arguments)?,
                 arguments,
+                naming: Default::default(),
                 ..bare
             })
         })
@@ -108,6 +109,7 @@ impl<'a> Evaluator<'a> {
             scope: self.scope,
             outer_keys: self.scopes[self.scope].keys.clone(),
             opened: None,
+            naming: Default::default(),
         }
     }
 

@@ -22,6 +22,7 @@ mod templates;
 mod traversals;
 mod variables;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -125,6 +126,8 @@ pub struct BlockInstance<'a> {
     scope: usize,
     outer_keys: Vec<Node>,
     opened: Option<Opened>,
+    /// The arguments that name it, which each of its identifiers asks for.
+    naming: OnceCell<Vec<Text>>,
 }
 
 #[derive(Clone)]

@@ -2,8 +2,11 @@
 
 use policy_diff_source::{Guard, Span};
 
-use crate::configuration::term::{Form, HclTerm, MOST_LEAVES, PossibleEntry};
+use crate::configuration::term::{Form, HclTerm, MOST_LEAVES, PossibleEntry, TermField};
 use crate::configuration::types::TermType;
+
+/// With more entries than this, a merge of maps that may lack some is one unknown value.
+const MOST_MERGED: usize = 256;
 
 /// These keep each item under its own guard, so that many choices add up and do not multiply.
 pub fn keeps_items(name: &str) -> bool {
@@ -21,10 +24,37 @@ pub fn refined(name: &str, arguments: &[HclTerm], result: HclTerm, span: Span) -
             return result.formed(Form::Filled(text.has_text()));
         }
         ("length" | "keys" | "values", [collection]) => return result.formed(Form::Filled(collection.filled())),
+        ("merge", maps) if let Some(all) = merged(maps) => return result.formed(Form::Entries(all.into())),
         _ if keeps_items(name) => return with_entries(name, arguments, result),
         _ => None,
     };
     truth.map_or(result.clone(), |truth| HclTerm::boolean(&truth, span).sensitive_if(result.is_sensitive))
+}
+
+/// The entries of maps whose keys are all known, each where no later one takes its place.
+fn merged(maps: &[HclTerm]) -> Option<Vec<PossibleEntry>> {
+    let mut all = Vec::<PossibleEntry>::new();
+    for map in maps.iter().filter(|map| !map.is_null()) {
+        let certain = |field: &TermField| PossibleEntry {
+            guard: Guard::always(),
+            key: Some(field.key.clone()),
+            value: field.value.clone(),
+            is_spliced: false,
+        };
+        let own = map.fields().ok().map(|fields| fields.iter().map(certain).collect());
+        for entry in own.or_else(|| map.entries().map(<[_]>::to_vec))? {
+            let key = entry.key.as_ref().filter(|_| !entry.is_spliced && !map.is_sensitive)?.as_str()?;
+            if all.len() == MOST_MERGED {
+                return None;
+            }
+            for earlier in all.iter_mut().filter(|own| own.key.as_ref().and_then(HclTerm::as_str) == Some(key)) {
+                earlier.guard = earlier.guard.and_not(&entry.guard);
+            }
+            all.push(entry);
+        }
+    }
+    all.retain(|entry| !entry.guard.is_never());
+    Some(all)
 }
 
 fn contained(list: &HclTerm, value: &HclTerm) -> Option<Guard> {

@@ -27,6 +27,8 @@ impl HclTerm {
             Some(Form::Entries(entries)) => entries.iter().fold(Guard::never(), |any, entry| {
                 any.or(&if entry.is_spliced { entry.guard.and(&entry.value.filled()) } else { entry.guard.clone() })
             }),
+            // An object has all the attributes of its type, though they may be null.
+            _ if matches!(own.of_type(), TermType::Object(attributes) if !attributes.is_empty()) => Guard::always(),
             _ => has_items(&own.node()),
         })
     }
