@@ -1,7 +1,7 @@
 // Counts false alarms: runs `--fail-on more-access` over public changes that do not bear on access.
 //
-// quiet.tsv lists them. A `pair` is a file at a commit against the same file at that commit's parent, and a `plan` is
-// one file. They are model-labelled, from the diff or the plan alone. The `held-out` set is for checking fixes that
+// quiet.tsv lists them. A `pair` is what a commit does to one file, in the tree of its parent, and a `plan` is one file.
+// They are model-labelled, from the diff or the plan alone. The `held-out` set is for checking fixes that
 // were made without looking at it, so it runs only when named.
 
 import { spawnSync } from "node:child_process";
@@ -61,21 +61,53 @@ if (missing.length > 0) {
 const scratch = mkdtempSync(join(tmpdir(), "policy-diff-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 
+// With no protocol allowed, a partial clone cannot fetch what it lacks. What git writes goes to the scratch folder.
+const environment = (/** @type {Entry} */ { repository }) => ({
+  ...process.env,
+  GIT_ALLOW_PROTOCOL: "",
+  GIT_ALTERNATE_OBJECT_DIRECTORIES: join(cloneOf(repository), "objects"),
+  GIT_OBJECT_DIRECTORY: scratch,
+  GIT_INDEX_FILE: join(scratch, "index"),
+});
+
 /**
- * Writes an entry's file, as it was at a revision, to the scratch folder.
+ * Runs a program in an entry's clone.
  * @param {Entry} entry
- * @param {string} revision
- * @param {string} name
+ * @param {string} program
+ * @param {string[]} args
  */
-function extract({ repository, path }, revision, name) {
-  const shown = spawnSync("git", ["-C", cloneOf(repository), "show", `${revision}:${path}`], {
-    // With no protocol allowed, a partial clone cannot fetch what it lacks.
-    env: { ...process.env, GIT_ALLOW_PROTOCOL: "" },
+const runIn = (entry, program, args) =>
+  spawnSync(program, args, {
+    cwd: cloneOf(entry.repository),
+    env: environment(entry),
+    encoding: "utf8",
     maxBuffer: 2 ** 30,
   });
-  if (shown.status !== 0) fail(`${repository} ${revision}:${path}: ${shown.error ?? shown.stderr}`);
-  writeFileSync(join(scratch, name), shown.stdout);
-  return name;
+
+/**
+ * @param {Entry} entry
+ * @param {string[]} args
+ */
+function git(entry, ...args) {
+  const done = runIn(entry, "git", ["-c", "user.name=bench", "-c", "user.email=bench@example.com", ...args]);
+  if (done.status !== 0) fail(`${entry.repository}, git ${args.join(" ")}: ${done.error ?? done.stderr}`);
+  return done.stdout;
+}
+
+/**
+ * The command's arguments. The label is that of one file, so the commit's other edits are left out.
+ * @param {Entry} entry
+ */
+function inputOf(entry) {
+  const { commit, path, input } = entry;
+  if (input === "plan") {
+    writeFileSync(join(scratch, "plan"), git(entry, "show", `${commit}:${path}`));
+    return [join(scratch, "plan")];
+  }
+  git(entry, "read-tree", `${commit}^`);
+  git(entry, "update-index", "--cacheinfo", "100644", git(entry, "rev-parse", `${commit}:${path}`).trim(), path);
+  const tree = git(entry, "write-tree", "--missing-ok").trim();
+  return ["--git", `${commit}^..${git(entry, "commit-tree", "-m", path, tree).trim()}`];
 }
 
 /** @param {Entry} entry */
@@ -104,21 +136,14 @@ function culprits({ headline, subjects }) {
 
 /** @param {Entry} entry */
 function review(entry) {
-  const files =
-    entry.input === "plan"
-      ? [extract(entry, entry.commit, "plan")]
-      : [extract(entry, `${entry.commit}^`, "before"), extract(entry, entry.commit, "after")];
-  const run = spawnSync(resolve(options.binary), ["--format", "json", "--fail-on", "more-access", ...files], {
-    cwd: scratch,
-    encoding: "utf8",
-    maxBuffer: 2 ** 30,
-  });
+  const args = ["--format", "json", "--fail-on", "more-access", ...inputOf(entry)];
+  const run = runIn(entry, resolve(options.binary), args);
   const title = `${entry.repository} ${entry.commit.slice(0, 10)} ${entry.path} (${entry.kind})`;
   const outcome = OUTCOMES[run.status ?? -1];
   if (!outcome) fail(`${title}: ${run.error ?? `ended with ${run.signal ?? run.status}\n${run.stderr}`}`);
   const reasons = outcome === "Failed" ? culprits(JSON.parse(run.stdout)) : run.stderr.trim().split("\n");
   const changesCall = reasons.some((reason) => reason.includes(" / arguments ("));
-  return { title, form: changesCall ? "A changed module or nested stack" : formOf(entry), outcome, reasons };
+  return { title, form: changesCall ? "A module or nested stack that stays shut" : formOf(entry), outcome, reasons };
 }
 
 const results = entries.map(review);
