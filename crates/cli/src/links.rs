@@ -1,5 +1,7 @@
 //! Follows symbolic links within a list of files. The file system is never asked, so none leads outside.
 
+use std::collections::{BTreeMap, VecDeque};
+
 use policy_diff::MAX_FILES;
 
 use crate::tree::{Entries, Entry};
@@ -8,39 +10,61 @@ use crate::tree::{Entries, Entry};
 const MOST_HOPS: usize = 40;
 
 /// How many linked folders may lie one inside another.
-const MOST_ROUNDS: usize = 4;
+const MOST_LEVELS: usize = 4;
+
+/// How many files may be listed through a linked folder inside another. Their number grows as a power of the depth.
+const MOST_NESTED_COPIES: usize = 20_000;
+
+/// A link to a folder, at its own path or at one that other links give it.
+struct LinkedFolder<'a> {
+    path: String,
+    /// The links that lead there, by their own paths. The last is this one.
+    through: Vec<&'a str>,
+}
 
 /// Puts what each link leads to in its place.
 pub fn follow(entries: &mut Entries) {
-    let links: Vec<_> = entries.iter().filter(|(_, entry)| matches!(entry, Entry::Link(_))).collect();
-    let targets: Vec<_> =
-        links.into_iter().filter_map(|(path, _)| Some((path.clone(), target(entries, path)?))).collect();
-    let mut folders = Vec::new();
+    let links = entries.iter().filter(|(_, entry)| matches!(entry, Entry::Link(_)));
+    let targets: Vec<_> = links.filter_map(|(path, _)| Some((path.clone(), target(entries, path)?))).collect();
+    let mut folders = BTreeMap::new();
     for (path, target) in targets {
         match entries.get(&target).cloned() {
             Some(entry) => drop(entries.insert(path, entry)),
-            // A link to a folder above itself would have no end.
-            None if target.is_empty() || path.starts_with(&format!("{target}/")) => {}
-            None => folders.push((path, format!("{target}/"))),
+            None if target.is_empty() => {}
+            None => drop(folders.insert(path, format!("{target}/"))),
         }
     }
-    for _ in 0..MOST_ROUNDS {
-        for (path, target) in &folders {
-            let below =
-                entries.range(target.clone()..).map_while(|(own, entry)| Some((own.strip_prefix(target)?, entry)));
-            let copies: Vec<_> = below.map(|(rest, entry)| (format!("{path}/{rest}"), entry.clone())).collect();
-            if !copies.is_empty() && entries.len() <= MAX_FILES {
-                entries.remove(path);
-                entries.extend(copies);
-            }
-        }
-    }
-    let stands_for_folder = |path: &String| {
-        entries.range(format!("{path}/")..).next().is_some_and(|(next, _)| next.starts_with(&format!("{path}/")))
-    };
-    let followed: Vec<_> =
-        entries.keys().filter(|path| !folders.is_empty() && stands_for_folder(path)).cloned().collect();
+    let (copies, followed) = copies_through(entries, &folders);
+    entries.extend(copies);
     followed.iter().for_each(|path| drop(entries.remove(path)));
+}
+
+/// The files below the linked folders, and the links that they stand in for. Only real files are copied, never copies.
+fn copies_through(entries: &Entries, targets: &BTreeMap<String, String>) -> (Vec<(String, Entry)>, Vec<String>) {
+    let mut waiting: VecDeque<_> =
+        targets.keys().map(|path| LinkedFolder { path: path.clone(), through: vec![path] }).collect();
+    let (mut copies, mut followed, mut nested) = (Vec::new(), Vec::new(), 0);
+    while let Some(LinkedFolder { path, through }) = waiting.pop_front() {
+        let target = &targets[through[through.len() - 1]];
+        // A link back to a folder that it was reached from would have no end.
+        if through.iter().any(|link| link.starts_with(target)) {
+            continue;
+        }
+        if entries.len() + copies.len() > MAX_FILES || nested > MOST_NESTED_COPIES {
+            break;
+        }
+        let so_far = copies.len();
+        for (own, entry) in entries.range(target.clone()..).take_while(|(own, _)| own.starts_with(target)) {
+            let copy = format!("{path}/{}", &own[target.len()..]);
+            if through.len() < MOST_LEVELS && targets.contains_key(own) {
+                waiting.push_back(LinkedFolder { path: copy.clone(), through: [&through[..], &[own]].concat() });
+            }
+            copies.push((copy, entry.clone()));
+        }
+        nested += if through.len() > 1 { copies.len() - so_far } else { 0 };
+        followed.extend((copies.len() > so_far).then_some(path));
+    }
+    (copies, followed)
 }
 
 /// The path with no link in it. `None` if it leaves the tree, or goes round in a circle.

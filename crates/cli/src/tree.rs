@@ -72,6 +72,10 @@ impl Folder for Tree {
         matches!(self.entries.get(path), Some(Entry::Link(_)))
     }
 
+    fn is_submodule(&self, path: &str) -> bool {
+        matches!(self.entries.get(path), Some(Entry::Submodule(_)))
+    }
+
     fn stamp(&self, path: &str) -> Option<String> {
         match self.entries.get(path)? {
             Entry::File(file) => self.hash.of_file(file).ok(),

@@ -26,6 +26,6 @@ pub struct Unread {
     pub path: String,
     /// The place and the reason, if it is of a form that should have been read.
     pub refusal: Option<String>,
-    /// Edited lines that speak of access.
+    /// The words of IAM in its edited lines.
     pub lines: PerSide<Vec<Argument>>,
 }

@@ -23,6 +23,11 @@ pub trait Folder {
     fn is_stray_link(&self, _path: &str) -> bool {
         false
     }
+
+    /// It stands for the files of another repository.
+    fn is_submodule(&self, _path: &str) -> bool {
+        false
+    }
 }
 
 /// Texts by path.
@@ -105,6 +110,11 @@ impl<'a> FileSet<'a> {
     pub fn is_stray_link(&self, path: &str) -> bool {
         self.folder.is_some_and(|folder| folder.is_stray_link(path))
             || self.written_link(path).is_some_and(|target| !target.is_some_and(|target| self.has(&target)))
+    }
+
+    /// It stands for files that are not in this set: it is a submodule or a stray link.
+    pub fn leads_outside(&self, path: &str) -> bool {
+        self.is_stray_link(path) || self.folder.is_some_and(|folder| folder.is_submodule(path))
     }
 
     fn stored(&self, path: &str) -> Option<Parsed<File<'_>>> {

@@ -23,10 +23,20 @@ struct Builder {
     open: Vec<Open>,
     anchors: FxHashMap<usize, Node>,
     copied: usize,
-    root: Option<Node>,
+    documents: Vec<Node>,
+    takes_several: bool,
 }
 
 pub fn parse(file: File) -> Parsed<Node> {
+    documents(file, false)?.pop().ok_or_else(|| Diagnostic::at(file.id.at(0), "The YAML is empty."))
+}
+
+/// Each document that is not empty.
+pub fn parse_all(file: File) -> Parsed<Vec<Node>> {
+    documents(file, true)
+}
+
+fn documents(file: File, takes_several: bool) -> Parsed<Vec<Node>> {
     // YAML takes it for a letter, and would then read a key and its value as one word.
     if let Some(at) = [":\u{A0}", "-\u{A0}", "\n\u{A0}"].iter().filter_map(|pair| file.text.find(pair)).min() {
         return Err(Diagnostic::at(
@@ -36,7 +46,7 @@ pub fn parse(file: File) -> Parsed<Node> {
         .suggest("Replace the no-break spaces with plain ones. A copy from a web page often brings them."));
     }
     let mut offsets = Offsets { text: file.text, characters: 0, bytes: 0 };
-    let mut builder = Builder::default();
+    let mut builder = Builder { takes_several, ..Builder::default() };
     let mut parser = Parser::new_from_str(file.text);
     while let Some(event) = parser.next_event() {
         let (event, span) = event.map_err(|error| {
@@ -48,7 +58,7 @@ pub fn parse(file: File) -> Parsed<Node> {
         })?;
         builder.accept(event, file.id.span(offsets.of(span.start.index())..offsets.of(span.end.index())))?;
     }
-    builder.root.ok_or_else(|| Diagnostic::at(file.id.at(0), "The YAML is empty."))
+    Ok(builder.documents)
 }
 
 impl Builder {
@@ -126,7 +136,7 @@ impl Builder {
         match self.open.last_mut() {
             Some(parent) => parent.children.push(node),
             None if node.is_null() => {}
-            None if self.root.is_none() => self.root = Some(node),
+            None if self.takes_several || self.documents.is_empty() => self.documents.push(node),
             None => {
                 return Err(
                     Diagnostic::at(span, "A second YAML document starts here.").suggest("Give one document a side.")

@@ -9,6 +9,6 @@ pub mod state;
 mod strict_json;
 
 pub use configuration::{
-    Configuration, MAX_MODULE_DEPTH, MAX_MODULE_INSTANCES, MAX_SOURCE_KEYS, MAX_TEMPLATES, Outline, Variables,
-    is_source_path, is_variables_path, outline, read_policy_template, starts_like_source,
+    BESIDE_INPUTS, Configuration, MAX_MODULE_DEPTH, MAX_MODULE_INSTANCES, MAX_SOURCE_KEYS, MAX_TEMPLATES, Outline,
+    Variables, is_source_path, is_variables_path, outline, read_policy_template, settings_in, starts_like_source,
 };

@@ -232,6 +232,25 @@ impl<'a> Differ<'a, '_> {
         for (side, clause) in Side::BOTH.into_iter().zip(clauses).filter_map(|(side, clause)| Some((side, clause?))) {
             let place = (side, pair[side]);
             let statement = self.statement(place);
+            // Of a list that gives way to exceptions, only the values among those exceptions come or go.
+            let exceptions = clauses[side.other()].filter(|other| other.excludes() && !clause.excludes());
+            if is_swap
+                && !is_recast
+                && exceptions.is_some()
+                && matches!(clause.target, Target::Action | Target::Resource)
+            {
+                let mut lines = Vec::new();
+                for entry in distinct(clause) {
+                    let mark = if self.may_matter(place, exceptions, Some((clause, entry))) {
+                        self.real(place, clause, Some(entry), None, access(statement, matches_more(side)))
+                    } else {
+                        self.quiet(place, clause, entry, None)
+                    };
+                    lines.push(AlignedValue::lone(side, entry, mark));
+                }
+                draw(clause, lines, views);
+                continue;
+            }
             let is_paired_apart = clause.unknown_cause().is_some()
                 && both_unknown_differ(statement, self.statement((side.other(), pair[side.other()])));
             let mark = if is_paired_apart && clause.entries.is_empty() {

@@ -6,10 +6,12 @@ use rustc_hash::FxHashSet;
 
 use super::Locator;
 
-/// A shorter word is found in a value by chance.
+/// A shorter word is found in a value by chance, so it counts only if nothing else differs.
 const SHORTEST_WORD: usize = 3;
 /// Each is tried against every value that is asked about.
-const MOST_WORDS: usize = 2_000;
+const MOST_WORDS: usize = 4_000;
+/// How far before a value its condition is sought, in bytes.
+const LONGEST_CONDITION: usize = 200;
 
 /// For each side, the words of the lines that the other side has in none of its files.
 pub type NewWords = PerSide<Vec<(Text, Span)>>;
@@ -17,16 +19,26 @@ pub type NewWords = PerSide<Vec<(Text, Span)>>;
 impl Locator<'_> {
     /// Where the piece of `value` is written that tells it from the value that it replaces, or is replaced by.
     pub fn edited_piece(&self, span: Span, value: &str, other: &str) -> Span {
-        let Some((side, ..)) = self.file(span.file).filter(|_| !is_written(self.text_at(span), value)) else {
+        let Some((side, _, text)) = self.file(span.file) else { return span };
+        // A value that is written out may still have come into force through the condition before it.
+        let is_whole = is_written(self.text_at(span), value);
+        let condition = if is_whole { condition_before(text, span.start()) } else { "" };
+        if is_whole && condition.is_empty() {
             return span;
-        };
+        }
         let words = self.new_words.get_or_init(|| PerSide::from_fn(|side| self.words_new_to(side)));
+        let own = span.start() - condition.len()..span.range().end;
         let (mut best, mut longest) = (span, 0);
         for (word, place) in &words[side] {
-            if place.file == span.file && place.start() < span.range().end && span.start() < place.range().end {
+            if place.file == span.file && place.start() < own.end && own.start < place.range().end {
                 return span;
             }
-            if word.len() > longest && value.contains(&**word) && !other.contains(&**word) {
+            let tells_apart = match word.len() {
+                _ if is_whole => is_named_in(condition, word),
+                SHORTEST_WORD.. => value.contains(&**word) && !other.contains(&**word),
+                _ => is_all_that_differs(word, value, other),
+            };
+            if word.len() > longest && tells_apart {
                 (best, longest) = (*place, word.len());
             }
         }
@@ -50,7 +62,7 @@ impl Locator<'_> {
             for line in file.text.split_inclusive('\n') {
                 let (mut at, is_new) = (start, !known.contains(line.trim()));
                 for word in line.split(is_separator).take_while(|_| is_new) {
-                    if word.len() >= SHORTEST_WORD && words.len() < MOST_WORDS {
+                    if !word.is_empty() && words.len() < MOST_WORDS {
                         words.push((word.into(), file.id.span(at..at + word.len())));
                     }
                     at += word.len() + 1;
@@ -65,6 +77,22 @@ impl Locator<'_> {
 /// Most values are all that their span holds, but for the quotes, which is quicker to see than a search is.
 fn is_written(text: &str, value: &str) -> bool {
     text.get(1..=value.len()) == Some(value) || text.contains(value)
+}
+
+/// Its line up to an offset, if that has a `?`.
+fn condition_before(text: &str, offset: usize) -> &str {
+    let near = text.get(offset.saturating_sub(LONGEST_CONDITION)..offset).unwrap_or_default();
+    near.rsplit('\n').next().filter(|line| line.contains('?')).unwrap_or_default()
+}
+
+fn is_named_in(condition: &str, name: &str) -> bool {
+    let mut references = condition.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
+    references.any(|own| own.strip_prefix("var.").or(own.strip_prefix("local.")) == Some(name))
+}
+
+fn is_all_that_differs(word: &str, value: &str, other: &str) -> bool {
+    let shared = value.bytes().zip(other.bytes()).take_while(|(one, other)| one == other).count();
+    value.get(shared..).and_then(|rest| rest.strip_prefix(word)).is_some_and(|end| other.ends_with(end))
 }
 
 fn is_separator(character: char) -> bool {

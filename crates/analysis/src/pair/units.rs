@@ -72,8 +72,10 @@ fn renumber(subjects: &mut [PairedSubject], first: usize) -> usize {
 
 fn unread_subject(Unread { path, refusal, lines }: Unread) -> PairedSubject {
     let has_lines = lines.iter().any(|side| !side.is_empty());
+    // A file of another form is not at fault, so the next step is not to correct it.
+    let cause = if refusal.is_some() { Cause::Unreadable } else { Cause::Reference };
     let why = refusal.or_else(|| (!has_lines).then(|| OTHER_FORM.into()));
-    let gap = why.map(|why| PairedPart::new("file", Content::Gap(Cause::Unreadable, why)));
+    let gap = why.map(|why| PairedPart::new("file", Content::Gap(cause, why)));
     let edits =
         has_lines.then(|| PairedPart::new("edited lines", Content::Arguments(lines, Unjudged::Because(OTHER_FORM))));
     PairedSubject { id: path, event: None, drift: false, account: None, parts: gap.into_iter().chain(edits).collect() }

@@ -205,3 +205,24 @@ fn the_installed_modules_of_the_working_tree_serve_both_sides() {
         .with("app/main.tf", call.replace("GetObject", "*"));
     assert_eq!(folder.subjects("", "--git main"), only("module.app.aws_iam_policy.app", "widened"));
 }
+
+#[cfg(unix)]
+#[test]
+fn folders_that_link_to_each_other_are_listed_through_each_link_once() {
+    let mut folder = Folder::new();
+    for side in ["a", "b"] {
+        folder = folder.with(&format!("{side}/one/x.txt"), side).with(&format!("{side}/two/y.txt"), "");
+        for at in 0..5 {
+            folder = folder.link(&format!("{side}/one/l{at}"), "../two").link(&format!("{side}/two/l{at}"), "../one");
+        }
+    }
+    let run = folder.run("a b");
+    assert!(run.stdout.contains("6 changed files hold no IAM"), "{run:?}");
+}
+
+#[test]
+fn a_binary_is_no_source_whatever_its_name() {
+    let folder =
+        Folder::new().with("a/bin/terraform-docs", b"\xC3\x00\x01").with("b/bin/terraform-docs", b"\xC3\x00\x02");
+    assert_eq!(folder.run("a b --fail-on more-access").status, 0);
+}

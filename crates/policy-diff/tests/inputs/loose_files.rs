@@ -104,12 +104,13 @@ fn a_manifest_with_a_policy_inside_does_not_pass() {
 
 #[test]
 fn terragrunt_inputs_about_access_are_unknown_and_only_plain_iam_is_quoted() {
-    let text = "inputs = {\n  password = \"hunter2\"\n  actions = [\"s3:GetObject\"]\n}\n";
+    let text = "inputs = {\n  password = \"Action hunter2\", actions = [\"s3:GetObject\"]\n}\n";
     let tree = Tree::of("terragrunt.hcl", text).with("net/terragrunt.hcl", "inputs = { size = 1 }");
     let after = tree.edited("terragrunt.hcl", "s3:GetObject", "s3:*").edited("terragrunt.hcl", "hunter2", "hunter3");
     let report = tree.to(&after);
     assert_eq!(verdicts(&report), [("terragrunt.hcl", Unknown)]);
-    assert_eq!(changed_values(&report), ["actions = [\"s3:GetObject\"]", "actions = [\"s3:*\"]"]);
+    assert_eq!(changed_values(&report), ["s3:GetObject", "s3:*"]);
+    assert!(!crate::as_json(&report).contains("hunter"));
     assert_eq!(tree.edit("net/terragrunt.hcl", "1", "2").verdict, Equivalent);
     assert_eq!(tree.edit("terragrunt.hcl", "inputs", "# Ours\ninputs").verdict, Equivalent);
 }
@@ -123,4 +124,20 @@ fn code_that_defines_iam_gets_one_note_unless_its_template_changed_too() {
     let template = r#"{"Resources": {"Queue": {"Type": "AWS::SQS::Queue"}}}"#;
     let synthesised = before.to(&after.with("cdk.out/App.template.json", template));
     assert!(!synthesised.notes.concat().contains("lib/stack.ts"));
+}
+
+#[test]
+fn every_document_of_a_manifest_is_read() {
+    let attachment = "kind: RolePolicyAttachment\nspec:\n  policyArnRef:\n    name: readonly\n";
+    let policy = format!("kind: Policy\ndocument: |\n  {}\n---\n", allow("s3:GetObject"));
+    for text in [attachment.into(), policy.clone() + attachment, format!("{policy}{attachment}{{{{- end }}}}\n")] {
+        assert_eq!(Tree::of("k.yaml", &text).edit("k.yaml", "readonly", "admin").verdict, Unknown, "{text}");
+    }
+}
+
+#[test]
+fn a_word_with_a_colon_is_an_action_only_by_its_service_or_its_verb() {
+    let added = |word| Tree::of("k.yaml", "a: b\n").edit("k.yaml", "b", word).verdict;
+    assert_eq!(["dedicated=gpu:NoSchedule", "test:E2E"].map(added), [Equivalent; 2]);
+    assert_eq!(["glue:GetTable", "kms:Decrypt", "athena:Start*"].map(added), [Unknown; 3]);
 }

@@ -34,6 +34,7 @@ mod switches;
 mod templates;
 mod tree;
 mod types;
+mod variable_files;
 
 use policy_diff::{Data, Error, Input, Options, Report, Verdict, compare};
 use serde_json::{Value, json};

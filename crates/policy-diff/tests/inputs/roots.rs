@@ -6,11 +6,11 @@ use policy_diff::{Contents, Data, Request, Review};
 use crate::tree::{Tree, doubt, places};
 use crate::{block, changed_values, verdicts};
 
-const POLICY: &str = "aws_iam_role_policy.app";
-const BACKEND: &str = "terraform {\n  backend \"s3\" {}\n}\n";
+pub const POLICY: &str = "aws_iam_role_policy.app";
+pub const BACKEND: &str = "terraform {\n  backend \"s3\" {}\n}\n";
 
 /// `actions` is an expression.
-fn granting(actions: &str) -> String {
+pub fn granting(actions: &str) -> String {
     let statement = format!(r#"{{ Effect = "Allow", Resource = "*", Action = {actions} }}"#);
     block(
         "aws_iam_role_policy",
@@ -19,11 +19,11 @@ fn granting(actions: &str) -> String {
     )
 }
 
-fn reading() -> String {
+pub fn reading() -> String {
     granting(r#"["s3:GetObject"]"#)
 }
 
-fn calling(source: &str) -> String {
+pub fn calling(source: &str) -> String {
     format!("module \"app\" {{\n  source = \"{source}\"\n}}\n")
 }
 
@@ -164,11 +164,16 @@ fn data_outside_a_root_is_found_however_its_path_is_put_together() {
         r#""${path.root}/../config/prod.json""#,
         r#"format("../%s/%s.json", "config", local.env)"#,
         r#""${local.base}/config/prod.json""#,
+        r#"format("%s/../config/prod.json", path.module)"#,
+        r#"join("/", [path.module, "..", "config", "prod.json"])"#,
+        r#""files/../../config/prod.json""#,
+        r#"trimspace(file("index.txt"))"#,
     ];
     for path in paths {
         let locals = "locals {\n  env = \"prod\"\n  base = \"${path.module}/..\"\n}\n";
         let root = granting(&format!("\"s3:${{jsondecode(file({path})).verb}}\"")) + locals;
         let tree = Tree::of("app/main.tf", root).with("config/prod.json", r#"{"verb": "GetObject"}"#);
+        let tree = tree.with("app/index.txt", "../config/prod.json\n");
         assert_eq!(tree.edit("config/prod.json", "GetObject", "*").verdict, Widened, "{path}");
     }
 }
@@ -219,4 +224,75 @@ fn a_request_can_be_tried_on_a_subject_of_a_folder() {
     let review = Review::of(Contents::Folder(&before)).against(Contents::Folder(&after));
     let decisions = review.evaluate(&Data::default(), POLICY, &report.subjects[0].parts[0].name, &request).unwrap();
     assert!(decisions.before.statement.is_none() && decisions.after.statement.is_some());
+}
+
+#[test]
+fn a_file_is_found_through_a_template_or_a_module() {
+    let verb = Tree::of("env/verb.sample", "GetObject");
+    let template = verb
+        .with("env/prod/main.tf", granting(r#"templatefile("action.tftpl", {})"#))
+        .with("env/prod/action.tftpl", r#"s3:${file("../verb.sample")}"#);
+    let module = verb
+        .with("env/prod/main.tf", calling("../../lib/aws/app"))
+        .with("lib/aws/app/main.tf", granting(r#""s3:${file("${path.root}/../verb.sample")}""#));
+    for tree in [template, module] {
+        let after = tree.edited("env/verb.sample", "GetObject", "*");
+        assert_eq!(tree.picking(&after, &["env/prod"]).unwrap().verdict, Widened);
+    }
+}
+
+#[test]
+fn a_root_whose_paths_are_written_out_is_not_evaluated_for_another_file() {
+    let reads = block("aws_iam_policy", "app", "policy = file(\"${path.module}/app.json\")");
+    let tree = Tree::of("main.tf", reads).with("app.json", crate::allow("s3:GetObject")).with("notes.txt", "a");
+    assert_eq!(tree.to(&tree.edited("notes.txt", "a", "b")).verdict, Equivalent);
+    assert_eq!(tree.read.take(), ["notes.txt"]);
+}
+
+#[test]
+fn a_module_without_an_instance_is_compared_as_a_root() {
+    for repetition in ["count = 0", "for_each = {}"] {
+        let tree = Tree::of("main.tf", calling("./app").replace('}', &format!("{repetition}\n}}")))
+            .with("app/main.tf", granting(r#"["s3:GetObject", file("${path.module}/more.txt")]"#))
+            .with("app/more.txt", "sqs:SendMessage");
+        assert_eq!(verdicts(&tree.to(&widened(&tree, "app/main.tf"))), [(POLICY, Widened)], "{repetition}");
+        assert_eq!(verdicts(&tree.edit("app/more.txt", "SendMessage", "*")), [(POLICY, Widened)], "{repetition}");
+    }
+}
+
+#[test]
+fn a_file_that_only_terraform_reads_is_judged_too() {
+    let tree = Tree::of("main.tf", reading());
+    assert_eq!(verdicts(&tree.to(&widened(&tree, "main.tf").with("main.tofu", reading()))), [(POLICY, Widened)]);
+    let versions = tree.with("versions.tf", BACKEND).with("versions.tofu", BACKEND);
+    assert_eq!(verdicts(&versions.to(&widened(&versions, "main.tf"))), [(POLICY, Widened)]);
+}
+
+#[test]
+fn a_root_under_another_backend_is_no_rename() {
+    let tree = Tree::of("dev/main.tf", reading() + &BACKEND.replace("{}", "{ key = \"dev\" }"));
+    let moved = tree.moved("dev", "prod");
+    assert_eq!(verdicts(&tree.to(&moved)), []);
+    assert_eq!(
+        verdicts(&tree.to(&moved.edited("prod/main.tf", "\"dev\"", "\"prod\""))),
+        [("dev: aws_iam_role_policy.app", Narrowed), ("prod: aws_iam_role_policy.app", Widened)]
+    );
+}
+
+#[test]
+fn a_unit_that_moves_into_a_pick_is_a_rename() {
+    let policy = crate::allow("s3:GetObject");
+    let template =
+        format!("Resources:\n  P: {{Type: AWS::IAM::ManagedPolicy, Properties: {{PolicyDocument: {policy}}}}}");
+    for (name, text) in [("main.tf", reading()), ("app.yaml", template), ("app.json", policy)] {
+        let tree = Tree::of(name, text);
+        let moved = tree.moved("", "infra/");
+        assert_eq!(verdicts(&tree.picking(&moved, &["infra"]).unwrap()), [], "{name}");
+        assert_eq!(
+            tree.picking(&tree.with("infra/a.txt", "").moved(name, "other.txt"), &["infra"]).unwrap().verdict,
+            Equivalent
+        );
+        let wider = widened(&moved, &format!("infra/{name}"));
+        assert_ne!(tree.picking(&wider, &["infra"]).unwrap().verdict, Equivalent, "{name}");
+    }
 }

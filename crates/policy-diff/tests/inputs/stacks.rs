@@ -123,6 +123,10 @@ fn a_file_of_parameters_is_judged_with_its_template() {
     let forms = [
         json!([{"ParameterKey": "Actions", "ParameterValue": "s3:GetObject"}]),
         json!({"Parameters": {"Actions": "s3:GetObject"}}),
+        json!([
+            {"ParameterKey": "Actions", "ParameterValue": "s3:GetObject"},
+            {"ParameterKey": "Bucket", "UsePreviousValue": true},
+        ]),
         json!(["Actions=s3:GetObject"]),
     ];
     for form in forms {
@@ -177,4 +181,43 @@ fn in_cdk_out_only_the_templates_count_and_new_hashes_are_no_change() {
     let before = assembly("0a1b", "s3:GetObject");
     assert_eq!(verdicts(&before.to(&assembly("2c3d", "s3:GetObject"))), []);
     assert_eq!(verdicts(&before.to(&assembly("2c3d", "s3:*"))), [("Inner/P", Widened)]);
+}
+
+#[test]
+fn a_stacks_metadata_counts_only_while_its_url_is_that_of_the_asset() {
+    let (before, path) = (assembly("0a1b", "s3:GetObject"), "cdk.out/App.template.json");
+    assert_eq!(verdicts(&before.edit(path, "/assets/", "/theirs/")), [(path, Unknown)]);
+    let plain = before.edited(path, "0a1b.json", "v1.yaml");
+    assert_eq!(verdicts(&plain.edit(path, "v1.yaml", "v2.yaml")), [("Inner", Unknown)]);
+}
+
+#[test]
+fn sams_overrides_are_judged_with_their_template() {
+    let files = [
+        ("samconfig.toml", "[prod.deploy.parameters]\nparameter_overrides = \"Actions=\\\"s3:GetObject\\\" Old=1\"\n"),
+        ("samconfig.toml", "[a.deploy.parameters]\nparameter_overrides = [\n  # Ours\n  'Actions=s3:GetObject',\n]\n"),
+        ("samconfig.yaml", "prod:\n  deploy:\n    parameters:\n      parameter_overrides: [Actions=s3:GetObject]\n"),
+    ];
+    for (path, text) in files {
+        let tree = Tree::of("template.yaml", CHILD).with(path, text);
+        assert_eq!(verdicts(&tree.edit(path, "GetObject", "*")), [("Role", Widened)], "{text}");
+        assert_eq!(verdicts(&tree.to(&tree.with(path, format!("{text}# More\n")))), [], "{text}");
+    }
+}
+
+#[test]
+fn a_pick_keeps_what_its_template_includes_or_cannot_open() {
+    let include = "{'Fn::Transform': {Name: 'AWS::Include', Parameters: {Location: ../shared/a.json}}}";
+    let including =
+        format!("Resources:\n  P: {{Type: AWS::IAM::ManagedPolicy, Properties: {{PolicyDocument: {include}}}}}");
+    let nesting = "Resources:\n  S: {Type: AWS::CloudFormation::Stack, Properties: {TemplateURL: ../shared/a.json}}";
+    let child = json!({"Transform": "Ours", "Resources": {"P": {"Type": "AWS::IAM::ManagedPolicy", "Properties": {
+        "PolicyDocument": serde_json::from_str::<serde_json::Value>(&allow("s3:GetObject")).unwrap(),
+    }}}});
+    for (parent, used) in [(&*including, allow("s3:GetObject")), (nesting, child.to_string())] {
+        let tree = Tree::of("app/main.yaml", parent).with("shared/a.json", &used).with("shared/b.json", &used);
+        let picked = |path| tree.picking(&tree.edited(path, "GetObject", "*"), &["app"]).unwrap();
+        assert!(verdicts(&picked("shared/a.json")).iter().any(|(_, verdict)| *verdict == Widened), "{parent}");
+        assert_eq!(verdicts(&picked("shared/b.json")), []);
+    }
 }

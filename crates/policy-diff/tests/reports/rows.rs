@@ -149,3 +149,12 @@ fn a_grant_on_a_name_that_is_no_arn_and_holds_a_reference_is_a_change() {
     }"#;
     assert_eq!(of_edit(source, "", ", \"aoss:DeleteIndex\"").verdict, Verdict::Widened);
 }
+
+#[test]
+fn an_action_that_a_new_list_of_exceptions_still_allows_takes_nothing() {
+    let after = json!([{"Effect": "Allow", "NotAction": ["iam:*"], "Resource": "*"}]);
+    let part = part(json!([allow(&["s3:GetObject", "iam:*"], "*")]), after);
+    let rows: Vec<_> = part.changes.iter().map(|change| (change.op, &*change.value, change.effect)).collect();
+    assert_eq!(rows, [(Removed, "iam:*", Takes), (Added, "iam:*", Gives)]);
+    assert!(drawn(&part).contains("still allowed"));
+}

@@ -82,3 +82,11 @@ fn a_large_managed_policy_is_summed_up_and_many_new_actions_share_lines() {
     let packed = text(&of_texts(&policy(json!([])), &policy(json!([allow(&names, "*")]))));
     assert!(packed.lines().count() < 35 && names.iter().all(|name| packed.contains(name)), "{packed}");
 }
+
+#[test]
+fn a_long_list_that_a_module_gains_is_cut_short_and_listed_on_request() {
+    let list = format!("x = {}", json!((0..900).map(|number| format!("b{number}")).collect::<Vec<_>>()));
+    let report = of_edit("module \"m\" {\n source = \"x/y/aws\"\n @\n}\n", "", &list);
+    assert!(text(&report).lines().count() < 35 && text(&report).contains("and 880 more"), "{}", text(&report));
+    assert!(terminal(&report, TerminalOptions { unfold: true, colour: false }).contains("b899"));
+}

@@ -22,7 +22,7 @@ use policy_diff_source::{Diagnostic, File, Member, Node, Parsed};
 use edits::Edits;
 use intrinsics::Intrinsics;
 use nested::Opener;
-pub use nested::{Given, Nesting, STACK_TYPES, nested_paths};
+pub use nested::{Given, INCLUDE, Nesting, STACK_TYPES, included_paths, nested_paths, redirected_stacks};
 use references::as_strings;
 use sam::Expanded;
 pub use stack::unwrapped;

@@ -14,6 +14,8 @@ use super::{macros, resources};
 
 pub const STACK_TYPES: [&str; 2] = ["AWS::CloudFormation::Stack", "AWS::Serverless::Application"];
 
+pub const INCLUDE: &str = "AWS::Include";
+
 /// CloudFormation refuses a template that has a section of its own.
 pub const BOUND: &str = "\0bound";
 
@@ -50,11 +52,53 @@ pub fn nested_paths(root: &Node, path: &str) -> Vec<String> {
     resources(root).iter().filter_map(|entry| path_of(&entry.node, path)).collect()
 }
 
+/// The same for the files that it takes in with `AWS::Include`.
+pub fn included_paths(root: &Node, path: &str) -> Vec<String> {
+    let mut paths = Vec::new();
+    root.for_each(&mut |node| {
+        let location = node.at_path(&["Parameters", "Location"]).filter(|_| node.text_at("Name") == Some(INCLUDE));
+        paths.extend(location.and_then(|location| local_path(location, path)));
+    });
+    paths
+}
+
+/// The stacks that are opened by their metadata in the new template, though it fetches them from another place.
+pub fn redirected_stacks<'n>(old: &Node, new: &'n Node) -> Vec<&'n str> {
+    let is_redirected = |entry: &&Member| {
+        let places = [old.at_path(&["Resources", entry.name()]), Some(&entry.node)].map(|stack| asset_place(stack?));
+        matches!(places, [Some(old), Some(new)] if old != new)
+    };
+    resources(new).iter().filter(is_redirected).map(Member::name).collect()
+}
+
 fn path_of(stack: &Node, parent: &str) -> Option<String> {
+    let staged = || asset_place(stack).and(stack.at_path(&["Metadata", "aws:asset:path"]));
+    local_path(url_of(stack)?, parent).or_else(|| local_path(staged()?, parent))
+}
+
+fn url_of(stack: &Node) -> Option<&Node> {
     stack.text_at("Type").filter(|name| STACK_TYPES.contains(name))?;
-    let places = [["Metadata", "aws:asset:path"], ["Properties", "TemplateURL"], ["Properties", "Location"]];
-    let written = places.iter().find_map(|place| stack.at_path(place)?.as_str())?;
-    resolved(folder_of(parent), written).filter(|_| !written.contains("://"))
+    stack.at_path(&["Properties", "TemplateURL"]).or(stack.at_path(&["Properties", "Location"]))
+}
+
+fn local_path(written: &Node, parent: &str) -> Option<String> {
+    resolved(folder_of(parent), written.as_str().filter(|text| !text.contains("://"))?)
+}
+
+/// Where CDK uploads a stack's template, less the hash of its content. `None` if the URL is not that of an asset,
+/// and then the metadata says nothing of what is deployed.
+fn asset_place(stack: &Node) -> Option<String> {
+    let (mut place, mut is_asset) = (String::new(), false);
+    stack.at_path(&["Metadata", "aws:asset:path"])?;
+    url_of(stack)?.for_each(&mut |node| {
+        let text = node.as_scalar().unwrap_or_default();
+        let start = text.strip_suffix(".json").map(|own| own.trim_end_matches(|c: char| c.is_ascii_hexdigit()));
+        // CDK 1 passes the bucket and the key as parameters, with the hash in their names.
+        let unhashed = start.filter(|own| own.ends_with('/')).or(text.starts_with("AssetParameters").then_some(""));
+        is_asset |= unhashed.is_some();
+        place += unhashed.unwrap_or(text);
+    });
+    is_asset.then_some(place)
 }
 
 impl<'a> Opener<'a> {

@@ -5,7 +5,7 @@ use policy_diff_inventory::template::is_resource;
 use policy_diff_inventory::types::{FOREIGN_FILE, resource_type};
 use policy_diff_inventory::{Declaration, Inventory, Listing, Marked, Provenance, Section};
 use policy_diff_source::files::name_of;
-use policy_diff_source::{Diagnostic, File, Member, Node, Parsed};
+use policy_diff_source::{Diagnostic, File, Member, Node, Parsed, yaml};
 use policy_diff_terraform::Variables;
 
 use super::placeholders::{self, rebuilt};
@@ -16,13 +16,19 @@ use crate::{Form, template};
 /// How many times the value of one `${self:path}` may lead to another.
 const MOST_LOOKUPS: usize = 4;
 
-/// The Serverless Framework's own file, which may name roles and policies without holding one.
-pub fn is_serverless(path: &str, text: &str) -> bool {
-    name_of(path).starts_with("serverless.") && text.contains("provider") && has_word_of_access(text)
+/// The Serverless Framework's own file, or a manifest of IAM, which may name roles and policies without holding one.
+pub fn names_access(path: &str, text: &str) -> bool {
+    let is_of_iam = |line: &str| {
+        (line.starts_with("apiVersion:") && (line.contains(" iam.aws.") || line.contains(" iam.services.k8s.aws")))
+            || (line.starts_with("kind:") && line.trim_end().ends_with("PolicyAttachment"))
+    };
+    (name_of(path).starts_with("serverless.") && text.contains("provider") && has_word_of_access(text))
+        || text.lines().any(is_of_iam)
 }
 
 pub fn read(file: File) -> Parsed<Inventory> {
-    let root = match structured::parse(file) {
+    let several = || yaml::parse_all(file).ok().filter(|all| all.len() > 1).map(|all| Node::list(all, file.whole()));
+    let root = match structured::parse(file).or_else(|refusal| several().ok_or(refusal)) {
         Ok(root) => root,
         Err(refusal) if !structured::is_bracketed(file.text) && !file.text.trim_start().starts_with(['$', '%']) => {
             return Err(refusal);

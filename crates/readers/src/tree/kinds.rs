@@ -55,7 +55,9 @@ pub fn is_installed(path: &str) -> bool {
 
 /// A folder in which CDK stages a function's code.
 fn is_asset(folder: &str) -> bool {
-    folder.strip_prefix("asset.").is_some_and(|hash| hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    folder
+        .strip_prefix("asset.")
+        .is_some_and(|hash| !hash.is_empty() && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 pub fn is_of_assembly(files: &FileSet, path: &str) -> bool {

@@ -6,7 +6,7 @@ use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Parsed, Span};
 
 use super::kinds::{Kind, extension_of, is_installed, is_of_assembly, kind_of};
-use super::{Places, Surveyor, each_side, foreign, name_of_unit, renames, signs, snapshots, text_of};
+use super::{Places, Surveyor, each_side, foreign, name_of_unit, renames, settings, signs, snapshots, text_of};
 
 impl<'a> Surveyor<'a> {
     pub(super) fn loose_files(&mut self) {
@@ -15,7 +15,7 @@ impl<'a> Surveyor<'a> {
         let shows_synthesis = self.changed.iter().any(is_synthesised);
         let (mut holders, mut code, mut others) = (Vec::new(), Vec::new(), 0);
         let is_due =
-            |path: &&str| !self.claimed.contains(*path) && (self.is_picked(path) || self.is_used_in_vain(path));
+            |path: &&str| !self.claimed.contains(*path) && (self.is_wanted(path) || self.is_used_in_vain(path));
         for path in self.changed.iter().copied().filter(is_due).collect::<Vec<_>>() {
             let kind = kind_of(path);
             if kind == Kind::Inert || is_installed(path) || files.iter().any(|side| is_of_assembly(side, path)) {
@@ -32,24 +32,18 @@ impl<'a> Surveyor<'a> {
                 (Kind::Other, Some(_)) if !self.stands_for_source(path, texts) => others += 1,
                 (_, Some(refusal)) => drop(self.refuse(path, &refusal)),
                 (Kind::Terraform, _) => self.report(path, Some("No root module could be read with it.".into())),
-                _ if kind == Kind::Variables || is_of_settings(path, texts) => {
-                    match texts.iter().any(|text| signs::has_word_of_access(text)) && differ_in_code(texts) {
-                        true => self.report(path, None),
-                        false => others += 1,
-                    }
-                }
-                _ if texts.iter().any(|text| signs::holds_policy(text) || foreign::is_serverless(path, text)) => {
-                    holders.push(files.map(|side| side.has(path).then_some(path)))
-                }
-                (Kind::Snapshot, _) if texts.iter().any(|text| signs::may_be_template(text)) => {
-                    holders.push(files.map(|side| side.has(path).then_some(path)))
-                }
+                _ if settings::is_of_settings(path, texts) => match settings::differ_about_access(path, texts) {
+                    true => self.report(path, None),
+                    false => others += 1,
+                },
+                _ if self.is_holder(path) => holders.push(self.places_of(path)),
                 _ if edited().any(signs::names_grant) => self.report(path, None),
                 _ => others += 1,
             }
         }
-        for places in renames::joined(holders, &|side, path| vec![text_of(files[side], path)]) {
-            self.add_holder(places);
+        let outside = || self.lone_outside(&|path| self.is_holder(path));
+        for places in renames::joined_across(holders, &outside, &|side, path| vec![text_of(files[side], path)]) {
+            others += usize::from(!self.add_holder(places));
         }
         if shows_synthesis {
             others += code.len();
@@ -66,6 +60,14 @@ impl<'a> Surveyor<'a> {
         }
     }
 
+    fn is_holder(&self, path: &str) -> bool {
+        self.texts(path).iter().any(|text| {
+            signs::holds_policy(text)
+                || foreign::names_access(path, text)
+                || (kind_of(path) == Kind::Snapshot && signs::may_be_template(text))
+        })
+    }
+
     /// Source or a template looks for something in it, and on some side it cannot be read.
     fn is_used_in_vain(&self, path: &str) -> bool {
         let is_sought = |named: &String| is_within(named, path) && (named != path || extension_of(path).is_empty());
@@ -79,10 +81,13 @@ impl<'a> Surveyor<'a> {
         self.is_used_in_vain(path)
             || texts.iter().any(|text| signs::holds_policy(text))
             || matches!(extension, "hcl" | "tpl" | "tftpl" | "tmpl")
-            || (extension.is_empty() && words.iter().any(|word| lower.contains(word)))
+            || (extension.is_empty()
+                && self.files.iter().any(|side| side.leads_outside(path))
+                && lower.split(|c: char| !c.is_alphabetic()).any(|own| words.iter().any(|word| own.starts_with(word))))
     }
 
-    fn add_holder(&mut self, places: Places<'a>) {
+    /// False if it cannot be read, and no edit is about access.
+    fn add_holder(&mut self, places: Places<'a>) -> bool {
         let (files, name) = (self.files, name_of_unit(places));
         let missing = || Diagnostic::at(Span::BUILT_IN, "There is no such file.");
         let read = || -> Parsed<_> {
@@ -98,38 +103,18 @@ impl<'a> Surveyor<'a> {
                 self.note_rename(places);
                 self.survey.units.append(&mut units);
             }
-            // Several YAML documents in a file are no fault, and the edit may be to one that has no policy.
-            Err(_) if places.before == places.after && !differ_in_code_about_access(self.texts(name)) => {}
+            // A chart's template is no YAML, and the edit may be to a document of it that has nothing of access.
+            Err(_) if places.before == places.after && !differ_in_code_about_access(self.texts(name)) => return false,
             Err(refusal) => drop(self.refuse(name, &refusal)),
         }
+        true
     }
-}
-
-/// Terragrunt's inputs and CloudFormation's parameters: values for code that is elsewhere.
-fn is_of_settings(path: &str, texts: PerSide<&str>) -> bool {
-    let gives_parameters = |text: &&str| {
-        (text.contains("ParameterKey") && text.contains("ParameterValue"))
-            || text.trim_start_matches(['\u{FEFF}', '{', '"', ' ', '\t', '\r', '\n']).starts_with("Parameters")
-            || text.contains("parameter_overrides")
-    };
-    let is_of_other_tool = [".pkr", ".tflint", ".nomad", "docker-bake"].iter().any(|name| path.contains(name));
-    (extension_of(path) == "hcl" && !is_of_other_tool)
-        || (texts.iter().any(gives_parameters)
-            && !texts.iter().any(|text| signs::holds_policy(text) || signs::may_be_template(text)))
-}
-
-fn differ_in_code(texts: PerSide<&str>) -> bool {
-    !code_in(texts.before).eq(code_in(texts.after))
-}
-
-fn code_in(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().map(str::trim_end).filter(|line| !signs::is_remark(line.trim_start()))
 }
 
 fn differ_in_code_about_access(texts: PerSide<&str>) -> bool {
     let PerSide { before, after } = texts.map(|text| {
-        let documents = text.split("\n---").filter(|own| signs::holds_policy(own) || signs::names_grant(own));
-        documents.flat_map(code_in).collect::<Vec<_>>()
+        let documents = text.split("\n---").filter(|own| signs::holds_policy(own) || signs::has_word_of_access(own));
+        documents.flat_map(signs::code_in).collect::<Vec<_>>()
     });
     before != after || before.is_empty()
 }

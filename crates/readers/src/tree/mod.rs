@@ -9,13 +9,19 @@ mod kinds;
 mod loose;
 mod parameters;
 mod placeholders;
+mod quotes;
+mod reads;
 mod renames;
 mod roots;
+mod samconfig;
+mod settings;
 mod signs;
 mod snapshots;
 mod sources;
 mod stacks;
+mod terragrunt;
 mod tfvars;
+mod variables;
 
 use policy_diff_inventory::{Inventory, Listing, Resource, Survey, Unit, Unread};
 use policy_diff_report::{PerSide, Side, line_and_column};
@@ -45,7 +51,7 @@ struct Surveyor<'a> {
     changed: Vec<&'a str>,
     /// The files that a unit has read, or that were reported.
     claimed: FxHashSet<String>,
-    /// Paths that what is picked spells out, whether anything is there or not.
+    /// Paths that what is picked spells out or asks for, whether anything is there or not.
     named: Vec<String>,
     /// Those to Terraform source, which have not changed.
     stray_links: Vec<&'a str>,
@@ -104,13 +110,24 @@ impl<'a> Surveyor<'a> {
         self.picks.is_empty() || self.picks.iter().any(|pick| is_within(path, pick))
     }
 
+    /// It is picked, or what is picked uses it.
+    fn is_wanted(&self, path: &str) -> bool {
+        self.is_picked(path) || self.named.iter().any(|named| named == path)
+    }
+
     fn is_changed(&self, path: &str) -> bool {
         self.changed.binary_search(&path).is_ok()
     }
 
-    /// Those that are picked, and that nothing has read.
-    fn unclaimed(&self) -> Vec<&'a str> {
-        self.changed.iter().copied().filter(|path| self.is_picked(path) && !self.claimed.contains(*path)).collect()
+    /// Where a file is, if it may be the other half of a rename into or out of what is picked.
+    fn lone_outside(&self, is_alike: &dyn Fn(&str) -> bool) -> Vec<Places<'a>> {
+        let is_lone = |path: &&&str| !self.is_wanted(path) && self.files.iter().any(|side| !side.has(path));
+        let paths = self.changed.iter().filter(is_lone).filter(|path| is_alike(path));
+        paths.map(|path| self.places_of(path)).collect()
+    }
+
+    fn places_of(&self, file: &'a str) -> Places<'a> {
+        self.files.map(|side| side.has(file).then_some(file))
     }
 
     fn texts(&self, path: &str) -> PerSide<&'a str> {
@@ -130,6 +147,12 @@ impl<'a> Surveyor<'a> {
         while left_out.len() <= MOST_LEFT_OUT {
             let mut paths = Vec::new();
             let sides = read(&mut paths);
+            // A submodule or a link may stand where it looks for a file.
+            let is_below_changed = |path: &&String| {
+                path.match_indices('/').any(|(at, _)| self.is_changed(&path[..at])) && !kinds::is_installed(path)
+            };
+            let sought: Vec<_> = paths.iter().filter(is_below_changed).cloned().collect();
+            self.named.extend(sought);
             if places.before == places.after && !paths.iter().any(|path| self.is_changed(path)) {
                 return;
             }
@@ -205,7 +228,7 @@ impl<'a> Surveyor<'a> {
     fn report(&mut self, path: &str, refusal: Option<String>) {
         self.claimed.insert(path.to_owned());
         if !self.survey.unread.iter().any(|unread| unread.path == path) {
-            let lines = signs::edited_lines_about_access(self.files.map(|files| files.file(path)?.ok()));
+            let lines = quotes::edited_words(path, self.files.map(|files| files.file(path)?.ok()));
             self.survey.unread.push(Unread { path: path.to_owned(), refusal, lines });
         }
     }

@@ -2,47 +2,92 @@
 
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::files::{FileSet, folder_of, is_within};
-use policy_diff_source::{Member, Node};
+use policy_diff_source::{File, Member, Node};
+use rustc_hash::FxHashSet;
 
 use super::kinds::{Kind, kind_of};
 use super::stacks::{self, is_template};
-use super::{Surveyor, each_side, text_of};
+use super::{Surveyor, each_side, samconfig, text_of};
 use crate::structured;
 
-impl<'a> Surveyor<'a> {
-    pub(super) fn parameter_files(&mut self) {
-        let files = self.files;
-        let is_due = |path: &&str| kind_of(path) == Kind::Structured && !self.claimed.contains(*path);
-        for path in self.changed.iter().copied().filter(is_due).collect::<Vec<_>>() {
-            let values = files.map(|side| if side.has(path) { values_in(side, path) } else { Some(Vec::new()) });
-            let PerSide { before: Some(old), after: Some(new) } = values else { continue };
-            let values = PerSide::new(old, new);
-            let names: Vec<_> = values.iter().flatten().map(Member::name).collect();
-            let side = if values.after.is_empty() { Side::Before } else { Side::After };
-            let mut templates = templates_for(files[side], path, &values[side]);
-            templates.retain(|template| self.is_picked(template) || self.is_picked(path));
-            for template in templates {
-                let places = files.map(|side| side.has(template).then_some(template));
-                self.add_unit(places, &format!("{template} with {path}"), Vec::new(), &|asked| {
-                    asked.push(path.to_owned());
-                    each_side(places, &mut |side, own| {
-                        stacks::read(
-                            files[side],
-                            own,
-                            stacks::other_version(files, places, side),
-                            (&names, &values[side]),
-                            asked,
-                        )
-                    })
-                });
-            }
-        }
+/// Those for one deployment.
+#[derive(Clone, Default)]
+pub struct Values {
+    /// Empty unless the file has several.
+    name: String,
+    pub given: Vec<Member>,
+    /// The parameters that keep what the stack has, which may be anything.
+    kept: Vec<String>,
+}
+
+impl Values {
+    pub fn named(name: String) -> Self {
+        Self { name, ..Self::default() }
     }
 }
 
-/// As the AWS CLI, CodePipeline and Git sync take them. `None` for any other file.
-fn values_in(files: &FileSet, path: &str) -> Option<Vec<Member>> {
-    let file = files.file(path)?.ok().filter(|file| file.text.contains("arameter") || file.text.contains('='))?;
+impl<'a> Surveyor<'a> {
+    pub(super) fn parameter_files(&mut self) {
+        let is_due = |path: &&str| {
+            (kind_of(path) == Kind::Structured || path.ends_with(".toml")) && !self.claimed.contains(*path)
+        };
+        for path in self.changed.iter().copied().filter(is_due).collect::<Vec<_>>() {
+            let all =
+                self.files.map(|side| side.file(path).map_or(Some(Vec::new()), |file| values_in(path, file.ok()?)));
+            // SAM's configuration may have no overrides on one side.
+            let is_bare = |side: Side| path.contains("samconfig") && !self.texts(path)[side].contains(samconfig::KEY);
+            let all = PerSide::from_fn(|side| all[side].as_deref().or(is_bare(side).then_some(&[])));
+            let PerSide { before: Some(old), after: Some(new) } = all else { continue };
+            let (mut is_all_read, mut seen) = (true, FxHashSet::default());
+            for name in old.iter().chain(new).map(|own| &*own.name).filter(|name| seen.insert(*name)) {
+                let named = |side: &[Values]| side.iter().find(|own| own.name == name).cloned().unwrap_or_default();
+                is_all_read &= self.add_with_values(path, name, PerSide::new(named(old), named(new)));
+            }
+            if !is_all_read && !self.survey.unread.iter().any(|unread| unread.path == path) {
+                self.claimed.remove(path);
+            }
+        }
+    }
+
+    /// False if no template takes them.
+    fn add_with_values(&mut self, path: &str, name: &str, values: PerSide<Values>) -> bool {
+        let files = self.files;
+        let names = values.as_ref().map(|own| {
+            let all = values.iter().flat_map(|side| &side.given).map(Member::name);
+            all.filter(|name| !own.kept.iter().any(|kept| kept == name)).collect::<Vec<_>>()
+        });
+        let side = if values.after.given.is_empty() { Side::Before } else { Side::After };
+        let given = &values[side].given;
+        let mut templates = templates_for(files[side], path, given, given.len());
+        if templates.is_empty() {
+            // SAM passes over a value that the template has no parameter for.
+            templates = templates_for(files[side], path, given, if name.is_empty() { given.len() / 2 + 1 } else { 1 });
+        }
+        for &template in &templates {
+            if !self.is_picked(template) && !self.is_picked(path) {
+                continue;
+            }
+            let places = self.places_of(template);
+            self.add_unit(places, format!("{template} with {path} {name}").trim_end(), Vec::new(), &|asked| {
+                asked.push(path.to_owned());
+                each_side(places, &mut |side, own| {
+                    let other = stacks::other_version(files, places, side);
+                    stacks::read(files[side], own, other, (&names[side], &values[side].given), asked)
+                })
+            });
+        }
+        !templates.is_empty()
+    }
+}
+
+/// `None` for a file that holds none.
+fn values_in(path: &str, file: File) -> Option<Vec<Values>> {
+    let may_hold_some = path.ends_with(".toml") || file.text.contains("arameter") || file.text.contains('=');
+    may_hold_some.then(|| samconfig::overrides_in(path, file).or_else(|| Some(vec![plain_values(file)?])))?
+}
+
+/// As the AWS CLI, CodePipeline and Git sync take them.
+fn plain_values(file: File) -> Option<Values> {
     let root = structured::parse(file).ok()?;
     let is_beside = |member: &Member| {
         matches!(member.name(), "Parameters" | "parameters" | "Tags" | "tags" | "StackPolicy" | "template-file-path")
@@ -55,23 +100,25 @@ fn values_in(files: &FileSet, path: &str) -> Option<Vec<Member>> {
         Some(text) => text.split_once('=').map(|(name, value)| Member::new(name, Node::text(value, item.span))),
         None => Some(Member::new(item.text_at("ParameterKey")?, item.get("ParameterValue")?.clone())),
     };
-    let values = if given.is_list() {
-        given.items().iter().map(listed).collect::<Option<_>>()?
-    } else {
-        given.members().to_vec()
-    };
-    values.iter().all(|value: &Member| value.node.as_scalar().is_some()).then_some(values)
+    let mut values = Values { given: given.members().to_vec(), ..Values::default() };
+    for item in if given.is_list() { given.items() } else { &[] } {
+        match item.text_at("ParameterKey").filter(|_| item.is_true_at("UsePreviousValue")) {
+            Some(name) => values.kept.push(name.to_owned()),
+            None => values.given.push(listed(item)?),
+        }
+    }
+    values.given.iter().all(|value| value.node.as_scalar().is_some()).then_some(values)
 }
 
-/// The nearest that declare every one of the parameters.
-fn templates_for<'a>(files: &'a FileSet, path: &str, values: &[Member]) -> Vec<&'a str> {
+/// The nearest that declare at least `least` of the parameters.
+fn templates_for<'a>(files: &'a FileSet, path: &str, values: &[Member], least: usize) -> Vec<&'a str> {
+    let are_enough = |has: &dyn Fn(&str) -> bool| values.iter().filter(|value| has(value.name())).count() >= least;
     let declares = |template: &&str| {
         let root = || structured::parse(files.file(template)?.ok()?).ok();
         kind_of(template) == Kind::Structured
-            && values.iter().all(|value| text_of(files, template).contains(value.name()))
+            && are_enough(&|name| text_of(files, template).contains(name))
             && is_template(files, template)
-            && root()
-                .is_some_and(|root| values.iter().all(|value| root.at_path(&["Parameters", value.name()]).is_some()))
+            && root().is_some_and(|root| are_enough(&|name| root.at_path(&["Parameters", name]).is_some()))
     };
     let mut above = folder_of(path);
     loop {

@@ -12,6 +12,21 @@ const MOST_PAIRS_TRIED: usize = 250_000;
 /// Git's own threshold.
 const LEAST_LIKENESS: usize = 500;
 
+/// The same, where a unit may also pair with one of `outside`, which are otherwise left out.
+pub fn joined_across<'a>(
+    units: Vec<Places<'a>>,
+    outside: &dyn Fn() -> Vec<Places<'a>>,
+    texts: &dyn Fn(Side, &str) -> Vec<&'a str>,
+) -> Vec<Places<'a>> {
+    let outside = if units.iter().any(|places| places.before != places.after) { outside() } else { Vec::new() };
+    let is_inside = |places: &Places| {
+        Side::BOTH.into_iter().any(|side| places[side].is_some() && outside.iter().all(|own| own[side] != places[side]))
+    };
+    let mut all = joined([&units[..], &outside].concat(), texts);
+    all.retain(is_inside);
+    all
+}
+
 /// `texts` gives what a unit consists of.
 pub fn joined<'a>(mut units: Vec<Places<'a>>, texts: &dyn Fn(Side, &str) -> Vec<&'a str>) -> Vec<Places<'a>> {
     let lone: PerSide<Vec<_>> = PerSide::from_fn(|side| {

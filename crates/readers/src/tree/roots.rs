@@ -1,14 +1,39 @@
 //! The Terraform root modules that a change bears on.
 
-use policy_diff_inventory::Inventory;
+use std::cell::RefCell;
+
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::Parsed;
 use policy_diff_source::files::{FileSet, folder_of, name_of};
 use policy_diff_terraform::{Configuration, Variables, is_source_path, is_variables_path, outline};
+use rustc_hash::FxHashSet;
 
 use super::kinds::{is_installed, is_showcase};
 use super::sources::Sources;
-use super::{MOST_LEFT_OUT, Places, Surveyor, name_of_unit, renames, shown, text_of, tfvars};
+use super::{MOST_LEFT_OUT, Places, Sides, Surveyor, name_of_unit, renames, text_of, tfvars};
+
+/// A root module, alone or with a file of variables.
+#[derive(Clone, Copy)]
+pub struct Deployment<'a> {
+    pub places: Places<'a>,
+    pub variables: Option<&'a str>,
+}
+
+/// What reading the roots has shown so far.
+#[derive(Default)]
+pub struct Seen<'a> {
+    /// The folders that were read as a root, or as a module with an instance.
+    in_use: FxHashSet<String>,
+    /// The roots that read a changed file, and which of their variables then had one value.
+    pub fixed: Vec<(Places<'a>, Variables)>,
+    /// What Terraform reads otherwise than OpenTofu, and the files that only OpenTofu reads.
+    twofold: Vec<(Deployment<'a>, Vec<String>)>,
+}
+
+pub struct Roots<'a> {
+    pub sources: PerSide<Sources<'a>>,
+    pub seen: RefCell<Seen<'a>>,
+}
 
 impl<'a> Surveyor<'a> {
     pub(super) fn root_modules(&mut self) {
@@ -23,22 +48,22 @@ impl<'a> Surveyor<'a> {
             let used = side.with_named(picked.collect()).into_iter().filter_map(|path| side.folder(path));
             self.named.extend(used.flat_map(|folder| folder.named.iter().cloned()));
         }
-        let roots = self.roots_above(&sources, self.touched(&sources));
-        self.add_roots(&sources, &roots);
-        for path in self.changed.clone().into_iter().filter(|path| is_variables_path(path)) {
-            self.add_variable_file(&sources, path);
+        let (touched, roots) = (self.touched(&sources), &Roots { sources, seen: RefCell::default() });
+        self.add_roots(roots, &self.roots_above(&roots.sources, touched.clone()), &touched);
+        // Modules that call only each other, that have no instance, or whose callers could not be read.
+        for folder in touched {
+            if self.is_picked(folder) && !roots.seen.borrow().in_use.contains(folder) {
+                self.add_roots(roots, &[folder], &[]);
+            }
         }
-        // Modules that call only each other, or whose callers could not be read.
-        let mut tried = roots;
-        while let Some(folder) = self
-            .unclaimed()
-            .into_iter()
-            .filter(|path| is_own_source(path))
-            .map(folder_of)
-            .find(|folder| !tried.contains(folder))
-        {
-            tried.push(folder);
-            self.add_roots(&sources, &[folder]);
+        self.add_unchanged_variable_files(roots);
+        for path in self.changed.clone() {
+            self.add_variable_file(roots, path);
+        }
+        // Last, since a file that is hidden stays so.
+        for (deployment, own) in roots.seen.take().twofold {
+            own.iter().for_each(|path| files.iter().for_each(|side| side.hide(path)));
+            self.add_root(roots, deployment, " without its .tofu files");
         }
     }
 
@@ -60,8 +85,8 @@ impl<'a> Surveyor<'a> {
             |path: &'a str| path.find(".terraform/").map_or(folder_of(path), |at| path[..at].trim_end_matches('/'));
         let mut touched: Vec<_> = own.into_iter().map(home).collect();
         // A folder whose text differs on the other side is touched already.
-        let readers = sources.after.folders.iter().filter(|folder| folder.may_read_any(&others));
-        touched.extend(readers.map(|folder| folder.path));
+        let folders = sources.after.folders.iter().map(|folder| folder.path);
+        touched.extend(folders.filter(|path| !others.is_empty() && sources.after.may_read_any(path, &others)));
         touched.retain(|path| sources.iter().any(|side| side.folder(path).is_some()));
         tiny_sort::stable::sort(&mut touched);
         touched.dedup();
@@ -93,26 +118,39 @@ impl<'a> Surveyor<'a> {
         is_source_path(path) && folder_of(path) == folder
     }
 
-    fn add_roots(&mut self, sources: &PerSide<Sources<'a>>, roots: &[&'a str]) {
-        let units = roots.iter().map(|root| places_of(sources, root)).collect();
+    /// One of the `others` may be the other half of a rename into or out of what is picked.
+    fn add_roots(&mut self, roots: &Roots<'a>, paths: &[&'a str], others: &[&'a str]) {
+        let sources = &roots.sources;
+        let units = paths.iter().map(|root| places_of(sources, root)).collect();
+        let outside = || {
+            let is_left_out = |path: &&&str| !self.is_picked(path) && !paths.contains(path);
+            let is_lone_root = |places: &Places| {
+                let is_root = |side: Side| places[side].is_some_and(|path| sources[side].is_root(path));
+                places.before != places.after && Side::BOTH.into_iter().any(is_root)
+            };
+            others.iter().filter(is_left_out).map(|path| places_of(sources, path)).filter(is_lone_root).collect()
+        };
         let texts = |side, path: &str| sources[side].folder(path).map(|own| own.texts.clone()).unwrap_or_default();
-        for places in renames::joined(units, &texts) {
-            self.add_root(sources, places, name_of_unit(places), None);
-        }
-    }
-
-    fn add_variable_file(&mut self, sources: &PerSide<Sources<'a>>, path: &'a str) {
-        if self.claimed.contains(path) && tfvars::is_loaded_unasked(path) {
-            return;
-        }
-        for root in tfvars::roots_of(sources, path, self.texts(path)) {
-            if self.is_picked(root) || self.is_picked(path) {
-                self.add_root(sources, places_of(sources, root), &format!("{} with {path}", shown(root)), Some(path));
+        for places in renames::joined_across(units, &outside, &texts) {
+            // Under another backend it starts a state of its own, in which all is new.
+            let backends = PerSide::from_fn(|side| sources[side].backend(places[side]?));
+            if places.before == places.after || backends.before == backends.after {
+                self.add_root(roots, Deployment { places, variables: None }, "");
+                continue;
+            }
+            for side in Side::BOTH {
+                if let Some(path) = places[side].filter(|path| paths.contains(path)) {
+                    self.add_root(roots, Deployment { places: PerSide::only(side, path), variables: None }, "");
+                }
             }
         }
     }
 
-    fn add_root(&mut self, sources: &PerSide<Sources<'a>>, places: Places<'a>, name: &str, variables: Option<&str>) {
+    pub(super) fn add_root(&mut self, roots: &Roots<'a>, deployment: Deployment<'a>, remark: &str) {
+        let (sources, Deployment { places, variables }) = (&roots.sources, deployment);
+        let with = variables.map(|path| format!(" with {path}")).unwrap_or_default();
+        let name = &format!("{}{with}{remark}", name_of_unit(places));
+        roots.seen.borrow_mut().in_use.extend(places.into_iter().flatten().map(str::to_owned));
         // A module that does not parse is only left shut, so its broken files are looked for here.
         let mut left_out = Vec::new();
         for side in Side::BOTH {
@@ -128,10 +166,27 @@ impl<'a> Surveyor<'a> {
         let folders = Side::BOTH.into_iter().filter_map(|side| sources[side].folder(places[side]?));
         let is_named = |path: &&&str| !is_source_path(path) && folders.clone().any(|own| own.mentions(name_of(path)));
         let named: Vec<_> = self.changed.iter().filter(is_named).map(|path| path.to_string()).collect();
-        let files = self.files;
+        let (files, units, last) = (self.files, self.survey.units.len(), RefCell::new(None));
         self.add_unit(places, name, left_out, &|asked| {
-            read(files, places, variables, asked).inspect_err(|_| asked.extend_from_slice(&named))
+            let read = read(files, deployment, asked, &mut roots.seen.borrow_mut().in_use);
+            let (sides, fixed) = read.inspect_err(|_| asked.extend_from_slice(&named))?;
+            last.replace(Some((fixed, asked.clone())));
+            Ok(sides)
         });
+        let Some((fixed, mut asked)) = last.into_inner().filter(|_| self.survey.units.len() > units) else { return };
+        let mut seen = roots.seen.borrow_mut();
+        seen.fixed.extend(variables.is_none().then_some((places, fixed)));
+        asked.retain(|path| is_source_path(path) && path.trim_end_matches(".json").ends_with(".tofu"));
+        if asked.iter().any(|path| self.hides_source(path)) {
+            seen.twofold.push((deployment, asked));
+        }
+    }
+
+    /// OpenTofu reads `x.tofu` in place of `x.tf`. That matters unless `x.tf` only says which versions it needs.
+    fn hides_source(&self, path: &str) -> bool {
+        let Some((start, end)) = path.rsplit_once(".tofu") else { return false };
+        let words = ["resource", "data", "module", "locals", "variable", "output", "provider \"", "provider\""];
+        self.texts(&format!("{start}.tf{end}")).iter().any(|text| words.iter().any(|word| text.contains(word)))
     }
 
     /// The folders with changed source that a root calls, at any depth.
@@ -141,21 +196,17 @@ impl<'a> Surveyor<'a> {
     }
 }
 
-fn is_own_source(path: &str) -> bool {
-    is_source_path(path) && !is_installed(path)
-}
-
-fn places_of<'a>(sources: &PerSide<Sources>, root: &'a str) -> Places<'a> {
+pub fn places_of<'a>(sources: &PerSide<Sources>, root: &'a str) -> Places<'a> {
     sources.as_ref().map(|side| side.folder(root).map(|_| root))
 }
 
 /// A side without the root is an empty module, so that the other's variables stay free.
 fn read(
     files: PerSide<&FileSet>,
-    places: Places,
-    variables: Option<&str>,
+    Deployment { places, variables }: Deployment,
     asked: &mut Vec<String>,
-) -> Parsed<PerSide<Option<Inventory>>> {
+    in_use: &mut FxHashSet<String>,
+) -> Parsed<(Sides, Variables)> {
     let folders = places.map(|place| place.or(places.before).or(places.after).unwrap_or_default());
     for side in Side::BOTH {
         let own =
@@ -171,8 +222,10 @@ fn read(
     let variables = Variables::between(&before, &after);
     let inventories = [&before, &after].map(|side| side.inventory(&variables));
     asked.extend([before.paths_read(), after.paths_read()].concat());
-    let [before, after] = inventories;
-    Ok(PerSide::new(Some(before?), Some(after?)))
+    let [old, new] = inventories;
+    let sides = PerSide::new(Some(old?), Some(new?));
+    in_use.extend(before.folders_in_use().chain(after.folders_in_use()).map(str::to_owned));
+    Ok((sides, variables))
 }
 
 /// Examples count only where there is nothing else.

@@ -1,15 +1,19 @@
 //! The signs by which a text that no reader has parsed is known to speak of access.
 
-use policy_diff_inventory::Argument;
 use policy_diff_report::PerSide;
-use policy_diff_source::{File, Node, decoration};
+use policy_diff_source::decoration;
 use rustc_hash::FxHashMap;
-
-const MOST_LINES_SHOWN: usize = 20;
-const LONGEST_LINE_SHOWN: usize = 200;
 
 /// Services whose `name:*` is an action. That of most words is a script or a tag.
 const SERVICES: &str = "s3 iam sts ec2 kms sqs sns ssm ecr ecs eks rds logs lambda dynamodb secretsmanager";
+
+/// How the actions of any service start. `gpu:NoSchedule` is none.
+const VERBS: &str = "Accept Access Add Admin Apply Assign Associate Assume Attach Authorize Batch Cancel Change Check \
+                     Client Complete Connect Copy Create Decrypt Delete Deregister Describe Detach Detect Disable \
+                     Disassociate Download Enable Encrypt Execute Export Filter Generate Get Grant Import Invoke Issue \
+                     List Lookup Manage Modify Open Pass Post Publish Put Query Read Receive Register Remove Request \
+                     Reset Restore Retrieve Revoke Run Scan Search Select Send Set Sign Start Stop Submit Subscribe Tag \
+                     Terminate Untag Update Upload Use Validate Verify View Write";
 
 /// Parts of a name that says who may do what.
 const WORDS: &str = "iam role polic principal permission boundary trust assume grant admin action access account arn \
@@ -39,17 +43,20 @@ pub fn names_grant(text: &str) -> bool {
     let is_action = |word: &str| {
         word.split_once(':').is_some_and(|(service, name)| {
             let is_service = service.len() > 1 && service.starts_with(|c: char| c.is_ascii_lowercase());
-            let is_verb = name.starts_with(|c: char| c.is_ascii_uppercase())
-                && name.contains(|c: char| c.is_ascii_lowercase())
-                && name[1..].contains(|c: char| c.is_ascii_uppercase() || c == '*')
+            let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_ascii_uppercase() || c == '*');
+            let is_verb = is_service
+                && goes_on(name)
+                && VERBS.split(' ').any(|verb| name.strip_prefix(verb).is_some_and(goes_on))
                 && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '*');
             let is_known = SERVICES.split(' ').any(|known| known == service);
-            let starts_well = name.starts_with(|c: char| c.is_ascii_uppercase() || c == '*');
-            (is_service && is_verb) || (is_known && starts_well)
+            is_verb || (is_known && goes_on(name))
         })
     };
-    has_all(text, &[":iam::", ":policy/"])
-        || text.split(|c: char| c.is_whitespace() || "\"',=[]".contains(c)).any(is_action)
+    has_all(text, &[":iam::", ":policy/"]) || text.split(ends_word).any(is_action)
+}
+
+pub fn ends_word(character: char) -> bool {
+    character.is_whitespace() || "\"',=[]".contains(character)
 }
 
 /// For a file of settings, whose names are all that says what its values do.
@@ -91,18 +98,7 @@ pub fn is_remark(line: &str) -> bool {
     line.is_empty() || line.starts_with('#') || line.starts_with("//")
 }
 
-/// Only what is plainly IAM is quoted, since nothing says which of the other values are secret.
-pub fn edited_lines_about_access(files: PerSide<Option<File>>) -> PerSide<Vec<Argument>> {
-    let is_plain = |line: &str| {
-        line.len() <= LONGEST_LINE_SHOWN
-            && (names_grant(line)
-                || ["arn:aws", "Effect", "Action", "Principal"].iter().any(|word| line.contains(word)))
-    };
-    edited_lines(files.map(|file| file.map_or("", |file| file.text))).zip(files).map(|(lines, file)| {
-        let argument = |(at, line): (usize, &str)| {
-            let value = Node::text(line, file?.id.span(at..at + line.len()));
-            Some(Argument { path: "line".into(), value, is_sensitive: false })
-        };
-        lines.into_iter().filter(|(_, line)| is_plain(line)).take(MOST_LINES_SHOWN).filter_map(argument).collect()
-    })
+/// The lines that are no remarks.
+pub fn code_in(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim_end).filter(|line| !is_remark(line.trim_start()))
 }

@@ -2,12 +2,13 @@
 
 use std::cell::OnceCell;
 
-use policy_diff_source::files::{FileSet, folder_of, is_within, name_of, resolved};
+use policy_diff_source::files::{FileSet, folder_of, is_within, resolved};
 use policy_diff_source::sorting::sort_by_cached_key;
 use policy_diff_terraform::{Outline, is_source_path, is_variables_path, outline};
 use rustc_hash::FxHashSet;
 
-use super::kinds::{Kind, extension_of, is_example, is_installed, kind_of};
+use super::kinds::{is_example, is_installed};
+use super::reads::{Read, reads_in};
 
 pub struct Sources<'a> {
     files: &'a FileSet<'a>,
@@ -21,6 +22,7 @@ pub struct SourceFolder<'a> {
     pub texts: Vec<&'a str>,
     /// Where its quoted relative paths lead. Those of its module calls are among them.
     pub named: Vec<String>,
+    reads: OnceCell<Vec<Read<'a>>>,
     /// `None` if it does not parse.
     outline: OnceCell<Option<Outline>>,
 }
@@ -37,7 +39,7 @@ impl<'a> Sources<'a> {
             let own = files.paths_in(path).filter(|own| is_source_path(own) || is_variables_path(own));
             let texts: Vec<_> = own.map(text).collect();
             let named = relative_paths(&texts).filter_map(|relative| resolved(path, relative)).collect();
-            SourceFolder { path, named, texts, outline: OnceCell::new() }
+            SourceFolder { path, named, texts, reads: OnceCell::new(), outline: OnceCell::new() }
         };
         Self { files, folders: paths.into_iter().map(folder).collect() }
     }
@@ -77,7 +79,27 @@ impl<'a> Sources<'a> {
     }
 
     fn has_backend(&self, path: &str) -> bool {
-        self.outline(path).is_some_and(|own| own.has_backend)
+        self.backend(path).is_some()
+    }
+
+    pub fn backend(&self, path: &str) -> Option<&str> {
+        self.outline(path)?.backend.as_deref()
+    }
+
+    /// Of some files that are not source, whether a folder could read one if it were the root, itself or through a module.
+    pub fn may_read_any(&self, root: &'a str, paths: &[&str]) -> bool {
+        let may_read = |module: &str, paths: &[&str]| {
+            let Some(own) = self.folder(module).filter(|_| !paths.is_empty()) else { return false };
+            let reads = own.reads.get_or_init(|| own.texts.iter().flat_map(|text| reads_in(text)).collect());
+            reads.iter().any(|read| read.may_be_of(paths, self.files, root, module))
+        };
+        // What else a module reads is its own change, which an example would only repeat.
+        let is_example = is_example(root) && self.is_example(root);
+        let passed: Vec<_> = paths.iter().copied().filter(|path| !is_example || is_within(path, root)).collect();
+        let has_installed = resolved(root, ".terraform/modules/modules.json").is_some_and(|own| self.files.has(&own));
+        may_read(root, paths)
+            || (has_installed && !passed.is_empty())
+            || self.with_named(vec![root]).into_iter().skip(1).any(|module| may_read(module, &passed))
     }
 
     /// A module that only examples call is a library, and is judged for any value of its variables. So is one whose
@@ -95,37 +117,19 @@ impl SourceFolder<'_> {
         self.texts.iter().any(|text| text.contains(word))
     }
 
-    /// Of some files that are not source, whether it could read one, or hand its path to a module that does. Only
-    /// evaluating it shows whether it does.
-    pub fn may_read_any(&self, paths: &[&str]) -> bool {
-        let uses_paths = || !self.named.is_empty() || ["file", "path."].iter().any(|word| self.mentions(word));
-        paths.iter().any(|path| {
-            let is_in_reach = if is_within(path, self.path) {
-                uses_paths()
-            } else {
-                self.named.iter().any(|pattern| may_lead_to(pattern, path))
-            };
-            is_in_reach && (!matches!(kind_of(path), Kind::Code | Kind::Inert) || self.mentions(name_of(path)))
-        })
+    /// To declare a variable is not enough, since several roots may share one file of declarations.
+    pub fn uses(&self, variable: &str) -> bool {
+        let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+        let mut references = self.texts.iter().flat_map(|text| text.split("var.").skip(1));
+        references.any(|rest| rest.strip_prefix(variable).is_some_and(|rest| !goes_on(rest)))
     }
 }
 
-/// The strings that start with a dot, and what follows `${path.module}/` or the like. `dirname` goes up as `..` does.
+/// The strings that start with a dot, and what follows `${path.module}/` or the like.
 fn relative_paths<'t>(texts: &'t [&str]) -> impl Iterator<Item = &'t str> {
     let after = |opening: &'static str, length| {
         texts.iter().flat_map(move |text| text.match_indices(opening).map(move |(at, _)| &text[at + length..]))
     };
     let written = after("\".", 1).chain(after("}/..", 2)).chain(after("path.module}/", 13));
-    let ups = texts.iter().filter(|text| text.contains("dirname(")).flat_map(|_| ["..", "../..", "../../.."]);
-    written.filter_map(|rest| rest.split(['"', '\n']).next()).chain(ups)
-}
-
-/// A path that is put together still spells out its start, and often its ending.
-fn may_lead_to(pattern: &str, path: &str) -> bool {
-    let Some(open) = pattern.find(['$', '%', '*']) else { return is_within(path, pattern) };
-    let ending = extension_of(pattern);
-    let is_spelt_out = !ending.is_empty()
-        && ending.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        && pattern.matches('{').count() == pattern.matches('}').count();
-    path.starts_with(&pattern[..open]) && (!is_spelt_out || ending == extension_of(path))
+    written.filter_map(|rest| rest.split(['"', '\n']).next())
 }

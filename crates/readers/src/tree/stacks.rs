@@ -3,19 +3,24 @@
 use policy_diff_inventory::Inventory;
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::files::FileSet;
+use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Node, Parsed, Span};
 
 use super::kinds::{Kind, is_of_assembly, kind_of};
 use super::signs::may_be_template;
 use super::{Places, Surveyor, each_side, name_of_unit, renames, text_of};
-use crate::template::{self, Given, Nesting};
+use crate::template::{self, Given, Nesting, included_paths, nested_paths};
 
 impl<'a> Surveyor<'a> {
     pub(super) fn templates(&mut self) {
         let is_one = |path: &&str| self.files.iter().any(|files| is_template(files, path));
         let changed: Vec<_> = self.changed.iter().copied().filter(is_one).collect();
-        let is_unreadable = |path: &&str| self.files.iter().any(|files| matches!(files.file(path), Some(Err(_))));
-        if changed.is_empty() && !self.changed.iter().filter(|path| may_hold_template(path)).any(is_unreadable) {
+        let is_unreadable = |path: &str| self.files.iter().any(|files| matches!(files.file(path), Some(Err(_))));
+        let counts_only_if_used = |path: &&str| !self.is_picked(path) || is_unreadable(path);
+        if self.changed.iter().filter(|path| may_hold_template(path)).any(counts_only_if_used) {
+            self.name_what_templates_use();
+        }
+        if changed.is_empty() {
             return;
         }
         // What has not changed nests the same on both sides.
@@ -23,8 +28,6 @@ impl<'a> Surveyor<'a> {
         let mut before = nests(self.files.before, &|path| self.is_changed(path));
         before.extend(after.iter().filter(|(parent, _)| !self.is_changed(parent)).cloned());
         let nests = PerSide::new(before, after);
-        let used: Vec<_> = nests.iter().flatten().filter(|(parent, _)| self.is_picked(parent)).collect();
-        self.named.extend(used.into_iter().map(|(_, child)| child.clone()));
         let mut reached = changed.clone();
         for at in 0.. {
             let Some(&child) = reached.get(at) else { break };
@@ -41,19 +44,54 @@ impl<'a> Surveyor<'a> {
         let mut opened = self.add_templates(&reached);
         // A parent may name a template that it cannot open.
         while let Some(path) = changed.iter().find(|path| {
-            self.is_picked(path)
+            self.is_wanted(path)
                 && !opened.iter().any(|own| own == *path)
                 && self.files.iter().any(|files| files.has(path))
         }) {
             opened.extend(self.add_templates(&[path]));
+        }
+        changed.iter().for_each(|path| self.report_redirected_stacks(path));
+    }
+
+    /// The files that the picked templates nest or include, at any depth.
+    fn name_what_templates_use(&mut self) {
+        for side in Side::BOTH {
+            let is_due = |path: &&str| kind_of(path) == Kind::Structured && self.is_picked(path);
+            let mut paths: Vec<_> = self.files[side].paths().filter(is_due).map(str::to_owned).collect();
+            let (picked, mut next) = (paths.len(), 0);
+            while let Some(path) = paths.get(next).cloned() {
+                let files = if self.is_changed(&path) { self.files[side] } else { self.files.after };
+                let root = parsed_if_it_uses_others(files, &path);
+                for used in
+                    root.iter().flat_map(|root| [nested_paths(root, &path), included_paths(root, &path)]).flatten()
+                {
+                    paths.extend((!paths[picked..].contains(&used)).then_some(used));
+                }
+                next += 1;
+            }
+            self.named.extend(paths.drain(picked..));
+        }
+    }
+
+    fn report_redirected_stacks(&mut self, path: &str) {
+        let roots = self.files.map(|files| parsed_if_it_uses_others(files, path).filter(|_| self.is_wanted(path)));
+        let PerSide { before: Some(old), after: Some(new) } = roots else { return };
+        let stacks = template::redirected_stacks(&old, &new);
+        if !stacks.is_empty() {
+            let stacks = some_of(&stacks);
+            self.report(
+                path,
+                Some(format!("The template of {stacks} comes from another place, and may not be the one here.")),
+            );
         }
     }
 
     /// Returns the paths that were read.
     fn add_templates(&mut self, paths: &[&'a str]) -> Vec<String> {
         let (files, opened) = (self.files, std::cell::RefCell::new(Vec::new()));
-        let units: Vec<Places> = paths.iter().map(|path| files.map(|side| side.has(path).then_some(*path))).collect();
-        for places in renames::joined(units, &|side, path| vec![text_of(files[side], path)]) {
+        let units: Vec<Places> = paths.iter().map(|path| self.places_of(path)).collect();
+        let outside = || self.lone_outside(&|path| files.iter().any(|side| is_template(side, path)));
+        for places in renames::joined_across(units, &outside, &|side, path| vec![text_of(files[side], path)]) {
             self.add_unit(places, name_of_unit(places), Vec::new(), &|asked| {
                 let sides = each_side(places, &mut |side, path| {
                     read(files[side], path, other_version(files, places, side), Default::default(), asked)
@@ -118,13 +156,15 @@ fn may_hold_template(path: &str) -> bool {
 fn nests<'a>(files: &'a FileSet, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(&'a str, String)> {
     let mut found = Vec::new();
     for path in files.paths().filter(|path| kind_of(path) == Kind::Structured && is_wanted(path)) {
-        if !is_of_assembly(files, path)
-            && let Some(Ok(file)) = files.file(path)
-            && template::STACK_TYPES.iter().any(|name| file.text.contains(name))
-            && let Ok(root) = template::parse(file)
-        {
-            found.extend(template::nested_paths(&root, path).into_iter().map(|child| (path, child)));
+        if let Some(root) = parsed_if_it_uses_others(files, path) {
+            found.extend(nested_paths(&root, path).into_iter().map(|child| (path, child)));
         }
     }
     found
+}
+
+fn parsed_if_it_uses_others(files: &FileSet, path: &str) -> Option<Node> {
+    let file = (!is_of_assembly(files, path)).then(|| files.file(path)?.ok())??;
+    let mut signs = template::STACK_TYPES.iter().chain([&template::INCLUDE]);
+    signs.any(|name| file.text.contains(name)).then(|| template::parse(file).ok())?
 }

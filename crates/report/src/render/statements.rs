@@ -20,6 +20,8 @@ const NEARBY: usize = 12;
 const LONGEST_NAME: usize = 64;
 /// Statements that a link only brings along are summed up if they would take more lines.
 const MOST_BROUGHT_LINES: usize = 6;
+/// Of the values that one argument gains or loses.
+const MOST_VALUES: usize = 20;
 
 pub struct Lines<'a> {
     report: &'a Report,
@@ -41,12 +43,23 @@ impl<'a> Lines<'a> {
     pub fn of(report: &'a Report, part: &'a Part, length: Length) -> Vec<DiffLine> {
         let mut this = Self { report, part, length, lines: Vec::new(), place: None };
         let loose = part.undrawn_changes();
-        for (at, change) in loose.iter().enumerate() {
-            if loose.get(at + 1).is_some_and(|next| change.is_redefined_as(next)) {
-                continue;
+        let mut first = 0;
+        let is_of_same_list = |one: &&Change, other: &&Change| {
+            one.place == "arguments" && (one.op, &one.element, &one.place) == (other.op, &other.element, &other.place)
+        };
+        for list in loose.chunk_by(is_of_same_list) {
+            let shown = list.len().min(length.at_most(MOST_VALUES));
+            for (at, change) in (first..).zip(&list[..shown]) {
+                if loose.get(at + 1).is_some_and(|next| change.is_redefined_as(next)) {
+                    continue;
+                }
+                let neighbour = if change.op == Op::Added { at.wrapping_sub(1) } else { at + 1 };
+                this.change(change, loose.get(neighbour).filter(|other| other.op != change.op).copied());
             }
-            let neighbour = if change.op == Op::Added { at.wrapping_sub(1) } else { at + 1 };
-            this.change(change, loose.get(neighbour).filter(|other| other.op != change.op).copied());
+            if shown < list.len() {
+                this.lines.push(DiffLine::remark(String::new(), format!("and {} more", list.len() - shown)));
+            }
+            first += list.len();
         }
         let changed = || part.statements.iter().filter(|statement| statement.changed);
         let start = this.lines.len();

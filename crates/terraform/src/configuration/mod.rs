@@ -14,6 +14,7 @@ mod policy_template;
 mod reader;
 #[cfg(test)]
 mod recorded_tests;
+mod settings;
 mod source_map;
 mod syntax;
 mod templates;
@@ -22,7 +23,7 @@ mod types;
 
 use policy_diff_inventory::Inventory;
 use policy_diff_source::files::FileSet;
-use policy_diff_source::{Diagnostic, File, Node, Parsed};
+use policy_diff_source::{File, Node, Parsed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use definitions::{Defined, DefinitionTable};
@@ -31,6 +32,7 @@ use files::SourceFiles;
 use modules::Module;
 pub use modules::{MAX_MODULE_DEPTH, MAX_MODULE_INSTANCES, Outline, is_source_path, outline};
 pub use policy_template::read_policy_template;
+pub use settings::{BESIDE_INPUTS, settings_in};
 pub use syntax::{MAX_SOURCE_KEYS, starts_like_source};
 use syntax::{SourceFile, SourceKind, SyntaxTree};
 pub use templates::MAX_TEMPLATES;
@@ -43,11 +45,13 @@ pub struct Configuration<'f> {
     modules: Vec<Module>,
     /// The files that set the root's variables. A later one wins.
     settings: Vec<SyntaxTree>,
+    /// One of them was named, so they describe one deployment and are no mere defaults.
+    has_named_settings: bool,
     templates: TemplateStore,
 }
 
-/// Which of the root's variables take their defaults. The others are unknown unless a file sets them, so a verdict
-/// holds for any value of them.
+/// Which of the root's variables take the value that a file sets, or else their defaults. The others are unknown, so a
+/// verdict holds for any value of them.
 pub enum Variables {
     /// All, as against a side that is not source.
     Defaults,
@@ -56,14 +60,22 @@ pub enum Variables {
 }
 
 impl Variables {
-    /// Those whose defaults differ, or that a file sets on either side.
+    /// Those whose defaults differ, and all that the files set if one was named or its values differ. What an unchanged
+    /// `terraform.tfvars` sets is as open to a user's choice as an unchanged default.
     pub fn between(one: &Configuration, other: &Configuration) -> Self {
         // A side that cannot be evaluated is refused when it is read.
         let [own, theirs] = [one, other].map(|side| side.defaults().unwrap_or_default());
         let changed = own.into_iter().filter(|(address, own)| theirs.get(address).is_some_and(|theirs| theirs != own));
-        let set = one.settings.iter().chain(&other.settings).flat_map(|file| file.body.attributes());
-        let addresses = changed.map(|(address, _)| address).chain(set.map(|own| format!("var.{}", own.key.as_str())));
+        let [own, theirs] = [one, other].map(|side| side.settings.iter().flat_map(settings::written));
+        let are_given = one.has_named_settings || other.has_named_settings || !own.clone().eq(theirs.clone());
+        let set = own.chain(theirs).filter(|_| are_given).map(|(name, _)| format!("var.{name}"));
+        let addresses = changed.map(|(address, _)| address).chain(set);
         Self::Changed(addresses.chain(modules::lopsided(&one.modules, &other.modules)).collect())
+    }
+
+    /// Whether the variable with this name has one value on each side, and not any.
+    pub fn is_fixed(&self, name: &str) -> bool {
+        self.takes_default(&format!("var.{name}"))
     }
 
     fn takes_default(&self, address: &str) -> bool {
@@ -95,7 +107,7 @@ impl<'f> Configuration<'f> {
     }
 
     fn new(files: Option<SourceFiles<'f>>, modules: Vec<Module>) -> Self {
-        Self { files, modules, settings: Vec::new(), templates: TemplateStore::default() }
+        Self { files, modules, settings: Vec::new(), has_named_settings: false, templates: TemplateStore::default() }
     }
 
     /// The root module in a folder, with the variable files that Terraform reads unasked. A folder without source is
@@ -107,23 +119,24 @@ impl<'f> Configuration<'f> {
         let plain = paths.iter().filter(|path| name(path) == "terraform.tfvars");
         let mut automatic = plain.chain(paths.iter().filter(|path| name(path).ends_with(".auto.tfvars")));
         let bare = Self::new(Some(files), modules);
-        automatic.try_fold(bare, |configuration, path| configuration.with_variables_from(path))
+        automatic.try_fold(bare, |configuration, path| configuration.with_settings(path))
     }
 
     /// As `-var-file` does, with a path from the top of the set. A file that is not there sets nothing.
-    pub fn with_variables_from(mut self, path: &str) -> Parsed<Self> {
+    pub fn with_variables_from(self, path: &str) -> Parsed<Self> {
+        Self { has_named_settings: true, ..self }.with_settings(path)
+    }
+
+    fn with_settings(mut self, path: &str) -> Parsed<Self> {
         if let Some(file) = self.files.as_ref().and_then(|files| files.file(path)).transpose()? {
-            let settings = SyntaxTree::of_files(&[SourceFile {
-                file,
-                kind: SourceKind::Variables,
-                is_json: path.ends_with(".json"),
-            }])?;
-            if let Some(block) = settings.body.blocks().next() {
-                return Err(Diagnostic::at(settings.span(block), "A file of variables may hold no block."));
-            }
-            self.settings.push(settings);
+            self.settings.push(settings::parse(file, path)?);
         }
         Ok(self)
+    }
+
+    /// Those of the modules that have had an instance so far, which one called with `count = 0` has not.
+    pub fn folders_in_use(&self) -> impl Iterator<Item = &str> {
+        self.modules.iter().filter(|module| module.has_instance.get()).map(|module| &*module.folder)
     }
 
     /// Of the files that were read or looked for so far, in order. Only [`Configuration::inventory`] follows `file`.

@@ -103,6 +103,11 @@ impl SyntaxTree {
         Ok((ended == files.len()).then_some(Self { source, body }))
     }
 
+    /// Of a text that was put together from pieces of a file.
+    pub fn of_text(source: SourceMap) -> Option<Self> {
+        Some(Self { body: parser::parse_body(&source.text).ok()?, source })
+    }
+
     pub fn without_body(source: SourceMap) -> Self {
         Self { source, body: Body::new() }
     }

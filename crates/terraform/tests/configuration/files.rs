@@ -160,7 +160,7 @@ fn a_later_file_of_variables_wins() {
         ("a.auto.tfvars", "c = [4, 3]"),
         ("prod.tfvars", "a = 5"),
     ];
-    assert_eq!(probed(&root(&files)).as_str(), Some("1${x}34"));
+    assert_eq!(probed(&sides(&files[..1], &files)[1]).as_str(), Some("1${x}34"));
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn a_value_keeps_the_place_where_it_is_written() {
         ("terraform.tfvars", "# set\nset = \"c\""),
         ("variables.tf", "variable \"set\" {}"),
     ];
-    let inventory = root(&files);
+    let [inventory, _] = sides(&files, &[]);
     assert_eq!(compared(&inventory), [PROBE]);
     let places: Vec<_> = granted(&inventory, PROBE).items().iter().map(|item| place(&files, item)).collect();
     assert_eq!(places, ["main.tf:3 \"a\"", "locals.tf:2 \"b\"", "terraform.tfvars:2 \"c\""]);
@@ -237,7 +237,7 @@ fn a_root_says_what_it_uses() {
     let files = FileSet::of_folder(FileId(0), &texts);
     assert_eq!(
         outline(&files, "env").unwrap(),
-        Outline { modules: vec!["m".into()], has_backend: true, reads_files: true }
+        Outline { modules: vec!["m".into()], backend: Some("backend\"s3\"{}".into()) }
     );
     let read = Configuration::open(&files, "env").unwrap().paths_read();
     assert_eq!(read, ["env/.terraform/modules/modules.json", "env/main.tf", "m/main.tf"]);

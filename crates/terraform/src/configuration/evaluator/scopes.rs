@@ -146,6 +146,7 @@ impl<'a> Evaluator<'a> {
             return Err(Diagnostic::at(span, message).suggest("Compare a plan of it instead.").certain());
         }
         if scope == self.scopes.len() {
+            self.root.modules[module].has_instance.set(true);
             self.expansion.spend(self.tables[module].all.len(), span)?;
             let (prefix, unknown_loops) = (format!("{}.", instance.address), self.frame.unknown_loops);
             self.moves.absorb(moves::pending(&self.root.modules, self.tables, module, &prefix));

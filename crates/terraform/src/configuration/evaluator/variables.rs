@@ -29,7 +29,7 @@ impl<'a> Evaluator<'a> {
         let (setting, is_nullable) = (self.setting_of(address, body)?, flag(body, "nullable") != Some(false));
         let setting = setting.filter(|setting| is_nullable || !setting.is_null());
         let (default, constraint) = (setting.clone().or(self.default_of(body)?), self.constraint_of(body)?);
-        let is_known = (setting.is_some() || self.variables.takes_default(address)) && !is_sensitive(body);
+        let is_known = self.variables.takes_default(address) && !is_sensitive(body);
         if let Some(default) = default.as_ref().filter(|_| is_known) {
             if setting.is_some() { &mut self.settings_used } else { &mut self.defaults_used }.push(address.to_owned());
             return Ok(default.clone());

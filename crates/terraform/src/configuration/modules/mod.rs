@@ -4,6 +4,7 @@ mod folder;
 mod installed;
 mod outline;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use hcl_edit::expr::Expression;
@@ -33,6 +34,8 @@ pub struct Module {
     pub calls: Vec<Call>,
     /// The `moved` blocks of its next version.
     pub later_moves: Vec<Move>,
+    /// A call of it has been evaluated to at least one.
+    pub has_instance: Cell<bool>,
 }
 
 pub struct Call {
@@ -47,7 +50,13 @@ pub struct Call {
 
 impl Module {
     pub fn new(folder: &str, syntax: Rc<SyntaxTree>) -> Self {
-        Self { folder: folder.to_owned(), syntax, calls: Vec::new(), later_moves: Vec::new() }
+        Self {
+            folder: folder.to_owned(),
+            syntax,
+            calls: Vec::new(),
+            later_moves: Vec::new(),
+            has_instance: false.into(),
+        }
     }
 
     pub fn call(&self, name: &str) -> Option<&Call> {
