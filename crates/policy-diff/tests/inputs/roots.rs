@@ -168,6 +168,7 @@ fn data_outside_a_root_is_found_however_its_path_is_put_together() {
         r#"join("/", [path.module, "..", "config", "prod.json"])"#,
         r#""files/../../config/prod.json""#,
         r#"trimspace(file("index.txt"))"#,
+        r#""${local.base}/${"config"}/prod.${"json"}""#,
     ];
     for path in paths {
         let locals = "locals {\n  env = \"prod\"\n  base = \"${path.module}/..\"\n}\n";
@@ -235,7 +236,8 @@ fn a_file_is_found_through_a_template_or_a_module() {
     let module = verb
         .with("env/prod/main.tf", calling("../../lib/aws/app"))
         .with("lib/aws/app/main.tf", granting(r#""s3:${file("${path.root}/../verb.sample")}""#));
-    for tree in [template, module] {
+    let built = template.edited("env/prod/main.tf", "action.", "${lower(\"ACTION\")}.");
+    for tree in [template, built, module] {
         let after = tree.edited("env/verb.sample", "GetObject", "*");
         assert_eq!(tree.picking(&after, &["env/prod"]).unwrap().verdict, Widened);
     }
@@ -243,10 +245,15 @@ fn a_file_is_found_through_a_template_or_a_module() {
 
 #[test]
 fn a_root_whose_paths_are_written_out_is_not_evaluated_for_another_file() {
-    let reads = block("aws_iam_policy", "app", "policy = file(\"${path.module}/app.json\")");
+    let reads = block("aws_iam_policy", "app", "policy = file(\"${path.module}/app.json\")")
+        + "# A file (any)\noutput \"o\" { description = \"a file (of ours)\" }\nlocals { a = file(\"${var.name}.yaml\") }\n";
     let tree = Tree::of("main.tf", reads).with("app.json", crate::allow("s3:GetObject")).with("notes.txt", "a");
-    assert_eq!(tree.to(&tree.edited("notes.txt", "a", "b")).verdict, Equivalent);
-    assert_eq!(tree.read.take(), ["notes.txt"]);
+    // To evaluate it would find it broken, and report it, since it names the changed file.
+    let tree = tree.with("broken.tf", "# See notes.txt\nresource {{");
+    let after = tree.edited("notes.txt", "a", "b");
+    assert_eq!(verdicts(&tree.to(&after)), []);
+    let open = |tree: &Tree| tree.edited("main.tf", ".yaml", "");
+    assert_eq!(verdicts(&open(&tree).to(&open(&after)))[0], ("broken.tf", Unknown));
 }
 
 #[test]

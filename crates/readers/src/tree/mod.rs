@@ -119,6 +119,11 @@ impl<'a> Surveyor<'a> {
         self.changed.binary_search(&path).is_ok()
     }
 
+    /// A submodule or a link that changed stands where this file is sought.
+    fn is_below_changed(&self, path: &str) -> bool {
+        path.match_indices('/').any(|(at, _)| self.is_changed(&path[..at])) && !kinds::is_installed(path)
+    }
+
     /// Where a file is, if it may be the other half of a rename into or out of what is picked.
     fn lone_outside(&self, is_alike: &dyn Fn(&str) -> bool) -> Vec<Places<'a>> {
         let is_lone = |path: &&&str| !self.is_wanted(path) && self.files.iter().any(|side| !side.has(path));
@@ -147,11 +152,7 @@ impl<'a> Surveyor<'a> {
         while left_out.len() <= MOST_LEFT_OUT {
             let mut paths = Vec::new();
             let sides = read(&mut paths);
-            // A submodule or a link may stand where it looks for a file.
-            let is_below_changed = |path: &&String| {
-                path.match_indices('/').any(|(at, _)| self.is_changed(&path[..at])) && !kinds::is_installed(path)
-            };
-            let sought: Vec<_> = paths.iter().filter(is_below_changed).cloned().collect();
+            let sought: Vec<_> = paths.iter().filter(|path| self.is_below_changed(path)).cloned().collect();
             self.named.extend(sought);
             if places.before == places.after && !paths.iter().any(|path| self.is_changed(path)) {
                 return;

@@ -151,6 +151,9 @@ impl<'a> Surveyor<'a> {
         let with = variables.map(|path| format!(" with {path}")).unwrap_or_default();
         let name = &format!("{}{with}{remark}", name_of_unit(places));
         roots.seen.borrow_mut().in_use.extend(places.into_iter().flatten().map(str::to_owned));
+        if variables.is_none() && remark.is_empty() && self.reads_nothing_changed(roots, places) {
+            return;
+        }
         // A module that does not parse is only left shut, so its broken files are looked for here.
         let mut left_out = Vec::new();
         for side in Side::BOTH {
@@ -180,6 +183,26 @@ impl<'a> Surveyor<'a> {
         if asked.iter().any(|path| self.hides_source(path)) {
             seen.twofold.push((deployment, asked));
         }
+    }
+
+    /// A root whose own files are unchanged reads the same on both sides until it gets to a changed one, so one side
+    /// shows whether it does. Only a file that is gone may be missed there, by a listing.
+    fn reads_nothing_changed(&self, roots: &Roots<'a>, places: Places<'a>) -> bool {
+        let (files, Some(root)) = (self.files.after, places.after) else { return false };
+        let folders = roots.sources.after.with_named(vec![root]);
+        let is_own = |path: &str| is_source_path(path) || tfvars::is_loaded_unasked(path);
+        let needs_both = |path: &&str| !files.has(path) || (is_own(path) && folders.contains(&folder_of(path)));
+        if places.before != places.after || self.changed.iter().any(needs_both) {
+            return false;
+        }
+        let Ok(own) = Configuration::open(files, root) else { return false };
+        let leads_to_changed = |path: &String| self.is_changed(path) || self.is_below_changed(path);
+        let is_apart =
+            own.inventory(&Variables::between(&own, &own)).is_ok() && !own.paths_read().iter().any(leads_to_changed);
+        if is_apart {
+            roots.seen.borrow_mut().in_use.extend(own.folders_in_use().map(str::to_owned));
+        }
+        is_apart
     }
 
     /// OpenTofu reads `x.tofu` in place of `x.tf`. That matters unless `x.tf` only says which versions it needs.

@@ -8,10 +8,11 @@ use policy_diff_terraform::{Outline, is_source_path, is_variables_path, outline}
 use rustc_hash::FxHashSet;
 
 use super::kinds::{is_example, is_installed};
-use super::reads::{Read, reads_in};
+use super::reads::{Reach, Read, reads_in};
 
 pub struct Sources<'a> {
     files: &'a FileSet<'a>,
+    reach: Reach<'a>,
     /// In order.
     pub folders: Vec<SourceFolder<'a>>,
 }
@@ -41,7 +42,7 @@ impl<'a> Sources<'a> {
             let named = relative_paths(&texts).filter_map(|relative| resolved(path, relative)).collect();
             SourceFolder { path, named, texts, reads: OnceCell::new(), outline: OnceCell::new() }
         };
-        Self { files, folders: paths.into_iter().map(folder).collect() }
+        Self { files, reach: Reach::new(files), folders: paths.into_iter().map(folder).collect() }
     }
 
     pub fn folder(&self, path: &str) -> Option<&SourceFolder<'a>> {
@@ -90,8 +91,8 @@ impl<'a> Sources<'a> {
     pub fn may_read_any(&self, root: &'a str, paths: &[&str]) -> bool {
         let may_read = |module: &str, paths: &[&str]| {
             let Some(own) = self.folder(module).filter(|_| !paths.is_empty()) else { return false };
-            let reads = own.reads.get_or_init(|| own.texts.iter().flat_map(|text| reads_in(text)).collect());
-            reads.iter().any(|read| read.may_be_of(paths, self.files, root, module))
+            let reads = own.reads.get_or_init(|| own.texts.iter().flat_map(|text| reads_in(text, true)).collect());
+            reads.iter().any(|read| self.reach.may_read(read, paths, root, module))
         };
         // What else a module reads is its own change, which an example would only repeat.
         let is_example = is_example(root) && self.is_example(root);
