@@ -279,6 +279,16 @@ fn a_filtered_collection_is_empty_where_its_source_is() {
 }
 
 #[test]
+fn a_changed_default_hides_no_edit_that_needs_another_value() {
+    let text = "variable \"env\" { default = \"dev\" }\n".to_owned()
+        + &document(&dynamic("var.env == \"prod\" ? [1] : []", "\"s3:GetObject\""));
+    let report = pair(&text, &text.replace("dev", "test").replace("GetObject", "*"));
+    assert_eq!(outcome(&report), (Widened, Some("var.env is \"prod\"")));
+    assert_eq!(edit(&text, "dev", "test"), Equivalent);
+    assert_eq!(edit(&text, "dev", "prod"), Widened);
+}
+
+#[test]
 fn forty_independent_conditions_are_answered() {
     let statements: Vec<_> =
         (0..40).map(|n| dynamic(&format!("var.f{n} ? [1] : []"), &format!("\"s{n}:Get\""))).collect();

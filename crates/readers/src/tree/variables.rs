@@ -9,7 +9,7 @@ use super::roots::{Deployment, Roots, places_of};
 use super::{Surveyor, signs, terragrunt, tfvars};
 
 impl<'a> Surveyor<'a> {
-    /// Where a changed default or file fixes a variable, another file may still set it otherwise.
+    /// Where a changed file fixes a variable, another file may still set it otherwise.
     pub(super) fn add_unchanged_variable_files(&mut self, roots: &Roots<'a>) {
         let (files, fixed) = (self.files, std::mem::take(&mut roots.seen.borrow_mut().fixed));
         let is_due = |path: &&str| !fixed.is_empty() && is_variables_path(path) && !is_installed(path);

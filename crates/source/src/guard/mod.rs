@@ -304,7 +304,8 @@ fn all_of(facts: Vec<&Fact>) -> String {
         let says_more = |other: &&Fact| {
             let is_part = other.predicate.subject().label().starts_with(&(fact.predicate.subject().label() + "."));
             let is_filled = !matches!(other.predicate.property(), Property::Is(value) if value.as_str() != Some(""));
-            is_part || (other.predicate.shares_subject(&fact.predicate) && is_filled)
+            let is_same = other.predicate.subject().label() == fact.predicate.subject().label();
+            is_part || (is_same && (is_filled || other.holds))
         };
         fact.is_set() && facts.iter().any(says_more)
     };

@@ -55,8 +55,12 @@ pub struct Configuration<'f> {
 pub enum Variables {
     /// All, as against a side that is not source.
     Defaults,
-    /// Those with these addresses. The set also has the keys of the module calls that both sides leave shut.
-    Changed(FxHashSet<String>),
+    Changed {
+        /// Those that a file sets, and the keys of the module calls that both sides leave shut.
+        fixed: FxHashSet<String>,
+        /// Those that take their defaults only where they are not set.
+        defaults: FxHashSet<String>,
+    },
 }
 
 impl Variables {
@@ -69,21 +73,26 @@ impl Variables {
         let [own, theirs] = [one, other].map(|side| side.settings.iter().flat_map(settings::written));
         let are_given = one.has_named_settings || other.has_named_settings || !own.clone().eq(theirs.clone());
         let set = own.chain(theirs).filter(|_| are_given).map(|(name, _)| format!("var.{name}"));
-        let addresses = changed.map(|(address, _)| address).chain(set);
-        Self::Changed(addresses.chain(modules::lopsided(&one.modules, &other.modules)).collect())
+        let fixed = set.chain(modules::lopsided(&one.modules, &other.modules)).collect();
+        Self::Changed { fixed, defaults: changed.map(|(address, _)| address).collect() }
     }
 
     /// Whether the variable with this name has one value on each side, and not any.
     pub fn is_fixed(&self, name: &str) -> bool {
-        self.takes_default(&format!("var.{name}"))
+        let address = format!("var.{name}");
+        self.takes_default(&address) && !self.may_be_set(&address)
     }
 
     fn takes_default(&self, address: &str) -> bool {
-        matches!(self, Self::Defaults) || self.leaves_shut(address)
+        matches!(self, Self::Defaults) || self.leaves_shut(address) || self.may_be_set(address)
+    }
+
+    fn may_be_set(&self, address: &str) -> bool {
+        matches!(self, Self::Changed { fixed, defaults } if defaults.contains(address) && !fixed.contains(address))
     }
 
     fn leaves_shut(&self, call: &str) -> bool {
-        matches!(self, Self::Changed(keys) if keys.contains(call))
+        matches!(self, Self::Changed { fixed, .. } if fixed.contains(call))
     }
 }
 

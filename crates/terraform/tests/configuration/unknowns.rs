@@ -156,7 +156,7 @@ fn only_a_default_that_differs_is_used() {
     };
     assert_eq!(
         texts(Variables::between(&before, &after)),
-        ("[\"new\", var.b]".into(), "The default value is used for var.a.".into())
+        (r#"[("new" if var.a is not set, else var.a), var.b]"#.into(), "The default value is used for var.a.".into())
     );
     assert_eq!(texts(Variables::Defaults).0, "[\"new\", \"same\"]");
 }

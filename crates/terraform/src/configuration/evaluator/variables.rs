@@ -2,7 +2,7 @@
 
 use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::structure::Body;
-use policy_diff_source::{Member, Node, Parsed, Shape, Span, Text, Unknown};
+use policy_diff_source::{Guard, Member, Node, Parsed, Property, Shape, Span, Text, Unknown};
 
 use super::Evaluator;
 use crate::configuration::syntax::{argument, flag};
@@ -30,11 +30,19 @@ impl<'a> Evaluator<'a> {
         let setting = setting.filter(|setting| is_nullable || !setting.is_null());
         let (default, constraint) = (setting.clone().or(self.default_of(body)?), self.constraint_of(body)?);
         let is_known = self.variables.takes_default(address) && !is_sensitive(body);
-        if let Some(default) = default.as_ref().filter(|_| is_known) {
-            if setting.is_some() { &mut self.settings_used } else { &mut self.defaults_used }.push(address.to_owned());
-            return Ok(default.clone());
+        let Some(default) = default.clone().filter(|_| is_known) else {
+            return self.input(address, &constraint, [default.as_ref(), None], is_nullable, span);
+        };
+        if setting.is_some() { &mut self.settings_used } else { &mut self.defaults_used }.push(address.to_owned());
+        if !self.variables.may_be_set(address) {
+            return Ok(default);
         }
-        self.input(address, &constraint, [default.as_ref(), None], is_nullable, span)
+        // The default alone would pass over an edit that counts only for another value.
+        let given = self.input(address, &constraint, [None, None], is_nullable, span)?;
+        let given = if default.items().is_ok() { given.shaped(Shape::List) } else { given };
+        let (place, setting) = (default.span, Unknown::input(address, [], Shape::Any));
+        let is_unset = Guard::that(setting.at(place), Property::Is(Node::null(place)));
+        Ok(self.either(&is_unset, default, given, place)?.labelled(address))
     }
 
     /// Each attribute of an object is an input of its own, so that a new attribute does not change the others.
