@@ -234,8 +234,9 @@ impl<'a> Differ<'a, '_> {
             let statement = self.statement(place);
             // Of a list that gives way to exceptions, only the values among those exceptions come or go.
             let exceptions = clauses[side.other()].filter(|other| other.excludes() && !clause.excludes());
-            if is_swap
+            if (binds.before || binds.after)
                 && !is_recast
+                && clauses.iter().flatten().all(|own| own.unknown_cause().is_none())
                 && exceptions.is_some()
                 && matches!(clause.target, Target::Action | Target::Resource)
             {

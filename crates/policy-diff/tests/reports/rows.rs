@@ -158,3 +158,14 @@ fn an_action_that_a_new_list_of_exceptions_still_allows_takes_nothing() {
     assert_eq!(rows, [(Removed, "iam:*", Takes), (Added, "iam:*", Gives)]);
     assert!(drawn(&part).contains("still allowed"));
 }
+
+#[test]
+fn exceptions_that_only_widen_or_only_narrow_are_the_one_change() {
+    let list = json!([allow(&["s3:GetObject"], "*")]);
+    let exceptions = json!([{"Effect": "Allow", "NotAction": ["iam:*"], "Resource": "*"}]);
+    for (before, after, row) in [(&list, &exceptions, (Added, Gives)), (&exceptions, &list, (Removed, Takes))] {
+        let part = part(before.clone(), after.clone());
+        let rows: Vec<_> = part.changes.iter().map(|change| (&*change.element, (change.op, change.effect))).collect();
+        assert_eq!(rows, [("NotAction", row)]);
+    }
+}
