@@ -59,7 +59,7 @@ pub fn read(root: &Node) -> Parsed<Plan> {
 fn change(entry: &Node, secrets: &mut Secrets) -> Parsed<ResourceChange> {
     let malformed = |what: &str| Diagnostic::at(entry.span, format!("This resource change lacks its {what}."));
     let (body, address) =
-        entry.get("change").zip(entry.text_at("address")).ok_or_else(|| malformed("address or its actions"))?;
+        entry.get("change").zip(address_of(entry)).ok_or_else(|| malformed("address or its actions"))?;
     let action = match body.items_at("actions").iter().filter_map(Node::as_str).collect::<Vec<_>>()[..] {
         [] => return Err(malformed("address or its actions")),
         ["no-op"] => PlanAction::Nothing,
@@ -75,7 +75,7 @@ fn change(entry: &Node, secrets: &mut Secrets) -> Parsed<ResourceChange> {
         is_data: matches!(entry.text_at("mode"), Some("data" | "ephemeral")),
         imported: body.get("importing").is_some_and(|importing| !importing.is_null()),
         moved_from: entry.text_at("previous_address").map(str::to_owned),
-        ..ResourceChange::of(address)
+        ..ResourceChange::of(&address)
     };
     entry.text_at("type").into_iter().for_each(|type_name| change.type_name = type_name.to_owned());
     for side in Side::BOTH {
@@ -103,6 +103,21 @@ fn change(entry: &Node, secrets: &mut Secrets) -> Parsed<ResourceChange> {
         *after = with_unknowns(after, marks);
     }
     Ok(change)
+}
+
+/// Terraform 1.0 gives drift only the parts of its address.
+fn address_of(entry: &Node) -> Option<String> {
+    if let Some(address) = entry.text_at("address") {
+        return Some(address.to_owned());
+    }
+    let module = entry.text_at("module_address").map(|module| format!("{module}.")).unwrap_or_default();
+    let mode = if entry.text_at("mode") == Some("data") { "data." } else { "" };
+    let key = match entry.get("index").map(|index| &index.value) {
+        Some(Value::Number(index)) => format!("[{index}]"),
+        Some(Value::Text(key)) => format!("[\"{}\"]", key.replace('\\', "\\\\").replace('"', "\\\"")),
+        _ => String::new(),
+    };
+    Some(format!("{module}{mode}{}.{}{key}", entry.text_at("type")?, entry.text_at("name")?))
 }
 
 /// An unknown value is missing from `after`, and `true` in the same place of `after_unknown`.

@@ -70,7 +70,8 @@ pub fn opening(line: &PlanLine) -> Option<ResourceChange> {
     let (mode, rest) =
         line.body().split_once(" \"").filter(|(mode, _)| matches!(*mode, "resource" | "data" | "ephemeral"))?;
     let (type_name, rest) = rest.split_once("\" \"")?;
-    let (name, _) = rest.split_once("\" {")?;
+    // Older versions give a data block two spaces before its brace.
+    let (name, _) = rest.split_once('"').filter(|(_, rest)| rest.trim_start().starts_with('{'))?;
     let is_data = mode != "resource";
     Some(ResourceChange {
         address: format!("{}{type_name}.{name}", if is_data { "data." } else { "" }),
