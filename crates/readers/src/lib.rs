@@ -12,6 +12,7 @@ use policy_diff_inventory::{Custody, Document, Inventory, Listing, Plan, Provena
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::files::FileSet;
 use policy_diff_source::{Diagnostic, File, Node, Parsed, Span};
+use policy_diff_terraform::plan::ChangeList;
 use policy_diff_terraform::{Configuration, Variables};
 use rustc_hash::FxHashSet;
 
@@ -28,7 +29,7 @@ enum Form<'f> {
     Source(Configuration<'f>),
     /// So is a template, which has this many bytes.
     Template(Node, usize),
-    Plan(Box<Plan>),
+    Plan(Box<ChangeList>),
 }
 
 /// Reads two inputs. `None` is "no policy".
@@ -79,7 +80,7 @@ fn into_sides(forms: PerSide<Form>, files: PerSide<Option<File>>) -> Parsed<PerS
 /// Reads an input that must hold both sides. `start` is its place, even if it is "no policy".
 pub fn read_plan(file: Option<File>, start: Span) -> Parsed<Plan> {
     let inventory = match file.map(recognise).transpose()? {
-        Some(Form::Plan(plan)) => return Ok(*plan),
+        Some(Form::Plan(plan)) => return plan.into_plan(),
         Some(form) => form.into_side(&Variables::Defaults)?,
         None => Inventory::no_policy(),
     };
@@ -134,7 +135,7 @@ impl Form<'_> {
             Self::Template(root, bytes) => template::read(&root, None, bytes)?,
             Self::Side(inventory) => inventory,
             Self::Source(configuration) => configuration.inventory(variables)?,
-            Self::Plan(plan) => result_of(*plan),
+            Self::Plan(plan) => result_of(plan.into_plan()?),
         };
         unless_refused(inventory)
     }

@@ -13,6 +13,8 @@ pub struct ChangeList {
     pub fragments: Option<PerSide<Resource>>,
     /// It lists unchanged resources too, and hides nothing.
     pub is_whole: bool,
+    /// It is a piece of the text.
+    pub is_partial: bool,
     pub secrets: Secrets,
     pub notes: Vec<String>,
     /// Holds for every resource.
@@ -53,6 +55,8 @@ pub struct ResourceChange {
     pub configured: Option<Configured>,
     /// Where documents start that the text prints once, as differing in whitespace only.
     pub respaced: Vec<usize>,
+    /// A data source whose arguments are all known, and that is read late only because something else changes.
+    pub only_waits: bool,
     /// The paste ends or starts inside it.
     pub is_cut: bool,
     /// The first of its lines that could not be understood.
@@ -73,6 +77,7 @@ impl ChangeList {
             changes: Vec::new(),
             fragments: None,
             is_whole: false,
+            is_partial: false,
             secrets: Secrets::default(),
             notes: Vec::new(),
             assumptions: Vec::new(),

@@ -1,6 +1,6 @@
 //! The output of `terraform show -json` for a saved plan.
 
-use policy_diff_inventory::{Gap, Plan, Secrets};
+use policy_diff_inventory::{Gap, Secrets};
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::{Diagnostic, Member, Node, Origin, Parsed, Shape, Unknown, Value};
 use rustc_hash::FxHashSet;
@@ -19,7 +19,7 @@ pub fn is_plan(root: &Node) -> bool {
             && ["planned_values", "resource_drift", "errored"].iter().any(|key| root.has(key)))
 }
 
-pub fn read(root: &Node) -> Parsed<Plan> {
+pub fn read(root: &Node) -> Parsed<ChangeList> {
     state::refuse_later_format(root)?;
     if let Some(errored) = root.get("errored").filter(|errored| errored.is_true()) {
         return Err(Diagnostic::at(errored.span, "This plan ended in an error, so it does not list every change.")
@@ -53,7 +53,7 @@ pub fn read(root: &Node) -> Parsed<Plan> {
         plan.changes.push(change);
     }
     plan.gap = (!root.items_at("deferred_changes").is_empty()).then_some(Gap::Deferred);
-    plan.into_plan()
+    Ok(plan)
 }
 
 fn change(entry: &Node, secrets: &mut Secrets) -> Parsed<ResourceChange> {
@@ -74,6 +74,7 @@ fn change(entry: &Node, secrets: &mut Secrets) -> Parsed<ResourceChange> {
         action,
         is_data: matches!(entry.text_at("mode"), Some("data" | "ephemeral")),
         imported: body.get("importing").is_some_and(|importing| !importing.is_null()),
+        only_waits: entry.text_at("action_reason") == Some("read_because_dependency_pending"),
         moved_from: entry.text_at("previous_address").map(str::to_owned),
         ..ResourceChange::of(&address)
     };

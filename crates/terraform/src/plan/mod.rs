@@ -10,3 +10,5 @@ mod line;
 mod log;
 mod pending;
 pub mod text;
+
+pub use change::ChangeList;

@@ -63,6 +63,7 @@ pub fn add_remark(change: &mut ResourceChange, remark: &str) {
     let moved_from = remark.strip_prefix("(moved from ").and_then(|rest| rest.strip_suffix(')'));
     change.moved_from = moved_from.map(str::to_owned).or(change.moved_from.take());
     change.imported |= remark.starts_with("(imported from");
+    change.only_waits |= remark.starts_with("(depends on a resource");
 }
 
 /// `~ resource "aws_iam_role" "app" {`, as the change that it shows without a header.

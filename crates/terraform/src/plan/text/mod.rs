@@ -6,7 +6,7 @@ mod header;
 mod ids;
 mod sides;
 
-use policy_diff_inventory::{Attached, Attachment, Gap, Plan, Resource, Role, Section};
+use policy_diff_inventory::{Attached, Attachment, Gap, Resource, Role, Section};
 use policy_diff_report::{PerSide, PolicyKind, Side};
 use policy_diff_source::{Diagnostic, File, FileId, Origin, Parsed, Shape, Span, Unknown};
 
@@ -42,7 +42,7 @@ struct TextReader<'a> {
 }
 
 /// `None` if the text shows no sign of being a plan.
-pub fn read(file: File) -> Parsed<Option<Plan>> {
+pub fn read(file: File) -> Parsed<Option<ChangeList>> {
     let lines = line::split(file);
     let mut reader = TextReader {
         cursor: Cursor::new(&lines),
@@ -70,7 +70,7 @@ pub fn read(file: File) -> Parsed<Option<Plan>> {
             None => reader.outside_resource(line)?,
         }
     }
-    reader.finish(file)?.map(ChangeList::into_plan).transpose()
+    reader.finish(file)
 }
 
 impl TextReader<'_> {
@@ -283,6 +283,7 @@ impl TextReader<'_> {
             )
             .suggest("Paste the whole plan, or the lines of the resource that changes."));
         }
+        plan.is_partial = is_partial;
         if is_partial && (self.is_plan || self.counted.is_some()) {
             plan.assumptions.push(PARTIAL.to_owned());
         }
