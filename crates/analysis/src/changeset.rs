@@ -1,7 +1,7 @@
 //! Two inventories once they are paired: what is to be judged, and where the report will show it.
 
 use policy_diff_inventory::{Argument, Document, Role, Secrets};
-use policy_diff_report::{Cause, Ignored, PerSide, PolicyKind, Side, Sources, Warning};
+use policy_diff_report::{Cause, Ignored, PerSide, PolicyKind, Remedy, Side, Sources, Warning};
 use policy_diff_source::{Guard, Node, Span, Text};
 
 pub struct Changeset {
@@ -15,6 +15,29 @@ pub struct Changeset {
     pub secrets: Secrets,
     /// It comes from folders or revisions, so it lists only what changed, and no one document refuses the whole.
     pub is_of_trees: bool,
+    pub relation: Relation,
+}
+
+/// How the two sides came about, which decides what can be advised.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Relation {
+    /// Two versions of what people write.
+    Edit,
+    /// Two reports of what is in AWS.
+    Observed,
+    /// What AWS has, against what a tool will make of the configuration. In drift, the reverse.
+    Plan,
+    /// This side is what people wrote, and the other is what AWS has.
+    Live(Side),
+    /// Two bare documents, of which either may have come from AWS.
+    Unsaid,
+}
+
+/// The resource that writes a part's policies to AWS.
+#[derive(Clone, Debug)]
+pub struct Writer {
+    pub type_name: Text,
+    pub span: Span,
 }
 
 /// A role, a plan's resource or a bare document.
@@ -54,6 +77,10 @@ pub struct PairedPart {
     /// Noise that the pairing removed.
     pub ignored: Vec<Ignored>,
     pub warnings: Vec<Warning>,
+    /// Those that take more than the part's own statements to see.
+    pub remedies: Vec<Remedy>,
+    /// Set where both sides have the resource, so that the part is edited in place.
+    pub writer: Option<Writer>,
     /// Data blocks that may feed a document that is not known until apply.
     pub pending: Vec<Document>,
 }
@@ -75,6 +102,8 @@ impl PairedPart {
             assumptions: Vec::new(),
             ignored: Vec::new(),
             warnings: Vec::new(),
+            remedies: Vec::new(),
+            writer: None,
             pending: Vec::new(),
         }
     }

@@ -18,6 +18,7 @@ mod pair;
 mod prepare;
 mod project;
 mod redefined;
+mod remedies;
 mod sensitive;
 mod spelling;
 mod steps;
@@ -50,7 +51,7 @@ pub fn report(changeset: &Changeset, files: PerSide<&FileSet>, options: &Options
     let names = Names::of(changeset);
     let loader = Loader { options, data };
     let mut preparer = Preparer::new(changeset, loader, &names);
-    let (mut judge, mut judged) = (Judge::new(options, data, &locator), Vec::new());
+    let (mut judge, mut judged) = (Judge::new(options, data, &locator, changeset.relation), Vec::new());
     for (id, subject, part) in changeset.parts() {
         let Prepared { loaded, is_sensitive } = preparer.take(id, part);
         let loaded = match loaded {

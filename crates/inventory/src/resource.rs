@@ -16,6 +16,8 @@ pub struct Resource {
     pub shown_as: Option<Text>,
     pub span: Span,
     pub kind: ResourceKind,
+    /// `aws_iam_role`, `AWS::IAM::Role`, or empty if the input does not say.
+    pub type_name: Text,
     /// Its name in AWS.
     pub name: Option<Node>,
     /// An identity's path, unless it is `/`.
@@ -163,6 +165,7 @@ impl Resource {
             shown_as: None,
             span,
             kind,
+            type_name: Text::default(),
             name: None,
             path: None,
             aliases: Vec::new(),

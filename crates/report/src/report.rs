@@ -1,7 +1,8 @@
 //! The report's outline: subjects, their parts, and the changes in each.
 
 use crate::{
-    AccessEffect, ActionDelta, Example, Finding, Location, Proof, Reason, StatementView, TextRow, Verdict, Warning,
+    AccessEffect, ActionDelta, Example, Finding, Location, Proof, Reason, Remedy, StatementView, TextRow, Verdict,
+    Warning,
 };
 
 /// The value of [`Report::schema`].
@@ -69,6 +70,9 @@ data! {
         pub doubt: Option<Doubt>,
         /// Its changes read `(sensitive)`, and it has no statements and no examples.
         pub sensitive: bool,
+        /// Why it is `sensitive`, and what would show it.
+        #[serde(default)]
+        pub masking: Option<String>,
         pub changes: Vec<Change>,
         pub ignored: Vec<Ignored>,
         pub examples: Vec<Example>,
@@ -76,6 +80,9 @@ data! {
         pub warnings: Vec<Warning>,
         /// What the change newly allows, worst first.
         pub findings: Vec<Finding>,
+        /// How to make the diff go away.
+        #[serde(default)]
+        pub remedies: Vec<Remedy>,
         /// The real actions behind a changed wildcard or `NotAction`.
         pub actions: Option<ActionDelta>,
         /// Statements with a change; with the `views` option, all of them.

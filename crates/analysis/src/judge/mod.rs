@@ -14,16 +14,17 @@ use policy_diff_core::Effect;
 use policy_diff_decide::{Direction, PerDirection};
 use policy_diff_inventory::{Document, Role};
 use policy_diff_report::{
-    ActionDelta, Cause, Change, DataSet, Example, Ignored, Options, PerSide, Proof, Side, StatementView, TextRow,
-    Verdict, Warning,
+    ActionDelta, Cause, Change, DataSet, Example, Ignored, Options, PerSide, Proof, Remedy, Side, StatementView,
+    TextRow, Verdict, Warning,
 };
 use policy_diff_source::{Diagnostic, Guard, Parsed};
 
-use crate::changeset::{Content, PairedPart, PairedSubject};
+use crate::changeset::{Content, PairedPart, PairedSubject, Relation};
 use crate::diff::lone_view;
 use crate::explain::{self, Circumstances, FiredRule};
 use crate::load::{Loaded, Loader};
 use crate::locate::Locator;
+use crate::remedies::{self, Scene};
 use crate::steps::SharedSteps;
 
 /// All that is known of one part. Any text in it may be a secret.
@@ -41,6 +42,7 @@ pub struct Judgement {
     pub assumptions: Vec<Assumption>,
     pub warnings: Vec<Warning>,
     pub findings: Vec<FiredRule>,
+    pub remedies: Vec<Remedy>,
     pub actions: Option<ActionDelta>,
     pub statements: Vec<StatementView>,
     pub unchanged_statements: usize,
@@ -65,12 +67,13 @@ pub struct Judge<'a> {
     options: &'a Options,
     data: &'a Data,
     locator: &'a Locator<'a>,
+    relation: Relation,
     steps: SharedSteps,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(options: &'a Options, data: &'a Data, locator: &'a Locator<'a>) -> Self {
-        Self { options, data, locator, steps: SharedSteps::default() }
+    pub fn new(options: &'a Options, data: &'a Data, locator: &'a Locator<'a>, relation: Relation) -> Self {
+        Self { options, data, locator, relation, steps: SharedSteps::default() }
     }
 
     /// `is_sensitive` only saves the work on what will not be shown.
@@ -92,6 +95,7 @@ impl<'a> Judge<'a> {
         let circumstances =
             Circumstances { role: part.role, kind: part.kind, account, is_linked, is_made, is_sensitive };
         let wants_managed = loaded.as_ref().is_ok_and(|loaded| loaded.wants_managed_policies);
+        let mut documents = None;
         let mut judgement = match (&part.content, loaded) {
             (content, Err(diagnostic)) => invalid(content, diagnostic, self.locator),
             (Content::Documents(_), Ok(loaded)) => {
@@ -100,6 +104,7 @@ impl<'a> Judge<'a> {
                     let guards = loaded.statements.iter().flatten().map(|own| own.guard().cloned().unwrap_or_default());
                     judgement.settle(direction, &guards.fold(Guard::never(), |any, guard| any.or(&guard)));
                 }
+                documents = Some(loaded);
                 judgement
             }
             (Content::Links(kind, links), Ok(loaded)) => {
@@ -122,6 +127,8 @@ impl<'a> Judge<'a> {
         }
         judgement.when.take_if(|_| Verdict::of(judgement.proofs.more, judgement.proofs.less) == Verdict::Unknown);
         places::complete(&mut judgement, part, self.locator);
+        let scene = Scene { relation: self.relation, subject, part, judgement: &judgement, locator: self.locator };
+        judgement.remedies = remedies::of(scene, documents.as_ref());
         judgement.wants.extend(wants_managed.then_some(DataSet::ManagedPolicies));
         Judgement { pending: part.pending.iter().flat_map(|document| self.pending(document)).collect(), ..judgement }
     }
@@ -166,6 +173,7 @@ impl Judgement {
             assumptions: Vec::new(),
             warnings: Vec::new(),
             findings: Vec::new(),
+            remedies: Vec::new(),
             actions: None,
             statements: Vec::new(),
             unchanged_statements: 0,

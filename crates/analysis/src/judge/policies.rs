@@ -60,6 +60,7 @@ impl Judge<'_> {
             ignored: diff.ignored,
             warnings: notices(loaded).chain(explanation.warnings).collect(),
             findings: explanation.findings,
+            remedies: Vec::new(),
             actions: explanation.actions,
             statements: diff.statements,
             unchanged_statements: diff.unchanged_statements,

@@ -29,7 +29,7 @@ impl<'a> Locator<'a> {
     }
 
     /// Its side, its path and its text.
-    fn file(&self, id: FileId) -> Option<(Side, Option<&'a str>, &'a str)> {
+    pub fn file(&self, id: FileId) -> Option<(Side, Option<&'a str>, &'a str)> {
         Side::BOTH.into_iter().find_map(|side| self.files[side].find(id).map(|(path, text)| (side, path, text)))
     }
 

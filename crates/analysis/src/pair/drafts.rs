@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use policy_diff_inventory::{AttachedTo, Resource, Section};
-use policy_diff_report::{Ignored, PerSide, Side, Warning};
+use policy_diff_report::{Ignored, PerSide, Remedy, Side, Warning};
 use policy_diff_source::Text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,10 +21,11 @@ pub struct Draft<'a> {
     /// Two, if the thing at one address is replaced by another.
     pub pairs: Vec<&'a ResourcePair<'a>>,
     pub parts: Vec<PairedPart>,
-    /// These three go on its first part.
+    /// These four go on its first part.
     pub assumptions: Vec<String>,
     pub ignored: Vec<Ignored>,
     pub warnings: Vec<Warning>,
+    remedies: Vec<Remedy>,
     /// What only one side's form shows.
     pub not_compared: Vec<String>,
     /// Those of its resources, and of what they put policies on.
@@ -94,6 +95,7 @@ impl<'a> Draft<'a> {
         match remark {
             RemarkKind::Ignored(noise) => self.ignored.push(noise),
             RemarkKind::Warning(warning) => self.warnings.push(warning),
+            RemarkKind::Remedy(remedy) => self.remedies.push(remedy),
             RemarkKind::Part(part) => self.parts.push(*part),
             RemarkKind::NotCompared(what) => self.not_compared.push(what),
         }
@@ -144,10 +146,12 @@ impl<'a> Draft<'a> {
         let accounts = distinct(std::mem::take(&mut self.accounts));
         self.ignored.dedup();
         self.warnings.dedup();
+        self.remedies.dedup();
         let first = self.parts.first_mut()?;
         first.assumptions.extend(distinct(self.assumptions));
         first.ignored.extend(self.ignored);
         first.warnings.extend(self.warnings);
+        first.remedies.extend(self.remedies);
         let id = format!("{}{}", if drift { "drift:" } else { "" }, self.id);
         let account = accounts.first().filter(|_| accounts.len() == 1).cloned();
         Some(PairedSubject { id, event, drift, account, parts: self.parts })

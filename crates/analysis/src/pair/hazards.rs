@@ -10,7 +10,7 @@ use super::sides::Sides;
 use super::targets::{Naming, TargetId, Targets};
 
 /// The placements that are one thing in AWS, in the order of the input.
-fn by_aws_name<'p, 'a>(placements: &'p [Placement<'a>]) -> Vec<PerSide<Vec<&'p Placement<'a>>>> {
+pub fn by_aws_name<'p, 'a>(placements: &'p [Placement<'a>]) -> Vec<PerSide<Vec<&'p Placement<'a>>>> {
     let (mut groups, mut places) = (Vec::<PerSide<Vec<_>>>::new(), FxHashMap::<AwsName, usize>::default());
     for placement in placements.iter().filter(|each| each.is_unique_in_aws()) {
         let place = *places.entry(placement.aws_name()).or_insert(groups.len());

@@ -75,6 +75,7 @@ fn counterpart(lone: &Resource, inventory: &Inventory) -> Option<Resource> {
     left_out.retain(|label| seen.insert(label.clone()));
     let mut kept = Resource::new(&owner.address, ResourceKind::Document, owner.span);
     (kept.scope.account, kept.assumptions) = (owner.scope.account.clone(), owner.assumptions.clone());
+    kept.type_name = owner.type_name.clone();
     kept.attachments.push(Attachment { to: AttachedTo::Itself, ..attachment.clone() });
     if !left_out.is_empty() {
         let name =

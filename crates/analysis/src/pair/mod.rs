@@ -21,6 +21,7 @@ mod placing;
 mod pools;
 mod remarks;
 mod resources;
+mod rivals;
 mod sides;
 mod targets;
 mod units;
@@ -30,7 +31,7 @@ use policy_diff_report::{PerSide, Sources};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Parsed, Span};
 
-use crate::changeset::{Changeset, PairedPart, PairedSubject};
+use crate::changeset::{Changeset, PairedPart, PairedSubject, Relation};
 use drafts::distinct;
 use listing::Listed;
 use remarks::gap_part;
@@ -51,6 +52,7 @@ pub fn pair_sides(inventories: PerSide<Inventory>, start: Span, account: Option<
 fn pair_whole(mut inventories: PerSide<Inventory>, start: Span, account: Option<&str>) -> Parsed<Changeset> {
     lone::narrow_to_lone_document(&mut inventories);
     let mut listed = subjects(&inventories, Occasion::Compared, account);
+    let relation = Sides { inventories: inventories.as_ref(), occasion: Occasion::Compared, account }.relation();
     let PerSide { before, after } = inventories;
     let lists_all = |side: &Inventory| side.listing == Listing::Whole;
     if listed.subjects.is_empty() && !(lists_all(&before) && lists_all(&after) && listed.not_compared.is_empty()) {
@@ -74,7 +76,15 @@ fn pair_whole(mut inventories: PerSide<Inventory>, start: Span, account: Option<
         plan: false,
         sensitive: secrets.in_clear(),
     };
-    Ok(Changeset { sources, subjects: listed.subjects, skipped: listed.skipped, notes, secrets, is_of_trees: false })
+    Ok(Changeset {
+        sources,
+        subjects: listed.subjects,
+        skipped: listed.skipped,
+        notes,
+        secrets,
+        is_of_trees: false,
+        relation,
+    })
 }
 
 pub fn pair_plan(plan: Plan, account: Option<&str>) -> Changeset {
@@ -93,7 +103,15 @@ pub fn pair_plan(plan: Plan, account: Option<&str>) -> Changeset {
         notes.push(format!("Changed, but not in any policy: {}.", some_of(&listed.untouched)));
     }
     let sources = Sources { before: form.into(), after: None, plan: true, sensitive: secrets.in_clear() };
-    Changeset { sources, subjects, skipped: listed.skipped, notes, secrets, is_of_trees: false }
+    Changeset {
+        sources,
+        subjects,
+        skipped: listed.skipped,
+        notes,
+        secrets,
+        is_of_trees: false,
+        relation: Relation::Plan,
+    }
 }
 
 fn subjects(inventories: &PerSide<Inventory>, occasion: Occasion, account: Option<&str>) -> Listed {

@@ -14,7 +14,7 @@ use super::pools::{Pool, PoolKey, pools};
 use super::remarks::{Remark, RemarkKind, noise};
 use super::sides::Sides;
 use super::targets::{TargetId, Targets};
-use crate::changeset::{Content, HeldBy, Link, LinkKind, PairedPart};
+use crate::changeset::{Content, HeldBy, Link, LinkKind, PairedPart, Relation, Writer};
 
 /// A part, and where it belongs.
 pub struct PlacedPart {
@@ -136,7 +136,14 @@ impl<'a> PartMaker<'a, '_> {
         (part.name, part.bare_name) = self.names(pool, part.is_marked);
         part.lacks_target = self.lacks_target(pool, part.role);
         part.held_by = self.held_by(pool, part.role);
+        part.writer = self.writer(pool);
         Some(part)
+    }
+
+    fn writer(&self, pool: &Pool) -> Option<Writer> {
+        let side = if let Relation::Live(side) = self.sides.relation() { side } else { Side::After };
+        let own = self.targets.pairs[pool.all().next()?.declared_by].both()?[side];
+        Some(Writer { type_name: own.type_name.clone(), span: own.span })
     }
 
     /// What goes may be what comes under another address, unless none of its kind does.

@@ -9,7 +9,7 @@ use super::placement::{AwsName, ItemKey, Placement};
 use super::remarks::{Remark, RemarkKind};
 use super::sides::{Bond, Sides};
 use super::targets::{Naming, Targets};
-use super::{hazards, mirrors};
+use super::{hazards, mirrors, rivals};
 
 struct Placer<'a, 't> {
     sides: Sides<'a>,
@@ -25,6 +25,7 @@ pub fn place<'a>(sides: Sides<'a>, targets: &mut Targets<'a>) -> (Vec<Placement<
         settle_unclear_targets(sides, targets, &mut own, &mut remarks);
         placements.append(&mut own);
     }
+    remarks.extend(rivals::remedies(sides, targets, &placements));
     remarks.extend(mirrors::remove(sides, &mut placements));
     remarks.extend(hazards::unlisted_denies(sides, targets, &placements));
     let mut placer = Placer { sides, targets, placements, remarks };

@@ -1,7 +1,7 @@
 //! What the pairing has to say, beside the parts that it makes.
 
 use policy_diff_inventory::{Gap, Resource};
-use policy_diff_report::{Cause, Ignored, Reason, Side, Warning};
+use policy_diff_report::{Cause, Ignored, Reason, Remedy, Side, Warning};
 
 use super::targets::TargetId;
 use crate::changeset::{Content, PairedPart};
@@ -16,6 +16,7 @@ pub struct Remark {
 pub enum RemarkKind {
     Ignored(Ignored),
     Warning(Warning),
+    Remedy(Remedy),
     /// A part that cannot be judged.
     Part(Box<PairedPart>),
     /// Only one side's form shows what this names.

@@ -5,6 +5,8 @@ use policy_diff_report::{PerSide, Side};
 use policy_diff_source::Text;
 use rustc_hash::FxHashMap;
 
+use crate::changeset::Relation;
+
 /// The two sides, and how they came to be compared.
 #[derive(Clone, Copy)]
 pub struct Sides<'a> {
@@ -64,6 +66,22 @@ impl<'a> Sides<'a> {
         match self.occasion {
             Occasion::Compared => None,
             Occasion::Planned(events) | Occasion::Drifted(events) => Some(events),
+        }
+    }
+
+    pub fn relation(self) -> Relation {
+        // How surely a side is what AWS has, and not what someone wrote.
+        let liveness = self.inventories.map(|inventory| match inventory.provenance {
+            Provenance::Source | Provenance::Template => 0,
+            Provenance::Bare => 1,
+            Provenance::State | Provenance::Aws => 2,
+        });
+        match (liveness.before, liveness.after) {
+            _ if self.events().is_some() => Relation::Plan,
+            (0, 0) => Relation::Edit,
+            (1, 1) => Relation::Unsaid,
+            (2, 2) => Relation::Observed,
+            (before, after) => Relation::Live(if before < after { Side::Before } else { Side::After }),
         }
     }
 

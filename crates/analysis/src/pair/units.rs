@@ -7,7 +7,7 @@ use policy_diff_source::wording::some_of;
 
 use super::drafts::distinct;
 use super::pair_whole;
-use crate::changeset::{Changeset, Content, HeldBy, PairedPart, PairedSubject, Unjudged};
+use crate::changeset::{Changeset, Content, HeldBy, PairedPart, PairedSubject, Relation, Unjudged};
 
 const OTHER_FORM: &str = "This file speaks of access, in a form that is not read.";
 
@@ -50,7 +50,15 @@ pub fn pair_survey(survey: Survey, account: Option<&str>) -> Changeset {
     }
     let form = if forms.is_empty() { "files".into() } else { some_of(&distinct(forms)) };
     let sources = Sources { before: form.clone(), after: Some(form), plan: false, sensitive: secrets.in_clear() };
-    Changeset { sources, subjects, skipped, notes: distinct(notes), secrets, is_of_trees: true }
+    Changeset {
+        sources,
+        subjects,
+        skipped,
+        notes: distinct(notes),
+        secrets,
+        is_of_trees: true,
+        relation: Relation::Edit,
+    }
 }
 
 /// Keeps one unit's identities apart from those of the units before it. Returns the first number that is still free.

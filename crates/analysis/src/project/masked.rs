@@ -6,7 +6,7 @@ use policy_diff_inventory::Secrets;
 use policy_diff_report::{AccessEffect, Change, Doubt, Finding, Ignored, Location, Part, Verdict, Warning};
 
 use super::gate::{self, MASK};
-use super::{assumptions, doubt};
+use super::{assumptions, doubt, paired_remedies};
 use crate::changeset::{Content, PairedPart};
 use crate::explain::FiredRule;
 use crate::judge::{Judgement, Unsettled};
@@ -49,11 +49,13 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         when: None,
         doubt,
         sensitive: true,
+        masking: None,
         changes: changes.iter().map(change).collect(),
         ignored: judgement.ignored.iter().chain(&paired.ignored).map(ignored).collect(),
         examples: Vec::new(),
         warnings: judgement.warnings.iter().chain(&paired.warnings).map(warning).collect(),
         findings: judgement.findings.iter().map(finding).collect(),
+        remedies: paired_remedies(paired, secrets),
         actions: None,
         statements: Vec::new(),
         unchanged_statements: judgement.unchanged_statements,

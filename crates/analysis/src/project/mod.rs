@@ -13,7 +13,7 @@ mod summary;
 pub use gate::refusal;
 pub use names::Names;
 use policy_diff_inventory::Secrets;
-use policy_diff_report::{Report, SCHEMA, Subject};
+use policy_diff_report::{Remedy, Report, SCHEMA, Subject};
 use policy_diff_source::sorting::{distinct, sort_by_cached_key};
 
 use crate::changeset::{Changeset, PairedPart, PartId};
@@ -52,6 +52,11 @@ pub fn report(changeset: &Changeset, names: &Names, judged: Vec<JudgedPart>) -> 
         notes: changeset.notes.iter().map(|note| gate::sentence(note, secrets)).collect(),
         wants,
     }
+}
+
+/// The pairing's, which quote addresses and no values. One that holds a secret all the same is left out.
+fn paired_remedies(paired: &PairedPart, secrets: &Secrets) -> Vec<Remedy> {
+    paired.remedies.iter().filter(|remedy| !secrets.is_in_text(&remedy.advice)).cloned().collect()
 }
 
 /// The judgement's own, then those of the readers and the pairing.

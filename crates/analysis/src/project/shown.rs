@@ -6,7 +6,7 @@ use policy_diff_report::{
     Warning,
 };
 
-use super::{assumptions, doubt, gate};
+use super::{assumptions, doubt, gate, paired_remedies};
 use crate::changeset::{Content, PairedPart};
 use crate::explain::FiredRule;
 use crate::judge::{Judgement, Unsettled};
@@ -50,12 +50,14 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         when: judgement.when.map(|when| gate::text(&when, secrets)),
         doubt,
         sensitive: false,
+        masking: None,
         changes: judgement.changes.into_iter().map(change).collect(),
         ignored: judgement.ignored.into_iter().chain(paired.ignored.iter().map(ignored)).collect(),
         examples: judgement.examples,
         assumptions: assumptions(judgement.assumptions, paired, true, secrets),
         warnings: judgement.warnings.into_iter().chain(paired.warnings.iter().map(warning)).collect(),
         findings: judgement.findings.into_iter().map(finding).collect(),
+        remedies: [paired_remedies(paired, secrets), judgement.remedies].concat(),
         actions: judgement.actions,
         statements: judgement.statements.into_iter().map(view).collect(),
         unchanged_statements: judgement.unchanged_statements,

@@ -6,7 +6,9 @@ mod masking;
 mod moves;
 mod unknowns;
 
-use policy_diff_analysis::changeset::{Changeset, Content, HeldBy, Link, LinkKind, PairedPart, PairedSubject};
+use policy_diff_analysis::changeset::{
+    Changeset, Content, HeldBy, Link, LinkKind, PairedPart, PairedSubject, Relation,
+};
 use policy_diff_catalogue::Data;
 use policy_diff_inventory::{Document, Role, Secrets};
 use policy_diff_report::{Op, Options, Part, PerSide, PolicyKind, Report, Sources};
@@ -101,6 +103,7 @@ fn changeset(parts: Vec<PairedPart>) -> Changeset {
     };
     let subjects = parts.into_iter().enumerate().map(subject).collect();
     Changeset {
+        relation: Relation::Edit,
         sources: Sources::default(),
         subjects,
         skipped: 0,

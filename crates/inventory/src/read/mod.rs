@@ -57,7 +57,8 @@ impl Declaration<'_> {
     /// What only the reader knows, such as the provider and the guard, is left for it to fill in.
     pub fn read(self) -> Parsed<Resource> {
         let resource_type = types::resource_type(self.type_name);
-        let resource = Resource::new(self.address, resource_type.kind.clone(), self.attributes.span);
+        let mut resource = Resource::new(self.address, resource_type.kind.clone(), self.attributes.span);
+        resource.type_name = self.type_name.into();
         let mut reading = Reading { declaration: self, resource_type, resource, guard: Guard::always() };
         reading.identify();
         match reading.resource_type.model {

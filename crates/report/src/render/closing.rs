@@ -32,7 +32,8 @@ struct Caveat<'a> {
 
 fn caveats(part: &Part) -> impl Iterator<Item = (&'static str, &str)> {
     let doubt = part.doubt.iter().flat_map(|own| [("Not settled", &*own.explanation), ("Next step", &*own.next_step)]);
-    doubt.chain(part.assumptions.iter().map(|assumption| ("Assumption", &**assumption)))
+    let masking = part.masking.iter().map(|why| ("Masked", &**why));
+    doubt.chain(masking).chain(part.assumptions.iter().map(|assumption| ("Assumption", &**assumption)))
 }
 
 /// The sentence without the references that it lists in brackets.
@@ -92,7 +93,9 @@ impl<'a> Caveats<'a> {
         let shared = || self.all.iter().filter(|caveat| caveat.holders.len() > 1);
         let is_doubt = |caveat: &&Caveat| caveat.label == "Not settled";
         let mut items = Vec::new();
-        for caveat in shared().filter(is_doubt).chain(shared().filter(|caveat| caveat.label == "Next step")) {
+        for caveat in
+            shared().filter(is_doubt).chain(shared().filter(|own| matches!(own.label, "Next step" | "Masked")))
+        {
             // Among several doubts, each has to say whose it is.
             let needs_names = is_doubt(&caveat) && self.all.iter().filter(is_doubt).nth(1).is_some();
             let mut names: Vec<_> = caveat.holders.iter().filter(|_| needs_names).map(|own| own.id.clone()).collect();
@@ -118,7 +121,7 @@ fn parts<'a>(entry: &Entry<'a>) -> impl Iterator<Item = &'a Part> {
     std::iter::once(entry.part).chain(entry.others.iter().map(|(_, part)| *part))
 }
 
-pub fn closing(report: &Report, said: &Caveats, length: Length) -> Chapter {
+pub fn closing(report: &Report, said: &Caveats, advice: Vec<Item>, length: Length) -> Chapter {
     let is_equivalent = report.verdict == Verdict::Equivalent;
     // What the proofs of no change rest on matters most when they are the whole answer.
     let mut unsaid = Caveats::default();
@@ -139,7 +142,7 @@ pub fn closing(report: &Report, said: &Caveats, length: Length) -> Chapter {
     lead.extend(capped(notes, length.at_most(MOST_NOTES)));
 
     let unchanged: Vec<_> = report.subjects.iter().filter(|subject| subject.verdict == Verdict::Equivalent).collect();
-    let mut blocks = vec![hidden(report, length), Block::Lead(lead)];
+    let mut blocks = vec![Block::Lead(advice), hidden(report, length), Block::Lead(lead)];
     if length == Length::Whole && report.subjects.len() > 1 {
         let items = unchanged.iter().map(|subject| Item::new(Signal::Same, "", &subject_name(subject))).collect();
         blocks.push(Block::List(format!("{} with no real change", unchanged.len()), items));

@@ -186,7 +186,9 @@ fn inert_word(word: &str) -> String {
         return word.into();
     }
     // A question mark that ends a pattern is a wildcard, and a colon that ends an ARN is part of it.
-    let core = rest.trim_end_matches([')', '"', '.', ',', ';']);
+    let mut core = rest.trim_end_matches([')', '"', '.', ',', ';']);
+    let open = core.matches('(').count().saturating_sub(core.matches(')').count());
+    core = &rest[..core.len() + rest[core.len()..].bytes().take(open).take_while(|byte| *byte == b')').count()];
     if core.is_empty() {
         return word.into();
     }

@@ -7,6 +7,7 @@ mod edits;
 mod entries;
 mod markdown;
 mod outline;
+mod remedies;
 mod shorten;
 mod signal;
 mod statements;

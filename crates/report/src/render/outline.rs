@@ -3,6 +3,7 @@
 use super::blocks::{Block, Chapter, Heading, Item, Length, capped};
 use super::closing::{Caveats, closing};
 use super::entries::{Entry, entries};
+use super::remedies::Advice;
 use super::shorten::{cut, sentence};
 use super::signal::Signal;
 use super::statements::place;
@@ -21,13 +22,15 @@ struct Outline<'a> {
     is_crowded: bool,
     /// The rules whose reason has been given.
     explained: Vec<&'a str>,
+    advice: Advice<'a>,
 }
 
 pub fn chapters(report: &Report, length: Length) -> Vec<Chapter> {
     let entries = entries(report, length);
     let caveats = Caveats::of(&entries);
     let is_crowded = entries.len() > length.at_most(FEW_ENTRIES);
-    let mut outline = Outline { report, length, is_crowded, explained: Vec::new() };
+    let mut outline =
+        Outline { report, length, is_crowded, explained: Vec::new(), advice: Advice::new(report, length) };
     let (mut chapters, mut latest) = (Vec::<Chapter>::new(), None);
     for entry in entries {
         if latest.replace(entry.subject).is_none_or(|latest| !std::ptr::eq(latest, entry.subject)) {
@@ -38,7 +41,7 @@ pub fn chapters(report: &Report, length: Length) -> Vec<Chapter> {
             chapter.blocks.extend(blocks);
         }
     }
-    chapters.push(closing(report, &caveats, length));
+    chapters.push(closing(report, &caveats, outline.advice.rest(), length));
     chapters
 }
 
@@ -73,7 +76,8 @@ impl<'a> Outline<'a> {
         if !(self.is_crowded && is_plain) {
             lead.extend(examples(part));
         }
-        let mut small_print = caveats.own(&entry, self.length);
+        let mut small_print = self.advice.on(part, None);
+        small_print.extend(caveats.own(&entry, self.length));
         small_print.extend(capped(warnings(part), self.length.at_most(MOST_WARNINGS)));
         blocks.extend([Block::Lead(lead), Block::Diff(entry.lines), self.actions(part), Block::Lead(small_print)]);
         blocks

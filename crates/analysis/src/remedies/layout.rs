@@ -1,0 +1,62 @@
+//! Diffs over whitespace and order, from a provider that compares policies as text.
+
+use policy_diff_report::{Edit, Reason, Remedy};
+
+use super::edits::Source;
+use super::{Scene, Tool};
+use crate::changeset::Relation;
+
+/// What gives text that is laid out for people.
+const TEXT_MAKERS: [&str; 3] = ["data.aws_iam_policy_document.", "file(", "templatefile("];
+
+/// `is_explained` says that another remedy names a difference that the aws provider minds.
+pub fn compared_as_text(scene: Scene, is_explained: bool) -> Option<Remedy> {
+    let is_laid_out = scene.hides(Reason::Layout) || scene.hides(Reason::KeyOrder);
+    let is_reordered = scene.hides(Reason::ListOrder) || scene.hides(Reason::StatementOrder);
+    match scene.tool() {
+        _ if !scene.judgement.changes.is_empty() => None,
+        Tool::Awscc if is_laid_out => {
+            let advice = "The awscc provider compares policies as text, and AWS returns them without whitespace. Wrap \
+                          each policy in jsonencode(jsondecode(…)), which takes it out and sorts the keys.";
+            Some(Remedy { edits: wrapped(scene).unwrap_or_default(), ..Remedy::new("compared-as-text", advice) })
+        }
+        Tool::Aws if scene.relation == Relation::Plan && !is_explained && (is_laid_out || is_reordered) => {
+            let advice = match (scene.subject.drift, is_laid_out) {
+                (true, _) => {
+                    "AWS returned the same policy in another layout. terraform apply -refresh-only records it."
+                }
+                (_, true) => {
+                    "Terraform's aws provider ignores a policy's layout from 3.70.0 on, and stores fewer such \
+                     differences from 4.50.0 on: upgrade an older one. Or wrap the policy in jsonencode(jsondecode(…))."
+                }
+                _ => "Terraform's aws provider ignores this order from 3.70.0 on: upgrade an older one, or apply once.",
+            };
+            Some(Remedy::new("layout", advice))
+        }
+        _ => None,
+    }
+}
+
+/// Each argument of the resource that takes a policy's text on one line.
+fn wrapped(scene: Scene) -> Option<Vec<Edit>> {
+    let source = Source::at(scene.locator, scene.part.writer.as_ref()?.span)?;
+    let (mut start, text) = source.spanned();
+    let mut edits = Vec::new();
+    for line in text.split_inclusive('\n').filter(|_| matches!(scene.relation, Relation::Live(_))) {
+        if let Some((name, rest)) = line.split_once('=').filter(|(name, _)| name.contains("policy")) {
+            let value = rest.trim().trim_end_matches(',');
+            let is_whole = value.ends_with(".json") || value.ends_with(')');
+            if TEXT_MAKERS.iter().any(|maker| value.starts_with(maker))
+                && is_whole
+                && value.matches('(').count() == value.matches(')').count()
+                && !line.contains('#')
+                && !line.contains("//")
+            {
+                let at = start + name.len() + 1 + rest.len() - rest.trim_start().len();
+                edits.extend(source.edit(at..at + value.len(), format!("jsonencode(jsondecode({value}))")));
+            }
+        }
+        start += line.len();
+    }
+    Some(edits)
+}

@@ -1,0 +1,108 @@
+//! Advice on making a diff go away, where the input shows its cause. docs/remedies.md says what each rests on.
+//!
+//! Those that take several resources to see are found by the pairing.
+
+mod edits;
+mod layout;
+mod outside;
+mod principals;
+mod respellings;
+
+use policy_diff_core::Statement;
+use policy_diff_report::{PerSide, Reason, Remedy, Side};
+
+use crate::changeset::{PairedPart, PairedSubject, Relation};
+use crate::diff::{Pairing, Partner};
+use crate::judge::Judgement;
+use crate::load::Loaded;
+use crate::locate::Locator;
+
+/// One judged part, and how its two sides came about.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub relation: Relation,
+    pub subject: &'a PairedSubject,
+    pub part: &'a PairedPart,
+    pub judgement: &'a Judgement,
+    pub locator: &'a Locator<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tool {
+    /// Terraform's aws provider, which is also the guess where the input names no type.
+    Aws,
+    Awscc,
+    Other,
+}
+
+/// `loaded` is `None` for a part that is not made of documents.
+pub fn of(scene: Scene, loaded: Option<&Loaded>) -> Vec<Remedy> {
+    let mut remedies = Vec::new();
+    if let Some(loaded) = loaded.filter(|_| !scene.part.is_identical()) {
+        remedies.extend(principals::unique_ids(scene, loaded));
+        if scene.is_against_aws() {
+            let pairs = paired_statements(loaded);
+            let respelled = respellings::as_returned(scene, loaded, &pairs);
+            remedies.extend(principals::corrected(scene, &pairs));
+            let is_explained = respelled.is_some() || !remedies.is_empty();
+            remedies.extend(respelled);
+            remedies.extend(principals::shuffled(scene, &pairs, is_explained));
+            remedies.extend(layout::compared_as_text(scene, !remedies.is_empty()));
+        }
+    }
+    let is_explained = !remedies.is_empty() || !scene.part.remedies.is_empty();
+    remedies.extend(outside::boundary(scene).or_else(|| outside::edited(scene).filter(|_| !is_explained)));
+    remedies
+}
+
+fn paired_statements(loaded: &Loaded) -> Vec<PerSide<&Statement>> {
+    let (sides, partners) = (loaded.sides(), Pairing::new(loaded).partners.after);
+    let pair = |(after, partner): (_, &Partner)| Some(PerSide::new(&sides.before[partner.index()?], after));
+    sides.after.iter().zip(&partners).filter_map(pair).collect()
+}
+
+impl Scene<'_> {
+    /// The side that says what the configuration does, where the other is what AWS has. Lines that are cut from a plan
+    /// do not say, since they may be its drift.
+    fn configured(self) -> Option<Side> {
+        match self.relation {
+            Relation::Plan if self.subject.drift => Some(Side::Before),
+            Relation::Plan if self.subject.id != "policy" => Some(Side::After),
+            Relation::Live(side) => Some(side),
+            _ => None,
+        }
+    }
+
+    /// The diff may be one that comes back after each apply. Two bare documents that really differ are two versions.
+    fn is_against_aws(self) -> bool {
+        let may_be = match self.relation {
+            Relation::Plan => self.subject.event.is_none(),
+            Relation::Live(_) => true,
+            Relation::Unsaid => self.judgement.changes.is_empty() && !self.judgement.ignored.is_empty(),
+            Relation::Edit | Relation::Observed => false,
+        };
+        may_be && self.part.writer.is_some()
+    }
+
+    /// The input holds this side as people edit it.
+    fn has_source(self, side: Side) -> bool {
+        match self.relation {
+            Relation::Live(configured) => side == configured,
+            Relation::Edit => side == Side::After,
+            Relation::Unsaid => true,
+            Relation::Plan | Relation::Observed => false,
+        }
+    }
+
+    fn tool(self) -> Tool {
+        match self.part.writer.as_ref().map_or("", |writer| &writer.type_name) {
+            name if name.starts_with("awscc_") => Tool::Awscc,
+            name if name.is_empty() || name.starts_with("aws_") => Tool::Aws,
+            _ => Tool::Other,
+        }
+    }
+
+    fn hides(self, reason: Reason) -> bool {
+        self.judgement.ignored.iter().chain(&self.part.ignored).any(|ignored| ignored.reason == reason)
+    }
+}

@@ -1,0 +1,44 @@
+//! Real changes that were made in AWS, behind the configuration's back.
+
+use policy_diff_report::{PerSide, Proof, Remedy, Side};
+
+use super::{Scene, Tool};
+use crate::changeset::{Content, LinkKind, Relation};
+
+pub fn boundary(scene: Scene) -> Option<Remedy> {
+    let Content::Links(LinkKind::Boundary, links) = &scene.part.content else { return None };
+    let bare = match links.as_ref().map(Vec::is_empty) {
+        PerSide { before: false, after: true } => Side::After,
+        PerSide { before: true, after: false } => Side::Before,
+        _ => return None,
+    };
+    let is_gone_from_aws = scene.configured().map_or(scene.relation == Relation::Observed, |side| side != bare);
+    let is_named = links[bare.other()].iter().all(|link| link.name.as_unknown().is_none_or(|own| own.is_expression()));
+    if !is_gone_from_aws || !is_named || scene.part.writer.is_none() || scene.subject.event.is_some() {
+        return None;
+    }
+    let cause = match bare {
+        Side::After if scene.subject.drift => "The boundary was removed by hand. Applying puts it back.",
+        Side::After => {
+            "If the configuration still sets permissions_boundary, the boundary was removed by hand: apply to put it back."
+        }
+        Side::Before => {
+            "If the configuration set this boundary all along, it had been removed by hand, and this puts it back."
+        }
+    };
+    let provider = match scene.tool() == Tool::Aws || scene.relation == Relation::Observed {
+        true => {
+            " Before 5.22.0, Terraform's aws provider misses such a removal and plans no change: upgrade an older one."
+        }
+        false => "",
+    };
+    Some(Remedy::new("boundary-removed", format!("{cause}{provider}")))
+}
+
+pub fn edited(scene: Scene) -> Option<Remedy> {
+    let advice = "AWS has something other than what was configured. Either it was changed by hand, or a second resource \
+                  or stack writes the same policy. Deploying undoes it: to keep it, write it into the configuration.";
+    let is_real = scene.judgement.proofs.contains(&Proof::Proven);
+    let is_drift = scene.configured() == Some(Side::Before) && scene.part.writer.is_some();
+    (is_real && is_drift).then(|| Remedy::new("changed-outside", advice))
+}

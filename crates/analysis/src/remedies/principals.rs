@@ -1,0 +1,131 @@
+//! Principals, which AWS stores by unique id, and returns in its own order and spelling.
+
+use policy_diff_core::principal::Identity;
+use policy_diff_core::{Clause, Entry, Statement, Target};
+use policy_diff_report::{Cause, Change, Op, PerSide, Reason, Remedy, Side};
+use policy_diff_source::wording::some_of;
+use policy_diff_source::{Origin, Unknown};
+
+use super::edits::Source;
+use super::{Scene, Tool};
+use crate::changeset::Relation;
+use crate::load::Loaded;
+
+/// Of one list, since each is held against the other side's.
+const MOST_ENTRIES: usize = 200;
+const UNIQUE_ID: &str = ".unique_id";
+
+const CONFIGURED_IDS: &str = "the configuration gives unique ids, and AWS returns them as ARNs, so the diff comes back \
+    after each apply. Write .arn in place of .unique_id.";
+const DELETED: &str = "AWS shows a unique id because that user or role was deleted. If one of the same name was made \
+    since, applying gives the access to that one. If not, take it out of the configuration, as AWS refuses its ARN.";
+
+fn principals<'a>(pair: &PerSide<&'a Statement>) -> Option<PerSide<&'a Clause>> {
+    Some(PerSide::new(pair.before.clause(&Target::Principal)?, pair.after.clause(&Target::Principal)?))
+}
+
+pub fn unique_ids(scene: Scene, loaded: &Loaded) -> Option<Remedy> {
+    let clauses = |side| loaded.statements[side].iter().filter_map(|own: &Statement| own.clause(&Target::Principal));
+    let has = |side, test: fn(&Entry) -> bool| clauses(side).any(|clause| clause.entries.iter().any(test));
+    let has_ids = |side| has(side, |entry| entry.unknown_cause() == Some(Cause::UniqueId));
+    let source = Side::BOTH.into_iter().find(|side| scene.has_source(*side) && has(*side, refers_to_unique_id));
+    let is_configured = match (source, scene.configured()) {
+        // Between two commits, it is news only where it arrives.
+        (Some(side), _) if !has(side.other(), refers_to_unique_id) => Some(true),
+        _ if loaded.unique_ids.is_empty() || scene.relation == Relation::Edit => return None,
+        (_, Some(side)) => Some(has_ids(side)),
+        _ if scene.relation == Relation::Observed => Some(false),
+        _ => None,
+    };
+    let mut remedy = match is_configured {
+        Some(true) => Remedy::new("unique-ids", format!("Here {CONFIGURED_IDS}")),
+        Some(false) => Remedy::new("deleted-principal", DELETED),
+        None => Remedy::new("unique-ids", format!("Two causes fit. Either {CONFIGURED_IDS} Or {DELETED}")),
+    };
+    let entries = source.into_iter().flat_map(clauses).flat_map(|clause| &clause.entries);
+    for entry in entries.filter(|entry| refers_to_unique_id(entry)).take(MOST_ENTRIES) {
+        // A reference that is written elsewhere, as in a local, may have other uses.
+        let holds =
+            |own: &Statement| own.span.file == entry.span.file && own.span.range().contains(&entry.span.start());
+        let edit = Source::at(scene.locator, entry.span).and_then(|source| {
+            let (start, text) = source.spanned();
+            let at = start + text.find(UNIQUE_ID).filter(|_| text.matches(UNIQUE_ID).count() == 1)?;
+            source.edit(at..at + UNIQUE_ID.len(), ".arn".into())
+        });
+        let is_inside = loaded.statements.iter().flatten().any(holds);
+        remedy.edits.extend(edit.filter(|edit| is_inside && !remedy.edits.contains(edit)));
+    }
+    Some(remedy)
+}
+
+fn refers_to_unique_id(entry: &Entry) -> bool {
+    let is_id = |own: &Unknown| matches!(own.origin(), Origin::Attribute { name, .. } if **name == UNIQUE_ID[1..]);
+    matches!(entry.unknowns(), [only] if is_id(only))
+}
+
+/// A user or role that AWS finds by its name, and returns with its real service, path and letter case.
+pub fn corrected(scene: Scene, pairs: &[PerSide<&Statement>]) -> Option<Remedy> {
+    let side = scene.configured().or((scene.relation == Relation::Plan).then_some(Side::After))?;
+    let (mut phrases, mut edits) = (Vec::new(), Vec::new());
+    for (pair, clauses) in pairs.iter().filter_map(|pair| Some((pair, principals(pair)?))).take(MOST_ENTRIES) {
+        let lone = PerSide::from_fn(|side| {
+            let own = clauses[side].entries.iter().filter(|entry| !clauses[side.other()].contains(&entry.normal));
+            own.take(MOST_ENTRIES).collect::<Vec<_>>()
+        });
+        for own in &lone[side] {
+            let Some(stored) = lone[side.other()].iter().find(|other| are_namesakes(own, other)) else { continue };
+            let phrase = format!("{} as {}", own.written, stored.written);
+            phrases.extend((!phrases.contains(&phrase)).then_some(phrase));
+            let source = Source::at(scene.locator, own.span).filter(|_| scene.has_source(side));
+            let edit = source.and_then(|at| at.rewrite((pair[side], clauses[side], own), Some(&stored.written), false));
+            edits.extend(edit.filter(|edit| !edits.contains(edit)));
+        }
+    }
+    let advice = format!(
+        "AWS has {}. Unless that user or role is being replaced, write it as AWS does. This changes the principal \
+         that the policy names.",
+        some_of(&phrases)
+    );
+    (!phrases.is_empty()).then(|| Remedy { edits, changes_access: true, ..Remedy::new("corrected-principal", advice) })
+}
+
+fn are_namesakes(one: &Entry, other: &Entry) -> bool {
+    let key = |entry: &Entry| {
+        let who = Identity::of_principal(&entry.normal)?;
+        let (kind, path) = who.name.split_once('/').filter(|(kind, _)| matches!(*kind, "role" | "user"))?;
+        Some(format!("{}{kind}{}", who.account, path.rsplit('/').next()?.to_ascii_lowercase()))
+    };
+    key(one).is_some_and(|one| Some(one) == key(other))
+}
+
+/// `is_explained` says that another remedy names what really differs.
+pub fn shuffled(scene: Scene, pairs: &[PerSide<&Statement>], is_explained: bool) -> Option<Remedy> {
+    let is_shuffled = |clauses: PerSide<&Clause>| {
+        let shared = |side: Side| {
+            let own = clauses[side].entries.iter().filter(move |entry| clauses[side.other()].contains(&entry.normal));
+            own.filter(|entry| entry.normal.starts_with("AWS:")).map(|entry| &entry.normal)
+        };
+        shared(Side::Before).zip(shared(Side::After)).any(|(one, other)| one != other)
+    };
+    if !scene.hides(Reason::ListOrder) || !pairs.iter().filter_map(principals).any(is_shuffled) {
+        return None;
+    }
+    let edit =
+        |change: &Change| format!("{} is {}", change.value, if change.op == Op::Added { "added" } else { "removed" });
+    let mut real: Vec<_> = scene.judgement.changes.iter().map(edit).collect();
+    real.dedup();
+    let next = match scene.tool() {
+        Tool::Other => "There is nothing to change.".into(),
+        Tool::Awscc => "The awscc provider prints each new order, and the aws provider's resources ignore it.".into(),
+        Tool::Aws if is_explained => "The whole list prints only because of that other difference.".into(),
+        Tool::Aws if !real.is_empty() => {
+            format!("The whole list prints only because something really differs: {}.", some_of(&real))
+        }
+        Tool::Aws => "Terraform's aws provider ignores the order from 3.70.0 on, so upgrade an older one. With a newer one, \
+                      look in the whole policy for the one entry that really differs, which makes the whole list print: \
+                      a unique id, or an ARN with sts for iam, another path or another letter case."
+            .to_owned(),
+    };
+    let advice = format!("Sorting the principals does not help: AWS returns them in an order of its own. {next}");
+    Some(Remedy::new("shuffled-principals", advice))
+}

@@ -1,0 +1,164 @@
+//! Values that AWS returns in another spelling than it was given.
+
+use policy_diff_core::principal::{TYPES, is_account_id};
+use policy_diff_core::{Clause, Entry, Notation, Statement, Target, Version};
+use policy_diff_report::{Edit, PerSide, Remedy, Side};
+use policy_diff_source::Span;
+use policy_diff_source::wording::some_of;
+
+use super::edits::{Source, keys};
+use super::{Scene, Tool};
+use crate::changeset::Relation;
+use crate::load::Loaded;
+
+/// Of one list, since each is sought in the other side's.
+const MOST_ENTRIES: usize = 200;
+
+/// What to write on one side, for it to read as the other does.
+struct Respeller<'a> {
+    scene: Scene<'a>,
+    side: Side,
+    /// The input does not say that the other side is AWS's, so only what AWS is known to do counts.
+    is_guess: bool,
+    phrases: Vec<String>,
+    edits: Vec<Edit>,
+    unlists: bool,
+}
+
+pub fn as_returned(scene: Scene, loaded: &Loaded, pairs: &[PerSide<&Statement>]) -> Option<Remedy> {
+    if !scene.judgement.changes.is_empty() {
+        return None;
+    }
+    let of = |side| Respeller::new(scene, side).policies(loaded, pairs);
+    match scene.configured() {
+        Some(side) => of(side),
+        // Where each side has some of AWS's spellings, neither came from there.
+        None => of(Side::Before).xor(of(Side::After)),
+    }
+}
+
+impl<'a> Respeller<'a> {
+    fn new(scene: Scene<'a>, side: Side) -> Self {
+        let is_guess = scene.configured().is_none();
+        Self { scene, side, is_guess, phrases: Vec::new(), edits: Vec::new(), unlists: false }
+    }
+
+    fn policies(mut self, loaded: &Loaded, pairs: &[PerSide<&Statement>]) -> Option<Remedy> {
+        let (side, other) = (self.side, self.side.other());
+        if let ([own], [returned]) = (&loaded.policies[side][..], &loaded.policies[other][..])
+            && ![own, returned].iter().any(|policy| policy.version == Version::NotShown)
+        {
+            self.label(("Version", "version"), own.span, own.version.text(), returned.version.text());
+            self.label(("Id", "policy_id"), own.span, own.id.as_deref(), returned.id.as_deref());
+        }
+        for pair in pairs {
+            // A block that is repeated would give each of its statements the Sid.
+            let is_repeated = || loaded.statements[side].iter().filter(|own| own.span == pair[side].span).count() > 1;
+            if pair.before.sid != pair.after.sid {
+                let span =
+                    if self.edits.len() > MOST_ENTRIES || is_repeated() { Span::BUILT_IN } else { pair[side].span };
+                self.label(("Sid", "sid"), span, pair[side].sid.as_deref(), pair[other].sid.as_deref());
+            }
+            for own in pair[side].clauses.iter().take(MOST_ENTRIES) {
+                pair[other].clause(&own.target).into_iter().for_each(|returned| self.clause(pair[side], own, returned));
+            }
+        }
+        self.finish()
+    }
+
+    fn label(&mut self, names @ (name, _): (&str, &str), object: Span, own: Option<&str>, returned: Option<&str>) {
+        // In a plan, any other difference is an edit that someone meant.
+        let is_drift = !self.is_guess && (self.scene.relation != Relation::Plan || self.scene.subject.drift);
+        match (own, returned) {
+            (None, Some(value)) => {
+                let edit = self.source(object).and_then(|source| source.insert(names, value));
+                self.add(format!("{name} \"{value}\""), edit);
+            }
+            (Some(""), None) if !self.is_guess => self.add(format!("no empty {name}"), None),
+            (Some(own), Some(value)) if is_drift && own != value => {
+                self.add(format!("{name} \"{value}\" in place of \"{own}\""), None);
+            }
+            _ => {}
+        }
+    }
+
+    fn clause(&mut self, statement: &Statement, own: &Clause, returned: &Clause) {
+        let is_rewritten = matches!(own.target, Target::Principal | Target::Condition(_));
+        if !is_rewritten && own.lists == returned.lists {
+            return;
+        }
+        let others = &returned.entries[..returned.entries.len().min(MOST_ENTRIES)];
+        for entry in own.entries.iter().take(MOST_ENTRIES).filter(|entry| entry.notation != Notation::Placeholder) {
+            let Some(twin) = others.iter().find(|twin| twin.normal == entry.normal) else { continue };
+            let is_respelled = is_rewritten && self.is_respelled(entry, twin);
+            let (key, _) = keys(own, entry);
+            let is_alone =
+                |clause: &Clause| clause.entries.iter().filter(|each| keys(clause, each).0 == key).count() == 1;
+            let is_single = own.lists != returned.lists && is_alone(own) && is_alone(returned);
+            let unlists = is_single && is_listed(own, entry) && !is_listed(returned, twin);
+            let phrase = match twin.notation {
+                _ if unlists => format!("{key} as {}, not a list of one", spelt(twin)),
+                Notation::BareStar if is_respelled => format!("{} as \"*\"", own.element()),
+                _ if is_respelled && entry.notation == Notation::BareStar => {
+                    "{\"AWS\": \"*\"} in place of \"*\"".into()
+                }
+                _ if is_respelled => format!("{} in place of {}", spelt(twin), spelt(entry)),
+                _ if is_single && !self.is_guess && is_listed(returned, twin) && !is_listed(own, entry) => {
+                    format!("{key} as a list of one")
+                }
+                _ => continue,
+            };
+            let value = (is_respelled && twin.notation == Notation::Quoted).then_some(&*twin.written);
+            let source = self.source(entry.span).filter(|_| {
+                (unlists || value.is_some()) && ![entry, twin].iter().any(|each| each.notation == Notation::BareStar)
+            });
+            self.unlists |= unlists;
+            self.add(phrase, source.and_then(|source| source.rewrite((statement, own, entry), value, unlists)));
+        }
+    }
+
+    fn is_respelled(&self, own: &Entry, returned: &Entry) -> bool {
+        match self.is_guess {
+            _ if own.unknown.is_some() || returned.unknown.is_some() => false,
+            false => own.written != returned.written || own.notation != returned.notation,
+            true if is_account_id(&own.written) && returned.written.ends_with(":root") => true,
+            true => (own.notation, returned.notation) == (Notation::Unquoted, Notation::Quoted),
+        }
+    }
+
+    fn source(&self, span: Span) -> Option<Source<'a>> {
+        Source::at(self.scene.locator, span).filter(|_| self.scene.has_source(self.side))
+    }
+
+    fn add(&mut self, phrase: String, edit: Option<Edit>) {
+        if self.phrases.len() < MOST_ENTRIES && !self.phrases.contains(&phrase) {
+            self.phrases.push(phrase);
+        }
+        let is_new = |edit: &Edit| self.edits.iter().all(|other| other.location != edit.location);
+        self.edits.extend(edit.filter(|edit| self.edits.len() <= MOST_ENTRIES && is_new(edit)));
+    }
+
+    fn finish(self) -> Option<Remedy> {
+        let lead = match self.scene.relation {
+            _ if self.phrases.is_empty() => return None,
+            Relation::Unsaid => "If this diff comes back after each apply, write",
+            Relation::Plan if self.scene.configured() == Some(Side::After) => "Unless you made this edit, write",
+            _ => "Write",
+        };
+        let upgrade = match self.scene.tool() {
+            Tool::Aws if self.unlists => " Terraform's aws provider stopped the diff over a list of one in 3.69.0.",
+            _ => "",
+        };
+        let advice = format!("{lead} the policy as AWS returns it: {}.{upgrade}", some_of(&self.phrases));
+        Some(Remedy { edits: self.edits, ..Remedy::new("as-returned", advice) })
+    }
+}
+
+fn is_listed(clause: &Clause, entry: &Entry) -> bool {
+    let is_of_type = |(name, _): &(&str, _)| clause.target == Target::Principal && *name == keys(clause, entry).0;
+    clause.lists >> TYPES.iter().position(is_of_type).unwrap_or(0) & 1 == 1
+}
+
+fn spelt(entry: &Entry) -> String {
+    if entry.notation == Notation::Unquoted { entry.written.to_string() } else { format!("\"{}\"", entry.written) }
+}

@@ -1,0 +1,28 @@
+//! What to do about a diff. Nothing here affects a verdict.
+
+use crate::Location;
+
+data! {
+    /// A cause that the input shows, and what ends it.
+    pub struct Remedy {
+        /// A stable code, such as `list-of-one`.
+        pub code: String,
+        pub advice: String,
+        /// All or none are to be made. They do not overlap, and there are none unless the source is at hand.
+        pub edits: Vec<Edit>,
+        /// The edits may change what the policy allows, and the advice says so.
+        pub changes_access: bool,
+    }
+
+    pub struct Edit {
+        /// The text to replace, which is empty for an insertion.
+        pub location: Location,
+        pub replacement: String,
+    }
+}
+
+impl Remedy {
+    pub fn new(code: &str, advice: impl Into<String>) -> Self {
+        Self { code: code.into(), advice: advice.into(), edits: Vec::new(), changes_access: false }
+    }
+}
