@@ -1,13 +1,11 @@
 //! The names that a module defines, and the order to evaluate its blocks in.
 
-use hcl_edit::expr::Expression;
-use hcl_edit::structure::{Block, Body};
-use hcl_edit::visit::{Visit, visit_expr};
 use policy_diff_inventory::types::MODULE;
 use policy_diff_source::limits::Expansion;
 use policy_diff_source::{Diagnostic, Parsed, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::hcl::{Block, Body, Expression};
 use super::syntax::{SyntaxTree, argument, leading_names};
 
 #[derive(Clone, Copy)]
@@ -39,7 +37,7 @@ impl<'a> DefinitionTable<'a> {
     pub fn of(syntax: &'a SyntaxTree) -> Parsed<Self> {
         let mut definitions = Self::default();
         for block in syntax.body.blocks() {
-            let labels: Vec<_> = block.labels.iter().map(|label| label.as_str()).collect();
+            let labels: Vec<_> = block.labels.iter().map(String::as_str).collect();
             let (address, defined) = match (block.ident.as_str(), &labels[..]) {
                 ("locals", []) => {
                     for local in block.body.attributes() {
@@ -90,7 +88,7 @@ impl<'a> DefinitionTable<'a> {
     /// For each definition, the places of those that it refers to or might read.
     fn needs(&self, expansion: &mut Expansion) -> Parsed<Vec<Vec<usize>>> {
         let referred = |definition: &NamedDefinition| -> Vec<usize> {
-            let addresses = References::in_definition(definition.defined);
+            let addresses = references_in(definition.defined);
             addresses.iter().filter_map(|address| self.places.get(address).copied()).collect()
         };
         let mut needs: Vec<_> = self.all.iter().map(referred).collect();
@@ -142,11 +140,11 @@ pub fn address_length(names: &[&str]) -> usize {
 
 pub fn address_of(block: &Block) -> String {
     let mode = Some(block.ident.as_str()).filter(|mode| *mode != "resource");
-    mode.into_iter().chain(block.labels.iter().map(|label| label.as_str())).collect::<Vec<_>>().join(".")
+    mode.into_iter().chain(block.labels.iter().map(String::as_str)).collect::<Vec<_>>().join(".")
 }
 
 pub fn type_of(block: &Block) -> &str {
-    if block.ident.as_str() == MODULE { MODULE } else { block.labels.first().map_or("", |label| label.as_str()) }
+    if block.ident == MODULE { MODULE } else { block.labels.first().map_or("", String::as_str) }
 }
 
 /// The address of the provider that an expression names.
@@ -156,45 +154,38 @@ pub fn provider_named(name: &Expression) -> String {
 
 /// The provider that a block names, or inherits. For a module, the one that it gets as `aws`.
 pub fn provider_of(block: &Block) -> (String, Option<&Expression>) {
-    let passed = argument(&block.body, "providers").and_then(Expression::as_object).and_then(|providers| {
-        providers.iter().find(|(key, _)| key.as_ident().is_some_and(|key| key.as_str() == "aws"))
-    });
+    let passed = argument(&block.body, "providers")
+        .and_then(Expression::as_object)
+        .and_then(|providers| providers.iter().find(|entry| entry.key.as_str() == Some("aws")));
     let family = match type_of(block) {
         MODULE => "aws",
         other => other.split('_').next().unwrap_or(other),
     };
     let named =
-        if type_of(block) == MODULE { passed.map(|entry| entry.1.expr()) } else { argument(&block.body, "provider") };
+        if type_of(block) == MODULE { passed.map(|entry| &entry.value) } else { argument(&block.body, "provider") };
     (named.map_or_else(|| format!("provider.{family}"), provider_named), named)
 }
 
-#[derive(Default)]
-struct References(Vec<String>);
-
-impl References {
-    fn in_definition(defined: Defined) -> Vec<String> {
-        let mut references = Self::default();
-        match defined {
-            Defined::Local(expression) => references.visit_expr(expression),
-            Defined::Variable(_) => {}
-            Defined::Provider(block) => references.visit_body(&block.body),
-            Defined::Block(block) => {
-                references.visit_body(&block.body);
-                references.0.push(provider_of(block).0);
-                let passed = argument(&block.body, "providers").and_then(Expression::as_object).into_iter().flatten();
-                references.0.extend(passed.map(|(_, name)| provider_named(name.expr())));
-            }
-        }
-        references.0
-    }
-}
-
-impl Visit for References {
-    fn visit_expr(&mut self, expression: &Expression) {
+/// The addresses that a definition names, its providers included.
+fn references_in(defined: Defined) -> Vec<String> {
+    let mut references = Vec::new();
+    let mut note = |expression: &Expression| {
         let names = leading_names(expression);
         if names.len() > 1 {
-            self.0.push(names[..address_length(&names)].join("."));
+            references.push(names[..address_length(&names)].join("."));
         }
-        visit_expr(self, expression);
+    };
+    match defined {
+        Defined::Local(expression) => expression.walk(&mut note),
+        Defined::Variable(_) => {}
+        Defined::Provider(block) => block.body.walk(&mut note),
+        Defined::Block(block) => {
+            block.body.walk(&mut note);
+            references.push(provider_of(block).0);
+            for passed in argument(&block.body, "providers").and_then(Expression::as_object).unwrap_or_default() {
+                references.push(provider_named(&passed.value));
+            }
+        }
     }
+    references
 }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use hcl_edit::template::{Directive, Element, Template};
-use hcl_edit::{Ident, Span as _, parser};
 use policy_diff_source::{Diagnostic, Member, Node, Parsed, Span, Value};
 
+use super::hcl::{Element, is_name, parse_expression, parse_template};
 use super::source_map::SourceMap;
+use super::syntax::unplaced;
 
 /// Only a provider's schema tells a block from an argument. Any other is read as an argument, to the same value.
 const NESTED_BLOCKS: &str = "assume_role backend cloud condition connection content data default_tags dynamic \
@@ -103,8 +103,8 @@ fn write_argument(member: &Member, strings: Strings, out: &mut SourceMap) -> Par
 }
 
 fn write_name(name: &Node, span: Span, out: &mut SourceMap) -> Parsed<()> {
-    let ident = Ident::try_new(name.as_str().unwrap_or_default()).map_err(|_| invalid(name.span, "this is no name"))?;
-    out.push(&format!("{} ", ident.as_str()), span);
+    let ident = name.as_str().filter(|own| is_name(own)).ok_or_else(|| invalid(name.span, "this is no name"))?;
+    out.push(&format!("{ident} "), span);
     Ok(())
 }
 
@@ -118,7 +118,7 @@ fn write_value(node: &Node, strings: Strings, out: &mut SourceMap) -> Parsed<()>
     let span = node.span;
     match &node.value {
         Value::Text(text) if strings == Strings::Expressions => {
-            parser::parse_expr(text.trim()).map_err(|_| invalid(span, "this is no expression"))?;
+            parse_expression(unplaced(text)).map_err(|_| invalid(span, "this is no expression"))?;
             out.push(text.trim(), span);
         }
         Value::Text(text) => {
@@ -159,7 +159,7 @@ fn escaped(text: &str) -> String {
 /// Between quotes, the literal text of a template is escaped and its expressions are not.
 fn quoted_template(text: &str) -> Option<String> {
     let (mut ranges, mut quoted, mut done) = (Vec::new(), String::new(), 0);
-    add_literals(&parser::parse_template(text).ok()?, &mut ranges);
+    add_literals(&parse_template(unplaced(text)).ok()?, &mut ranges);
     for range in ranges {
         quoted += text.get(done..range.start)?;
         done = range.end;
@@ -168,18 +168,11 @@ fn quoted_template(text: &str) -> Option<String> {
     Some(quoted + text.get(done..)?)
 }
 
-fn add_literals(template: &Template, ranges: &mut Vec<Range<usize>>) {
-    for element in template.iter() {
-        match element {
-            Element::Literal(literal) => ranges.extend(literal.span()),
-            Element::Interpolation(_) => {}
-            Element::Directive(directive) => match &**directive {
-                Directive::If(choice) => {
-                    add_literals(&choice.if_expr.template, ranges);
-                    choice.else_expr.iter().for_each(|other| add_literals(&other.template, ranges));
-                }
-                Directive::For(each) => add_literals(&each.for_expr.template, ranges),
-            },
+fn add_literals(template: &[Element], ranges: &mut Vec<Range<usize>>) {
+    for element in template {
+        if element.is_literal() {
+            ranges.push(element.range.clone());
         }
+        element.branches().iter().for_each(|(_, inner)| add_literals(inner, ranges));
     }
 }

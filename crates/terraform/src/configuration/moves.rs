@@ -1,12 +1,12 @@
 //! Reads `moved` blocks.
 
-use hcl_edit::expr::{Expression, TraversalOperator};
-use hcl_edit::structure::{Block, Body};
 use policy_diff_inventory::{Move, PendingMoves};
 use policy_diff_source::Text;
 
 use super::definitions::DefinitionTable;
+use super::hcl::{Block, Body, Syntax, TraversalOperator};
 use super::modules::Module;
+use super::number::ExactNumber;
 use super::syntax::{argument, key_in_address};
 use crate::address::steps;
 
@@ -56,14 +56,16 @@ fn block_and_key(address: &str) -> (&str, Option<bool>) {
 
 /// An address whose keys are all literal.
 pub fn address_at(block: &Block, key: &str) -> Option<Text> {
-    let traversal = argument(&block.body, key)?.as_traversal()?;
-    let mut address = traversal.expr.as_variable()?.as_str().to_owned();
-    for operator in &traversal.operators {
-        address += &match operator.value() {
-            TraversalOperator::GetAttr(name) => format!(".{}", name.as_str()),
-            TraversalOperator::LegacyIndex(index) => format!("[{}]", index.value()),
-            TraversalOperator::Index(Expression::Number(index)) => format!("[{}]", index.value()),
-            TraversalOperator::Index(key) => key_in_address(key.as_str()?),
+    let Syntax::Traversal(root, steps) = &argument(&block.body, key)?.syntax else { return None };
+    let mut address = root.as_variable()?.to_owned();
+    for step in steps {
+        address += &match step {
+            TraversalOperator::GetAttr(name) => format!(".{name}"),
+            TraversalOperator::LegacyIndex(index) => format!("[{index}]"),
+            TraversalOperator::Index(key) => match &key.syntax {
+                Syntax::Number(index) => format!("[{}]", ExactNumber::parse(index)?),
+                _ => key_in_address(key.as_str()?),
+            },
             _ => return None,
         };
     }

@@ -1,10 +1,10 @@
 //! A policy's template on its own, with each name in it an input.
 
-use hcl_edit::template::Element;
 use policy_diff_inventory::Document;
 use policy_diff_source::{File, Parsed};
 
 use super::evaluator::Evaluator;
+use super::hcl::Element;
 use super::source_map::SourceMap;
 use super::templates::ParsedTemplate;
 use super::{Configuration, Variables, reader};

@@ -1,9 +1,8 @@
 //! Files that set a root's variables: `.tfvars`, its JSON form, and the `inputs` of Terragrunt.
 
-use hcl_edit::expr::{Expression, ObjectKey};
-use hcl_edit::visit::{Visit, visit_expr};
 use policy_diff_source::{Diagnostic, File, Node, Parsed, Span};
 
+use super::hcl::{Expression, ObjectEntry, Syntax, is_name};
 use super::source_map::SourceMap;
 use super::syntax::{SourceFile, SourceKind, SyntaxTree, argument};
 
@@ -33,28 +32,21 @@ pub fn parse(file: File, path: &str) -> Parsed<SyntaxTree> {
 
 /// An input that Terragrunt works out is an unknown, which rests on its own text and on the rest of the file.
 fn inputs_of(tree: &SyntaxTree, file: File) -> Parsed<SyntaxTree> {
-    let inputs = argument(&tree.body, "inputs").and_then(|inputs| match inputs.as_func_call() {
-        Some(call) if call.name.name.as_str() == "merge" => call.args.iter().last()?.as_object(),
-        _ => inputs.as_object(),
-    });
-    let mut entries = Vec::new();
-    for (key, value) in inputs.iter().flat_map(|inputs| inputs.iter()) {
-        let name = match key {
-            ObjectKey::Ident(name) => Some(name.as_str()),
-            ObjectKey::Expression(name) => name.as_str().filter(|name| hcl_edit::Ident::try_new(*name).is_ok()),
-        };
-        entries.extend(name.map(|name| (name, value.expr())));
+    let inputs = argument(&tree.body, "inputs").and_then(|own| own.as_call_of("merge").map_or(Some(own), <[_]>::last));
+    let (all, mut entries) = (inputs.and_then(Expression::as_object), Vec::new());
+    for ObjectEntry { key, value } in all.unwrap_or_default() {
+        entries.extend(key.as_str().filter(|name| is_name(name)).map(|name| (name, value)));
     }
-    let whole = inputs.filter(|inputs| inputs.len() == entries.len()).map(|inputs| tree.span(inputs).range());
+    let whole = inputs.filter(|_| all.is_some_and(|all| all.len() == entries.len())).map(|own| tree.span(own).range());
     let (start, end) = whole.map_or((0, 0), |range| (range.start, range.end));
     let rest = digest(&[file.text.get(..start).unwrap_or_default(), file.text.get(end..).unwrap_or_default()]);
     let mut source = SourceMap::default();
     source.push(&format!("{BESIDE_INPUTS} = \"{rest}\""), file.id.at(0));
     for (name, value) in entries {
-        let (text, mut is_worked_out) = (tree.text_of(value), IsWorkedOut(false));
-        is_worked_out.visit_expr(value);
+        let (text, mut is_worked_out) = (tree.text_of(value), false);
+        value.walk(&mut |own| is_worked_out |= matches!(own.syntax, Syntax::Variable(_) | Syntax::Call(_)));
         source.push(&format!("\n{name} = "), tree.span(value));
-        let unknown = is_worked_out.0.then(|| format!("terragrunt(\"{}\")", digest(&[text, &rest])));
+        let unknown = is_worked_out.then(|| format!("terragrunt(\"{}\")", digest(&[text, &rest])));
         source.push(unknown.as_deref().unwrap_or(text), tree.span(value));
     }
     source.text.push('\n');
@@ -63,13 +55,4 @@ fn inputs_of(tree: &SyntaxTree, file: File) -> Parsed<SyntaxTree> {
 
 fn digest(texts: &[&str]) -> String {
     format!("{:x}", Node::text(texts.concat(), Span::BUILT_IN).digest().0)
-}
-
-struct IsWorkedOut(bool);
-
-impl Visit for IsWorkedOut {
-    fn visit_expr(&mut self, expression: &Expression) {
-        self.0 |= matches!(expression, Expression::Variable(_) | Expression::FuncCall(_));
-        visit_expr(self, expression);
-    }
 }

@@ -1,16 +1,14 @@
 //! Parses Terraform source: whole files, single blocks, or the expression of one policy.
 
-use hcl_edit::expr::{Expression, TraversalOperator};
-use hcl_edit::structure::{Attribute, Block, Body};
-use hcl_edit::{Ident, parser};
 use policy_diff_inventory::Section;
-use policy_diff_source::{Diagnostic, File, Parsed, Span, json};
+use policy_diff_source::{Diagnostic, File, FileId, Parsed, Span, json};
 
+use super::hcl::{
+    Attribute, Block, Body, Expression, Structure, Syntax, TraversalOperator, Written, is_name, parse_body,
+    parse_expression,
+};
 use super::source_map::SourceMap;
 use super::{json_syntax, overrides};
-
-/// How many keys one object or block may have. The parser compares each with all before it.
-pub const MAX_SOURCE_KEYS: usize = 5_000;
 
 /// Follows each file of a module. If it is not read as a block of its own, the file left something open.
 const END_OF_FILE: &str = "\nend {}\n";
@@ -50,23 +48,14 @@ pub fn starts_like_source(line: &str) -> bool {
 
 impl SyntaxTree {
     pub fn parse(file: File, is_expression: bool) -> Parsed<Self> {
-        refuse_wide_objects(file)?;
-        let mut text = with_trimmed_heredoc_openers(file.text);
+        let text = with_trimmed_heredoc_openers(file.text);
         let body = if is_expression {
-            // The parser takes no space around an expression, and brackets in its place keep every offset.
-            let (first, last) = (text.len() - text.trim_start().len(), text.trim_end());
-            text = match last.get(first..).filter(|_| first > 0) {
-                Some(code) => format!("({}{code}\n)", " ".repeat(first - 1)),
-                None => last.to_owned(),
-            };
-            let key = Ident::new_sanitized(Section::Policy.name());
-            parser::parse_expr(&text).map(|value| Body::builder().attribute(Attribute::new(key, value)).build())
+            let (key, value) = (Section::Policy.name().to_owned(), parse_expression(File { text: &text, ..file })?);
+            Body { lines: vec![Structure::Attribute(Attribute { key, key_range: 0..0, value })] }
         } else {
-            text.push('\n');
-            parser::parse_body(&text)
+            parse_body(File { text: &text, ..file })?
         };
-        let source = SourceMap::of(&text, file.id.span(0..text.len()));
-        Ok(Self { body: body.map_err(|error| refusal(file, &error))?, source })
+        Ok(Self { body, source: SourceMap::of(&text, file.whole()) })
     }
 
     /// They are parsed as one text, so that an offset says which file it is in.
@@ -80,7 +69,6 @@ impl SyntaxTree {
     fn joined(files: &[SourceFile], respell: fn(&str) -> String) -> Parsed<Option<Self>> {
         let (mut source, mut ends) = (SourceMap::default(), Vec::new());
         for &SourceFile { file, kind, is_json } in files {
-            refuse_wide_objects(file)?;
             match kind {
                 _ if !is_json => {
                     source.push(&respell(&with_trimmed_heredoc_openers(&without_mark(file.text))), file.whole())
@@ -91,12 +79,12 @@ impl SyntaxTree {
             ends.push(source.text.len() + 1);
             source.text.push_str(END_OF_FILE);
         }
-        let (mut body, mut overriding, mut ended) = (Body::new(), Vec::new(), 0);
-        for line in parser::parse_body(&source.text).unwrap_or_default() {
-            match hcl_edit::Span::span(&line).map(|range| range.start) {
-                start if line.is_block() && start == ends.get(ended).copied() => ended += 1,
+        let (mut body, mut overriding, mut ended) = (Body::default(), Vec::new(), 0);
+        for line in parse_body(unplaced(&source.text)).unwrap_or_default().lines {
+            match line.as_block() {
+                Some(block) if ends.get(ended) == Some(&block.range.start) => ended += 1,
                 _ if files.get(ended).is_some_and(|own| own.kind == SourceKind::Override) => overriding.push(line),
-                _ => body.push(line),
+                _ => body.lines.push(line),
             }
         }
         overriding.into_iter().for_each(|line| overrides::apply(&mut body, line));
@@ -105,19 +93,19 @@ impl SyntaxTree {
 
     /// Of a text that was put together from pieces of a file.
     pub fn of_text(source: SourceMap) -> Option<Self> {
-        Some(Self { body: parser::parse_body(&source.text).ok()?, source })
+        Some(Self { body: parse_body(unplaced(&source.text)).ok()?, source })
     }
 
     pub fn without_body(source: SourceMap) -> Self {
-        Self { source, body: Body::new() }
+        Self { source, body: Body::default() }
     }
 
-    pub fn span(&self, part: &impl hcl_edit::Span) -> Span {
-        self.source.span(part.span().unwrap_or_default())
+    pub fn span(&self, part: &impl Written) -> Span {
+        self.source.span(part.range())
     }
 
-    pub fn text_of(&self, part: &impl hcl_edit::Span) -> &str {
-        part.span().and_then(|range| self.source.text.get(range)).unwrap_or_default()
+    pub fn text_of(&self, part: &impl Written) -> &str {
+        self.source.text.get(part.range()).unwrap_or_default()
     }
 
     pub fn bytes(&self) -> usize {
@@ -151,14 +139,14 @@ fn without_old_spellings(text: &str) -> String {
     for line in text.split_inclusive('\n') {
         let code = line.trim();
         let quoted = code.strip_prefix('"').and_then(|rest| rest.split_once('"'));
-        let is_name = |(name, rest): (&str, &str)| {
+        let is_key = |(name, rest): (&str, &str)| {
             let is_set = rest.trim_start().starts_with('=') && !rest.trim_start().starts_with("==");
-            is_set && Ident::try_new(name).is_ok()
+            is_set && is_name(name)
         };
         out += &match code {
             _ if heredoc.is_some() => line.to_owned(),
             "tags {" => line.replacen(" {", "={", 1),
-            _ if quoted.is_some_and(is_name) => line.replacen('"', " ", 2),
+            _ if quoted.is_some_and(is_key) => line.replacen('"', " ", 2),
             _ => line.to_owned(),
         };
         heredoc = match heredoc {
@@ -174,49 +162,33 @@ fn without_mark(text: &str) -> String {
     text.strip_prefix('\u{FEFF}').map_or_else(|| text.to_owned(), |rest| format!("   {rest}"))
 }
 
-fn refusal(file: File, error: &parser::Error) -> Box<Diagnostic> {
-    let (before, after) = file.text.split_at(file.text.floor_char_boundary(error.location().offset()));
-    let (span, cause) = (file.id.at(before.len()), error.message().replace('\n', "; "));
-    if cause.contains("depth") || cause.contains("chained") {
-        return Diagnostic::at(span, format!("The Terraform source is over its nesting limit: {cause}.")).certain();
-    }
-    let refusal = Diagnostic::at(span, format!("This is not valid Terraform source: {cause}."));
-    if after.starts_with('\u{A0}') {
-        return refusal.suggest("This is a no-break space. Replace it with a plain one.");
-    }
-    if after.starts_with(':') && before.rsplit('\n').next().unwrap_or_default().contains("${") {
-        return refusal.suggest("In Terraform source, IAM's own variables are written $${aws:username}.");
-    }
-    refusal
+/// For parsing a text whose offsets are no file's, so that a refusal of it cannot be shown.
+pub fn unplaced(text: &str) -> File<'_> {
+    File { id: FileId::BUILT_IN, text }
 }
 
 pub fn argument<'a>(body: &'a Body, key: &str) -> Option<&'a Expression> {
-    body.get_attribute(key).map(|attribute| &attribute.value)
+    body.attributes().find(|attribute| attribute.key == key).map(|attribute| &attribute.value)
 }
 
 /// The value of an argument that is written `true` or `false`.
 pub fn flag(body: &Body, key: &str) -> Option<bool> {
-    match argument(body, key)? {
-        Expression::Bool(truth) => Some(*truth.value()),
-        Expression::String(text) => text.parse().ok(),
+    match &argument(body, key)?.syntax {
+        Syntax::Bool(truth) => Some(*truth),
+        Syntax::String(text) => text.parse().ok(),
         _ => None,
     }
 }
 
 /// The dotted names that a reference starts with.
 pub fn leading_names(expression: &Expression) -> Vec<&str> {
-    match expression {
-        Expression::Variable(name) => vec![name.as_str()],
-        Expression::Traversal(traversal) => {
-            let Expression::Variable(root) = &traversal.expr else { return Vec::new() };
-            let attributes = traversal.operators.iter().map_while(|operator| match operator.value() {
-                TraversalOperator::GetAttr(name) => Some(name.as_str()),
-                _ => None,
-            });
-            [root.as_str()].into_iter().chain(attributes).collect()
-        }
-        _ => Vec::new(),
-    }
+    let (root, steps) = expression.root_and_steps();
+    let Some(root) = root.as_variable() else { return Vec::new() };
+    let attributes = steps.iter().map_while(|step| match step {
+        TraversalOperator::GetAttr(name) => Some(name.as_str()),
+        _ => None,
+    });
+    [root].into_iter().chain(attributes).collect()
 }
 
 /// Each item of a block's `lifecycle.ignore_changes`, after the attribute that it starts with.
@@ -236,40 +208,13 @@ pub fn key_in_address(key: &str) -> String {
     format!("[{key:?}]")
 }
 
-/// Counts the signs that follow a key, outside strings, between each pair of braces.
-fn refuse_wide_objects(file: File) -> Parsed<()> {
-    let (mut counts, mut in_string, mut escaped) = (Vec::<usize>::new(), false, false);
-    for (at, byte) in file.text.bytes().enumerate() {
-        match byte {
-            b'\n' => in_string = false,
-            b'"' if !escaped => in_string = !in_string,
-            _ if in_string => {}
-            b'{' => counts.push(0),
-            b'}' => drop(counts.pop()),
-            b'=' | b':' => counts.last_mut().into_iter().for_each(|count| *count += 1),
-            _ => {}
-        }
-        escaped = byte == b'\\' && !escaped;
-        if counts.last().is_some_and(|count| *count > MAX_SOURCE_KEYS) {
-            return Err(Diagnostic::at(
-                file.id.at(at),
-                format!("The Terraform source is over the limit of {MAX_SOURCE_KEYS} keys in one object."),
-            )
-            .suggest("Compare a plan of it instead."));
-        }
-    }
-    Ok(())
-}
-
 /// A paste can leave spaces after `<<EOT`, where the grammar takes none. They move before it, which keeps offsets.
 fn with_trimmed_heredoc_openers(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
         let content = line.trim_end_matches(['\r', '\n']);
         let code = content.trim_end_matches([' ', '\t']);
-        let is_name =
-            |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-".contains(&b));
-        match code.rfind("<<").filter(|&at| is_name(&code[at + 2..])) {
+        match code.rfind("<<").filter(|&at| is_name(code[at + 2..].trim_start_matches('-'))) {
             Some(at) => out.extend([&code[..at], &content[code.len()..], &code[at..], &line[content.len()..]]),
             None => out.push_str(line),
         }

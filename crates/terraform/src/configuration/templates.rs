@@ -2,25 +2,24 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use hcl_edit::parser::parse_template;
-use hcl_edit::template::Template;
 use policy_diff_source::Span;
 use rustc_hash::FxHashMap;
 
+use super::hcl::{Element, parse_template};
 use super::source_map::SourceMap;
-use super::syntax::SyntaxTree;
+use super::syntax::{SyntaxTree, unplaced};
 
 /// How many different templates one root may render.
 pub const MAX_TEMPLATES: usize = 4_096;
 
 pub struct ParsedTemplate {
     pub syntax: SyntaxTree,
-    pub template: Template,
+    pub template: Vec<Element>,
 }
 
 impl ParsedTemplate {
     pub fn parse(source: SourceMap) -> Option<Self> {
-        let template = parse_template(&source.text).ok()?;
+        let template = parse_template(unplaced(&source.text)).ok()?;
         Some(Self { syntax: SyntaxTree::without_body(source), template })
     }
 }

@@ -1,12 +1,12 @@
 //! The arguments of a module call, as its variables have them. What is known of one stays known.
 
-use hcl_edit::structure::Body;
 use policy_diff_source::{Parsed, Shape, Span};
 
 use super::Evaluator;
 use super::scopes::Caller;
 use super::variables::{ConstraintPart, TypeConstraint, is_sensitive};
 use crate::configuration::functions;
+use crate::configuration::hcl::Body;
 use crate::configuration::syntax::{argument, flag};
 use crate::configuration::term::{HclTerm, MOST_LEAVES, Referent, SequenceKind, TermContent, TermField};
 use crate::configuration::types::TermType;

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use hcl_edit::structure::Block;
 use policy_diff_inventory::PendingMoves;
 use policy_diff_inventory::types::{self, MODULE, naming_argument};
 use policy_diff_source::{Member, Node, Parsed, Shape, Span, Text, Unknown};
 
 use super::{BlockInstance, Evaluator, Repetition};
+use crate::configuration::hcl::Block;
 use crate::configuration::syntax::ignored_changes;
 use crate::configuration::term::{HclTerm, Referent, TermField, TextBuilder};
 use crate::configuration::types::TermType;
@@ -173,7 +173,7 @@ impl Evaluator<'_> {
             (_, "") => "[\"\"]",
             _ => name,
         };
-        self.expansion.spend_search(instance.block.map_or(0, |block| block.body.len()), span)?;
+        self.expansion.spend_search(instance.block.map_or(0, |block| block.body.lines.len()), span)?;
         if instance.is_looked_up()
             && let Some(read) = self.read_attribute(&instance, name, span)?
         {

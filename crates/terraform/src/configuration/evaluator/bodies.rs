@@ -1,12 +1,11 @@
 //! A block's arguments as one object, with the blocks inside it as lists.
 
-use hcl_edit::expr::Expression;
-use hcl_edit::structure::{Block, Structure};
 use policy_diff_source::{Diagnostic, Node, Parsed, Shape, Span, Unknown};
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
 use super::loops::{Turn, iterator};
+use crate::configuration::hcl::{Block, Expression, Structure};
 use crate::configuration::syntax::argument;
 use crate::configuration::term::{HclTerm, TermField};
 use crate::configuration::types::TermType;
@@ -17,7 +16,7 @@ impl<'a> Evaluator<'a> {
         for line in lines {
             let (name, blocks) = match line {
                 Structure::Attribute(attribute) => {
-                    let key_span = self.syntax.span(&attribute.key);
+                    let key_span = self.syntax.span(&attribute.key_range);
                     fields.push(TermField::at(attribute.key.as_str(), key_span, self.evaluate(&attribute.value)?));
                     continue;
                 }
@@ -36,8 +35,8 @@ impl<'a> Evaluator<'a> {
         if let ("dynamic", [name]) = (block.ident.as_str(), &block.labels[..]) {
             return Ok((name.as_str().to_owned(), self.dynamic(name.as_str(), block)?));
         }
-        let names = [block.ident.as_str()].into_iter().chain(block.labels.iter().map(|label| label.as_str()));
-        Ok((names.collect::<Vec<_>>().join("."), vec![self.body(&block.body, self.syntax.span(block))?]))
+        let names = [block.ident.as_str()].into_iter().chain(block.labels.iter().map(String::as_str));
+        Ok((names.collect::<Vec<_>>().join("."), vec![self.body(&block.body.lines, self.syntax.span(block))?]))
     }
 
     fn dynamic(&mut self, name: &'a str, block: &'a Block) -> Parsed<Vec<HclTerm>> {
@@ -47,16 +46,14 @@ impl<'a> Evaluator<'a> {
             let refusal = Diagnostic::at(span, "This dynamic block lacks its for_each or its content.");
             return Ok(vec![self.broken(refusal)?.shaped(Shape::Items)]);
         };
-        let variable = match argument(&block.body, "iterator") {
-            Some(Expression::Variable(variable)) => variable.as_str(),
-            _ => name,
-        };
+        let variable = argument(&block.body, "iterator").and_then(Expression::as_variable).unwrap_or(name);
         let collection = self.evaluate(each)?;
         let turns = self.possible_turns(&collection, [&format!("{variable}.key"), &format!("{variable}.value")])?;
         let mut blocks = Vec::new();
         for Turn { pair, guard, over } in &turns {
-            let body =
-                |this: &mut Self| this.only_where(guard, |this| this.body(&content.body, this.syntax.span(content)));
+            let body = |this: &mut Self| {
+                this.only_where(guard, |this| this.body(&content.body.lines, this.syntax.span(content)))
+            };
             let mut made = self.turn(over.is_some(), vec![(variable, iterator(pair))], body)?;
             // Statements are alternatives, so one can stand for each of its like. Conditions, for one, are not.
             if over.is_some() && name != "statement" {

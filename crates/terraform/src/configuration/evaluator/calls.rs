@@ -1,10 +1,10 @@
 //! Function calls, with `try` and `can`, which watch how their arguments are evaluated.
 
-use hcl_edit::expr::{Expression, FuncCall};
 use policy_diff_source::{Guard, Node, Parsed, Span};
 
 use super::Evaluator;
 use crate::configuration::functions;
+use crate::configuration::hcl::{Call, Expression};
 use crate::configuration::term::{HclTerm, TermField};
 use crate::configuration::types::{NoValue, TermType};
 
@@ -18,16 +18,12 @@ enum Attempt {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn call(&mut self, call: &'a FuncCall, span: Span) -> Parsed<HclTerm> {
-        let steps = call.name.namespace.iter().chain([&call.name.name]);
-        let name = steps.map(|step| step.as_str()).collect::<Vec<_>>().join("::");
-        let name = name.strip_prefix("core::").unwrap_or(&name);
-        match (name, call.args.len(), call.args.expand_final()) {
-            ("try", 1.., false) | ("can", 1, false) => {
-                self.attempt_all(name, &call.args.iter().collect::<Vec<_>>(), span)
-            }
+    pub(super) fn call(&mut self, call: &'a Call, span: Span) -> Parsed<HclTerm> {
+        let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
+        match (name, call.arguments.len(), call.expands) {
+            ("try", 1.., false) | ("can", 1, false) => self.attempt_all(name, &call.arguments, span),
             (.., expands) => {
-                let arguments = self.evaluate_all(call.args.iter())?;
+                let arguments = self.evaluate_all(&call.arguments)?;
                 self.apply(name, arguments, expands, span)
             }
         }
@@ -122,7 +118,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn attempt_all(&mut self, name: &str, arguments: &[&'a Expression], span: Span) -> Parsed<HclTerm> {
+    fn attempt_all(&mut self, name: &str, arguments: &'a [Expression], span: Span) -> Parsed<HclTerm> {
         let (mut candidates, mut risks, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         for (place, argument) in arguments.iter().enumerate() {
             match self.attempt(argument)? {

@@ -1,9 +1,9 @@
 //! Evaluating on both sides of a guard, so that an operation on a choice is the choice of its results.
 
-use hcl_edit::expr::{Conditional, Expression};
 use policy_diff_source::{Guard, Node, Parsed, Span};
 
 use super::Evaluator;
+use crate::configuration::hcl::{Conditional, Expression, Syntax};
 use crate::configuration::term::{HclTerm, MOST_LEAVES, SequenceKind, TermContent};
 use crate::configuration::types::{Computed, NoValue, TermType, unify};
 
@@ -118,16 +118,15 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn conditional(&mut self, choice: &'a Conditional, span: Span) -> Parsed<HclTerm> {
-        let condition = self.evaluate(&choice.cond_expr)?;
-        let guard = self.guard_of(&condition, self.syntax.span(&choice.cond_expr))?;
+        let condition = self.evaluate(&choice.condition)?;
+        let guard = self.guard_of(&condition, self.syntax.span(&choice.condition))?;
         let Some(holds) = Guard::always().settles(&guard) else {
-            let (yes, _) = self.assuming(&guard, |this| this.evaluate(&choice.true_expr))?;
-            let (no, _) = self.assuming(&guard.not(), |this| this.evaluate(&choice.false_expr))?;
+            let (yes, _) = self.assuming(&guard, |this| this.evaluate(&choice.yes))?;
+            let (no, _) = self.assuming(&guard.not(), |this| this.evaluate(&choice.no))?;
             let [yes, no] = [(&yes, &no), (&no, &yes)].map(|(own, other)| converted(own, Some(other.of_type()), span));
             return Ok(self.either(&guard, yes, no, span)?.sensitive_if(condition.is_sensitive));
         };
-        let [taken, other] =
-            if holds { [&choice.true_expr, &choice.false_expr] } else { [&choice.false_expr, &choice.true_expr] };
+        let [taken, other] = if holds { [&choice.yes, &choice.no] } else { [&choice.no, &choice.yes] };
         let taken = self.evaluate(taken)?;
         let other = self.type_of_branch(other)?;
         self.pay_for(&taken)?;
@@ -140,8 +139,8 @@ impl<'a> Evaluator<'a> {
         let (term, is_rejected) = self.tentatively(|this| this.evaluate(branch))?;
         (self.frame.risks, self.frame.is_aside) = outer;
         self.pay_for(&term)?;
-        Ok(match branch {
-            Expression::Traversal(_) | Expression::FuncCall(_) if is_rejected => None,
+        Ok(match branch.syntax {
+            Syntax::Traversal(..) | Syntax::Call(_) if is_rejected => None,
             _ if is_rejected => Some(TermType::Unknown),
             _ => Some(term.of_type()),
         })

@@ -1,12 +1,12 @@
 //! `for` expressions.
 
-use hcl_edit::expr::ForExpr;
 use policy_diff_source::sorting::grouped;
 use policy_diff_source::{Guard, Node, Parsed, Shape, Span};
 use rustc_hash::FxHashSet;
 
 use super::Evaluator;
 use super::loops::{Turn, Turns, bindings};
+use crate::configuration::hcl::Comprehension;
 use crate::configuration::term::{Form, HclTerm, PossibleEntry, TermField};
 use crate::configuration::types::TermType;
 
@@ -18,14 +18,13 @@ struct LoopEntry {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn for_expression(&mut self, each: &'a ForExpr, span: Span) -> Parsed<HclTerm> {
-        let collection = self.evaluate(&each.intro.collection_expr)?;
+    pub(super) fn for_expression(&mut self, each: &'a Comprehension, span: Span) -> Parsed<HclTerm> {
+        let collection = self.evaluate(&each.head.collection)?;
         self.distributed(&[collection], span, &|this, own| this.comprehension(each, &own[0], span))
     }
 
-    fn comprehension(&mut self, each: &'a ForExpr, collection: &HclTerm, span: Span) -> Parsed<HclTerm> {
-        let (key_name, value_name) =
-            (each.intro.key_var.as_ref().map(|name| name.as_str()), each.intro.value_var.as_str());
+    fn comprehension(&mut self, each: &'a Comprehension, collection: &HclTerm, span: Span) -> Parsed<HclTerm> {
+        let (key_name, value_name) = (each.head.key.as_deref(), each.head.value.as_str());
         let names = [key_name.unwrap_or("key"), value_name];
         let (turns, is_unordered) = if collection.entries().is_some_and(|all| all.iter().all(|own| !own.is_spliced)) {
             (self.possible_turns(collection, names)?, true)
@@ -43,8 +42,7 @@ impl<'a> Evaluator<'a> {
             );
         }
         let over = turns.first().and_then(|turn| turn.over.as_ref());
-        let ignores_order =
-            each.key_expr.is_some() && !each.grouping && turns.iter().all(|turn| turn.pair.1.is_known());
+        let ignores_order = each.key.is_some() && !each.grouping && turns.iter().all(|turn| turn.pair.1.is_known());
         let is_whole = entries.iter().all(|entry| self.frame.assumed.implies(&entry.guard));
         if (entries.is_empty() || (over.is_none() && (ignores_order || !is_unordered) && is_whole))
             && let Some(result) = self.collected(&entries, each, span)?
@@ -59,18 +57,18 @@ impl<'a> Evaluator<'a> {
         {
             let guard = std::mem::take(&mut only.guard);
             let all = self.unknown_entries(&entries, over, is_unordered, each, span)?;
-            let none = if each.key_expr.is_some() { HclTerm::object([], span) } else { HclTerm::tuple([], span) };
+            let none = if each.key.is_some() { HclTerm::object([], span) } else { HclTerm::tuple([], span) };
             return self.either(&guard, all, none, span);
         }
         self.unknown_entries(&entries, over, is_unordered, each, span)
     }
 
-    fn entry(&mut self, each: &'a ForExpr, exists: &Guard) -> Parsed<Option<LoopEntry>> {
+    fn entry(&mut self, each: &'a Comprehension, exists: &Guard) -> Parsed<Option<LoopEntry>> {
         let mut guard = exists.clone();
-        if let Some(condition) = &each.cond {
+        if let Some(condition) = &each.condition {
             let own = self.only_where(exists, |this| {
-                let value = this.evaluate(&condition.expr)?;
-                this.guard_of(&value, this.syntax.span(&condition.expr))
+                let value = this.evaluate(condition)?;
+                this.guard_of(&value, this.syntax.span(condition))
             })?;
             guard = guard.and(&own);
         }
@@ -78,14 +76,14 @@ impl<'a> Evaluator<'a> {
             return Ok(None);
         }
         let evaluate = |this: &mut Self| {
-            Ok((each.key_expr.as_ref().map(|key| this.evaluate(key)).transpose()?, this.evaluate(&each.value_expr)?))
+            Ok((each.key.as_ref().map(|key| this.evaluate(key)).transpose()?, this.evaluate(&each.value)?))
         };
         let (key, value) = self.only_where(&guard, evaluate)?;
         Ok(Some(LoopEntry { key, value, guard }))
     }
 
-    fn collected(&mut self, entries: &[LoopEntry], each: &ForExpr, span: Span) -> Parsed<Option<HclTerm>> {
-        if each.key_expr.is_none() {
+    fn collected(&mut self, entries: &[LoopEntry], each: &Comprehension, span: Span) -> Parsed<Option<HclTerm>> {
+        if each.key.is_none() {
             return Ok(Some(HclTerm::tuple(entries.iter().map(|entry| entry.value.clone()), span)));
         }
         let pairs: Vec<_> =
@@ -114,7 +112,7 @@ impl<'a> Evaluator<'a> {
         entries: &[LoopEntry],
         over: Option<&HclTerm>,
         is_unordered: bool,
-        each: &ForExpr,
+        each: &Comprehension,
         span: Span,
     ) -> Parsed<HclTerm> {
         let mut items = Vec::new();
@@ -130,7 +128,7 @@ impl<'a> Evaluator<'a> {
             }
             items.push(item);
         }
-        let (items, is_list) = (HclTerm::tuple(items, span), each.key_expr.is_none());
+        let (items, is_list) = (HclTerm::tuple(items, span), each.key.is_none());
         let function = match (is_list, each.grouping, is_unordered) {
             (true, _, false) => "for",
             (true, _, true) => "for, unordered",

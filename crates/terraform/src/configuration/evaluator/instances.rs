@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use hcl_edit::structure::{Block, Structure};
 use policy_diff_inventory::types::MODULE;
 use policy_diff_source::{Guard, Member, Node, Parsed, Shape, Unknown, Value};
 
 use super::{BlockInstance, Evaluator, Existence, Repetition};
 use crate::configuration::definitions::{provider_of, type_of};
+use crate::configuration::hcl::{Block, Structure};
 use crate::configuration::syntax::argument;
 use crate::configuration::term::{HclTerm, TermField};
 use crate::policy_document;
@@ -54,11 +54,11 @@ impl<'a> Evaluator<'a> {
                 return this.open(bare, module, block, binding);
             }
             let is_own = |line: &&Structure| match line {
-                Structure::Attribute(own) if own.key.as_str() == "provider" => type_name == MODULE,
+                Structure::Attribute(own) if own.key == "provider" => type_name == MODULE,
                 Structure::Attribute(own) => !META_ARGUMENTS.contains(&own.key.as_str()),
                 Structure::Block(own) => !META_BLOCKS.contains(&own.ident.as_str()),
             };
-            let mut arguments = this.body(block.body.iter().filter(is_own), span)?;
+            let mut arguments = this.body(block.body.lines.iter().filter(is_own), span)?;
             if type_name == MODULE {
                 let passed = argument(&block.body, "providers").map(|written| this.passed_providers(written));
                 let passed = passed.transpose()?.map(|providers| TermField::new("providers", providers));
@@ -67,7 +67,7 @@ impl<'a> Evaluator<'a> {
             }
             this.pay_for(&arguments)?;
             let (provider, named) = provider_of(block);
-            let is_document = type_name == policy_document::TYPE && block.ident.as_str() == "data";
+            let is_document = type_name == policy_document::TYPE && block.ident == "data";
             Ok(BlockInstance {
                 provider: Some(this.provider(&provider, named, span)?),
                 provisioners: this.provisioners(block)?,
@@ -116,8 +116,9 @@ impl<'a> Evaluator<'a> {
     pub fn provisioners(&mut self, block: &'a Block) -> Parsed<Vec<(String, HclTerm)>> {
         let mut provisioners = Vec::new();
         for (place, own) in block.body.get_blocks("provisioner").enumerate() {
-            let kind = own.labels.first().map_or("", |label| label.as_str());
-            provisioners.push((format!("provisioner[{place}].{kind}"), self.body(&own.body, self.syntax.span(own))?));
+            let kind = own.labels.first().map_or("", String::as_str);
+            provisioners
+                .push((format!("provisioner[{place}].{kind}"), self.body(&own.body.lines, self.syntax.span(own))?));
         }
         Ok(provisioners)
     }

@@ -1,18 +1,9 @@
-//! The literal text of a template, once `~` and `<<-` have taken their spaces. Terraform does both line by line, and
-//! the parser does not, so the text is read again from the source.
+//! The literal text of a template, once `~` and `<<-` have taken their spaces. Terraform does both line by line.
 
-use hcl_edit::Span as _;
-use hcl_edit::template::{Directive, Element, Strip};
 use rustc_hash::FxHashMap;
 
+use crate::configuration::hcl::{Element, ElementKind, Quoting, Strip, unescaped};
 use crate::configuration::syntax::SyntaxTree;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Quoting {
-    Quoted,
-    Heredoc,
-    Indented,
-}
 
 enum TemplateToken {
     /// At most one line, and where its literal starts.
@@ -21,19 +12,15 @@ enum TemplateToken {
 }
 
 /// By where each literal starts.
-pub fn literals<'e>(
-    syntax: &SyntaxTree,
-    elements: impl Iterator<Item = &'e Element>,
-    quoting: Quoting,
-) -> FxHashMap<usize, String> {
+pub fn literals(syntax: &SyntaxTree, elements: &[Element], quoting: Quoting) -> FxHashMap<usize, String> {
     let mut tokens = Vec::new();
-    elements.for_each(|element| add_tokens(syntax, element, quoting, &mut tokens));
+    elements.iter().for_each(|element| add_tokens(syntax, element, quoting, &mut tokens));
     for place in 1..tokens.len() {
         match &mut tokens[place - 1..=place] {
-            [TemplateToken::Literal(_, text), TemplateToken::Marker(strip)] if strip.strip_start() => {
+            [TemplateToken::Literal(_, text), TemplateToken::Marker(strip)] if strip.before => {
                 text.truncate(text.trim_end().len());
             }
-            [TemplateToken::Marker(strip), TemplateToken::Literal(_, text)] if strip.strip_end() => {
+            [TemplateToken::Marker(strip), TemplateToken::Literal(_, text)] if strip.after => {
                 *text = text.trim_start().to_owned();
             }
             _ => {}
@@ -52,52 +39,19 @@ pub fn literals<'e>(
 }
 
 fn add_tokens(syntax: &SyntaxTree, element: &Element, quoting: Quoting, tokens: &mut Vec<TemplateToken>) {
-    let (parts, end) = match element {
-        Element::Literal(literal) => {
-            let (start, written) = (literal.span().unwrap_or_default().start, syntax.text_of(literal));
-            let lines = written.split_inclusive('\n');
+    let end = match &element.kind {
+        ElementKind::Literal => {
+            let (start, lines) = (element.range.start, syntax.text_of(&element.range).split_inclusive('\n'));
             return tokens.extend(lines.map(|line| TemplateToken::Literal(start, unescaped(line, quoting))));
         }
-        Element::Interpolation(inner) => (Vec::new(), inner.strip),
-        Element::Directive(directive) => match &**directive {
-            Directive::If(choice) => {
-                let other = choice.else_expr.iter().map(|other| (other.strip, &other.template));
-                let first = (choice.if_expr.strip, &choice.if_expr.template);
-                ([first].into_iter().chain(other).collect(), choice.endif_expr.strip)
-            }
-            Directive::For(each) => (vec![(each.for_expr.strip, &each.for_expr.template)], each.endfor_expr.strip),
-        },
+        ElementKind::Interpolation(_, strip) => *strip,
+        ElementKind::If(_, directive) | ElementKind::For(_, directive) => directive.end,
     };
-    for (strip, template) in parts {
-        tokens.push(TemplateToken::Marker(strip));
+    for (strip, template) in element.branches() {
+        tokens.push(TemplateToken::Marker(*strip));
         template.iter().for_each(|inner| add_tokens(syntax, inner, quoting, tokens));
     }
     tokens.push(TemplateToken::Marker(end));
-}
-
-fn unescaped(mut written: &str, quoting: Quoting) -> String {
-    let mut out = String::with_capacity(written.len());
-    while let Some(first) = written.chars().next() {
-        let code = |digits: usize| {
-            let character = char::from_u32(u32::from_str_radix(written.get(2..2 + digits)?, 16).ok()?)?;
-            Some((character, 2 + digits))
-        };
-        let escape = match written.as_bytes() {
-            [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => Some((first, 2)),
-            _ if quoting != Quoting::Quoted => None,
-            [b'\\', b'n', ..] => Some(('\n', 2)),
-            [b'\\', b'r', ..] => Some(('\r', 2)),
-            [b'\\', b't', ..] => Some(('\t', 2)),
-            [b'\\', b'u', ..] => code(4),
-            [b'\\', b'U', ..] => code(8),
-            [b'\\', escaped @ (b'\\' | b'"'), ..] => Some((char::from(*escaped), 2)),
-            _ => None,
-        };
-        let (character, length) = escape.unwrap_or((first, first.len_utf8()));
-        out.push(character);
-        written = &written[length..];
-    }
-    out
 }
 
 /// A blank line keeps its spaces, and a line that starts with a marker has no margin.

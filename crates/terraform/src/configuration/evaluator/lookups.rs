@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use hcl_edit::structure::Block;
 use policy_diff_inventory::types::{is_label, naming_argument};
 use policy_diff_source::{Origin, Parsed, Span};
 
 use super::{BlockInstance, Evaluator};
+use crate::configuration::hcl::Block;
 use crate::configuration::term::{HclTerm, TermField};
 
 impl<'a> Evaluator<'a> {

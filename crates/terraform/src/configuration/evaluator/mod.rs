@@ -26,8 +26,6 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use hcl_edit::expr::{Expression, Object, ObjectKey};
-use hcl_edit::structure::Block;
 use policy_diff_inventory::{PendingMoves, Resource, Secrets};
 use policy_diff_source::json::refuse_repeated_keys;
 use policy_diff_source::limits::{Expansion, MAX_DEPENDENCY_DEPTH, MAX_NESTING, too_deep};
@@ -40,6 +38,7 @@ use super::syntax::SyntaxTree;
 use super::term::{HclTerm, TermField};
 use super::types::{Computed, NoValue, TermType};
 use super::{Configuration, Variables, moves};
+use crate::configuration::hcl::{Block, Expression, ObjectEntry, Quoting, Syntax};
 use scopes::{ModuleScope, Opened};
 
 pub struct Evaluator<'a> {
@@ -223,11 +222,9 @@ impl<'a> Evaluator<'a> {
         if let Some(unknown) = term.as_unknown().filter(|unknown| unknown.of_type == TermType::String) {
             self.texts.insert(unknown.identity.digest());
         }
-        let only_passes_on = match expression {
-            Expression::Variable(_) | Expression::Traversal(_) | Expression::Parenthesis(_) | Expression::Array(_) => {
-                true
-            }
-            Expression::Object(_) => term.as_unknown().is_none(),
+        let only_passes_on = match expression.syntax {
+            Syntax::Variable(_) | Syntax::Traversal(..) | Syntax::Parenthesis(_) | Syntax::Array(_) => true,
+            Syntax::Object(_) => term.as_unknown().is_none(),
             _ => false,
         };
         if !only_passes_on && !term.is_known() {
@@ -243,40 +240,44 @@ impl<'a> Evaluator<'a> {
     }
 
     fn expression(&mut self, expression: &'a Expression, span: Span) -> Parsed<HclTerm> {
-        match expression {
-            Expression::Null(_) => Ok(HclTerm::null(span)),
-            Expression::Bool(truth) => Ok(HclTerm::bool(*truth.value(), span)),
-            Expression::Number(number) => Ok(literal_number(number.as_repr().map_or("", |digits| digits), span)),
-            Expression::String(text) => self.expansion.spend_text(text.len(), span).map(|()| HclTerm::text(text, span)),
-            Expression::Array(items) => Ok(HclTerm::tuple(self.evaluate_all(items.iter())?, span)),
-            Expression::Object(entries) => self.object(entries, span),
-            Expression::StringTemplate(template) => self.quoted_template(template, span),
-            Expression::HeredocTemplate(heredoc) => self.heredoc(heredoc, self.syntax.text_of(expression), span),
-            Expression::Parenthesis(inner) => self.evaluate(inner.inner()),
-            Expression::Variable(_) | Expression::Traversal(_) => self.traversal(expression, span),
-            Expression::Conditional(choice) => self.conditional(choice, span),
-            Expression::FuncCall(call) => self.call(call, span),
-            Expression::UnaryOp(operation) => self.unary(operation, span),
-            Expression::BinaryOp(operation) => self.binary(operation, span),
-            Expression::ForExpr(each) => self.for_expression(each, span),
+        match &expression.syntax {
+            Syntax::Null => Ok(HclTerm::null(span)),
+            Syntax::Bool(truth) => Ok(HclTerm::bool(*truth, span)),
+            Syntax::Number(digits) => Ok(literal_number(digits, span)),
+            Syntax::String(text) => self.expansion.spend_text(text.len(), span).map(|()| HclTerm::text(text, span)),
+            Syntax::Array(items) => Ok(HclTerm::tuple(self.evaluate_all(items)?, span)),
+            Syntax::Object(entries) => self.object(entries, span),
+            Syntax::Template(template, Quoting::Quoted) => self.quoted_template(template, span),
+            Syntax::Template(template, quoting) => {
+                self.expansion.spend_text(expression.range.len(), span)?;
+                self.lines(template, *quoting, span)
+            }
+            Syntax::Parenthesis(inner) => self.evaluate(inner),
+            Syntax::Variable(_) | Syntax::Traversal(..) => self.traversal(expression, span),
+            Syntax::Conditional(choice) => self.conditional(choice, span),
+            Syntax::Call(call) => self.call(call, span),
+            Syntax::Unary(operator, operand) => self.unary(operator, operand, span),
+            Syntax::Binary(operator, operands) => self.binary(operator, operands, span),
+            Syntax::For(each) => self.for_expression(each, span),
         }
     }
 
-    fn evaluate_all(&mut self, expressions: impl Iterator<Item = &'a Expression>) -> Parsed<Vec<HclTerm>> {
-        expressions.map(|expression| self.evaluate(expression)).collect()
+    fn evaluate_all(&mut self, expressions: &'a [Expression]) -> Parsed<Vec<HclTerm>> {
+        expressions.iter().map(|expression| self.evaluate(expression)).collect()
     }
 
-    fn object(&mut self, entries: &'a Object, span: Span) -> Parsed<HclTerm> {
+    fn object(&mut self, entries: &'a [ObjectEntry], span: Span) -> Parsed<HclTerm> {
         let (mut pairs, mut written) = (Vec::new(), Vec::new());
-        for (key, value) in entries.iter() {
-            let name = match key {
-                ObjectKey::Ident(name) => HclTerm::text(name.as_str(), self.syntax.span(key)),
-                ObjectKey::Expression(name) => self.evaluate(name)?,
+        for ObjectEntry { key, value } in entries {
+            let name = match key.as_str() {
+                Some(name) => {
+                    let name = HclTerm::text(name, self.syntax.span(key));
+                    written.push(Member { key: name.node(), node: Node::null(span) });
+                    name
+                }
+                None => self.evaluate(key)?,
             };
-            if matches!(key, ObjectKey::Ident(_) | ObjectKey::Expression(Expression::String(_))) {
-                written.push(Member { key: name.node(), node: Node::null(span) });
-            }
-            pairs.push((name, self.evaluate(value.expr())?));
+            pairs.push((name, self.evaluate(value)?));
         }
         // Terraform takes the last. In a paste it is more likely a slip.
         if !self.is_whole() {
@@ -389,10 +390,9 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn literal_number(written: &str, span: Span) -> HclTerm {
-    let digits: String = written.split_whitespace().collect();
-    match ExactNumber::parse(&digits) {
+fn literal_number(digits: &str, span: Span) -> HclTerm {
+    match ExactNumber::parse(digits) {
         Some(number) => HclTerm::number(number, span),
-        None => HclTerm::derived("tonumber", &[HclTerm::text(&digits, span)], TermType::Number, span).never_null(),
+        None => HclTerm::derived("tonumber", &[HclTerm::text(digits, span)], TermType::Number, span).never_null(),
     }
 }

@@ -1,10 +1,10 @@
 //! What the start of a reference names.
 
-use hcl_edit::expr::TraversalOperator;
 use policy_diff_source::{Diagnostic, Node, Parsed, Shape, Span, Unknown};
 
 use super::Evaluator;
 use crate::configuration::definitions::{Defined, address_length};
+use crate::configuration::hcl::TraversalOperator;
 use crate::configuration::term::{HclTerm, Referent};
 use crate::configuration::types::TermType;
 
@@ -13,7 +13,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn named(
         &mut self,
         names: &[&str],
-        steps: &[&TraversalOperator],
+        steps: &[TraversalOperator],
         span: Span,
     ) -> Parsed<(HclTerm, usize)> {
         if let Some((_, value)) = self.frame.bindings.iter().rfind(|(name, _)| *name == names[0]) {
@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a> {
         // Documents that are unknown in number cannot be judged where they are taken in, unless one is picked.
         let is_opaque = matches!(value.referent(), Some(Referent::Instances(..)));
         if !self.frame.is_aside && defined.is_some() && !is_opaque {
-            let has_keys = matches!(defined, Some(Defined::Local(written)) if written.is_object());
+            let has_keys = matches!(defined, Some(Defined::Local(written)) if written.as_object().is_some());
             self.uses
                 .insert((self.address(&address), names.get(used).filter(|_| has_keys).map(|key| (*key).to_owned())));
         }

@@ -1,33 +1,32 @@
 //! Operators.
 
-use hcl_edit::expr::{BinaryOp, UnaryOp, UnaryOperator};
 use policy_diff_source::{Guard, Parsed, Span};
 
 use super::Evaluator;
+use crate::configuration::hcl::Expression;
 use crate::configuration::term::{Form, HclTerm};
 use crate::configuration::types::{Computed, NoValue, TermType};
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn unary(&mut self, operation: &'a UnaryOp, span: Span) -> Parsed<HclTerm> {
-        let (operator, operand) = (*operation.operator.value(), self.evaluate(&operation.expr)?);
-        if operator == UnaryOperator::Not && operand.as_unknown().is_some() {
+    pub(super) fn unary(&mut self, operator: &str, operand: &'a Expression, span: Span) -> Parsed<HclTerm> {
+        let operand = self.evaluate(operand)?;
+        if operator == "!" && operand.as_unknown().is_some() {
             return Ok(HclTerm::boolean(&self.guard_of(&operand, span)?.not(), span));
         }
-        let (result, of_type) = if operator == UnaryOperator::Not {
+        let (result, of_type) = if operator == "!" {
             (operand.to_bool().map(|truth| HclTerm::bool(!truth, span)), TermType::Bool)
         } else {
             let negated = operand.to_number().and_then(|number| number.negated().ok_or(NoValue::Unknown));
             (negated.map(|number| HclTerm::number(number, span)), TermType::Number)
         };
-        self.operation(result, operator.as_str(), &[operand], of_type, span)
+        self.operation(result, operator, &[operand], of_type, span)
     }
 
-    pub(super) fn binary(&mut self, operation: &'a BinaryOp, span: Span) -> Parsed<HclTerm> {
-        let operator = operation.operator.value().as_str();
+    pub(super) fn binary(&mut self, operator: &str, written: &'a [Expression; 2], span: Span) -> Parsed<HclTerm> {
         if matches!(operator, "&&" | "||") {
-            return self.logical(operation, operator, span);
+            return self.logical(operator, written, span);
         }
-        let operands = [self.evaluate(&operation.lhs_expr)?, self.evaluate(&operation.rhs_expr)?];
+        let operands = [self.evaluate(&written[0])?, self.evaluate(&written[1])?];
         self.compared(operator, &operands, span)
     }
 
@@ -56,9 +55,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Only newer versions of Terraform skip an operand that is not needed, so its errors are never certain.
-    fn logical(&mut self, operation: &'a BinaryOp, operator: &str, span: Span) -> Parsed<HclTerm> {
-        let (left, _) = self.tentatively(|this| this.evaluate(&operation.lhs_expr))?;
-        let (right, _) = self.tentatively(|this| this.evaluate(&operation.rhs_expr))?;
+    fn logical(&mut self, operator: &str, [left, right]: &'a [Expression; 2], span: Span) -> Parsed<HclTerm> {
+        let (left, _) = self.tentatively(|this| this.evaluate(left))?;
+        let (right, _) = self.tentatively(|this| this.evaluate(right))?;
         let operands = [left, right];
         if operands.iter().any(|operand| operand.to_bool() == Err(NoValue::Invalid)) {
             return self.operation(Err(NoValue::Unknown), operator, &operands, TermType::Bool, span);

@@ -1,11 +1,10 @@
 //! What a provider's configuration says of the account and region that it works in.
 
-use hcl_edit::expr::{Expression, TraversalOperator};
-use hcl_edit::structure::{Block, Structure};
 use policy_diff_source::{Member, Node, Parsed, Shape, Span, Unknown};
 
 use super::{Evaluator, ProviderSettings};
 use crate::configuration::definitions::{Defined, provider_named, type_of};
+use crate::configuration::hcl::{Block, Expression, ObjectEntry, Structure};
 use crate::configuration::syntax::argument;
 use crate::configuration::term::{HclTerm, TermField};
 use crate::configuration::types::TermType;
@@ -35,7 +34,7 @@ impl ProviderSettings {
 impl<'a> Evaluator<'a> {
     pub(super) fn configure_provider(&mut self, address: &str, block: &'a Block) -> Parsed<()> {
         let span = self.syntax.span(block);
-        let arguments = self.aside(|this| this.body(&block.body, span))?;
+        let arguments = self.aside(|this| this.body(&block.body.lines, span))?;
         let all = self.node(&arguments)?.retaining(|member| !matches!(member.name(), "alias" | "version"));
         self.providers.insert(self.key(address), ProviderSettings::new(&self.address(address), type_of(block), &all));
         Ok(())
@@ -58,8 +57,7 @@ impl<'a> Evaluator<'a> {
             };
             ProviderSettings::new(address, name, &Node::object([], span))
         });
-        let last = named.and_then(Expression::as_traversal).and_then(|traversal| traversal.operators.last());
-        if let Some(TraversalOperator::Index(key)) = last.map(|operator| operator.value()) {
+        if let Some(key) = named.and_then(|own| own.root_and_steps().1.last()?.as_index()) {
             let key = self.evaluate(key)?;
             let dependencies = [settings.account.at(span), self.node(&key)?];
             settings.account = Unknown::attribute(address, "account", dependencies, Shape::Scalar);
@@ -72,15 +70,14 @@ impl<'a> Evaluator<'a> {
         let is_set =
             |line: &Structure| line.as_attribute().is_none_or(|own| !matches!(own.key.as_str(), "alias" | "version"));
         let is_own =
-            matches!(self.definitions.get(address), Some(Defined::Provider(own)) if own.body.iter().any(is_set));
+            matches!(self.definitions.get(address), Some(Defined::Provider(own)) if own.body.lines.iter().any(is_set));
         let Some(caller) = self.scopes[self.scope].caller.clone().filter(|_| !is_own) else { return Ok(None) };
         self.as_caller(&caller, |this| {
-            let mut passed =
-                argument(&caller.block.body, "providers").and_then(Expression::as_object).into_iter().flatten();
-            let named = passed.find(|(key, _)| {
-                Some(this.syntax.text_of(*key).trim().trim_matches('"')) == address.strip_prefix("provider.")
+            let passed = argument(&caller.block.body, "providers").and_then(Expression::as_object).unwrap_or_default();
+            let named = passed.iter().find(|entry| {
+                Some(this.syntax.text_of(&entry.key).trim().trim_matches('"')) == address.strip_prefix("provider.")
             });
-            let named = named.map(|entry| entry.1.expr());
+            let named = named.map(|entry| &entry.value);
             this.provider(&named.map_or_else(|| address.to_owned(), provider_named), named, span).map(Some)
         })
     }
@@ -90,9 +87,9 @@ impl<'a> Evaluator<'a> {
         let span = self.syntax.span(written);
         let Some(entries) = written.as_object() else { return self.evaluate(written) };
         let mut fields = Vec::new();
-        for (key, name) in entries.iter() {
-            let (address, span) = (provider_named(name.expr()), self.syntax.span(name.expr()));
-            let ProviderSettings { account, region, .. } = self.provider(&address, Some(name.expr()), span)?;
+        for ObjectEntry { key, value: name } in entries {
+            let (address, span) = (provider_named(name), self.syntax.span(name));
+            let ProviderSettings { account, region, .. } = self.provider(&address, Some(name), span)?;
             let provider = Unknown::attribute(&address, "", [account.at(span)].into_iter().chain(region), Shape::Any);
             let provider = HclTerm::unknown(provider, TermType::Unknown, span);
             fields.push(TermField::at(self.syntax.text_of(key).trim(), self.syntax.span(key), provider));

@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use hcl_edit::structure::Block;
 use policy_diff_source::{Guard, Parsed, Shape, Span, Unknown};
 
 use super::instances::INSTANCE_COST;
 use super::loops::{Turn, iterator};
 use super::{BlockInstance, Evaluator, Repetition};
 use crate::configuration::definitions::address_of;
+use crate::configuration::hcl::Block;
 use crate::configuration::syntax::{argument, key_in_address};
 use crate::configuration::term::{Form, HclTerm, MOST_LEAVES, PossibleEntry, Referent, TermField};
 use crate::configuration::types::TermType;

@@ -3,12 +3,11 @@
 
 use std::rc::Rc;
 
-use hcl_edit::expr::TraversalOperator;
-use hcl_edit::structure::Block;
 use policy_diff_inventory::types::MODULE;
 use policy_diff_source::{Diagnostic, Node, Parsed, Shape, Span, Text, Unknown};
 
 use super::{BlockInstance, Evaluator, Existence, Repetition};
+use crate::configuration::hcl::{Block, TraversalOperator};
 use crate::configuration::modules::{MAX_MODULE_DEPTH, MAX_MODULE_INSTANCES, Module};
 use crate::configuration::moves;
 use crate::configuration::syntax::{argument, flag};
@@ -96,7 +95,7 @@ impl<'a> Evaluator<'a> {
 
     /// The module that a block calls, or why it stays shut. `None` for any other block, and for a remote module.
     pub fn callee(&self, block: &Block) -> Option<Result<usize, &'a str>> {
-        let name = block.labels.first().filter(|_| block.ident.as_str() == MODULE)?.as_str();
+        let name = block.labels.first().filter(|_| block.ident == MODULE)?.as_str();
         Some(match &self.module().call(name)?.module {
             Err(why) => Err(why),
             Ok(_) if self.variables.leaves_shut(&self.module().key_of(name)) => {
@@ -117,7 +116,7 @@ impl<'a> Evaluator<'a> {
 
     /// Stands for the code of a local module that stays shut, so that an edit to it does not pass unread.
     pub(super) fn unread_code(&self, block: &Block, span: Span) -> Option<TermField> {
-        let call = self.module().call(block.labels.first().filter(|_| block.ident.as_str() == MODULE)?.as_str())?;
+        let call = self.module().call(block.labels.first().filter(|_| block.ident == MODULE)?.as_str())?;
         let code = match call.module.as_ref().ok().and_then(|module| self.obstacle_to(*module)) {
             Some(why) => self.unlike_any(why, span),
             None => {
@@ -168,12 +167,12 @@ impl<'a> Evaluator<'a> {
         &mut self,
         address: &str,
         block: &'a Block,
-        steps: &[&TraversalOperator],
+        steps: &[TraversalOperator],
         span: Span,
     ) -> Parsed<HclTerm> {
         let (is_keyed, is_counted) = (block.body.has_attribute("for_each"), block.body.has_attribute("count"));
         let wanted = match (steps, is_keyed || is_counted) {
-            ([TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_), ..], _) if is_keyed => None,
+            ([TraversalOperator::AttrSplat | TraversalOperator::FullSplat, ..], _) if is_keyed => None,
             ([_, TraversalOperator::GetAttr(name), ..], true) | ([TraversalOperator::GetAttr(name), ..], false) => {
                 Some(Text::from(name.as_str()))
             }

@@ -3,8 +3,6 @@
 use std::cell::RefCell;
 use std::mem::{replace, take};
 
-use hcl_edit::Span as _;
-use hcl_edit::template::{Directive, Element, ForDirective, HeredocTemplate, IfDirective, StringTemplate, Template};
 use policy_diff_source::embedded::decode;
 use policy_diff_source::limits::Expansion;
 use policy_diff_source::{Guard, Node, Parsed, Shape, Span, Unknown};
@@ -12,8 +10,9 @@ use rustc_hash::FxHashMap;
 
 use super::Evaluator;
 use super::layout::Layout;
-use super::literals::{Quoting, literals};
+use super::literals::literals;
 use super::loops::bindings;
+use crate::configuration::hcl::{Directive, Element, ElementKind, Expression, LoopHead, Quoting};
 use crate::configuration::templates::ParsedTemplate;
 use crate::configuration::term::{HclTerm, TextBuilder};
 use crate::configuration::types::TermType;
@@ -29,26 +28,16 @@ struct TemplateText {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn quoted_template(&mut self, template: &'a StringTemplate, span: Span) -> Parsed<HclTerm> {
-        if let (1, Some(Element::Interpolation(only))) = (template.len(), template.get(0)) {
-            return self.evaluate(&only.expr);
+    pub(super) fn quoted_template(&mut self, template: &'a [Element], span: Span) -> Parsed<HclTerm> {
+        if let Some(only) = lone_expression(template) {
+            return self.evaluate(only);
         }
         self.expansion.spend_text(span.range().len(), span)?;
-        let text =
-            TemplateText { literals: literals(self.syntax, template.iter(), Quoting::Quoted), span, layout: None };
-        self.elements(template.iter(), &text)
+        let text = TemplateText { literals: literals(self.syntax, template, Quoting::Quoted), span, layout: None };
+        self.elements(template, &text)
     }
 
-    pub(super) fn heredoc(&mut self, heredoc: &'a HeredocTemplate, written: &str, span: Span) -> Parsed<HclTerm> {
-        self.expansion.spend_text(written.len(), span)?;
-        self.lines(
-            &heredoc.template,
-            if written.starts_with("<<-") { Quoting::Indented } else { Quoting::Heredoc },
-            span,
-        )
-    }
-
-    fn lines(&mut self, template: &'a Template, quoting: Quoting, span: Span) -> Parsed<HclTerm> {
+    pub(super) fn lines(&mut self, template: &'a [Element], quoting: Quoting, span: Span) -> Parsed<HclTerm> {
         let mut splits = MOST_SPLITS;
         self.each_rendering(template, quoting, span, &mut splits)
     }
@@ -56,14 +45,14 @@ impl<'a> Evaluator<'a> {
     /// A policy whose shape a choice decides is no JSON until that is made, so it is rendered both ways.
     fn each_rendering(
         &mut self,
-        template: &'a Template,
+        template: &'a [Element],
         quoting: Quoting,
         span: Span,
         splits: &mut usize,
     ) -> Parsed<HclTerm> {
-        let literals = literals(self.syntax, template.iter(), quoting);
+        let literals = literals(self.syntax, template, quoting);
         let text = TemplateText { literals, span, layout: Some(RefCell::default()) };
-        let result = self.elements(template.iter(), &text)?;
+        let result = self.elements(template, &text)?;
         let guard = shaping_choice(&result.text_node()).filter(|guard| self.frame.assumed.settles(guard).is_none());
         let Some(guard) = guard.filter(|_| *splits > 0) else {
             self.note_layout(&result, &text.layout.unwrap_or_default().take());
@@ -109,35 +98,36 @@ impl<'a> Evaluator<'a> {
     fn rendered(&mut self, parsed: &'a ParsedTemplate, variables: HclTerm, place: Span) -> Parsed<HclTerm> {
         let (syntax, bindings) = (replace(&mut self.syntax, &parsed.syntax), take(&mut self.frame.bindings));
         let outer = self.frame.template_variables.replace(variables);
-        let result = self.nested(place, |this| match (parsed.template.len(), parsed.template.get(0)) {
-            (1, Some(Element::Interpolation(only))) => this.evaluate(&only.expr),
-            _ => this.lines(&parsed.template, Quoting::Heredoc, place),
+        let result = self.nested(place, |this| match lone_expression(&parsed.template) {
+            Some(only) => this.evaluate(only),
+            None => this.lines(&parsed.template, Quoting::Heredoc, place),
         });
         (self.syntax, self.frame.bindings, self.frame.template_variables) = (syntax, bindings, outer);
         result
     }
 
-    fn elements(&mut self, elements: impl Iterator<Item = &'a Element>, text: &TemplateText) -> Parsed<HclTerm> {
+    fn elements(&mut self, elements: &'a [Element], text: &TemplateText) -> Parsed<HclTerm> {
         let mut out = TextBuilder::default();
         for element in elements {
             let (start, place) =
-                (text.layout.as_ref().map_or(0, |own| own.borrow().length()), self.syntax.span(element));
-            let piece = match element {
-                Element::Literal(written) => {
-                    let literal =
-                        written.span().and_then(|own| text.literals.get(&own.start)).map_or("", String::as_str);
+                (text.layout.as_ref().map_or(0, |own| own.borrow().length()), self.syntax.span(&element.range));
+            let piece = match &element.kind {
+                ElementKind::Literal => {
+                    let literal = text.literals.get(&element.range.start).map_or("", String::as_str);
                     self.expansion.spend_text(literal.len(), text.span)?;
                     out.push_str(literal);
                     if let Some(layout) = &text.layout {
-                        layout.borrow_mut().push_literal(literal, self.syntax.text_of(written), place);
+                        layout.borrow_mut().push_literal(literal, self.syntax.text_of(&element.range), place);
                     }
                     continue;
                 }
-                Element::Interpolation(inner) => self.evaluate(&inner.expr)?,
-                Element::Directive(directive) => self.nested(text.span, |this| match &**directive {
-                    Directive::If(choice) => this.if_directive(choice, text),
-                    Directive::For(each) => this.for_directive(each, text),
-                })?,
+                ElementKind::Interpolation(inner, _) => self.evaluate(inner)?,
+                ElementKind::If(condition, directive) => {
+                    self.nested(text.span, |this| this.if_directive(condition, directive, text))?
+                }
+                ElementKind::For(head, directive) => {
+                    self.nested(text.span, |this| this.for_directive(head, directive, text))?
+                }
             };
             self.append(&mut out, piece.clone())?;
             if let Some(layout) = &text.layout {
@@ -157,26 +147,21 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    fn branch(&mut self, template: Option<&'a Template>, text: &TemplateText) -> Parsed<HclTerm> {
-        self.elements(template.into_iter().flat_map(Template::iter), text)
-    }
-
-    fn if_directive(&mut self, choice: &'a IfDirective, text: &TemplateText) -> Parsed<HclTerm> {
-        let (yes, no) = (Some(&choice.if_expr.template), choice.else_expr.as_ref().map(|other| &other.template));
-        let condition = self.evaluate(&choice.if_expr.cond_expr)?;
-        let guard = self.guard_of(&condition, self.syntax.span(&choice.if_expr.cond_expr))?;
+    fn if_directive(&mut self, written: &'a Expression, choice: &'a Directive, text: &TemplateText) -> Parsed<HclTerm> {
+        let (yes, no) = (choice.branch(0), choice.branch(1));
+        let condition = self.evaluate(written)?;
+        let guard = self.guard_of(&condition, self.syntax.span(written))?;
         if let Some(holds) = Guard::always().settles(&guard) {
-            return self.branch(if holds { yes } else { no }, text);
+            return self.elements(if holds { yes } else { no }, text);
         }
-        let (yes, _) = self.assuming(&guard, |this| this.branch(yes, text))?;
-        let (no, _) = self.assuming(&guard.not(), |this| this.branch(no, text))?;
+        let (yes, _) = self.assuming(&guard, |this| this.elements(yes, text))?;
+        let (no, _) = self.assuming(&guard.not(), |this| this.elements(no, text))?;
         Ok(self.either(&guard, yes, no, text.span)?.sensitive_if(condition.is_sensitive))
     }
 
-    fn for_directive(&mut self, each: &'a ForDirective, text: &TemplateText) -> Parsed<HclTerm> {
-        let head = &each.for_expr;
-        let collection = self.evaluate(&head.collection_expr)?;
-        let (key_name, value_name) = (head.key_var.as_ref().map(|name| name.as_str()), head.value_var.as_str());
+    fn for_directive(&mut self, head: &'a LoopHead, each: &'a Directive, text: &TemplateText) -> Parsed<HclTerm> {
+        let collection = self.evaluate(&head.collection)?;
+        let (key_name, value_name) = (head.key.as_deref(), head.value.as_str());
         let mut turns = self.turns(&collection, [key_name.unwrap_or("key"), value_name])?;
         if turns.is_unordered {
             turns = self.unknown_turns(&collection, [value_name; 2])?;
@@ -186,23 +171,27 @@ impl<'a> Evaluator<'a> {
         let gives_items = layout.is_some_and(|own| own.borrow().is_between_values());
         let mut out = TextBuilder::default();
         for pair in &turns.pairs {
-            let body = |this: &mut Self| this.branch(Some(&head.template), text);
+            let body = |this: &mut Self| this.elements(each.branch(0), text);
             let mut piece = self.turn(turns.over.is_some(), bindings(key_name, value_name, pair), body)?;
             // The comma of an unknown number of items stays outside them, so that the JSON around them can be read.
             let known: String = piece.text_node().known_pieces().filter(|_| gives_items).collect();
             if turns.over.is_some() {
-                piece = self.for_each_of(
-                    "for, as text",
-                    &piece,
-                    turns.over.as_ref(),
-                    self.syntax.span(&head.collection_expr),
-                )?;
+                piece =
+                    self.for_each_of("for, as text", &piece, turns.over.as_ref(), self.syntax.span(&head.collection))?;
             }
             out.push_str(if known.trim_start().starts_with(',') { "," } else { "" });
             self.append(&mut out, piece)?;
             out.push_str(if known.trim_end().ends_with(',') { "," } else { "" });
         }
         Ok(out.finish(text.span))
+    }
+}
+
+/// A template that is one `${ }` and no more gives that value, and not its text.
+fn lone_expression(template: &[Element]) -> Option<&Expression> {
+    match template {
+        [Element { kind: ElementKind::Interpolation(only, _), .. }] => Some(only),
+        _ => None,
     }
 }
 

@@ -1,29 +1,24 @@
 //! Attributes, indexes and splats.
 
-use hcl_edit::expr::{Expression, TraversalOperator};
 use policy_diff_source::{Node, Parsed, Shape, Span};
 
 use super::Evaluator;
+use crate::configuration::hcl::{Expression, TraversalOperator};
 use crate::configuration::syntax::leading_names;
 use crate::configuration::term::{Form, HclTerm, Referent, SequenceKind, TermContent};
 use crate::configuration::types::{Computed, NoValue, TermType};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn traversal(&mut self, expression: &'a Expression, span: Span) -> Parsed<HclTerm> {
-        let (root, operators) = match expression {
-            Expression::Traversal(traversal) => {
-                (&traversal.expr, traversal.operators.iter().map(|o| o.value()).collect())
-            }
-            _ => (expression, Vec::new()),
-        };
+        let (root, operators) = expression.root_and_steps();
         let (value, used) = match &leading_names(expression)[..] {
             [] => (self.evaluate(root)?, 1),
-            names => self.named(names, &operators, span)?,
+            names => self.named(names, operators, span)?,
         };
         self.steps(value, &operators[used - 1..], span)
     }
 
-    fn steps(&mut self, mut value: HclTerm, mut operators: &[&'a TraversalOperator], span: Span) -> Parsed<HclTerm> {
+    fn steps(&mut self, mut value: HclTerm, mut operators: &'a [TraversalOperator], span: Span) -> Parsed<HclTerm> {
         while let [operator, rest @ ..] = operators {
             operators = rest;
             value = match operator {
@@ -37,13 +32,13 @@ impl<'a> Evaluator<'a> {
                 TraversalOperator::LegacyIndex(index) => {
                     // Terraform reads `.0.1` as one number, and rejects it.
                     self.frame.errors += usize::from(matches!(rest, [TraversalOperator::LegacyIndex(_), ..]));
-                    let key = HclTerm::count(usize::try_from(*index.value()).unwrap_or(usize::MAX), span);
+                    let key = HclTerm::count(usize::try_from(*index).unwrap_or(usize::MAX), span);
                     self.step(&value, &key, false, span)?
                 }
-                TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => {
+                TraversalOperator::AttrSplat | TraversalOperator::FullSplat => {
                     // `.*` takes only the dotted steps after it.
-                    let is_inside = |next: &&&TraversalOperator| {
-                        matches!(operator, TraversalOperator::FullSplat(_))
+                    let is_inside = |next: &&TraversalOperator| {
+                        matches!(operator, TraversalOperator::FullSplat)
                             || matches!(next, TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_))
                     };
                     let inside;
@@ -58,7 +53,7 @@ impl<'a> Evaluator<'a> {
         Ok(value)
     }
 
-    fn splat(&mut self, value: &HclTerm, operators: &[&'a TraversalOperator], span: Span) -> Parsed<HclTerm> {
+    fn splat(&mut self, value: &HclTerm, operators: &'a [TraversalOperator], span: Span) -> Parsed<HclTerm> {
         let alone = [value.clone()];
         let (kind, items) = match (&value.content, value.referent()) {
             (TermContent::Sequence(kind, items), _) => (kind, &items[..]),
@@ -82,7 +77,7 @@ impl<'a> Evaluator<'a> {
         Ok(HclTerm::sequence(SequenceKind::List(of), results, span))
     }
 
-    fn unknown_splat(&mut self, value: &HclTerm, operators: &[&'a TraversalOperator], span: Span) -> Parsed<HclTerm> {
+    fn unknown_splat(&mut self, value: &HclTerm, operators: &'a [TraversalOperator], span: Span) -> Parsed<HclTerm> {
         let own = match value.referent() {
             Some(Referent::Instances(place, 1)) => self.turns_of_instance(place, span),
             _ => None,

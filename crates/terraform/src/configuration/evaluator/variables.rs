@@ -1,10 +1,9 @@
 //! Input variables, with their type constraints and defaults.
 
-use hcl_edit::expr::{Expression, ObjectKey};
-use hcl_edit::structure::Body;
 use policy_diff_source::{Guard, Member, Node, Parsed, Property, Shape, Span, Text, Unknown};
 
 use super::Evaluator;
+use crate::configuration::hcl::{Body, Expression, ObjectEntry, Syntax};
 use crate::configuration::syntax::{argument, flag};
 use crate::configuration::term::{HclTerm, TermContent, TermField};
 use crate::configuration::types::{Computed, NoValue, TermType};
@@ -124,28 +123,23 @@ impl<'a> Evaluator<'a> {
     }
 
     fn constraint(&mut self, written: &'a Expression) -> Parsed<TypeConstraint> {
-        let (name, arguments) = match written {
-            Expression::Parenthesis(inner) => return self.constraint(inner.inner()),
-            Expression::Variable(name) => (name.as_str(), Vec::new()),
-            Expression::String(name) => (name.as_str(), Vec::new()),
-            Expression::FuncCall(call) => (call.name.name.as_str(), call.args.iter().collect()),
-            _ => ("", Vec::new()),
+        let (name, arguments): (&str, &[_]) = match &written.syntax {
+            Syntax::Parenthesis(inner) => return self.constraint(inner),
+            Syntax::Variable(name) | Syntax::String(name) => (name, &[]),
+            Syntax::Call(call) => (&call.name, &call.arguments),
+            _ => ("", &[]),
         };
         let mut parts = Vec::new();
-        match (name, &arguments[..]) {
+        match (name, arguments) {
             ("list" | "set" | "map", [item]) => parts.push(self.constraint_part("", item)?),
-            ("tuple", [Expression::Array(items)]) => {
-                for item in items {
+            ("tuple", [items]) => {
+                for item in items.as_array().unwrap_or_default() {
                     parts.push(self.constraint_part("", item)?);
                 }
             }
-            ("object", [Expression::Object(attributes)]) => {
-                for (key, of) in attributes.iter() {
-                    let name = match key {
-                        ObjectKey::Ident(name) => name.as_str(),
-                        ObjectKey::Expression(name) => name.as_str().unwrap_or_default(),
-                    };
-                    parts.push(self.constraint_part(name, of.expr())?);
+            ("object", [attributes]) => {
+                for ObjectEntry { key, value } in attributes.as_object().unwrap_or_default() {
+                    parts.push(self.constraint_part(key.as_str().unwrap_or_default(), value)?);
                 }
                 tiny_sort::stable::sort_by(&mut parts, |one, other| one.name.cmp(&other.name));
             }
@@ -169,10 +163,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn constraint_part(&mut self, name: &str, written: &'a Expression) -> Parsed<ConstraintPart> {
-        let optional = written.as_func_call().filter(|call| call.name.name.as_str() == "optional");
-        let (of, default) = match optional.map(|call| (call.args.get(0), call.args.get(1))) {
-            Some((Some(of), Some(default))) => (of, Some(self.evaluate(default)?)),
-            Some((Some(of), None)) => (of, Some(HclTerm::null(self.syntax.span(written)))),
+        let (of, default) = match written.as_call_of("optional") {
+            Some([of, default, ..]) => (of, Some(self.evaluate(default)?)),
+            Some([of]) => (of, Some(HclTerm::null(self.syntax.span(written)))),
             _ => (written, None),
         };
         default.iter().try_for_each(|default| self.pay_for(default))?;

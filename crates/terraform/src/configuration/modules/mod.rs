@@ -7,8 +7,6 @@ mod outline;
 use std::cell::Cell;
 use std::rc::Rc;
 
-use hcl_edit::expr::Expression;
-use hcl_edit::structure::Block;
 use policy_diff_inventory::Move;
 use policy_diff_source::files::resolved;
 use policy_diff_source::{Digest, Parsed};
@@ -17,6 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::definitions::DefinitionTable;
 use super::files::SourceFiles;
 use super::syntax::{SyntaxTree, argument};
+use crate::configuration::hcl::{Block, Expression};
 pub use folder::is_source_path;
 use installed::Manifest;
 pub use outline::{Outline, outline};

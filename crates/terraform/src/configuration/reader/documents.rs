@@ -1,6 +1,5 @@
 //! Policies that stand outside any resource: in loose lines, data blocks, locals, outputs and defaults.
 
-use hcl_edit::structure::Structure;
 use policy_diff_inventory::policy::{STATEMENT_KEYS, is_meant_as_policy, is_policy, is_statement};
 use policy_diff_inventory::types::MODULE;
 use policy_diff_inventory::{Custody, Document, Resource, ResourceKind, Section};
@@ -9,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::SourceReader;
 use crate::configuration::definitions::Defined;
+use crate::configuration::hcl::Structure;
 use crate::configuration::syntax::{argument, flag};
 use crate::configuration::term::{HclTerm, TermField};
 
@@ -22,12 +22,9 @@ impl<'a> SourceReader<'a> {
                 name => name == "dynamic" || block.labels.is_empty(),
             })
         };
-        let lines: Vec<_> = syntax.body.iter().filter(is_loose).collect();
-        let place = |line: &Structure| {
-            line.as_attribute().map_or(syntax.span(line), |own| syntax.span(line).to(syntax.span(&own.value)))
-        };
+        let lines: Vec<_> = syntax.body.lines.iter().filter(is_loose).collect();
         let (Some(first), Some(last)) = (lines.first(), lines.last()) else { return Ok(()) };
-        let (span, is_all) = (place(first).to(place(last)), lines.len() == syntax.body.len());
+        let (span, is_all) = (syntax.span(*first).to(syntax.span(*last)), lines.len() == syntax.body.lines.len());
         let arguments = self.evaluator.body(lines, span)?;
         let (address, block) = (Section::Policy.name(), self.evaluator.node(&arguments)?);
         let root = if block.has("statement") {

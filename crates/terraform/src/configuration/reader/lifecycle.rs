@@ -1,7 +1,5 @@
 //! What Terraform is told not to do to a resource: destroy it, or apply an edit.
 
-use hcl_edit::expr::Expression;
-use hcl_edit::structure::Block;
 use policy_diff_inventory::policy::statements;
 use policy_diff_inventory::types::{self, Model};
 use policy_diff_inventory::{Argument, Attached, Attachment, Custody, Resource, ResourceKind};
@@ -9,6 +7,7 @@ use policy_diff_source::Node;
 
 use super::SourceReader;
 use crate::configuration::evaluator::BlockInstance;
+use crate::configuration::hcl::{Block, Expression};
 use crate::configuration::syntax::{flag, ignored_changes};
 
 /// An attribute with one of these in its name may bear on access even while the source leaves it unset.

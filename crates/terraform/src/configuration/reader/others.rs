@@ -1,6 +1,5 @@
 //! Top-level blocks that declare no resource: `moved`, `removed`, `import`, and those that are not recognised.
 
-use hcl_edit::structure::Block;
 use policy_diff_inventory::types::MODULE;
 use policy_diff_inventory::{Custody, Resource, ResourceKind, UNSEEN_IMPORT};
 use policy_diff_source::Parsed;
@@ -9,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::SourceReader;
 use crate::address::steps;
 use crate::configuration::definitions::type_of;
+use crate::configuration::hcl::Block;
 use crate::configuration::moves;
 use crate::configuration::syntax::{argument, flag, leading_names};
 
@@ -19,7 +19,7 @@ impl<'a> SourceReader<'a> {
         let mut repeats = FxHashMap::<String, usize>::default();
         for block in self.evaluator.syntax.body.blocks() {
             let address = |key| moves::address_at(block, key);
-            let labels = block.labels.iter().map(|label| label.as_str());
+            let labels = block.labels.iter().map(String::as_str);
             let own = [block.ident.as_str()].into_iter().chain(labels).collect::<Vec<_>>().join(".");
             let unread = match (block.ident.as_str(), block.labels.len()) {
                 ("moved", 0) => match moves::read(block) {
@@ -68,11 +68,7 @@ impl<'a> SourceReader<'a> {
             let address = if *earlier == 0 { unread } else { format!("{unread}[{earlier}]") };
             *earlier += 1;
             let resource = self.as_call(&self.evaluator.address(&address), block)?;
-            self.inventory.resources.push(if block.ident.as_str() == "import" {
-                as_import(resource)
-            } else {
-                resource
-            });
+            self.inventory.resources.push(if block.ident == "import" { as_import(resource) } else { resource });
         }
         Ok(())
     }
@@ -82,7 +78,7 @@ impl<'a> SourceReader<'a> {
         let span = self.evaluator.syntax.span(block);
         let is_address = |key: &str| block.labels.is_empty() && matches!(key, "from" | "to");
         let lines =
-            block.body.iter().filter(|line| line.as_attribute().is_none_or(|own| !is_address(own.key.as_str())));
+            block.body.lines.iter().filter(|line| line.as_attribute().is_none_or(|own| !is_address(own.key.as_str())));
         let arguments = self.evaluator.aside(|evaluator| evaluator.body(lines, span))?;
         self.declare(address, MODULE, &arguments)
     }

@@ -1,6 +1,5 @@
 //! Resources and module calls.
 
-use hcl_edit::structure::Block;
 use policy_diff_inventory::types::{self, MODULE};
 use policy_diff_inventory::{Custody, Resource};
 use policy_diff_source::Parsed;
@@ -8,6 +7,7 @@ use policy_diff_source::Parsed;
 use super::SourceReader;
 use crate::configuration::definitions::{Defined, type_of};
 use crate::configuration::evaluator::BlockInstance;
+use crate::configuration::hcl::Block;
 
 /// The attributes by which an attachment may name a resource.
 const ALIASES: [&str; 5] = ["name", "id", "arn", "url", "key_id"];
