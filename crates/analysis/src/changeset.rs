@@ -26,7 +26,7 @@ pub enum Relation {
     /// Two reports of what is in AWS.
     Observed,
     /// What AWS has, against what a tool will make of the configuration. In drift, the reverse.
-    Plan,
+    Plan { shows_all_drift: bool },
     /// This side is what people wrote, and the other is what AWS has.
     Live(Side),
     /// Two bare documents, of which either may have come from AWS.

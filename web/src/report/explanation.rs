@@ -1,6 +1,6 @@
-//! What a change means: findings, the real actions behind a wildcard, and warnings.
+//! What a change means: findings, the real actions behind a wildcard, warnings and remedies.
 
-use policy_diff_report::{ActionDelta, ActionGroup, Finding, Severity, Warning};
+use policy_diff_report::{ActionDelta, ActionGroup, Finding, Remedy, Severity, Warning};
 use yew::prelude::*;
 
 use super::folds::Place;
@@ -33,6 +33,24 @@ pub fn warnings(place: &Place, warnings: &[Warning]) -> Html {
             <div class="callout warning">
                 { Icon::Alert.view() }
                 <p><strong>{ format!("Warning, in {side}. ") }</strong>{ message }</p>
+            </div>
+        }
+    })
+}
+
+pub fn remedies(place: &Place, remedies: &[&Remedy]) -> Html {
+    place.capped(remedies.len(), 3, "tip", &|index| {
+        let Remedy { advice, edits, .. } = remedies[index];
+        let edit = |index: usize| {
+            let edit = &edits[index];
+            html! { <p><code>{ edit.replacement.trim() }</code>{ " " }{ statement::location(Some(&edit.location)) }</p> }
+        };
+        html! {
+            <div class="callout remedy">
+                <div>
+                    <p><strong>{ "What to do. " }</strong>{ advice }</p>
+                    { place.within(&index).capped(edits.len(), 3, "edit", &edit) }
+                </div>
             </div>
         }
     })

@@ -61,6 +61,12 @@ fn semantic(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Htm
             if let Some(doubt) = &part.doubt {
                 { doubt_view(doubt, &props.on_settings) }
             }
+            if props.answer.report.verdict != Verdict::Equivalent {
+                { explanation::remedies(&place.within(&"remedies"), &part.remedies.iter().collect::<Vec<_>>()) }
+            }
+            if let Some(why) = &part.masking {
+                <p class="note"><strong>{ "Masked. " }</strong>{ why }</p>
+            }
             if !undrawn.is_empty() {
                 <div class="changes">
                     { place.within(&"changes").capped(undrawn.len(), 20, "change", &|index| change_view(undrawn[index], part)) }

@@ -88,7 +88,8 @@ impl Hidden {
         let in_buckets = |resources: &Clause| resources.set.iter().all(|arn| arn.split(':').nth(2) == Some("s3"));
         match reason {
             Reason::Everyone if !statement.clause(&Target::Resource).is_some_and(in_buckets) => {
-                self.readings.insert("\"*\" and {\"AWS\": \"*\"} both mean everyone, anonymous callers included.");
+                self.readings
+                    .insert("\"*\" and {\"AWS\": \"*\"} both mean everyone, services and anonymous callers included.");
             }
             Reason::ValueSpelling => {
                 self.readings.extend([before, after].into_iter().filter_map(|entry| unclear_rule(clause, Some(entry))))

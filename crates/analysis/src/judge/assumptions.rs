@@ -18,12 +18,12 @@ pub enum Assumption {
     SameValues { shown: BTreeSet<String>, overlap_nothing: bool },
 }
 
-/// `readings` are those of unclear AWS rules that the differing text touches.
+/// `readings` are those of unclear AWS rules that the verdict rests on.
 pub fn list(
     loaded: &Loaded,
     proofs: PerDirection<Proof>,
     examples: &[Witness],
-    readings: &BTreeSet<&str>,
+    readings: &[&str],
     account: Option<&str>,
 ) -> Vec<Assumption> {
     let mut general = Vec::new();
@@ -32,12 +32,8 @@ pub fn list(
     if let Some(date) = &loaded.managed_date {
         general.push(format!("AWS-managed policies are read as AWS published them on {date}."));
     }
-    // A reading is worth a reviewer's time when it is what rules out more access.
-    if proofs.more == Proof::RuledOut {
-        general.extend(
-            readings.iter().map(|reading| format!("AWS leaves this unclear, and the verdict assumes: {reading}")),
-        );
-    }
+    general
+        .extend(readings.iter().map(|reading| format!("AWS leaves this unclear, and the verdict assumes: {reading}")));
     if account.is_none() && rests_on_strength(examples) {
         general.push(
             "The resource's own account is not known, so the principal is taken to be in it. Only there does naming it grant more than naming its account."

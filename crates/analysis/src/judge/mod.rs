@@ -2,13 +2,16 @@
 
 mod arguments;
 mod assumptions;
+mod coverings;
 mod examples;
 mod links;
+mod outlook;
 mod places;
 mod policies;
 mod when;
 
 pub use assumptions::Assumption;
+pub use outlook::Outlook;
 use policy_diff_catalogue::Data;
 use policy_diff_core::Effect;
 use policy_diff_decide::{Direction, PerDirection};
@@ -34,6 +37,8 @@ pub struct Judgement {
     pub when: Option<String>,
     /// Why a direction is only possible.
     pub unsettled: Option<Unsettled>,
+    /// The answer as far as it goes, for a verdict that is `unknown`.
+    pub outlook: Option<Outlook>,
     /// The edits may well cancel out, so none can be said to give or take.
     pub edits_may_cancel: bool,
     pub changes: Vec<Change>,
@@ -129,6 +134,7 @@ impl<'a> Judge<'a> {
         places::complete(&mut judgement, part, self.locator);
         let scene = Scene { relation: self.relation, subject, part, judgement: &judgement, locator: self.locator };
         judgement.remedies = remedies::of(scene, documents.as_ref());
+        judgement.outlook = documents.and_then(|loaded| self.outlook(&judgement, loaded, circumstances));
         judgement.wants.extend(wants_managed.then_some(DataSet::ManagedPolicies));
         Judgement { pending: part.pending.iter().flat_map(|document| self.pending(document)).collect(), ..judgement }
     }
@@ -166,6 +172,7 @@ impl Judgement {
             proofs: PerDirection::from_fn(|_| Proof::RuledOut),
             when: None,
             unsettled: None,
+            outlook: None,
             edits_may_cancel: false,
             changes: Vec::new(),
             ignored: Vec::new(),
@@ -196,6 +203,11 @@ impl Judgement {
             }
             _ => exact,
         }
+    }
+
+    /// Some edit is more than a likely reorder.
+    pub fn is_edited(&self) -> bool {
+        !self.is_equivalent() && !matches!(self.unsettled, Some(Unsettled::By(Cause::LooksLikeReorder, _)))
     }
 
     pub fn is_equivalent(&self) -> bool {

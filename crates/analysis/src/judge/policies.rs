@@ -4,7 +4,7 @@ use policy_diff_core::normal_text;
 use policy_diff_decide::{Comparison, Conclusion, StepBudget, Witness};
 use policy_diff_report::{Cause, DataSet, Proof, Side, Warning};
 
-use super::{Judge, Judgement, Unsettled, assumptions, examples, when};
+use super::{Judge, Judgement, Unsettled, assumptions, coverings, examples, when};
 use crate::diff::{Pairing, diff};
 use crate::explain::{Circumstances, Explanation, explain};
 use crate::load::Loaded;
@@ -37,6 +37,16 @@ impl Judge<'_> {
         let examples: Vec<_> = explanation.examples.iter().zip(explanation.examples.iter().map(setting)).collect();
         self.steps.charge(allowance / 4 - budget.left());
 
+        // A covered value is what rules a direction out: which one depends on the effect of its statement.
+        let is_ruled_out = comparison.is_some() && conclusion.proofs.contains(&Proof::RuledOut);
+        // Any other reading is worth a reviewer's time when it is what rules out more access.
+        let mut readings: Vec<_> =
+            diff.readings.iter().copied().filter(|_| conclusion.proofs.more == Proof::RuledOut).collect();
+        for side in Side::BOTH.into_iter().filter(|_| is_ruled_out) {
+            readings.extend(coverings::readings(sides, &pairing, side));
+        }
+        readings.dedup();
+
         let looks_like_reorder = diff.only_moves && conclusion.proofs.more != Proof::Proven;
         let cause = conclusion.cause.map(|cause| {
             if cause == Cause::HiddenByPlan && looks_like_reorder { Cause::LooksLikeReorder } else { cause }
@@ -46,6 +56,7 @@ impl Judge<'_> {
             proofs: conclusion.proofs,
             when: when::wording(&guards),
             unsettled: cause.map(|cause| Unsettled::By(cause, loaded.unique_ids.clone())),
+            outlook: None,
             edits_may_cancel: matches!(cause, Some(Cause::UniqueId | Cause::LooksLikeReorder))
                 && !conclusion.proofs.contains(&Proof::Proven),
             examples: examples::describe(&examples, sides, &diff.changed_tests, circumstances.role),
@@ -53,7 +64,7 @@ impl Judge<'_> {
                 loaded,
                 conclusion.proofs,
                 &explanation.examples,
-                &diff.readings,
+                &readings,
                 circumstances.account,
             ),
             changes: diff.changes,

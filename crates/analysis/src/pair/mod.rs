@@ -31,7 +31,7 @@ use policy_diff_report::{PerSide, Sources};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Parsed, Span};
 
-use crate::changeset::{Changeset, PairedPart, PairedSubject, Relation};
+use crate::changeset::{Changeset, PairedPart, PairedSubject};
 use drafts::distinct;
 use listing::Listed;
 use remarks::gap_part;
@@ -92,6 +92,8 @@ pub fn pair_plan(plan: Plan, account: Option<&str>) -> Changeset {
     let drifted =
         plan.drift.iter().flat_map(|drift| subjects(drift, Occasion::Drifted(&plan.drift_events), account).subjects);
     let mut subjects: Vec<_> = listed.subjects.into_iter().chain(drifted).collect();
+    let relation =
+        Sides { inventories: plan.planned.as_ref(), occasion: Occasion::Planned(&plan.events), account }.relation();
     let Inventory { form, gaps, notes, assumptions, secrets, .. } = plan.planned.after;
     // Beside a policy that was picked out on purpose, the rest is merely not asked about.
     let is_asked_about = subjects.is_empty();
@@ -103,15 +105,7 @@ pub fn pair_plan(plan: Plan, account: Option<&str>) -> Changeset {
         notes.push(format!("Changed, but not in any policy: {}.", some_of(&listed.untouched)));
     }
     let sources = Sources { before: form.into(), after: None, plan: true, sensitive: secrets.in_clear() };
-    Changeset {
-        sources,
-        subjects,
-        skipped: listed.skipped,
-        notes,
-        secrets,
-        is_of_trees: false,
-        relation: Relation::Plan,
-    }
+    Changeset { sources, subjects, skipped: listed.skipped, notes, secrets, is_of_trees: false, relation }
 }
 
 fn subjects(inventories: &PerSide<Inventory>, occasion: Occasion, account: Option<&str>) -> Listed {

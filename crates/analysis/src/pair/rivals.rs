@@ -84,6 +84,15 @@ impl<'a> Rivals<'_, 'a> {
         Some(Remedy::new("two-writers", advice))
     }
 
+    /// Its list gets shorter, so this is no rename.
+    fn shrinks(&self, own: &Placement) -> bool {
+        let lengths = PerSide::from_fn(|side| {
+            let attachments = self.targets.resource(own.declared_by, side).map_or(&[][..], |own| &own.attachments);
+            attachments.iter().filter(|each| each.attribute == own.attachment.attribute).count()
+        });
+        lengths.after < lengths.before
+    }
+
     /// What a plan shows of a role's own lists. Its text leaves out a rival that does not change.
     fn alone(&self, own: &Placement, may_be_unlisted: bool) -> Option<Remedy> {
         let declarer = self.declarer(own).filter(|_| self.is_plan && own.side == Side::Before && !self.is_kept(own))?;
@@ -94,7 +103,7 @@ impl<'a> Rivals<'_, 'a> {
                               shows the edit alone. The aws provider deprecates the block from 5.68.0 on.";
                 return Some(Remedy::new("inline-policy-block", advice));
             }
-            _ if !may_be_unlisted || own.item == ItemKey::EmptyBlock => return None,
+            _ if !may_be_unlisted || !self.shrinks(own) || own.item == ItemKey::EmptyBlock => return None,
             ("aws_iam_role", "inline_policy", None) => "an aws_iam_role_policy",
             ("aws_iam_role", "managed_policy_arns", None) => "an aws_iam_role_policy_attachment",
             ("aws_iam_policy_attachment", _, None) => "another attachment",

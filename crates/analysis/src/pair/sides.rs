@@ -77,7 +77,9 @@ impl<'a> Sides<'a> {
             Provenance::State | Provenance::Aws => 2,
         });
         match (liveness.before, liveness.after) {
-            _ if self.events().is_some() => Relation::Plan,
+            _ if self.events().is_some() => {
+                Relation::Plan { shows_all_drift: self.inventories.after.listing == Listing::Whole }
+            }
             (0, 0) => Relation::Edit,
             (1, 1) => Relation::Unsaid,
             (2, 2) => Relation::Observed,

@@ -7,6 +7,8 @@ use crate::judge::{Judgement, Unsettled};
 
 pub const INVALID: &str = "It is not a valid policy.";
 
+pub const NO_DIRECTION: &str = "Changed, direction not shown";
+
 const SHOW_JSON: &str = "Compare the full plan: terraform plan -out=tfplan, then terraform show -json tfplan.";
 
 pub fn cause(unsettled: &Unsettled) -> Cause {
@@ -29,7 +31,7 @@ pub fn headline(verdict: Verdict, judgement: &Judgement) -> &'static str {
         Cause::MissingDocument => "Changed, document not shown",
         Cause::UniqueId => "May be a different principal",
         Cause::StepBudget => "Changed, too complex to decide",
-        Cause::HiddenByPlan | Cause::Reference | Cause::Unreadable | Cause::Undecided => "Changed, direction not shown",
+        Cause::HiddenByPlan | Cause::Reference | Cause::Unreadable | Cause::Undecided => NO_DIRECTION,
     }
 }
 
@@ -72,7 +74,7 @@ fn wording(unsettled: &Unsettled) -> (&'static str, &'static str) {
             "Compare the documents themselves, or an input that holds them, such as aws iam get-account-authorization-details.",
         ),
         Cause::UniqueId => (
-            "One side has a unique id where the other has an ARN. AWS shows the id once a user or role is deleted, and one recreated under the same name is a different principal.",
+            "One side has a unique id where the other has an ARN. They name one principal unless that was deleted: a user or role that is recreated under the same name has another id.",
             "If you know which ARN each id stands for, supply that mapping (aws iam get-role and get-user print the current id).",
         ),
         Cause::Unreadable => (

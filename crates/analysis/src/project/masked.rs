@@ -11,6 +11,11 @@ use crate::changeset::{Content, PairedPart};
 use crate::explain::FiredRule;
 use crate::judge::{Judgement, Unsettled};
 
+const MARKED: &str = "The input marks this value as sensitive, which Terraform does when any part of it comes from a \
+    sensitive variable, output or attribute. To see it, wrap that part in nonsensitive(), or paste the two policies alone.";
+const COPIED: &str = "It holds a value that the input marks as sensitive elsewhere. To see it, take the mark off that \
+    value (sensitive = true, sensitive() or NoEcho), or paste the two policies alone.";
+
 pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Secrets) -> Part {
     let Judgement { proofs, unsettled, changes, .. } = &judgement;
     let doubt = unsettled.as_ref().map(|unsettled| Doubt {
@@ -49,7 +54,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         when: None,
         doubt,
         sensitive: true,
-        masking: None,
+        masking: Some(if paired.is_marked { MARKED } else { COPIED }.into()),
         changes: changes.iter().map(change).collect(),
         ignored: judgement.ignored.iter().chain(&paired.ignored).map(ignored).collect(),
         examples: Vec::new(),

@@ -7,6 +7,7 @@ mod doubt;
 mod gate;
 mod masked;
 mod names;
+mod outlook;
 mod shown;
 mod summary;
 
@@ -29,18 +30,28 @@ pub fn report(changeset: &Changeset, names: &Names, judged: Vec<JudgedPart>) -> 
     let secrets = &changeset.secrets;
     let wants = distinct(judged.iter().flat_map(|part| &part.judgement.wants).copied());
     let (mut judged, mut subjects) = (judged.into_iter(), Vec::with_capacity(changeset.subjects.len()));
+    let (mut outlooks, mut drifts) = (Vec::new(), Vec::new());
     for (at, subject) in changeset.subjects.iter().enumerate() {
+        let first = outlooks.len();
         let parts = subject.parts.iter().enumerate().zip(&mut judged).map(|((index, paired), judged)| {
+            if judged.judgement.is_edited() {
+                outlooks.push(judged.judgement.outlook.clone().filter(|_| !judged.is_sensitive));
+                drifts.push(subject.drift);
+            }
             let project = if judged.is_sensitive { masked::part } else { shown::part };
             project(names.part(PartId { subject: at, part: index }), paired, judged.judgement, secrets)
         });
         let parts: Vec<_> = parts.collect();
         let (verdict, headline) = summary::of_parts(&parts);
+        let headline = outlook::headline(&outlooks[first..]).unwrap_or(headline);
         let event = subject.event.as_deref().map(|event| gate::text(event, secrets));
         subjects.push(Subject { id: names.subject(at).into(), verdict, headline, event, drift: subject.drift, parts });
     }
     sort_by_cached_key(&mut subjects, summary::rank);
     let (verdict, headline) = summary::of_subjects(&subjects, changeset);
+    // A plan's edits undo its drift, so the two do not add up.
+    let is_one_way = drifts.iter().all(|drift| *drift == drifts[0]);
+    let headline = outlook::headline(&outlooks).filter(|_| is_one_way).unwrap_or(headline);
     Report {
         schema: SCHEMA,
         verdict,

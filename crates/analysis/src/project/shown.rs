@@ -6,7 +6,7 @@ use policy_diff_report::{
     Warning,
 };
 
-use super::{assumptions, doubt, gate, paired_remedies};
+use super::{assumptions, doubt, gate, outlook, paired_remedies};
 use crate::changeset::{Content, PairedPart};
 use crate::explain::FiredRule;
 use crate::judge::{Judgement, Unsettled};
@@ -44,7 +44,8 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
     Part {
         name: name.into(),
         verdict,
-        headline: doubt::headline(verdict, &judgement).into(),
+        headline: outlook::headline(std::slice::from_ref(&judgement.outlook))
+            .unwrap_or(doubt::headline(verdict, &judgement).into()),
         more_access: proofs.more,
         less_access: proofs.less,
         when: judgement.when.map(|when| gate::text(&when, secrets)),

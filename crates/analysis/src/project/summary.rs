@@ -1,7 +1,8 @@
 //! Verdicts, headlines and counts, from parts up to the report.
 
-use policy_diff_report::{Cause, Change, Part, Severity, Subject, Verdict};
+use policy_diff_report::{Cause, Change, Doubt, Part, Severity, Subject, Verdict};
 
+use super::doubt::NO_DIRECTION;
 use crate::changeset::Changeset;
 
 /// Lower is worse.
@@ -24,7 +25,13 @@ pub fn rank(subject: &Subject) -> (Option<u8>, bool, Option<Severity>, bool) {
 
 fn headline<'a>(verdict: Verdict, parts: impl Iterator<Item = &'a Part>) -> String {
     let worst_unknown = parts.filter(|part| part.verdict == Verdict::Unknown).min_by_key(|part| part_rank(part));
-    worst_unknown.filter(|_| verdict == Verdict::Unknown).map_or(verdict.label(), |part| &part.headline).into()
+    match worst_unknown.filter(|_| verdict == Verdict::Unknown) {
+        // Its own headline may count its edits, which says nothing of the other parts.
+        Some(Part { doubt: Some(Doubt { cause: Cause::HiddenByPlan, .. }), .. }) => NO_DIRECTION,
+        Some(part) => &part.headline,
+        None => verdict.label(),
+    }
+    .into()
 }
 
 pub fn of_parts(parts: &[Part]) -> (Verdict, String) {

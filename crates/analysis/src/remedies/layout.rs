@@ -6,13 +6,14 @@ use super::edits::Source;
 use super::{Scene, Tool};
 use crate::changeset::Relation;
 
+pub const LAYOUT: &[Reason] = &[Reason::Layout, Reason::KeyOrder, Reason::ListOrder, Reason::StatementOrder];
+
 /// What gives text that is laid out for people.
 const TEXT_MAKERS: [&str; 3] = ["data.aws_iam_policy_document.", "file(", "templatefile("];
 
 /// `is_explained` says that another remedy names a difference that the aws provider minds.
 pub fn compared_as_text(scene: Scene, is_explained: bool) -> Option<Remedy> {
     let is_laid_out = scene.hides(Reason::Layout) || scene.hides(Reason::KeyOrder);
-    let is_reordered = scene.hides(Reason::ListOrder) || scene.hides(Reason::StatementOrder);
     match scene.tool() {
         _ if !scene.judgement.changes.is_empty() => None,
         Tool::Awscc if is_laid_out => {
@@ -20,7 +21,9 @@ pub fn compared_as_text(scene: Scene, is_explained: bool) -> Option<Remedy> {
                           each policy in jsonencode(jsondecode(…)), which takes it out and sorts the keys.";
             Some(Remedy { edits: wrapped(scene).unwrap_or_default(), ..Remedy::new("compared-as-text", advice) })
         }
-        Tool::Aws if scene.relation == Relation::Plan && !is_explained && (is_laid_out || is_reordered) => {
+        Tool::Aws
+            if scene.is_plan() && scene.judgement.is_equivalent() && !is_explained && scene.differs_only_by(LAYOUT) =>
+        {
             let advice = match (scene.subject.drift, is_laid_out) {
                 (true, _) => {
                     "AWS returned the same policy in another layout. terraform apply -refresh-only records it."

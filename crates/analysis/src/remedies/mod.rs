@@ -66,8 +66,8 @@ impl Scene<'_> {
     /// do not say, since they may be its drift.
     fn configured(self) -> Option<Side> {
         match self.relation {
-            Relation::Plan if self.subject.drift => Some(Side::Before),
-            Relation::Plan if self.subject.id != "policy" => Some(Side::After),
+            Relation::Plan { .. } if self.subject.drift => Some(Side::Before),
+            Relation::Plan { .. } if self.subject.id != "policy" => Some(Side::After),
             Relation::Live(side) => Some(side),
             _ => None,
         }
@@ -76,7 +76,7 @@ impl Scene<'_> {
     /// The diff may be one that comes back after each apply. Two bare documents that really differ are two versions.
     fn is_against_aws(self) -> bool {
         let may_be = match self.relation {
-            Relation::Plan => self.subject.event.is_none(),
+            Relation::Plan { .. } => self.subject.event.is_none(),
             Relation::Live(_) => true,
             Relation::Unsaid => self.judgement.changes.is_empty() && !self.judgement.ignored.is_empty(),
             Relation::Edit | Relation::Observed => false,
@@ -90,7 +90,7 @@ impl Scene<'_> {
             Relation::Live(configured) => side == configured,
             Relation::Edit => side == Side::After,
             Relation::Unsaid => true,
-            Relation::Plan | Relation::Observed => false,
+            Relation::Plan { .. } | Relation::Observed => false,
         }
     }
 
@@ -102,7 +102,20 @@ impl Scene<'_> {
         }
     }
 
+    fn is_plan(self) -> bool {
+        matches!(self.relation, Relation::Plan { .. })
+    }
+
+    fn reasons(self) -> impl Iterator<Item = Reason> {
+        self.judgement.ignored.iter().chain(&self.part.ignored).map(|ignored| ignored.reason)
+    }
+
     fn hides(self, reason: Reason) -> bool {
-        self.judgement.ignored.iter().chain(&self.part.ignored).any(|ignored| ignored.reason == reason)
+        self.reasons().any(|own| own == reason)
+    }
+
+    fn differs_only_by(self, reasons: &[Reason]) -> bool {
+        let is_different = self.reasons().next().is_some();
+        is_different && self.judgement.changes.is_empty() && self.reasons().all(|own| reasons.contains(&own))
     }
 }

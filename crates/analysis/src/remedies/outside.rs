@@ -13,6 +13,10 @@ pub fn boundary(scene: Scene) -> Option<Remedy> {
         _ => return None,
     };
     let is_gone_from_aws = scene.configured().map_or(scene.relation == Relation::Observed, |side| side != bare);
+    // Such a plan shows a removal by hand in its drift.
+    if scene.relation == (Relation::Plan { shows_all_drift: true }) && !scene.subject.drift {
+        return None;
+    }
     let is_named = links[bare.other()].iter().all(|link| link.name.as_unknown().is_none_or(|own| own.is_expression()));
     if !is_gone_from_aws || !is_named || scene.part.writer.is_none() || scene.subject.event.is_some() {
         return None;
@@ -37,7 +41,7 @@ pub fn boundary(scene: Scene) -> Option<Remedy> {
 
 pub fn edited(scene: Scene) -> Option<Remedy> {
     let advice = "AWS has something other than what was configured. Either it was changed by hand, or a second resource \
-                  or stack writes the same policy. Deploying undoes it: to keep it, write it into the configuration.";
+                  or stack writes the same policy. The next deploy may undo it: to keep it, write it into the configuration.";
     let is_real = scene.judgement.proofs.contains(&Proof::Proven);
     let is_drift = scene.configured() == Some(Side::Before) && scene.part.writer.is_some();
     (is_real && is_drift).then(|| Remedy::new("changed-outside", advice))

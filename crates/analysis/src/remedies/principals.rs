@@ -7,12 +7,15 @@ use policy_diff_source::wording::some_of;
 use policy_diff_source::{Origin, Unknown};
 
 use super::edits::Source;
+use super::layout::LAYOUT;
 use super::{Scene, Tool};
 use crate::changeset::Relation;
 use crate::load::Loaded;
 
 /// Of one list, since each is held against the other side's.
 const MOST_ENTRIES: usize = 200;
+/// By the aws provider, beside the layout.
+const IGNORED: &[Reason] = &[Reason::ScalarOrList, Reason::AccountRoot, Reason::ValueSpelling];
 const UNIQUE_ID: &str = ".unique_id";
 
 const CONFIGURED_IDS: &str = "the configuration gives unique ids, and AWS returns them as ARNs, so the diff comes back \
@@ -65,7 +68,7 @@ fn refers_to_unique_id(entry: &Entry) -> bool {
 
 /// A user or role that AWS finds by its name, and returns with its real service, path and letter case.
 pub fn corrected(scene: Scene, pairs: &[PerSide<&Statement>]) -> Option<Remedy> {
-    let side = scene.configured().or((scene.relation == Relation::Plan).then_some(Side::After))?;
+    let side = scene.configured().or(scene.is_plan().then_some(Side::After))?;
     let (mut phrases, mut edits) = (Vec::new(), Vec::new());
     for (pair, clauses) in pairs.iter().filter_map(|pair| Some((pair, principals(pair)?))).take(MOST_ENTRIES) {
         let lone = PerSide::from_fn(|side| {
@@ -120,6 +123,9 @@ pub fn shuffled(scene: Scene, pairs: &[PerSide<&Statement>], is_explained: bool)
         Tool::Aws if is_explained => "The whole list prints only because of that other difference.".into(),
         Tool::Aws if !real.is_empty() => {
             format!("The whole list prints only because something really differs: {}.", some_of(&real))
+        }
+        Tool::Aws if !scene.differs_only_by(&[LAYOUT, IGNORED].concat()) => {
+            "The whole list prints only because the policy differs in more than its order.".into()
         }
         Tool::Aws => "Terraform's aws provider ignores the order from 3.70.0 on, so upgrade an older one. With a newer one, \
                       look in the whole policy for the one entry that really differs, which makes the whole list print: \

@@ -2,17 +2,24 @@
 
 use policy_diff_core::principal::{TYPES, is_account_id};
 use policy_diff_core::{Clause, Entry, Notation, Statement, Target, Version};
-use policy_diff_report::{Edit, PerSide, Remedy, Side};
+use policy_diff_report::{Edit, PerSide, Reason, Remedy, Side};
 use policy_diff_source::Span;
 use policy_diff_source::wording::some_of;
 
 use super::edits::{Source, keys};
+use super::layout::LAYOUT;
 use super::{Scene, Tool};
 use crate::changeset::Relation;
 use crate::load::Loaded;
 
 /// Of one list, since each is sought in the other side's.
 const MOST_ENTRIES: usize = 200;
+
+/// Any other difference was made by a person.
+const AS_AWS_RESPELLS: &[Reason] = {
+    use Reason::*;
+    &[ScalarOrList, ValueSpelling, Sid, Id, Version, AccountRoot, Everyone, UniqueId, Duplicate, EmptyInlinePolicy]
+};
 
 /// What to write on one side, for it to read as the other does.
 struct Respeller<'a> {
@@ -26,7 +33,7 @@ struct Respeller<'a> {
 }
 
 pub fn as_returned(scene: Scene, loaded: &Loaded, pairs: &[PerSide<&Statement>]) -> Option<Remedy> {
-    if !scene.judgement.changes.is_empty() {
+    if !scene.differs_only_by(&[LAYOUT, AS_AWS_RESPELLS].concat()) {
         return None;
     }
     let of = |side| Respeller::new(scene, side).policies(loaded, pairs);
@@ -68,7 +75,7 @@ impl<'a> Respeller<'a> {
 
     fn label(&mut self, names @ (name, _): (&str, &str), object: Span, own: Option<&str>, returned: Option<&str>) {
         // In a plan, any other difference is an edit that someone meant.
-        let is_drift = !self.is_guess && (self.scene.relation != Relation::Plan || self.scene.subject.drift);
+        let is_drift = !self.is_guess && (!self.scene.is_plan() || self.scene.subject.drift);
         match (own, returned) {
             (None, Some(value)) => {
                 let edit = self.source(object).and_then(|source| source.insert(names, value));
@@ -87,6 +94,8 @@ impl<'a> Respeller<'a> {
         if !is_rewritten && own.lists == returned.lists {
             return;
         }
+        // aws_iam_policy_document takes lists, and writes a list of one as its value.
+        let is_block = self.source(statement.span).is_some_and(|own| own.spanned().1.starts_with(char::is_lowercase));
         let others = &returned.entries[..returned.entries.len().min(MOST_ENTRIES)];
         for entry in own.entries.iter().take(MOST_ENTRIES).filter(|entry| entry.notation != Notation::Placeholder) {
             let Some(twin) = others.iter().find(|twin| twin.normal == entry.normal) else { continue };
@@ -94,10 +103,10 @@ impl<'a> Respeller<'a> {
             let (key, _) = keys(own, entry);
             let is_alone =
                 |clause: &Clause| clause.entries.iter().filter(|each| keys(clause, each).0 == key).count() == 1;
-            let is_single = own.lists != returned.lists && is_alone(own) && is_alone(returned);
+            let is_single = own.lists != returned.lists && !is_block && is_alone(own) && is_alone(returned);
             let unlists = is_single && is_listed(own, entry) && !is_listed(returned, twin);
             let phrase = match twin.notation {
-                _ if unlists => format!("{key} as {}, not a list of one", spelt(twin)),
+                _ if unlists => format!("{key} as {} without its list", spelt(twin)),
                 Notation::BareStar if is_respelled => format!("{} as \"*\"", own.element()),
                 _ if is_respelled && entry.notation == Notation::BareStar => {
                     "{\"AWS\": \"*\"} in place of \"*\"".into()
@@ -142,7 +151,7 @@ impl<'a> Respeller<'a> {
         let lead = match self.scene.relation {
             _ if self.phrases.is_empty() => return None,
             Relation::Unsaid => "If this diff comes back after each apply, write",
-            Relation::Plan if self.scene.configured() == Some(Side::After) => "Unless you made this edit, write",
+            Relation::Plan { .. } if self.scene.configured() == Some(Side::After) => "Unless you made this edit, write",
             _ => "Write",
         };
         let upgrade = match self.scene.tool() {

@@ -1,6 +1,8 @@
 //! Every input form, through the whole comparison.
 #![cfg(test)]
 
+#[path = "../support/applied.rs"]
+mod applied;
 mod aws;
 mod beside;
 mod caps;
@@ -17,10 +19,12 @@ mod loose_files;
 mod modules;
 mod moves;
 mod nested;
+mod outlooks;
 mod pairing;
 mod plans;
 mod policy_templates;
 mod possible;
+mod remedies;
 mod respellings;
 mod roles;
 mod roots;

@@ -1,7 +1,10 @@
 //! Seeded properties of the verdict. `PROPERTY_CASES=100000` runs more of them.
 #![allow(clippy::unwrap_used, reason = "helpers in a test crate")]
 
+#[path = "../support/applied.rs"]
+mod applied;
 mod generate;
+mod remedies;
 mod rewrite;
 
 use fastrand::Rng;

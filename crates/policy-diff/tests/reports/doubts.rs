@@ -102,3 +102,27 @@ fn thousands_of_variables_in_one_value_spend_the_step_budget() {
     };
     assert_eq!(part(chained(""), chained("*")).doubt.map(|doubt| doubt.cause), Some(Cause::StepBudget));
 }
+
+#[test]
+fn a_verdict_lists_the_unclear_rule_by_which_one_value_covers_another() {
+    let logs = |groups: &[&str]| {
+        let arns: Vec<_> = groups.iter().map(|group| format!("arn:aws:logs:eu-west-1:111122223333:{group}")).collect();
+        json!({"Effect": "Allow", "Action": "logs:PutLogEvents", "Resource": arns})
+    };
+    let to =
+        |principal| json!({"Effect": "Allow", "Principal": principal, "Action": "sqs:SendMessage", "Resource": "*"});
+    let both = json!({"AWS": "*", "Service": "sns.amazonaws.com"});
+    for (before, after, reading) in [
+        (logs(&["log-group:*"]), logs(&["log-group:*", "log-group:app:*"]), Some("colons")),
+        (logs(&["log-group:*"]), logs(&["log-group:app:log-stream:a"]), Some("colons")),
+        (logs(&["log-group:app:*"]), logs(&["log-group:a*"]), Some("colons")),
+        (logs(&["log-group:*"]), logs(&["log-group:app"]), None),
+        (logs(&["*"]), logs(&["log-group:app:*"]), None),
+        (to(json!({"AWS": "*"})), to(both), Some("services")),
+        (to(json!("*")), to(json!({"Service": "sns.amazonaws.com"})), None),
+    ] {
+        let assumptions = part(before.clone(), after.clone()).assumptions.join(" ");
+        let listed = ["colons", "services"].into_iter().find(|word| assumptions.contains(word));
+        assert_eq!(listed, reading, "{before} {after}");
+    }
+}

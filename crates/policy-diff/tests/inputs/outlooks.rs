@@ -1,0 +1,80 @@
+//! The headline of plan text that hides what would prove the direction.
+
+use policy_diff::Verdict;
+
+use crate::plan;
+
+/// A policy whose one statement shows only these lines.
+fn edited(name: &str, lines: &str) -> String {
+    format!(
+        r#"
+  # aws_iam_policy.{name} will be updated in-place
+  ~ resource "aws_iam_policy" "{name}" {{
+      ~ policy = jsonencode(
+          ~ {{
+              ~ Statement = [
+                  ~ {{
+                      {lines}
+                        # (2 unchanged attributes hidden)
+                    }},
+                    # (1 unchanged element hidden)
+                ]
+                # (1 unchanged attribute hidden)
+            }}
+        )
+    }}
+"#
+    )
+}
+
+fn list(element: &str, items: &[&str]) -> String {
+    let items: String = items.iter().map(|item| format!("{:26}{} \"{}\",\n", "", &item[..1], &item[1..])).collect();
+    format!("~ {element} = [\n{items}{:28}# (1 unchanged element hidden)\n{:24}]", "", "")
+}
+
+#[test]
+fn the_headline_says_what_the_edit_does_to_an_allow() {
+    let more = "More access, if this statement is an Allow";
+    let less = "Less access, if this statement is an Allow, and more if it is a Deny";
+    for (element, items, edit, outlook) in [
+        ("Resource", &["+arn:aws:s3:::logs"][..], "Adds one bucket", more),
+        ("Resource", &["+arn:aws:s3:::logs", "+arn:aws:s3:::logs/*"], "Adds one bucket", more),
+        ("Resource", &["+arn:aws:s3:::logs/2026/*"], "Adds one resource", more),
+        ("Resource", &["+*"], "Adds the resource *", more),
+        ("Action", &["-s3:GetObject", "-s3:PutObject"], "Removes 2 actions", less),
+        ("NotAction", &["+iam:*"], "Adds one exception", less),
+        ("NotAction", &["-iam:*"], "Removes one exception", more),
+    ] {
+        let report = plan(&edited("app", &list(element, items)));
+        assert_eq!(report.verdict, Verdict::Unknown);
+        assert_eq!(report.headline, format!("{edit}. {outlook}"));
+        assert_eq!(report.subjects[0].parts[0].headline, report.headline);
+    }
+}
+
+#[test]
+fn a_visible_effect_leaves_only_the_hidden_lines_in_doubt() {
+    let lines = format!("{}\n{:24}Effect = \"Deny\"", list("Action", &["-s3:DeleteBucket"]), "");
+    assert_eq!(
+        plan(&edited("app", &lines)).headline,
+        "Removes one action. More access, unless the hidden lines cancel it"
+    );
+}
+
+#[test]
+fn several_policies_add_up() {
+    let (gains, loses) =
+        (edited("a", &list("Action", &["+sqs:*"])), edited("b", &list("Resource", &["-arn:aws:s3:::b"])));
+    let report = plan(&(gains + &loses));
+    assert_eq!(
+        report.headline,
+        "Adds one action, and removes one bucket. More and less access, if these statements are Allows"
+    );
+}
+
+#[test]
+fn one_part_does_not_speak_for_another() {
+    let late = "  # aws_iam_policy.b will be updated in-place\n  ~ resource \"aws_iam_policy\" \"b\" {\n      ~ policy = (sensitive value)\n    }\n";
+    let report = plan(&(edited("a", &list("Action", &["-sqs:*"])) + late));
+    assert_eq!(report.headline, "Changed, direction not shown");
+}
