@@ -27,6 +27,8 @@ pub enum Relation {
     Observed,
     /// What AWS has, against what a tool will make of the configuration. In drift, the reverse.
     Plan { shows_all_drift: bool },
+    /// A tool's report of what it asked for, against what it found in AWS.
+    Found,
     /// This side is what people wrote, and the other is what AWS has.
     Live(Side),
     /// Two bare documents, of which either may have come from AWS.

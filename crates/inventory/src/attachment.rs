@@ -142,6 +142,8 @@ pub struct Document {
     pub root: Node,
     /// The policy's own text where it had one, to tell a change of layout from no change at all.
     pub text: Option<Text>,
+    /// What that text has that is not JSON, if it is to be sent to AWS as it stands: "a trailing comma".
+    pub leniency: Option<&'static str>,
     /// The input has no such document: it says what some attributes grant.
     pub is_made: bool,
     /// It is in force only where this holds. The pairing fills that in.
@@ -150,7 +152,7 @@ pub struct Document {
 
 impl Document {
     pub fn new(root: Node) -> Self {
-        Self { name: None, root, text: None, is_made: false, guard: Guard::always() }
+        Self { name: None, root, text: None, leniency: None, is_made: false, guard: Guard::always() }
     }
 
     /// Stands for the managed policy of this name. A name that is withheld stands for its document too.

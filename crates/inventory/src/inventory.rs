@@ -41,6 +41,8 @@ pub enum Provenance {
     /// Terraform's state, or a side of its plan.
     State,
     Template,
+    /// Crossplane's or ACK's.
+    Manifest,
 }
 
 /// What it means that a resource is not listed.

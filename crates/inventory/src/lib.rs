@@ -23,7 +23,7 @@ pub use attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 pub use defaults::DefaultPolicy;
 pub use inventory::{Event, Inventory, Listing, Plan, Provenance};
 pub use moves::{Move, PendingMoves};
-pub use read::{Declaration, MAX_ATTACHED_VALUES, is_service_linked};
+pub use read::{Declaration, MAX_ATTACHED_VALUES, is_service_linked, speaks_of_access};
 pub use resource::{
     Argument, Custody, Exclusive, Gap, Resource, ResourceKind, Sameness, Scope, StandIn, UNSEEN_IMPORT, Visibility,
 };

@@ -154,6 +154,8 @@ pub enum Gap {
     Paged,
     /// The paste starts or ends inside a resource.
     Cut,
+    /// A drift report lists a resource without its properties.
+    Unshown,
     /// This line, from 1, could not be understood.
     UnreadLine(usize),
 }

@@ -27,6 +27,9 @@ type Reply = (Inventory, Vec<String>);
 pub fn read(root: &Node) -> Parsed<Option<Inventory>> {
     let root = only_page(root)?;
     refuse_descriptions(root)?;
+    if says_no_policy(root) {
+        return Ok(Some(Inventory { form: "AWS CLI output (no policy)", ..Inventory::no_policy() }));
+    }
     let mut readers = [account, inline_policy, policy_version, identities, organization_policy, capped].into_iter();
     let mut inventory = match readers.find_map(|reader| reader(root).transpose()).transpose()? {
         // Someone may have put several replies together.
@@ -48,6 +51,21 @@ pub fn read(root: &Node) -> Parsed<Option<Inventory>> {
     let goes_on = root.find(&["nexttoken", "nextmarker"]).is_some() || root.is_true_at("IsTruncated");
     inventory.gaps.extend(goes_on.then_some(Gap::Paged));
     Ok(Some(inventory))
+}
+
+/// Where there is no policy, some services answer with an empty one, and some with the resource's names alone.
+fn says_no_policy(root: &Node) -> bool {
+    const NAMES: &[&str] = &["arn", "name", "resourcearn", "revisionid"];
+    const OF_EVENT_BUS: &[&str] = &["description", "creationtime", "lastmodifiedtime"];
+    let is_empty_policy =
+        |member: &Member| is_named(member.name(), POLICY_ATTRIBUTES) && matches!(member.node.as_str(), Some("" | "{}"));
+    let is_arn_of = |key, words| root.get(key).is_some_and(|arn| arn.mentions(words));
+    let is_beside = |member: &Member| is_named(member.name(), NAMES) || is_named(member.name(), OF_EVENT_BUS);
+    root.members().iter().all(|member| is_empty_policy(member) || is_beside(member))
+        && (root.members().iter().any(is_empty_policy)
+            || (is_arn_of("ARN", ":secretsmanager:") && root.has("Name"))
+            || is_arn_of("Arn", ":event-bus/")
+            || is_arn_of("ResourceArn", ":cloudtrail:"))
 }
 
 /// `--output yaml-stream` prints a list of pages.

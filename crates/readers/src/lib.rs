@@ -2,8 +2,12 @@
 
 mod aws_cli;
 mod jest;
+mod manifest;
+mod members;
 mod printed;
 mod recognise;
+mod repeats;
+mod stack_drift;
 mod structured;
 mod template;
 mod tree;
@@ -16,7 +20,7 @@ use policy_diff_terraform::plan::ChangeList;
 use policy_diff_terraform::{Configuration, Variables};
 use rustc_hash::FxHashSet;
 
-use recognise::recognise;
+use repeats::recognise;
 pub use tree::{survey, survey_snapshots};
 
 /// The source and the licence of SAM's policy templates and connector profiles.
@@ -27,8 +31,8 @@ enum Form<'f> {
     Side(Inventory),
     /// Source is evaluated once it is known which of its variables take their defaults.
     Source(Configuration<'f>),
-    /// So is a template, which has this many bytes.
-    Template(Node, usize),
+    /// So is a template, which has this many bytes, and these notes on its syntax.
+    Template(Node, usize, Vec<String>),
     Plan(Box<ChangeList>),
 }
 
@@ -54,13 +58,15 @@ fn into_sides(forms: PerSide<Form>, files: PerSide<Option<File>>) -> Parsed<PerS
         }
         _ => Variables::Defaults,
     };
-    let sides = match (&before, &after) {
-        (Form::Template(old, old_bytes), Form::Template(new, new_bytes)) => {
-            let read = |own, other, bytes| unless_refused(template::read(own, Some(other), bytes)?);
-            PerSide::new(read(old, new, *old_bytes)?, read(new, old, *new_bytes)?)
+    let mut sides = match (&before, &after) {
+        (Form::Template(old, old_bytes, old_notes), Form::Template(new, new_bytes, new_notes)) => {
+            let read =
+                |own, other, bytes, notes| unless_refused(noted(template::read(own, Some(other), bytes)?, notes));
+            PerSide::new(read(old, new, *old_bytes, old_notes)?, read(new, old, *new_bytes, new_notes)?)
         }
         _ => PerSide::new(before.into_side(&variables)?, after.into_side(&variables)?),
     };
+    manifest::limit_to_what_is_shown(&mut sides);
     // A file that holds no policy says something only beside a file of its own kind that holds some, or resources.
     let declares_resources = |side: &Inventory| side.listing == Listing::Whole && !side.resources.is_empty();
     for side in Side::BOTH {
@@ -123,8 +129,8 @@ fn no_policy(start: Span) -> Box<Diagnostic> {
 impl Form<'_> {
     /// A template is read at once, without regard to the other side.
     fn alone(self) -> Parsed<Self> {
-        if let Self::Template(root, bytes) = &self {
-            template::read(root, None, *bytes).map(Self::Side)
+        if let Self::Template(root, bytes, notes) = &self {
+            Ok(Self::Side(noted(template::read(root, None, *bytes)?, notes)))
         } else {
             Ok(self)
         }
@@ -132,13 +138,18 @@ impl Form<'_> {
 
     fn into_side(self, variables: &Variables) -> Parsed<Inventory> {
         let inventory = match self {
-            Self::Template(root, bytes) => template::read(&root, None, bytes)?,
+            Self::Template(root, bytes, notes) => noted(template::read(&root, None, bytes)?, &notes),
             Self::Side(inventory) => inventory,
             Self::Source(configuration) => configuration.inventory(variables)?,
             Self::Plan(plan) => result_of(plan.into_plan()?),
         };
         unless_refused(inventory)
     }
+}
+
+fn noted(mut inventory: Inventory, notes: &[String]) -> Inventory {
+    inventory.notes.extend_from_slice(notes);
+    inventory
 }
 
 fn unless_refused(inventory: Inventory) -> Parsed<Inventory> {

@@ -8,6 +8,19 @@ use policy_diff_source::{Diagnostic, File, Node, Parsed, Span, Unknown, json};
 
 const USE_JSON: &str = "Run the command again with `--output json`.";
 
+/// The codes that say that a resource has no policy, each with the words that tell that from its other uses. EFS and
+/// MediaStore are left out, since there a default applies.
+const NO_POLICY: [(&str, &str); 8] = [
+    ("NoSuchBucketPolicy", ""),
+    ("NoSuchAccessPointPolicy", ""),
+    ("RepositoryPolicyNotFoundException", ""),
+    ("RegistryPolicyNotFoundException", ""),
+    ("ResourcePolicyNotFoundException", ""),
+    ("PolicyNotFoundException", "GetResourcePolicy"),
+    ("EntityNotFoundException", "GetResourcePolicy operation: Policy not found"),
+    ("ResourceNotFoundException", "GetPolicy operation: The resource you requested does not exist"),
+];
+
 /// A managed policy's ARN stands for its document.
 pub fn managed_policy(text: &str, span: Span) -> Option<Node> {
     let arn = (text.starts_with("arn:") && !text.contains(char::is_whitespace)).then(|| Node::text(text, span))?;
@@ -20,7 +33,7 @@ pub fn cli_error(File { id, text }: File) -> Parsed<Option<Inventory>> {
     let is_first_line = |at: &usize| !text[..*at].trim().contains(['\n', '"']);
     let Some(at) = text.find(START).filter(is_first_line) else { return Ok(None) };
     let code: String = text[at + START.len()..].chars().take_while(char::is_ascii_alphanumeric).collect();
-    if !["NoSuchBucketPolicy", "RepositoryPolicyNotFoundException"].contains(&code.as_str()) {
+    if !NO_POLICY.iter().any(|(own, words)| *own == code && text.contains(words)) {
         return Err(Diagnostic::at(id.at(at), format!("This is the AWS CLI's error {code}, not a policy."))
             .suggest("Mend the command, and run it again."));
     }

@@ -3,11 +3,11 @@
 use policy_diff_inventory::Document;
 use policy_diff_source::embedded::decode_text;
 use policy_diff_source::limits::{MAX_INPUT_BYTES, too_large};
-use policy_diff_source::{Diagnostic, File, Parsed, decoration, json, yaml};
+use policy_diff_source::{Diagnostic, File, Parsed, decoration, json};
 use policy_diff_terraform::{Configuration, plan, starts_like_source};
 
 use crate::structured::{self, Encoding, log_stream};
-use crate::{Form, jest, no_policy, printed, tree};
+use crate::{Form, jest, members, no_policy, printed, tree};
 
 struct Recogniser<'a> {
     file: File<'a>,
@@ -135,6 +135,11 @@ impl Recogniser<'_> {
         {
             return structured::read(file, root, if is_escaped { Encoding::Escaped } else { Encoding::PercentEncoded });
         }
+        if members::start(first)
+            && let Some(root) = self.attempt(json::parse_members(self.clean))?
+        {
+            return members::read(file, root);
+        }
         let is_bracketed = first.starts_with(['{', '[']);
         let has_arguments = is_bracketed && body.split(['"', ':']).next().is_some_and(|head| head.contains('='));
         if is_bracketed
@@ -161,8 +166,8 @@ impl Recogniser<'_> {
             || first.contains(": ")
             || first.contains(":\u{A0}")
             || first.ends_with(':');
-        if is_yaml && !is_bracketed && !clean.contains(": was cty.") && !clean.contains(", but now cty.") {
-            let parsed = yaml::parse(self.clean);
+        if is_yaml && !is_bracketed && !plan::text::has_complaint(clean) {
+            let parsed = structured::parse_yaml(self.clean);
             // Prose often starts like YAML, so YAML's refusal counts only beside a key of ours.
             let has_keys =
                 ["Statement:", "Effect:", "Resources:", "Policy", "Role:"].iter().any(|key| clean.contains(key));

@@ -4,10 +4,10 @@ use policy_diff_inventory::policy::{is_meant_as_policy, is_policy, other_kind_of
 use policy_diff_inventory::template::is_resource;
 use policy_diff_inventory::{Document, Inventory};
 use policy_diff_source::limits::{MAX_INPUT_BYTES, too_large};
-use policy_diff_source::{Diagnostic, File, Member, Node, Parsed, Span, json, yaml};
+use policy_diff_source::{Diagnostic, File, Member, Node, Parsed, Span, decoration, json, yaml};
 use policy_diff_terraform::{Configuration, excerpt, plan, read_policy_template, state};
 
-use crate::{Form, aws_cli, template};
+use crate::{Form, aws_cli, manifest, members, repeats, stack_drift, template};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {
@@ -17,8 +17,33 @@ pub enum Encoding {
     PercentEncoded,
 }
 
+impl Encoding {
+    pub fn of(text: &str) -> Self {
+        if is_bracketed(text) { Self::Json } else { Self::Yaml }
+    }
+}
+
 /// A file of a tree, which is JSON or YAML and has nothing around it.
 pub fn parse(file: File) -> Parsed<Node> {
+    Ok(parse_with_warning(file)?.0)
+}
+
+pub fn parse_with_warning(file: File) -> Parsed<(Node, Option<String>)> {
+    match parse_strictly(file) {
+        Ok(root) => Ok((root, None)),
+        Err(refusal) => repeats::forgiven(file, refusal).map(|(root, warning)| (root, Some(warning))),
+    }
+}
+
+/// One document, or several of which some are manifests, as a list.
+pub fn parse_yaml(file: File) -> Parsed<Node> {
+    yaml::parse(file).or_else(|refusal| match yaml::parse_all(file) {
+        Ok(documents) if manifest::is_among(&documents) => Ok(Node::list(documents, file.whole())),
+        _ => Err(refusal),
+    })
+}
+
+fn parse_strictly(file: File) -> Parsed<Node> {
     match file.text {
         text if text.len() > MAX_INPUT_BYTES => Err(too_large(file.id.at(0))),
         text if is_bracketed(text) => json::parse(file, 0),
@@ -50,6 +75,12 @@ pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<For
         if state::is_state(&root) {
             return Ok(Some(Form::Side(state::read(&root)?)));
         }
+        if let Some(report) = stack_drift::read(&root) {
+            return Ok(Some(Form::Plan(report.into())));
+        }
+        if let Some(inventory) = manifest::read(&root)? {
+            return Ok(Some(Form::Side(inventory)));
+        }
         if is_json_source(&root) {
             if encoding != Encoding::Json {
                 return Err(Diagnostic::at(root.span, "This is Terraform source, which is read only as plain JSON."));
@@ -64,7 +95,7 @@ pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<For
             root = Node::object([Member::new("Resource", root.clone())], root.span);
         }
         if template::is_template(&root) {
-            let form = Form::Template(root, bytes);
+            let form = Form::Template(root, bytes, Vec::new());
             return if is_request { form.alone() } else { Ok(form) }.map(Some);
         }
         excerpt::refuse_other_piece(&root)?;
@@ -77,6 +108,9 @@ pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<For
             return Ok(Some(form));
         }
     }
+    if let Some(piece) = members::in_object(&root) {
+        return Ok(Some(piece));
+    }
     if let Some(kind) = other_kind_of_policy(&root).filter(|_| !is_policy(&root)) {
         return Err(Diagnostic::at(root.span, format!("This is {kind}, not an IAM policy.")).certain());
     }
@@ -87,7 +121,8 @@ pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<For
             Encoding::Escaped => "escaped policy JSON",
             Encoding::PercentEncoded => "percent-encoded policy JSON",
         };
-        return Ok(Some(bare(form, Document { text: Some(file.text.trim().into()), ..Document::new(root) })));
+        let leniency = (encoding == Encoding::Json && root.has("Statement")).then(|| leniency(file, &root)).flatten();
+        return Ok(Some(bare(form, Document { text: Some(file.text.trim().into()), leniency, ..Document::new(root) })));
     }
     if root.is_list() && root.items().iter().all(is_policy) {
         let documents = root.items().iter().cloned().map(Document::new).collect();
@@ -103,6 +138,12 @@ pub fn bare(form: &'static str, document: Document) -> Form<'static> {
 /// `None` unless the text has a template's `${ }` or `%{ }`.
 pub fn policy_template(file: File) -> Parsed<Option<Form<'static>>> {
     Ok(read_policy_template(file)?.map(|document| bare("policy template", document)))
+}
+
+/// Within a policy's own braces, and apart from what a terminal or a log put there.
+fn leniency(file: File, policy: &Node) -> Option<&'static str> {
+    let blanked = (!file.text.starts_with('{')).then(|| decoration::blanked(file.text));
+    json::leniency(blanked.as_deref().unwrap_or(file.text).get(policy.span.range())?)
 }
 
 /// The file up to the end of a value, with spaces for all before it.

@@ -30,6 +30,46 @@ pub fn parse(file: File, start: usize) -> Parsed<Node> {
     Parser::new(file, start, None).only_value()
 }
 
+/// The same, but a key may come twice in an object.
+pub fn parse_with_repeats(file: File) -> Parsed<Node> {
+    Parser { keeps_repeats: true, ..Parser::new(file, 0, None) }.only_value()
+}
+
+/// Members that were copied out of an object, perhaps with the brackets that close it, as that object.
+pub fn parse_members(file: File) -> Parsed<Node> {
+    let mut parser = Parser::new(file, 0, None);
+    let start = file.text.len() - file.text.trim_start().len();
+    let members = parser.object(1, true)?;
+    while let Some(token) = parser.next()? {
+        if !matches!(token, Token::Comma | Token::CloseBrace | Token::CloseBracket) {
+            return Err(parser.more_text());
+        }
+    }
+    Ok(Node::new(members, file.id.span(start..file.text.trim_end().len())))
+}
+
+/// What the text has that this reader forgives and JSON does not. The text is one that was read.
+pub fn leniency(text: &str) -> Option<&'static str> {
+    let (mut in_string, mut escaped, mut last) = (false, false, [b' '; 2]);
+    for byte in text.bytes() {
+        match byte {
+            _ if in_string => {}
+            b' ' | b'\t' | b'\r' | b'\n' => continue,
+            // All of it is escaped.
+            b'\\' => return None,
+            b']' | b'}' if last[1] == b',' => return Some("a trailing comma"),
+            b'/' | b'#' => return Some("a comment"),
+            b'0'..=b'9' if matches!(last, [b':' | b'[' | b',', b'0']) => return Some("a number with a leading zero"),
+            0x80.. => return Some("a no-break space or an invisible character"),
+            _ => {}
+        }
+        in_string ^= byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        last = [last[1], byte];
+    }
+    None
+}
+
 /// The value at `start`, whatever follows it.
 pub fn parse_leading(file: File, start: usize) -> Parsed<Node> {
     let mut parser = Parser::new(file, start, None);
@@ -86,6 +126,7 @@ struct Parser<'a> {
     /// The items and members of all that is still open, so that each list is allocated once, at its final size.
     items: Vec<Node>,
     members: Vec<Member>,
+    keeps_repeats: bool,
 }
 
 /// `None` is the end of the text.
@@ -95,7 +136,7 @@ impl<'a> Parser<'a> {
     fn new(file: File<'a>, start: usize, fixed_span: Option<Span>) -> Self {
         let scanner = Scanner::new(&file.text[start..], &STRICT);
         let (items, members, recent_keys) = (Vec::new(), Vec::new(), [const { None }; RECENT_KEYS]);
-        Self { file, scanner, base: start, start, fixed_span, recent_keys, items, members }
+        Self { file, scanner, base: start, start, fixed_span, recent_keys, items, members, keeps_repeats: false }
     }
 
     fn only_value(&mut self) -> Parsed<Node> {
@@ -108,10 +149,7 @@ impl<'a> Parser<'a> {
                     None => break,
                     token => values.push(self.value(token, 1)?),
                 },
-                Some(_) => {
-                    let more = Diagnostic::at(self.span(), "More text follows the end of the JSON value.");
-                    return Err(more.suggest("Give one document a side."));
-                }
+                Some(_) => return Err(self.more_text()),
             }
         }
         Ok(match <[Node; 1]>::try_from(values) {
@@ -121,6 +159,10 @@ impl<'a> Parser<'a> {
                 Node::list(values, span)
             }
         })
+    }
+
+    fn more_text(&self) -> Box<Diagnostic> {
+        Diagnostic::at(self.span(), "More text follows the end of the JSON value.").suggest("Give one document a side.")
     }
 
     /// The next token that is not a comment. Text that the scanner refuses comes back as a word.
@@ -182,7 +224,7 @@ impl<'a> Parser<'a> {
             Some(Token::Boolean(truth)) => Value::Bool(truth),
             Some(Token::Null) => Value::Null,
             Some(Token::OpenBrace | Token::OpenBracket) if depth >= MAX_NESTING => return Err(too_deep(first)),
-            Some(Token::OpenBrace) => self.object(depth + 1)?,
+            Some(Token::OpenBrace) => self.object(depth + 1, false)?,
             Some(Token::OpenBracket) => self.list(depth + 1)?,
             _ => return Err(self.unexpected("a value")),
         };
@@ -206,11 +248,13 @@ impl<'a> Parser<'a> {
         Ok(Value::List(self.items.drain(first..).collect()))
     }
 
-    fn object(&mut self, depth: usize) -> Parsed<Value> {
+    /// A piece may end with the text.
+    fn object(&mut self, depth: usize, is_piece: bool) -> Parsed<Value> {
         let first = self.members.len();
         loop {
             let key = match self.next()? {
                 Some(Token::CloseBrace) => break,
+                None if is_piece => break,
                 Some(Token::String(key)) => Node::text(self.shared(&key), self.span()),
                 _ => return Err(self.unexpected("a key in double quotes")),
             };
@@ -223,10 +267,13 @@ impl<'a> Parser<'a> {
             match self.next()? {
                 Some(Token::Comma) => {}
                 Some(Token::CloseBrace) => break,
+                None if is_piece => break,
                 _ => return Err(self.unexpected("a comma or \"}\"")),
             }
         }
-        refuse_repeated_keys(&self.members[first..])?;
+        if !self.keeps_repeats {
+            refuse_repeated_keys(&self.members[first..])?;
+        }
         Ok(Value::Object(self.members.drain(first..).collect()))
     }
 

@@ -1,5 +1,7 @@
 //! YAML into the value tree. Numbers and dates stay text, and a tagged value such as `!Sub x` becomes `{"Fn::Sub": x}`.
 
+use std::borrow::Cow;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
@@ -8,6 +10,11 @@ use crate::json::refuse_repeated_keys;
 use crate::limits::{MAX_ALIAS_EXPANSION, MAX_NESTING, Size, too_deep};
 use crate::span::{File, Span};
 use crate::value::{Member, Node, Value};
+
+/// Further in than any key stands.
+const PAD: usize = 128;
+/// How much text may be read again in all, as lines are indented.
+const MAX_REREAD_BYTES: usize = 32 << 20;
 
 /// A list or mapping that is still open. A mapping's keys and values alternate.
 struct Open {
@@ -25,18 +32,28 @@ struct Builder {
     copied: usize,
     documents: Vec<Node>,
     takes_several: bool,
+    keeps_repeats: bool,
 }
 
 pub fn parse(file: File) -> Parsed<Node> {
-    documents(file, false)?.pop().ok_or_else(|| Diagnostic::at(file.id.at(0), "The YAML is empty."))
+    only_document(file, false)
+}
+
+/// The same, but a key may come twice in a mapping.
+pub fn parse_with_repeats(file: File) -> Parsed<Node> {
+    only_document(file, true)
 }
 
 /// Each document that is not empty.
 pub fn parse_all(file: File) -> Parsed<Vec<Node>> {
-    documents(file, true)
+    documents(file, true, false)
 }
 
-fn documents(file: File, takes_several: bool) -> Parsed<Vec<Node>> {
+fn only_document(file: File, keeps_repeats: bool) -> Parsed<Node> {
+    documents(file, false, keeps_repeats)?.pop().ok_or_else(|| Diagnostic::at(file.id.at(0), "The YAML is empty."))
+}
+
+fn documents(file: File, takes_several: bool, keeps_repeats: bool) -> Parsed<Vec<Node>> {
     // YAML takes it for a letter, and would then read a key and its value as one word.
     if let Some(at) = [":\u{A0}", "-\u{A0}", "\n\u{A0}"].iter().filter_map(|pair| file.text.find(pair)).min() {
         return Err(Diagnostic::at(
@@ -45,20 +62,57 @@ fn documents(file: File, takes_several: bool) -> Parsed<Vec<Node>> {
         )
         .suggest("Replace the no-break spaces with plain ones. A copy from a web page often brings them."));
     }
-    let mut offsets = Offsets { text: file.text, characters: 0, bytes: 0 };
-    let mut builder = Builder { takes_several, ..Builder::default() };
-    let mut parser = Parser::new_from_str(file.text);
-    while let Some(event) = parser.next_event() {
-        let (event, span) = event.map_err(|error| {
-            let span = file.id.at(offsets.of(error.marker().index()));
-            if error.info().contains("recursion limit") {
-                return too_deep(span);
-            }
-            Diagnostic::at(span, format!("This is not valid YAML: {}.", error.info()))
-        })?;
-        builder.accept(event, file.id.span(offsets.of(span.start.index())..offsets.of(span.end.index())))?;
+    let mut text = Indented { text: Cow::Borrowed(file.text), pads: Vec::new() };
+    let mut bytes_left = MAX_REREAD_BYTES;
+    loop {
+        let mut builder = Builder { takes_several, keeps_repeats, ..Builder::default() };
+        let mut offsets = Offsets { text: &text.text, characters: 0, bytes: 0 };
+        let mut parser = Parser::new_from_str(&text.text);
+        let error = loop {
+            let (event, span) = match parser.next_event() {
+                None => return Ok(builder.documents),
+                Some(Err(error)) => break error,
+                Some(Ok(event)) => event,
+            };
+            let [start, end] = [span.start, span.end].map(|mark| text.original(offsets.of(mark.index())));
+            builder.accept(event, file.id.span(start..end))?;
+        };
+        drop(parser);
+        let at = offsets.of(error.marker().index());
+        let span = file.id.at(text.original(at));
+        if error.info().contains("recursion limit") {
+            return Err(too_deep(span));
+        }
+        bytes_left = bytes_left.saturating_sub(text.text.len());
+        let is_in_brackets = matches!(error.info(), "invalid indentation" | "invalid indentation in flow construct");
+        if !(is_in_brackets && bytes_left > 0 && text.indent_line(at)) {
+            return Err(Diagnostic::at(span, format!("This is not valid YAML: {}.", error.info())));
+        }
     }
-    Ok(builder.documents)
+}
+
+/// YAML wants the lines of a bracketed list or mapping indented past its key. CloudFormation and PyYAML do not, so
+/// each line that the parser refuses for that is indented, and the text is read again.
+struct Indented<'a> {
+    text: Cow<'a, str>,
+    /// Where each run of added spaces starts, in order.
+    pads: Vec<usize>,
+}
+
+impl Indented<'_> {
+    /// False if that line has been indented before.
+    fn indent_line(&mut self, at: usize) -> bool {
+        let start = self.text[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        let is_new = self.pads.last().is_none_or(|last| *last < start);
+        self.text.to_mut().insert_str(start, &" ".repeat(PAD));
+        self.pads.push(start);
+        is_new
+    }
+
+    fn original(&self, offset: usize) -> usize {
+        let count = self.pads.partition_point(|pad| *pad < offset);
+        self.pads[..count].last().map_or(offset, |last| offset.max(last + PAD) - count * PAD)
+    }
 }
 
 impl Builder {
@@ -82,7 +136,7 @@ impl Builder {
                 let Some(open) = self.open.pop() else { return Ok(()) };
                 let span = open.span.to(span);
                 let node = if open.is_mapping {
-                    Node::object(members(open.children)?, span)
+                    Node::object(members(open.children, self.keeps_repeats)?, span)
                 } else {
                     Node::list(open.children, span)
                 };
@@ -156,7 +210,7 @@ fn function(tag: &Tag) -> Option<String> {
 }
 
 /// A mapping's own keys win over those that `<<` merges in.
-fn members(keys_and_values: Vec<Node>) -> Parsed<Vec<Member>> {
+fn members(keys_and_values: Vec<Node>, keeps_repeats: bool) -> Parsed<Vec<Member>> {
     let (mut own, mut merged) = (Vec::new(), Vec::new());
     let mut children = keys_and_values.into_iter();
     while let (Some(key), Some(node)) = (children.next(), children.next()) {
@@ -166,7 +220,9 @@ fn members(keys_and_values: Vec<Node>) -> Parsed<Vec<Member>> {
             own.push(Member { key, node });
         }
     }
-    refuse_repeated_keys(&own)?;
+    if !keeps_repeats {
+        refuse_repeated_keys(&own)?;
+    }
     if !merged.is_empty() {
         let mut seen: FxHashSet<_> = own.iter().map(|member| member.key.clone()).collect();
         own.extend(merged.into_iter().filter(|member| seen.insert(member.key.clone())));

@@ -23,7 +23,7 @@ use policy_diff_report::{ActionDelta, PerSide, PolicyKind, Proof, Request, Side,
 pub use self::findings::{FiredRule, boundary_removed};
 use self::touched::Touch;
 pub use self::touched::may_overlap;
-pub use self::warnings::over_quota;
+pub use self::warnings::{invalid_json, over_quota};
 use crate::diff::{Diff, Pairing};
 use crate::spelling::spelt;
 

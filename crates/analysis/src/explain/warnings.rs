@@ -81,6 +81,11 @@ fn suggestion(written: &str, catalogue: &Actions) -> Option<String> {
     Some(format!("{}:{name}", closest(service, services)?))
 }
 
+pub fn invalid_json(documents: &[Document]) -> Option<Warning> {
+    let fault = documents.iter().find_map(|document| document.leniency)?;
+    Some(warning("invalid-json", format!("The policy has {fault}, which JSON does not allow. AWS would refuse it.")))
+}
+
 /// The most characters that AWS takes, and what the limit is on.
 fn quota(kind: PolicyKind) -> Option<(usize, &'static str)> {
     Some(match kind {

@@ -120,6 +120,7 @@ impl<'a> Judge<'a> {
         };
         if let Content::Documents(sides) = &part.content {
             judgement.warnings.extend(explain::over_quota(part.kind, &sides.before, &sides.after));
+            judgement.warnings.extend(explain::invalid_json(&sides.after));
         }
         if part.may_allow_less && judgement.proofs.less == Proof::RuledOut {
             let why =

@@ -73,6 +73,11 @@ pub fn gap_part(gap: Gap) -> PairedPart {
             "The list goes on in another page, so what it lacks is not known to be absent. Run the command again without --max-items or --no-paginate.".into(),
         ),
         Gap::Cut => ("lines that are not in the paste", Cause::HiddenByPlan, "The paste starts or ends inside this resource.".into()),
+        Gap::Unshown => (
+            "properties that are not shown",
+            Cause::MissingDocument,
+            "The drift report lacks its properties: it was deleted or not checked, or the output was trimmed. Compare the template with what AWS has.".into(),
+        ),
         Gap::UnreadLine(line) => (
             "lines that could not be read",
             Cause::HiddenByPlan,

@@ -72,11 +72,12 @@ impl<'a> Sides<'a> {
     pub fn relation(self) -> Relation {
         // How surely a side is what AWS has, and not what someone wrote.
         let liveness = self.inventories.map(|inventory| match inventory.provenance {
-            Provenance::Source | Provenance::Template => 0,
+            Provenance::Source | Provenance::Template | Provenance::Manifest => 0,
             Provenance::Bare => 1,
             Provenance::State | Provenance::Aws => 2,
         });
         match (liveness.before, liveness.after) {
+            _ if self.events().is_some() && self.are_both(Provenance::Aws) => Relation::Found,
             _ if self.events().is_some() => {
                 Relation::Plan { shows_all_drift: self.inventories.after.listing == Listing::Whole }
             }

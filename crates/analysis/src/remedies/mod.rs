@@ -68,6 +68,7 @@ impl Scene<'_> {
         match self.relation {
             Relation::Plan { .. } if self.subject.drift => Some(Side::Before),
             Relation::Plan { .. } if self.subject.id != "policy" => Some(Side::After),
+            Relation::Found => Some(Side::Before),
             Relation::Live(side) => Some(side),
             _ => None,
         }
@@ -77,7 +78,7 @@ impl Scene<'_> {
     fn is_against_aws(self) -> bool {
         let may_be = match self.relation {
             Relation::Plan { .. } => self.subject.event.is_none(),
-            Relation::Live(_) => true,
+            Relation::Live(_) | Relation::Found => true,
             Relation::Unsaid => self.judgement.changes.is_empty() && !self.judgement.ignored.is_empty(),
             Relation::Edit | Relation::Observed => false,
         };
@@ -90,7 +91,7 @@ impl Scene<'_> {
             Relation::Live(configured) => side == configured,
             Relation::Edit => side == Side::After,
             Relation::Unsaid => true,
-            Relation::Plan { .. } | Relation::Observed => false,
+            Relation::Plan { .. } | Relation::Observed | Relation::Found => false,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Makes a document of a value that is meant as a policy, whatever it looks like.
 
 use policy_diff_source::embedded::decode;
-use policy_diff_source::{Diagnostic, Node, Parsed, Shape, Unknown, Value};
+use policy_diff_source::{Diagnostic, Node, Parsed, Shape, Unknown, Value, json};
 
 use super::Reading;
 use crate::attachment::Document;
@@ -16,7 +16,10 @@ impl Reading<'_> {
             _ => (value.clone(), None),
         };
         let name = name.filter(|name| name.as_unknown().is_none_or(Unknown::is_expression)).cloned();
-        Ok((!root.is_unset()).then_some(Document { name, text, ..Document::new(root) }))
+        let is_written = self.declaration.is_authored && root.has("Statement") && !value.is_object();
+        let written = is_written.then(|| value.known_pieces().collect::<Vec<_>>().join("1"));
+        let leniency = written.filter(|text| text.trim_start().starts_with('{')).and_then(|text| json::leniency(&text));
+        Ok((!root.is_unset()).then_some(Document { name, text, leniency, ..Document::new(root) }))
     }
 
     fn decoded(&mut self, text: &Node) -> Parsed<Node> {

@@ -19,6 +19,7 @@ use policy_diff_source::{Guard, Member, Node, Origin, Parsed, Shape, Text, Unkno
 pub use self::grants::is_grant;
 pub use self::grants::public_access_block;
 pub use self::principals::is_service_linked;
+pub use self::settings::speaks_of_access;
 use crate::attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 use crate::defaults::DefaultPolicy;
 use crate::policy::{is_policy, names_principals};

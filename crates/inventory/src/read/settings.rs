@@ -170,7 +170,7 @@ impl Found {
     }
 }
 
-fn speaks_of_access(name: &str) -> bool {
+pub fn speaks_of_access(name: &str) -> bool {
     let name = folded(name);
     name.ends_with("acl") || ACCESS_WORDS.split(' ').any(|word| name.contains(word))
 }

@@ -53,9 +53,13 @@ pub fn is_whole(root: &Node) -> bool {
 
 /// A file that is known to be meant as a template.
 pub fn parse(file: File) -> Parsed<Node> {
-    let root = crate::structured::parse(file)?;
+    Ok(parse_with_warning(file)?.0)
+}
+
+pub fn parse_with_warning(file: File) -> Parsed<(Node, Option<String>)> {
+    let (root, warning) = crate::structured::parse_with_warning(file)?;
     if is_whole(&root) || root.has("Resources") {
-        return Ok(root);
+        return Ok((root, warning));
     }
     Err(Diagnostic::at(root.span, "This is not a CloudFormation template: it has no Resources."))
 }

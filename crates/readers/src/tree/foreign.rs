@@ -48,12 +48,15 @@ pub fn read_value(file: File, root: &Node) -> Parsed<Inventory> {
     let is_document = root.has("Statement") || is_policy(root) || root.items().iter().any(is_statement);
     let resolved =
         |node: &Node| template::resolve_alone(node, file.text.len()).map(|own| placeholders::as_unknowns(&own));
-    let encoding = if structured::is_bracketed(file.text) { Encoding::Json } else { Encoding::Yaml };
+    let encoding = Encoding::of(file.text);
     let own_form = if is_document && encoding == Encoding::Yaml { resolved(root)? } else { root.clone() };
     match structured::read(file, own_form, encoding).and_then(|form| form.map(Form::alone).transpose()) {
         Ok(Some(form)) => {
             let inventory = form.into_side(&Variables::Defaults)?;
-            if is_document || !(inventory.is_searched || inventory.provenance == Provenance::Bare) {
+            // In a tree a manifest may be a template, or a patch that shows only some fields.
+            let is_loose =
+                inventory.is_searched || matches!(inventory.provenance, Provenance::Bare | Provenance::Manifest);
+            if is_document || !is_loose {
                 return Ok(inventory);
             }
         }

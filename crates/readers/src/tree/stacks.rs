@@ -120,12 +120,10 @@ pub fn read(
 ) -> Parsed<Inventory> {
     opened.push(path.to_owned());
     let file = files.file(path).ok_or_else(|| Diagnostic::at(Span::BUILT_IN, "It uses a file that is refused."))??;
-    template::read_nesting(
-        &template::parse(file)?,
-        other.as_ref(),
-        file.text.len(),
-        Some(Nesting { files, path, given, opened }),
-    )
+    let ((root, warning), nesting) = (template::parse_with_warning(file)?, Nesting { files, path, given, opened });
+    let mut inventory = template::read_nesting(&root, other.as_ref(), file.text.len(), Some(nesting))?;
+    inventory.notes.extend(warning);
+    Ok(inventory)
 }
 
 /// The template that the one on this side is compared with, if its text differs. Its own side reports a refusal.

@@ -15,6 +15,8 @@ pub struct ChangeList {
     pub is_whole: bool,
     /// It is a piece of the text.
     pub is_partial: bool,
+    /// Its after side is what was found in AWS, and not what is planned.
+    pub is_found: bool,
     pub secrets: Secrets,
     pub notes: Vec<String>,
     /// Holds for every resource.
@@ -59,6 +61,8 @@ pub struct ResourceChange {
     pub only_waits: bool,
     /// The paste ends or starts inside it.
     pub is_cut: bool,
+    /// The input names it, and does not give its values.
+    pub is_unshown: bool,
     /// The first of its lines that could not be understood.
     pub unread_line: Option<usize>,
 }
@@ -78,6 +82,7 @@ impl ChangeList {
             fragments: None,
             is_whole: false,
             is_partial: false,
+            is_found: false,
             secrets: Secrets::default(),
             notes: Vec::new(),
             assumptions: Vec::new(),

@@ -54,7 +54,8 @@ impl ChangeList {
             drift.add(resource.address.clone(), PerSide::from_fn(|_| Some(resting.clone())), None);
         }
         let listing = if self.is_whole { Listing::Whole } else { Listing::Sample };
-        let inventory = |resources| Inventory::new(self.form, Provenance::State, listing, resources);
+        let provenance = if self.is_found { Provenance::Aws } else { Provenance::State };
+        let inventory = |resources| Inventory::new(self.form, provenance, listing, resources);
         let mut plan = Plan {
             planned: planned.resources.map(inventory),
             drift: (!drifted.is_empty()).then(|| drift.resources.map(inventory)),
@@ -118,6 +119,7 @@ fn read(change: &ResourceChange, address: &str, side: Side, sensitive: &Marked) 
     }
     let is_about_access = resource.is_about_access() || resource_type(type_name).is_about_access();
     resource.gaps.extend((change.is_cut && is_about_access && !change.address.is_empty()).then_some(Gap::Cut));
+    resource.gaps.extend(change.is_unshown.then_some(Gap::Unshown));
     resource.gaps.extend(change.unread_line.map(Gap::UnreadLine));
     Ok(Some(resource))
 }

@@ -18,6 +18,8 @@ pub struct PlanLine<'a> {
     /// Where the body starts, after the sign. Moving the sign to the first column does not change it.
     pub column: usize,
     text: Cow<'a, str>,
+    /// Where a log's prefix ends.
+    margin: usize,
     start: usize,
 }
 
@@ -121,11 +123,20 @@ impl<'a> PlanLine<'a> {
         let start = text.len() - signed[mark.len()..].trim_start().len();
         let column = start - (text.len() - line.len());
         let span = at.file.span(at.start() + raw.floor_char_boundary(start)..at.start() + raw.len());
-        Self { number, span, sign, column, text, start }
+        Self { number, span, sign, column, margin: text.len() - logged.len(), text, start }
     }
 
     pub fn body(&self) -> &str {
         self.text[self.start..].trim_end()
+    }
+
+    /// With its indentation, its sign and any bar before it.
+    pub fn whole(&self) -> &str {
+        &self.text[self.margin..]
+    }
+
+    pub fn rewrite(&mut self, body: String) {
+        (self.text, self.margin, self.start, self.sign) = (Cow::Owned(body), 0, 0, Sign::None);
     }
 
     /// The words of a comment line. Some relays double the `#`, or wrap the line in `Change`.
@@ -185,7 +196,11 @@ fn entry(body: &str) -> Option<LineContent> {
         let (key, length) = unquote(body)?;
         (key, &body[length..])
     } else {
-        let length = body.find(|c: char| c.is_whitespace() || "=({[".contains(c)).unwrap_or(body.len());
+        let word = body.find(|c: char| c.is_whitespace() || "=({[".contains(c)).unwrap_or(body.len());
+        // Terraform 0.13 quotes no key, and the tag in `aws:ResourceTag/Cost Center` may hold spaces.
+        let is_condition_key = body[..word].trim_end_matches(':').contains(':');
+        let spaced = body.split_once(" = ").map(|(key, _)| key.trim_end()).filter(|key| !key.contains('"'));
+        let length = spaced.filter(|_| is_condition_key).map_or(word, str::len);
         (Cow::Borrowed(&body[..length]), &body[length..])
     };
     let rest = rest.trim_start();

@@ -20,6 +20,8 @@ pub struct Log {
     span: Option<Span>,
     /// Each attribute's path, and its items if the path names a list.
     values: Vec<(String, PerSide<Vec<Node>>, bool)>,
+    /// The line of the heading, if that is an error's, which says that some value differs.
+    error: Option<usize>,
     changes: Vec<ResourceChange>,
     /// Some line has a heading or wording that only Terraform prints. An arrow alone could be anyone's.
     pub is_terraforms: bool,
@@ -28,14 +30,15 @@ pub struct Log {
 impl Log {
     /// Returns whether the line was of this kind.
     pub fn accept(&mut self, line: &PlanLine) -> bool {
-        if let Some(change) = heading(line) {
+        let logged = logged_values(line).or_else(|| unquoted_values(line));
+        let is_heading = heading(line).is_some_and(|change| {
             self.close();
             (self.change, self.span, self.is_terraforms) = (change, Some(line.span), true);
-            return true;
-        }
-        let logged = logged_values(line);
+            self.error = starts_error(line.body()).then_some(line.number);
+            true
+        });
         self.is_terraforms |= logged.is_some();
-        let Some((path, values)) = logged.or_else(|| self.old_style_values(line)) else { return false };
+        let Some((path, values)) = logged.or_else(|| self.old_style_values(line)) else { return is_heading };
         self.span.get_or_insert(line.span);
         // `arns[0]` and `arns.1234` are items of `arns`.
         let list = path.trim_end_matches(|c: char| c.is_ascii_digit() || c == ']').strip_suffix(['[', '.']);
@@ -59,7 +62,10 @@ impl Log {
         change.is_cut = values.is_empty()
             && matches!(change.action, PlanAction::Create | PlanAction::Replace { .. })
             && resource_type(&change.type_name).is_about_access();
-        let says_something = !values.is_empty() || change.is_cut || change.action == PlanAction::Destroy;
+        change.unread_line =
+            self.error.take().filter(|_| values.is_empty() && resource_type(&change.type_name).is_about_access());
+        let says_something =
+            !values.is_empty() || change.is_cut || change.unread_line.is_some() || change.action == PlanAction::Destroy;
         let Some(span) = self.span.take().filter(|_| says_something) else { return };
         let hidden = Member::rest(&Unknown::withheld(Origin::Elided, span, "", Shape::Items), span);
         let whole = |side: Side| {
@@ -110,6 +116,25 @@ fn logged_values<'a>(line: &'a PlanLine) -> Option<(&'a str, PerSide<Node>)> {
     let (old, new) = body[head.len() + "was ".len()..].rsplit_once(", but now ")?;
     let path = head.trim_end_matches([':', ' ']).rsplit(' ').next().and_then(|path| path.strip_prefix('.'));
     Some((path.unwrap_or_default(), PerSide::new(old, new).map(|value| cty_value(value, line.span))))
+}
+
+/// Of "Provider produced inconsistent final plan", or "inconsistent result after apply".
+pub fn starts_error(body: &str) -> bool {
+    body.contains("When expanding the plan") || body.contains("When applying changes")
+}
+
+/// `new value for .path: planned set element … does not correlate`, and the other errors that do not quote both values.
+fn unquoted_values<'a>(line: &'a PlanLine) -> Option<(&'a str, PerSide<Node>)> {
+    let body = Some(line.body()).filter(|body| starts_error(body))?;
+    let (_, path) = body.split_once("new value for .").or_else(|| body.split_once("new value: ."))?;
+    let (attribute, rest) = path.split_at(path.find([':', '.', '[', ' '])?);
+    let value = |which| match () {
+        () if rest.contains("for sensitive attribute") => {
+            Unknown::withheld(Origin::Sensitive, line.span, which, Shape::Any)
+        }
+        () => Unknown::call(which, [], Shape::Any).labelled(which),
+    };
+    Some((attribute, PerSide::new("the planned value", "the new value").map(|which| value(which).at(line.span))))
 }
 
 fn old_style_value(rest: &str, span: Span) -> Option<(Node, &str)> {

@@ -11,4 +11,4 @@ mod log;
 mod pending;
 pub mod text;
 
-pub use change::ChangeList;
+pub use change::{ChangeList, PlanAction, ResourceChange};

@@ -12,7 +12,7 @@ use crate::plan::line::{Bracket, Sign};
 
 /// How deep in a policy the lines stand.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Depth {
+pub(super) enum Depth {
     /// Attributes of a resource.
     Resource,
     /// A whole document, as the only entry.
@@ -26,29 +26,33 @@ pub enum Depth {
     Lost(Bracket),
 }
 
-pub fn depth(entries: &[DiffEntry]) -> Depth {
+fn depth_of_keys(keys: &[&str]) -> Depth {
     const OPERATORS: [&str; 10] =
         ["String", "Arn", "Numeric", "Date", "Bool", "Binary", "IpAddress", "NotIpAddress", "Null", "ForA"];
-    let shown = || entries.iter().filter(|entry| !entry.is_hidden());
-    let keys = || shown().filter_map(|entry| entry.key.as_deref());
-    let all_values = |test: fn(&str) -> bool| {
-        shown().all(|entry| matches!(&entry.first, Printed::Scalar(Value::Text(text)) if test(text)))
-    };
-    let is_keyed = keys().next().is_some();
+    let keys = || keys.iter().copied();
     if keys().any(|key| matches!(key, "Statement" | "Version" | "Id")) {
         Depth::Document
     } else if keys().any(|key| STATEMENT_KEYS.contains(&key)) {
         Depth::Statement
-    } else if is_keyed && keys().all(|key| matches!(key, "AWS" | "Service" | "Federated" | "CanonicalUser")) {
+    } else if keys().all(|key| matches!(key, "AWS" | "Service" | "Federated" | "CanonicalUser")) {
         Depth::Element("Principal", Bracket::Curly)
-    } else if is_keyed && keys().all(|key| OPERATORS.iter().any(|start| key.starts_with(start))) {
+    } else if keys().all(|key| OPERATORS.iter().any(|start| key.starts_with(start))) {
         Depth::Element("Condition", Bracket::Curly)
-    } else if is_keyed
-        && keys().all(|key| key.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'_'))
-    {
+    } else if keys().all(|key| key.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'_')) {
         Depth::Resource
-    } else if is_keyed {
+    } else {
         Depth::Lost(Bracket::Curly)
+    }
+}
+
+pub(super) fn depth(entries: &[DiffEntry]) -> Depth {
+    let shown = || entries.iter().filter(|entry| !entry.is_hidden());
+    let keys: Vec<_> = shown().filter_map(|entry| entry.key.as_deref()).collect();
+    let all_values = |test: fn(&str) -> bool| {
+        shown().all(|entry| matches!(&entry.first, Printed::Scalar(Value::Text(text)) if test(text)))
+    };
+    if !keys.is_empty() {
+        depth_of_keys(&keys)
     } else if shown().count() == 1 && all_values(|text| decoded_policy(text, Span::BUILT_IN).is_some()) {
         Depth::Encoded
     } else if shown().next().is_some() && all_values(is_action) {
@@ -76,7 +80,7 @@ fn is_action(text: &str) -> bool {
 }
 
 /// The type that attributes without a header must belong to, where it decides how they are read.
-pub fn type_name(entries: &[DiffEntry]) -> &'static str {
+pub(super) fn type_name(entries: &[DiffEntry]) -> &'static str {
     let has = |key: &str| entries.iter().any(|entry| entry.key.as_deref() == Some(key));
     let changes = |key: &str| entries.iter().any(|entry| entry.key.as_deref() == Some(key) && entry.has_change());
     if has("policy_arn") || changes("roles") {
@@ -96,7 +100,11 @@ pub fn type_name(entries: &[DiffEntry]) -> &'static str {
 
 /// Wraps the lines in what must have been around them, with a cut wherever something is missing.
 /// `None` when no more can be said than that they differ.
-pub fn documents(entries: &[DiffEntry], depth: Depth, rebuilder: &mut Rebuilder) -> Option<PerSide<Option<Document>>> {
+pub(super) fn documents(
+    entries: &[DiffEntry],
+    depth: Depth,
+    rebuilder: &mut Rebuilder,
+) -> Option<PerSide<Option<Document>>> {
     let span = entries.iter().find(|entry| !entry.is_hidden())?.span.to(entries.last()?.span);
     let bracket = match depth {
         Depth::Encoded => Bracket::Json,
@@ -104,17 +112,6 @@ pub fn documents(entries: &[DiffEntry], depth: Depth, rebuilder: &mut Rebuilder)
         Depth::Element(_, bracket) | Depth::Lost(bracket) => bracket,
         Depth::Resource | Depth::Document | Depth::Statement => Bracket::Curly,
     };
-    let with_cut = |node: Node, what: &str| {
-        let cut = Unknown::withheld(Origin::Cut, span, what, Shape::Items);
-        match &node.value {
-            Value::List(items) => Node::list(items.iter().cloned().chain([cut.at(span)]), span),
-            Value::Object(members) => Node::object(members.iter().cloned().chain([Member::rest(&cut, span)]), span),
-            _ => node,
-        }
-    };
-    let inside = |key: &str, node: Node, what: &str| with_cut(Node::object([Member::new(key, node)], span), what);
-    let in_document = |statements: Node| inside("Statement", with_cut(statements, "statements"), "policy");
-    let in_statements = |statement: Node| in_document(Node::list([statement], span));
     let PerSide { before, after } = rebuilder.both(bracket, entries, Sign::Change, span);
     let sides = PerSide::new(before?, after?);
     if let Depth::Lost(_) = depth {
@@ -123,17 +120,58 @@ pub fn documents(entries: &[DiffEntry], depth: Depth, rebuilder: &mut Rebuilder)
     let wrap = |node: Node| match depth {
         // What was cut means something else under another Version.
         Depth::Document if entries.iter().any(switches_variables) => {
-            let version = node.text_at("Version").unwrap_or_default().to_owned();
-            with_cut(node, &format!("policy of Version {version}"))
+            with_cut(&node, &format!("policy of Version {}", node.text_at("Version").unwrap_or_default()), span)
         }
-        Depth::Document => with_cut(node, "policy"),
-        Depth::Statements => in_document(node),
-        Depth::Statement => in_statements(with_cut(node, "statement")),
-        Depth::Element(key, _) => in_statements(inside(key, with_cut(node, key), "statement")),
         Depth::Encoded => node.as_str().and_then(|text| decoded_policy(text, span)).unwrap_or(node),
-        Depth::Resource | Depth::Lost(_) => node,
+        _ => enclosed(node, depth, span),
     };
     Some(sides.map(|node| (!node.is_null()).then(|| Document::new(wrap(node)))))
+}
+
+/// The policy around some members of a statement, a principal or a condition. What is missing is the same in any input.
+pub fn around_members(members: &Node) -> Option<Node> {
+    let keys: Vec<_> = members.members().iter().map(Member::name).collect();
+    let (node, depth) = match depth_of_keys(&keys) {
+        _ if keys.is_empty() => return None,
+        Depth::Statement if keys.iter().all(|key| STATEMENT_KEYS.contains(key)) => (members.clone(), Depth::Statement),
+        // `Arn` and `Date` start other words too.
+        depth @ Depth::Element(key, _)
+            if key == "Principal" || members.members().iter().all(|own| own.node.is_object()) =>
+        {
+            (members.clone(), depth)
+        }
+        _ if keys.iter().all(|key| key.contains(':') && !key.contains("::")) => {
+            let key = Unknown::withheld(Origin::Cut, Span::BUILT_IN, "operator", Shape::Scalar).at(members.span);
+            let tests = Member { key, node: with_cut(members, "keys", Span::BUILT_IN) };
+            (Node::object([tests], members.span), Depth::Element("Condition", Bracket::Curly))
+        }
+        _ => return None,
+    };
+    Some(enclosed(node, depth, Span::BUILT_IN))
+}
+
+/// `place` tells the cuts of one piece from those of another.
+fn enclosed(node: Node, depth: Depth, place: Span) -> Node {
+    let span = node.span;
+    let inside = |key: &str, node, what| with_cut(&Node::object([Member::new(key, node)], span), what, place);
+    let in_document = |statements| inside("Statement", with_cut(&statements, "statements", place), "policy");
+    let in_statements = |statement| in_document(Node::list([statement], span));
+    match depth {
+        Depth::Document => with_cut(&node, "policy", place),
+        Depth::Statements => in_document(node),
+        Depth::Statement => in_statements(with_cut(&node, "statement", place)),
+        Depth::Element(key, _) => in_statements(inside(key, with_cut(&node, key, place), "statement")),
+        Depth::Encoded | Depth::Resource | Depth::Lost(_) => node,
+    }
+}
+
+fn with_cut(node: &Node, what: &str, place: Span) -> Node {
+    let (cut, span) = (Unknown::withheld(Origin::Cut, place, what, Shape::Items), node.span);
+    match &node.value {
+        Value::List(items) => Node::list(items.iter().cloned().chain([cut.at(span)]), span),
+        Value::Object(members) => Node::object(members.iter().cloned().chain([Member::rest(&cut, span)]), span),
+        _ => node.clone(),
+    }
 }
 
 /// Each value with its key, so that order, and one value against a list of one, make no difference.

@@ -1,10 +1,11 @@
 //! The text that `terraform plan` and `tofu plan` print, whole or in pieces.
 
 mod entries;
-mod fragment;
+pub mod fragment;
 mod header;
 mod ids;
 mod sides;
+mod wrapped;
 
 use policy_diff_inventory::{Attached, Attachment, Gap, Resource, Role, Section};
 use policy_diff_report::{PerSide, PolicyKind, Side};
@@ -12,7 +13,7 @@ use policy_diff_source::{Diagnostic, File, FileId, Origin, Parsed, Shape, Span, 
 
 use super::change::{ChangeList, PlanAction, ResourceChange};
 use super::line::{self, Bracket, LineContent, PlanLine, Sign};
-use super::log::Log;
+use super::log::{Log, starts_error};
 use entries::{Cursor, DiffEntry, Printed, cut};
 use fragment::Depth;
 use sides::Rebuilder;
@@ -43,7 +44,7 @@ struct TextReader<'a> {
 
 /// `None` if the text shows no sign of being a plan.
 pub fn read(file: File) -> Parsed<Option<ChangeList>> {
-    let lines = line::split(file);
+    let lines = wrapped::joined(line::split(file));
     let mut reader = TextReader {
         cursor: Cursor::new(&lines),
         plan: ChangeList::new(if file.text.contains("OpenTofu") {
@@ -259,6 +260,7 @@ impl TextReader<'_> {
                 return Ok(None);
             }
             (plan.form, plan.changes) = ("Terraform log", Vec::new());
+            plan.is_found = file.text.contains("When applying changes");
         }
         let has_lines = !plan.changes.is_empty() || plan.fragments.is_some() || !logged.is_empty();
         if let Some(span) = self.failure.filter(|_| !has_lines) {
@@ -330,4 +332,9 @@ pub fn is_announced(text: &str) -> bool {
     ["Refreshing state...", "will perform the following actions", "changed outside of", "but now cty."]
         .iter()
         .any(|sentence| text.contains(sentence))
+}
+
+/// The text has a provider's complaint about a value, which can pass for YAML.
+pub fn has_complaint(text: &str) -> bool {
+    text.contains(": was cty.") || text.contains(", but now cty.") || starts_error(text)
 }
