@@ -85,6 +85,8 @@ pub struct PairedPart {
     pub writer: Option<Writer>,
     /// Data blocks that may feed a document that is not known until apply.
     pub pending: Vec<Document>,
+    /// It was read from another tool's diff, and this would show what that leaves out.
+    pub step_after_diff: Option<&'static str>,
 }
 
 impl PairedPart {
@@ -107,6 +109,7 @@ impl PairedPart {
             remedies: Vec::new(),
             writer: None,
             pending: Vec::new(),
+            step_after_diff: None,
         }
     }
 

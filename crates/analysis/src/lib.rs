@@ -37,7 +37,7 @@ use crate::load::{Loaded, Loader};
 use crate::locate::Locator;
 pub use crate::normal_form::normal_form;
 pub use crate::options::check_options;
-pub use crate::pair::{pair_plan, pair_sides, pair_survey};
+pub use crate::pair::{pair_diff, pair_plan, pair_sides, pair_survey};
 use crate::prepare::{Prepared, Preparer};
 use crate::project::{JudgedPart, Names};
 pub use crate::steps::STEP_BUDGET;

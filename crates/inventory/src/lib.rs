@@ -28,4 +28,4 @@ pub use resource::{
     Argument, Custody, Exclusive, Gap, Resource, ResourceKind, Sameness, Scope, StandIn, UNSEEN_IMPORT, Visibility,
 };
 pub use secrets::{Marked, Secrets};
-pub use survey::{Survey, Unit, Unread};
+pub use survey::{Diff, Survey, Unit, Unread};

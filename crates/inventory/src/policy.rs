@@ -26,6 +26,27 @@ pub fn is_statement(node: &Node) -> bool {
     node.has("Effect") && (node.has("Action") || node.has("NotAction") || node.rest().is_some())
 }
 
+/// The element of a statement that has such keys.
+pub fn element_of_keys(keys: &[&str]) -> Option<&'static str> {
+    const OPERATORS: [&str; 10] =
+        ["String", "Arn", "Numeric", "Date", "Bool", "Binary", "IpAddress", "NotIpAddress", "Null", "ForA"];
+    match keys {
+        [] => None,
+        _ if keys.iter().all(|key| matches!(*key, "AWS" | "Service" | "Federated" | "CanonicalUser")) => {
+            Some("Principal")
+        }
+        _ => keys.iter().all(|key| OPERATORS.iter().any(|start| key.starts_with(start))).then_some("Condition"),
+    }
+}
+
+pub fn is_action(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(service, name)| {
+        service.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
+            && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'*')
+            && name.starts_with(|c: char| c.is_ascii_uppercase() || c == '*')
+    })
+}
+
 /// A document's statements, or those that stand alone.
 pub fn statements(root: &Node) -> &[Node] {
     root.get("Statement").unwrap_or(root).set_items()

@@ -14,6 +14,14 @@ pub struct Survey {
     pub notes: Vec<String>,
 }
 
+/// Another tool's diff, which shows pieces of two trees in one text. A refusal in it says what it leaves out.
+pub struct Diff {
+    pub form: &'static str,
+    /// What would show all that it leaves out.
+    pub next_step: &'static str,
+    pub survey: Survey,
+}
+
 /// What is deployed by itself: a root module, a template or a policy file.
 pub struct Unit {
     /// Its folder or file.

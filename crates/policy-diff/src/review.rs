@@ -113,6 +113,9 @@ impl<'a> Review<'a> {
                 )
                 .suggest("Give the other side too. Only a Terraform plan holds both."));
             }
+            (None, None) if let Some(diff) = texts.before.map(readers::read_diff).transpose()?.flatten() => {
+                return Ok(analysis::pair_diff(diff, account));
+            }
             (None, None) => return Ok(analysis::pair_plan(readers::read_plan(texts.before, starts.before)?, account)),
             (Some(side), _) => match texts[side.other()] {
                 Some(file) => readers::read_folder_against(files[side], side, file)?,

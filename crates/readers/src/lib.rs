@@ -1,6 +1,7 @@
 //! Recognises the form of each input by its content, and reads it alone into an inventory. Knows nothing of pairing.
 
 mod aws_cli;
+mod diff;
 mod jest;
 mod manifest;
 mod members;
@@ -20,6 +21,7 @@ use policy_diff_terraform::plan::ChangeList;
 use policy_diff_terraform::{Configuration, Variables};
 use rustc_hash::FxHashSet;
 
+pub use diff::read as read_diff;
 use repeats::recognise;
 pub use tree::{survey, survey_snapshots};
 

@@ -3,11 +3,11 @@
 use policy_diff_inventory::Document;
 use policy_diff_source::embedded::decode_text;
 use policy_diff_source::limits::{MAX_INPUT_BYTES, too_large};
-use policy_diff_source::{Diagnostic, File, Parsed, decoration, json};
+use policy_diff_source::{Diagnostic, File, Parsed, Span, decoration, json};
 use policy_diff_terraform::{Configuration, plan, starts_like_source};
 
 use crate::structured::{self, Encoding, log_stream};
-use crate::{Form, jest, members, no_policy, printed, tree};
+use crate::{Form, diff, jest, members, no_policy, printed, tree};
 
 struct Recogniser<'a> {
     file: File<'a>,
@@ -77,25 +77,15 @@ impl Recogniser<'_> {
                 "For a saved plan, compare the output of `terraform show -json`. Otherwise save the file as UTF-8.",
             ));
         }
-        if let Some(span) = line_where(self.file.text, |line| line.starts_with("@@ -")) {
-            return Err(Diagnostic::at(span, "This is a line diff, which shows only pieces of its files.")
-                .suggest("Give the whole file before and after, for example with `git difftool`."));
+        if let Some(span) = line_where(self.file.text, |line| line.starts_with("@@ -") && line.contains(" @@")) {
+            return Err(holds_both_sides(span));
         }
-        let is_cdk = |line: &str| {
-            ["[~] AWS::", "[+] AWS::", "[-] AWS::"].iter().any(|start| line.trim_start().starts_with(start))
-        };
-        if let Some(span) = line_where(clean, is_cdk) {
-            return Err(Diagnostic::at(
-                span,
-                "This is the output of `cdk diff`, which shows only pieces of its templates.",
-            )
-            .suggest("Give the template before and after, as `cdk synth` prints it."));
-        }
-        if let Some(span) =
-            line_where(clean, |line| line.contains("pulumi:pulumi:Stack") || line.contains("[urn=urn:pulumi:"))
-        {
-            return Err(Diagnostic::at(span, "This is Pulumi's preview, which shows only pieces of its resources.")
-                .suggest("Give the policy before and after."));
+        if let Some(span) = line_where(clean, is_of_pulumi) {
+            let message = "This is Pulumi's preview, which leaves out parts of its policies, even with --diff.";
+            return Err(Diagnostic::at(span, message).suggest(
+                "Run `pulumi preview --json | jq '[.steps[].oldState.inputs | values]' > before.json`, do the same \
+                 with newState for after.json, and compare the two.",
+            ));
         }
         Ok(())
     }
@@ -107,6 +97,9 @@ impl Recogniser<'_> {
         }
         if let Some(form) = self.grammatical()? {
             return Ok(Some(form));
+        }
+        if diff::is_diff(self.file) {
+            return Err(holds_both_sides(self.file.id.at(0)));
         }
         if let Some(plan) = plan::text::read(self.file)? {
             return Ok(Some(Form::Plan(plan.into())));
@@ -197,6 +190,24 @@ impl Recogniser<'_> {
         }
         Ok(form)
     }
+}
+
+fn holds_both_sides(span: Span) -> Box<Diagnostic> {
+    Diagnostic::at(span, "This is a diff, which holds both sides.").suggest("Give it alone.")
+}
+
+/// A resource's line in the preview's table or in its details, or the line of its URN.
+pub fn is_of_pulumi(line: &str) -> bool {
+    let mut words = line.split_whitespace().skip_while(|word| !word.contains(char::is_alphabetic));
+    let is_type = |word: &str| {
+        ["aws:", "aws-native:"].iter().any(|start| word.starts_with(start)) && word.matches(':').count() > 1
+    };
+    let is_step = |word: &str| {
+        ["create", "update", "delete", "replace", "refresh", "[diff:"].contains(&word.trim_matches(['(', ')']))
+    };
+    line.contains("pulumi:pulumi:Stack")
+        || line.contains("[urn=urn:pulumi:")
+        || (words.next().is_some_and(is_type) && words.any(is_step))
 }
 
 fn first_line_of_code(mut text: &str) -> &str {

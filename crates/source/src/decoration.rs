@@ -96,7 +96,7 @@ pub fn is_fence(line: &str) -> bool {
 }
 
 /// A shell's prompt, with or without a command.
-fn is_prompt(line: &str) -> bool {
+pub fn is_prompt(line: &str) -> bool {
     const COMMANDS: [&str; 9] = ["aws", "terraform", "tofu", "terragrunt", "cat", "jq", "yq", "type", "Get-Content"];
     let line = line.trim();
     let is_command = |text: &str| {

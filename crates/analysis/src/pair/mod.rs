@@ -36,7 +36,7 @@ use drafts::distinct;
 use listing::Listed;
 use remarks::gap_part;
 use sides::{Occasion, Sides};
-pub use units::pair_survey;
+pub use units::{pair_diff, pair_survey};
 
 /// In a longer list, subjects whose text is the same on both sides are only counted.
 const MOST_SUBJECTS_LISTED_UNCHANGED: usize = 200;

@@ -1,6 +1,6 @@
 //! Pairs each unit of two trees alone, and merges the results.
 
-use policy_diff_inventory::{Secrets, Survey, Unit, Unread};
+use policy_diff_inventory::{Diff, Secrets, Survey, Unit, Unread};
 use policy_diff_report::{Cause, PerSide, Sources};
 use policy_diff_source::Span;
 use policy_diff_source::wording::some_of;
@@ -10,6 +10,8 @@ use super::pair_whole;
 use crate::changeset::{Changeset, Content, HeldBy, PairedPart, PairedSubject, Relation, Unjudged};
 
 const OTHER_FORM: &str = "This file speaks of access, in a form that is not read.";
+const UNPLACED: &str =
+    "These edits lie outside any statement, and the diff does not show what they are part of or feed.";
 
 pub fn pair_survey(survey: Survey, account: Option<&str>) -> Changeset {
     let Survey { units, mut unread, mut notes } = survey;
@@ -59,6 +61,23 @@ pub fn pair_survey(survey: Survey, account: Option<&str>) -> Changeset {
         is_of_trees: true,
         relation: Relation::Edit,
     }
+}
+
+pub fn pair_diff(Diff { form, next_step, mut survey }: Diff, account: Option<&str>) -> Changeset {
+    let unread = std::mem::take(&mut survey.unread);
+    let mut changeset = pair_survey(survey, account);
+    for Unread { path, refusal, lines } in unread {
+        let gap = refusal.map(|why| PairedPart::new("what is not shown", Content::Gap(Cause::HiddenByPlan, why)));
+        let has_lines = lines.iter().any(|side| !side.is_empty());
+        let edits =
+            has_lines.then(|| PairedPart::new("edited lines", Content::Arguments(lines, Unjudged::Because(UNPLACED))));
+        let parts = gap.into_iter().chain(edits).collect();
+        changeset.subjects.push(PairedSubject { id: path, event: None, drift: false, account: None, parts });
+    }
+    let parts = changeset.subjects.iter_mut().flat_map(|subject| &mut subject.parts);
+    parts.for_each(|part| part.step_after_diff = Some(next_step));
+    (changeset.sources.before, changeset.sources.after) = (form.into(), None);
+    changeset
 }
 
 /// Keeps one unit's identities apart from those of the units before it. Returns the first number that is still free.

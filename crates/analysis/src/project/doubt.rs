@@ -1,7 +1,7 @@
 //! Says why a direction is not settled, and what would settle it.
 
 use policy_diff_decide::PerDirection;
-use policy_diff_report::{Cause, Proof, Verdict};
+use policy_diff_report::{Cause, Doubt, Proof, Verdict};
 
 use crate::judge::{Judgement, Unsettled};
 
@@ -94,6 +94,16 @@ fn wording(unsettled: &Unsettled) -> (&'static str, &'static str) {
 
 pub fn next_step(unsettled: &Unsettled) -> &'static str {
     wording(unsettled).1
+}
+
+/// What a diff leaves out is judged as what plan text does, but something else shows it.
+pub fn of_diff(doubt: Doubt, step: Option<&str>) -> Doubt {
+    match step.filter(|_| matches!(doubt.cause, Cause::HiddenByPlan | Cause::LooksLikeReorder)) {
+        Some(step) => {
+            Doubt { explanation: doubt.explanation.replace("plan text", "diff"), next_step: step.into(), ..doubt }
+        }
+        None => doubt,
+    }
 }
 
 /// Quotes nothing from the input.

@@ -45,7 +45,8 @@ pub fn of_subjects(subjects: &[Subject], changeset: &Changeset) -> (Verdict, Str
         return (verdict, "No policy changes in this plan".into());
     }
     if changeset.is_of_trees && subjects.is_empty() {
-        return (verdict, "No policy changes in these files".into());
+        let input = if changeset.sources.after.is_some() { "these files" } else { "this diff" };
+        return (verdict, format!("No policy changes in {input}"));
     }
     (verdict, headline(verdict, subjects.iter().flat_map(|subject| &subject.parts)))
 }

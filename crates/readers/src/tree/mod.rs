@@ -5,7 +5,7 @@
 
 mod changes;
 mod foreign;
-mod kinds;
+pub(crate) mod kinds;
 mod loose;
 mod parameters;
 mod placeholders;
@@ -15,7 +15,7 @@ mod renames;
 mod roots;
 mod samconfig;
 mod settings;
-mod signs;
+pub(crate) mod signs;
 mod snapshots;
 mod sources;
 mod stacks;

@@ -1,7 +1,7 @@
 //! Lines that were cut out of their resource. What they are part of is told from their keys.
 
 use policy_diff_inventory::Document;
-use policy_diff_inventory::policy::{STATEMENT_KEYS, is_policy};
+use policy_diff_inventory::policy::{STATEMENT_KEYS, element_of_keys, is_action, is_policy};
 use policy_diff_report::PerSide;
 use policy_diff_source::embedded::decode_text;
 use policy_diff_source::{Digest, Member, Node, Origin, Shape, Span, Unknown, Value};
@@ -27,17 +27,14 @@ pub(super) enum Depth {
 }
 
 fn depth_of_keys(keys: &[&str]) -> Depth {
-    const OPERATORS: [&str; 10] =
-        ["String", "Arn", "Numeric", "Date", "Bool", "Binary", "IpAddress", "NotIpAddress", "Null", "ForA"];
+    let element = element_of_keys(keys);
     let keys = || keys.iter().copied();
     if keys().any(|key| matches!(key, "Statement" | "Version" | "Id")) {
         Depth::Document
     } else if keys().any(|key| STATEMENT_KEYS.contains(&key)) {
         Depth::Statement
-    } else if keys().all(|key| matches!(key, "AWS" | "Service" | "Federated" | "CanonicalUser")) {
-        Depth::Element("Principal", Bracket::Curly)
-    } else if keys().all(|key| OPERATORS.iter().any(|start| key.starts_with(start))) {
-        Depth::Element("Condition", Bracket::Curly)
+    } else if let Some(element) = element {
+        Depth::Element(element, Bracket::Curly)
     } else if keys().all(|key| key.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'_')) {
         Depth::Resource
     } else {
@@ -69,14 +66,6 @@ pub(super) fn depth(entries: &[DiffEntry]) -> Depth {
 
 fn decoded_policy(text: &str, span: Span) -> Option<Node> {
     decode_text(text, span)?.ok().filter(is_policy)
-}
-
-fn is_action(text: &str) -> bool {
-    text.split_once(':').is_some_and(|(service, name)| {
-        service.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
-            && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'*')
-            && name.starts_with(|c: char| c.is_ascii_uppercase() || c == '*')
-    })
 }
 
 /// The type that attributes without a header must belong to, where it decides how they are read.
