@@ -1,14 +1,14 @@
 // <policy-diff>. The element keeps the inputs, so that they outlive the Yew app that draws them.
 
 /** @import { Error as Refusal, Report } from "./generated/report.js" */
-/** @import { Input, Packed } from "./sides.js" */
+/** @import { Files, Input, Packed } from "./sides.js" */
 import styles from "../styles/widget.css";
 import { compile, once } from "./assets.js";
 import startUi, { Widget } from "./generated/policy-diff-web.js";
 import { Host, readText } from "./host.js";
 import { insertManyLinesAtOnce } from "./insertion.js";
 import { warmUp } from "./queue.js";
-import { packed, unpacked } from "./sides.js";
+import { packed, packedSource, unpacked } from "./sides.js";
 
 /**
  * @typedef {"before" | "after"} Side
@@ -17,7 +17,7 @@ import { packed, unpacked } from "./sides.js";
  */
 
 const SIDES = /** @type {const} */ (["before", "after"]);
-const PROPERTIES = /** @type {const} */ ([...SIDES, "account", "principals", "readonly"]);
+const PROPERTIES = /** @type {const} */ ([...SIDES, "account", "principals", "source", "readonly"]);
 
 /** A host's shortcuts must not fire on what is typed here. Its dialogs still need Tab and Escape. */
 const TYPING_EVENTS = ["keydown", "keypress", "keyup", "beforeinput", "input", "paste", "cut", "copy"];
@@ -120,6 +120,17 @@ export class PolicyDiffElement extends Base {
       throw new TypeError("principals maps each unique id to an ARN.");
     }
     this.#setOptions(this.#account, { ...principals });
+  }
+
+  /** The Terraform configuration that a plan was made from. It counts while the plan stands alone. */
+  get source() {
+    return /** @type {Files | null} */ (unpacked(this.#host.source));
+  }
+  set source(given) {
+    const source = packedSource(given);
+    if (source?.[0] === this.#host.source?.[0]) return;
+    [this.#host.source, this.#report] = [source, null];
+    this.#showOptions();
   }
 
   /** Shows the report without the boxes. */

@@ -20,7 +20,7 @@ addEventListener("message", ({ data, origin, source }) => {
   asked.addEventListener("policy-diff-report", ({ type, detail }) => reply({ type, report: detail }));
   asked.addEventListener("policy-diff-error", ({ type, detail }) => reply({ type, error: detail }));
   try {
-    Object.assign(asked, { before, after, account, principals, readonly });
+    Object.assign(asked, { before, after, account, principals, source: data.source, readonly });
   } catch (error) {
     reply({ type: "policy-diff-error", error: { message: String(error) } });
     return;

@@ -18,6 +18,8 @@ export class Host {
   /** @type {Map<string, AbortController>} */
   #calls = new Map();
   #listener;
+  /** @type {[string] | null} The configuration that goes with a plan. */
+  source = null;
 
   /** @param {Listener} listener */
   constructor(listener) {
@@ -34,7 +36,9 @@ export class Host {
     this.cancel(channel);
     const controller = new AbortController();
     this.#calls.set(channel, controller);
-    return enqueue(method, args, controller.signal);
+    const isAlone = (method === "compare" || method === "evaluate") && !args[2];
+    const passed = args.map((arg, index) => (isAlone && index === 1 ? this.source : arg));
+    return enqueue(method, passed, controller.signal);
   }
 
   /** @param {string} channel */

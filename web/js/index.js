@@ -3,7 +3,7 @@
 /** @import { Decisions, Error as Refusal, Options, Report, Request } from "./generated/report.js" */
 import { compile, once, readData } from "./assets.js";
 import * as engine from "./engine.js";
-import { packed } from "./sides.js";
+import { packed, packedSource } from "./sides.js";
 
 /**
  * A folder: the text of each file, by its path.
@@ -13,6 +13,11 @@ import { packed } from "./sides.js";
 /**
  * The text of one side, its files, or `null` for "no policy".
  * @typedef {string | Files | null} Input
+ */
+
+/**
+ * `source` is the Terraform configuration that a plan was made from.
+ * @typedef {Partial<Options> & { source?: Files | null }} CallOptions
  */
 
 /** Input that cannot be compared. */
@@ -58,7 +63,7 @@ export function init({ data = false } = {}) {
  * Compares two inputs, or reads one that holds both sides, such as a Terraform plan.
  * @param {Input} before
  * @param {Input} [after]
- * @param {Partial<Options>} [options]
+ * @param {CallOptions} [options]
  * @returns {Report}
  * @throws {InputError}
  */
@@ -71,7 +76,7 @@ export function compare(before, after, options) {
  * @param {Input} before
  * @param {Input | undefined} after
  * @param {{ subject: string, part: string, request: Request }} question
- * @param {Partial<Options>} [options]
+ * @param {CallOptions} [options]
  * @returns {Decisions}
  * @throws {InputError}
  */
@@ -93,12 +98,15 @@ export function normalize(text) {
 /**
  * @param {unknown} before
  * @param {unknown} after
- * @param {unknown} options
+ * @param {CallOptions | undefined} options
  */
 function comparison(before, after, options) {
   const paired = after !== undefined;
-  const sides = [before, paired ? after : null].map((side) => packed(side, "Each side"));
-  return [...sides, paired, options ? JSON.stringify(options) : "{}"];
+  const source = packedSource(options?.source);
+  if (paired && source) throw new TypeError("source goes with a plan that is given alone.");
+  const rest = options && Object.hasOwn(options, "source") ? { ...options, source: undefined } : options;
+  const sides = [packed(before, "Each side"), paired ? packed(after, "Each side") : source];
+  return [...sides, paired, rest ? JSON.stringify(rest) : "{}"];
 }
 
 /**

@@ -40,6 +40,17 @@ export function packed(side, name) {
 }
 
 /**
+ * The configuration that a plan was made from. It goes to the engine in the place of the plan's second side.
+ * @param {unknown} source
+ * @returns {[string] | null}
+ */
+export function packedSource(source) {
+  if (source === undefined || source === null) return null;
+  if (typeof source !== "object" || !("files" in source)) throw new TypeError("source is { files }.");
+  return /** @type {[string]} */ (packed(source, "source"));
+}
+
+/**
  * @param {Packed} side
  * @returns {Input}
  */

@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { files, listen } from "../build/static-server.js";
 import { codeBlocks } from "./support/docs.js";
 import { asScript, trapOn999Bytes } from "./support/faults.js";
-import { READ, READ_AND_DELETE, example } from "./support/inputs.js";
+import { READ, READ_AND_DELETE, example, latePlan } from "./support/inputs.js";
 import { scratchFolder } from "./support/scratch.js";
 import { hostPage, visit } from "./support/visit.js";
 
@@ -83,6 +83,32 @@ test("a side may be files, of which a broken one is unknown", () => {
     "narrowed",
     Array(5).fill("TypeError"),
   ]);
+});
+
+test("the source settles a plan that is given alone", () => {
+  const main = async ({ init, compare, evaluate }, { plan, source }) => {
+    await init();
+    const [{ id, verdict, parts }] = compare(plan, undefined, { source }).subjects;
+    const question = { subject: id, part: parts[0].name, request: parts[0].examples[0].request };
+    const thrown = ([after, source]) => {
+      try {
+        return compare(plan, after, { source });
+      } catch (error) {
+        return error.name;
+      }
+    };
+    return [
+      compare(plan, undefined, { source: null }).verdict,
+      verdict,
+      parts[0].changes[0].location.file,
+      evaluate(plan, undefined, question, { source }).after.level,
+      thrown([null, source]),
+      thrown([undefined, "main.tf"]),
+      thrown([undefined, { files: {} }]),
+    ];
+  };
+  const expected = ["unknown", "widened", "main.tf", "allow", "TypeError", "TypeError", "InputError"];
+  assert.deepEqual(inProject(main, [latePlan()]), expected);
 });
 
 test("an argument of the wrong shape is refused by its name, and a file may hold any character", () => {

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import * as esbuild from "esbuild";
 import { SUB_PATH, widgetIn } from "./support/browser.js";
 import { codeBlocks } from "./support/docs.js";
-import { READ, READ_AND_DELETE } from "./support/inputs.js";
+import { READ, READ_AND_DELETE, latePlan } from "./support/inputs.js";
 import { hostPage, serveFor, visit } from "./support/visit.js";
 
 const SCRIPT = `<script type="module" src="${SUB_PATH}policy-diff.js"></script>`;
@@ -59,6 +59,16 @@ test("a side may be files, which a swap keeps and typing replaces", async (t) =>
   assert.deepEqual(await element.evaluate((widget) => widget.after), before);
   await box("After").fill("typed");
   assert.equal(await element.evaluate((widget) => widget.after), "typed");
+});
+
+test("the source settles a plan until it is taken away", async (t) => {
+  const { page, says } = await host(t, `${SCRIPT}<policy-diff readonly></policy-diff>`);
+  const [element, { plan, source }] = [page.locator("policy-diff"), latePlan()];
+  await element.evaluate((widget, given) => void Object.assign(widget, given), { before: plan, source });
+  await says("More access");
+  assert.deepEqual(await element.evaluate((widget) => widget.source), source);
+  await element.evaluate((widget) => void (widget.source = null));
+  await says("Not known until apply");
 });
 
 test("inputs come from URLs, and one that fails or is empty is an error, never an answer", async (t) => {

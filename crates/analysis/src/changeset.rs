@@ -1,6 +1,6 @@
 //! Two inventories once they are paired: what is to be judged, and where the report will show it.
 
-use policy_diff_inventory::{Argument, Document, Role, Secrets};
+use policy_diff_inventory::{Argument, Document, Late, Role, Secrets};
 use policy_diff_report::{Cause, Ignored, PerSide, PolicyKind, Remedy, Side, Sources, Warning};
 use policy_diff_source::{Guard, Node, Span, Text};
 
@@ -117,6 +117,20 @@ impl PairedPart {
     pub(crate) fn documents(&self) -> impl Iterator<Item = &Document> {
         let sides = if let Content::Documents(sides) = &self.content { Some(sides) } else { None };
         sides.into_iter().flat_map(|sides| sides.iter().flatten())
+    }
+
+    /// Those of the after side that a plan prints as not known until apply, its links' too.
+    pub(crate) fn late(&self) -> Vec<&Late> {
+        let documents: Vec<_> = match &self.content {
+            Content::Documents(sides) => sides.after.iter().collect(),
+            Content::Links(_, sides) => sides.after.iter().flat_map(|link| &link.documents).collect(),
+            Content::Arguments(..) | Content::Gap(..) => Vec::new(),
+        };
+        documents.into_iter().filter_map(|document| document.late.as_deref()).collect()
+    }
+
+    pub(crate) fn is_foreseen(&self) -> bool {
+        self.late().iter().any(|late| late.is_foreseen)
     }
 
     /// Of its documents, names and values, the after side's first.

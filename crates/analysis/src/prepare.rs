@@ -27,10 +27,12 @@ impl<'a> Preparer<'a> {
     pub fn new(changeset: &'a Changeset, loader: Loader<'a>, names: &Names) -> Self {
         let mut preparer = Self { loader, secrets: &changeset.secrets, held: FxHashMap::default() };
         let (mut ids, mut held, mut loads, mut sensitive) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut foreseen = Vec::new();
         for (id, part, identities) in with_siblings(changeset) {
             if let Prepared { loaded: Ok(loaded), is_sensitive } = preparer.take(id, part) {
                 ids.push(id);
                 held.push((identities, matches!(part.held_by, HeldBy::Only(_))));
+                foreseen.push(part.is_foreseen());
                 loads.push(loaded);
                 sensitive.push(is_sensitive);
             }
@@ -42,6 +44,10 @@ impl<'a> Preparer<'a> {
         });
         let mut borrows_secret = vec![false; ids.len()];
         for Loan { part, side, statement, lender, is_whole } in loans(&parts.collect::<Vec<_>>()) {
+            // What a policy only seems to hold accounts for no edit to another.
+            if foreseen[lender] {
+                continue;
+            }
             let other_part = Text::from(names.seen_from(ids[part], ids[lender]));
             loads[part].statements[side].push(Statement { document: Some(other_part.clone()), ..statement });
             loads[part].moves[side].push(Moved { other_part, is_whole });

@@ -7,6 +7,7 @@ use policy_diff::{FailOn, Options};
 
 const USAGE: &str = "policy-diff [OPTIONS] <BEFORE> [AFTER]
        policy-diff [OPTIONS] --git <REVISIONS> [PATH]...
+       policy-diff [OPTIONS] --source <FOLDER> <PLAN>
        policy-diff <COMMAND>";
 
 const EXIT_STATUS: &str = "Exit status: 0 for no real change, 1 for any other verdict (see --fail-on), 2 for an error.";
@@ -47,6 +48,9 @@ pub struct Compare {
     /// Compare revisions of this repository: main (against the working tree), A..B or A...B
     #[arg(long, value_name = "REVISIONS")]
     pub git: Option<String>,
+    /// The Terraform configuration that the plan was made from, to settle what is "known after apply"
+    #[arg(long, value_name = "FOLDER", conflicts_with = "git")]
+    pub source: Option<PathBuf>,
     /// How to write the report; markdown is a pull-request comment
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,

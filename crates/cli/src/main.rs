@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 use clap::Parser;
-use policy_diff::{Contents, Data, Report, Review, Side, TerminalOptions, is_printable, printable};
+use policy_diff::{Contents, Data, Folder, Report, Review, Side, TerminalOptions, is_printable, printable};
 
 use crate::arguments::{Arguments, Command, Compare, Format};
 use crate::failure::Failure;
@@ -66,12 +66,16 @@ fn of_sides(arguments: &Compare) -> Result<Report, Failure> {
         [before, after] if is_standard_input(before) && is_standard_input(after) => {
             return Err(Failure::new("Only one side can be standard input."));
         }
+        [_, _] if arguments.source.is_some() => return Err(Failure::new("With --source, give one plan.")),
         [before, after] => (Source::read(before)?, Some(Source::read(after)?)),
         [plan] => (Source::read(plan)?, None),
         _ => return Err(Failure::new("Give two sides to compare, or one plan.")),
     };
+    let source = arguments.source.as_deref().map(Source::read_folder).transpose()?;
     let review = Review::of(before.contents()).against(after.as_ref().map(Source::contents));
+    let review = review.source(source.as_ref().map(|tree| tree as &dyn Folder));
     review.options(&arguments.options()).report(&Data::built_in()).map_err(|error| match (&after, error.side) {
+        (None, Side::After) if source.is_some() => error.into(),
         (Some(after), Side::After) => after.failure(error),
         _ => before.failure(error),
     })

@@ -28,7 +28,7 @@ impl Source {
             return Ok(Self::NoPolicy);
         }
         if !is_standard_input(path) && path.is_dir() {
-            return Tree::new(folder::list(path, path)?, Hash::Sha256).map(Self::Tree);
+            return Self::read_folder(path).map(Self::Tree);
         }
         let bytes = read_within_limit(path).map_err(|error| Failure::new(format!("{name}: {error}")))?;
         let text = decoded(&bytes).map_err(|(line, column)| {
@@ -36,6 +36,13 @@ impl Source {
                 .suggest("Save it as UTF-8. For a saved Terraform plan, use `terraform show -json`.")
         })?;
         Ok(if is_standard_input(path) { Self::StandardInput(text) } else { Self::File { name, text } })
+    }
+
+    pub fn read_folder(path: &Path) -> Result<Tree, Failure> {
+        if !path.is_dir() {
+            return Err(Failure::new(format!("{}: This is not a folder.", path.display())));
+        }
+        Tree::new(folder::list(path, path)?, Hash::Sha256)
     }
 
     pub fn contents(&self) -> Contents<'_> {

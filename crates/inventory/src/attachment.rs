@@ -1,9 +1,12 @@
 //! A policy put on something, and what it does there.
 
+use std::rc::Rc;
+
 use policy_diff_report::PolicyKind;
 use policy_diff_source::{Guard, Node, Text, Unknown};
 
 use crate::defaults::DefaultPolicy;
+use crate::late::Late;
 use crate::policy::statements;
 
 /// What a policy does where it is attached.
@@ -148,11 +151,18 @@ pub struct Document {
     pub is_made: bool,
     /// It is in force only where this holds. The pairing fills that in.
     pub guard: Guard,
+    /// Set if a plan prints it as not known until apply, whatever has been worked out since.
+    pub late: Option<Rc<Late>>,
 }
 
 impl Document {
     pub fn new(root: Node) -> Self {
-        Self { name: None, root, text: None, leniency: None, is_made: false, guard: Guard::always() }
+        Self { name: None, root, text: None, leniency: None, is_made: false, guard: Guard::always(), late: None }
+    }
+
+    /// It can show a gain, and prove nothing else.
+    pub fn is_foreseen(&self) -> bool {
+        self.late.as_ref().is_some_and(|late| late.is_foreseen)
     }
 
     /// Stands for the managed policy of this name. A name that is withheld stands for its document too.

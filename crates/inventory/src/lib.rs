@@ -6,6 +6,7 @@
 mod attachment;
 mod defaults;
 mod inventory;
+mod late;
 pub mod made;
 mod moves;
 pub mod policy;
@@ -22,6 +23,7 @@ pub const NOTICE: &str = include_str!("../data/NOTICE.txt");
 pub use attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 pub use defaults::DefaultPolicy;
 pub use inventory::{Event, Inventory, Listing, Plan, Provenance};
+pub use late::{DependsOn, Late, SettledBy, Wait};
 pub use moves::{Move, PendingMoves};
 pub use read::{Declaration, MAX_ATTACHED_VALUES, is_service_linked, speaks_of_access};
 pub use resource::{

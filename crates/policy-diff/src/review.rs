@@ -47,12 +47,13 @@ pub struct Review<'a> {
     after: Option<Contents<'a>>,
     options: Options,
     picks: &'a [String],
+    source: Option<&'a dyn Folder>,
 }
 
 impl<'a> Review<'a> {
     /// Without [`Review::against`], `before` holds both sides, as a Terraform plan does.
     pub fn of(before: Contents<'a>) -> Self {
-        Self { before, after: None, options: Options::default(), picks: &[] }
+        Self { before, after: None, options: Options::default(), picks: &[], source: None }
     }
 
     pub fn against(self, after: impl Into<Option<Contents<'a>>>) -> Self {
@@ -67,6 +68,12 @@ impl<'a> Review<'a> {
     /// is still followed anywhere.
     pub fn only(self, paths: &'a [String]) -> Self {
         Self { picks: paths, ..self }
+    }
+
+    /// The Terraform configuration that a plan was made from, to work out what the plan leaves unknown. The plan is
+    /// given alone. Locations in these files count as the after side's.
+    pub fn source(self, folder: impl Into<Option<&'a dyn Folder>>) -> Self {
+        Self { source: folder.into(), ..self }
     }
 
     pub fn report(&self, data: &Data) -> Result<Report, Error> {
@@ -85,7 +92,7 @@ impl<'a> Review<'a> {
     }
 
     fn sides(&self) -> PerSide<Contents<'a>> {
-        PerSide::new(self.before, self.after.unwrap_or(Contents::NoPolicy))
+        PerSide::new(self.before, self.after.or(self.source.map(Contents::Folder)).unwrap_or(Contents::NoPolicy))
     }
 
     fn files(&self) -> PerSide<FileSet<'a>> {
@@ -106,17 +113,24 @@ impl<'a> Review<'a> {
         });
         let folder = Side::BOTH.into_iter().find(|side| matches!(self.sides()[*side], Contents::Folder(_)));
         let inventories = match (folder, self.after) {
-            (Some(_), None) => {
+            (_, Some(_)) if self.source.is_some() => {
+                return Err(Diagnostic::at(Span::BUILT_IN, "The source goes with a plan that is given alone.")
+                    .suggest("Leave out the source, or the second side."));
+            }
+            (Some(Side::Before), None) => {
                 return Err(Diagnostic::at(
                     Span::BUILT_IN,
                     "This is a folder, and there is nothing to compare it with.",
                 )
                 .suggest("Give the other side too. Only a Terraform plan holds both."));
             }
-            (None, None) if let Some(diff) = texts.before.map(readers::read_diff).transpose()?.flatten() => {
+            (_, None) if let Some(diff) = texts.before.map(readers::read_diff).transpose()?.flatten() => {
                 return Ok(analysis::pair_diff(diff, account));
             }
-            (None, None) => return Ok(analysis::pair_plan(readers::read_plan(texts.before, starts.before)?, account)),
+            (_, None) => {
+                let plan = readers::read_plan(texts.before, starts.before, self.source.map(|_| files.after))?;
+                return Ok(analysis::pair_plan(plan, account));
+            }
             (Some(side), _) => match texts[side.other()] {
                 Some(file) => readers::read_folder_against(files[side], side, file)?,
                 None => return Ok(analysis::pair_survey(readers::survey(files, self.picks)?, account)),

@@ -85,10 +85,13 @@ fn into_sides(forms: PerSide<Form>, files: PerSide<Option<File>>) -> Parsed<PerS
     Ok(sides)
 }
 
-/// Reads an input that must hold both sides. `start` is its place, even if it is "no policy".
-pub fn read_plan(file: Option<File>, start: Span) -> Parsed<Plan> {
+/// Reads an input that must hold both sides. `start` is its place, even if it is "no policy". `source` is the folder
+/// that the plan was made from.
+pub fn read_plan(file: Option<File>, start: Span, source: Option<&FileSet>) -> Parsed<Plan> {
     let inventory = match file.map(recognise).transpose()? {
-        Some(Form::Plan(plan)) => return plan.into_plan(),
+        Some(Form::Plan(plan)) => {
+            return plan.into_plan(&source.map(tree::root_modules).transpose()?.unwrap_or_default());
+        }
         Some(form) => form.into_side(&Variables::Defaults)?,
         None => Inventory::no_policy(),
     };
@@ -143,7 +146,7 @@ impl Form<'_> {
             Self::Template(root, bytes, notes) => noted(template::read(&root, None, bytes)?, &notes),
             Self::Side(inventory) => inventory,
             Self::Source(configuration) => configuration.inventory(variables)?,
-            Self::Plan(plan) => result_of(plan.into_plan()?),
+            Self::Plan(plan) => result_of(plan.into_plan(&[])?),
         };
         unless_refused(inventory)
     }

@@ -234,6 +234,12 @@ impl Part {
         with_setting(&self.headline, &mut std::iter::once(self))
     }
 
+    /// Whether to draw [`Part::pending`]: the changes do not show those statements already.
+    pub fn shows_pending(&self) -> bool {
+        let is_unknown = |change: &Change| change.unknown_statements.is_some();
+        !self.pending.is_empty() && (self.changes.is_empty() || self.changes.iter().any(is_unknown))
+    }
+
     /// The changes that none of its statements shows: a boundary, an attachment, an argument, a masked value.
     pub fn undrawn_changes(&self) -> Vec<&Change> {
         let mut drawn = Vec::new();

@@ -23,3 +23,31 @@ pub fn steps(address: &str) -> Vec<String> {
 pub fn type_in(address: &str) -> String {
     steps(address).into_iter().nth_back(1).unwrap_or_default()
 }
+
+pub fn without_keys(address: &str) -> String {
+    steps(address).join(".")
+}
+
+/// An instance's block, and its key in brackets, which may be empty.
+pub fn split_key(address: &str) -> (&str, &str) {
+    let start = match address {
+        _ if address.ends_with("\"]") => address.rfind("[\""),
+        _ if address.ends_with(']') => address.rfind('['),
+        _ => None,
+    };
+    address.split_at(start.unwrap_or(address.len()))
+}
+
+/// What is left of an address without its last steps, each with its key. It ends in a dot, unless it is empty.
+pub fn without_last(mut address: &str, count: usize) -> &str {
+    for _ in 0..count {
+        let (block, _) = split_key(address.trim_end_matches('.'));
+        address = &block[..block.rfind('.').map_or(0, |dot| dot + 1)];
+    }
+    address
+}
+
+/// The same for a plan and for source, where a `count` that only switches a block on adds no key.
+pub fn plain(address: &str) -> String {
+    address.strip_suffix("[0]").unwrap_or(address).replace("[0].", ".")
+}

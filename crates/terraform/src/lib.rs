@@ -3,6 +3,7 @@
 mod address;
 mod configuration;
 pub mod excerpt;
+mod likeness;
 pub mod plan;
 pub mod policy_document;
 pub mod state;

@@ -1,7 +1,7 @@
 //! The engine's calls for JavaScript. Structured values cross as one JSON string, which is the fastest way over.
 //!
 //! A side is UTF-8 text, `FILES_MARK` and then the JSON of its files by path, or `None` for "no policy". With
-//! `paired` false, `before` holds both. A failed call throws a JSON string:
+//! `paired` false, `before` holds both, and files in `after` are the source that it was made from. A failed call throws a JSON string:
 //! an [`Error`](policy_diff::Error) for input that cannot be compared, or only a `message` for a bad argument.
 
 mod arguments;
@@ -41,7 +41,7 @@ struct BadArgument {
 pub fn compare(before: Option<Vec<u8>>, after: Option<Vec<u8>>, paired: bool, options: &str) -> Result<String, String> {
     let options = argument("options", arguments::options(options))?;
     let (before, after) = (input(&before)?, input(&after)?);
-    let review = Review::of(before.contents()).against(paired.then(|| after.contents())).options(&options);
+    let review = review(&before, &after, paired).options(&options);
     DATA.with_borrow(|data| answer(review.report(data)))
 }
 
@@ -56,7 +56,7 @@ pub fn evaluate(
     let options = argument("options", arguments::options(options))?;
     let Question { subject, part, request } = argument("question", arguments::question(question))?;
     let (before, after) = (input(&before)?, input(&after)?);
-    let review = Review::of(before.contents()).against(paired.then(|| after.contents())).options(&options);
+    let review = review(&before, &after, paired).options(&options);
     DATA.with_borrow(|data| answer(review.evaluate(data, &subject, &part, &request)))
 }
 
@@ -79,6 +79,15 @@ pub fn load_actions(text: String) -> bool {
 #[wasm_bindgen(js_name = loadManagedPolicies)]
 pub fn load_managed_policies(text: String) -> bool {
     DATA.with_borrow_mut(|data| data.load_managed_policies(text).is_ok())
+}
+
+fn review<'a>(before: &'a Input, after: &'a Input, paired: bool) -> Review<'a> {
+    let review = Review::of(before.contents());
+    match after.contents() {
+        after if paired => review.against(after),
+        Contents::Folder(source) => review.source(source),
+        _ => review,
+    }
 }
 
 fn input(side: &Option<Vec<u8>>) -> Result<Input<'_>, String> {

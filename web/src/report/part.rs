@@ -73,7 +73,7 @@ fn semantic(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Htm
                 </div>
             }
             { statements(&place.within(&"changed"), &changed) }
-            if !pending.is_empty() {
+            if part.shows_pending() {
                 <p class="note">{ "Read during apply, and may feed this document:" }</p>
                 { statements(&place.within(&"pending"), &pending) }
             }

@@ -14,6 +14,7 @@ try {
   // @ts-expect-error There is no such verdict.
   console.log(verdict === "safe");
   compare({ files: { "main.tf": "" } } satisfies Files, null);
+  compare("{}", undefined, { source: { files: { "main.tf": "" } } });
   // @ts-expect-error A file is text.
   compare({ files: { "a.json": {} } }, null);
   // @ts-expect-error A side is text.
@@ -28,6 +29,7 @@ const widget = document.createElement("policy-diff");
 widget.before = null;
 widget.after = "{}";
 widget.after = { files: { "a.json": "{}" } };
+widget.source = { files: { "main.tf": "" } };
 widget.addEventListener("policy-diff-report", ({ detail }) => console.log(detail.verdict satisfies Verdict));
 document.body.append(widget satisfies HTMLElement);
 // @ts-expect-error The report is read-only.

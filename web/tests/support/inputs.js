@@ -30,6 +30,14 @@ export function planJson(updates) {
   return JSON.stringify({ format_version: "1.2", terraform_version: "1.11.0", resource_changes });
 }
 
+/** A plan whose one policy is not known until apply, and the source that shows it to gain s3:DeleteObject. */
+export function latePlan() {
+  const plan = JSON.parse(planJson([["aws_iam_policy", "app", { name: "app", policy: READ }, { name: "app" }]]));
+  plan.resource_changes[0].change.after_unknown = { policy: true };
+  const source = { files: { "main.tf": `resource "aws_iam_policy" "app" {\npolicy = jsonencode(${READ_AND_DELETE})\n}` } };
+  return { plan: JSON.stringify(plan), source };
+}
+
 /** A plan that only reorders `count` policies, but for `aws_iam_policy.service_27`, which gains iam:PassRole. */
 export function bigPlan(count = 40) {
   const [first, ...rest] = ["s3:GetObject", "s3:ListBucket", "s3:PutObject"];

@@ -4,6 +4,7 @@ mod arguments;
 mod assumptions;
 mod coverings;
 mod examples;
+mod late;
 mod links;
 mod outlook;
 mod places;
@@ -127,6 +128,9 @@ impl<'a> Judge<'a> {
                 "What is allowed without the policy may be less than AWS's default: that rests on other settings.";
             judgement.proofs.less = Proof::Possible;
             judgement.unsettled.get_or_insert(Unsettled::Explained(Cause::MissingDocument, why.to_owned()));
+        }
+        if part.is_foreseen() {
+            judgement.keep_only_gain();
         }
         if part.has_unknown_use && !judgement.is_equivalent() {
             judgement.leave_open(Unsettled::UnknownUse);

@@ -4,7 +4,7 @@ use policy_diff_core::normal_text;
 use policy_diff_decide::{Comparison, Conclusion, StepBudget, Witness};
 use policy_diff_report::{Cause, DataSet, Proof, Side, Warning};
 
-use super::{Judge, Judgement, Unsettled, assumptions, coverings, examples, when};
+use super::{Judge, Judgement, Unsettled, assumptions, coverings, examples, late, when};
 use crate::diff::{Pairing, diff};
 use crate::explain::{Circumstances, Explanation, explain};
 use crate::load::Loaded;
@@ -16,7 +16,13 @@ impl Judge<'_> {
         let (pairing, budget) = (Pairing::new(loaded), StepBudget::new(allowance));
         let mut comparison =
             (!pairing.is_exact()).then(|| Comparison::new(sides, circumstances.account, budget.clone()));
-        let conclusion = comparison.as_mut().map_or_else(Conclusion::no_change, Comparison::conclusion);
+        let mut conclusion = comparison.as_mut().map_or_else(Conclusion::no_change, Comparison::conclusion);
+        if conclusion.proofs.more == Proof::Possible
+            && late::gains_whatever_is_late(sides, circumstances.account, &budget)
+        {
+            conclusion.proofs.more = Proof::Proven;
+            conclusion.cause.take_if(|_| conclusion.proofs.less != Proof::Possible);
+        }
         self.steps.charge(allowance - budget.left());
 
         // The diff and the explanation each have steps of their own, and cannot change the verdict.

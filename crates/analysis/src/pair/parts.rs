@@ -90,7 +90,7 @@ fn leave_out_shared(documents: &mut PerSide<Vec<Document>>) {
         documents[side.other()].iter().for_each(|other| *others.entry((&other.root, &other.guard)).or_default() += 1);
         let own = documents[side].iter().filter(|&document| {
             let left = others.get_mut(&(&document.root, &document.guard));
-            left.filter(|left| **left > 0).map(|left| *left -= 1).is_none()
+            left.filter(|left| **left > 0).map(|left| *left -= 1).is_none() || document.is_foreseen()
         });
         own.cloned().collect::<Vec<_>>()
     });
@@ -227,7 +227,7 @@ impl<'a> PartMaker<'a, '_> {
         if part.role.is_open_when_absent() && documents.before.is_empty() != documents.after.is_empty() {
             part.assumptions.push("The policy is a cap, so the side without one allows everything.".to_owned());
         }
-        let is_late = |document: &Document| document.root.is_unknown_by(&Origin::AfterApply);
+        let is_late = |document: &Document| document.root.is_unknown_by(&Origin::AfterApply) || document.is_foreseen();
         let late = pool.placements.after.iter().find(|each| each.attachment.document().is_some_and(is_late));
         for pending in late
             .and_then(|late| self.targets.resource(late.declared_by, Side::After))

@@ -1,8 +1,10 @@
 //! Says why a direction is not settled, and what would settle it.
 
 use policy_diff_decide::PerDirection;
+use policy_diff_inventory::SettledBy;
 use policy_diff_report::{Cause, Doubt, Proof, Verdict};
 
+use crate::changeset::PairedPart;
 use crate::judge::{Judgement, Unsettled};
 
 pub const INVALID: &str = "It is not a valid policy.";
@@ -92,8 +94,17 @@ fn wording(unsettled: &Unsettled) -> (&'static str, &'static str) {
     }
 }
 
-pub fn next_step(unsettled: &Unsettled) -> &'static str {
-    wording(unsettled).1
+pub fn next_step(unsettled: &Unsettled, part: &PairedPart) -> &'static str {
+    let helps = |way| cause(unsettled) == Cause::AfterApply && part.late().iter().any(|late| late.settled_by == way);
+    match () {
+        () if helps(SettledBy::Source) => {
+            "Give the Terraform source that the plan was made from too (--source FOLDER), or apply what it depends on first."
+        }
+        () if helps(SettledBy::PlanJson) => {
+            "The plan's JSON has the variables and attributes that its text leaves out: give terraform show -json tfplan with the source."
+        }
+        () => wording(unsettled).1,
+    }
 }
 
 /// What a diff leaves out is judged as what plan text does, but something else shows it.

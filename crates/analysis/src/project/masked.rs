@@ -27,7 +27,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
                 doubt::general_explanation(unsettled, *proofs)
             }
         },
-        next_step: doubt::next_step(unsettled).into(),
+        next_step: doubt::next_step(unsettled, paired).into(),
         unique_ids: Vec::new(),
     });
     let change = |change: &Change| Change {

@@ -25,7 +25,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
                 doubt::general_explanation(unsettled, proofs)
             }
         },
-        next_step: doubt::next_step(unsettled).into(),
+        next_step: doubt::next_step(unsettled, paired).into(),
         unique_ids: if let Unsettled::By(_, ids) = unsettled { ids.clone() } else { Vec::new() },
     });
     let doubt = doubt.map(|doubt| doubt::of_diff(doubt, paired.step_after_diff));

@@ -67,6 +67,17 @@ impl<'a> Source<'a> {
         self.edit(start - list.len()..self.text.len() - rest.len(), format!(" {token}"))
     }
 
+    /// Takes out the argument of a block that the span is, and its lines if it has them to itself.
+    pub fn remove_argument(self, name: &str) -> Option<Edit> {
+        let Range { start, end } = self.span.range();
+        self.text[start..end].strip_prefix(name).filter(|rest| rest.ends_with(']'))?;
+        let head = self.text[..start].trim_end_matches([' ', '\t']);
+        match self.text[end..].trim_start_matches([' ', '\t', '\r']).strip_prefix('\n') {
+            Some(rest) if head.ends_with('\n') => self.edit(head.len()..self.text.len() - rest.len(), String::new()),
+            _ => self.edit(start..end, String::new()),
+        }
+    }
+
     /// Puts a member first in the object that the span is. `argument` is its name in a block.
     pub fn insert(self, (key, argument): (&str, &str), value: &str) -> Option<Edit> {
         let (value, (start, _)) = (quoted(value)?, self.spanned());

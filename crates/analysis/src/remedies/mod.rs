@@ -2,6 +2,7 @@
 //!
 //! Those that take several resources to see are found by the pairing.
 
+mod deferred;
 mod edits;
 mod layout;
 mod outside;
@@ -37,6 +38,10 @@ enum Tool {
 
 /// `loaded` is `None` for a part that is not made of documents.
 pub fn of(scene: Scene, loaded: Option<&Loaded>) -> Vec<Remedy> {
+    // How such a policy will be spelt is not known.
+    if !scene.part.late().is_empty() {
+        return deferred::waits(scene);
+    }
     let mut remedies = Vec::new();
     if let Some(loaded) = loaded.filter(|_| !scene.part.is_identical()) {
         remedies.extend(principals::unique_ids(scene, loaded));

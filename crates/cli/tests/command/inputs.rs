@@ -16,6 +16,21 @@ fn trusting(principals: Value) -> Value {
 }
 
 #[test]
+fn the_source_settles_a_plan() {
+    let case = concat!(env!("CARGO_MANIFEST_DIR"), "/../policy-diff/tests/samples/plans/deferred-by-a-tag");
+    let folder = Folder::new().with("broken/main.tf", "resource {");
+    let run = |source: &str, rest: &[&str]| -> crate::Run {
+        let mut command = folder.command(crate::BINARY);
+        command.args(["--source", source, &format!("{case}/plan.json")]).args(rest).output().unwrap().into()
+    };
+    let own = format!("{case}/source");
+    assert_eq!(run(&own, &[]).status, 0);
+    assert!(run(&own, &["/dev/null"]).stderr.contains("give one plan"));
+    assert!(run("missing", &[]).stderr.contains("missing: This is not a folder"));
+    assert!(run("broken", &[]).stderr.starts_with("error: main.tf:1:"));
+}
+
+#[test]
 fn standard_input_and_each_encoding_read_as_the_clean_file() {
     let text = format!("{:#}", allowing(&["s3:GetObject", "s3:PutObject"]));
     let marked = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));

@@ -9,6 +9,7 @@ mod caps;
 mod conditions;
 mod cuts;
 mod defaults;
+mod deferred;
 mod gate;
 mod grants;
 mod jest;

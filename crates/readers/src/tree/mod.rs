@@ -29,7 +29,7 @@ use policy_diff_source::files::{FileSet, is_within};
 use policy_diff_source::limits::MAX_FILES;
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Parsed, Span};
-use policy_diff_terraform::Configuration;
+use policy_diff_terraform::{Configuration, is_source_path};
 use rustc_hash::FxHashSet;
 
 use crate::Form;
@@ -103,6 +103,16 @@ pub fn only_unit<'a>(files: &'a FileSet) -> Parsed<Form<'a>> {
         }
     };
     Err(Diagnostic::at(Span::BUILT_IN, message).suggest("Give two folders, or two files."))
+}
+
+/// The folder itself if it has source, or else each root module below it.
+pub fn root_modules<'a>(files: &'a FileSet) -> Parsed<Vec<Configuration<'a>>> {
+    let roots = if files.paths_in("").any(is_source_path) { vec![""] } else { roots::all_in(files) };
+    if roots.is_empty() {
+        return Err(Diagnostic::at(Span::BUILT_IN, "The source holds no Terraform files.")
+            .suggest("Give the folder that `terraform plan` was run in."));
+    }
+    roots.into_iter().map(|root| Configuration::open(files, root)).collect()
 }
 
 impl<'a> Surveyor<'a> {

@@ -76,7 +76,7 @@ impl<'a> Lines<'a> {
         }) {
             if alike.len() > 1 { this.reguarded(alike) } else { this.statement(alike[0], true) }
         }
-        if !part.pending.is_empty() {
+        if part.shows_pending() {
             this.lines.push(DiffLine::plain(String::new(), "Statements that may feed it:"));
             part.pending.iter().for_each(|statement| this.statement(statement, true));
         }

@@ -166,15 +166,16 @@ pub fn provider_of(block: &Block) -> (String, Option<&Expression>) {
     (named.map_or_else(|| format!("provider.{family}"), provider_named), named)
 }
 
+/// The address that an expression starts with, if it is a reference.
+pub fn referred_by(expression: &Expression) -> Option<String> {
+    let names = leading_names(expression);
+    (names.len() > 1).then(|| names[..address_length(&names)].join("."))
+}
+
 /// The addresses that a definition names, its providers included.
 fn references_in(defined: Defined) -> Vec<String> {
     let mut references = Vec::new();
-    let mut note = |expression: &Expression| {
-        let names = leading_names(expression);
-        if names.len() > 1 {
-            references.push(names[..address_length(&names)].join("."));
-        }
-    };
+    let mut note = |expression: &Expression| references.extend(referred_by(expression));
     match defined {
         Defined::Local(expression) => expression.walk(&mut note),
         Defined::Variable(_) => {}

@@ -21,6 +21,7 @@ mod syntax;
 mod templates;
 mod term;
 mod types;
+mod written;
 
 use policy_diff_inventory::Inventory;
 use policy_diff_source::files::FileSet;
@@ -29,6 +30,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use definitions::{Defined, DefinitionTable};
 use evaluator::Evaluator;
+pub use evaluator::PlannedValues;
 use files::SourceFiles;
 pub use hcl::MAX_SOURCE_KEYS;
 use modules::Module;
@@ -39,6 +41,7 @@ pub use syntax::starts_like_source;
 use syntax::{SourceFile, SourceKind, SyntaxTree};
 pub use templates::MAX_TEMPLATES;
 use templates::TemplateStore;
+pub use written::{WrittenBlock, WrittenSource};
 
 pub struct Configuration<'f> {
     /// `None` for one text with nothing around it.
@@ -63,6 +66,8 @@ pub enum Variables {
         /// Those that take their defaults only where they are not set.
         defaults: FxHashSet<String>,
     },
+    /// None, since a plan may have been given any value. What it shows counts instead, for resources too.
+    Planned(PlannedValues),
 }
 
 impl Variables {
@@ -164,6 +169,11 @@ impl<'f> Configuration<'f> {
 
     pub fn inventory(&self, variables: &Variables) -> Parsed<Inventory> {
         reader::read(Evaluator::new(self, &self.definitions()?, variables))
+    }
+
+    /// What it gives each block, where `variables` are those of a plan.
+    pub(crate) fn written(&self, variables: &Variables) -> Parsed<WrittenSource> {
+        written::read(Evaluator::new(self, &self.definitions()?, variables))
     }
 
     fn definitions(&self) -> Parsed<Vec<DefinitionTable<'_>>> {

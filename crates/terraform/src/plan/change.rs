@@ -1,10 +1,10 @@
 //! What every form of a plan is read into.
 
-use policy_diff_inventory::{Event, Gap, Marked, Resource, Secrets};
+use policy_diff_inventory::{DependsOn, Event, Gap, Marked, Resource, Secrets};
 use policy_diff_report::PerSide;
 use policy_diff_source::{Node, Origin, Text, Unknown};
 
-use crate::address::type_in;
+use crate::address::{type_in, without_last};
 
 pub struct ChangeList {
     pub form: &'static str,
@@ -22,6 +22,9 @@ pub struct ChangeList {
     /// Holds for every resource.
     pub assumptions: Vec<String>,
     pub gap: Option<Gap>,
+    /// As a plan's JSON has them.
+    pub configuration: Option<Node>,
+    pub variables: Option<Node>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,6 +56,13 @@ pub struct ResourceChange {
     pub sensitive: PerSide<Marked>,
     /// Stands for the account that it is in.
     pub provider: Option<Unknown>,
+    pub provider_key: Option<String>,
+    /// Only the plan's prior state has it.
+    pub is_stored: bool,
+    /// Its arguments as the source gives them, if that is at hand.
+    pub written: Option<Node>,
+    /// The late attributes that those have filled in.
+    pub settled: Vec<Text>,
     /// What the configuration says of it, where the plan has that.
     pub configured: Option<Configured>,
     /// Where documents start that the text prints once, as differing in whitespace only.
@@ -72,6 +82,18 @@ pub struct Configured {
     pub attributes: Vec<Text>,
     /// The resources and data sources that it reads, by their addresses without keys.
     pub reads: Vec<String>,
+    /// For each late attribute, the instances that it reads through variables and outputs too. What cannot be followed,
+    /// such as a local, is empty.
+    pub feeds: Vec<(Text, Vec<String>)>,
+    pub depends_on: Option<DependsOn>,
+}
+
+pub fn is_late(node: &Node) -> bool {
+    node.is_unknown_by(&Origin::AfterApply)
+}
+
+pub fn holds_late(node: &Node) -> bool {
+    node.any(&mut is_late)
 }
 
 impl ChangeList {
@@ -87,6 +109,8 @@ impl ChangeList {
             notes: Vec::new(),
             assumptions: Vec::new(),
             gap: None,
+            configuration: None,
+            variables: None,
         }
     }
 }
@@ -108,7 +132,20 @@ impl ResourceChange {
     /// Whether something in it is not known until apply.
     pub fn has_late_value(&self) -> bool {
         matches!(self.action, PlanAction::Create | PlanAction::Replace { .. } | PlanAction::Read)
-            || self.attributes.after.iter().any(|after| after.any(&mut |node| node.is_unknown_by(&Origin::AfterApply)))
+            || self.attributes.after.iter().any(holds_late)
+    }
+
+    /// The address of the module instance that it is in, with a dot, or nothing.
+    pub fn module(&self) -> &str {
+        without_last(&self.address, if self.is_data { 3 } else { 2 })
+    }
+
+    pub fn after(&self, attribute: &str) -> Option<&Node> {
+        self.attributes.after.as_ref()?.get(attribute)
+    }
+
+    pub fn feeds(&self, attribute: &str) -> Option<&[String]> {
+        self.configured.as_ref()?.feeds.iter().find(|(own, _)| **own == *attribute).map(|(_, feeds)| &feeds[..])
     }
 
     /// `None` if nothing happens to it.

@@ -1,19 +1,23 @@
 //! The configuration in a plan's JSON: which attributes are set, what they refer to, and in which account.
 
-use policy_diff_inventory::Secrets;
 use policy_diff_inventory::types::{is_regional, resource_type};
+use policy_diff_inventory::{DependsOn, Secrets};
 use policy_diff_source::{Member, Node, Origin, Shape, Unknown, Value};
 use rustc_hash::FxHashMap;
 
-use super::change::{Configured, PlanAction, ResourceChange};
-use crate::address::steps;
+use super::change::{Configured, PlanAction, ResourceChange, holds_late};
+use crate::address::{steps, without_keys, without_last};
+use crate::policy_document;
 
 /// What a provider block may say that has nothing to do with where it works.
 const NOT_CREDENTIALS: [&str; 4] = ["default_tags", "ignore_tags", "max_retries", "retry_mode"];
 
+/// How many variables and outputs are followed from one attribute.
+const MOST_HOPS: usize = 32;
+
 #[derive(Default)]
 pub struct Expressions<'a> {
-    /// By address without keys.
+    /// By address without keys. Module calls too.
     resources: FxHashMap<String, &'a Node>,
     /// By configuration key. Empty unless the plan may reach several AWS accounts.
     accounts: FxHashMap<&'a str, Unknown>,
@@ -44,14 +48,26 @@ impl<'a> Expressions<'a> {
             let given =
                 sensitive_variables(inner).filter_map(|variable| arguments.get(variable.name())?.get("constant_value"));
             given.for_each(|value| secrets.add(value));
+            self.resources.insert(format!("{prefix}module.{}", call.name()), &call.node);
             self.add_module(inner, &format!("{prefix}module.{}.", call.name()), secrets);
         }
+    }
+
+    /// The block or the call that has this instance.
+    pub fn block(&self, address: &str) -> Option<&'a Node> {
+        self.resources.get(&without_keys(address)).copied()
+    }
+
+    /// The addresses of all of them, without keys.
+    pub fn addresses(&self) -> impl Iterator<Item = &String> {
+        self.resources.keys()
     }
 
     /// `module` is the address of the instance that holds the resource.
     pub fn apply(&self, change: &mut ResourceChange, module: Option<&str>) {
         let own_steps = steps(&change.address);
         let resource = self.resources.get(&own_steps.join("."));
+        change.provider_key = resource.and_then(|own| own.text_at("provider_config_key")).map(str::to_owned);
         // Before version 6 of the provider, a resource does not say its region.
         let says_region = change.attributes.iter().flatten().any(|attributes| attributes.text_at("region").is_some());
         let providers = if is_regional(&change.type_name) && !says_region { &self.places } else { &self.accounts };
@@ -70,14 +86,20 @@ impl<'a> Expressions<'a> {
             .collect();
         let mut reads = Vec::new();
         for expression in expressions {
-            expression.node.for_each(&mut |node| {
-                let references = node.items_at("references").iter().filter_map(Node::as_str);
-                reads.extend(references.map(|reference| format!("{module_steps}{}", steps(reference).join("."))));
-            });
+            reads.extend(references(&expression.node).iter().map(|own| format!("{module_steps}{}", without_keys(own))));
         }
         tiny_sort::stable::sort(&mut reads);
         reads.dedup();
-        change.configured = Some(Configured { attributes: expressions.iter().map(|e| e.key.shown()).collect(), reads });
+        let mut feeds = Vec::new();
+        for expression in expressions.iter().filter(|own| change.after(own.name()).is_some_and(holds_late)) {
+            let mut found = Vec::new();
+            self.follow(&expression.node, change.module(), &mut { MOST_HOPS }, &mut found);
+            feeds.push((expression.key.shown(), found));
+        }
+        let depends_on =
+            if resource.has("depends_on") { Some(DependsOn::Own(None)) } else { self.waiting_call(change) };
+        let attributes = expressions.iter().map(|e| e.key.shown()).collect();
+        change.configured = Some(Configured { attributes, reads, feeds, depends_on });
         let resource_type = resource_type(&change.type_name);
         let names_a_resource = |attribute: &str| {
             matches!(attribute, "policy_arn" | "policy_arns" | "managed_policy_arns" | "permissions_boundary")
@@ -95,6 +117,61 @@ impl<'a> Expressions<'a> {
             }
         }
     }
+
+    fn waiting_call(&self, change: &ResourceChange) -> Option<DependsOn> {
+        let mut module = change.module();
+        while !self.block(module.strip_suffix('.')?)?.has("depends_on") {
+            module = without_last(module, 2);
+        }
+        Some(DependsOn::Module(without_keys(module.trim_end_matches('.'))))
+    }
+
+    /// Adds what an expression in this module instance reads to `found`, as [`Configured::feeds`] has it.
+    fn follow(&self, expression: &Node, module: &str, hops_left: &mut usize, found: &mut Vec<String>) {
+        let mut previous = "";
+        for reference in references(expression) {
+            // A plan lists each shorter start of a reference after it.
+            let next = std::mem::replace(&mut previous, reference).strip_prefix(reference);
+            if next.is_some_and(|next| next.starts_with(['.', '['])) {
+                continue;
+            }
+            let steps = steps(reference);
+            let start =
+                |count: usize| format!("{module}{}", without_last(reference, steps.len().saturating_sub(count)));
+            let source = match steps.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+                ["count" | "path" | "terraform", ..] | ["each", "key"] => continue,
+                ["var", name, ..] => {
+                    let call = module.strip_suffix('.').and_then(|call| self.block(call));
+                    let Some(given) = call.and_then(|call| call.at_path(&["expressions", name])) else { continue };
+                    Some((given, without_last(module, 2).to_owned()))
+                }
+                ["module", _, name, ..] => {
+                    let call = self.block(start(2).trim_end_matches('.'));
+                    call.and_then(|call| call.at_path(&["module", "outputs", name, "expression"])).zip(Some(start(2)))
+                }
+                ["data", policy_document::TYPE, _, name, ..] if !name.ends_with("json") => None,
+                ["module" | "local" | "each" | "self", ..] => None,
+                ref all => {
+                    found.push(start(if all.first() == Some(&"data") { 3 } else { 2 }).trim_end_matches('.').into());
+                    continue;
+                }
+            };
+            match source.filter(|_| *hops_left > 0) {
+                Some((inner, module)) => {
+                    *hops_left -= 1;
+                    self.follow(inner, &module, hops_left, found);
+                }
+                None => found.push(String::new()),
+            }
+        }
+    }
+}
+
+/// Those of an expression, or of all in a block.
+pub fn references(expression: &Node) -> Vec<&str> {
+    let mut all = Vec::new();
+    expression.for_each(&mut |node| all.extend(node.items_at("references").iter().filter_map(Node::as_str)));
+    all
 }
 
 /// What stands for each AWS provider's settings, less those `left_out`. Empty if all are alike.

@@ -11,6 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::change::{ChangeList, PlanAction, ResourceChange};
 use super::computed::{LateValues, as_configured};
 use super::pending::Pending;
+use super::settle::relocate;
+use crate::Configuration;
 use crate::state::is_looked_up;
 
 /// The resources of two sides, as they are gathered.
@@ -22,11 +24,14 @@ struct Gathered {
 }
 
 impl ChangeList {
-    pub fn into_plan(mut self) -> Parsed<Plan> {
+    /// `sources` are the root modules of which one should be the plan's own.
+    pub fn into_plan(mut self, sources: &[Configuration]) -> Parsed<Plan> {
+        self.settle(sources)?;
         let marks = self.spread_marks();
         let all = self.changes.iter().flat_map(|change| change.attributes.iter().flatten());
         all.for_each(|attributes| self.secrets.add_from_stack(attributes));
-        let (late_values, mut pending) = (LateValues::of(&self.changes), Pending::of(&self.changes));
+        let (late_values, mut pending) =
+            (LateValues::of(&self.changes), Pending::of(&self.changes, self.is_whole, self.is_partial));
         let (mut planned, mut drift) = (Gathered::default(), Gathered::default());
         if let Some(fragments) = self.fragments.take() {
             let event = Event { is_notable: true, ..Event::default() };
@@ -43,7 +48,8 @@ impl ChangeList {
             let mut after = if is_resting { before.clone() } else { read(change, &address, Side::After, &sensitive)? };
             if let Some(after) = after.as_mut().filter(|_| !is_resting) {
                 late_values.drop_computed(change, before.as_ref(), after);
-                pending.add_to(change, after);
+                pending.add_to(change, before.as_ref(), after);
+                relocate(change, after);
             }
             sides.add(address, PerSide::new(before, after), change.event());
         }

@@ -46,12 +46,14 @@ pub fn read(root: &Node) -> Parsed<ChangeList> {
         let mut change = ResourceChange {
             type_name: stored.type_name,
             is_data: stored.is_data,
+            is_stored: true,
             sensitive: PerSide::from_fn(|_| stored.sensitive.clone()),
             ..ResourceChange::resting(&stored.address, stored.attributes)
         };
         expressions.apply(&mut change, None);
         plan.changes.push(change);
     }
+    (plan.configuration, plan.variables) = (root.get("configuration").cloned(), root.get("variables").cloned());
     plan.gap = (!root.items_at("deferred_changes").is_empty()).then_some(Gap::Deferred);
     Ok(plan)
 }

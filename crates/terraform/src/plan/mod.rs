@@ -4,11 +4,15 @@
 mod change;
 mod computed;
 mod expressions;
+mod identifiers;
 mod inventories;
 pub mod json;
 mod line;
 mod log;
+mod mismatch;
 mod pending;
+mod settle;
 pub mod text;
+mod waits;
 
 pub use change::{ChangeList, PlanAction, ResourceChange};

@@ -1,76 +1,194 @@
-//! The data blocks that will be read during apply, and the policies that they may feed.
+//! The data blocks that will be read during apply, and the policies that they feed.
 
-use policy_diff_inventory::{Attached, Attachment, Document, MAX_ATTACHED_VALUES, Resource, Role, Section};
+use std::rc::Rc;
+
+use policy_diff_inventory::policy::{names_principals, statements};
+use policy_diff_inventory::types::resource_type;
+use policy_diff_inventory::{
+    Attached, Attachment, Document, Late, MAX_ATTACHED_VALUES, Resource, Role, Section, SettledBy,
+};
 use policy_diff_report::PolicyKind;
+use policy_diff_source::Node;
 use policy_diff_source::limits::Size;
-use policy_diff_source::{Node, Origin};
 use rustc_hash::FxHashMap;
 
-use super::change::{PlanAction, ResourceChange};
-use crate::address::steps;
+use super::change::{PlanAction, ResourceChange, holds_late, is_late};
+use super::waits::LateSources;
+use crate::address::{split_key, steps, without_keys};
 use crate::policy_document;
 
 /// Where the text does not say which data block feeds a policy, up to this many are all shown.
 const MOST_GUESSED_SOURCES: usize = 3;
 
-#[derive(Default)]
-pub struct Pending {
-    /// Each with what showing it once costs.
-    documents: Vec<(Attachment, usize)>,
-    by_address: FxHashMap<String, usize>,
-    by_name: FxHashMap<Vec<String>, usize>,
+/// How many blocks may take in each other's documents in a chain.
+const MOST_MERGES: usize = 6;
+
+/// Of an old policy, to see whether a block has them.
+const MOST_COMPARED_ACTIONS: usize = 200;
+
+pub struct Pending<'a> {
+    sources: LateSources<'a>,
+    /// The places of the policy documents among those.
+    blocks: Vec<usize>,
+    /// The same, by address without keys and by [`module_and_name`].
+    by_name: FxHashMap<String, usize>,
+    /// How many of the blocks, and of the late policies, name no principal and how many do.
+    counts: [[usize; 2]; 2],
+    is_json: bool,
+    is_partial: bool,
     values_left: usize,
 }
 
-impl Pending {
-    pub fn of(changes: &[ResourceChange]) -> Self {
-        let mut pending = Self { values_left: MAX_ATTACHED_VALUES, ..Self::default() };
-        for change in changes.iter().filter(|change| change.action == PlanAction::Read) {
-            let (Some(attributes), policy_document::TYPE) = (&change.attributes.after, &*change.type_name) else {
-                continue;
-            };
-            let root = policy_document::build(attributes);
-            let size = Size::of(&root).values;
-            let document =
-                Document { name: Some(Node::text(change.address.as_str(), root.span)), ..Document::new(root) };
-            let attachment =
-                Attachment::new(Role::Unstated, PolicyKind::Unstated, Section::Policy, Attached::Inline(document));
-            pending.by_address.insert(steps(&change.address).join("."), pending.documents.len());
-            pending.by_name.insert(module_and_name(&change.address, 3), pending.documents.len());
-            pending
-                .documents
-                .push((Attachment { is_sensitive: !change.sensitive.after.is_empty(), ..attachment }, size));
+impl<'a> Pending<'a> {
+    pub fn of(changes: &'a [ResourceChange], is_json: bool, is_partial: bool) -> Self {
+        let sources = LateSources::of(changes);
+        let (mut blocks, mut by_name, mut counts) = (Vec::new(), FxHashMap::default(), [[0; 2]; 2]);
+        for (place, block) in sources.all.iter().enumerate() {
+            let Some(arguments) = document_block(block) else { continue };
+            blocks.push(place);
+            by_name.insert(without_keys(&block.address), place);
+            by_name.insert(module_and_name(block), place);
+            counts[0][usize::from(names_principals(&policy_document::build(arguments)))] += 1;
         }
-        pending
+        for change in changes.iter().filter(|change| !blocks.is_empty() && !change.is_data && !change.drift) {
+            let resource_type = resource_type(&change.type_name);
+            for own in change.attributes.after.iter().flat_map(Node::members).filter(|own| holds_late(&own.node)) {
+                match own.name() {
+                    "assume_role_policy" => counts[1][1] += 1,
+                    "inline_policy" => counts[1][0] += usize::from(own.node.is_list()),
+                    name if resource_type.holds_document(name) => {
+                        counts[1][usize::from(resource_type.role.names_principals())] += 1
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Self { sources, blocks, by_name, counts, is_json, is_partial, values_left: MAX_ATTACHED_VALUES }
     }
 
-    pub fn add_to(&mut self, change: &ResourceChange, resource: &mut Resource) {
-        if self.documents.is_empty()
-            || !resource.documents().any(|document| document.root.is_unknown_by(&Origin::AfterApply))
-        {
-            return;
+    /// Says of each late document what can be told, and puts in the statements of the block that it is seen to read.
+    pub fn add_to(&mut self, change: &ResourceChange, before: Option<&Resource>, resource: &mut Resource) {
+        let late = resource.attachments.iter().filter(|own| own.document().is_some_and(|own| is_late(&own.root)));
+        let late: Vec<_> = late.map(|own| own.attribute.clone()).collect();
+        let mut shown = Vec::new();
+        for attachment in &mut resource.attachments {
+            let (attribute, role) = (&attachment.attribute, attachment.role);
+            let Attached::Inline(document) = &mut attachment.policy else { continue };
+            if document.is_made || !(is_late(&document.root) || change.settled.contains(attribute)) {
+                continue;
+            }
+            let is_open = is_late(&document.root) && late.iter().filter(|own| *own == attribute).count() == 1;
+            let mut old =
+                before.iter().flat_map(|before| &before.attachments).filter(|old| old.attribute == *attribute);
+            let old = old.find_map(Attachment::document);
+            let block = is_open.then(|| self.block_of(change, attribute, role, old)).flatten();
+            let waits = self.sources.waits(change, attribute, block);
+            let foreseen = block.and_then(|block| Some((block, self.document(block, MOST_MERGES)?)));
+            let is_set = change.configured.as_ref().is_none_or(|own| own.attributes.contains(attribute));
+            let settled_by = match change.written {
+                None if is_set => SettledBy::Source,
+                Some(_) if is_set && !self.is_json => SettledBy::PlanJson,
+                _ => SettledBy::Apply,
+            };
+            document.late = Some(Rc::new(Late { is_foreseen: foreseen.is_some(), settled_by, waits }));
+            if let Some((block, (root, is_sensitive))) = foreseen {
+                let address = &self.sources.all[block].address;
+                resource.assumptions.push(format!("Its {attribute} is taken to be what {address} gives."));
+                (document.root, attachment.is_sensitive) = (root, attachment.is_sensitive || is_sensitive);
+                shown.push(block);
+            }
         }
-        let places: Vec<usize> = match (&change.configured, self.by_name.get(&module_and_name(&change.address, 2))) {
+        if shown.len() < late.len() {
+            shown = self.candidates(change);
+        }
+        for block in shown {
+            let Some((root, is_sensitive)) = self.document(block, MOST_MERGES) else { continue };
+            let name = Some(Node::text(self.sources.all[block].address.as_str(), root.span));
+            let document = Attached::Inline(Document { name, ..Document::new(root) });
+            let attachment = Attachment::new(Role::Unstated, PolicyKind::Unstated, Section::Policy, document);
+            resource.pending.push(Attachment { is_sensitive, ..attachment });
+        }
+    }
+
+    /// The one block that makes an attribute late, if the plan shows that and shows all of the block.
+    fn block_of(&self, change: &ResourceChange, attribute: &str, role: Role, old: Option<&Document>) -> Option<usize> {
+        let block = match (self.sources.feeding(change, attribute), &change.configured) {
+            (Some(feeding), _) => (feeding.len() == 1).then(|| feeding[0])?,
+            (None, Some(configured)) if !configured.attributes.iter().any(|own| **own == *attribute) => return None,
+            _ => self.inferred(change, role, old)?,
+        };
+        whole_block(self.sources.all[block]).map(|_| block)
+    }
+
+    /// Without references, the link is told by ruling the others out, or by both its name and its content.
+    fn inferred(&self, change: &ResourceChange, role: Role, old: Option<&Document>) -> Option<usize> {
+        let root = |block: usize| document_block(self.sources.all[block]).map(policy_document::build);
+        let has_principals = old.map_or(role.names_principals(), |old| names_principals(&old.root));
+        let fits = |block: &usize| root(*block).is_some_and(|root| names_principals(&root) == has_principals);
+        let is_alone = self.sources.all.len() == 1 && change.action == PlanAction::Update;
+        let is_only_pair = self.counts.iter().all(|counts| counts[usize::from(has_principals)] == 1);
+        if !self.is_partial && (is_alone || (is_only_pair && !self.is_json)) {
+            return self.blocks.iter().copied().find(fits);
+        }
+        let namesake = self.by_name.get(&module_and_name(change)).copied().filter(fits)?;
+        let (new, old) = (root(namesake)?, &old?.root);
+        let [new, old] = [&new, old].map(|root| statements(root).iter().flat_map(|own| own.items_at("Action")));
+        let is_kept = |action| new.clone().any(|own| own == action);
+        (old.clone().next().is_some() && old.take(MOST_COMPARED_ACTIONS).all(is_kept)).then_some(namesake)
+    }
+
+    /// Those that may feed a policy.
+    fn candidates(&self, change: &ResourceChange) -> Vec<usize> {
+        match (&change.configured, self.by_name.get(&module_and_name(change))) {
             (Some(configured), _) => {
-                configured.reads.iter().filter_map(|read| self.by_address.get(read)).copied().collect()
+                configured.reads.iter().filter_map(|read| self.by_name.get(read)).copied().collect()
             }
             (None, Some(&place)) => vec![place],
-            (None, None) if self.documents.len() <= MOST_GUESSED_SOURCES => (0..self.documents.len()).collect(),
+            (None, None) if self.blocks.len() <= MOST_GUESSED_SOURCES => self.blocks.clone(),
             (None, None) => Vec::new(),
-        };
-        for (attachment, size) in places.into_iter().map(|place| &self.documents[place]) {
-            let Some(left) = self.values_left.checked_sub(*size) else { return };
-            self.values_left = left;
-            resource.pending.push(attachment.clone());
         }
+    }
+
+    /// A block's policy, with those of the late blocks that it merges, and whether any is marked as sensitive.
+    fn document(&mut self, place: usize, merges_left: usize) -> Option<(Node, bool)> {
+        let block = self.sources.all[place];
+        let (mut arguments, mut is_sensitive) = (document_block(block)?.clone(), !block.sensitive.after.is_empty());
+        self.values_left = self.values_left.checked_sub(Size::of(&arguments).values)?;
+        for key in policy_document::MERGED.as_flattened() {
+            let Some(merged) = block.after(key).filter(|own| own.is_list() || key.ends_with("json")) else { continue };
+            let late = merged.items().iter().filter(|own| is_late(own)).count();
+            let feeding = self.sources.feeding(block, key).filter(|own| own.len() == late && merges_left > 0);
+            // Only JSON lists references in their order, which decides between overrides.
+            let feeding = feeding.filter(|_| self.is_json || late == 1);
+            let (mut feeding, mut items) = (feeding.unwrap_or_default().into_iter(), Vec::new());
+            for item in merged.items() {
+                let inner = is_late(item).then(|| feeding.next()).flatten();
+                let inner = inner.and_then(|inner| self.document(inner, merges_left - 1));
+                is_sensitive |= inner.as_ref().is_some_and(|inner| inner.1);
+                items.push(inner.map_or_else(|| item.clone(), |inner| inner.0));
+            }
+            if late > 0 {
+                arguments = arguments.with_member(key, Node::list(items, merged.span));
+            }
+        }
+        Some((policy_document::build(&arguments), is_sensitive))
     }
 }
 
-/// An address without the steps that give its type. `own_steps` counts those and the name.
-fn module_and_name(address: &str, own_steps: usize) -> Vec<String> {
-    let mut steps = steps(address);
-    let name = steps.pop();
-    steps.truncate((steps.len() + 1).saturating_sub(own_steps));
-    steps.extend(name);
-    steps
+fn document_block(change: &ResourceChange) -> Option<&Node> {
+    change
+        .attributes
+        .after
+        .as_ref()
+        .filter(|_| change.action == PlanAction::Read && change.type_name == policy_document::TYPE)
+}
+
+/// The arguments of a policy document that will be read during apply, unless some are hidden or cut.
+pub fn whole_block(change: &ResourceChange) -> Option<&Node> {
+    document_block(change).filter(|own| own.rest().is_none() && !change.is_cut && change.unread_line.is_none())
+}
+
+/// An address without the steps that give its type.
+fn module_and_name(change: &ResourceChange) -> String {
+    format!("{} {}{}", change.module(), steps(&change.address).pop().unwrap_or_default(), split_key(&change.address).1)
 }

@@ -164,6 +164,9 @@ impl Evaluator<'_> {
 
     pub fn attribute(&mut self, place: usize, name: &str, span: Span) -> Parsed<HclTerm> {
         let instance = self.instance(place);
+        if let Some(planned) = self.planned_attribute(&instance, name, span) {
+            return self.pay_for(&planned).map(|()| planned);
+        }
         let is_aws = instance.type_name.starts_with("aws_");
         let name = match (&*instance.type_name, name) {
             ("aws_iam_role" | "aws_iam_user" | "aws_iam_group", "id") if !instance.is_looked_up() => "name",

@@ -68,7 +68,7 @@ impl<'a> Evaluator<'a> {
             this.pay_for(&arguments)?;
             let (provider, named) = provider_of(block);
             let is_document = type_name == policy_document::TYPE && block.ident == "data";
-            Ok(BlockInstance {
+            let mut instance = BlockInstance {
                 provider: Some(this.provider(&provider, named, span)?),
                 provisioners: this.provisioners(block)?,
                 document: is_document.then(|| this.policy_document(&arguments.node())),
@@ -76,7 +76,9 @@ impl<'a> Evaluator<'a> {
                 arguments,
                 naming: Default::default(),
                 ..bare
-            })
+            };
+            this.use_planned_document(&mut instance);
+            Ok(instance)
         })
     }
 

@@ -78,8 +78,13 @@ impl<'a> Evaluator<'a> {
         let turns = if let Ok(fields) = collection.fields() {
             known(fields.iter().map(|field| (field.key.clone(), field.value.clone())).collect(), false)
         } else if let Ok(items) = collection.items() {
-            let key =
-                |place, item: &HclTerm| if collection.is_set() { item.clone() } else { HclTerm::count(place, span) };
+            let key = |place, item: &HclTerm| match HclTerm::count(place, span) {
+                _ if collection.is_set() => item.clone(),
+                index if self.may_be_set(collection) => {
+                    HclTerm::derived("key", &[index, item.clone()], TermType::Unknown, span).labelled(names[0])
+                }
+                index => index,
+            };
             known(items.iter().enumerate().map(|(place, item)| (key(place, item), item.clone())).collect(), false)
         } else if let Some(members) = collection.as_unknown().and_then(|unknown| unknown.members.as_ref()) {
             known(members.iter().map(|member| (member.clone(), member.clone())).collect(), true)

@@ -15,6 +15,7 @@ mod loops;
 mod names;
 mod operators;
 mod order;
+mod planned;
 mod providers;
 mod repetition;
 mod scopes;
@@ -39,6 +40,7 @@ use super::term::{HclTerm, TermField};
 use super::types::{Computed, NoValue, TermType};
 use super::{Configuration, Variables, moves};
 use crate::configuration::hcl::{Block, Expression, ObjectEntry, Quoting, Syntax};
+pub use planned::PlannedValues;
 use scopes::{ModuleScope, Opened};
 
 pub struct Evaluator<'a> {
@@ -168,6 +170,10 @@ impl Repetition {
 impl BlockInstance<'_> {
     pub fn is_opened(&self) -> bool {
         self.opened.is_some()
+    }
+
+    pub fn has_hidden_key(&self) -> bool {
+        self.repetition.as_ref().and_then(Repetition::hidden_key).is_some()
     }
 }
 

@@ -18,7 +18,7 @@ impl<'a> Evaluator<'a> {
     /// Adds the block's instances last to the list. Returns what a reference to it gives, and how many they are.
     pub(super) fn expand(&mut self, address: &str, block: &'a Block) -> Parsed<(HclTerm, usize)> {
         let (each, count) = (argument(&block.body, "for_each"), argument(&block.body, "count"));
-        let made = match each.or(count).map(|written| (self.evaluate(written), self.syntax.span(written))) {
+        let made = match each.or(count).map(|written| (self.repeated_by(address, written), self.syntax.span(written))) {
             Some((collection, span)) if each.is_some() => {
                 self.for_each_instances(address, block, &collection?, span)?
             }

@@ -162,6 +162,17 @@ impl<'a> Evaluator<'a> {
         Ok(instance)
     }
 
+    /// What each variable of an opened call comes to.
+    pub fn variables_of(&mut self, call: &BlockInstance, span: Span) -> Parsed<Option<HclTerm>> {
+        let Some(Opened { scope, .. }) = call.opened else { return Ok(None) };
+        let mut fields = Vec::new();
+        for definition in &self.tables[self.scopes[scope].module].all {
+            let Some(name) = definition.address.strip_prefix("var.") else { continue };
+            fields.push(TermField::new(name, self.in_scope(scope, |this| this.value_of(&definition.address, span))?));
+        }
+        Ok(Some(HclTerm::object(fields, span)))
+    }
+
     /// What a reference to an opened call gives. Only the output that the following steps ask for is worked out.
     pub(super) fn outputs_of_call(
         &mut self,

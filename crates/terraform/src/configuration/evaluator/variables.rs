@@ -28,6 +28,9 @@ impl<'a> Evaluator<'a> {
         let (setting, is_nullable) = (self.setting_of(address, body)?, flag(body, "nullable") != Some(false));
         let setting = setting.filter(|setting| is_nullable || !setting.is_null());
         let (default, constraint) = (setting.clone().or(self.default_of(body)?), self.constraint_of(body)?);
+        if let Some(planned) = self.planned_variable(address, body, default.as_ref(), span)? {
+            return Ok(planned);
+        }
         let is_known = self.variables.takes_default(address) && !is_sensitive(body);
         let Some(default) = default.clone().filter(|_| is_known) else {
             return self.input(address, &constraint, [default.as_ref(), None], is_nullable, span);
@@ -93,7 +96,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// As the variable has it: converted to its type.
-    fn as_declared(&mut self, value: HclTerm, body: &'a Body) -> Parsed<HclTerm> {
+    pub(super) fn as_declared(&mut self, value: HclTerm, body: &'a Body) -> Parsed<HclTerm> {
         let constraint = self.constraint_of(body)?;
         self.pay_for(&value)?;
         let mut room = value.size().saturating_mul(constraint.size()).min(MOST_FILLED);

@@ -40,7 +40,7 @@ impl HclTerm {
     }
 }
 
-fn from_node(node: &Node) -> Computed<HclTerm> {
+pub fn from_node(node: &Node) -> Computed<HclTerm> {
     let span = node.span;
     Ok(match &node.value {
         Value::Null => HclTerm::null(span),

@@ -17,6 +17,7 @@ use super::number::ExactNumber;
 use super::types::{Computed, NoValue, TermType};
 pub use forms::{Form, PossibleEntry};
 pub use guards::MOST_LEAVES;
+pub use json::from_node;
 pub use text::TextBuilder;
 
 const BYTES_PER_VALUE: usize = 64;
