@@ -23,7 +23,7 @@ pub struct Found {
 /// Reads the text as a plan, or else as one side. `Err` describes the first value that is not where its span says.
 pub fn check_spans(text: &str, found: &mut Found) -> Result<(), String> {
     let file = Some(File { id: FILE, text });
-    let sides = match read_plan(file, FILE.at(0)) {
+    let sides = match read_plan(file, FILE.at(0), None) {
         Ok(plan) => [plan.planned].into_iter().chain(plan.drift).collect(),
         Err(_) => Vec::from_iter(read_sides(PerSide::new(None, file))),
     };
