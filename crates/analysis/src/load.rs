@@ -26,7 +26,8 @@ pub struct Envelope {
     pub notices: Vec<GrammarNotice>,
     /// Its top-level member names, in order.
     pub members: Vec<Text>,
-    pub has_unknown_members: bool,
+    /// Where the input leaves its other members out.
+    pub rest: Option<Span>,
     pub text: Option<Text>,
     pub statement_count: usize,
     pub span: Span,
@@ -135,7 +136,12 @@ impl Loader<'_> {
             for (index, document) in documents[side].iter().enumerate() {
                 let earlier = documents.before.get(index).zip(policies.before.get(index));
                 let earlier = earlier.map(|(document, policy)| Earlier { root: &document.root, policy });
-                let policy = parse(&document.root, Surroundings { kind, expands, earlier })?;
+                // What both sides leave out in one line is the same on both, so it has no member that either shows.
+                let hides_no_version = rest_of(&document.root).is_some_and(|rest| {
+                    let shows_version = |root| rest_of(root) == Some(rest) && version_of(root) != Version::NotShown;
+                    sides[side.other()].iter().any(|other| shows_version(&other.root))
+                });
+                let policy = parse(&document.root, Surroundings { kind, expands, hides_no_version, earlier })?;
                 policies[side].push(policy);
             }
         }
@@ -183,6 +189,10 @@ fn managed_path(arn: &Node) -> Option<String> {
     ManagedPolicies::path_in(&text).map(str::to_owned)
 }
 
+fn rest_of(root: &Node) -> Option<Span> {
+    root.members().iter().find(|member| member.key.as_str().is_none()).map(|member| member.node.span)
+}
+
 fn brought_by(links: &[Link]) -> Vec<&Document> {
     links.iter().flat_map(|link| &link.documents).collect()
 }
@@ -195,6 +205,14 @@ fn no_cap(role: Role) -> Statement {
     Statement {
         sid: Some(sid.into()),
         ..Statement::new(Effect::Allow, targets.map(|target| Clause::of(target, ["*"])).collect())
+    }
+}
+
+impl Envelope {
+    /// A member that only one of the two shows is one that the other lacks.
+    pub fn shows_as_much_as(&self, other: &Self) -> bool {
+        let is_whole = |policy: &Self| policy.version != Version::NotShown;
+        (is_whole(self) && is_whole(other)) || (self.rest.is_some() && self.rest == other.rest)
     }
 }
 
@@ -237,16 +255,15 @@ impl Loaded {
             self.statements[side]
                 .push(Statement { number, document: name.clone(), ..statement }.guarded_by(guard.clone()));
         }
-        let (named, unknown): (Vec<_>, Vec<_>) =
-            document.root.members().iter().map(|member| &member.key).partition(|key| key.as_str().is_some());
+        let named = document.root.members().iter().map(|member| &member.key).filter(|key| key.as_str().is_some());
         self.policies[side].push(Envelope {
             name,
             version: policy.version,
             id: policy.id,
             is_list: policy.is_list,
             notices: policy.notices,
-            members: named.into_iter().map(Node::shown).collect(),
-            has_unknown_members: !unknown.is_empty(),
+            members: named.map(Node::shown).collect(),
+            rest: rest_of(&document.root),
             text: document.text.clone(),
             statement_count,
             span: document.root.span,

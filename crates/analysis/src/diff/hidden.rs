@@ -156,8 +156,7 @@ impl Hidden {
     /// Two versions of one document, apart from their statements. With `is_alone`, nothing else differs.
     pub fn rewrapped(&mut self, PerSide { before, after }: PerSide<&Envelope>, version_matters: bool, is_alone: bool) {
         let name = || after.name.as_deref().unwrap_or("The policy").to_string();
-        let is_whole = |policy: &Envelope| policy.version != policy_diff_core::Version::NotShown;
-        if is_whole(before) && is_whole(after) {
+        if before.shows_as_much_as(after) {
             if before.version != after.version && !version_matters {
                 self.add(Reason::Version, || {
                     edit("Version", PerSide::new(before.version.text(), after.version.text()))

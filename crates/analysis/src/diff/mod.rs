@@ -20,7 +20,7 @@ pub use pairing::{Pairing, Partner};
 use policy_diff_core::{Statement, Test};
 use policy_diff_decide::Comparison;
 use policy_diff_decide::evaluate::{Asked, decide};
-use policy_diff_report::{AccessEffect, Change, Ignored, Op, PerSide, Reason, Request, Side, StatementView};
+use policy_diff_report::{AccessEffect, Cause, Change, Ignored, Op, PerSide, Reason, Request, Side, StatementView};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use statement::lone_view;
 use successors::ChangedActions;
@@ -29,6 +29,8 @@ pub use values::{ValueDiffer, by_name};
 
 use crate::load::{Envelope, Loaded};
 use crate::locate::Locator;
+
+const VERSION: &str = "Version";
 
 pub struct Diff<'a> {
     pub changes: Vec<Change>,
@@ -108,7 +110,7 @@ pub fn diff<'a>(
         unchanged_statements += usize::from(!view.as_ref().is_some_and(|view| view.changed));
         statements.extend(view.filter(|view| view.changed || views));
     }
-    let has_variables = differ.has_changed_variable();
+    let may_have_variables = differ.has_changed_variable() || differ.changes.iter().any(is_hidden_text);
     differ.note_readings();
     let Differ { mut changes, inner_changes, origins, mut hidden, changed_tests, .. } = differ;
     changes.extend(inner_changes);
@@ -117,7 +119,7 @@ pub fn diff<'a>(
 
     for pair @ PerSide { before, after } in paired_documents(&loaded.policies) {
         let expansions = before.version.expands().zip(after.version.expands());
-        let version_matters = has_variables && expansions.is_some_and(|(old, new)| old != new);
+        let version_matters = may_have_variables && expansions.is_some_and(|(old, new)| old != new);
         if version_matters {
             changes.extend(
                 Side::BOTH.into_iter().zip(pair).filter_map(|(side, policy)| version_change(side, policy, locator)),
@@ -137,11 +139,21 @@ pub fn diff<'a>(
     }
 }
 
+fn is_hidden_text(change: &Change) -> bool {
+    change.unknown_statements == Some(Cause::HiddenByPlan)
+}
+
+/// All that differs is what another `Version` makes of the lines that the input leaves out.
+pub fn is_only_version(changes: &[Change]) -> bool {
+    let is_version = |change: &Change| change.element == VERSION;
+    changes.iter().any(is_version) && changes.iter().all(|change| is_version(change) || is_hidden_text(change))
+}
+
 fn version_change(side: Side, policy: &Envelope, locator: &Locator) -> Option<Change> {
     let place = "the policy, where it decides whether ${…} is a variable".into();
     Some(Change {
         op: op(side),
-        element: "Version".into(),
+        element: VERSION.into(),
         value: policy.version.text()?.into(),
         qualifier: None,
         place,

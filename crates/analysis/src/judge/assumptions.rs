@@ -40,11 +40,8 @@ pub fn list(
                 .into(),
         );
     }
-    let hides_version = loaded
-        .policies
-        .iter()
-        .flatten()
-        .any(|policy| policy.version == Version::NotShown && policy.has_unknown_members);
+    let hides_version =
+        loaded.policies.iter().flatten().any(|policy| policy.version == Version::NotShown && policy.rest.is_some());
     if hides_version && entries().any(|entry| entry.symbolic().contains("${")) {
         general.push("The plan hides the Version, which is taken to be 2012-10-17.".into());
     }

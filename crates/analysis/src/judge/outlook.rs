@@ -5,7 +5,7 @@ use policy_diff_report::{AccessEffect, Cause, Change, Op, Proof, Side, Verdict};
 use policy_diff_source::sorting::distinct;
 
 use super::{Judge, Judgement, Unsettled};
-use crate::diff::Pairing;
+use crate::diff::{Pairing, is_only_version};
 use crate::explain::Circumstances;
 use crate::load::Loaded;
 
@@ -13,7 +13,7 @@ use crate::load::Loaded;
 pub struct Outlook {
     /// Each thing that is added or removed, with its noun and its name.
     pub edits: Vec<(Op, &'static str, String)>,
-    /// What those do, if the hidden lines leave them alone.
+    /// What those do, if the hidden lines leave them alone. `Equivalent` where only the `Version` is edited.
     pub verdict: Verdict,
     /// How many edited statements are supposed to be Allows.
     pub supposed: usize,
@@ -24,6 +24,9 @@ impl Judge<'_> {
         let is_hidden = matches!(judged.unsettled, Some(Unsettled::By(Cause::HiddenByPlan, _)));
         if !is_hidden || judged.proofs.contains(&Proof::Proven) || judged.changes.is_empty() {
             return None;
+        }
+        if is_only_version(&judged.changes) {
+            return Some(Outlook { edits: Vec::new(), verdict: Verdict::Equivalent, supposed: 0 });
         }
         let hides_effect = |own: &Statement| matches!(own.effect, Effect::Unknown(_)) && !own.shows_no_element();
         let is_supposed = Pairing::new(&loaded).differing(Side::After, &loaded.statements.after).any(hides_effect);

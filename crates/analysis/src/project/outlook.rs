@@ -17,6 +17,10 @@ pub fn headline(outlooks: &[Option<Outlook>]) -> Option<String> {
         return None;
     }
     let verdict = Verdict::join(all().map(|outlook| outlook.verdict));
+    if all().any(|outlook| outlook.verdict == Verdict::Equivalent) {
+        let headline = "Changes the Version. No real change, unless the hidden lines use a policy variable";
+        return (verdict == Verdict::Equivalent).then(|| headline.into());
+    }
     let proviso = match (all().map(|outlook| outlook.supposed).sum(), verdict) {
         (0, _) => "unless the hidden lines cancel it",
         // Taking from a Deny gives, and a reader must not miss that.

@@ -2,6 +2,7 @@
 //!
 //! Those that take several resources to see are found by the pairing.
 
+mod corrections;
 mod deferred;
 mod edits;
 mod layout;
@@ -13,7 +14,7 @@ use policy_diff_core::Statement;
 use policy_diff_report::{PerSide, Reason, Remedy, Side};
 
 use crate::changeset::{PairedPart, PairedSubject, Relation};
-use crate::diff::{Pairing, Partner};
+use crate::diff::{Pairing, Partner, is_only_version};
 use crate::judge::Judgement;
 use crate::load::Loaded;
 use crate::locate::Locator;
@@ -45,10 +46,11 @@ pub fn of(scene: Scene, loaded: Option<&Loaded>) -> Vec<Remedy> {
     let mut remedies = Vec::new();
     if let Some(loaded) = loaded.filter(|_| !scene.part.is_identical()) {
         remedies.extend(principals::unique_ids(scene, loaded));
+        remedies.extend(principals::canonical_users(scene, loaded));
         if scene.is_against_aws() {
             let pairs = paired_statements(loaded);
             let respelled = respellings::as_returned(scene, loaded, &pairs);
-            remedies.extend(principals::corrected(scene, &pairs));
+            remedies.extend(corrections::all(scene, &pairs));
             let is_explained = respelled.is_some() || !remedies.is_empty();
             remedies.extend(respelled);
             remedies.extend(principals::shuffled(scene, &pairs, is_explained));
@@ -121,7 +123,10 @@ impl Scene<'_> {
     }
 
     fn differs_only_by(self, reasons: &[Reason]) -> bool {
-        let is_different = self.reasons().next().is_some();
-        is_different && self.judgement.changes.is_empty() && self.reasons().all(|own| reasons.contains(&own))
+        let only_looks_different = match &self.judgement.changes[..] {
+            [] => self.reasons().next().is_some(),
+            changes => reasons.contains(&Reason::Version) && is_only_version(changes),
+        };
+        only_looks_different && self.reasons().all(|own| reasons.contains(&own))
     }
 }

@@ -1,6 +1,5 @@
 //! Principals, which AWS stores by unique id, and returns in its own order and spelling.
 
-use policy_diff_core::principal::Identity;
 use policy_diff_core::{Clause, Entry, Statement, Target};
 use policy_diff_report::{Cause, Change, Op, PerSide, Reason, Remedy, Side};
 use policy_diff_source::wording::some_of;
@@ -12,8 +11,7 @@ use super::{Scene, Tool};
 use crate::changeset::Relation;
 use crate::load::Loaded;
 
-/// Of one list, since each is held against the other side's.
-const MOST_ENTRIES: usize = 200;
+const MOST_EDITS: usize = 200;
 /// By the aws provider, beside the layout.
 const IGNORED: &[Reason] = &[Reason::ScalarOrList, Reason::AccountRoot, Reason::ValueSpelling];
 const UNIQUE_ID: &str = ".unique_id";
@@ -27,15 +25,18 @@ fn principals<'a>(pair: &PerSide<&'a Statement>) -> Option<PerSide<&'a Clause>> 
     Some(PerSide::new(pair.before.clause(&Target::Principal)?, pair.after.clause(&Target::Principal)?))
 }
 
+fn entries(loaded: &Loaded, side: Side) -> impl Iterator<Item = &Entry> {
+    loaded.statements[side].iter().filter_map(|own| own.clause(&Target::Principal)).flat_map(|clause| &clause.entries)
+}
+
 pub fn unique_ids(scene: Scene, loaded: &Loaded) -> Option<Remedy> {
-    let clauses = |side| loaded.statements[side].iter().filter_map(|own: &Statement| own.clause(&Target::Principal));
-    let has = |side, test: fn(&Entry) -> bool| clauses(side).any(|clause| clause.entries.iter().any(test));
-    let has_ids = |side| has(side, |entry| entry.unknown_cause() == Some(Cause::UniqueId));
+    let has = |side, test: fn(&Entry) -> bool| entries(loaded, side).any(test);
+    let has_ids = |side| has(side, |entry| is_stand_in(entry) && !is_canonical(entry));
     let source = Side::BOTH.into_iter().find(|side| scene.has_source(*side) && has(*side, refers_to_unique_id));
     let is_configured = match (source, scene.configured()) {
         // Between two commits, it is news only where it arrives.
         (Some(side), _) if !has(side.other(), refers_to_unique_id) => Some(true),
-        _ if loaded.unique_ids.is_empty() || scene.relation == Relation::Edit => return None,
+        _ if !Side::BOTH.into_iter().any(has_ids) || scene.relation == Relation::Edit => return None,
         (_, Some(side)) => Some(has_ids(side)),
         _ if scene.relation == Relation::Observed => Some(false),
         _ => None,
@@ -45,8 +46,8 @@ pub fn unique_ids(scene: Scene, loaded: &Loaded) -> Option<Remedy> {
         Some(false) => Remedy::new("deleted-principal", DELETED),
         None => Remedy::new("unique-ids", format!("Two causes fit. Either {CONFIGURED_IDS} Or {DELETED}")),
     };
-    let entries = source.into_iter().flat_map(clauses).flat_map(|clause| &clause.entries);
-    for entry in entries.filter(|entry| refers_to_unique_id(entry)).take(MOST_ENTRIES) {
+    let written = source.into_iter().flat_map(|side| entries(loaded, side));
+    for entry in written.filter(|entry| refers_to_unique_id(entry)).take(MOST_EDITS) {
         // A reference that is written elsewhere, as in a local, may have other uses.
         let holds =
             |own: &Statement| own.span.file == entry.span.file && own.span.range().contains(&entry.span.start());
@@ -61,44 +62,27 @@ pub fn unique_ids(scene: Scene, loaded: &Loaded) -> Option<Remedy> {
     Some(remedy)
 }
 
+/// It may be the principal that the other side names by its ARN.
+fn is_stand_in(entry: &Entry) -> bool {
+    entry.unknown_cause() == Some(Cause::UniqueId)
+}
+
+fn is_canonical(entry: &Entry) -> bool {
+    entry.normal.starts_with("CanonicalUser:")
+}
+
+pub fn canonical_users(scene: Scene, loaded: &Loaded) -> Option<Remedy> {
+    let advice = "S3 returns a CanonicalUser as an ARN, so the diff comes back after each apply. If both name the same \
+                  principal, write that ARN under AWS. For a CloudFront origin access identity, that is iam_arn in \
+                  place of s3_canonical_user_id.";
+    let is_returned = |side| entries(loaded, side).any(|own| is_canonical(own) && is_stand_in(own));
+    let mut written = Side::BOTH.into_iter().filter(|side| scene.configured().is_none_or(|own| own == *side));
+    (scene.relation != Relation::Edit && written.any(is_returned)).then(|| Remedy::new("canonical-user", advice))
+}
+
 fn refers_to_unique_id(entry: &Entry) -> bool {
     let is_id = |own: &Unknown| matches!(own.origin(), Origin::Attribute { name, .. } if **name == UNIQUE_ID[1..]);
     matches!(entry.unknowns(), [only] if is_id(only))
-}
-
-/// A user or role that AWS finds by its name, and returns with its real service, path and letter case.
-pub fn corrected(scene: Scene, pairs: &[PerSide<&Statement>]) -> Option<Remedy> {
-    let side = scene.configured().or(scene.is_plan().then_some(Side::After))?;
-    let (mut phrases, mut edits) = (Vec::new(), Vec::new());
-    for (pair, clauses) in pairs.iter().filter_map(|pair| Some((pair, principals(pair)?))).take(MOST_ENTRIES) {
-        let lone = PerSide::from_fn(|side| {
-            let own = clauses[side].entries.iter().filter(|entry| !clauses[side.other()].contains(&entry.normal));
-            own.take(MOST_ENTRIES).collect::<Vec<_>>()
-        });
-        for own in &lone[side] {
-            let Some(stored) = lone[side.other()].iter().find(|other| are_namesakes(own, other)) else { continue };
-            let phrase = format!("{} as {}", own.written, stored.written);
-            phrases.extend((!phrases.contains(&phrase)).then_some(phrase));
-            let source = Source::at(scene.locator, own.span).filter(|_| scene.has_source(side));
-            let edit = source.and_then(|at| at.rewrite((pair[side], clauses[side], own), Some(&stored.written), false));
-            edits.extend(edit.filter(|edit| !edits.contains(edit)));
-        }
-    }
-    let advice = format!(
-        "AWS has {}. Unless that user or role is being replaced, write it as AWS does. This changes the principal \
-         that the policy names.",
-        some_of(&phrases)
-    );
-    (!phrases.is_empty()).then(|| Remedy { edits, changes_access: true, ..Remedy::new("corrected-principal", advice) })
-}
-
-fn are_namesakes(one: &Entry, other: &Entry) -> bool {
-    let key = |entry: &Entry| {
-        let who = Identity::of_principal(&entry.normal)?;
-        let (kind, path) = who.name.split_once('/').filter(|(kind, _)| matches!(*kind, "role" | "user"))?;
-        Some(format!("{}{kind}{}", who.account, path.rsplit('/').next()?.to_ascii_lowercase()))
-    };
-    key(one).is_some_and(|one| Some(one) == key(other))
 }
 
 /// `is_explained` says that another remedy names what really differs.

@@ -1,7 +1,7 @@
 //! Values that AWS returns in another spelling than it was given.
 
 use policy_diff_core::principal::{TYPES, is_account_id};
-use policy_diff_core::{Clause, Entry, Notation, Statement, Target, Version};
+use policy_diff_core::{Clause, Entry, Notation, Statement, Target};
 use policy_diff_report::{Edit, PerSide, Reason, Remedy, Side};
 use policy_diff_source::Span;
 use policy_diff_source::wording::some_of;
@@ -53,7 +53,7 @@ impl<'a> Respeller<'a> {
     fn policies(mut self, loaded: &Loaded, pairs: &[PerSide<&Statement>]) -> Option<Remedy> {
         let (side, other) = (self.side, self.side.other());
         if let ([own], [returned]) = (&loaded.policies[side][..], &loaded.policies[other][..])
-            && ![own, returned].iter().any(|policy| policy.version == Version::NotShown)
+            && own.shows_as_much_as(returned)
         {
             self.label(("Version", "version"), own.span, own.version.text(), returned.version.text());
             self.label(("Id", "policy_id"), own.span, own.id.as_deref(), returned.id.as_deref());
@@ -158,8 +158,11 @@ impl<'a> Respeller<'a> {
             Tool::Aws if self.unlists => " Terraform's aws provider stopped the diff over a list of one in 3.69.0.",
             _ => "",
         };
-        let advice = format!("{lead} the policy as AWS returns it: {}.{upgrade}", some_of(&self.phrases));
-        Some(Remedy { edits: self.edits, ..Remedy::new("as-returned", advice) })
+        let changes_access = !self.scene.judgement.changes.is_empty();
+        let caution =
+            if changes_access { " That changes what a policy variable in the hidden lines means." } else { "" };
+        let advice = format!("{lead} the policy as AWS returns it: {}.{caution}{upgrade}", some_of(&self.phrases));
+        Some(Remedy { edits: self.edits, changes_access, ..Remedy::new("as-returned", advice) })
     }
 }
 

@@ -20,13 +20,15 @@ pub struct Surroundings<'a> {
     pub kind: PolicyKind,
     /// Whether `${…}` is a variable in a document that does not show its `Version`.
     pub expands: bool,
+    /// The members that the document does not show are known to hold no `Version`.
+    pub hides_no_version: bool,
     /// Only saves work.
     pub earlier: Option<Earlier<'a>>,
 }
 
 impl Default for Surroundings<'_> {
     fn default() -> Self {
-        Self { kind: PolicyKind::Unstated, expands: true, earlier: None }
+        Self { kind: PolicyKind::Unstated, expands: true, hides_no_version: false, earlier: None }
     }
 }
 
@@ -37,7 +39,10 @@ const TOP_LEVEL: [&str; 3] = ["Version", "Id", "Statement"];
 
 /// Reads a policy, one statement, or a list of statements.
 pub fn parse(root: &Node, surroundings: Surroundings) -> Parsed<Policy> {
-    let version = version_of(root);
+    let version = match version_of(root) {
+        Version::NotShown if surroundings.hides_no_version => Version::Missing,
+        version => version,
+    };
     let expands = version.expands().unwrap_or(surroundings.expands);
     let mut grammar = Grammar { kind: surroundings.kind, expands, notices: Vec::new(), actionless: None };
     let (id, body) = if is_fragment(root) { (None, root) } else { grammar.top_level(root)? };

@@ -78,3 +78,53 @@ fn one_part_does_not_speak_for_another() {
     let report = plan(&(edited("a", &list("Action", &["-sqs:*"])) + late));
     assert_eq!(report.headline, "Changed, direction not shown");
 }
+
+/// A policy that shows these lines, and hides its other members.
+fn rewrapped(lines: &str) -> policy_diff::Report {
+    plan(&format!(
+        r#"
+  # aws_iam_policy.app will be updated in-place
+  ~ resource "aws_iam_policy" "app" {{
+      ~ policy = jsonencode(
+          ~ {{
+              {lines}
+                # (1 unchanged attribute hidden)
+            }}
+        )
+    }}
+"#
+    ))
+}
+
+#[test]
+fn a_version_that_switches_variables_is_a_change_to_what_is_hidden() {
+    for line in [
+        r#"- Version = "2012-10-17" -> null"#,
+        r#"+ Version = "2012-10-17""#,
+        r#"~ Version = "2008-10-17" -> "2012-10-17""#,
+    ] {
+        let report = rewrapped(line);
+        assert_eq!(report.verdict, Verdict::Unknown);
+        assert!(report.headline.starts_with("Changes the Version. No real change, unless"), "{}", report.headline);
+    }
+    let removed = rewrapped(r#"- Version = "2012-10-17" -> null"#);
+    assert!(removed.subjects[0].parts[0].remedies[0].changes_access);
+    for line in [r#"- Version = "2008-10-17" -> null"#, r#"- Id = "default" -> null"#] {
+        let report = rewrapped(line);
+        assert_eq!(report.verdict, Verdict::Equivalent);
+        assert_eq!(report.subjects[0].parts[0].remedies[0].code, "as-returned");
+    }
+}
+
+#[test]
+fn a_removed_version_is_not_among_the_hidden_members() {
+    let lines = r#"- Version = "2012-10-17" -> null
+                Statement = [
+                    {
+                        Action   = "s3:*"
+                        Effect   = "Allow"
+                        Resource = "arn:aws:s3:::home/${aws:username}"
+                    },
+                ]"#;
+    assert_eq!(rewrapped(lines).verdict, Verdict::Mixed);
+}

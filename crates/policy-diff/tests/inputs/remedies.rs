@@ -260,3 +260,24 @@ fn a_masked_part_says_why_and_quotes_nothing() {
     assert!(report.subjects[0].parts[0].masking.as_ref().unwrap().contains("nonsensitive()"));
     assert!(!crate::as_json(&report).contains("111122223333"));
 }
+
+#[test]
+fn what_aws_stores_as_another_value_is_written_as_that() {
+    let identity = "arn:aws:iam::cloudfront:user/CloudFront Origin Access Identity E1EXAMPLE";
+    let mut canonical = trusting(json!(identity));
+    canonical["Statement"][0]["Principal"] = json!({"CanonicalUser": "0a1b".repeat(24)});
+    assert_eq!(codes(&planned_trust(&trusting(json!(identity)), &canonical)), ["canonical-user"]);
+    assert_eq!(codes(&planned_trust(&canonical, &trusting(json!(identity)))), [""; 0]);
+    let underscored = trusting(json!(identity.replace(' ', "_")));
+    assert_eq!(codes(&planned_trust(&underscored, &trusting(json!(identity)))), ["corrected-principal"]);
+
+    let api = |resource: &str| {
+        let statement =
+            json!({"Effect": "Allow", "Principal": "*", "Action": "execute-api:Invoke", "Resource": resource});
+        json!({"name": "api", "policy": json!({"Statement": [statement]}).to_string()})
+    };
+    let stored = api("arn:aws:execute-api:eu-west-1:111122223333:a1b2c3/prod/*");
+    let of = |written| planned("aws_api_gateway_rest_api", stored.clone(), api(written), json!({}));
+    assert!(advice(&of("execute-api:/prod/*"), "corrected-resource").contains("execution_arn"));
+    assert_eq!(codes(&of("execute-api:/*")), [""; 0]);
+}
