@@ -40,6 +40,7 @@ pub enum Relation {
 pub struct Writer {
     pub type_name: Text,
     pub span: Span,
+    pub written_at: Option<Span>,
 }
 
 /// A role, a plan's resource or a bare document.

@@ -15,6 +15,8 @@ pub struct Resource {
     /// What the report calls it instead: the role that SAM makes goes by its function's logical id.
     pub shown_as: Option<Text>,
     pub span: Span,
+    /// For a plan's resource, its block in the source that came with the plan.
+    pub written_at: Option<Span>,
     pub kind: ResourceKind,
     /// `aws_iam_role`, `AWS::IAM::Role`, or empty if the input does not say.
     pub type_name: Text,
@@ -166,6 +168,7 @@ impl Resource {
             address: address.into(),
             shown_as: None,
             span,
+            written_at: None,
             kind,
             type_name: Text::default(),
             name: None,

@@ -143,7 +143,7 @@ impl<'a> PartMaker<'a, '_> {
     fn writer(&self, pool: &Pool) -> Option<Writer> {
         let side = if let Relation::Live(side) = self.sides.relation() { side } else { Side::After };
         let own = self.targets.pairs[pool.all().next()?.declared_by].both()?[side];
-        Some(Writer { type_name: own.type_name.clone(), span: own.span })
+        Some(Writer { type_name: own.type_name.clone(), span: own.span, written_at: own.written_at })
     }
 
     /// What goes may be what comes under another address, unless none of its kind does.

@@ -6,7 +6,6 @@ use policy_diff_report::{PerSide, Remedy, Side};
 use policy_diff_source::wording::some_of;
 
 use super::Scene;
-use super::edits::Source;
 
 /// Of one list, since each is held against the other side's.
 const MOST_ENTRIES: usize = 200;
@@ -55,7 +54,7 @@ impl Correction {
                 let Some(other) = others.iter().find(|other| (self.is_made)(own, other)) else { continue };
                 let phrase = format!("{} as {}", own.written, other.written);
                 phrases.extend((!phrases.contains(&phrase)).then_some(phrase));
-                let source = Source::at(scene.locator, own.span).filter(|_| scene.has_source(side));
+                let source = scene.source(side, own.span);
                 let edit = source.and_then(|at| at.rewrite((pair[side], written, own), Some(&other.written), false));
                 edits.extend(edit.filter(|edit| !edits.contains(edit)));
             }

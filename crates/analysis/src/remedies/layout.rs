@@ -2,9 +2,7 @@
 
 use policy_diff_report::{Edit, Reason, Remedy};
 
-use super::edits::Source;
 use super::{Scene, Tool};
-use crate::changeset::Relation;
 
 pub const LAYOUT: &[Reason] = &[Reason::Layout, Reason::KeyOrder, Reason::ListOrder, Reason::StatementOrder];
 
@@ -42,10 +40,11 @@ pub fn compared_as_text(scene: Scene, is_explained: bool) -> Option<Remedy> {
 
 /// Each argument of the resource that takes a policy's text on one line.
 fn wrapped(scene: Scene) -> Option<Vec<Edit>> {
-    let source = Source::at(scene.locator, scene.part.writer.as_ref()?.span)?;
+    let writer = scene.part.writer.as_ref()?;
+    let source = scene.source(scene.configured()?, writer.written_at.unwrap_or(writer.span))?;
     let (mut start, text) = source.spanned();
     let mut edits = Vec::new();
-    for line in text.split_inclusive('\n').filter(|_| matches!(scene.relation, Relation::Live(_))) {
+    for line in text.split_inclusive('\n') {
         if let Some((name, rest)) = line.split_once('=').filter(|(name, _)| name.contains("policy")) {
             let value = rest.trim().trim_end_matches(',');
             let is_whole = value.ends_with(".json") || value.ends_with(')');

@@ -10,10 +10,12 @@ mod outside;
 mod principals;
 mod respellings;
 
+use edits::Source;
 use policy_diff_core::Statement;
 use policy_diff_report::{PerSide, Reason, Remedy, Side};
+use policy_diff_source::Span;
 
-use crate::changeset::{PairedPart, PairedSubject, Relation};
+use crate::changeset::{PairedPart, PairedSubject, Relation, Writer};
 use crate::diff::{Pairing, Partner, is_only_version};
 use crate::judge::Judgement;
 use crate::load::Loaded;
@@ -68,7 +70,7 @@ fn paired_statements(loaded: &Loaded) -> Vec<PerSide<&Statement>> {
     sides.after.iter().zip(&partners).filter_map(pair).collect()
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
     /// The side that says what the configuration does, where the other is what AWS has. Lines that are cut from a plan
     /// do not say, since they may be its drift.
     fn configured(self) -> Option<Side> {
@@ -92,14 +94,19 @@ impl Scene<'_> {
         may_be && self.part.writer.is_some()
     }
 
-    /// The input holds this side as people edit it.
-    fn has_source(self, side: Side) -> bool {
-        match self.relation {
+    /// `None` unless the span is in this side as people edit it.
+    fn source(self, side: Side, span: Span) -> Option<Source<'a>> {
+        let is_source = match self.relation {
             Relation::Live(configured) => side == configured,
             Relation::Edit => side == Side::After,
             Relation::Unsaid => true,
-            Relation::Plan { .. } | Relation::Observed | Relation::Found => false,
-        }
+            Relation::Plan { .. } => {
+                let is_beside_plan = |own: &Writer| own.written_at.is_some() && own.span.file != span.file;
+                side == Side::After && self.part.writer.as_ref().is_some_and(is_beside_plan)
+            }
+            Relation::Observed | Relation::Found => false,
+        };
+        Source::at(self.locator, span).filter(|_| is_source)
     }
 
     fn tool(self) -> Tool {

@@ -5,7 +5,6 @@ use policy_diff_report::{Cause, Change, Op, PerSide, Reason, Remedy, Side};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Origin, Unknown};
 
-use super::edits::Source;
 use super::layout::LAYOUT;
 use super::{Scene, Tool};
 use crate::changeset::Relation;
@@ -32,7 +31,13 @@ fn entries(loaded: &Loaded, side: Side) -> impl Iterator<Item = &Entry> {
 pub fn unique_ids(scene: Scene, loaded: &Loaded) -> Option<Remedy> {
     let has = |side, test: fn(&Entry) -> bool| entries(loaded, side).any(test);
     let has_ids = |side| has(side, |entry| is_stand_in(entry) && !is_canonical(entry));
-    let source = Side::BOTH.into_iter().find(|side| scene.has_source(*side) && has(*side, refers_to_unique_id));
+    // A plan has the id where its source has the reference.
+    let written = |side| {
+        let ids = entries(loaded, side).filter(|entry| refers_to_unique_id(entry) || is_stand_in(entry));
+        let sources = ids.filter_map(move |entry| Some((entry, scene.source(side, entry.span)?)));
+        sources.filter(|(entry, source)| refers_to_unique_id(entry) || source.spanned().1.contains(UNIQUE_ID))
+    };
+    let source = Side::BOTH.into_iter().find(|side| written(*side).next().is_some());
     let is_configured = match (source, scene.configured()) {
         // Between two commits, it is news only where it arrives.
         (Some(side), _) if !has(side.other(), refers_to_unique_id) => Some(true),
@@ -46,16 +51,13 @@ pub fn unique_ids(scene: Scene, loaded: &Loaded) -> Option<Remedy> {
         Some(false) => Remedy::new("deleted-principal", DELETED),
         None => Remedy::new("unique-ids", format!("Two causes fit. Either {CONFIGURED_IDS} Or {DELETED}")),
     };
-    let written = source.into_iter().flat_map(|side| entries(loaded, side));
-    for entry in written.filter(|entry| refers_to_unique_id(entry)).take(MOST_EDITS) {
+    for (entry, source) in source.into_iter().flat_map(written).take(MOST_EDITS) {
         // A reference that is written elsewhere, as in a local, may have other uses.
         let holds =
             |own: &Statement| own.span.file == entry.span.file && own.span.range().contains(&entry.span.start());
-        let edit = Source::at(scene.locator, entry.span).and_then(|source| {
-            let (start, text) = source.spanned();
-            let at = start + text.find(UNIQUE_ID).filter(|_| text.matches(UNIQUE_ID).count() == 1)?;
-            source.edit(at..at + UNIQUE_ID.len(), ".arn".into())
-        });
+        let (start, text) = source.spanned();
+        let at = text.find(UNIQUE_ID).filter(|_| text.matches(UNIQUE_ID).count() == 1).map(|at| start + at);
+        let edit = at.and_then(|at| source.edit(at..at + UNIQUE_ID.len(), ".arn".into()));
         let is_inside = loaded.statements.iter().flatten().any(holds);
         remedy.edits.extend(edit.filter(|edit| is_inside && !remedy.edits.contains(edit)));
     }

@@ -136,7 +136,7 @@ impl<'a> Respeller<'a> {
     }
 
     fn source(&self, span: Span) -> Option<Source<'a>> {
-        Source::at(self.scene.locator, span).filter(|_| self.scene.has_source(self.side))
+        self.scene.source(self.side, span)
     }
 
     fn add(&mut self, phrase: String, edit: Option<Edit>) {

@@ -1,8 +1,9 @@
 //! Advice on making a diff go away, and its edits.
 
-use policy_diff::{Remedy, Report, Side, TerminalOptions, Verdict, markdown, terminal};
+use policy_diff::{Contents, Data, Folder, Remedy, Report, Review, Side, TerminalOptions, Verdict, markdown, terminal};
 use serde_json::{Value, json};
 
+use crate::tree::Tree;
 use crate::{block, pair, plan, planned};
 
 const ROOT: &str = "arn:aws:iam::111122223333:root";
@@ -280,4 +281,37 @@ fn what_aws_stores_as_another_value_is_written_as_that() {
     let of = |written| planned("aws_api_gateway_rest_api", stored.clone(), api(written), json!({}));
     assert!(advice(&of("execute-api:/prod/*"), "corrected-resource").contains("execution_arn"));
     assert_eq!(codes(&of("execute-api:/*")), [""; 0]);
+}
+
+#[test]
+fn a_plan_with_its_source_gets_edits_in_the_source() {
+    let mended = |type_name: &str, attribute: &str, [stored, planned]: [String; 2], written: &str| {
+        let address = format!("{type_name}.app");
+        let plan =
+            json!({"resource_changes": [change(&address, json!({attribute: stored}), json!({attribute: planned}))]});
+        let source =
+            block(type_name, "app", &format!("  {attribute} = {written}")) + "data \"aws_iam_role\" \"ci\" {}\n";
+        let (plan, folder) = (plan.to_string(), Tree::of("main.tf", &source));
+        let report = Review::of(Contents::Text(&plan)).source(&folder as &dyn Folder).report(&Data::default()).unwrap();
+        let edits: Vec<_> = remedies(&report).into_iter().flat_map(|remedy| &remedy.edits).collect();
+        assert!(edits.iter().all(|edit| edit.location.file.as_deref() == Some("main.tf")));
+        crate::applied::applied(&source, &edits)
+    };
+    let trust = |stored: &str, planned: Value, written: &str| {
+        let encoded = format!("jsonencode({})", trusting(json!("?"))).replace("\"?\"", written);
+        mended(
+            "aws_iam_role",
+            "assume_role_policy",
+            [json!(stored), planned].map(|own| trusting(own).to_string()),
+            &encoded,
+        )
+    };
+    assert!(trust(ROOT, json!(["111122223333"]), "[\"111122223333\"]").contains(&format!("\"AWS\": \"{ROOT}\"")));
+    let ci = "arn:aws:iam::111122223333:role/ci";
+    assert!(trust(ci, json!(ID), "data.aws_iam_role.ci.unique_id").contains("data.aws_iam_role.ci.arn"));
+
+    let policy = trusting(json!(ROOT));
+    let sides = [policy.to_string(), format!("{policy:#}")];
+    let wrapped = mended("awscc_iam_role", "assume_role_policy_document", sides, "file(\"trust.json\")");
+    assert!(wrapped.contains("= jsonencode(jsondecode(file(\"trust.json\")))"), "{wrapped}");
 }

@@ -171,6 +171,7 @@ fn as_late(node: &Node) -> Node {
 /// Says what rests on the source, and points the policies that the plan does show to where they are written.
 pub fn relocate(change: &ResourceChange, resource: &mut Resource) {
     let Some(written) = &change.written else { return };
+    resource.written_at = Some(written.span);
     let is_read = |name: &&_| resource.attachments.iter().any(|own| own.attribute == **name);
     let settled: Vec<_> = change.settled.iter().filter(is_read).collect();
     resource.assumptions.extend((!settled.is_empty()).then(|| {
