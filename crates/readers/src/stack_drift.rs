@@ -43,7 +43,8 @@ fn change(entry: &Node) -> ResourceChange {
         "DELETED" => !matches!(resource_type.model, Model::Harmless | Model::Unlisted) || type_name.is_empty(),
         _ => resource_type.is_about_access() || type_name.is_empty(),
     };
-    let is_unshown = may_matter && !is_shown;
+    // Equal properties do not hold the difference that it reports.
+    let is_unshown = may_matter && (!is_shown || given.before == given.after);
     let mut attributes = given.map(|own| own.filter(|_| is_shown).or_else(|| Some(Node::object([], entry.span))));
     let action = match status {
         "DELETED" => {

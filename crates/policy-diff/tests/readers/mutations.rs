@@ -10,6 +10,7 @@ use crate::values::{Written, values};
 use crate::{Inputs, scaled};
 
 /// Paths of values that do not bear on access, in lower case. `*` is any text, and starts each pattern.
+/// `^` is the start of the path.
 #[rustfmt::skip]
 const NO_BEARING: &[&str] = &[
     // Labels and dates.
@@ -21,6 +22,8 @@ const NO_BEARING: &[&str] = &[
     "_policy)*/name", "/policysummary/name",
     // The report calls what comes or goes by its address.
     "/(created)/after/name", "/(destroyed)/before/name",
+    // The name of something whose one policy is all that is compared.
+    "/resource_drift/(aws_sqs_queue)/*/name", "^/name",
     // In a plan, a user's policies are resources of their own, and each names the user again.
     "(aws_iam_user)/change/before/name",
     // Settings and counts that no policy reads.
@@ -36,6 +39,9 @@ const NO_BEARING: &[&str] = &[
     // The tool's own bookkeeping.
     "format*version", "/terraform_version", "/applyable", "/complete", ")/address", ")/mode", ")/type", "/provider_name",
     "/resources/(*)/name", "/resource_*/(*)/name", "/actions", "/action_reason", "/replace_paths", "_sensitive*",
+    "/apiversion", "/stackid", "/physicalresourceid",
+    // A drift report's properties hold all that its summary says, and their names tell the kind of policy.
+    "/propertydifferences/*", "/stackresourcedriftstatus", "/stackresourcedrifts/resourcetype",
     // What a plan says twice, or that no resource holds.
     "/planned_values/*", "/prior_state/*", "/configuration/*", "/relevant_attributes/*", "/variables/*", "/output_changes/*",
     "/after_unknown/*json", "(terraform_data)/before/*", "/resource_drift/*/before/inline_policy/*",
@@ -85,7 +91,7 @@ fn a_changed_value_changes_the_report_or_is_known_not_to_bear_on_access() {
     for (index, sample) in samples.iter().enumerate().filter(|(_, sample)| sample.name != WITH_DEAD_CODE) {
         for Written { path, range } in values(&sample.text).into_iter().flatten() {
             let path = path.to_lowercase();
-            match NO_BEARING.iter().find(|pattern| matches(pattern, &path)) {
+            match NO_BEARING.iter().find(|pattern| matches(pattern, &format!("^{path}"))) {
                 Some(pattern) => used.extend([pattern]),
                 None => by_path.entry(path).or_default().push((index, range)),
             }

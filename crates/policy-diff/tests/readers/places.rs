@@ -105,7 +105,9 @@ fn is_string_or_line(written: &str) -> bool {
     let is_heredoc = written.lines().next().is_some_and(|first| first.contains("<<"));
     // In plan text, a value that takes the place of a list or an object shares its lines.
     let is_replacement = written.lines().take(1).chain(written.lines().next_back()).any(|end| end.contains(" -> "));
+    let is_wrapped_error = written.contains("cty.StringVal(");
     is_heredoc
+        || is_wrapped_error
         || is_replacement
         || written.starts_with(['"', '\'', '%'])
         || !(written.contains('\n') || written.starts_with(['{', '[']))

@@ -26,6 +26,17 @@ pub(super) enum Depth {
     Lost(Bracket),
 }
 
+/// Those of `aws_iam_policy_document`, whose lines feed a policy that is not in the paste.
+#[rustfmt::skip]
+const BLOCK_ARGUMENTS: [&str; 15] = [
+    "statement", "effect", "actions", "not_actions", "resources", "not_resources", "principals", "not_principals",
+    "identifiers", "condition", "test", "variable", "values", "source_policy_documents", "override_policy_documents",
+];
+
+fn is_attribute(key: &str) -> bool {
+    key.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'_') && !BLOCK_ARGUMENTS.contains(&key)
+}
+
 fn depth_of_keys(keys: &[&str]) -> Depth {
     let element = element_of_keys(keys);
     let keys = || keys.iter().copied();
@@ -35,7 +46,7 @@ fn depth_of_keys(keys: &[&str]) -> Depth {
         Depth::Statement
     } else if let Some(element) = element {
         Depth::Element(element, Bracket::Curly)
-    } else if keys().all(|key| key.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'_')) {
+    } else if keys().all(is_attribute) {
         Depth::Resource
     } else {
         Depth::Lost(Bracket::Curly)
