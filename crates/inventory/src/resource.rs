@@ -156,6 +156,8 @@ pub enum Gap {
     Paged,
     /// The paste starts or ends inside a resource.
     Cut,
+    /// The paste has a policy document that is read during apply, and no policy that takes one.
+    Untaken,
     /// A drift report lists a resource without its properties.
     Unshown,
     /// This line, from 1, could not be understood.

@@ -66,6 +66,7 @@ pub fn gap_part(gap: Gap) -> PairedPart {
     let (name, cause, why) = match gap {
         Gap::Failed => (unshown, Cause::HiddenByPlan, "Planning ended in an error, so the plan does not list every change.".into()),
         Gap::Truncated => (unshown, Cause::HiddenByPlan, "The plan's summary counts more resources than the paste shows.".into()),
+        Gap::Untaken => (unshown, Cause::HiddenByPlan, "A policy document is read during apply, and the policy that takes it is not in the paste.".into()),
         Gap::Deferred => (unshown, Cause::AfterApply, "The plan defers some changes to a later run.".into()),
         Gap::Paged => (
             "later pages",

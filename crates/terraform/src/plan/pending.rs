@@ -5,7 +5,7 @@ use std::rc::Rc;
 use policy_diff_inventory::policy::{names_principals, statements};
 use policy_diff_inventory::types::resource_type;
 use policy_diff_inventory::{
-    Attached, Attachment, Document, Late, MAX_ATTACHED_VALUES, Resource, Role, Section, SettledBy,
+    Attached, Attachment, Document, Gap, Late, MAX_ATTACHED_VALUES, Resource, Role, Section, SettledBy,
 };
 use policy_diff_report::PolicyKind;
 use policy_diff_source::Node;
@@ -64,6 +64,10 @@ impl<'a> Pending<'a> {
             }
         }
         Self { sources, blocks, by_name, counts, is_json, is_partial, values_left: MAX_ATTACHED_VALUES }
+    }
+
+    pub fn gap(&self) -> Option<Gap> {
+        (self.is_partial && !self.blocks.is_empty() && self.counts[1] == [0, 0]).then_some(Gap::Untaken)
     }
 
     /// Says of each late document what can be told, and puts in the statements of the block that it is seen to read.
