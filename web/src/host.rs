@@ -10,6 +10,8 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::File;
 
+use crate::js_reader::Reader;
+
 #[wasm_bindgen]
 extern "C" {
     #[derive(Clone, PartialEq)]
@@ -107,7 +109,7 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T, Failure> {
 
 pub fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, String> {
     let value = JSON::parse(json).map_err(|error| message_of(&error))?;
-    serde_wasm_bindgen::from_value(value).map_err(|error| message_of(&error.into()))
+    T::deserialize(Reader(value)).map_err(|error| error.0.into())
 }
 
 /// Only a map with keys that are not text can fail to serialise, and none of ours has one.

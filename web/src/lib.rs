@@ -12,6 +12,7 @@ mod host;
 mod icons;
 mod input_box;
 mod inputs;
+mod js_reader;
 mod report;
 mod settings;
 mod words;

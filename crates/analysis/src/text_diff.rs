@@ -6,7 +6,8 @@ use policy_diff_report::{PerSide, Side, Span, TextLine, TextRow};
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
-/// `similar` is quadratic in the number of differences, so larger stretches are shown as replaced whole.
+/// Plain Myers is the smallest to download, and quadratic in the number of differences. So larger stretches are shown as
+/// replaced whole.
 const MOST_LINES_DIFFED: usize = 12_000;
 const MOST_CHARACTERS_DIFFED: usize = 200;
 
@@ -63,7 +64,7 @@ fn stretches(old: &[u32], new: &[u32], most: usize) -> Vec<(bool, Range<usize>, 
         let shifted = |range: Range<usize>| range.start + head..range.end + head;
         let stretch = |op: &DiffOp| (op.tag() == DiffTag::Equal, shifted(op.old_range()), shifted(op.new_range()));
         found.extend(
-            capture_diff_slices(Algorithm::Myers, &old[head..old_end], &new[head..new_end]).iter().map(stretch),
+            capture_diff_slices(Algorithm::RawMyers, &old[head..old_end], &new[head..new_end]).iter().map(stretch),
         );
     }
     found.push((true, old_end..old.len(), new_end..new.len()));

@@ -31,6 +31,7 @@ mod render;
 mod report;
 mod request;
 mod rows;
+mod text_or;
 mod verdict;
 
 pub use call::*;

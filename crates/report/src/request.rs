@@ -44,7 +44,7 @@ data! {
         Anonymous,
     }
 
-    #[serde(untagged)]
+    #[serde(untagged, from = "crate::text_or::TextOr<Vec<String>>")]
     pub enum ContextValue {
         One(String),
         Many(Vec<String>),

@@ -30,7 +30,7 @@ data! {
         pub rows: Vec<Row>,
     }
 
-    #[serde(untagged)]
+    #[serde(untagged, from = "crate::text_or::TextOr<Box<RowPair>>")]
     pub enum Row {
         /// The same text on both sides.
         Same(String),
