@@ -122,9 +122,14 @@ impl<'a> Review<'a> {
                     Span::BUILT_IN,
                     "This is a folder, and there is nothing to compare it with.",
                 )
-                .suggest("Give the other side too. Only a Terraform plan holds both."));
+                .suggest("Give the other side too. Only a plan, a diff or a drift report holds both."));
             }
             (_, None) if let Some(diff) = texts.before.map(readers::read_diff).transpose()?.flatten() => {
+                if self.source.is_some() {
+                    let message =
+                        format!("The source goes with a Terraform plan, and this is not one ({}).", diff.form);
+                    return Err(Diagnostic::at(starts.before, message).suggest("Leave out the source."));
+                }
                 return Ok(analysis::pair_diff(diff, account));
             }
             (_, None) => {

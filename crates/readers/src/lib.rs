@@ -100,7 +100,8 @@ pub fn read_plan(file: Option<File>, start: Span, source: Option<&FileSet>) -> P
     }
     let message =
         format!("This is one side of a comparison ({}), and there is nothing to compare it with.", inventory.form);
-    Err(Diagnostic::at(start, message).suggest("Give the other side too. Only a Terraform plan holds both."))
+    Err(Diagnostic::at(start, message)
+        .suggest("Give the other side too. Only a plan, a diff or a drift report holds both."))
 }
 
 /// Reads an input that holds exactly one document, in any form.

@@ -80,6 +80,13 @@ impl Recogniser<'_> {
         if let Some(span) = line_where(self.file.text, |line| line.starts_with("@@ -") && line.contains(" @@")) {
             return Err(holds_both_sides(span));
         }
+        if let Some(span) = line_where(clean, |line| {
+            line.starts_with("@@@ -")
+                || (line.starts_with("*** ") && line.trim_end().ends_with(" ****") && line.contains(','))
+        }) {
+            return Err(Diagnostic::at(span, "This is a context diff or the diff of a merge, which is not read.")
+                .suggest("Give a unified diff of two versions: diff -u, or git diff A B."));
+        }
         if let Some(span) = line_where(clean, is_of_pulumi) {
             let message = "This is Pulumi's preview, which leaves out parts of its policies, even with --diff.";
             return Err(Diagnostic::at(span, message).suggest(
@@ -196,16 +203,24 @@ fn holds_both_sides(span: Span) -> Box<Diagnostic> {
     Diagnostic::at(span, "This is a diff, which holds both sides.").suggest("Give it alone.")
 }
 
-/// A resource's line in the preview's table or in its details, or the line of its URN.
+/// A resource's line in the preview's table or in its details, the line of its URN, or an edited property's.
 pub fn is_of_pulumi(line: &str) -> bool {
     let mut words = line.split_whitespace().skip_while(|word| !word.contains(char::is_alphabetic));
     let is_type = |word: &str| {
         ["aws:", "aws-native:"].iter().any(|start| word.starts_with(start)) && word.matches(':').count() > 1
     };
     let is_step = |word: &str| {
-        ["create", "update", "delete", "replace", "refresh", "[diff:"].contains(&word.trim_matches(['(', ')']))
+        ["create", "update", "delete", "replace", "refresh", "[diff:"]
+            .iter()
+            .any(|step| word.trim_start_matches('(').starts_with(step))
     };
+    // Terraform puts `=` after a key.
+    let edited = line.trim_start().strip_prefix("~ ").and_then(|rest| rest.split_once(": "));
+    let is_key = |key: &str| key.trim().bytes().all(|b| b.is_ascii_alphanumeric() || b"[]".contains(&b));
     line.contains("pulumi:pulumi:Stack")
+        || edited.is_some_and(|(key, value)| {
+            is_key(key) && (value.contains(" => ") || value.trim_end().ends_with(['{', '[']))
+        })
         || line.contains("[urn=urn:pulumi:")
         || (words.next().is_some_and(is_type) && words.any(is_step))
 }

@@ -301,7 +301,7 @@ impl<'a> Parser<'a> {
                 invalid.suggest("A comma may be missing before this.")
             }
             Some('+' | '-') if rest[1..].starts_with(' ') => {
-                invalid.suggest("This looks like a line diff. Give the whole text before and the whole text after.")
+                invalid.suggest("This looks like a line diff. Give it with its @@ header, or give the whole text before and the whole text after.")
             }
             _ if rest.starts_with("...") || rest.starts_with('…') => {
                 invalid.suggest("The dots leave something out. Paste the whole policy, or remove them.")

@@ -12,6 +12,8 @@ const OF_PLANS: [&str; 9] =
 /// A plan prints none of these.
 const OF_SOURCE: [&str; 7] = ["= [\"", "var.", "local.", "= data.", "= aws_", "jsonencode({", "<<EOF"];
 
+const OF_STATEMENTS: [&str; 4] = ["ffect", "Resource", "Condition", "aws:"];
+
 /// `None` unless the lines are signed as a diff's are, speak of access, and could not be a plan's.
 pub fn patch(lines: &[Line]) -> Option<Patch> {
     let has = |words: &[&str]| lines.iter().any(|line| words.iter().any(|word| line.text.contains(word)));
@@ -62,7 +64,8 @@ pub fn patch(lines: &[Line]) -> Option<Patch> {
                 })
         }
     };
-    let is_about_access =
-        all().any(|line| holds_policy(&line.text) || has_word_of_access(&line.text) || line.text.contains("ffect"));
+    let is_about_access = all().any(|Line { text, .. }| {
+        holds_policy(text) || has_word_of_access(text) || OF_STATEMENTS.iter().any(|word| text.contains(word))
+    });
     (is_unlike_plan && is_about_access && all().any(is_edit)).then(|| Patch { hunks, ..Patch::default() })
 }

@@ -20,6 +20,11 @@ use crate::tree::signs::{defines_access, has_word_of_access, names_grant};
 
 const PARTIAL: &str = "The diff shows only part of a file, so the verdict covers only its lines. A statement outside them could already allow or deny what changes.";
 
+/// Parts of the names by which CDK's and Pulumi's programs give access.
+const OF_PROGRAMS: &str = "iam. polic principal permission role actions resources arn: _arn grant publicread public_read publicaccess public_access";
+/// How the names of Terragrunt's files and of templates end. Any line of one may be a policy's.
+const OF_TEMPLATES: [&str; 6] = [".hcl", "tpl", "tmpl", ".j2", ".jinja", ".policy"];
+
 /// Tells a policy from the others of its hunk, alike on both sides: the last unedited line above it that belongs to no
 /// statement, and how much has come between the two.
 type Place = (usize, usize);
@@ -43,7 +48,7 @@ pub struct Edits {
     places: Vec<Place>,
     assumptions: Vec<String>,
     others: PerSide<Vec<Argument>>,
-    unread_line: Option<usize>,
+    pub unread_line: Option<usize>,
     doubts: Vec<String>,
 }
 
@@ -58,12 +63,16 @@ pub fn add_patches(patches: Vec<Patch>, survey: &mut Survey) {
             path.starts_with(".github/") || ["package.", "tsconfig."].iter().any(|own| name_of(&path).starts_with(own));
         let may_bear_on_access = match kind_of(&path) {
             Kind::Inert => is_all_prose && speaks_of_access,
-            Kind::Code => speaks_of_access,
+            Kind::Code => {
+                let has_name = |text: &str| OF_PROGRAMS.split(' ').any(|name| text.to_ascii_lowercase().contains(name));
+                speaks_of_access || mentions(has_name) || has_name(&path)
+            }
             Kind::Structured if is_tooling || matches!(&hunks[..], [only] if is_whole_file(only)) => {
                 unread_line.is_some()
+                    || has_word_of_access(&path)
                     || mentions(|text| has_word_of_access(text) || text.contains("Parameter") || text.contains("AWS::"))
             }
-            Kind::Other if name_of(&path).contains('.') && !path.ends_with(".hcl") => {
+            Kind::Other if name_of(&path).contains('.') && !OF_TEMPLATES.iter().any(|end| path.ends_with(end)) => {
                 speaks_of_access || mentions(has_word_of_access) || has_word_of_access(&path)
             }
             _ => true,
@@ -130,6 +139,14 @@ impl Edits {
         let mut sides = roots.map(|root| Contents::of(root, values, hunk));
         for side in Side::BOTH {
             for (place, item, statement) in &sides[side].statements {
+                let takes_access =
+                    statement.text_at("Effect") == Some(if side == Side::Before { "Allow" } else { "Deny" });
+                for part in item.items.iter().filter(|part| takes_access && has_own_value(part, hunk, side)) {
+                    let element = guessed_element(part).filter(|element| *element != "Condition");
+                    self.doubts.extend(element.map(|element| {
+                        format!("If the key above line {} is Not{element}, the edit gives access.", part.line)
+                    }));
+                }
                 // What is cut and not edited is no better known than the statements outside the hunk.
                 let is_kept = |(own, _, other): &(Place, _, Node)| own == place && other == statement;
                 if !item.has_cut() || !sides[side.other()].statements.iter().any(is_kept) {
@@ -216,6 +233,14 @@ impl Edits {
             survey.units.push(Unit { name: name.into(), inventories });
         }
     }
+}
+
+/// One that no line of the other side has.
+fn has_own_value(item: &Item, hunk: &Hunk, side: Side) -> bool {
+    let has_it =
+        |line: &Line| line.is_on(side.other()) && line.text.split(['"', '\'', ' ']).any(|word| word == item.text);
+    item.shown().any(|own| has_own_value(own, hunk, side))
+        || (item.is_edited && !item.text.is_empty() && !hunk.lines.iter().any(has_it))
 }
 
 fn actions(resource: &Resource) -> Vec<Text> {

@@ -9,10 +9,19 @@ mod unified;
 mod whole;
 
 use policy_diff_inventory::{Diff, Survey};
-use policy_diff_report::Side;
+use policy_diff_report::{PerSide, Side};
 use policy_diff_source::decoration::{lines, log_prefix_length, without_colours};
 use policy_diff_source::limits::MAX_INPUT_BYTES;
 use policy_diff_source::{File, Parsed, Span};
+
+/// CDK's lines and branches, each with what code pages 437, 850 and 1252 make of it.
+const GARBLED: [(&str, [&str; 3]); 5] = [
+    ("│", ["Γöé", "Ôöé", "â”‚"]),
+    ("─", ["ΓöÇ", "ÔöÇ", "â”€"]),
+    ("└", ["Γöö", "Ôöö", "â””"]),
+    ("├", ["Γö£", "Ôö£", "â”œ"]),
+    ("┌", ["Γöî", "Ôöî", "â”Œ"]),
+];
 
 /// A line without colours and without a log's prefix.
 #[derive(Clone)]
@@ -75,7 +84,15 @@ fn lines_of(file: File) -> Option<Vec<Line>> {
     let line = |((at, raw), number): ((usize, &str), usize)| {
         let plain = without_colours(raw, false);
         let unmarked = plain.trim_start_matches('\u{FEFF}');
-        let text = unmarked[log_prefix_length(unmarked)..].trim_end().replace('\u{A0}', " ");
+        let prefix = &unmarked[..log_prefix_length(unmarked)];
+        // A time in a table's cell or a hunk's heading is no log's.
+        let is_own = prefix.starts_with(['|', '<', '>', '@']) || prefix.contains(['│', '─', '~']);
+        let mut text = unmarked[if is_own { 0 } else { prefix.len() }..].trim_end().replace('\u{A0}', " ");
+        if text.contains(['ö', 'â']) {
+            for (meant, spellings) in GARBLED {
+                spellings.iter().for_each(|spelling| text = text.replace(spelling, meant));
+            }
+        }
         let last_word = text.rsplit([' ', '+', '-']).next().unwrap_or_default();
         let end = raw.rfind(last_word).map_or(raw.len(), |start| start + last_word.len());
         let start = raw.ceil_char_boundary(end.saturating_sub(text.len()));
@@ -86,7 +103,24 @@ fn lines_of(file: File) -> Option<Vec<Line>> {
     if all.iter().all(|line| line.text.is_empty() || line.text.starts_with('>')) {
         all.iter_mut().for_each(|line| *line = line.after(2));
     }
+    if all.windows(2).any(|pair| is_command(&pair[0].text) && pair[1].text.starts_with(['<', '>'])) {
+        all.retain(|line| line.text != "---" && !line.text.starts_with('\\'));
+        for line in &mut all {
+            match line.text.bytes().next() {
+                Some(b'<') => line.text.replace_range(..1, "-"),
+                Some(b'>') => line.text.replace_range(..1, "+"),
+                _ if is_command(&line.text) => line.text = "@@".into(),
+                _ => {}
+            }
+        }
+    }
     Some(all)
+}
+
+/// `6,7c6`, which heads a hunk of `diff` without `-u`.
+fn is_command(text: &str) -> bool {
+    let is_range = |text: &str| text.split(',').all(|number| number.parse::<usize>().is_ok());
+    text.split_once(['a', 'c', 'd']).is_some_and(|(before, after)| is_range(before) && is_range(after))
 }
 
 impl Line {
@@ -134,5 +168,20 @@ impl Line {
 impl Hunk {
     fn first_edit(&self) -> Option<&Line> {
         self.lines.iter().find(|line| line.only.is_some())
+    }
+
+    /// How many unedited lines it starts with, and how many it ends with.
+    fn context(&self) -> (usize, usize) {
+        let is_context = |line: &&Line| line.only.is_none();
+        (self.lines.iter().take_while(is_context).count(), self.lines.iter().rev().take_while(is_context).count())
+    }
+
+    /// Its header counts lines that it lacks, and they are more than the rest of its context.
+    fn lacks_edits(&self, counts: PerSide<usize>) -> bool {
+        let seen = |side| self.lines.iter().filter(|line| line.is_on(side)).count();
+        let lacking = PerSide::from_fn(|side| counts[side].saturating_sub(seen(side)));
+        let is_context =
+            lacking.before == lacking.after && (lacking.after == 0 || lacking.after <= 3 - self.context().1.min(3));
+        self.first_edit().is_none() || !is_context
     }
 }

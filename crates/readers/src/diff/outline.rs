@@ -65,10 +65,11 @@ pub fn outline(hunk: &Hunk, side: Side) -> Option<(Item, isize)> {
         let in_brackets = outliner.open.len() > 1 && outliner.open.last()?.1.is_none();
         if is_yaml && !in_brackets { outliner.indented() } else { outliner.bracketed(line.body()) }?;
     }
-    // With no line below them, the last edited lines are taken to be whole values.
+    // With no line below them, the last edited lines are taken to be whole values, unless the diff gives no context.
     let last_edits =
         hunk.lines.iter().rev().filter(|line| !line.body().is_empty()).take_while(|line| line.only.is_some());
-    let floor = last_edits.map(Line::indent).min().unwrap_or(usize::MAX);
+    let has_context = !hunk.is_intact || hunk.context() != (0, 0);
+    let floor = last_edits.map(Line::indent).min().filter(|_| has_context).unwrap_or(usize::MAX);
     let depth = outliner.open.len() as isize - outliner.ended as isize;
     if !outliner.key.is_empty() {
         outliner.add(Kind::Cut, "value");

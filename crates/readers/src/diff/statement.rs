@@ -120,6 +120,20 @@ impl Values {
 
     /// One of CloudFormation's functions.
     fn applied(self, function: &str, argument: Node, span: Span) -> Node {
+        let is_shown = argument.unknowns().all(|own| *own.origin() != Origin::Cut);
+        match (function, argument.items()) {
+            ("GetAtt", [resource, attribute])
+                if let Some((resource, attribute)) = resource.as_str().zip(attribute.as_str()) =>
+            {
+                return reference(&format!("{resource}.{attribute}")).at(span);
+            }
+            ("Join", [separator, parts]) if is_shown && separator.as_str() == Some("") && parts.is_list() => {
+                let mut pieces = Concatenation::default();
+                parts.items().iter().for_each(|part| pieces.push(part));
+                return pieces.finish(span);
+            }
+            _ => {}
+        }
         match (function, argument.as_str()) {
             ("Ref" | "GetAtt", Some(name)) if name != "AWS::NoValue" => reference(name).at(span),
             ("Sub", _) if !argument.is_list() => argument,
@@ -185,8 +199,14 @@ pub fn with_references(mut text: &str, span: Span, unknown: &dyn Fn(&str) -> Unk
             || name.split_once(':').is_some_and(|(prefix, _)| {
                 is_prefix(prefix) && !["self", "opt", "env", "param", "cf"].contains(&prefix)
             });
-        pieces.push_str(&text[..if is_variable { end } else { start }]);
-        if !is_variable {
+        if let Some(before) = text[..start].strip_suffix('$') {
+            // Terraform's escape.
+            pieces.push_str(before);
+            pieces.push_str(&text[start..end]);
+        } else if is_variable {
+            pieces.push_str(&text[..end]);
+        } else {
+            pieces.push_str(&text[..start]);
             pieces.push_unknown(unknown(name));
         }
         text = &text[end..];

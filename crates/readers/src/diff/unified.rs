@@ -4,10 +4,12 @@ use policy_diff_report::{PerSide, Side};
 use policy_diff_source::decoration::is_fence;
 use policy_diff_terraform::plan;
 
+use super::whole::is_whole_file;
 use super::{Hunk, Line, Patch};
+use crate::tree::kinds::kind_of;
 
 /// These say that a file has changed, and show no line of it.
-const UNSHOWN: [&str; 5] = ["rename from ", "copy from ", "Binary files ", "GIT binary patch", "Only in "];
+const UNSHOWN: [&str; 3] = ["rename from ", "copy from ", "GIT binary patch"];
 
 /// `None` unless a hunk's header stands in it, and not inside a plan, which may print a diff of its own.
 pub fn patches(lines: &[Line]) -> Option<Vec<Patch>> {
@@ -15,38 +17,64 @@ pub fn patches(lines: &[Line]) -> Option<Vec<Patch>> {
         lines.iter().position(|line| line.body().starts_with("diff --git ") || header(line.body()).is_some())?;
     let (margin, is_of_plan) =
         (lines[first].indent(), |line: &Line| plan::text::is_announced(&line.text) || line.text.contains("<<-EOT"));
-    if margin > 0 && lines[..first].iter().any(|line| is_of_plan(line) || super::cdk::is_evidence(line)) {
+    let is_of_cdk =
+        lines.get(first + 1).is_some_and(|next| ["[ ]", "[+]", "[-]"].iter().any(|mark| next.body().starts_with(mark)));
+    if is_of_cdk || (margin > 0 && lines[..first].iter().any(is_of_plan)) {
         return None;
     }
     let lines: Vec<_> = lines.iter().map(|line| line.after(margin.min(line.indent()))).collect();
     let (mut patches, mut patch, mut rest) = (Vec::new(), Patch::default(), &lines[..]);
+    // The line that names a file, until a hunk of it is seen.
+    let (mut heading, mut is_command) = (None, false);
     while let [line, below @ ..] = rest {
         let (text, path) = (&*line.text, path_at(rest));
         rest = below;
         if let Some((counts, hunk)) = header(text) {
-            rest = &rest[take_hunk(rest, counts, hunk, &mut patch)..];
-        } else if text.starts_with("diff ") || text.starts_with("Only in ") {
-            let path = text.rsplit(' ').next().unwrap_or_default();
-            patches.push(std::mem::replace(&mut patch, Patch { path: plain_path(path), ..Patch::default() }));
-        } else if let Some(path) = path {
-            if !patch.hunks.is_empty() || (patch.unread_line.is_some() && patch.path != path) {
+            rest = &rest[take_hunk(line, rest, counts, hunk, &mut patch)..];
+            heading = None;
+        } else if let Some(path) = path.or_else(|| path_in(text)) {
+            // Git names a file twice, and a prompt's command names it too.
+            let is_again = patch.hunks.is_empty() && (patch.path == path || (is_command && text.starts_with('-')));
+            if !is_again {
+                patch.unread_line = patch.unread_line.or(heading);
                 patches.push(std::mem::take(&mut patch));
             }
-            (patch.path, rest) = (path, &rest[1..]);
-        } else if text.starts_with(['+', '-']) && !patch.hunks.is_empty() && text.contains(['"', ':', '=', '{', '[']) {
+            (patch.path, heading, is_command) = (path, Some(line.number), text.starts_with("diff "));
+            rest = &rest[usize::from(text.starts_with('-'))..];
+        } else if text.starts_with("new mode ") || (text.starts_with("index ") && text.contains("e69de29")) {
+            // Only its mode changes, or it is empty. Lines that come with that follow under a second heading.
+            heading = None;
+        } else if let Some(old) = text.strip_prefix(UNSHOWN[0]).filter(|old| kind_of(old) != kind_of(&patch.path)) {
+            patches.push(Patch { path: old.into(), unread_line: Some(line.number), ..Patch::default() });
             patch.unread_line.get_or_insert(line.number);
-        }
-        if UNSHOWN.iter().any(|start| text.starts_with(start)) {
+        } else if UNSHOWN.iter().any(|start| text.starts_with(start))
+            || (text.starts_with(['+', '-']) && !patch.hunks.is_empty() && text.contains(['"', ':', '=', '{', '[']))
+        {
             patch.unread_line.get_or_insert(line.number);
         }
     }
+    patch.unread_line = patch.unread_line.or(heading);
     patches.push(patch);
     patches.retain(|patch| !patch.hunks.is_empty() || patch.unread_line.is_some());
     Some(patches)
 }
 
+/// The file that one line says has changed.
+fn path_in(text: &str) -> Option<String> {
+    let names_file = text.starts_with("diff -")
+        || text.starts_with("Only in ")
+        || (text.contains("iles ") && text.ends_with(" differ"));
+    let names_file = names_file && !text.starts_with([' ', '+', '-']);
+    text.trim_end_matches(" differ")
+        .trim_end_matches(" and /dev/null")
+        .rsplit(' ')
+        .next()
+        .filter(|_| names_file)
+        .map(plain_path)
+}
+
 /// `@@ -1,5 +1,6 @@ heading`: how many lines each side has, and a hunk without them.
-fn header(text: &str) -> Option<(PerSide<usize>, Hunk)> {
+pub fn header(text: &str) -> Option<(PerSide<usize>, Hunk)> {
     let (ranges, _) = text.strip_prefix("@@ -")?.split_once(" @@")?;
     let (before, after) = ranges.split_once(" +")?;
     let range = |text: &str| {
@@ -74,7 +102,7 @@ fn plain_path(written: &str) -> String {
 }
 
 /// Returns how many lines it took. People edit hunks and leave their counts, so signed lines past them count too.
-fn take_hunk(lines: &[Line], counts: PerSide<usize>, mut hunk: Hunk, patch: &mut Patch) -> usize {
+fn take_hunk(header: &Line, lines: &[Line], counts: PerSide<usize>, mut hunk: Hunk, patch: &mut Patch) -> usize {
     let (mut seen, mut taken) = (PerSide::new(0, 0), 0);
     for (index, line) in lines.iter().enumerate() {
         let (text, is_due) = (&*line.text, seen.before < counts.before || seen.after < counts.after);
@@ -96,6 +124,10 @@ fn take_hunk(lines: &[Line], counts: PerSide<usize>, mut hunk: Hunk, patch: &mut
             hunk.lines.push(line);
         }
     }
-    patch.hunks.push(Hunk { is_intact: seen == counts, ..hunk });
+    hunk.is_intact = seen == counts;
+    if hunk.lacks_edits(counts) && !(is_whole_file(&hunk) && hunk.first_edit().is_some()) {
+        patch.unread_line.get_or_insert(header.number);
+    }
+    patch.hunks.push(hunk);
     taken
 }

@@ -11,8 +11,10 @@ use crate::tree::signs::is_remark;
 
 /// Each side of each unit is as long as the diff down to its last line, so their sum needs a limit.
 const MOST_BYTES_REBUILT: usize = 1 << 28;
-/// How many lines of context people ask for. The first is git's default.
-const CONTEXTS: [usize; 11] = [3, 10, 15, 20, 25, 30, 40, 50, 100, 200, 500];
+const OF_A_MODULE: &str =
+    "The diff shows only part of a Terraform module. What refers to these blocks from elsewhere is not seen.";
+/// How many lines of context people ask for, past eight.
+const CONTEXTS: [usize; 10] = [10, 15, 20, 25, 30, 40, 50, 100, 200, 500];
 
 /// Returns what it did not read.
 pub fn add_units(file: File, mut patches: Vec<Patch>, survey: &mut Survey) -> Vec<Patch> {
@@ -39,6 +41,9 @@ pub fn add_units(file: File, mut patches: Vec<Patch>, survey: &mut Survey) -> Ve
         let Ok(inventories) = crate::read_sides(files) else { continue };
         let name = if let [only] = names[..] { only } else { folder_of(names[0]) };
         survey.units.push(Unit { name: name.into(), inventories });
+        if is_source(&group[0]) && survey.notes.is_empty() {
+            survey.notes.push(OF_A_MODULE.into());
+        }
         for patch in group {
             let unused = || patch.hunks.iter().find_map(|hunk| edit_of_unused_value(hunk, &texts.after));
             patch.unread_line = patch.unread_line.or_else(unused);
@@ -54,13 +59,9 @@ fn code(hunk: &Hunk) -> impl DoubleEndedIterator<Item = &str> {
 
 /// JSON shows its own end. YAML does not, so there the diff must stop short of the context that it would give.
 pub fn is_whole_file(hunk: &Hunk) -> bool {
-    let is_context = |line: &&Line| line.only.is_none();
-    let (above, below) = (hunk.lines.iter().take_while(is_context), hunk.lines.iter().rev().take_while(is_context));
-    let (above, below) = (above.count(), below.count());
+    let (above, below) = hunk.context();
     let is_one_sided = Side::BOTH.iter().any(|side| !hunk.lines.iter().any(|line| line.is_on(*side)));
-    let stops_short = is_one_sided
-        || (above + below > 0 && below < above.max(CONTEXTS[0]))
-        || (below > 8 && !CONTEXTS.contains(&below));
+    let stops_short = is_one_sided || below < above || (below > above.max(8) && !CONTEXTS.contains(&below));
     let is_json = code(hunk).next() == Some("{") && code(hunk).next_back() == Some("}");
     let is_document = || hunk.lines.iter().any(|line| line.body().starts_with("\"Statement\""));
     (is_json && (hunk.is_first || is_document())) || (hunk.is_first && hunk.is_intact && stops_short)

@@ -12,7 +12,7 @@ use policy_diff_report::{PerSide, Side};
 use policy_diff_source::{Diagnostic, Member, Node, Parsed, Span};
 
 use super::Line;
-use super::edits::unread_sentence;
+use super::edits::{add_patches, unread_sentence};
 
 const ROLE: &str = "AWS::IAM::Role";
 const ASSIGNMENT: &str = "AWS::SSO::Assignment";
@@ -34,6 +34,8 @@ struct Stack {
     /// Resources whose changes are not printed.
     unshown: Vec<String>,
     unread_line: Option<usize>,
+    /// Its name's line, until something is said of it.
+    bare_line: Option<usize>,
 }
 
 /// The properties of one resource that differ.
@@ -45,11 +47,15 @@ struct Changed {
     properties: PerSide<Vec<Member>>,
 }
 
-pub fn is_evidence(line: &Line) -> bool {
+fn is_evidence(line: &Line) -> bool {
     tables::Table::starting_at(line).is_some() || resources::heading(line).is_some()
 }
 
 pub fn is_output(lines: &[Line]) -> bool {
+    has_headings(lines) || lines.iter().any(resources::is_piece)
+}
+
+fn has_headings(lines: &[Line]) -> bool {
     let has = |start: &str| lines.iter().any(|line| line.body().starts_with(start));
     lines.iter().any(is_evidence)
         || has("IAM Statement Changes")
@@ -58,9 +64,17 @@ pub fn is_output(lines: &[Line]) -> bool {
 
 pub fn read(lines: &[Line]) -> Parsed<Diff> {
     let (mut survey, mut stack, mut rest, mut has_content) = (Survey::default(), Stack::default(), lines, false);
+    let (form, next_step) = ("cdk diff output", "Compare the templates before and after, as cdk synth prints them.");
+    if !has_headings(lines) {
+        add_patches(vec![resources::patch(lines)], &mut survey);
+        return Ok(Diff { form, next_step, survey });
+    }
     let mut title = None;
     while let [line, below @ ..] = rest {
         let body = line.body();
+        if is_evidence(line) || body.starts_with("There were no differences") || body.contains("] ") {
+            stack.bare_line = None;
+        }
         if let Some(table) = tables::Table::starting_at(line) {
             (rest, title, has_content) = (table.read(rest, &mut stack), None, true);
             continue;
@@ -68,8 +82,10 @@ pub fn read(lines: &[Line]) -> Parsed<Diff> {
             (rest, has_content) = (resources::read(heading, below, &mut stack, &mut survey)?, true);
             continue;
         } else if let Some(name) = body.strip_prefix("Stack ").filter(|name| !name.contains(':')) {
-            let name = name.split(' ').next().unwrap_or_default().into();
-            std::mem::replace(&mut stack, Stack { name, ..Stack::default() }).add_to(&mut survey)?;
+            let (name, rest) = name.split_once(' ').unwrap_or((name, "("));
+            let bare_line = rest.starts_with('(').then_some(line.number);
+            std::mem::replace(&mut stack, Stack { name: name.into(), bare_line, ..Stack::default() })
+                .add_to(&mut survey)?;
         } else if body.starts_with("IAM ") && body.ends_with(" Changes") {
             stack.unread_line = stack.unread_line.or(title.replace(line.number));
         } else if resources::is_stray(line) || tables::is_stray(line) || body.starts_with("Error: ") {
@@ -84,9 +100,12 @@ pub fn read(lines: &[Line]) -> Parsed<Diff> {
             .suggest("Paste the table with its header and its borders, as CDK prints it."));
     }
     stack.unread_line = stack.unread_line.or(title);
+    let has_only_tables = !stack.lists_resources && lines.iter().any(tables::is_stray);
     stack.add_to(&mut survey)?;
-    let next_step = "Compare the templates before and after, as cdk synth prints them.";
-    Ok(Diff { form: "cdk diff output", next_step, survey })
+    if survey.units.iter().all(|unit| unit.inventories.after.resources.is_empty()) && has_only_tables {
+        survey.notes.push(TABLES_ONLY.into());
+    }
+    Ok(Diff { form, next_step, survey })
 }
 
 impl Stack {
@@ -117,7 +136,9 @@ impl Stack {
         let unshown = (!self.unshown.is_empty()).then(|| {
             format!("CDK does not print all that changes in {}.", policy_diff_source::wording::some_of(&self.unshown))
         });
-        for (what, refusal) in [("other changes", unshown), ("other lines", self.unread_line.map(unread_sentence))] {
+        for (what, refusal) in
+            [("other changes", unshown), ("other lines", self.unread_line.or(self.bare_line).map(unread_sentence))]
+        {
             survey.unread.extend(refusal.is_some().then(|| Unread {
                 path: self.named(what),
                 refusal,

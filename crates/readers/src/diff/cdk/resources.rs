@@ -6,7 +6,8 @@ use policy_diff_report::{PerSide, Side};
 use policy_diff_source::{Member, Node, Origin, Parsed, Shape, Span, Unknown, json};
 
 use super::super::edits::Edits;
-use super::super::{Hunk, Line};
+use super::super::unified::header;
+use super::super::{Hunk, Line, Patch};
 use super::{ASSIGNMENT, Stack};
 use crate::template::resolve_alone;
 
@@ -105,10 +106,14 @@ pub fn read<'a>(heading: Marked, lines: &'a [Line], stack: &mut Stack, survey: &
             continue;
         };
         let name = property.text.split(' ').next().unwrap_or_default();
-        let is_of_statements = |line: &Line| !line.text.contains("2008-10-17") && !line.text.contains(" .Version");
         let is_listed = stack.lists_statements && in_table.is_some_and(|own| own.split(' ').any(|own| own == name));
+        // A `Version` decides what the variables mean in statements that are not printed.
+        let is_hidden = lines.iter().any(|line| line.text.contains(" .Version")) && name.contains("Policy");
+        if (is_hidden || (is_listed && escapes_table(lines))) && !stack.unshown.iter().any(|own| own == address) {
+            stack.unshown.push(address.into());
+        }
         if OF_DEPLOYMENT.contains(&name)
-            || (is_listed && lines.iter().all(is_of_statements))
+            || is_listed
             || (stack.lists_policies && name == "ManagedPolicyArns" && own_type.kind.is_identity())
         {
             continue;
@@ -136,6 +141,16 @@ pub fn read<'a>(heading: Marked, lines: &'a [Line], stack: &mut Stack, survey: &
         }
     }
     Ok(below)
+}
+
+/// The table has no rows for a policy that is a string or a choice, nor for the `Version` of one that stays.
+fn escapes_table(lines: &[Line]) -> bool {
+    let count =
+        |sign, key| lines.iter().filter_map(marked).filter(|own| own.sign == sign && own.text.contains(key)).count();
+    let is_opaque =
+        |own: Marked| own.line.text.contains('─') && (own.text.starts_with('{') || own.text.contains(".Fn::If"));
+    lines.iter().filter_map(marked).any(is_opaque)
+        || ['+', '-'].into_iter().any(|sign| count(sign, "\"Version\"") > count(sign, "\"Statement\""))
 }
 
 fn unchanged(span: Span) -> Member {
@@ -174,8 +189,8 @@ fn values(key: &Marked, lines: &[Line], edits: &mut Vec<Edits>, depth: usize) ->
     let branches = branches(lines);
     match &branches[..] {
         [(None, [first, ..])] if first.text.contains("@@ -") => hunk_values(key, lines, edits),
-        [(None, [only])] if key.sign != '~' => {
-            on_its_side(printed(only.text.split_once("─ ").map_or("", |(_, text)| text), only.span))
+        [(None, [only])] if let Some((_, text)) = only.text.split_once("─ ").filter(|_| key.sign != '~') => {
+            on_its_side(printed(text, only.span))
         }
         [(Some(old), []), (Some(new), [])]
             if (old.sign, new.sign) == ('-', '+') && !old.text.starts_with("Removed: .") =>
@@ -201,19 +216,45 @@ fn values(key: &Marked, lines: &[Line], edits: &mut Vec<Edits>, depth: usize) ->
     }
 }
 
-/// A value that the hunks show whole is read. Of any other, only its statements are.
-fn hunk_values(key: &Marked, lines: &[Line], edits: &mut Vec<Edits>) -> PerSide<Option<Node>> {
-    let (mut hunks, span) = (Vec::<Hunk>::new(), key.line.span);
-    for line in lines {
-        match (marked(line), hunks.last_mut()) {
-            (Some(own), Some(hunk)) => {
-                let only = [('-', Side::Before), ('+', Side::After)].into_iter().find(|(sign, _)| *sign == own.sign);
-                hunk.lines
-                    .push(Line { only: only.map(|(_, side)| side), ..line.after(line.text.len() - own.text.len()) });
-            }
-            _ => hunks.push(Hunk { is_first: line.text.contains("@@ -1,"), ..Hunk::default() }),
+/// A branch of the tree, or a line of JSON that comes or goes.
+pub fn is_piece(line: &Line) -> bool {
+    marked(line).is_some_and(|own| {
+        line.text.contains("─ [~] ") || ("+-".contains(own.sign) && own.text.trim_start().starts_with('"'))
+    })
+}
+
+/// The hunks among these lines. Any other line that says what comes or goes is unread.
+pub fn patch(mut lines: &[Line]) -> Patch {
+    let (mut patch, mut counts) = (Patch::default(), None);
+    while let [first, rest @ ..] = lines {
+        let mut hunk = Hunk::default();
+        for own in lines.iter().map_while(marked).take_while(|own| own.sign != '~' && !own.line.text.contains("─ ["))
+        {
+            let only = [('-', Side::Before), ('+', Side::After)].into_iter().find(|(sign, _)| *sign == own.sign);
+            let line = own.line.after(own.line.text.len() - own.text.len());
+            hunk.lines.push(Line { only: only.map(|(_, side)| side), ..line });
+        }
+        let is_cut = counts.take().is_some_and(|(counts, Hunk { is_first, .. })| {
+            hunk.is_first = is_first;
+            hunk.lacks_edits(counts)
+        });
+        let is_other = hunk.lines.is_empty() && (first.text.contains("─ [+]") || first.text.contains("─ [-]"));
+        if hunk.lines.is_empty() {
+            (lines, counts) = (rest, first.text.find("@@ -").and_then(|at| header(&first.text[at..])));
+        } else {
+            lines = &lines[hunk.lines.len()..];
+            patch.hunks.push(hunk);
+        }
+        if is_cut || is_other || (lines.is_empty() && (counts.is_some() || patch.hunks.is_empty())) {
+            patch.unread_line.get_or_insert(first.number);
         }
     }
+    patch
+}
+
+/// A value that the hunks show whole is read. Of any other, only its statements are.
+fn hunk_values(key: &Marked, lines: &[Line], edits: &mut Vec<Edits>) -> PerSide<Option<Node>> {
+    let (Patch { hunks, unread_line, .. }, span) = (patch(lines), key.line.span);
     let texts = PerSide::from_fn(|side| {
         let own = hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.is_on(side));
         own.map(Line::body).collect::<String>()
@@ -225,8 +266,9 @@ fn hunk_values(key: &Marked, lines: &[Line], edits: &mut Vec<Edits>) -> PerSide<
         return whole;
     }
     let mut own = Edits::default();
+    own.unread_line = unread_line;
     own.add_hunks(&hunks, key.text == ".Statement:");
-    if own.has_policies() {
+    if own.has_policies() || unread_line.is_some() {
         edits.push(own);
         return PerSide::default();
     }

@@ -12,8 +12,7 @@ const STATEMENT_COLUMNS: [&str; 6] = ["", "Resource", "Effect", "Action", "Princ
 const TRUST_POLICY: &str = "AssumeRolePolicyDocument";
 const INLINE_POLICIES: &str = "Policies";
 const RESOURCE_POLICY: &str = "Policy";
-/// A border between cells, also as other encodings garble it.
-const BARS: [&str; 4] = ["│", "|", "Γöé", "â”‚"];
+const BARS: [&str; 2] = ["│", "|"];
 
 pub struct Table {
     bar: &'static str,
@@ -182,12 +181,14 @@ fn identity_named(name: &str) -> Option<&str> {
 /// Puts the statements that were gathered under a property into a document.
 pub fn with_documents(properties: &Node) -> Node {
     let member = |Member { key, node }: &Member| {
-        let wrapped = |key: &str, node: Node| Node::object([Member::new(key, node)], properties.span);
+        // The table gives no `Version`, and CDK writes this one.
+        let version = Member::new("Version", Node::text("2012-10-17", Span::BUILT_IN));
+        let document = Node::object([version, Member::new("Statement", node.clone())], properties.span);
         let node = match key.as_str() {
             _ if !node.is_list() || node.items().iter().any(|item| item.has("PolicyDocument")) => node.clone(),
-            Some(TRUST_POLICY) => wrapped("Statement", node.clone()),
+            Some(TRUST_POLICY) => document,
             Some(INLINE_POLICIES) => {
-                Node::list([wrapped("PolicyDocument", wrapped("Statement", node.clone()))], node.span)
+                Node::list([Node::object([Member::new("PolicyDocument", document)], node.span)], node.span)
             }
             _ => node.clone(),
         };
