@@ -14,9 +14,9 @@ const EXIT_STATUS: &str = "Exit status: 0 for no real change, 1 for any other ve
 
 /// Shows what really changed in an AWS IAM policy, and proves whether access grew or shrank.
 ///
-/// Reads policy JSON, Terraform plans (text or JSON), state and source, CloudFormation templates and
-/// AWS CLI output, and recognises each by its content. In folders and revisions, it finds the root
-/// modules, templates and policy files that a change bears on.
+/// Reads policy JSON, Terraform plans (text or JSON), state and source, CloudFormation templates,
+/// AWS CLI output, unified diffs and cdk diff, and recognises each by its content. In folders and revisions, it
+/// finds the root modules, templates and policy files that a change bears on.
 #[derive(Parser)]
 #[command(name = "policy-diff", version, after_help = EXIT_STATUS)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true)]
@@ -41,7 +41,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Compare {
-    /// The old side and the new, each a file or a folder, or one plan; - is standard input and /dev/null is
+    /// The old side and the new, each a file or a folder, or one plan or diff; - is standard input and /dev/null is
     /// "no policy". With --git, the root modules and templates to compare
     #[arg(value_name = "PATH", required_unless_present = "git")]
     pub paths: Vec<PathBuf>,

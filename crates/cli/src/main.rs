@@ -69,7 +69,7 @@ fn of_sides(arguments: &Compare) -> Result<Report, Failure> {
         [_, _] if arguments.source.is_some() => return Err(Failure::new("With --source, give one plan.")),
         [before, after] => (Source::read(before)?, Some(Source::read(after)?)),
         [plan] => (Source::read(plan)?, None),
-        _ => return Err(Failure::new("Give two sides to compare, or one plan.")),
+        _ => return Err(Failure::new("Give two sides to compare, or one plan or diff.")),
     };
     let source = arguments.source.as_deref().map(Source::read_folder).transpose()?;
     let review = Review::of(before.contents()).against(after.as_ref().map(Source::contents));

@@ -85,7 +85,9 @@ fn is_log_tag(word: &str) -> bool {
     let is_year = word.len() == 4 && word.bytes().all(|b| b.is_ascii_digit());
     let is_zone =
         word.starts_with(['+', '-']) && word.len() >= 5 && word[1..].bytes().all(|b| b"0123456789:]".contains(&b));
-    let is_bracketed = word.len() > 2 && word.starts_with('[') && word.ends_with(']') && !word.contains('"');
+    // `[+]` and `[~]` are CDK's signs.
+    let is_bracketed =
+        word.starts_with('[') && word.ends_with(']') && word.contains(char::is_alphanumeric) && !word.contains('"');
     let known = ["STDOUT", "STDERR", "INFO", "GMT", "UTC", "AM", "PM", "|", "terraform:", "tofu:"];
     is_stream || is_year || is_zone || is_bracketed || known.contains(&word.trim_end_matches(']'))
 }

@@ -121,8 +121,8 @@ fn what_cannot_be_read_is_refused_by_name() {
         (format!("An error occurred (NoSuchBucketPolicy) when calling\n{}", allow("*")), "More output follows"),
         (json!([account(), account()]).to_string(), "second page"),
         (json!({"PolicyNames": ["a"]}).to_string(), "get-role-policy"),
-        ("Resources\n[~] AWS::IAM::Policy P P123\n".to_owned(), "cdk diff"),
-        ("{\n \"Effect\": \"Allow\",\n-  \"Action\": \"a\",\n+  \"Action\": \"b\"\n}".to_owned(), "line diff"),
+        ("Resources\n[~] AWS::IAM::Policy P P123\n".to_owned(), "holds both sides"),
+        ("{\n \"Effect\": \"Allow\",\n-  \"Action\": \"a\",\n+  \"Action\": \"b\"\n}".to_owned(), "holds both sides"),
     ];
     for (text, words) in refusals {
         let error = try_compare(&text, Some(&allow("*"))).unwrap_err();

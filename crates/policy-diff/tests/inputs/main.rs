@@ -10,6 +10,7 @@ mod conditions;
 mod cuts;
 mod defaults;
 mod deferred;
+mod diffs;
 mod gate;
 mod grants;
 mod jest;

@@ -345,11 +345,11 @@ fn an_arrow_alone_does_not_make_a_log() {
         "Updating role\n  name: \"a\" => \"b\"\n  attach AdministratorAccess",
         "{\"Effect\"=>\"Allow\",\n \"Action\"=>\"*\"}",
         "\"a\" => \"b\"",
+        "No changes.\n+ aws:iam/policy:Policy: (create)",
     ];
     for text in foreign {
         assert!(try_compare(text, None).is_err(), "{text}");
     }
-    assert_eq!(plan("No changes.\n+ aws:iam/policy:Policy: (create)").verdict, Unknown);
 }
 
 #[test]

@@ -30,7 +30,8 @@ pub fn patch(lines: &[Line]) -> Option<Patch> {
     for line in lines {
         is_inside ^= is_fenced && is_fence(&line.text);
         let is_aside = !is_inside || is_fence(&line.text) || is_prompt(&line.text) || line.is_ellipsis();
-        if is_aside || ["@@", "--- ", "+++ "].iter().any(|start| line.body().starts_with(start)) {
+        let is_option = line.body().strip_prefix("--").is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        if is_aside || is_option || ["@@", "---", "+++ ", "+--"].iter().any(|start| line.body().starts_with(start)) {
             hunks.push(std::mem::take(&mut hunk));
         } else if line.indent() < margin && !signs_float && !line.text.is_empty() {
             return None;

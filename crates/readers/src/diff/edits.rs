@@ -141,7 +141,9 @@ impl Edits {
             for (place, item, statement) in &sides[side].statements {
                 let takes_access =
                     statement.text_at("Effect") == Some(if side == Side::Before { "Allow" } else { "Deny" });
-                for part in item.items.iter().filter(|part| takes_access && has_own_value(part, hunk, side)) {
+                for part in
+                    item.items.iter().filter(|part| takes_access && part.is_headless && has_own_value(part, hunk, side))
+                {
                     let element = guessed_element(part).filter(|element| *element != "Condition");
                     self.doubts.extend(element.map(|element| {
                         format!("If the key above line {} is Not{element}, the edit gives access.", part.line)

@@ -45,6 +45,8 @@ struct Outliner<'a> {
     /// These wait for their value.
     key: String,
     call: String,
+    /// In YAML a holder starts below its key, whose line is the one that tells it from others.
+    key_line: &'a Line,
     /// How many holders that start above the hunk have ended.
     ended: usize,
 }
@@ -58,7 +60,8 @@ pub fn outline(hunk: &Hunk, side: Side) -> Option<(Item, isize)> {
     };
     let is_yaml = hunk.lines.iter().any(is_of_yaml) && !hunk.lines.iter().any(|line| line.text.contains(" = "));
     let (line, open) = (hunk.lines.first()?, Vec::new());
-    let mut outliner = Outliner { is_yaml, line, open, key: String::new(), call: String::new(), ended: 0 };
+    let mut outliner =
+        Outliner { is_yaml, line, open, key: String::new(), call: String::new(), key_line: line, ended: 0 };
     outliner.open_headless(Kind::Object, None);
     for line in hunk.lines.iter().filter(|line| line.is_on(side) && !line.body().starts_with('#')) {
         outliner.line = line;
@@ -117,7 +120,8 @@ impl Outliner<'_> {
     }
 
     fn open(&mut self, kind: Kind, column: Option<usize>) -> Option<()> {
-        let item = self.item(kind, "");
+        let line = if column.is_some() && !self.key.is_empty() { self.key_line } else { self.line };
+        let item = Item { line: line.number, is_edited: line.only.is_some(), ..self.item(kind, "") };
         self.open.push((item, column));
         (self.open.len() <= MOST_LEVELS).then_some(())
     }
@@ -150,7 +154,7 @@ impl Outliner<'_> {
                 text = rest.trim_start();
             } else if let Some((key, rest)) = key_of(text, true) {
                 self.move_to(Kind::Object, column)?;
-                (self.key, text) = (key, rest);
+                (self.key, self.key_line, text) = (key, self.line, rest);
                 break;
             } else {
                 break;

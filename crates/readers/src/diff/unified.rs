@@ -25,7 +25,7 @@ pub fn patches(lines: &[Line]) -> Option<Vec<Patch>> {
     let lines: Vec<_> = lines.iter().map(|line| line.after(margin.min(line.indent()))).collect();
     let (mut patches, mut patch, mut rest) = (Vec::new(), Patch::default(), &lines[..]);
     // The line that names a file, until a hunk of it is seen.
-    let (mut heading, mut is_command) = (None, false);
+    let (mut heading, mut is_command, mut stray) = (None, false, None);
     while let [line, below @ ..] = rest {
         let (text, path) = (&*line.text, path_at(rest));
         rest = below;
@@ -51,12 +51,19 @@ pub fn patches(lines: &[Line]) -> Option<Vec<Patch>> {
             || (text.starts_with(['+', '-']) && !patch.hunks.is_empty() && text.contains(['"', ':', '=', '{', '[']))
         {
             patch.unread_line.get_or_insert(line.number);
+        } else if is_edit(line) || plan::text::is_announced(text) || super::cdk::is_evidence(line) {
+            stray.get_or_insert(line.number);
         }
     }
     patch.unread_line = patch.unread_line.or(heading);
-    patches.push(patch);
+    patches.extend([patch, Patch { unread_line: stray, ..Patch::default() }]);
     patches.retain(|patch| !patch.hunks.is_empty() || patch.unread_line.is_some());
     Some(patches)
+}
+
+/// By its sign and its indentation, and unlike a bullet in a commit's message.
+pub fn is_edit(line: &Line) -> bool {
+    line.text.strip_prefix(['+', '-']).is_some_and(|rest| rest.starts_with("  ") || rest.starts_with(['\t', '"', '{']))
 }
 
 /// The file that one line says has changed.

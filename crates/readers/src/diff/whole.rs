@@ -71,7 +71,8 @@ pub fn is_whole_file(hunk: &Hunk) -> bool {
 fn whole_blocks(hunk: &Hunk) -> &[Line] {
     let (lines, is_edit) = (&hunk.lines[..], |line: &Line| line.only.is_some() && !is_remark(line.body()));
     let margin = lines.iter().filter(|line| !line.body().is_empty()).map(Line::indent).min();
-    let is_outer = |line: &&Line| Some(line.indent()) == margin && line.body().ends_with('{');
+    // A brace alone opens a heredoc's JSON.
+    let is_outer = |line: &&Line| Some(line.indent()) == margin && line.body().ends_with('{') && line.body() != "{";
     let opens = |line: &Line| ["resource \"", "data \"", "module \""].iter().any(|kind| line.body().starts_with(kind));
     let closes = |line: &Line| Some(line.indent()) == margin && line.body() == "}";
     let found = || {

@@ -10,9 +10,11 @@ use policy_diff_inventory::{
 };
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::{Diagnostic, Member, Node, Parsed, Span};
+use policy_diff_terraform::plan::text::is_announced;
 
 use super::Line;
 use super::edits::{add_patches, unread_sentence};
+use super::unified::is_edit;
 
 const ROLE: &str = "AWS::IAM::Role";
 const ASSIGNMENT: &str = "AWS::SSO::Assignment";
@@ -47,7 +49,7 @@ struct Changed {
     properties: PerSide<Vec<Member>>,
 }
 
-fn is_evidence(line: &Line) -> bool {
+pub fn is_evidence(line: &Line) -> bool {
     tables::Table::starting_at(line).is_some() || resources::heading(line).is_some()
 }
 
@@ -88,7 +90,12 @@ pub fn read(lines: &[Line]) -> Parsed<Diff> {
                 .add_to(&mut survey)?;
         } else if body.starts_with("IAM ") && body.ends_with(" Changes") {
             stack.unread_line = stack.unread_line.or(title.replace(line.number));
-        } else if resources::is_stray(line) || tables::is_stray(line) || body.starts_with("Error: ") {
+        } else if resources::is_stray(line)
+            || tables::is_stray(line)
+            || body.starts_with("Error: ")
+            || is_edit(line)
+            || is_announced(body)
+        {
             stack.unread_line.get_or_insert(line.number);
         }
         has_content |= body.starts_with("There were no differences") || body.starts_with('[');
