@@ -199,6 +199,16 @@ fn cdks_cells_keep_their_times_and_variables() {
 }
 
 #[test]
+fn an_action_that_fills_its_last_line_ends_there() {
+    let table = |lines: [&str; 3]| {
+        let more = lines.map(|line| format!("│   │   │       │ {line:8} │          │   │\n")).concat();
+        plan(&format!("│ + │ * │ Allow │ ec2:RunI │ AWS:${{R}} │   │\n{more}└───┴───┘\n"))
+    };
+    assert_eq!(changed_values(&table(["nstances", "s3:GetOb", "ject"])), ["ec2:RunInstances", "s3:GetObject"]);
+    assert!(!changed_values(&table(["nstances", "xray:Get", "*"])).contains(&"nstancesxray:Get*"));
+}
+
+#[test]
 fn any_piece_of_cdks_tree_that_holds_the_statement_is_read() {
     for skipped in 0..6 {
         let piece: String = TREE.split_inclusive('\n').skip(skipped).collect();

@@ -5,7 +5,7 @@ use policy_diff_source::decoration;
 use rustc_hash::FxHashMap;
 
 /// Services whose `name:*` is an action. That of most words is a script or a tag.
-const SERVICES: &str = "s3 iam sts ec2 kms sqs sns ssm ecr ecs eks rds logs lambda dynamodb secretsmanager";
+pub const SERVICES: &str = "s3 iam sts ec2 kms sqs sns ssm ecr ecs eks rds logs lambda dynamodb secretsmanager";
 
 /// How the actions of any service start. `gpu:NoSchedule` is none.
 const VERBS: &str = "Accept Access Add Admin Apply Assign Associate Assume Attach Authorize Batch Cancel Change Check \

@@ -3,6 +3,7 @@
 use policy_diff_source::{Member, Node, Origin, Shape, Span, Unknown, json};
 
 use super::super::statement::{braced_length, reference, with_references};
+use crate::tree::signs::SERVICES;
 
 const PRINCIPAL_TYPES: [&str; 4] = ["AWS:", "Service:", "Federated:", "CanonicalUser:"];
 /// No value's start is told from more lines than this.
@@ -42,8 +43,9 @@ impl Cell {
         text
     }
 
-    /// `starts` says whether some text starts a new value after this one, or `None` if that cannot be told.
-    fn values(&self, starts: fn(&str, &str) -> Option<bool>) -> Vec<(String, Span)> {
+    /// `starts` says whether some text starts a new value after this one, or `None` if that cannot be told. It is
+    /// also given the length of that text's first line.
+    fn values(&self, starts: fn(&str, &str, usize) -> Option<bool>) -> Vec<(String, Span)> {
         let (mut values, mut may_go_on): (Vec<(String, Span)>, _) = (Vec::new(), false);
         for (index, piece) in self.pieces.iter().enumerate() {
             let mut ahead = String::new();
@@ -57,7 +59,7 @@ impl Cell {
                 _ if last.matches('{').count() > last.matches('}').count() => Some(if may_go_on { "" } else { " " }),
                 _ if !may_go_on => None,
                 Some(_) => (!ahead.starts_with("NOT ")).then_some(""),
-                None => starts(last, &ahead).map_or(Some(UNCLEAR), |starts| (!starts).then_some("")),
+                None => starts(last, &ahead, piece.text.len()).map_or(Some(UNCLEAR), |starts| (!starts).then_some("")),
             });
             match values.last_mut().zip(joint) {
                 Some(((last, _), joint)) => last.extend([joint, &piece.text]),
@@ -69,22 +71,23 @@ impl Cell {
     }
 
     pub fn actions(&self) -> Vec<(String, Span)> {
-        self.values(|last, ahead| {
+        self.values(|last, ahead, first_line| {
             let is_whole =
                 last == "*" || last.ends_with('}') || last.split_once(':').is_some_and(|(_, name)| !name.is_empty());
-            let is_service =
-                |name: &str| name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-');
-            Some(
-                is_whole
-                    && (ahead.starts_with('{')
-                        || ahead.split_once(':').is_some_and(|(service, _)| is_service(service) && ahead >= last)),
-            )
+            let is_plain = |b: u8| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-';
+            let service = ahead.split_once(':').map(|(name, _)| name).filter(|name| name.bytes().all(is_plain));
+            // A line without a colon may start a long service's name, or end the last action.
+            match service.and_then(|name| name.get(first_line..)).filter(|name| !name.is_empty()) {
+                Some(below) if SERVICES.split(' ').any(|known| known == below) => Some(false),
+                Some(_) if is_whole && ahead >= last && &ahead[first_line..] >= last => None,
+                _ => Some(is_whole && (ahead.starts_with('{') || (service.is_some() && ahead >= last))),
+            }
         })
     }
 
     /// CDK sorts them, so a piece that would come too early goes on with the last.
     pub fn resources(&self) -> Vec<(String, Span)> {
-        self.values(|last, ahead| match ahead.as_bytes() {
+        self.values(|last, ahead, _| match ahead.as_bytes() {
             _ if last == "*" || ahead.starts_with("arn:") => Some(!last.ends_with(':') || last.len() > 12),
             [b'*', ..] if last.starts_with('$') && last.ends_with('}') && ahead.len() == 1 => None,
             [b'$' | b'{', ..] => Some(ahead[..].ge(last) && !last.ends_with([':', '/', '-', '_', '.'])),
@@ -93,7 +96,7 @@ impl Cell {
     }
 
     pub fn principals(&self) -> Vec<(String, Span)> {
-        self.values(|last, ahead| {
+        self.values(|last, ahead, _| {
             Some(!last.ends_with(['{', '$']) && PRINCIPAL_TYPES.iter().any(|start| ahead.starts_with(start)))
         })
     }

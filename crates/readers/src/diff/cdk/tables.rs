@@ -14,6 +14,9 @@ const INLINE_POLICIES: &str = "Policies";
 const RESOURCE_POLICY: &str = "Policy";
 const BARS: [&str; 2] = ["│", "|"];
 
+/// A cell's values.
+type Written<'a> = [(&'a str, Span)];
+
 pub struct Table {
     bar: &'static str,
     /// With the width of each.
@@ -150,7 +153,7 @@ fn add_statement(
         _ => (first.split('/').next().unwrap_or_default(), "", RESOURCE_POLICY),
     };
     let mut members = vec![Member::new("Effect", Node::text(effect.joined(), span))];
-    let mut add = |name: &str, written: &[(String, Span)], node: &dyn Fn(&[(&str, Span)]) -> Node| {
+    let mut add = |name: &str, written: &[(String, Span)], node: &dyn Fn(&Written) -> Node| {
         let is_negated = written.iter().all(|(text, _)| text.starts_with("NOT "));
         let plain: Vec<_> =
             written.iter().map(|(text, span)| (&text[if is_negated { 4 } else { 0 }..], *span)).collect();
