@@ -195,7 +195,7 @@ fn placeholder(props: &Props) -> String {
         (Content::Fetching, _) => "Loading…".into(),
         _ if props.unneeded => format!("Not needed: {} holds both sides.", other(props.side)),
         (_, Side::Before) => "Paste or drop the old policy: JSON, Terraform, CloudFormation or AWS CLI output.\n\n\
-            Or a Terraform plan, which holds both sides."
+            Or a Terraform plan, a git diff or cdk diff, which hold both sides."
             .into(),
         (_, Side::After) => "Paste or drop the new policy, in any of those forms.".into(),
     }

@@ -1,5 +1,5 @@
 //! Seeded properties of the verdict. `PROPERTY_CASES=100000` runs more of them.
-#![allow(clippy::unwrap_used, reason = "helpers in a test crate")]
+#![allow(clippy::panic, clippy::unwrap_used, reason = "helpers in a test crate")]
 
 #[path = "../support/applied.rs"]
 mod applied;
