@@ -34,7 +34,9 @@ export function planJson(updates) {
 export function latePlan() {
   const plan = JSON.parse(planJson([["aws_iam_policy", "app", { name: "app", policy: READ }, { name: "app" }]]));
   plan.resource_changes[0].change.after_unknown = { policy: true };
-  const source = { files: { "main.tf": `resource "aws_iam_policy" "app" {\npolicy = jsonencode(${READ_AND_DELETE})\n}` } };
+  const source = {
+    files: { "main.tf": `resource "aws_iam_policy" "app" {\npolicy = jsonencode(${READ_AND_DELETE})\n}` },
+  };
   return { plan: JSON.stringify(plan), source };
 }
 
