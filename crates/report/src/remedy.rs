@@ -5,7 +5,7 @@ use crate::Location;
 data! {
     /// A cause that the input shows, and what ends it.
     pub struct Remedy {
-        /// A stable code, such as `list-of-one`.
+        /// A stable code, such as `as-returned`.
         pub code: String,
         pub advice: String,
         /// All or none are to be made. They do not overlap, and there are none unless the source is at hand.
@@ -18,6 +18,18 @@ data! {
         /// The text to replace, which is empty for an insertion.
         pub location: Location,
         pub replacement: String,
+    }
+}
+
+impl Edit {
+    /// What it does: `Insert`, `Remove` or `Write`.
+    pub fn verb(&self) -> &'static str {
+        let Location { line, column, end_line, end_column, .. } = self.location;
+        match (line, column) == (end_line, end_column) {
+            true => "Insert",
+            false if self.replacement.is_empty() => "Remove",
+            false => "Write",
+        }
     }
 }
 

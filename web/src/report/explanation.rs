@@ -43,7 +43,16 @@ pub fn remedies(place: &Place, remedies: &[&Remedy]) -> Html {
         let Remedy { advice, edits, .. } = remedies[index];
         let edit = |index: usize| {
             let edit = &edits[index];
-            html! { <p><code>{ edit.replacement.trim() }</code>{ " " }{ statement::location(Some(&edit.location)) }</p> }
+            let text = edit.replacement.trim();
+            html! {
+                <p>
+                    { edit.verb() }{ " " }
+                    if !text.is_empty() {
+                        <code>{ text }</code>{ " " }
+                    }
+                    { statement::location(Some(&edit.location)) }
+                </p>
+            }
         };
         html! {
             <div class="callout remedy">

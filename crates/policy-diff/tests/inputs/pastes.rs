@@ -39,6 +39,7 @@ fn an_inconsistent_plan_is_read_at_any_width() {
         let sentence = inconsistent("aws_iam_policy.p", &was_but_now("s3:GetObject", new));
         let mut texts = vec![sentence.clone(), boxed(&sentence, 60, "│ ").replace('\n', " ")];
         texts.extend((25..130).flat_map(|width| ["│ ", "", "  │ ", "| "].map(|bar| boxed(&sentence, width, bar))));
+        texts.push(boxed(&sentence, 76, "│ ").replace(' ', "\u{A0}"));
         let chunks: Vec<_> = sentence.as_bytes().chunks(70).map(String::from_utf8_lossy).collect();
         texts.push(format!("│ {}", chunks.join("\n")));
         for text in texts {

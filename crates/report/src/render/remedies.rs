@@ -53,9 +53,8 @@ impl<'a> Advice<'a> {
         items
     }
 
-    fn edit(&self, Edit { location, replacement }: &Edit) -> Item {
-        let is_insertion = (location.line, location.column) == (location.end_line, location.end_column);
-        let verb = if is_insertion { "Insert" } else { "Write" };
-        Item::new(Signal::Plain, &format!("{verb} at {}", place(self.report, location)), replacement.trim())
+    fn edit(&self, edit: &Edit) -> Item {
+        let label = format!("{} at {}", edit.verb(), place(self.report, &edit.location));
+        Item::new(Signal::Plain, &label, edit.replacement.trim())
     }
 }

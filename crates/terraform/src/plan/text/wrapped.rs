@@ -1,5 +1,7 @@
 //! Terraform wraps an error to the terminal's width, through the middle of the values that it quotes.
 
+use std::borrow::Cow;
+
 use super::header;
 use crate::plan::line::PlanLine;
 use crate::plan::log::starts_error;
@@ -10,7 +12,8 @@ pub fn joined(mut lines: Vec<PlanLine<'_>>) -> Vec<PlanLine<'_>> {
     while next < lines.len() {
         let first = next;
         next += 1;
-        if let Some((text, count)) = starts_error(lines[first].body()).then(|| sentence(&lines[first..])).flatten() {
+        let opens = starts_error(&plainly_spaced(lines[first].body()));
+        if let Some((text, count)) = opens.then(|| sentence(&lines[first..])).flatten() {
             next = first + count;
             lines[first].span = lines[first].span.to(lines[next - 1].span);
             lines[first..next].iter_mut().for_each(|line| line.rewrite(String::new()));
@@ -20,18 +23,23 @@ pub fn joined(mut lines: Vec<PlanLine<'_>>) -> Vec<PlanLine<'_>> {
     lines
 }
 
+/// Terraform escapes a no-break space in a value, so one that stands here came with the paste.
+fn plainly_spaced(text: &str) -> Cow<'_, str> {
+    if text.contains('\u{A0}') { text.replace('\u{A0}', " ").into() } else { text.into() }
+}
+
 /// The sentence that starts on the first line, and how many lines it takes. `None` if its end is missing.
 fn sentence(lines: &[PlanLine]) -> Option<(String, usize)> {
     let (mut text, mut in_string, mut escaped) = (String::new(), false, false);
     let (is_boxed, mut has_both) = (lines.first()?.whole().contains('│'), false);
     for (index, line) in lines.iter().enumerate() {
-        let (piece, body) = (line.whole(), line.body());
+        let (piece, body) = (&*plainly_spaced(line.whole()), line.body());
         let is_other = starts_error(body) || body.contains("Error: ") || body.contains(" = ") && !in_string;
         if index > 0 && (is_other || header::header(line).is_some() || header::opening(line).is_some()) {
             return None;
         }
         // What is left of a colour code passes for text on a line that starts inside a string.
-        let words = piece.trim().trim_start_matches(['>', '│', '|', ' ', '\u{A0}']).trim_end_matches("[0m");
+        let words = piece.trim().trim_start_matches(['>', '│', '|', ' ']).trim_end_matches("[0m");
         // A terminal breaks a line anywhere, and puts no bar before the rest.
         let is_mid_word = is_boxed && !piece.contains('│');
         if !is_mid_word && !words.is_empty() && index > 0 {
