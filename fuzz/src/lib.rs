@@ -11,7 +11,7 @@ use policy_diff_source::{File, FileId};
 pub fn check_reading(text: &str) {
     assert_eq!(places::check_spans(text, &mut places::Found::default()), Ok(()));
     let file = File { id: FileId(0), text };
-    if let Err(refusal) = read_plan(Some(file), file.id.at(0)) {
+    if let Err(refusal) = read_plan(Some(file), file.id.at(0), None) {
         assert!(refusal.span.file == file.id && text.get(refusal.span.range()).is_some(), "{refusal:?}");
     }
 }
