@@ -86,8 +86,8 @@ pub struct PairedPart {
     pub writer: Option<Writer>,
     /// Data blocks that may feed a document that is not known until apply.
     pub pending: Vec<Document>,
-    /// It was read from another tool's diff, and this would show what that leaves out.
-    pub step_after_diff: Option<&'static str>,
+    /// It was read from a diff or a piece of a policy, and this would show what that leaves out.
+    pub step_to_rest: Option<&'static str>,
 }
 
 impl PairedPart {
@@ -110,7 +110,7 @@ impl PairedPart {
             remedies: Vec::new(),
             writer: None,
             pending: Vec::new(),
-            step_after_diff: None,
+            step_to_rest: None,
         }
     }
 

@@ -55,6 +55,8 @@ pub struct Statement {
     /// Its member names as written, in order.
     pub members: Vec<Text>,
     pub has_empty_condition: bool,
+    /// One statement, even if all its members are hidden.
+    pub is_single: bool,
     pub span: Span,
 }
 
@@ -343,6 +345,7 @@ impl Statement {
             document: None,
             members: Vec::new(),
             has_empty_condition: false,
+            is_single: true,
             span: Span::BUILT_IN,
         }
     }
@@ -350,17 +353,11 @@ impl Statement {
     /// Stands for any number of statements that the input does not show.
     pub fn unknown(unknown: Rc<UnknownText>, span: Span) -> Self {
         let members = Clause { span, ..Clause::new(Target::Members(unknown.clone()), false, Vec::new()) };
-        Self { span, ..Self::new(Effect::Unknown(unknown), vec![members]) }
+        Self { span, is_single: false, ..Self::new(Effect::Unknown(unknown), vec![members]) }
     }
 
     pub fn is_unknown(&self) -> bool {
-        self.sid.is_none() && self.shows_no_element()
-    }
-
-    /// Nothing of it is visible but, perhaps, its `Sid`.
-    pub fn shows_no_element(&self) -> bool {
-        matches!(self.effect, Effect::Unknown(_))
-            && self.clauses.iter().all(|clause| matches!(clause.target, Target::Members(_) | Target::When(_)))
+        !self.is_single
     }
 
     /// `None` for one that always exists.

@@ -28,6 +28,8 @@ pub struct Inventory {
     /// Guesses that hold for every resource.
     pub assumptions: Vec<String>,
     pub secrets: Secrets,
+    /// What shows the rest, if it is only a piece of a policy.
+    pub next_step: Option<&'static str>,
 }
 
 /// Inputs of one provenance name things alike, so addresses and unknowns can be compared between them.

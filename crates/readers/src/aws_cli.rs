@@ -55,7 +55,7 @@ pub fn read(root: &Node) -> Parsed<Option<Inventory>> {
 
 /// Where there is no policy, some services answer with an empty one, and some with the resource's names alone.
 fn says_no_policy(root: &Node) -> bool {
-    const NAMES: &[&str] = &["arn", "name", "resourcearn", "revisionid"];
+    const NAMES: &[&str] = &["arn", "name", "resourcearn", "revisionid", "responsemetadata"];
     const OF_EVENT_BUS: &[&str] = &["description", "creationtime", "lastmodifiedtime"];
     let is_empty_policy =
         |member: &Member| is_named(member.name(), POLICY_ATTRIBUTES) && matches!(member.node.as_str(), Some("" | "{}"));

@@ -42,5 +42,10 @@ pub fn in_object(root: &Node) -> Option<Form<'static>> {
 fn piece(root: Node) -> Form<'static> {
     let assumptions =
         vec!["Only a piece of the policy is given. The rest is taken to be the same on both sides.".into()];
-    Form::Side(Inventory { assumptions, ..Inventory::of_documents("piece of a policy", vec![Document::new(root)]) })
+    let next_step = Some("Give the whole policy on both sides.");
+    Form::Side(Inventory {
+        assumptions,
+        next_step,
+        ..Inventory::of_documents("piece of a policy", vec![Document::new(root)])
+    })
 }

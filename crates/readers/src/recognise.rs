@@ -90,7 +90,7 @@ impl Recogniser<'_> {
         if let Some(span) = line_where(clean, is_of_pulumi) {
             let message = "This is Pulumi's preview, which leaves out parts of its policies, even with --diff.";
             return Err(Diagnostic::at(span, message).suggest(
-                "Run `pulumi preview --json | jq '[.steps[].oldState.inputs | values]' > before.json`, do the same \
+                "Run `pulumi preview --json | jq '[.steps[] | {(.urn): .oldState.inputs}] | add' > before.json`, do the same \
                  with newState for after.json, and compare the two.",
             ));
         }

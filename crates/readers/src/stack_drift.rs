@@ -16,7 +16,8 @@ pub fn read(root: &Node) -> Option<ChangeList> {
     for page in root.items() {
         let listed = page.get("StackResourceDrifts").or_else(|| page.get("StackResourceDrift"));
         for entry in listed.map_or(page.items(), Node::set_items) {
-            let is_entry = entry.has(STATUS) || PROPERTIES.iter().all(|key| entry.has(key));
+            let is_entry =
+                entry.has(STATUS) || entry.has("PropertyDifferences") || PROPERTIES.iter().all(|key| entry.has(key));
             report.changes.push((is_entry || listed.is_some()).then(|| change(entry))?);
         }
     }

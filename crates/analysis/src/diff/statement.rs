@@ -1,7 +1,7 @@
 //! The diff of one statement against its partner, or against nothing.
 
 use policy_diff_core::text_set::same;
-use policy_diff_core::{Clause, Effect, Statement, Target};
+use policy_diff_core::{Applicability, Clause, Effect, Statement, Target};
 use policy_diff_report::{AccessEffect, ElementView, PerSide, Reason, Side, StatementView};
 use policy_diff_source::Unknown;
 
@@ -257,7 +257,14 @@ impl<'a> Differ<'a, '_> {
             let mark = if is_paired_apart && clause.entries.is_empty() {
                 Mark::Plain
             } else if binds.before || binds.after {
-                self.real_clause(place, clause, access(statement, matches_more(side)))
+                let other = self.statement((side.other(), pair[side.other()]));
+                // KMS applies no statement that lacks a Resource, so there one that comes may only add.
+                let effect = match clause.target == Target::Resource && other.applicability == Applicability::Unknown {
+                    true if clause.contains("*") && !clause.negated => access(statement, side == Side::After),
+                    true => AccessEffect::Unknown,
+                    false => access(statement, matches_more(side)),
+                };
+                self.real_clause(place, clause, effect)
             } else {
                 self.quiet_clause(place, clause, clauses[side.other()])
             };

@@ -28,7 +28,7 @@ impl Judge<'_> {
         if is_only_version(&judged.changes) {
             return Some(Outlook { edits: Vec::new(), verdict: Verdict::Equivalent, supposed: 0 });
         }
-        let hides_effect = |own: &Statement| matches!(own.effect, Effect::Unknown(_)) && !own.shows_no_element();
+        let hides_effect = |own: &Statement| matches!(own.effect, Effect::Unknown(_)) && !own.is_unknown();
         let is_supposed = Pairing::new(&loaded).differing(Side::After, &loaded.statements.after).any(hides_effect);
         let as_allows = is_supposed.then(|| {
             let statements = loaded.statements.before.iter_mut().chain(&mut loaded.statements.after);
@@ -67,6 +67,7 @@ fn thing<'a>(change: &'a Change, all: &[Change]) -> (&'static str, &'a str) {
         "Resource" => ("resource", &change.value),
         "Action" => ("action", &change.value),
         "Principal" => ("principal", &change.value),
+        "Effect" => ("effect", &change.value),
         "Condition" => ("condition value", &change.value),
         "NotAction" | "NotResource" | "NotPrincipal" => ("exception", &change.value),
         _ => ("value", &change.value),

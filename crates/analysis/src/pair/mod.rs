@@ -66,7 +66,10 @@ fn pair_whole(mut inventories: PerSide<Inventory>, start: Span, account: Option<
     }
     let assumptions = distinct([before.assumptions, after.assumptions].concat());
     let parts = listed.subjects.iter_mut().flat_map(|subject| &mut subject.parts);
-    parts.for_each(|part| part.assumptions.extend_from_slice(&assumptions));
+    for part in parts {
+        part.assumptions.extend_from_slice(&assumptions);
+        part.step_to_rest = before.next_step.or(after.next_step);
+    }
     listed.subjects.extend(distinct([before.gaps, after.gaps].concat()).into_iter().map(rest_of_the_input));
     let mut secrets = before.secrets;
     secrets.absorb(after.secrets);

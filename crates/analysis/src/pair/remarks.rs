@@ -77,12 +77,12 @@ pub fn gap_part(gap: Gap) -> PairedPart {
         Gap::Unshown => (
             "properties that are not shown",
             Cause::MissingDocument,
-            "The drift report lacks its properties: it was deleted or not checked, or the output was trimmed. Compare the template with what AWS has.".into(),
+            "The drift report lacks its properties: it was deleted or not checked, or the output was trimmed. Give it with ExpectedProperties and ActualProperties, or compare the template with what AWS has.".into(),
         ),
         Gap::UnreadLine(line) => (
             "lines that could not be read",
             Cause::HiddenByPlan,
-            format!("Line {line} does not fit the lines around it: the paste may have been cut, wrapped or edited there."),
+            format!("Line {line} does not fit the lines around it: the paste may have been cut, wrapped, masked or edited there."),
         ),
     };
     PairedPart::new(name, Content::Gap(cause, why))

@@ -75,7 +75,7 @@ pub fn pair_diff(Diff { form, next_step, mut survey }: Diff, account: Option<&st
         changeset.subjects.push(PairedSubject { id: path, event: None, drift: false, account: None, parts });
     }
     let parts = changeset.subjects.iter_mut().flat_map(|subject| &mut subject.parts);
-    parts.for_each(|part| part.step_after_diff = Some(next_step));
+    parts.for_each(|part| part.step_to_rest = Some(next_step));
     (changeset.sources.before, changeset.sources.after) = (form.into(), None);
     changeset
 }

@@ -107,11 +107,11 @@ pub fn next_step(unsettled: &Unsettled, part: &PairedPart) -> &'static str {
     }
 }
 
-/// What a diff leaves out is judged as what plan text does, but something else shows it.
-pub fn of_diff(doubt: Doubt, step: Option<&str>) -> Doubt {
+/// What a diff or a piece of a policy leaves out is judged as what plan text does, but something else shows it.
+pub fn of_excerpt(doubt: Doubt, step: Option<&str>) -> Doubt {
     match step.filter(|_| matches!(doubt.cause, Cause::HiddenByPlan | Cause::LooksLikeReorder)) {
         Some(step) => {
-            Doubt { explanation: doubt.explanation.replace("plan text", "diff"), next_step: step.into(), ..doubt }
+            Doubt { explanation: doubt.explanation.replace("plan text", "input"), next_step: step.into(), ..doubt }
         }
         None => doubt,
     }

@@ -38,7 +38,9 @@ fn counted(edits: &[(Op, &str, String)]) -> String {
     let kinds: Vec<_> = edits.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)).collect();
     let [added, removed] = [Op::Added, Op::Removed].map(|op| {
         let phrases = kinds.iter().filter(|kind| kind[0].0 == op).map(|kind| match kind {
-            [(_, noun, name)] if name == "*" => format!("the {noun} *"),
+            [(_, noun, name)] if name == "*" || *noun == "effect" || (*noun == "action" && name.contains('*')) => {
+                format!("the {noun} {name}")
+            }
             [(_, noun, _)] => format!("one {noun}"),
             _ => format!("{} {}s", kind.len(), kind[0].1),
         });

@@ -86,7 +86,7 @@ impl<'a> Scene<'a> {
     /// The diff may be one that comes back after each apply. Two bare documents that really differ are two versions.
     fn is_against_aws(self) -> bool {
         let may_be = match self.relation {
-            Relation::Plan { .. } => self.subject.event.is_none(),
+            Relation::Plan { .. } => matches!(self.subject.event.as_deref(), None | Some("replaced")),
             Relation::Live(_) | Relation::Found => true,
             Relation::Unsaid => self.judgement.changes.is_empty() && !self.judgement.ignored.is_empty(),
             Relation::Edit | Relation::Observed => false,

@@ -22,6 +22,9 @@ pub fn boundary(scene: Scene) -> Option<Remedy> {
         return None;
     }
     let cause = match bare {
+        _ if scene.tool() == Tool::Other && scene.relation != Relation::Observed => {
+            "If the template or manifest set this boundary all along, it was removed by hand: put it back in AWS."
+        }
         Side::After if scene.subject.drift => "The boundary was removed by hand. Applying puts it back.",
         Side::After => {
             "If the configuration still sets permissions_boundary, the boundary was removed by hand: apply to put it back."
@@ -40,8 +43,14 @@ pub fn boundary(scene: Scene) -> Option<Remedy> {
 }
 
 pub fn edited(scene: Scene) -> Option<Remedy> {
-    let advice = "AWS has something other than what was configured. Either it was changed by hand, or a second resource \
-                  or stack writes the same policy. The next deploy may undo it: to keep it, write it into the configuration.";
+    let causes = match scene.relation {
+        Relation::Live(_) => "Unless an edit is still to be applied, it was changed by hand,",
+        _ => "Either it was changed by hand,",
+    };
+    let advice = format!(
+        "AWS has something other than what was configured. {causes} or a second resource or stack writes the same \
+         policy. The next deploy may undo it: to keep it, write it into the configuration."
+    );
     let is_real = scene.judgement.proofs.contains(&Proof::Proven);
     let is_drift = scene.configured() == Some(Side::Before) && scene.part.writer.is_some();
     (is_real && is_drift).then(|| Remedy::new("changed-outside", advice))

@@ -18,7 +18,19 @@ const MOST_ENTRIES: usize = 200;
 /// Any other difference was made by a person.
 const AS_AWS_RESPELLS: &[Reason] = {
     use Reason::*;
-    &[ScalarOrList, ValueSpelling, Sid, Id, Version, AccountRoot, Everyone, UniqueId, Duplicate, EmptyInlinePolicy]
+    &[
+        ScalarOrList,
+        ValueSpelling,
+        Sid,
+        Id,
+        Version,
+        AccountRoot,
+        Everyone,
+        UniqueId,
+        Duplicate,
+        ActionCase,
+        EmptyInlinePolicy,
+    ]
 };
 
 /// What to write on one side, for it to read as the other does.
@@ -82,7 +94,8 @@ impl<'a> Respeller<'a> {
                 self.add(format!("{name} \"{value}\""), edit);
             }
             (Some(""), None) if !self.is_guess => self.add(format!("no empty {name}"), None),
-            (Some(own), Some(value)) if is_drift && own != value => {
+            // The older Version would turn policy variables off.
+            (Some(own), Some(value)) if is_drift && own != value && own != "2012-10-17" => {
                 self.add(format!("{name} \"{value}\" in place of \"{own}\""), None);
             }
             _ => {}
@@ -90,16 +103,21 @@ impl<'a> Respeller<'a> {
     }
 
     fn clause(&mut self, statement: &Statement, own: &Clause, returned: &Clause) {
-        let is_rewritten = matches!(own.target, Target::Principal | Target::Condition(_));
-        if !is_rewritten && own.lists == returned.lists {
-            return;
-        }
-        // aws_iam_policy_document takes lists, and writes a list of one as its value.
+        let is_rewritten = matches!(own.target, Target::Principal | Target::Condition(_) | Target::Action);
+        // aws_iam_policy_document takes lists, drops repeats, and writes a list of one as its value.
         let is_block = self.source(statement.span).is_some_and(|own| own.spanned().1.starts_with(char::is_lowercase));
+        if !self.is_guess
+            && !is_block
+            && own.entries.len() > own.set.len()
+            && returned.entries.len() == returned.set.len()
+        {
+            self.add(format!("each value of {} once", own.element()), None);
+        }
         let others = &returned.entries[..returned.entries.len().min(MOST_ENTRIES)];
         for entry in own.entries.iter().take(MOST_ENTRIES).filter(|entry| entry.notation != Notation::Placeholder) {
             let Some(twin) = others.iter().find(|twin| twin.normal == entry.normal) else { continue };
-            let is_respelled = is_rewritten && self.is_respelled(entry, twin);
+            let is_respelled =
+                is_rewritten && self.is_respelled(entry, twin) && !self.is_refused(statement, entry, twin);
             let (key, _) = keys(own, entry);
             let is_alone =
                 |clause: &Clause| clause.entries.iter().filter(|each| keys(clause, each).0 == key).count() == 1;
@@ -133,6 +151,16 @@ impl<'a> Respeller<'a> {
             true if is_account_id(&own.written) && returned.written.ends_with(":root") => true,
             true => (own.notation, returned.notation) == (Notation::Unquoted, Notation::Quoted),
         }
+    }
+
+    /// CloudWatch Logs takes an account only by its id, and the other services return it as an ARN.
+    fn is_refused(&self, statement: &Statement, own: &Entry, returned: &Entry) -> bool {
+        let writer = self.scene.part.writer.as_ref().map_or("", |writer| &writer.type_name);
+        let mut actions = statement.clause(&Target::Action).into_iter().flat_map(|clause| &clause.set);
+        let is_logs = writer.contains("_log_")
+            || writer.contains("::Logs::")
+            || actions.any(|own| &**own == "logs:putsubscriptionfilter");
+        is_account_id(if is_logs { &own.written } else { &returned.written }) && own.normal.ends_with(":root")
     }
 
     fn source(&self, span: Span) -> Option<Source<'a>> {

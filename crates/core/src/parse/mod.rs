@@ -210,7 +210,7 @@ impl Grammar {
         if !is_key && !could_be_key {
             return Ok(());
         }
-        for statement in statements.iter_mut().filter(|statement| !statement.shows_no_element()) {
+        for statement in statements.iter_mut().filter(|statement| !statement.is_unknown()) {
             if statement.clause(&Target::Action).is_some() && statement.clause(&Target::Resource).is_some() {
                 continue;
             }

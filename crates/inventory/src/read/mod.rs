@@ -150,7 +150,9 @@ impl<'a> Reading<'a> {
     /// An attribute that the resource cannot be without: if it is not there, it is among the hidden ones.
     fn required(&self, names: &[&str]) -> Option<(Text, &'a Node)> {
         let attributes = self.attributes();
-        let is_emptied = |member: &Member| is_named(member.name(), names) && member.node.is_list();
+        let is_emptied = |member: &Member| {
+            is_named(member.name(), names) && (member.node.is_list() || member.node.as_str() == Some(""))
+        };
         let hidden = attributes.rest().filter(|_| !attributes.members().iter().any(is_emptied));
         attributes
             .find(names)

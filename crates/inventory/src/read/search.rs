@@ -209,8 +209,11 @@ impl Search<'_, '_> {
         Ok(())
     }
 
+    /// Or it shows too little to be told by its keys.
     fn is_misspelt(&self, node: &Node) -> bool {
-        (self.reading.declaration.is_authored || self.kind != PolicyKind::Unstated) && is_meant_as_policy(node)
+        let is_hidden = node.rest().is_some() && node.members().iter().all(|own| matches!(own.name(), "" | "Id"));
+        (self.reading.declaration.is_authored || self.kind != PolicyKind::Unstated)
+            && (is_hidden || is_meant_as_policy(node))
     }
 
     fn found(&mut self, node: &Node) -> Parsed<()> {

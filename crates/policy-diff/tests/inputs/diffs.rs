@@ -270,3 +270,18 @@ fn a_diff_is_given_alone() {
         assert!(review.report(&Data::default()).unwrap_err().to_string().contains("goes with a Terraform plan"));
     }
 }
+
+#[test]
+fn the_tables_of_two_stacks_without_names_do_not_cancel() {
+    let table = |sign: &str| {
+        format!(
+            "IAM Statement Changes\n\
+             ┌───┬──────────┬────────┬────────┬─────────────┬───────────┐\n\
+             │   │ Resource │ Effect │ Action │ Principal   │ Condition │\n\
+             ├───┼──────────┼────────┼────────┼─────────────┼───────────┤\n\
+             │ {sign} │ *        │ Allow  │ s3:*   │ AWS:${{Role}} │           │\n\
+             └───┴──────────┴────────┴────────┴─────────────┴───────────┘\n"
+        )
+    };
+    assert_eq!(plan(&(table("+") + &table("-"))).verdict, policy_diff::Verdict::Mixed);
+}

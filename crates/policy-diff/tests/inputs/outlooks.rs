@@ -68,7 +68,7 @@ fn several_policies_add_up() {
     let report = plan(&(gains + &loses));
     assert_eq!(
         report.headline,
-        "Adds one action, and removes one bucket. More and less access, if these statements are Allows"
+        "Adds the action sqs:*, and removes one bucket. More and less access, if these statements are Allows"
     );
 }
 
@@ -127,4 +127,32 @@ fn a_removed_version_is_not_among_the_hidden_members() {
                     },
                 ]"#;
     assert_eq!(rewrapped(lines).verdict, Verdict::Mixed);
+}
+
+#[test]
+fn a_statement_whose_other_members_are_all_hidden_is_still_one_statement() {
+    let condition = "- Condition = {\n- Bool = {\n- \"aws:MultiFactorAuthPresent\" = \"true\"\n}\n}";
+    let headline = plan(&edited("app", condition)).headline;
+    assert_eq!(headline, "Removes one condition value. More access, if this statement is an Allow");
+    // KMS did not apply it before.
+    let key = edited("app", r#"+ Resource = "*""#).replace("aws_iam_policy", "aws_kms_key");
+    assert_eq!(plan(&key).headline, "Adds the resource *. More access, if this statement is an Allow");
+}
+
+#[test]
+fn a_wildcard_action_is_named() {
+    let headline = plan(&edited("app", r#"~ Action = "s3:GetObject" -> "s3:*""#)).headline;
+    assert_eq!(headline, "Adds the action s3:*. More access, if this statement is an Allow");
+}
+
+#[test]
+fn an_edit_that_a_log_masks_is_an_edit() {
+    let masked = "arn:aws:sqs:eu-west-1:***:jobs";
+    let (gone, come) = (format!("-{masked}"), format!("+{masked}"));
+    for lines in [format!(r#"~ Resource = "{masked}" -> "{masked}""#), list("Resource", &[&gone, &come])] {
+        assert_eq!(plan(&edited("app", &lines)).verdict, Verdict::Unknown, "{lines}");
+    }
+    let moved = plan(&edited("app", &list("Resource", &[&gone, " arn:aws:s3:::logs", &come])));
+    assert_eq!(moved.verdict, Verdict::Equivalent);
+    assert!(crate::as_json(&moved).contains("The log masks accounts"));
 }

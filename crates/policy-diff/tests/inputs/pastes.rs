@@ -263,3 +263,10 @@ fn only_a_policy_that_aws_would_get_is_warned_of_as_no_json() {
     sound.iter().for_each(|text| assert!(!is_warned(text), "{text}"));
     assert!(warnings(&pair(&comma, &policy)).is_empty());
 }
+
+#[test]
+fn an_inconsistent_plan_that_had_no_policy_shows_the_new_one() {
+    let what = format!(".policy: was cty.StringVal(\"\"), but now cty.StringVal({:?})", allow("s3:*"));
+    let report = plan(&inconsistent("aws_iam_role_policy.p", &what));
+    assert_eq!((report.verdict, changed_values(&report)), (Widened, vec!["s3:*"]));
+}

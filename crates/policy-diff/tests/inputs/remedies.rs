@@ -315,3 +315,25 @@ fn a_plan_with_its_source_gets_edits_in_the_source() {
     let wrapped = mended("awscc_iam_role", "assume_role_policy_document", sides, "file(\"trust.json\")");
     assert!(wrapped.contains("= jsonencode(jsondecode(file(\"trust.json\")))"), "{wrapped}");
 }
+
+#[test]
+fn no_advice_leads_to_a_refusal_or_turns_variables_off() {
+    let (id, arn) = (trusting(json!("111122223333")), trusting(json!(ROOT)));
+    assert_eq!(codes(&planned_trust(&arn, &id)), ["as-returned"]);
+    assert_eq!(codes(&planned_trust(&id, &arn)), [""; 0]);
+    let logs = |policy: &Value| json!({"destination_name": "d", "access_policy": policy.to_string()});
+    assert_eq!(codes(&planned("aws_cloudwatch_log_destination_policy", logs(&arn), logs(&id), json!({}))), [""; 0]);
+
+    let mut old = arn.clone();
+    old["Version"] = json!("2008-10-17");
+    assert_eq!(codes(&pair(&role(&format!("jsonencode({arn})")), &live_role(&old))), [""; 0]);
+}
+
+#[test]
+fn a_respelling_that_forces_a_replacement_gets_advice() {
+    let permission =
+        |principal| json!({"function_name": "f", "action": "lambda:InvokeFunction", "principal": principal});
+    let mut replaced = change("aws_lambda_permission.p", permission(ROOT), permission("111122223333"));
+    replaced["change"]["actions"] = json!(["delete", "create"]);
+    assert!(advice(&plan(&json!({"resource_changes": [replaced]}).to_string()), "as-returned").contains(ROOT));
+}

@@ -12,7 +12,7 @@ const OF_PLANS: [&str; 9] =
 /// A plan prints none of these.
 const OF_SOURCE: [&str; 7] = ["= [\"", "var.", "local.", "= data.", "= aws_", "jsonencode({", "<<EOF"];
 
-const OF_STATEMENTS: [&str; 4] = ["ffect", "Resource", "Condition", "aws:"];
+const OF_STATEMENTS: [&str; 6] = ["ffect", "Resource", "Condition", "aws:", "principals", "identifiers"];
 
 /// `None` unless the lines are signed as a diff's are, speak of access, and could not be a plan's.
 pub fn patch(lines: &[Line]) -> Option<Patch> {

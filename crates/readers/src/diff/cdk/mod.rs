@@ -78,6 +78,11 @@ pub fn read(lines: &[Line]) -> Parsed<Diff> {
             stack.bare_line = None;
         }
         if let Some(table) = tables::Table::starting_at(line) {
+            // `cdk deploy` heads its stacks in several ways, and a paste may leave the names out.
+            if table.is_listed_in(&stack) {
+                let next = Stack { name: format!("stack at line {}", line.number), ..Stack::default() };
+                std::mem::replace(&mut stack, next).add_to(&mut survey)?;
+            }
             (rest, title, has_content) = (table.read(rest, &mut stack), None, true);
             continue;
         } else if let Some(heading) = resources::heading(line) {

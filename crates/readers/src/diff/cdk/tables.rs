@@ -58,6 +58,16 @@ impl Table {
         Some(Self { bar, columns: names.iter().zip(&cells).map(column).collect() })
     }
 
+    /// A stack has each table once, above its resources.
+    pub fn is_listed_in(&self, stack: &Stack) -> bool {
+        match self.columns[2].0.as_bytes().first() {
+            _ if stack.lists_resources => true,
+            Some(b'E') => stack.lists_statements || stack.lists_policies,
+            Some(b'M') => stack.lists_policies,
+            _ => false,
+        }
+    }
+
     /// Returns the lines below it.
     pub fn read<'a>(mut self, lines: &'a [Line], stack: &mut Stack) -> &'a [Line] {
         let (mut row, mut sign, mut taken): (Vec<Cell>, _, _) = (Vec::new(), None, 0);

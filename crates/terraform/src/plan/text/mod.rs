@@ -19,6 +19,7 @@ use fragment::Depth;
 use sides::Rebuilder;
 
 const PARTIAL: &str = "The paste is not a whole plan, so the verdict covers only the pasted lines.";
+const MASKED: &str = "The log masks accounts as ***. Two values that look alike under that are taken to be the same.";
 
 struct TextReader<'a> {
     cursor: Cursor<'a>,
@@ -289,6 +290,7 @@ impl TextReader<'_> {
         if is_partial && (self.is_plan || self.counted.is_some()) {
             plan.assumptions.push(PARTIAL.to_owned());
         }
+        plan.assumptions.extend(file.text.contains(":***:").then(|| MASKED.to_owned()));
         if self.failure.is_some() && logged.is_empty() {
             plan.notes.push("The run ended in an error, so the plan may not list every change.".to_owned());
         }

@@ -53,6 +53,12 @@ impl Rebuilder {
         let alone = alone || is_one_sided(entry.sign) || entry.second.is_some();
         let withheld = |origin, key: &str, shape| Unknown::withheld(origin, entry.span, key, shape).at(entry.span);
         Some(match printed {
+            // Terraform prints an arrow only between values that differ.
+            Printed::Scalar(Value::Text(text)) if is_after && is_masked_edit(entry) => {
+                Unknown::withheld(Origin::Cut, entry.span, "masked", Shape::Scalar)
+                    .labelled(&format!("{text} (another value, which the paste masks)"))
+                    .at(entry.span)
+            }
             Printed::Scalar(value) => Node::new(value.clone(), entry.span),
             // The same hidden text may then mean something else.
             Printed::Hidden(origin, key) if self.changes_variables && is_after => {
@@ -82,6 +88,7 @@ impl Rebuilder {
             }
         }
         self.changes_variables = outer;
+        masked_item(entries).into_iter().for_each(|entry| self.contradicts(entry));
         match bracket {
             Bracket::Curly => Node::object(self.members(values), span),
             Bracket::Square => Node::list(values.into_iter().map(|(_, node)| node), span),
@@ -120,6 +127,22 @@ impl Rebuilder {
         };
         gathered.into_iter().filter_map(member).collect()
     }
+}
+
+fn is_masked_edit(entry: &DiffEntry) -> bool {
+    matches!((&entry.first, &entry.second), (Printed::Scalar(old), Some(Printed::Scalar(new))) if old == new)
+}
+
+/// Terraform never takes an item out of a list only to put it back in the same place.
+fn masked_item(entries: &[DiffEntry]) -> Option<&DiffEntry> {
+    let on = |side| entries.iter().filter(move |entry| entry.sign.is_on(side));
+    let is_same = |(old, new): (&DiffEntry, &DiffEntry)| {
+        std::ptr::eq(old, new)
+            || matches!((&old.first, &new.first), (Printed::Scalar(one), Printed::Scalar(other)) if one == other && old.key == new.key)
+    };
+    let is_idle =
+        on(Side::Before).count() == on(Side::After).count() && on(Side::Before).zip(on(Side::After)).all(is_same);
+    entries.iter().find(|entry| is_idle && is_one_sided(entry.sign))
 }
 
 pub fn switches_variables(entry: &DiffEntry) -> bool {
