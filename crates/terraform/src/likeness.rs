@@ -37,7 +37,7 @@ fn agree(one: &Node, other: &Node, is_mutual: bool) -> bool {
         (_, [only]) if only.name() == "AWS" => agree(one, &only.node, is_mutual),
         _ if one.is_unset() || other.is_unset() => !is_mutual || one.is_unset() == other.is_unset(),
         _ => match (one.as_scalar(), other.as_scalar()) {
-            (Some(one), Some(other)) => without_root(one).eq_ignore_ascii_case(without_root(other)),
+            (Some(one), Some(other)) => without_root(one) == without_root(other),
             (Some(text), None) => !other.is_object() && other.known_pieces().all(|piece| may_hold(text, piece)),
             (None, Some(text)) => !one.is_object() && one.known_pieces().all(|piece| may_hold(text, piece)),
             (None, None) => one.is_object() == other.is_object(),

@@ -43,7 +43,7 @@ fn advice(wait: &Wait, blocks: &[&str]) -> String {
         ),
     });
     let refers = format!(
-        "The block refers to {changed}, which this plan changes, and that counts as a depends_on: {THROUGH_LOCAL}."
+        "The block refers to {changed}, which this plan changes, and that counts as a depends_on. To end that, {THROUGH_LOCAL}."
     );
     let cause = match depends_on {
         _ if wait.is_unexplained => format!(

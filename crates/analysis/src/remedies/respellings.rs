@@ -42,6 +42,8 @@ struct Respeller<'a> {
     phrases: Vec<String>,
     edits: Vec<Edit>,
     unlists: bool,
+    /// It gives a sid to a statement of `aws_iam_policy_document`.
+    names_block: bool,
 }
 
 pub fn as_returned(scene: Scene, loaded: &Loaded, pairs: &[PerSide<&Statement>]) -> Option<Remedy> {
@@ -59,7 +61,7 @@ pub fn as_returned(scene: Scene, loaded: &Loaded, pairs: &[PerSide<&Statement>])
 impl<'a> Respeller<'a> {
     fn new(scene: Scene<'a>, side: Side) -> Self {
         let is_guess = scene.configured().is_none();
-        Self { scene, side, is_guess, phrases: Vec::new(), edits: Vec::new(), unlists: false }
+        Self { scene, side, is_guess, phrases: Vec::new(), edits: Vec::new(), unlists: false, names_block: false }
     }
 
     fn policies(mut self, loaded: &Loaded, pairs: &[PerSide<&Statement>]) -> Option<Remedy> {
@@ -71,11 +73,15 @@ impl<'a> Respeller<'a> {
             self.label(("Id", "policy_id"), own.span, own.id.as_deref(), returned.id.as_deref());
         }
         for pair in pairs {
-            // A block that is repeated would give each of its statements the Sid.
-            let is_repeated = || loaded.statements[side].iter().filter(|own| own.span == pair[side].span).count() > 1;
+            // A block that is repeated would give each of its statements and instances the Sid.
+            let is_repeated = || {
+                self.scene.subject.id.contains('[')
+                    || loaded.statements[side].iter().filter(|own| own.span == pair[side].span).count() > 1
+            };
             if pair.before.sid != pair.after.sid {
                 let span =
                     if self.edits.len() > MOST_ENTRIES || is_repeated() { Span::BUILT_IN } else { pair[side].span };
+                self.names_block |= pair[side].sid.is_none() && self.is_block(pair[side]);
                 self.label(("Sid", "sid"), span, pair[side].sid.as_deref(), pair[other].sid.as_deref());
             }
             for own in pair[side].clauses.iter().take(MOST_ENTRIES) {
@@ -105,7 +111,7 @@ impl<'a> Respeller<'a> {
     fn clause(&mut self, statement: &Statement, own: &Clause, returned: &Clause) {
         let is_rewritten = matches!(own.target, Target::Principal | Target::Condition(_) | Target::Action);
         // aws_iam_policy_document takes lists, drops repeats, and writes a list of one as its value.
-        let is_block = self.source(statement.span).is_some_and(|own| own.spanned().1.starts_with(char::is_lowercase));
+        let is_block = self.is_block(statement);
         if !self.is_guess
             && !is_block
             && own.entries.len() > own.set.len()
@@ -163,6 +169,10 @@ impl<'a> Respeller<'a> {
         is_account_id(if is_logs { &own.written } else { &returned.written }) && own.normal.ends_with(":root")
     }
 
+    fn is_block(&self, statement: &Statement) -> bool {
+        self.source(statement.span).is_some_and(|own| own.spanned().1.starts_with(char::is_lowercase))
+    }
+
     fn source(&self, span: Span) -> Option<Source<'a>> {
         self.scene.source(self.side, span)
     }
@@ -186,11 +196,13 @@ impl<'a> Respeller<'a> {
             Tool::Aws if self.unlists => " Terraform's aws provider stopped the diff over a list of one in 3.69.0.",
             _ => "",
         };
-        let changes_access = !self.scene.judgement.changes.is_empty();
-        let caution =
-            if changes_access { " That changes what a policy variable in the hidden lines means." } else { "" };
+        let caution = match self.scene.judgement.changes.is_empty() {
+            false => " That changes what a policy variable in the hidden lines means.",
+            true if self.names_block => " If another document merges this one, a sid changes what is overridden there.",
+            true => "",
+        };
         let advice = format!("{lead} the policy as AWS returns it: {}.{caution}{upgrade}", some_of(&self.phrases));
-        Some(Remedy { edits: self.edits, changes_access, ..Remedy::new("as-returned", advice) })
+        Some(Remedy { edits: self.edits, changes_access: !caution.is_empty(), ..Remedy::new("as-returned", advice) })
     }
 }
 

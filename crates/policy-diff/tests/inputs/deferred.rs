@@ -335,3 +335,106 @@ fn the_edit_removes_only_the_depends_on() {
     let edited = source(TAG).with("main.tf", text.replacen(&format!("{line}\n"), "", 1));
     assert_eq!(source(TAG).to(&edited).verdict, Verdict::Equivalent);
 }
+
+#[test]
+fn a_name_that_terraform_ignores_is_not_taken_from_the_source() {
+    let verdict = |lifecycle: &str| {
+        let bucket = block("aws_s3_bucket", "b", &format!("bucket = \"a\"\n{lifecycle}"));
+        with_resource(r#""arn:aws:s3:::${aws_s3_bucket.b.bucket}""#, &[], &bucket).verdict
+    };
+    assert_eq!(verdict(""), Verdict::Equivalent);
+    assert_eq!(verdict("lifecycle { ignore_changes = [bucket] }"), Verdict::Unknown);
+}
+
+/// The plan of a policy that allowed `s3:GetObject` on `arn:aws:s3:::a`, and whose block shows `planned`.
+fn through(expression: &str, planned: &str, written: &str) -> Report {
+    let changes = [
+        deferred(BLOCK, json!([statement("s3:GetObject", planned)])),
+        late_policy("aws_iam_role_policy.p", json!([allows("s3:GetObject", "arn:aws:s3:::a")])),
+    ];
+    let document = format!(
+        "data \"aws_iam_policy_document\" \"d\" {{\nstatement {{\nactions = [\"s3:GetObject\"]\nresources = [\"{written}\"]\n}}\n}}\n"
+    );
+    let source = document + &block("aws_iam_role_policy", "p", &format!("policy = {expression}"));
+    settled(&json!({"resource_changes": changes}).to_string(), &Tree::of("main.tf", source))
+}
+
+#[test]
+fn the_source_says_what_becomes_of_a_block() {
+    let (json, [same, other]) = (format!("{BLOCK}.json"), ["arn:aws:s3:::a", "arn:aws:s3:::A"]);
+    assert_eq!(through(&format!("coalesce(null, {json})"), same, same).verdict, Verdict::Equivalent);
+    assert_eq!(through(&format!("replace({json}, \"/A/\", \"a\")"), other, other).verdict, Verdict::Unknown);
+    let stale = through(&json, other, same);
+    assert!(why_unused(&stale).is_some());
+    assert_eq!(stale.verdict, Verdict::Widened);
+}
+
+#[test]
+fn a_block_that_a_variable_picks_is_not_taken_by_the_readers_key() {
+    let of = |references: &[&str]| {
+        let instance = |key: &str, action| deferred(&format!("{BLOCK}[\"{key}\"]"), json!([statement(action, "*")]));
+        let policy = late_policy("aws_iam_role_policy.p[\"all\"]", json!([allows("s3:GetObject", "*")]));
+        configured(&[instance("read", "s3:GetObject"), instance("all", "s3:*"), policy], references).verdict
+    };
+    assert_eq!(of(&[BLOCK, "each.key"]), Verdict::Widened);
+    assert_eq!(of(&[BLOCK, "var.level"]), Verdict::Unknown);
+}
+
+#[test]
+fn text_does_not_link_a_stranger_where_another_data_source_is_late() {
+    let document = r#"  # data.aws_iam_policy_document.admin will be read during apply
+ <= data "aws_iam_policy_document" "admin" {
+      + statement {
+          + actions   = [
+              + "*",
+            ]
+          + resources = [
+              + "*",
+            ]
+        }
+    }
+"#;
+    let account = "  # data.aws_caller_identity.own will be read during apply\n <= data \"aws_caller_identity\" \"own\" {\n      + account_id = (known after apply)\n    }\n";
+    let policy = r#"  # aws_iam_policy.jobs will be updated in-place
+  ~ resource "aws_iam_policy" "jobs" {
+      ~ policy = jsonencode(
+            {
+              - Statement = [
+                  - {
+                      - Action   = "sqs:SendMessage"
+                      - Effect   = "Allow"
+                      - Resource = "*"
+                    },
+                ]
+            }
+        ) -> (known after apply)
+    }
+
+Plan: 0 to add, 1 to change, 0 to destroy.
+"#;
+    assert_eq!(plan(&[document, policy].concat()).verdict, Verdict::Widened);
+    assert_eq!(plan(&[account, document, policy].concat()).verdict, Verdict::Unknown);
+}
+
+#[test]
+fn a_role_that_is_made_again_has_a_known_arn_only_under_another_name() {
+    let verdict = |name: &str| {
+        let old = json!({"name": "old", "path": "/", "arn": "arn:aws:iam::111122223333:role/old"});
+        let mut role =
+            change("aws_iam_role.r", "create", [old, json!({"name": name, "path": "/"}), json!({"arn": true})]);
+        role["change"]["actions"] = json!(["delete", "create"]);
+        let policy =
+            late_policy("aws_iam_policy.p", json!([allows("iam:PassRole", "arn:aws:iam::111122223333:role/old")]));
+        let configured = |address: &str, expressions: Value| json!({"address": address, "provider_config_key": "aws", "expressions": expressions});
+        let resources = [
+            configured("aws_iam_role.r", json!({"name": {"constant_value": name}})),
+            configured("aws_iam_policy.p", json!({"policy": {"references": ["aws_iam_role.r.arn", "aws_iam_role.r"]}})),
+        ];
+        let plan =
+            json!({"resource_changes": [role, policy], "configuration": {"root_module": {"resources": resources}}});
+        let written = r#"policy = jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = "iam:PassRole", Resource = aws_iam_role.r.arn }] })"#;
+        let source = block("aws_iam_role", "r", &format!("name = \"{name}\"")) + &block("aws_iam_policy", "p", written);
+        part(&settled(&plan.to_string(), &Tree::of("main.tf", source)), "aws_iam_policy.p").verdict
+    };
+    assert_eq!([verdict("new"), verdict("old")], [Verdict::Mixed, Verdict::Unknown]);
+}

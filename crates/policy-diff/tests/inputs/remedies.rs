@@ -337,3 +337,14 @@ fn a_respelling_that_forces_a_replacement_gets_advice() {
     replaced["change"]["actions"] = json!(["delete", "create"]);
     assert!(advice(&plan(&json!({"resource_changes": [replaced]}).to_string()), "as-returned").contains(ROOT));
 }
+
+#[test]
+fn a_sid_in_a_policy_document_is_said_to_be_more_than_a_label() {
+    let mut returned = trusting(json!(ROOT));
+    returned["Statement"][0]["Sid"] = json!("Trust");
+    let source = format!(
+        "data \"aws_iam_policy_document\" \"d\" {{\n  statement {{\n    actions = [\"sts:AssumeRole\"]\n    principals {{\n      type = \"AWS\"\n      identifiers = [\"{ROOT}\"]\n    }}\n  }}\n}}\n"
+    ) + &role("data.aws_iam_policy_document.d.json");
+    let report = pair(&source, &live_role(&returned));
+    assert!(remedies(&report)[0].changes_access && advice(&report, "as-returned").contains("overridden"));
+}

@@ -83,10 +83,12 @@ pub struct Configured {
     /// The resources and data sources that it reads, by their addresses without keys.
     pub reads: Vec<String>,
     /// For each late attribute, the instances that it reads through variables and outputs too. What cannot be followed,
-    /// such as a local, is empty.
+    /// such as a local, is empty, and a variable adds [`VARIABLE`].
     pub feeds: Vec<(Text, Vec<String>)>,
     pub depends_on: Option<DependsOn>,
 }
+
+pub const VARIABLE: &str = "var";
 
 pub fn is_late(node: &Node) -> bool {
     node.is_unknown_by(&Origin::AfterApply)

@@ -5,7 +5,7 @@ use policy_diff_inventory::{DependsOn, Secrets};
 use policy_diff_source::{Member, Node, Origin, Shape, Unknown, Value};
 use rustc_hash::FxHashMap;
 
-use super::change::{Configured, PlanAction, ResourceChange, holds_late};
+use super::change::{Configured, PlanAction, ResourceChange, VARIABLE, holds_late};
 use crate::address::{steps, without_keys, without_last};
 use crate::policy_document;
 
@@ -141,6 +141,7 @@ impl<'a> Expressions<'a> {
             let source = match steps.iter().map(String::as_str).collect::<Vec<_>>()[..] {
                 ["count" | "path" | "terraform", ..] | ["each", "key"] => continue,
                 ["var", name, ..] => {
+                    found.push(VARIABLE.into());
                     let call = module.strip_suffix('.').and_then(|call| self.block(call));
                     let Some(given) = call.and_then(|call| call.at_path(&["expressions", name])) else { continue };
                     Some((given, without_last(module, 2).to_owned()))

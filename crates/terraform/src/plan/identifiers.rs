@@ -2,7 +2,7 @@
 
 use policy_diff_source::Node;
 
-use super::change::{PlanAction, ResourceChange, is_late};
+use super::change::{ResourceChange, is_late};
 
 /// For each type: its service, and what stands between the account and its name.
 const ARNS: [(&str, &str, &str); 11] = [
@@ -44,12 +44,8 @@ pub fn fill_in(changes: &mut [ResourceChange], configuration: Option<&Node>) {
         }
         let Some(place) = places.iter().find(|place| place.provider == *provider) else { continue };
         let change = &mut changes[index];
-        let (names, value): (&[&str], _) = match &*change.type_name {
-            "aws_caller_identity" => (&["account_id", "id"], place.account.clone()),
-            "aws_partition" => (&["partition", "id"], place.partition.clone()),
-            _ => (&["arn"], place.arn_of(change)),
-        };
-        for name in names {
+        for name in ["account_id", "arn", "dns_suffix", "id", "partition"] {
+            let value = place.value_of(change, name);
             if let (Some(after), Some(value)) = (&mut change.attributes.after, &value)
                 && after.get(name).is_some_and(is_late)
             {
@@ -75,14 +71,27 @@ impl Place {
         Self { provider: provider.to_owned(), partition, region, account }
     }
 
+    fn value_of(&self, change: &ResourceChange, attribute: &str) -> Option<String> {
+        match (&*change.type_name, attribute, self.partition.as_deref()) {
+            ("aws_caller_identity", "account_id" | "id", _) => self.account.clone(),
+            ("aws_partition", "partition" | "id", _) => self.partition.clone(),
+            ("aws_partition", "dns_suffix", Some("aws" | "aws-us-gov")) => Some("amazonaws.com".into()),
+            ("aws_partition", "dns_suffix", Some("aws-cn")) => Some("amazonaws.com.cn".into()),
+            (_, "arn", _) => self.arn_of(change),
+            _ => None,
+        }
+    }
+
     fn arn_of(&self, change: &ResourceChange) -> Option<String> {
         let (_, service, kind) = ARNS.iter().find(|row| row.0 == change.type_name && !change.is_data)?;
         let text = |name| change.after(name)?.as_str();
         let (partition, name) = (self.partition.as_ref()?, text("name").or(text("bucket")).or(text("function_name"))?);
+        let keeps_name =
+            change.attributes.before.as_ref().is_some_and(|old| old.text_at("name").is_none_or(|old| old == name));
         let (region, path) = match *service {
             "s3" => return Some(format!("arn:{partition}:s3:::{name}")),
             // One that is made again has the ARN of the old one, and is another principal.
-            "iam" if change.action != PlanAction::Create && *kind != "policy" => return None,
+            "iam" if keeps_name && *kind != "policy" => return None,
             "iam" => ("", text("path")?),
             _ => (change.after("region").map_or(self.region.as_deref(), Node::as_str)?, ""),
         };

@@ -87,7 +87,10 @@ impl<'a> Pending<'a> {
             let old = old.find_map(Attachment::document);
             let block = is_open.then(|| self.block_of(change, attribute, role, old)).flatten();
             let waits = self.sources.waits(change, attribute, block);
-            let foreseen = block.and_then(|block| Some((block, self.document(block, MOST_MERGES)?)));
+            // What the source does not settle, it does not pass on as it is.
+            let foreseen = block
+                .filter(|_| change.written.is_none())
+                .and_then(|block| Some((block, self.document(block, MOST_MERGES)?)));
             let is_set = change.configured.as_ref().is_none_or(|own| own.attributes.contains(attribute));
             let settled_by = match change.written {
                 None if is_set => SettledBy::Source,
@@ -132,13 +135,18 @@ impl<'a> Pending<'a> {
         let is_alone = self.sources.all.len() == 1 && change.action == PlanAction::Update;
         let is_only_pair = self.counts.iter().all(|counts| counts[usize::from(has_principals)] == 1);
         if !self.is_partial && (is_alone || (is_only_pair && !self.is_json)) {
-            return self.blocks.iter().copied().find(fits);
+            // Another data source may be what makes it late, while the block feeds something else.
+            let has_rival = self.sources.all.iter().filter(|own| own.is_data).count() > self.blocks.len();
+            let is_akin = |block: &usize| {
+                let is_namesake = self.by_name.get(&module_and_name(change)) == Some(block);
+                is_namesake
+                    || old.zip(root(*block)).is_none_or(|(old, new)| kept_actions(&old.root, &new).contains(&true))
+            };
+            return self.blocks.iter().copied().find(fits).filter(|block| !has_rival || is_akin(block));
         }
         let namesake = self.by_name.get(&module_and_name(change)).copied().filter(fits)?;
-        let (new, old) = (root(namesake)?, &old?.root);
-        let [new, old] = [&new, old].map(|root| statements(root).iter().flat_map(|own| own.items_at("Action")));
-        let is_kept = |action| new.clone().any(|own| own == action);
-        (old.clone().next().is_some() && old.take(MOST_COMPARED_ACTIONS).all(is_kept)).then_some(namesake)
+        let kept = kept_actions(&old?.root, &root(namesake)?);
+        (!kept.is_empty() && !kept.contains(&false)).then_some(namesake)
     }
 
     /// Those that may feed a policy.
@@ -177,6 +185,12 @@ impl<'a> Pending<'a> {
         }
         Some((policy_document::build(&arguments), is_sensitive))
     }
+}
+
+/// For each action of the old policy, whether the new one has it.
+fn kept_actions(old: &Node, new: &Node) -> Vec<bool> {
+    let [old, new] = [old, new].map(|root| statements(root).iter().flat_map(|own| own.items_at("Action")));
+    old.take(MOST_COMPARED_ACTIONS).map(|action| new.clone().any(|own| own == action)).collect()
 }
 
 fn document_block(change: &ResourceChange) -> Option<&Node> {

@@ -5,7 +5,7 @@ use policy_diff_inventory::{Attached, Resource, Secrets};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Concatenation, Member, Node, Origin, Parsed, Piece, Span, Text, Unknown, Value};
 
-use super::change::{ChangeList, Configured, PlanAction, ResourceChange, holds_late, is_late};
+use super::change::{ChangeList, Configured, PlanAction, ResourceChange, VARIABLE, holds_late, is_late};
 use super::expressions::Expressions;
 use super::pending::whole_block;
 use super::{identifiers, mismatch};
@@ -87,12 +87,12 @@ impl ResourceChange {
     /// As far as its own references tell.
     fn feeds_by(&self, written: &WrittenBlock) -> Vec<(Text, Vec<String>)> {
         let feed = |read: &String| match read.split('.').next() {
-            Some("var") if self.module().is_empty() => None,
-            Some("var" | "local" | "module") => Some(String::new()),
-            _ => Some(format!("{}{read}", self.module())),
+            Some("var") if self.module().is_empty() => VARIABLE.to_owned(),
+            Some("var" | "local" | "module") => String::new(),
+            _ => format!("{}{read}", self.module()),
         };
         let late = written.references.iter().filter(|(name, _)| self.after(name).is_some_and(holds_late));
-        late.map(|(name, reads)| (name.clone(), reads.iter().filter_map(feed).collect())).collect()
+        late.map(|(name, reads)| (name.clone(), reads.iter().map(feed).collect())).collect()
     }
 
     fn settle(&mut self, written: &WrittenBlock, secrets: [&Secrets; 2]) {

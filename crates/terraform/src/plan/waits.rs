@@ -4,7 +4,7 @@ use policy_diff_inventory::Wait;
 use policy_diff_source::sorting::distinct;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::change::{PlanAction, ResourceChange, holds_late};
+use super::change::{PlanAction, ResourceChange, VARIABLE, holds_late};
 use crate::address::{split_key, without_keys};
 use crate::policy_document;
 
@@ -51,11 +51,12 @@ impl<'a> LateSources<'a> {
 
     /// The places of those that an attribute reads, in order. `None` if that cannot be told.
     pub fn feeding(&self, change: &ResourceChange, attribute: &str) -> Option<Vec<usize>> {
-        let mut found = Vec::new();
-        for feed in change.feeds(attribute)? {
+        let (mut found, feeds) = (Vec::new(), change.feeds(attribute)?);
+        for feed in feeds {
             match self.places.get(feed) {
                 _ if feed.is_empty() => return None,
-                // A plan leaves out a key that is worked out, which is taken to be the reader's own.
+                // A plan leaves out a key that is worked out. Unless a variable may give it, it is the reader's own.
+                Some(&SEVERAL) if feeds.iter().any(|own| own == VARIABLE) => return None,
                 Some(&SEVERAL) => found.push(*self.places.get(&format!("{feed}{}", split_key(&change.address).1))?),
                 place => found.extend(place),
             }

@@ -26,8 +26,8 @@ impl BlockInstance<'_> {
         self.block.is_some_and(|block| matches!(block.ident.as_str(), "data" | "ephemeral"))
     }
 
-    /// The argument whose value an attribute has.
-    fn argument_for(&self, name: &str) -> Option<&HclTerm> {
+    /// The argument whose value an attribute has. Against a plan, a name that is ignored may be older than the source.
+    fn argument_for(&self, name: &str, is_planned: bool) -> Option<&HclTerm> {
         let block = self.block?;
         let name = if (&*self.type_name, name) == ("terraform_data", "output") { "input" } else { name };
         let is_echoed = match &*self.type_name {
@@ -37,15 +37,15 @@ impl BlockInstance<'_> {
             "aws_iam_policy" if self.is_looked_up() => name == "arn",
             // A data source may look for its argument as a pattern, or in several spellings.
             own if self.is_looked_up() => naming_argument(own) == Some(name),
-            _ => naming_argument(&self.type_name) == Some(name) || !ignores(block, name),
+            _ => (naming_argument(&self.type_name) == Some(name) && !is_planned) || !ignores(block, name),
         };
         self.arguments.field(name).filter(|value| is_echoed && !value.is_null() && block.body.has_attribute(name))
     }
 
     /// A bucket's ARN is its name and its partition, which is known where the region is.
-    fn bucket_arn(&self, span: Span) -> Option<HclTerm> {
+    fn bucket_arn(&self, is_planned: bool, span: Span) -> Option<HclTerm> {
         let is_named = &*self.type_name == "aws_s3_bucket" && self.arguments.field("bucket_prefix").is_none();
-        let name = self.argument_for("bucket").filter(|_| is_named)?;
+        let name = self.argument_for("bucket", is_planned).filter(|_| is_named)?;
         let region = self.provider.as_ref()?.region.as_ref()?.as_str()?;
         let mut arn = TextBuilder::default();
         arn.push_str(match region.split('-').collect::<Vec<_>>()[..] {
@@ -182,10 +182,11 @@ impl Evaluator<'_> {
         {
             return Ok(read);
         }
-        if let Some(arn) = (name == "arn" && self.is_whole()).then(|| instance.bucket_arn(span)).flatten() {
+        let is_planned = self.planned().is_some();
+        if let Some(arn) = (name == "arn" && self.is_whole()).then(|| instance.bucket_arn(is_planned, span)).flatten() {
             return self.pay_for(&arn).map(|()| arn);
         }
-        let argument = instance.argument_for(name);
+        let argument = instance.argument_for(name, is_planned);
         // The provider converts a collection or a number to a type that the source does not say.
         let keeps_type = |value: &&HclTerm| {
             &*instance.type_name == "terraform_data" || matches!(value.of_type(), TermType::String | TermType::Unknown)

@@ -29,7 +29,7 @@ pub struct PlannedValues {
 }
 
 impl<'a> Evaluator<'a> {
-    fn planned(&self) -> Option<&'a PlannedValues> {
+    pub(super) fn planned(&self) -> Option<&'a PlannedValues> {
         if let Variables::Planned(planned) = self.variables { Some(planned) } else { None }
     }
 
@@ -84,7 +84,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn use_planned_document(&self, instance: &mut BlockInstance) {
         let Some((planned, address)) = self.planned_for(instance) else { return };
         let Some((own, shown)) = instance.document.as_mut().zip(planned.documents.get(&address)) else { return };
-        if told_by(shown) > told_by(own) && may_be_same(shown, own) {
+        if told_by(shown) >= told_by(own) && may_be_same(shown, own) {
             *own = relocated(shown, own);
         }
         instance.arguments.is_sensitive |= planned.sensitive.contains(&address);

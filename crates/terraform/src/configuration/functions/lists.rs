@@ -146,7 +146,7 @@ fn coalesce(values: &[HclTerm]) -> Computed<HclTerm> {
     let common = common_type(values)?;
     for value in values.iter().filter(|value| !value.is_null()) {
         let value = value.convert(&common)?;
-        if value.as_unknown().is_some() && value.node().known_pieces().all(str::is_empty) {
+        if value.as_unknown().is_some() && value.encodes.is_none() && value.node().known_pieces().all(str::is_empty) {
             return Err(NoValue::Unknown);
         } else if value.as_str() != Some("") {
             return Ok(value);
