@@ -167,12 +167,13 @@ impl Node {
         Self::new(Value::Text(text.into()), span)
     }
 
+    // Through a `Vec`, since collecting straight into an `Rc` is compiled anew for each caller.
     pub fn list(items: impl IntoIterator<Item = Node>, span: Span) -> Self {
-        Self::new(Value::List(items.into_iter().collect()), span)
+        Self::new(Value::List(Vec::from_iter(items).into()), span)
     }
 
     pub fn object(members: impl IntoIterator<Item = Member>, span: Span) -> Self {
-        Self::new(Value::Object(members.into_iter().collect()), span)
+        Self::new(Value::Object(Vec::from_iter(members).into()), span)
     }
 
     /// The member of an object with exactly this key.
