@@ -87,7 +87,7 @@ pub fn delegates(normal: &str, own_account: Option<&str>) -> bool {
     Identity::of_principal(normal).is_some_and(|who| who.is_root() && own_account.is_none_or(|own| own == who.account))
 }
 
-fn principals(statements: &[Statement]) -> impl Iterator<Item = &Entry> {
+pub fn principals(statements: &[Statement]) -> impl Iterator<Item = &Entry> {
     statements.iter().filter_map(|statement| statement.clause(&Target::Principal)).flat_map(|clause| &clause.entries)
 }
 

@@ -109,8 +109,13 @@ impl<'a> Scene<'a> {
         Source::at(self.locator, span).filter(|_| is_source)
     }
 
+    /// Of the resource that writes the part. Empty if the input does not say.
+    fn type_name(self) -> &'a str {
+        self.part.writer.as_ref().map_or("", |writer| &writer.type_name)
+    }
+
     fn tool(self) -> Tool {
-        match self.part.writer.as_ref().map_or("", |writer| &writer.type_name) {
+        match self.type_name() {
             name if name.starts_with("awscc_") => Tool::Awscc,
             name if name.is_empty() || name.starts_with("aws_") => Tool::Aws,
             _ => Tool::Other,

@@ -1,5 +1,6 @@
 //! Principals, which AWS stores by unique id, and returns in its own order and spelling.
 
+use policy_diff_core::principal::principals;
 use policy_diff_core::{Clause, Entry, Statement, Target};
 use policy_diff_report::{Cause, Change, Op, PerSide, Reason, Remedy, Side};
 use policy_diff_source::wording::some_of;
@@ -20,20 +21,16 @@ const CONFIGURED_IDS: &str = "the configuration gives unique ids, and AWS return
 const DELETED: &str = "AWS shows a unique id because that user or role was deleted. If one of the same name was made \
     since, applying gives the access to that one. If not, take it out of the configuration, as AWS refuses its ARN.";
 
-fn principals<'a>(pair: &PerSide<&'a Statement>) -> Option<PerSide<&'a Clause>> {
+fn principal_clauses<'a>(pair: &PerSide<&'a Statement>) -> Option<PerSide<&'a Clause>> {
     Some(PerSide::new(pair.before.clause(&Target::Principal)?, pair.after.clause(&Target::Principal)?))
 }
 
-fn entries(loaded: &Loaded, side: Side) -> impl Iterator<Item = &Entry> {
-    loaded.statements[side].iter().filter_map(|own| own.clause(&Target::Principal)).flat_map(|clause| &clause.entries)
-}
-
 pub fn unique_ids(scene: Scene, loaded: &Loaded) -> Option<Remedy> {
-    let has = |side, test: fn(&Entry) -> bool| entries(loaded, side).any(test);
+    let has = |side, test: fn(&Entry) -> bool| principals(&loaded.statements[side]).any(test);
     let has_ids = |side| has(side, |entry| is_stand_in(entry) && !is_canonical(entry));
     // A plan has the id where its source has the reference.
     let written = |side| {
-        let ids = entries(loaded, side).filter(|entry| refers_to_unique_id(entry) || is_stand_in(entry));
+        let ids = principals(&loaded.statements[side]).filter(|entry| refers_to_unique_id(entry) || is_stand_in(entry));
         let sources = ids.filter_map(move |entry| Some((entry, scene.source(side, entry.span)?)));
         sources.filter(|(entry, source)| refers_to_unique_id(entry) || source.spanned().1.contains(UNIQUE_ID))
     };
@@ -77,7 +74,7 @@ pub fn canonical_users(scene: Scene, loaded: &Loaded) -> Option<Remedy> {
     let advice = "S3 returns a CanonicalUser as an ARN, so the diff comes back after each apply. If both name the same \
                   principal, write that ARN under AWS. For a CloudFront origin access identity, that is iam_arn in \
                   place of s3_canonical_user_id.";
-    let is_returned = |side| entries(loaded, side).any(|own| is_canonical(own) && is_stand_in(own));
+    let is_returned = |side| principals(&loaded.statements[side]).any(|own| is_canonical(own) && is_stand_in(own));
     let mut written = Side::BOTH.into_iter().filter(|side| scene.configured().is_none_or(|own| own == *side));
     (scene.relation != Relation::Edit && written.any(is_returned)).then(|| Remedy::new("canonical-user", advice))
 }
@@ -96,7 +93,7 @@ pub fn shuffled(scene: Scene, pairs: &[PerSide<&Statement>], is_explained: bool)
         };
         shared(Side::Before).zip(shared(Side::After)).any(|(one, other)| one != other)
     };
-    if !scene.hides(Reason::ListOrder) || !pairs.iter().filter_map(principals).any(is_shuffled) {
+    if !scene.hides(Reason::ListOrder) || !pairs.iter().filter_map(principal_clauses).any(is_shuffled) {
         return None;
     }
     let edit =

@@ -109,7 +109,6 @@ impl<'a> Respeller<'a> {
     }
 
     fn clause(&mut self, statement: &Statement, own: &Clause, returned: &Clause) {
-        let is_rewritten = matches!(own.target, Target::Principal | Target::Condition(_) | Target::Action);
         // aws_iam_policy_document takes lists, drops repeats, and writes a list of one as its value.
         let is_block = self.is_block(statement);
         if !self.is_guess
@@ -118,6 +117,14 @@ impl<'a> Respeller<'a> {
             && returned.entries.len() == returned.set.len()
         {
             self.add(format!("each value of {} once", own.element()), None);
+        }
+        let is_rewritten = match own.target {
+            Target::Principal | Target::Condition(_) => true,
+            Target::Action => self.scene.hides(Reason::ActionCase),
+            _ => false,
+        };
+        if !is_rewritten && own.lists == returned.lists {
+            return;
         }
         let others = &returned.entries[..returned.entries.len().min(MOST_ENTRIES)];
         for entry in own.entries.iter().take(MOST_ENTRIES).filter(|entry| entry.notation != Notation::Placeholder) {
@@ -161,7 +168,7 @@ impl<'a> Respeller<'a> {
 
     /// CloudWatch Logs takes an account only by its id, and the other services return it as an ARN.
     fn is_refused(&self, statement: &Statement, own: &Entry, returned: &Entry) -> bool {
-        let writer = self.scene.part.writer.as_ref().map_or("", |writer| &writer.type_name);
+        let writer = self.scene.type_name();
         let mut actions = statement.clause(&Target::Action).into_iter().flat_map(|clause| &clause.set);
         let is_logs = writer.contains("_log_")
             || writer.contains("::Logs::")

@@ -93,7 +93,7 @@ impl Search<'_, '_> {
             }
             Value::Unknown(_) => return self.visit_unknown(node, named_as_policy),
             Value::Text(_) | Value::Interpolated(_) => self.visit_text(node, named_as_policy, depth)?,
-            Value::Object(_) if is_policy(node) || (named_as_policy && self.is_misspelt(node)) => self.found(node)?,
+            Value::Object(_) if is_policy(node) || (named_as_policy && self.may_be_policy(node)) => self.found(node)?,
             _ if node.items().iter().any(is_statement) || (named_as_policy && is_cut_statement(node)) => {
                 self.found(node)?
             }
@@ -133,7 +133,7 @@ impl Search<'_, '_> {
     fn visit_text(&mut self, text: &Node, named_as_policy: bool, depth: usize) -> Parsed<()> {
         let mentions_iam = text.mentions("Statement") || text.mentions("AWS::IAM::");
         match (named_as_policy || mentions_iam).then(|| decode(text)).flatten() {
-            Some(Ok(inner)) if is_policy(&inner) || (named_as_policy && self.is_misspelt(&inner)) => self.found(text),
+            Some(Ok(inner)) if is_policy(&inner) || (named_as_policy && self.may_be_policy(&inner)) => self.found(text),
             Some(Ok(inner)) if depth < MAX_NESTING / 2 => self.visit(&with_unknown_functions(&inner), false, depth + 1),
             None if named_as_policy && !text.is_known() => self.found(text),
             Some(Err(_)) if named_as_policy && (mentions_iam || !text.is_known()) => self.found(text),
@@ -209,8 +209,8 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// Or it shows too little to be told by its keys.
-    fn is_misspelt(&self, node: &Node) -> bool {
+    /// One that is misspelt, or that shows too little to be told by its keys.
+    fn may_be_policy(&self, node: &Node) -> bool {
         let is_hidden = node.rest().is_some() && node.members().iter().all(|own| matches!(own.name(), "" | "Id"));
         (self.reading.declaration.is_authored || self.kind != PolicyKind::Unstated)
             && (is_hidden || is_meant_as_policy(node))

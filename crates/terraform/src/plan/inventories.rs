@@ -32,7 +32,6 @@ impl ChangeList {
         all.for_each(|attributes| self.secrets.add_from_stack(attributes));
         let (late_values, mut pending) =
             (LateValues::of(&self.changes), Pending::of(&self.changes, self.is_whole, self.is_partial));
-        let gap = pending.gap();
         let (mut planned, mut drift) = (Gathered::default(), Gathered::default());
         if let Some(fragments) = self.fragments.take() {
             let event = Event { is_notable: true, ..Event::default() };
@@ -70,7 +69,7 @@ impl ChangeList {
             drift_events: drift.events,
         };
         let after = &mut plan.planned.after;
-        (after.gaps, after.secrets) = (self.gap.or(gap).into_iter().collect(), self.secrets);
+        (after.gaps, after.secrets) = (self.gap.or(pending.gap()).into_iter().collect(), self.secrets);
         (after.notes, after.assumptions) = (self.notes, self.assumptions);
         Ok(plan)
     }

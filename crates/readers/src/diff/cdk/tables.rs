@@ -58,9 +58,14 @@ impl Table {
         Some(Self { bar, columns: names.iter().zip(&cells).map(column).collect() })
     }
 
+    /// The first letter of the heading that tells the tables apart: `E` for statements, `M` for managed policies.
+    fn kind(&self) -> Option<u8> {
+        self.columns[2].0.bytes().next()
+    }
+
     /// A stack has each table once, above its resources.
     pub fn is_listed_in(&self, stack: &Stack) -> bool {
-        match self.columns[2].0.as_bytes().first() {
+        match self.kind() {
             _ if stack.lists_resources => true,
             Some(b'E') => stack.lists_statements || stack.lists_policies,
             Some(b'M') => stack.lists_policies,
@@ -112,7 +117,7 @@ impl Table {
 
     fn add_row(&self, row: &[Cell], side: Side, span: Span, stack: &mut Stack) {
         let name = |cell: &Cell| cell.joined().trim_start_matches("${").trim_end_matches('}').to_owned();
-        match (self.columns[2].0.as_bytes().first(), row) {
+        match (self.kind(), row) {
             (Some(b'E'), [_, resource, effect, action, principal, condition]) => {
                 stack.lists_statements = true;
                 add_statement([resource, effect, action, principal, condition], side, span, stack);

@@ -129,20 +129,23 @@ impl Rebuilder {
     }
 }
 
+fn is_same_scalar(one: &Printed, other: &Printed) -> bool {
+    matches!((one, other), (Printed::Scalar(one), Printed::Scalar(other)) if one == other)
+}
+
 fn is_masked_edit(entry: &DiffEntry) -> bool {
-    matches!((&entry.first, &entry.second), (Printed::Scalar(old), Some(Printed::Scalar(new))) if old == new)
+    entry.second.as_ref().is_some_and(|second| is_same_scalar(&entry.first, second))
 }
 
 /// Terraform never takes an item out of a list only to put it back in the same place.
 fn masked_item(entries: &[DiffEntry]) -> Option<&DiffEntry> {
+    let edited = entries.iter().find(|entry| is_one_sided(entry.sign))?;
     let on = |side| entries.iter().filter(move |entry| entry.sign.is_on(side));
     let is_same = |(old, new): (&DiffEntry, &DiffEntry)| {
-        std::ptr::eq(old, new)
-            || matches!((&old.first, &new.first), (Printed::Scalar(one), Printed::Scalar(other)) if one == other && old.key == new.key)
+        std::ptr::eq(old, new) || (old.key == new.key && is_same_scalar(&old.first, &new.first))
     };
-    let is_idle =
-        on(Side::Before).count() == on(Side::After).count() && on(Side::Before).zip(on(Side::After)).all(is_same);
-    entries.iter().find(|entry| is_idle && is_one_sided(entry.sign))
+    (on(Side::Before).count() == on(Side::After).count() && on(Side::Before).zip(on(Side::After)).all(is_same))
+        .then_some(edited)
 }
 
 pub fn switches_variables(entry: &DiffEntry) -> bool {
