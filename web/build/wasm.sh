@@ -6,10 +6,12 @@ built=${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/wasm
 out=web/js/generated
 steps=web/build/shrink
 
-# The skipped passes make the file smaller and its gzip larger. The lowest addresses are the far end of the stack.
+# The skipped passes make the file smaller and its gzip larger, but inlining pays for the smallest functions.
+# The lowest addresses are the far end of the stack.
 shrink() {
   node $steps/drop-panic-messages.js "$1"
-  npx wasm-opt "$1" -Oz --skip-pass={inlining-optimizing,local-cse,memory-packing,merge-similar-functions} \
+  npx wasm-opt "$1" -Oz --inlining --one-caller-inline-max-function-size=12 -Oz \
+    --skip-pass={inlining-optimizing,local-cse,memory-packing,merge-similar-functions} \
     --low-memory-unused --debuginfo -o "$1"
   node $steps/spell-alike.js "$1"
   node $steps/name-by-likeness.js "$1"
