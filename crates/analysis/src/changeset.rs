@@ -1,7 +1,7 @@
 //! Two inventories once they are paired: what is to be judged, and where the report will show it.
 
 use policy_diff_inventory::{Argument, Document, Late, Role, Secrets};
-use policy_diff_report::{Cause, Ignored, PerSide, PolicyKind, Remedy, Side, Sources, Warning};
+use policy_diff_report::{Cause, Ignored, Location, PerSide, PolicyKind, Remedy, Side, Sources, Warning};
 use policy_diff_source::{Guard, Node, Span, Text};
 
 pub struct Changeset {
@@ -88,6 +88,8 @@ pub struct PairedPart {
     pub pending: Vec<Document>,
     /// It was read from a diff or a piece of a policy, and this would show what that leaves out.
     pub step_to_rest: Option<&'static str>,
+    /// Where its file could not be read.
+    pub fault: Option<Location>,
 }
 
 impl PairedPart {
@@ -111,6 +113,7 @@ impl PairedPart {
             writer: None,
             pending: Vec::new(),
             step_to_rest: None,
+            fault: None,
         }
     }
 

@@ -13,9 +13,19 @@ const MOST_CHARACTERS_DIFFED: usize = 200;
 
 /// The two texts, line against line.
 pub fn text_diff(before: &str, after: &str) -> Vec<TextRow> {
+    rows(before, after, |line| line)
+}
+
+/// The same for JSON, in which a line does not change by gaining or losing the comma before its neighbour.
+pub fn json_diff(before: &str, after: &str) -> Vec<TextRow> {
+    rows(before, after, |line| line.trim_end_matches(','))
+}
+
+fn rows(before: &str, after: &str, compared: fn(&str) -> &str) -> Vec<TextRow> {
     let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
+    let [old_keys, new_keys] = [&old, &new].map(|lines| lines.iter().map(|line| compared(line)).collect::<Vec<_>>());
     let mut rows = Vec::with_capacity(old.len().max(new.len()));
-    for (is_equal, old_range, new_range) in aligned(&old, &new) {
+    for (is_equal, old_range, new_range) in aligned(&old_keys, &new_keys) {
         for offset in 0..old_range.len().max(new_range.len()) {
             let numbers = PerSide::new(old_range.clone().nth(offset), new_range.clone().nth(offset));
             let spans = match (numbers.before.map(|at| old[at]), numbers.after.map(|at| new[at])) {

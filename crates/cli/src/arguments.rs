@@ -112,8 +112,7 @@ impl Compare {
 }
 
 fn account(text: &str) -> Result<String, &'static str> {
-    let is_account = text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit());
-    is_account.then(|| text.into()).ok_or("an account id is 12 digits")
+    policy_diff::account_id(text).ok_or("an account id is 12 digits")
 }
 
 fn principal(text: &str) -> Result<(String, String), &'static str> {

@@ -1,6 +1,6 @@
 //! What two trees of files come to: units that are each paired alone, and what could not be read.
 
-use policy_diff_report::PerSide;
+use policy_diff_report::{Location, PerSide};
 
 use crate::inventory::Inventory;
 use crate::resource::Argument;
@@ -34,6 +34,7 @@ pub struct Unread {
     pub path: String,
     /// The place and the reason, if it is of a form that should have been read.
     pub refusal: Option<String>,
+    pub fault: Option<Location>,
     /// The words of IAM in its edited lines.
     pub lines: PerSide<Vec<Argument>>,
 }

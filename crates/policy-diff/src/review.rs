@@ -4,7 +4,9 @@ use policy_diff_analysis as analysis;
 use policy_diff_analysis::changeset::Changeset;
 use policy_diff_catalogue::Data;
 use policy_diff_readers as readers;
-use policy_diff_report::{Decisions, Error, Input, Options, PerSide, Report, Request, Side, line_and_column};
+use policy_diff_report::{
+    Decisions, Error, Input, Options, PerSide, Report, Request, Side, account_id, line_and_column,
+};
 use policy_diff_source::files::{FileSet, Folder};
 use policy_diff_source::{Diagnostic, File, FileId, Parsed, Span};
 
@@ -61,7 +63,9 @@ impl<'a> Review<'a> {
     }
 
     pub fn options(self, options: &Options) -> Self {
-        Self { options: options.clone(), ..self }
+        // One that is no account id stays as given, for the refusal to quote.
+        let account = options.account.as_ref().map(|given| account_id(given).unwrap_or_else(|| given.clone()));
+        Self { options: Options { account, ..options.clone() }, ..self }
     }
 
     /// Of folders, compares only the root modules, templates and policy files at or below these paths. What those use

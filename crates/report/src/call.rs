@@ -57,6 +57,14 @@ impl Error {
     }
 }
 
+/// The 12 digits of an account id, which AWS's console writes as `1111-2222-3333`.
+pub fn account_id(text: &str) -> Option<String> {
+    let groups: Vec<&str> = text.trim().split('-').collect();
+    let digits = groups.concat();
+    let is_grouped = groups.len() == 1 || groups.iter().all(|group| group.len() == 4);
+    (is_grouped && digits.len() == 12 && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(digits)
+}
+
 /// Both count from 1.
 pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     let head = &text[..text.floor_char_boundary(offset)];

@@ -102,6 +102,10 @@ data! {
         pub next_step: String,
         /// The unique ids to map, when the cause is `unique-id`.
         pub unique_ids: Vec<String>,
+        /// Where a file of a folder could not be read.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(feature = "typescript", ts(optional))]
+        pub location: Option<Location>,
     }
 
     pub struct Change {

@@ -8,7 +8,7 @@ use super::{Judge, Judgement, Unsettled, assumptions, coverings, examples, late,
 use crate::diff::{Pairing, diff};
 use crate::explain::{Circumstances, Explanation, explain};
 use crate::load::Loaded;
-use crate::text_diff::text_diff;
+use crate::text_diff::json_diff;
 
 impl Judge<'_> {
     pub(super) fn policies(&mut self, loaded: &Loaded, circumstances: Circumstances) -> Judgement {
@@ -83,7 +83,7 @@ impl Judge<'_> {
             unchanged_statements: diff.unchanged_statements,
             pending: Vec::new(),
             normalised: if is_normalised {
-                text_diff(&normal_text(sides.before), &normal_text(sides.after))
+                json_diff(&normal_text(sides.before), &normal_text(sides.after))
             } else {
                 Vec::new()
             },

@@ -22,7 +22,12 @@ pub fn pair_survey(survey: Survey, account: Option<&str>) -> Changeset {
         let mut own = match pair_whole(inventories, Span::BUILT_IN, account) {
             Ok(own) => own,
             Err(refusal) => {
-                unread.push(Unread { path: name, refusal: Some(refusal.message), lines: PerSide::default() });
+                unread.push(Unread {
+                    path: name,
+                    refusal: Some(refusal.message),
+                    fault: None,
+                    lines: PerSide::default(),
+                });
                 continue;
             }
         };
@@ -66,7 +71,7 @@ pub fn pair_survey(survey: Survey, account: Option<&str>) -> Changeset {
 pub fn pair_diff(Diff { form, next_step, mut survey }: Diff, account: Option<&str>) -> Changeset {
     let unread = std::mem::take(&mut survey.unread);
     let mut changeset = pair_survey(survey, account);
-    for Unread { path, refusal, lines } in unread {
+    for Unread { path, refusal, lines, .. } in unread {
         let gap = refusal.map(|why| PairedPart::new("what is not shown", Content::Gap(Cause::HiddenByPlan, why)));
         let has_lines = lines.iter().any(|side| !side.is_empty());
         let edits =
@@ -97,12 +102,12 @@ fn renumber(subjects: &mut [PairedSubject], first: usize) -> usize {
     free
 }
 
-fn unread_subject(Unread { path, refusal, lines }: Unread) -> PairedSubject {
+fn unread_subject(Unread { path, refusal, fault, lines }: Unread) -> PairedSubject {
     let has_lines = lines.iter().any(|side| !side.is_empty());
     // A file of another form is not at fault, so the next step is not to correct it.
     let cause = if refusal.is_some() { Cause::Unreadable } else { Cause::Reference };
     let why = refusal.or_else(|| (!has_lines).then(|| OTHER_FORM.into()));
-    let gap = why.map(|why| PairedPart::new("file", Content::Gap(cause, why)));
+    let gap = why.map(|why| PairedPart { fault, ..PairedPart::new("file", Content::Gap(cause, why)) });
     let edits =
         has_lines.then(|| PairedPart::new("edited lines", Content::Arguments(lines, Unjudged::Because(OTHER_FORM))));
     PairedSubject { id: path, event: None, drift: false, account: None, parts: gap.into_iter().chain(edits).collect() }

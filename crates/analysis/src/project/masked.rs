@@ -28,6 +28,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
             }
         },
         next_step: doubt::next_step(unsettled, paired).into(),
+        location: None,
         unique_ids: Vec::new(),
     });
     let change = |change: &Change| Change {

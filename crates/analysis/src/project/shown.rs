@@ -27,6 +27,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         },
         next_step: doubt::next_step(unsettled, paired).into(),
         unique_ids: if let Unsettled::By(_, ids) = unsettled { ids.clone() } else { Vec::new() },
+        location: paired.fault.clone(),
     });
     let doubt = doubt.map(|doubt| doubt::of_excerpt(doubt, paired.step_to_rest));
     let change = |change: Change| Change {

@@ -56,12 +56,14 @@ fn is_visible(change: &Change) -> bool {
     change.unknown_statements.is_none_or(|cause| cause == Cause::Reference)
 }
 
-/// "1 real change, 7 cosmetic differences hidden".
+/// "1 real change, 7 cosmetic differences hidden". Drift is counted apart, since a plan often undoes it.
 pub fn counts(subjects: &[Subject]) -> String {
     let (mut real, mut possible, mut unproved, mut redefined, mut moved, mut hidden) = (0, 0, 0, 0, 0, 0);
-    for part in subjects.iter().flat_map(|subject| &subject.parts) {
+    let mut drifted = 0;
+    for (subject, part) in subjects.iter().flat_map(|subject| subject.parts.iter().map(move |part| (subject, part))) {
         match part.verdict {
             Verdict::Unknown if part.looks_like_reorder() => moved += 1,
+            _ if subject.drift => drifted += part.changes.iter().filter(|change| is_visible(change)).count(),
             Verdict::Unknown => {
                 let pairs = part.changes.windows(2).filter(|pair| pair[0].is_redefined_as(&pair[1])).count();
                 let visible = part.changes.iter().filter(|change| is_visible(change)).count();
@@ -79,6 +81,7 @@ pub fn counts(subjects: &[Subject]) -> String {
         (possible, "possible change", "possible changes"),
         (unproved, "visible edit", "visible edits"),
         (redefined, "redefined reference", "redefined references"),
+        (drifted, "change outside Terraform", "changes outside Terraform"),
         (moved, "likely reorder", "likely reorders"),
         (hidden, "cosmetic difference hidden", "cosmetic differences hidden"),
     ];

@@ -1,6 +1,6 @@
 //! A document outside the grammar is refused, with its side, place and cause.
 
-use policy_diff::{Error, Input, Options, Side, compare};
+use policy_diff::{Data, Error, Input, Options, Side, compare};
 
 use crate::DATA;
 
@@ -39,4 +39,17 @@ fn each_fault_names_its_cause() {
 fn too_many_statements_are_refused_by_name() {
     let error = refusal("[", &format!("[{}", "{},".repeat(policy_diff::MAX_STATEMENTS)));
     assert!(error.message.contains("limit of 100000 statements"), "{error:?}");
+}
+
+#[test]
+fn an_account_may_have_the_dashes_that_the_console_writes_and_no_others() {
+    let trust =
+        |account| format!(r#"{{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {{"AWS": "{account}"}}}}"#);
+    let findings = |account: &str| {
+        let options = Options { account: Some(account.into()), ..Options::default() };
+        let report = compare(Input::NoPolicy, Some(Input::Text(&trust("111122223333"))), &options, &Data::default());
+        report.map(|report| report.subjects[0].parts[0].findings.len()).ok()
+    };
+    let accounts = ["1111-2222-3333", "4444-5555-6666", "11-1122223333", "1111-2222-333"];
+    assert_eq!(accounts.map(findings), [Some(0), Some(1), None, None]);
 }

@@ -2,7 +2,7 @@
 
 use policy_diff::AccessEffect::{Gives, Takes, Unknown};
 use policy_diff::Op::{Added, Removed};
-use policy_diff::{Part, Report, Verdict, markdown};
+use policy_diff::{Data, Input, Options, Part, Report, Verdict, compare, markdown};
 use serde_json::json;
 
 use crate::{allow, changes, of_edit, of_texts, part, policy, text, when};
@@ -168,4 +168,14 @@ fn exceptions_that_only_widen_or_only_narrow_are_the_one_change() {
         let rows: Vec<_> = part.changes.iter().map(|change| (&*change.element, (change.op, change.effect))).collect();
         assert_eq!(rows, [("NotAction", row)]);
     }
+}
+
+#[test]
+fn a_normalised_line_that_only_gains_a_comma_is_unchanged() {
+    let [before, after] =
+        [&["s3:A", "s3:B"][..], &["s3:A", "s3:B", "s3:C"]].map(|own| policy(json!([allow(own, "*")])));
+    let options = Options { views: true, ..Options::default() };
+    let report = compare(Input::Text(&before), Some(Input::Text(&after)), &options, &Data::default()).unwrap();
+    let changed: Vec<_> = report.subjects[0].parts[0].normalised.iter().filter(|row| row.changed).collect();
+    assert!(matches!(changed[..], [only] if only.before.is_none()), "{changed:?}");
 }

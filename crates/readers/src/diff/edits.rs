@@ -225,7 +225,12 @@ impl Edits {
         self.doubts.extend(self.unread_line.map(unread_sentence));
         if !self.doubts.is_empty() || self.others.iter().any(|side| !side.is_empty()) {
             let refusal = (!self.doubts.is_empty()).then(|| self.doubts.join(" "));
-            survey.unread.push(Unread { path: format!("{name}: other edits"), refusal, lines: self.others });
+            survey.unread.push(Unread {
+                path: format!("{name}: other edits"),
+                refusal,
+                fault: None,
+                lines: self.others,
+            });
         }
         if !self.places.is_empty() {
             let mut inventories =

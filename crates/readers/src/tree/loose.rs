@@ -31,13 +31,13 @@ impl<'a> Surveyor<'a> {
                 (Kind::Code, _) => others += 1,
                 (Kind::Other, Some(_)) if !self.stands_for_source(path, texts) => others += 1,
                 (_, Some(refusal)) => drop(self.refuse(path, &refusal)),
-                (Kind::Terraform, _) => self.report(path, Some("No root module could be read with it.".into())),
+                (Kind::Terraform, _) => self.report(path, Some("No root module could be read with it.".into()), None),
                 _ if settings::is_of_settings(path, texts) => match settings::differ_about_access(path, texts) {
-                    true => self.report(path, None),
+                    true => self.report(path, None, None),
                     false => others += 1,
                 },
                 _ if self.is_holder(path) => holders.push(self.places_of(path)),
-                _ if edited().any(signs::names_grant) => self.report(path, None),
+                _ if edited().any(signs::names_grant) => self.report(path, None, None),
                 _ => others += 1,
             }
         }

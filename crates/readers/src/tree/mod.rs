@@ -24,7 +24,7 @@ mod tfvars;
 mod variables;
 
 use policy_diff_inventory::{Inventory, Listing, Resource, Survey, Unit, Unread};
-use policy_diff_report::{PerSide, Side, line_and_column};
+use policy_diff_report::{Location, PerSide, Side, line_and_column};
 use policy_diff_source::files::{FileSet, is_within};
 use policy_diff_source::limits::MAX_FILES;
 use policy_diff_source::wording::some_of;
@@ -182,7 +182,7 @@ impl<'a> Surveyor<'a> {
             }
         }
         let message = format!("More than {MOST_LEFT_OUT} of its files are refused, so the rest was not read.");
-        self.report(name, Some(message));
+        self.report(name, Some(message), None);
     }
 
     /// Reports a refusal, and takes its file out of both sides. Returns its path.
@@ -224,23 +224,25 @@ impl<'a> Surveyor<'a> {
     fn refuse(&mut self, unit: &str, refusal: &Diagnostic) -> String {
         let found = Side::BOTH.into_iter().find_map(|side| Some((side, self.files[side].find(refusal.span.file)?)));
         let suggestion = refusal.suggestion.as_ref().map(|text| format!(" {text}")).unwrap_or_default();
-        let (path, place) = match found {
+        let (path, place, fault) = match found {
             Some((side, (Some(path), text))) => {
                 let (line, column) = line_and_column(text, refusal.span.start());
                 let when = if side == Side::Before { "before" } else { "after" };
-                (path, format!("{path}:{line}:{column}, {when} the change: "))
+                let fault =
+                    Location { side, file: Some(path.into()), line, column, end_line: line, end_column: column + 1 };
+                (path, format!("{path}:{line}:{column}, {when} the change: "), Some(fault))
             }
-            _ => (unit, String::new()),
+            _ => (unit, String::new(), None),
         };
-        self.report(path, Some(format!("{place}{}{suggestion}", refusal.message)));
+        self.report(path, Some(format!("{place}{}{suggestion}", refusal.message)), fault);
         path.to_owned()
     }
 
-    fn report(&mut self, path: &str, refusal: Option<String>) {
+    fn report(&mut self, path: &str, refusal: Option<String>, fault: Option<Location>) {
         self.claimed.insert(path.to_owned());
         if !self.survey.unread.iter().any(|unread| unread.path == path) {
             let lines = quotes::edited_words(path, self.files.map(|files| files.file(path)?.ok()));
-            self.survey.unread.push(Unread { path: path.to_owned(), refusal, lines });
+            self.survey.unread.push(Unread { path: path.to_owned(), refusal, fault, lines });
         }
     }
 }

@@ -82,6 +82,7 @@ impl<'a> Surveyor<'a> {
             self.report(
                 path,
                 Some(format!("The template of {stacks} comes from another place, and may not be the one here.")),
+                None,
             );
         }
     }

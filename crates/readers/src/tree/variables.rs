@@ -59,7 +59,7 @@ impl<'a> Surveyor<'a> {
             if modules != places_of(sources, module) {
                 let has_iam = |side: Side| modules[side].is_some_and(|own| terragrunt::has_iam(&sources[side], own));
                 if self.is_picked(path) && Side::BOTH.into_iter().any(has_iam) {
-                    self.report(path, None);
+                    self.report(path, None, None);
                 }
                 return;
             }

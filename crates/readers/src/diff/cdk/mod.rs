@@ -154,6 +154,7 @@ impl Stack {
             survey.unread.extend(refusal.is_some().then(|| Unread {
                 path: self.named(what),
                 refusal,
+                fault: None,
                 lines: PerSide::default(),
             }));
         }
