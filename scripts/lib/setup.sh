@@ -104,7 +104,22 @@ need_node() {
   if ! [ node_modules/.package-lock.json -nt package-lock.json ]; then npm ci --ignore-scripts --silent; fi
 }
 
+need_xz() {
+  if has xz; then
+    :
+  elif has micromamba; then
+    from_conda xz
+  elif has brew; then
+    brew install xz
+  elif has apt-get; then
+    from_debian xz-utils
+  else
+    fail "Install xz, or micromamba so that this script can."
+  fi
+}
+
 need_build_tools() {
+  need_xz
   need_rust
   need_node
   need_wasm_bindgen

@@ -10,9 +10,11 @@ export const GENERATED = "web/js/generated";
 const NOTICES = ["catalogue", "readers", "inventory"].map((crate) => `crates/${crate}/data/NOTICE.txt`);
 
 /** Each binary file's published name, and where the build leaves it. */
-export const BINARIES = {
+export const WASM = {
   "policy-diff-web_bg.wasm": `${GENERATED}/policy-diff-web_bg.wasm`,
   "policy-diff-engine.wasm": `${GENERATED}/engine_bg.wasm`,
+};
+export const DATA = {
   "policy-diff-actions.bin": "crates/catalogue/data/actions.txt.gz",
   "policy-diff-managed-policies.bin": "crates/catalogue/data/managed-policies.txt.gz",
 };
@@ -29,13 +31,13 @@ const forTheWidget = {
 };
 
 /**
- * Writes the element, its worker, the binary files and the given scripts into `folder`.
+ * Writes the element, its worker, the data, the licences and the given scripts into `folder`.
  * @param {string} folder
  * @param {string[]} scripts
  * @param {esbuild.BuildOptions} options
  */
 export async function bundle(folder, scripts, options) {
-  await esbuild.build({
+  const { metafile } = await esbuild.build({
     entryPoints: [
       { in: "web/js/element.js", out: "policy-diff" },
       { in: "web/js/worker.js", out: "policy-diff-worker" },
@@ -46,10 +48,27 @@ export async function bundle(folder, scripts, options) {
     format: "esm",
     target: "es2022",
     plugins: [forTheWidget],
+    // wasm-bindgen names a module once for each function that it imports from it.
+    logOverride: { "duplicate-object-key": "silent" },
     ...options,
+    metafile: true,
   });
-  const copies = { ...BINARIES, "LICENSE.txt": "LICENSE" };
+  const copies = { ...DATA, "LICENSE.txt": "LICENSE" };
   await Promise.all(Object.entries(copies).map(([name, source]) => copyFile(source, join(folder, name))));
   const notices = await Promise.all(NOTICES.map((source) => readFile(source, "utf8")));
+  notices.push(...(await Promise.all(bundledPackages(metafile).map(licence))));
   await writeFile(join(folder, "NOTICE.txt"), notices.join(`\n${"-".repeat(80)}\n\n`));
+}
+
+/** @param {esbuild.Metafile} metafile */
+function bundledPackages({ inputs }) {
+  const folders = Object.keys(inputs).flatMap((path) => /^node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  return [...new Set(folders)].sort();
+}
+
+/** @param {string} folder */
+async function licence(folder) {
+  const { name, version, license, author } = JSON.parse(await readFile(join(folder, "package.json"), "utf8"));
+  const text = await readFile(join(folder, "LICENSE"), "utf8").catch(() => `${license} licence. By ${author}.\n`);
+  return `${name} ${version}\n\n${text}`;
 }

@@ -2,19 +2,21 @@
 
 import { execFileSync } from "node:child_process";
 import { copyFile, cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { GENERATED, bundle } from "./bundle.js";
+import { GENERATED, WASM, bundle } from "./bundle.js";
 
 const OUT = "target/npm";
 
 await rm(OUT, { recursive: true, force: true });
 await mkdir(OUT, { recursive: true });
 await bundle(OUT, ["index"], {});
+for (const [name, source] of Object.entries(WASM)) await copyFile(source, `${OUT}/${name}`);
 
 const printTypes = "run --quiet --locked -p policy-diff-report --example typescript --features typescript";
 await writeFile(`${GENERATED}/report.d.ts`, execFileSync("cargo", printTypes.split(" ")));
 execFileSync("npx", ["tsc", "-p", "web/tsconfig.package.json"], { stdio: "inherit" });
-for (const name of ["api", "dom", "element", "index", "sides", "generated/report"]) {
-  const written = ["element", "index", "sides"].includes(name) ? "target/declarations" : "web/js";
+const FROM_JSDOC = ["element", "index", "sides", "snapshot"];
+for (const name of ["api", "dom", "generated/report", ...FROM_JSDOC]) {
+  const written = FROM_JSDOC.includes(name) ? "target/declarations" : "web/js";
   await cp(`${written}/${name}.d.ts`, `${OUT}/types/${name}.d.ts`);
 }
 

@@ -1,13 +1,10 @@
 // The binary files beside the script.
 
 /** @import { DataSet } from "./generated/report.js" */
+import { WASM, bytesOf } from "#wasm";
 
-// Written out one by one, in the form that bundlers recognise and copy.
-const FILES = {
-  // The name that the generated glue also mentions, which a bundler must be able to find.
-  ui: () => new URL("./policy-diff-web_bg.wasm", import.meta.url),
-  engine: () => new URL("./policy-diff-engine.wasm", import.meta.url),
-  // Gzip, under a name for which no host adds a Content-Encoding of its own.
+/** Gzip, under names for which no host adds a Content-Encoding of its own. */
+const DATA = {
   actions: () => new URL("./policy-diff-actions.bin", import.meta.url),
   "managed-policies": () => new URL("./policy-diff-managed-policies.bin", import.meta.url),
 };
@@ -45,12 +42,12 @@ async function openAsScript(url, fetchError) {
  * @param {"ui" | "engine"} name
  */
 export async function compile(name) {
-  return WebAssembly.compile(await (await open(FILES[name]())).arrayBuffer());
+  return WebAssembly.compile(await bytesOf(await open(WASM[name]())));
 }
 
 /** @param {DataSet} name */
 export async function readData(name) {
-  const { body } = await open(FILES[name]());
+  const { body } = await open(DATA[name]());
   return new Response(body?.pipeThrough(new DecompressionStream("gzip"))).text();
 }
 

@@ -12,5 +12,6 @@ declare global {
   interface GlobalEventHandlersEventMap {
     "policy-diff-report": ReportEvent;
     "policy-diff-error": ProblemEvent;
+    "policy-diff-change": CustomEvent<null>;
   }
 }

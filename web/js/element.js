@@ -1,14 +1,19 @@
 // <policy-diff>. The element keeps the inputs, so that they outlive the Yew app that draws them.
 
 /** @import { Error as Refusal, Report } from "./generated/report.js" */
-/** @import { Files, Input, Packed } from "./sides.js" */
+/** @import { Edited } from "./host.js" */
+/** @import { Content, Files, Input } from "./sides.js" */
+/** @import { Snapshot } from "./snapshot.js" */
 import styles from "../styles/widget.css";
 import { compile, once } from "./assets.js";
+import { isSame, ofText } from "./contents.js";
+import { fetchText } from "./files.js";
+import { keepFocusWithin } from "./focus.js";
 import startUi, { Widget } from "./generated/policy-diff-web.js";
-import { Host, readText } from "./host.js";
-import { insertManyLinesAtOnce } from "./insertion.js";
+import { Host } from "./host.js";
 import { warmUp } from "./queue.js";
-import { packed, packedSource, unpacked } from "./sides.js";
+import { checked, checkedSource, given } from "./sides.js";
+import { checkedPrincipals, inputsOf, snapshotOf } from "./snapshot.js";
 
 /**
  * @typedef {"before" | "after"} Side
@@ -19,7 +24,7 @@ import { packed, packedSource, unpacked } from "./sides.js";
 const SIDES = /** @type {const} */ (["before", "after"]);
 const PROPERTIES = /** @type {const} */ ([...SIDES, "account", "principals", "source", "readonly"]);
 
-/** A host's shortcuts must not fire on what is typed here. Its dialogs still need Tab and Escape. */
+/** A host's shortcuts must not fire on what is typed here. Its dialogs still need the Tab and Escape that we leave. */
 const TYPING_EVENTS = ["keydown", "keypress", "keyup", "beforeinput", "input", "paste", "cut", "copy"];
 const HOST_KEYS = ["Tab", "Escape"];
 
@@ -29,34 +34,32 @@ const uiStarted = once(async () => startUi({ module_or_path: await compile("ui")
 let sheet;
 
 // Our `before` and `after` hide the DOM's methods of those names. They read as `any`, which is what lets TypeScript
-// still take this element for an HTMLElement.
-/** @type {new () => Omit<HTMLElement, "before" | "after">} */
+// still take this element for an HTMLElement. `Omit` turns methods into properties, so `focus` goes too, to be overridden.
+/** @type {new () => Omit<HTMLElement, "before" | "after" | "focus">} */
 const Base = HTMLElement;
 
 export class PolicyDiffElement extends Base {
   static observedAttributes = ["before", "after", "before-src", "after-src", "account", "readonly", "share-url"];
 
-  /** @type {Record<Side, Packed>} */
-  #texts = { before: "", after: "" };
+  #inputs = inputsOf({});
   /** @type {Partial<Record<Side, { problem?: string }>>} Sides whose URL is on its way, or has failed. */
   #fetches = {};
-  #account = "";
-  /** @type {Record<string, string>} */
-  #principals = {};
+  /** @type {Partial<Record<Side, Content | null>>} What each side's URL gave. */
+  #fetched = {};
   /** @type {Report | null} */
   #report = null;
   /** @type {Widget | undefined} */
   #widget;
   /** @type {Map<string, unknown>} Properties set before the script loaded. They win over attributes. */
   #early = new Map();
+  /** @type {((value?: unknown) => void)[]} */
+  #waitingForWidget = [];
   #root = document.createElement("div");
 
   #host = new Host({
-    textEdited: (side, text) => this.#store(side, text),
-    optionsEdited: ({ account, principals }) => {
-      [this.#account, this.#principals, this.#report] = [account ?? "", principals, null];
-    },
-    reported: (json) => this.#emit("policy-diff-report", (this.#report = JSON.parse(json))),
+    edited: (inputs, isByUser) => this.#follow(inputs, isByUser),
+    snapshot: () => this.snapshot(),
+    reported: (report) => this.#emit("policy-diff-report", (this.#report = report)),
     failed: (problem) => this.#emit("policy-diff-error", problem),
   });
 
@@ -69,10 +72,11 @@ export class PolicyDiffElement extends Base {
     shadow.append(this.#root);
     for (const type of TYPING_EVENTS) {
       shadow.addEventListener(type, (event) => {
-        if (!(event instanceof KeyboardEvent && HOST_KEYS.includes(event.key))) event.stopPropagation();
+        const isForHost = event instanceof KeyboardEvent && HOST_KEYS.includes(event.key) && !event.defaultPrevented;
+        if (!isForHost) event.stopPropagation();
       });
     }
-    shadow.addEventListener("beforeinput", insertManyLinesAtOnce);
+    keepFocusWithin(shadow);
     for (const name of PROPERTIES.filter((name) => Object.hasOwn(this, name))) {
       this.#early.set(name, this[name]);
       delete this[name];
@@ -84,7 +88,7 @@ export class PolicyDiffElement extends Base {
    * @returns {any}
    */
   get before() {
-    return unpacked(this.#texts.before);
+    return given(this.#inputs.before);
   }
   /** @param {Input} text */
   set before(text) {
@@ -96,7 +100,7 @@ export class PolicyDiffElement extends Base {
    * @returns {any}
    */
   get after() {
-    return unpacked(this.#texts.after);
+    return given(this.#inputs.after);
   }
   /** @param {Input} text */
   set after(text) {
@@ -105,32 +109,29 @@ export class PolicyDiffElement extends Base {
 
   /** The 12-digit account that owns the resource. */
   get account() {
-    return this.#account;
+    return this.#inputs.account;
   }
   set account(account) {
-    this.#setOptions(String(account ?? ""), this.#principals);
+    this.#setOptions(String(account ?? ""), this.#inputs.principals);
   }
 
   /** Unique id (`AIDA…`, `AROA…`) to the ARN it stands for. */
   get principals() {
-    return { ...this.#principals };
+    return { ...this.#inputs.principals };
   }
   set principals(principals) {
-    if (Object.values(principals ?? {}).some((arn) => typeof arn !== "string")) {
-      throw new TypeError("principals maps each unique id to an ARN.");
-    }
-    this.#setOptions(this.#account, { ...principals });
+    this.#setOptions(this.#inputs.account, checkedPrincipals(principals));
   }
 
   /** The Terraform configuration that a plan was made from. It counts while the plan stands alone. */
   get source() {
-    return /** @type {Files | null} */ (unpacked(this.#host.source));
+    return /** @type {Files | null} */ (given(this.#inputs.source));
   }
-  set source(given) {
-    const source = packedSource(given);
-    if (source?.[0] === this.#host.source?.[0]) return;
-    [this.#host.source, this.#report] = [source, null];
-    this.#showOptions();
+  set source(files) {
+    const source = checkedSource(files);
+    if (isSame(source, this.#inputs.source)) return;
+    [this.#inputs.source, this.#report] = [source, null];
+    this.#widget?.setSource(source);
   }
 
   /** Shows the report without the boxes. */
@@ -145,6 +146,44 @@ export class PolicyDiffElement extends Base {
   /** The report for the current inputs, or `null` while there is none. */
   get report() {
     return this.#report;
+  }
+
+  /**
+   * The inputs as plain JSON, less any that may hold values marked sensitive.
+   * @returns {Snapshot}
+   */
+  snapshot() {
+    return snapshotOf(this.#inputs, !this.readonly);
+  }
+
+  /**
+   * Replaces all the inputs. Once the element has been drawn, which the promise waits for, the user can undo that.
+   * @param {Snapshot} snapshot
+   */
+  async open(snapshot) {
+    const { before, after, source } = (this.#inputs = inputsOf(snapshot));
+    [this.#fetches, this.#report] = [{}, null];
+    this.#widget?.open(before, after, source, this.#optionsJson());
+    await this.#drawn();
+  }
+
+  /** Stops the comparison or takes its verdict away, until the inputs change or the user asks again. */
+  cancel() {
+    this.#report = null;
+    if (this.#widget) this.#widget.cancel();
+    else this.#drawn().then(() => this.cancel());
+  }
+
+  /**
+   * Brings the widget's keys into use.
+   * @param {FocusOptions} [options]
+   */
+  focus(options) {
+    this.#root.querySelector("div")?.focus(options);
+  }
+
+  async #drawn() {
+    if (!this.#widget) await new Promise((resolve) => this.#waitingForWidget.push(resolve));
   }
 
   async connectedCallback() {
@@ -162,8 +201,10 @@ export class PolicyDiffElement extends Base {
     if (!this.isConnected || this.#widget) return;
     this.#widget = new Widget(this.#root, this.#host);
     this.#showSettings();
-    this.#showOptions();
+    this.#widget.setOptions(this.#optionsJson());
+    this.#widget.setSource(this.#inputs.source);
     for (const side of SIDES) this.#showSide(side);
+    for (const resolve of this.#waitingForWidget.splice(0)) resolve();
   }
 
   disconnectedCallback() {
@@ -182,30 +223,33 @@ export class PolicyDiffElement extends Base {
    * @param {string | null} value
    */
   attributeChangedCallback(name, old, value) {
-    if (name === "before" || name === "after") this.#setText(name, value ?? "");
-    else if (name === "before-src" || name === "after-src")
-      this.#fetch(name === "before-src" ? "before" : "after", value);
-    else if (name === "account") this.account = value ?? "";
-    else if (old !== value) this.#showSettings();
+    // Removing an attribute takes away what it gave, and nothing that was set or typed since.
+    if (name === "before" || name === "after" || name === "account") {
+      const isFetching = name !== "account" && this.#fetches[name];
+      if (value !== null || (this[name] === old && !isFetching)) this[name] = value ?? "";
+    } else if (name === "before-src" || name === "after-src") {
+      const side = name === "before-src" ? "before" : "after";
+      if (value) this.#fetch(side, value);
+      else if (this.#fetches[side] || this.#fetched[side] === this.#inputs[side]) this.#setText(side, "");
+    } else if (old !== value) {
+      this.#showSettings();
+    }
   }
 
   /**
    * @param {Side} side
-   * @param {string | null} url
+   * @param {string} url
    */
   async #fetch(side, url) {
-    this.#store(side, "");
+    this.#store(side, ofText(""));
     /** @type {{ problem?: string }} */
-    const attempt = {};
-    if (url) this.#fetches[side] = attempt;
+    const attempt = (this.#fetches[side] = {});
     this.#showSide(side);
-    if (!url) return;
     try {
-      const response = await fetch(url);
-      if (!response.ok) throw new Error(`the server answered ${response.status}`);
-      const text = await readText(await response.blob());
-      if (!text.trim()) throw new Error("the file is empty");
-      if (this.#fetches[side] === attempt) this.#setText(side, text);
+      const text = await fetchText(url);
+      if (this.#fetches[side] !== attempt) return;
+      this.#setText(side, text);
+      this.#fetched[side] = this.#inputs[side];
     } catch (error) {
       attempt.problem = `Could not load ${url}: ${error instanceof Error ? error.message : error}.`;
       if (this.#fetches[side] === attempt) this.#showSide(side);
@@ -214,24 +258,43 @@ export class PolicyDiffElement extends Base {
 
   /**
    * @param {Side} side
-   * @param {unknown} given
+   * @param {unknown} input
    */
-  #setText(side, given = "") {
-    const [text, old] = [packed(given, side), this.#texts[side]];
-    const isSame = Array.isArray(text) && Array.isArray(old) ? text[0] === old[0] : text === old;
-    if (isSame && !this.#fetches[side]) return;
-    this.#store(side, text);
+  #setText(side, input = "") {
+    const content = checked(input, side);
+    delete this.#fetched[side];
+    if (isSame(content, this.#inputs[side]) && !this.#fetches[side]) return;
+    this.#store(side, content);
     this.#showSide(side);
   }
 
   /**
    * @param {Side} side
-   * @param {Packed} text
+   * @param {Content | null} content
    */
-  #store(side, text) {
-    this.#texts[side] = text;
+  #store(side, content) {
+    this.#inputs[side] = content;
     this.#report = null;
     delete this.#fetches[side];
+  }
+
+  /**
+   * Takes on a change that was made inside the widget.
+   * @param {Edited} inputs
+   * @param {boolean} isByUser
+   */
+  #follow({ source, options, ...sides }, isByUser) {
+    for (const side of SIDES) {
+      if (sides[side] !== undefined) this.#store(side, sides[side]);
+      else this.#inputs[side] = ofText("");
+    }
+    Object.assign(
+      this.#inputs,
+      { source },
+      options && { account: options.account ?? "", principals: options.principals },
+    );
+    this.#report = null;
+    if (isByUser) this.#emit("policy-diff-change", null);
   }
 
   /**
@@ -239,21 +302,21 @@ export class PolicyDiffElement extends Base {
    * @param {Record<string, string>} principals
    */
   #setOptions(account, principals) {
-    if (account === this.#account && JSON.stringify(principals) === JSON.stringify(this.#principals)) return;
-    [this.#account, this.#principals, this.#report] = [account, principals, null];
-    this.#showOptions();
+    const old = this.#inputs;
+    if (account === old.account && JSON.stringify(principals) === JSON.stringify(old.principals)) return;
+    [old.account, old.principals, this.#report] = [account, principals, null];
+    this.#widget?.setOptions(this.#optionsJson());
   }
 
   /** @param {Side} side */
   #showSide(side) {
-    const [fetching, text] = [this.#fetches[side], this.#texts[side]];
+    const fetching = this.#fetches[side];
     if (fetching) this.#widget?.setFetching(side === "after", fetching.problem);
-    else if (Array.isArray(text)) this.#widget?.setFiles(side === "after", text[0]);
-    else this.#widget?.setText(side === "after", text);
+    else this.#widget?.setSide(side === "after", this.#inputs[side]);
   }
 
-  #showOptions() {
-    this.#widget?.setOptions(JSON.stringify({ account: this.#account || null, principals: this.#principals }));
+  #optionsJson() {
+    return JSON.stringify({ account: this.#inputs.account || null, principals: this.#inputs.principals });
   }
 
   #showSettings() {

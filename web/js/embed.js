@@ -1,12 +1,10 @@
 // The widget in an iframe, for hosts that cannot change their Content-Security-Policy. See docs/embedding.md.
 
 /** @import { PolicyDiffElement } from "./element.js" */
+import { isBlank, ofText } from "./contents.js";
 
 /** @type {PolicyDiffElement | undefined} */
 let widget;
-
-/** White space as Rust has it, which is not quite `\s`. */
-const holdsText = (/** @type {string | null} */ text) => /\P{White_Space}/u.test(text ?? "");
 
 addEventListener("message", ({ data, origin, source }) => {
   // An opaque origin cannot be named as the target of a reply, and replying to "*" could reach anyone.
@@ -26,7 +24,8 @@ addEventListener("message", ({ data, origin, source }) => {
     return;
   }
   // The element takes this for inputs that are yet to be set, and stays silent. Here none will follow.
-  if (asked.readonly && ![before, after].some(holdsText)) {
+  const isEmpty = (/** @type {any} */ side) => side === null || (typeof side === "string" && isBlank(ofText(side)));
+  if (asked.readonly && isEmpty(asked.before) && isEmpty(asked.after)) {
     reply({ type: "policy-diff-error", error: { message: "Neither side holds a policy." } });
   }
   document.documentElement.style.colorScheme = colorScheme;

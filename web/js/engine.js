@@ -1,6 +1,7 @@
 // The engine on this thread.
 
 /** @import { DataSet } from "./generated/report.js" */
+/** @import { Content } from "./sides.js" */
 import { newEngine } from "./generated/engine.js";
 
 /**
@@ -18,16 +19,25 @@ let compiled;
 
 const encoder = new TextEncoder();
 
-/** A byte that is in no UTF-8 text. */
-const FILES_MARK = 0xff;
+/** Bytes that are in no UTF-8 text. crates/wasm/src/side.rs reads them. */
+const [FOLDER_MARK, NAME_MARK] = [0xff, 0xfe];
 
 /**
  * The generated glue would copy a string one character at a time.
- * @param {unknown} side As sides.js packs it.
+ * @param {Content | null | undefined} side
  */
 function bytesOf(side) {
-  if (Array.isArray(side)) return encoder.encode(` ${side[0]}`).fill(FILES_MARK, 0, 1);
-  return typeof side === "string" ? encoder.encode(side) : side;
+  if (!side) return undefined;
+  if ("files" in side) {
+    const { files, unread = {} } = side;
+    return encoder.encode(` ${JSON.stringify({ files, unread })}`).fill(FOLDER_MARK, 0, 1);
+  }
+  if (!side.name) return encoder.encode(side.text);
+  const end = 1 + encoder.encode(side.name).length;
+  return encoder
+    .encode(` ${side.name} ${side.text}`)
+    .fill(NAME_MARK, 0, 1)
+    .fill(NAME_MARK, end, end + 1);
 }
 
 /** @param {WebAssembly.Module} module */
@@ -61,7 +71,7 @@ export function load(name, text) {
 export function call(method, args) {
   const { compare, evaluate, normalize, textDiff } = wasm;
   const takesSides = method === "compare" || method === "evaluate";
-  const passed = args.map((arg, index) => (takesSides && index < 2 ? bytesOf(arg) : arg));
+  const passed = args.map((arg, index) => (takesSides && index < 2 ? bytesOf(/** @type {Content} */ (arg)) : arg));
   try {
     return { value: Reflect.apply({ compare, evaluate, normalize, textDiff }[method], undefined, passed) };
   } catch (thrown) {

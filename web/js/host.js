@@ -1,25 +1,37 @@
 // What the Yew side asks of the browser. web/src/host.rs declares the same methods.
 
 /** @import { Method } from "./engine.js" */
-/** @import { DataSet } from "./generated/report.js" */
-/** @import { Packed } from "./sides.js" */
+/** @import { Progress } from "./files.js" */
+/** @import { DataSet, Report } from "./generated/report.js" */
+/** @import { Snapshot } from "./snapshot.js" */
+/** @import { Content } from "./sides.js" */
+import { readFiles } from "./files.js";
 import { enqueue, loadData } from "./queue.js";
 import { makeLink } from "./share.js";
 
 /**
+ * A side is `undefined` while its URL has given no text.
+ * @typedef {object} Edited
+ * @property {Content | null | undefined} before
+ * @property {Content | null | undefined} after
+ * @property {Content | null} source
+ * @property {{ account: string | null, principals: Record<string, string> } | null} options If they changed.
+ */
+
+/**
  * @typedef {object} Listener
- * @property {(side: "before" | "after", text: Packed) => void} textEdited
- * @property {(options: { account: string | null, principals: Record<string, string> }) => void} optionsEdited
- * @property {(json: string) => void} reported
+ * @property {(inputs: Edited, isByUser: boolean) => void} edited
+ * @property {(report: Report) => void} reported
  * @property {(problem: import("./generated/report.js").Error | { message: string }) => void} failed
+ * @property {() => Snapshot} snapshot
  */
 
 export class Host {
   /** @type {Map<string, AbortController>} */
-  #calls = new Map();
+  #work = new Map();
+  /** @type {Promise<unknown>} */
+  #lastCall = Promise.resolve();
   #listener;
-  /** @type {[string] | null} The configuration that goes with a plan. */
-  source = null;
 
   /** @param {Listener} listener */
   constructor(listener) {
@@ -27,27 +39,70 @@ export class Host {
   }
 
   /**
-   * Calls the engine, and cancels the earlier call on the same channel.
+   * Calls the engine once this widget's earlier calls have ended, so that it never takes more than one thread.
    * @param {string} channel
    * @param {Method} method
    * @param {unknown[]} args
    */
-  async call(channel, method, args) {
+  call(channel, method, args) {
+    const signal = this.#begin(channel);
+    const call = this.#lastCall.then(() => enqueue(method, args, signal));
+    this.#lastCall = call.catch(() => {});
+    return call;
+  }
+
+  /**
+   * @param {string} channel
+   * @param {FileList | DataTransfer} picked
+   * @param {Progress} progress
+   * @returns {Promise<Content | undefined>} Nothing if it was cancelled.
+   */
+  async readFiles(channel, picked, progress) {
+    const signal = this.#begin(channel);
+    try {
+      const content = await readFiles(picked, signal, (done, total) => signal.aborted || progress(done, total));
+      return signal.aborted ? undefined : content;
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      return undefined;
+    } finally {
+      if (!signal.aborted) this.cancel(channel);
+    }
+  }
+
+  /**
+   * New work cancels the earlier on its channel.
+   * @param {string} channel
+   */
+  #begin(channel) {
     this.cancel(channel);
     const controller = new AbortController();
-    this.#calls.set(channel, controller);
-    const isAlone = (method === "compare" || method === "evaluate") && !args[2];
-    const passed = args.map((arg, index) => (isAlone && index === 1 ? this.source : arg));
-    return enqueue(method, passed, controller.signal);
+    this.#work.set(channel, controller);
+    return controller.signal;
+  }
+
+  /**
+   * Lets the page take input and draw. Not by a timer, which is slowed in a tab that is out of sight.
+   * @param {string} channel
+   * @returns {Promise<boolean>} Whether the channel's work is still wanted.
+   */
+  async giveWay(channel) {
+    const [work, { port1, port2 }] = [this.#work.get(channel), new MessageChannel()];
+    await new Promise((resolve) => {
+      port1.onmessage = resolve;
+      port2.postMessage(null);
+    });
+    port1.close();
+    return !work?.signal.aborted;
   }
 
   /** @param {string} channel */
   cancel(channel) {
-    this.#calls.get(channel)?.abort();
+    this.#work.get(channel)?.abort();
   }
 
   cancelAll() {
-    for (const call of this.#calls.values()) call.abort();
+    for (const work of this.#work.values()) work.abort();
   }
 
   /** @param {DataSet} name */
@@ -56,31 +111,22 @@ export class Host {
   }
 
   /**
-   * @param {"before" | "after"} side
-   * @param {Packed | undefined} text
+   * @param {[Edited["before"], Edited["after"], Edited["source"]]} contents
+   * @param {string} options
+   * @param {boolean} isByUser
    */
-  textEdited(side, text) {
-    this.#listener.textEdited(side, text ?? null);
+  edited([before, after, source], options, isByUser) {
+    this.#listener.edited({ before, after, source, options: JSON.parse(options) }, isByUser);
   }
 
-  /** @param {string} json */
-  optionsEdited(json) {
-    this.#listener.optionsEdited(JSON.parse(json));
-  }
-
-  /** @param {string} json */
-  reported(json) {
-    this.#listener.reported(json);
+  /** @param {Report} report */
+  reported(report) {
+    this.#listener.reported(report);
   }
 
   /** @param {string} json */
   failed(json) {
     this.#listener.failed(JSON.parse(json));
-  }
-
-  /** @param {Blob} file */
-  readFile(file) {
-    return readText(file);
   }
 
   /** @param {string} text */
@@ -99,28 +145,8 @@ export class Host {
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
-  /**
-   * @param {string} site
-   * @param {string | undefined} before
-   * @param {string | undefined} after
-   * @param {string} options
-   */
-  shareLink(site, before, after, options) {
-    const { account, principals } = JSON.parse(options);
-    return makeLink(site, { before: before ?? null, after: after ?? null, account: account ?? "", principals });
+  /** @param {string} site */
+  shareLink(site) {
+    return makeLink(site, this.#listener.snapshot());
   }
-}
-
-/**
- * Unlike `Blob.text`, a `FileReader` honours a UTF-16 byte order mark.
- * @param {Blob} file
- * @returns {Promise<string>}
- */
-export function readText(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result));
-    reader.onerror = () => reject(reader.error);
-    reader.readAsText(file);
-  });
 }

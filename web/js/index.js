@@ -3,7 +3,7 @@
 /** @import { Decisions, Error as Refusal, Options, Report, Request } from "./generated/report.js" */
 import { compile, once, readData } from "./assets.js";
 import * as engine from "./engine.js";
-import { packed, packedSource } from "./sides.js";
+import { checked, checkedSource } from "./sides.js";
 
 /**
  * A folder: the text of each file, by its path.
@@ -12,7 +12,7 @@ import { packed, packedSource } from "./sides.js";
 
 /**
  * The text of one side, its files, or `null` for "no policy".
- * @typedef {string | Files | null} Input
+ * @typedef {import("./sides.js").Input} Input
  */
 
 /**
@@ -102,10 +102,10 @@ export function normalize(text) {
  */
 function comparison(before, after, options) {
   const paired = after !== undefined;
-  const source = packedSource(options?.source);
+  const source = checkedSource(options?.source);
   if (paired && source) throw new TypeError("source goes with a plan that is given alone.");
   const rest = options && Object.hasOwn(options, "source") ? { ...options, source: undefined } : options;
-  const sides = [packed(before, "Each side"), paired ? packed(after, "Each side") : source];
+  const sides = [checked(before, "Each side"), paired ? checked(after, "Each side") : source];
   return [...sides, paired, rest ? JSON.stringify(rest) : "{}"];
 }
 

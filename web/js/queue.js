@@ -1,13 +1,17 @@
-// The calls of every widget on the page, run one at a time on one engine.
+// The calls of every widget on the page. They share one thread, until a call is slow and the next takes another.
 
 /** @import { Method, Outcome } from "./engine.js" */
 /** @import { DataSet } from "./generated/report.js" */
+/** @import { Task } from "./thread.js" */
 /** @import { Thread } from "./threads.js" */
 import { compile, once, readData } from "./assets.js";
 import { startThread } from "./threads.js";
 
 /** A cancelled call gets this long to end by itself, since most end sooner than a new worker could start. */
 const GRACE_MS = 100;
+
+/** How long the next call waits for a busy thread. */
+const PATIENCE_MS = 300;
 
 const engineModule = once(() => compile("engine"));
 
@@ -21,14 +25,14 @@ const readers = {
 const data = new Map();
 
 /** @type {Promise<Thread> | undefined} */
-let thread;
+let idle;
 
-/** @type {Promise<unknown>} */
-let lastCall = Promise.resolve();
+/** @type {Promise<unknown> | undefined} Settles when the next call may start. */
+let turn;
 
 /** Starts to fetch the engine, ahead of the first call, which reports any failure. */
 export function warmUp() {
-  thread ??= startThread();
+  if (!turn) idle ??= startThread();
   engineModule().catch(() => {});
 }
 
@@ -46,30 +50,41 @@ export async function loadData(name) {
  * @param {AbortSignal} signal
  * @returns {Promise<Outcome | undefined>} Nothing if the call was cancelled.
  */
-export function enqueue(method, args, signal) {
-  const call = lastCall.then(() => run(method, args, signal));
-  lastCall = call.catch(() => {});
-  return call;
+export async function enqueue(method, args, signal) {
+  const earlier = turn;
+  let letNextStart = () => {};
+  turn = new Promise((resolve) => (letNextStart = () => resolve(undefined)));
+  try {
+    const [module] = await Promise.all([engineModule(), earlier]);
+    if (signal.aborted) return undefined;
+    const taken = idle ?? startThread();
+    idle = undefined;
+    const thread = await taken;
+    setTimeout(letNextStart, PATIENCE_MS);
+
+    const outcome = signal.aborted ? undefined : await run(thread, { module, method, args }, signal);
+    if (idle || (outcome && "trap" in outcome)) thread.stop();
+    else idle = taken;
+    return signal.aborted ? undefined : outcome;
+  } finally {
+    letNextStart();
+  }
 }
 
-/** @type {typeof enqueue} */
-async function run(method, args, signal) {
-  const [module, current] = await Promise.all([engineModule(), (thread ??= startThread())]);
-  if (signal.aborted) return undefined;
-
-  const unsent = [...data].filter(([name]) => !current.data.has(name));
-  for (const [name] of unsent) current.data.add(name);
+/**
+ * @param {Thread} thread
+ * @param {Omit<Task, "data">} task
+ * @param {AbortSignal} signal
+ */
+async function run(thread, task, signal) {
+  const unsent = [...data].filter(([name]) => !thread.data.has(name));
+  for (const [name] of unsent) thread.data.add(name);
 
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   let deadline;
-  signal.onabort = () => (deadline = setTimeout(current.stop, GRACE_MS));
-  const outcome = await current.run({ module, data: unsent, method, args });
+  signal.onabort = () => (deadline = setTimeout(thread.stop, GRACE_MS));
+  const outcome = await thread.run({ ...task, data: unsent });
   signal.onabort = null;
   clearTimeout(deadline);
-
-  if ("trap" in outcome) {
-    current.stop();
-    thread = undefined;
-  }
-  return signal.aborted ? undefined : outcome;
+  return outcome;
 }

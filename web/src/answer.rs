@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
+use policy_diff_report::Location;
 use yew::prelude::*;
 
 use crate::comparison::Answer;
 use crate::export::Export;
+use crate::focus;
 use crate::host::Host;
-use crate::report::{Mode, ReportView};
+use crate::report::{Actions, Drafts, Folds, Mode, ReportView};
 
 const MODES: [(Mode, &str); 3] =
     [(Mode::Semantic, "Semantic"), (Mode::Normalised, "Normalised"), (Mode::Raw, "Raw text")];
@@ -17,31 +17,30 @@ const MODES: [(Mode, &str); 3] =
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub host: Host,
-    pub answer: Rc<Answer>,
-    /// The answer is for the text now in the boxes.
-    pub current: bool,
+    pub answer: Option<Rc<Answer>>,
+    /// The answer is for the text now in the boxes, and waits for no data.
+    pub is_final: bool,
     pub share_url: Option<AttrValue>,
     pub hidden_open: bool,
-    pub on_settings: Callback<()>,
+    pub actions: Option<Actions>,
+    pub visited: Option<Location>,
+    pub path: Rc<str>,
 }
 
+/// It stays mounted while there is no answer, so that what the reader has chosen outlasts a typing mistake.
 #[component]
 pub fn AnswerView(props: &Props) -> Html {
     let mode = use_state(|| Mode::Semantic);
+    let (folds, filter, drafts) = (use_reducer(Folds::default), use_state(String::new), use_state(Drafts::default));
     let tablist = use_node_ref();
+    let Some(answer) = &props.answer else { return Html::default() };
+
     let onkeydown = {
         let (mode, tablist) = (mode.clone(), tablist.clone());
         move |event: KeyboardEvent| {
-            let next = match event.key().as_str() {
-                "ArrowRight" => *mode as usize + 1,
-                "ArrowLeft" => *mode as usize + MODES.len() - 1,
-                "Home" => 0,
-                "End" => MODES.len() - 1,
-                _ => return,
-            } % MODES.len();
-            event.prevent_default();
-            mode.set(MODES[next].0);
-            focus_child(&tablist, next);
+            if let Some(next) = focus::by_arrow(&event, &tablist, *mode as usize, MODES.len()) {
+                mode.set(MODES[next].0);
+            }
         }
     };
     let tab = |(this, label): (Mode, &'static str)| {
@@ -54,26 +53,24 @@ pub fn AnswerView(props: &Props) -> Html {
     };
     html! {
         <>
-            <div class="views">
+            <div class="views" tabindex="-1">
                 <div ref={tablist} role="tablist" aria-label="View" {onkeydown}>{ for MODES.into_iter().map(tab) }</div>
-                <Export host={props.host.clone()} answer={props.answer.clone()} current={props.current} share_url={props.share_url.clone()} />
+                <Export host={props.host.clone()} answer={answer.clone()} is_final={props.is_final} share_url={props.share_url.clone()} />
             </div>
-            <div class="report" role="tabpanel" aria-label={MODES[*mode as usize].1}>
+            <div class="report" role="tabpanel" aria-label={MODES[*mode as usize].1} tabindex="-1">
                 <ReportView
                     host={props.host.clone()}
-                    answer={props.answer.clone()}
+                    answer={answer.clone()}
                     mode={*mode}
                     hidden_open={props.hidden_open}
-                    on_settings={props.on_settings.clone()}
+                    actions={props.actions.clone()}
+                    visited={props.visited.clone()}
+                    path={props.path.clone()}
+                    {folds}
+                    {filter}
+                    drafts={(*drafts).clone()}
                 />
             </div>
         </>
-    }
-}
-
-fn focus_child(parent: &NodeRef, index: usize) {
-    let child = parent.get().and_then(|parent| parent.child_nodes().get(index as u32));
-    if let Some(child) = child.as_ref().and_then(JsCast::dyn_ref::<HtmlElement>) {
-        let _ = child.focus();
     }
 }

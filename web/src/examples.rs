@@ -1,17 +1,29 @@
 //! The built-in examples. Their texts are in `examples/inputs/`.
 
+use policy_diff_report::PerSide;
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
+use crate::content::Content;
 use crate::inputs::Inputs;
 
 pub struct ExampleInput {
     title: &'static str,
     form: &'static str,
     story: &'static str,
-    pub before: &'static str,
+    before: &'static str,
     /// Empty when `before` holds both sides.
-    pub after: &'static str,
+    after: &'static str,
+}
+
+impl ExampleInput {
+    pub fn inputs(&self) -> Inputs {
+        Inputs { sides: self.texts().map(|text| Content::of_text(&text.into())), ..Inputs::default() }
+    }
+
+    fn texts(&self) -> PerSide<&'static str> {
+        PerSide::new(self.before, self.after)
+    }
 }
 
 macro_rules! text {
@@ -102,8 +114,9 @@ pub fn gallery(on_choose: &Callback<&'static ExampleInput>) -> Html {
 }
 
 pub fn menu(inputs: &Inputs, on_choose: Callback<&'static ExampleInput>) -> Html {
+    let sizes = inputs.sides.as_ref().map(Content::size);
     let is_shown = |example: &ExampleInput| {
-        inputs.before.text() == Some(example.before) && inputs.after.text() == Some(example.after)
+        example.texts().map(|text| text.encode_utf16().count()) == sizes && example.inputs().sides == inputs.sides
     };
     let shown = EXAMPLES.iter().position(is_shown);
     html! { <Menu {shown} {on_choose} /> }

@@ -1,84 +1,94 @@
-//! The user's own text that a button, a file or an example replaced. The browser's undo knows only of typing.
+//! One Undo for all that the user does to the inputs. A step holds handles to texts, and shares those that it keeps.
 
-use policy_diff_report::{Options, PerSide, Side};
+use std::rc::Rc;
 
-use crate::examples::ExampleInput;
-use crate::inputs::{Content, Inputs, SIDES};
+use crate::inputs::{Inputs, Slot};
 
-/// Each may hold a large file.
-const MAX_KEPT: usize = 20;
+const MOST_STEPS: usize = 200;
+/// Past this much replaced text the oldest steps go, but never the last.
+const MOST_CHARACTERS: usize = 400_000_000;
+/// Keys that follow each other sooner are undone together.
+const TYPING_BREAK_MS: f64 = 1000.0;
 
-/// New values for some of the inputs. It leaves the rest alone, so undoing one box keeps later edits of the other.
-#[derive(Default)]
-pub struct Replacement {
-    pub sides: PerSide<Option<Content>>,
-    pub options: Option<Options>,
+/// The inputs, and how the boxes show them.
+#[derive(Clone, Default)]
+pub struct Moment {
+    pub inputs: Inputs,
+    /// The file of a folder that is on show.
+    pub path: Rc<str>,
+    pub shows_secrets: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
+pub enum Action {
+    Typing(Slot),
+    /// Into a text, of which some is left.
+    Paste,
+    Options,
+    /// A look through several examples is one step.
+    Example,
+    Other,
+}
+
+#[derive(Clone, Copy, PartialEq)]
 pub enum Step {
     Undo,
-    /// Takes back an Undo that itself replaced the user's text.
     Redo,
 }
 
 #[derive(Default)]
 pub struct History {
-    /// By `Step`, the latest last.
-    kept: [Vec<Replacement>; 2],
-    /// The last one shown. Its text is not the user's, so stepping through examples keeps nothing more.
-    pub example: Option<&'static ExampleInput>,
-}
-
-impl Replacement {
-    pub fn of(side: Side, content: Content) -> Self {
-        let mut change = Self::default();
-        change.sides[side] = Some(content);
-        change
-    }
+    /// By `Step`, the latest last. Each with the size of the text that only it holds.
+    kept: [Vec<(Moment, usize)>; 2],
+    last: Option<(Action, f64)>,
 }
 
 impl History {
-    /// Lets `step` take `change` back, if it would overwrite anything of the user's.
-    pub fn keep(&mut self, step: Step, inputs: &Inputs, change: &Replacement) {
-        let loses_text = SIDES.into_iter().any(|side| {
-            let old = inputs.side(side);
-            change.sides[side].as_ref().is_some_and(|new| new != old) && self.is_own(old)
+    /// `old` is about to give way to `new`, at `now_ms`.
+    pub fn keep(&mut self, old: &Moment, new: &Inputs, action: Action, now_ms: f64) {
+        let continues = self.last.replace((action, now_ms)).is_some_and(|(last, then_ms)| {
+            last == action
+                && match action {
+                    Action::Typing(_) | Action::Options => now_ms - then_ms < TYPING_BREAK_MS,
+                    Action::Example => true,
+                    Action::Paste | Action::Other => false,
+                }
         });
-        let options = change.options.as_ref().map(|_| inputs.options.clone());
-        if loses_text || (options != change.options && inputs.options_in_use() != Options::default()) {
-            let sides = PerSide::from_fn(|side| change.sides[side].as_ref().map(|_| inputs.side(side).clone()));
-            let kept = &mut self.kept[step as usize];
-            if kept.len() == MAX_KEPT {
-                kept.remove(0);
-            }
-            kept.push(Replacement { sides, options });
+        self.kept[Step::Redo as usize].clear();
+        if continues {
+            return;
         }
+        // An edit of one file shares the others.
+        let pairs = old.inputs.shown().zip(new.shown()).into_iter();
+        let replaced = pairs.filter(|(old, new)| old != new && (!old.is_folder() || action == Action::Other));
+        let kept = &mut self.kept[Step::Undo as usize];
+        kept.push((old.clone(), replaced.map(|(old, _)| old.size()).sum()));
+        while kept.len() > MOST_STEPS
+            || (kept.len() > 1 && kept.iter().map(|(_, size)| size).sum::<usize>() > MOST_CHARACTERS)
+        {
+            kept.remove(0);
+        }
+    }
+
+    /// The next action is a step of its own, whatever the last was.
+    pub fn end_step(&mut self) {
+        self.last = None;
+    }
+
+    /// Those of every step.
+    pub fn inputs(&mut self) -> impl Iterator<Item = &mut Inputs> {
+        self.kept.iter_mut().flatten().map(|(moment, _)| &mut moment.inputs)
     }
 
     pub fn offers(&self, step: Step) -> bool {
         !self.kept[step as usize].is_empty()
     }
 
-    pub fn take(&mut self, step: Step, inputs: &Inputs) -> Option<Replacement> {
-        let change = self.kept[step as usize].pop()?;
-        let back = match step {
-            Step::Undo => Step::Redo,
-            Step::Redo => Step::Undo,
-        };
-        self.keep(back, inputs, &change);
-        Some(change)
-    }
-
-    /// One box's text follows its box, or it would come back over its partner. A pair comes back as it was.
-    pub fn swap_sides(&mut self) {
-        for change in self.kept.iter_mut().flatten().filter(|change| change.sides.iter().any(Option::is_none)) {
-            std::mem::swap(&mut change.sides.before, &mut change.sides.after);
-        }
-    }
-
-    fn is_own(&self, content: &Content) -> bool {
-        let holds = |example: &ExampleInput| [Some(example.before), Some(example.after)].contains(&content.text());
-        content.has_text() && !self.example.is_some_and(holds)
+    pub fn take(&mut self, step: Step, now: &Moment) -> Option<Moment> {
+        let (moment, size) = self.kept[step as usize].pop()?;
+        let back = if step == Step::Undo { Step::Redo } else { Step::Undo };
+        self.kept[back as usize].push((now.clone(), size));
+        self.end_step();
+        Some(moment)
     }
 }

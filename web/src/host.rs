@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use js_sys::{Array, JSON, Promise, Reflect};
-use policy_diff_report::{Error, Side};
+use js_sys::{Array, Date, JsString, Object, Promise, Reflect};
+use policy_diff_report::{Error, Report, Side};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::File;
 
+use crate::inputs::Inputs;
 use crate::js_reader::Reader;
+use crate::options;
 
 #[wasm_bindgen]
 extern "C" {
@@ -21,26 +22,35 @@ extern "C" {
     fn call_engine(this: &Host, channel: &str, method: &str, arguments: &Array) -> Promise;
     #[wasm_bindgen(method)]
     pub fn cancel(this: &Host, channel: &str);
+    #[wasm_bindgen(method, js_name = giveWay)]
+    fn give_way(this: &Host, channel: &str) -> Promise;
     #[wasm_bindgen(method, js_name = loadData)]
     pub fn load_data(this: &Host, name: &str) -> Promise;
 
-    #[wasm_bindgen(method, js_name = textEdited)]
-    pub fn text_edited(this: &Host, side: &str, text: &JsValue);
-    #[wasm_bindgen(method, js_name = optionsEdited)]
-    pub fn options_edited(this: &Host, json: &str);
     #[wasm_bindgen(method)]
-    pub fn reported(this: &Host, json: &str);
+    fn edited(this: &Host, contents: &Array, options: &str, is_by_user: bool);
+    #[wasm_bindgen(method)]
+    pub fn reported(this: &Host, report: &JsValue);
     #[wasm_bindgen(method)]
     pub fn failed(this: &Host, json: &str);
 
-    #[wasm_bindgen(method, js_name = readFile)]
-    pub fn read_file(this: &Host, file: &File) -> Promise;
+    #[wasm_bindgen(method, js_name = readFiles)]
+    pub fn read_files(
+        this: &Host,
+        channel: &str,
+        picked: &JsValue,
+        progress: &Closure<dyn Fn(usize, usize)>,
+    ) -> Promise;
     #[wasm_bindgen(method)]
     pub fn copy(this: &Host, text: &str) -> Promise;
     #[wasm_bindgen(method)]
-    pub fn download(this: &Host, name: &str, json: &str);
+    pub fn download(this: &Host, name: &str, json: &JsString);
     #[wasm_bindgen(method, js_name = shareLink)]
-    pub fn share_link(this: &Host, site: &str, before: Option<&str>, after: Option<&str>, options: &str) -> Promise;
+    pub fn share_link(this: &Host, site: &str) -> Promise;
+
+    /// Takes a string that stays in JavaScript, since a report may be megabytes long.
+    #[wasm_bindgen(catch, js_namespace = JSON, js_name = parse)]
+    fn parse_json(json: &JsString) -> Result<JsValue, JsValue>;
 }
 
 /// Why a call to the engine has no result.
@@ -65,23 +75,54 @@ impl Failure {
 
 /// A failure that has no line and column in the input.
 #[derive(Serialize)]
-pub struct Problem {
-    pub message: String,
+struct Problem {
+    message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub side: Option<Side>,
+    side: Option<Side>,
 }
 
 impl Host {
+    pub fn fail(&self, message: String, side: Option<Side>) {
+        self.failed(&json(&Problem { message, side }));
+    }
+
+    /// Tells the element of inputs that it did not set.
+    pub fn follow(&self, old: &Inputs, inputs: &Inputs, is_by_user: bool) {
+        let contents = Array::of3(&inputs.sides.before.to_js(), &inputs.sides.after.to_js(), &inputs.source.to_js());
+        let options = (inputs.options != old.options).then(|| options::in_use(&inputs.options));
+        self.edited(&contents, &json(&options), is_by_user);
+    }
+
+    /// The report, and the same as JavaScript has it. A large one is read a few subjects at a time, so that typing goes on.
+    pub async fn read_report(&self, channel: &str, json: &JsString) -> Result<(Report, JsValue), Failure> {
+        const SLICE_MS: f64 = 12.0;
+        let whole = parse_json(json).map_err(|error| unreadable(message_of(&error)))?;
+        let (outline, key) = (Object::assign(&Object::new(), whole.unchecked_ref()), JsValue::from("subjects"));
+        let subjects: Array = Reflect::get(&whole, &key).unwrap_or_default().unchecked_into();
+        let _ = Reflect::set(&outline, &key, &Array::new());
+        let mut report: Report = read(outline.into()).map_err(unreadable)?;
+        let mut since = Date::now();
+        for subject in subjects.iter() {
+            if Date::now() - since > SLICE_MS {
+                settle(self.give_way(channel)).await.ok().filter(JsValue::is_truthy).ok_or(Failure::Cancelled)?;
+                since = Date::now();
+            }
+            report.subjects.push(read(subject).map_err(unreadable)?);
+        }
+        Ok((report, whole))
+    }
+
     /// The result's JSON. A call cancels the earlier one on its channel.
-    pub async fn call(&self, channel: &str, method: &str, arguments: &Array) -> Result<String, Failure> {
+    pub async fn call(&self, channel: &str, method: &str, arguments: &Array) -> Result<JsString, Failure> {
         let outcome = JsFuture::from(self.call_engine(channel, method, arguments))
             .await
             .map_err(|error| Failure::Broken(format!("The engine could not be loaded: {}.", message_of(&error))))?;
         if let Some(value) = text_field(&outcome, "value") {
             Ok(value)
         } else if let Some(refusal) = text_field(&outcome, "refusal") {
-            Err(parse(&refusal).map_or_else(|_| Failure::Broken(refusal), Failure::Refused))
+            Err(parse(&refusal).map_or_else(|_| Failure::Broken(refusal.into()), Failure::Refused))
         } else if let Some(trap) = text_field(&outcome, "trap") {
+            let trap = String::from(trap);
             Err(Failure::Broken(format!(
                 "The engine stopped on this input ({trap}). This is a fault in policy-diff. Your text is untouched, \
                  and the next edit runs on a fresh engine."
@@ -92,23 +133,28 @@ impl Host {
     }
 }
 
-/// The text that a promise gives, if any, or the message of its error.
-pub async fn settle(promise: Promise) -> Result<String, String> {
-    let value = JsFuture::from(promise).await.map_err(|error| message_of(&error))?;
-    Ok(value.as_string().unwrap_or_default())
+/// What a promise gives, or the message of its error.
+pub async fn settle(promise: Promise) -> Result<JsValue, String> {
+    JsFuture::from(promise).await.map_err(|error| message_of(&error))
 }
 
 pub async fn pause(milliseconds: u64) {
     yew::platform::time::sleep(Duration::from_millis(milliseconds)).await;
 }
 
-pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T, Failure> {
-    from_json(json)
-        .map_err(|error| Failure::Broken(format!("The engine's answer could not be read ({error}). Reload the page.")))
+pub fn parse<T: DeserializeOwned>(json: &JsString) -> Result<T, Failure> {
+    from_json(json).map_err(unreadable)
 }
 
-pub fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, String> {
-    let value = JSON::parse(json).map_err(|error| message_of(&error))?;
+fn unreadable(why: String) -> Failure {
+    Failure::Broken(format!("The engine's answer could not be read ({why}). Reload the page."))
+}
+
+pub fn from_json<T: DeserializeOwned>(json: &JsString) -> Result<T, String> {
+    read(parse_json(json).map_err(|error| message_of(&error))?)
+}
+
+fn read<T: DeserializeOwned>(value: JsValue) -> Result<T, String> {
     T::deserialize(Reader(value)).map_err(|error| error.0.into())
 }
 
@@ -117,10 +163,10 @@ pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
 
-fn text_field(object: &JsValue, name: &str) -> Option<String> {
-    Reflect::get(object, &name.into()).ok()?.as_string()
+fn text_field(object: &JsValue, name: &str) -> Option<JsString> {
+    Reflect::get(object, &name.into()).ok()?.dyn_into().ok()
 }
 
 fn message_of(error: &JsValue) -> String {
-    text_field(error, "message").unwrap_or_else(|| "the browser gave no reason".into())
+    text_field(error, "message").map_or_else(|| "the browser gave no reason".into(), String::from)
 }

@@ -1,6 +1,6 @@
 //! Line icons on a 16 by 16 grid, and the tone that goes with each meaning. Colour is never the only signal.
 
-use policy_diff_report::{AccessEffect, Verdict};
+use policy_diff_report::{AccessEffect, Severity, Verdict};
 use yew::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +21,9 @@ pub enum Icon {
     Copy,
     Download,
     Link,
+    Search,
+    Previous,
+    Next,
 }
 
 impl Icon {
@@ -42,6 +45,9 @@ impl Icon {
             Self::Copy => "M5.5 5.5h8v8h-8zm5-3h-8v8",
             Self::Download => "M8 2.5v8m-3-3 3 3 3-3m-8 6h10",
             Self::Link => "m6 10 4-4M7 4.3l.9-.9a3.3 3.3 0 0 1 4.7 4.7l-.9.9M9 11.7l-.9.9a3.3 3.3 0 0 1-4.7-4.7l.9-.9",
+            Self::Search => "m10.5 10.5 3 3M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0",
+            Self::Previous => "m4 10 4-4 4 4",
+            Self::Next => "m4 6 4 4 4-4",
         };
         let class = classes!("icon", (self == Self::Chevron).then_some("chevron"));
         html! { <svg {class} viewBox="0 0 16 16" aria-hidden="true"><path d={path} /></svg> }
@@ -70,6 +76,15 @@ pub fn effect_tone(effect: AccessEffect) -> (Tone, &'static str) {
         AccessEffect::Gives => (GIVES, "gives access"),
         AccessEffect::Takes => (TAKES, "takes access"),
         AccessEffect::Unknown => (UNSURE, "effect not shown"),
+    }
+}
+
+/// The class and the word.
+pub fn severity_tone(severity: Severity) -> (&'static str, &'static str) {
+    match severity {
+        Severity::Critical => ("problem", "Critical"),
+        Severity::High => ("problem", "High"),
+        Severity::Medium => ("gives", "Medium"),
     }
 }
 

@@ -1,121 +1,128 @@
 //! What the user has entered.
 
-use std::rc::Rc;
-
 use js_sys::Array;
-use policy_diff_report::{Options, Side};
-use wasm_bindgen::JsValue;
+use policy_diff_report::{Edit, Location, Options, PerSide, Side};
 
+use crate::content::Content;
 use crate::host::json;
+use crate::options;
 
-pub const SIDES: [Side; 2] = [Side::Before, Side::After];
-
-#[derive(Clone, PartialEq)]
-pub enum Content {
-    Text(Rc<str>),
-    /// The JSON of a folder's texts by path, which only the engine reads.
-    Files(Rc<str>),
-    NoPolicy,
-    /// On its way from a URL.
-    Fetching,
-    /// Its URL failed, for this reason.
-    Unavailable(String),
+/// Where a content is kept.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Slot {
+    Side(Side),
+    Source,
 }
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Inputs {
-    pub before: Content,
-    pub after: Content,
+    pub sides: PerSide<Content>,
+    /// The folder that a plan was made from, or `NoPolicy`. It counts while one side stands alone.
+    pub source: Content,
+    /// The user put the source beside the plan, as opposed to the host.
+    pub is_users_source: bool,
+    /// As typed, and so not all in use.
     pub options: Options,
 }
 
-impl Default for Content {
+impl Default for Inputs {
     fn default() -> Self {
-        Self::Text("".into())
-    }
-}
-
-impl Content {
-    /// `None` is "no policy". Files are their JSON.
-    pub fn text(&self) -> Option<&str> {
-        match self {
-            Self::Text(text) | Self::Files(text) => Some(text),
-            Self::NoPolicy => None,
-            Self::Fetching | Self::Unavailable(_) => Some(""),
+        Self {
+            sides: PerSide::default(),
+            source: Content::NoPolicy,
+            is_users_source: false,
+            options: Options::default(),
         }
-    }
-
-    /// As `web/js/sides.js` packs it.
-    pub fn packed(&self) -> JsValue {
-        let text = self.text().into();
-        if matches!(self, Self::Files(_)) { Array::of1(&text).into() } else { text }
-    }
-
-    pub fn is_blank(&self) -> bool {
-        self.text().is_some_and(|text| text.trim_start().is_empty())
-    }
-
-    pub fn has_text(&self) -> bool {
-        !self.is_blank() && self.text().is_some()
     }
 }
 
 impl Inputs {
-    pub fn side(&self, side: Side) -> &Content {
-        match side {
-            Side::Before => &self.before,
-            Side::After => &self.after,
+    pub fn get(&self, slot: Slot) -> &Content {
+        match slot {
+            Slot::Side(side) => &self.sides[side],
+            Slot::Source => &self.source,
         }
     }
 
-    pub fn set(&mut self, side: Side, content: Content) {
-        match side {
-            Side::Before => self.before = content,
-            Side::After => self.after = content,
+    pub fn with(&self, slot: Slot, content: Content) -> Self {
+        let mut inputs = self.clone();
+        match slot {
+            Slot::Side(side) => inputs.sides[side] = content,
+            Slot::Source => inputs.source = if content.is_folder() { content } else { Content::NoPolicy },
+        }
+        inputs
+    }
+
+    /// The folder in the other box becomes the source of the plan in `side`.
+    pub fn with_source_for(&self, side: Side) -> Self {
+        let source = self.sides[side.other()].clone();
+        Self { source, is_users_source: true, ..self.with(Slot::Side(side.other()), Content::default()) }
+    }
+
+    /// A folder that the user made a plan's source is an ordinary side again once the plan goes, and so stays in sight.
+    pub fn replacing(&self, slot: Slot, content: Content) -> Self {
+        match slot {
+            Slot::Side(side) if self.is_users_source && self.slot_in(side.other()) == Slot::Source => self
+                .with(Slot::Side(side.other()), self.source.clone())
+                .with(Slot::Source, Content::NoPolicy)
+                .with(slot, content),
+            // The source would stay behind it, unseen.
+            Slot::Side(side) if self.is_users_source && self.slot_in(side) == Slot::Source => {
+                self.with(Slot::Source, Content::NoPolicy).with(slot, content)
+            }
+            _ => self.with(slot, content),
         }
     }
 
-    /// The side that holds text while the other box is empty. It may hold both sides, as a plan does.
+    pub fn with_edits(&self, edits: &[Edit]) -> Self {
+        Side::BOTH.into_iter().fold(self.clone(), |inputs, side| {
+            let own: Vec<_> = edits.iter().filter(|edit| edit.location.side == side).collect();
+            let slot = self.slot_in(self.box_of(side));
+            inputs.with(slot, self.get(slot).with_edits(&own))
+        })
+    }
+
+    /// The side that holds text while the other is empty. It may hold both sides, as a plan does.
     pub fn lone_side(&self) -> Option<Side> {
-        SIDES.into_iter().find(|&side| self.side(side).has_text() && self.side(other(side)).is_blank())
+        Side::BOTH.into_iter().find(|&side| self.sides[side].has_text() && self.sides[side.other()].is_blank())
     }
 
-    pub fn has_files(&self) -> bool {
-        SIDES.into_iter().any(|side| matches!(self.side(side), Content::Files(_)))
+    /// What a box shows: the source stands in the one that a plan leaves empty.
+    pub fn slot_in(&self, side: Side) -> Slot {
+        let is_free = self.lone_side() == Some(side.other()) && matches!(self.sides[side], Content::Text(_));
+        if is_free && self.source.is_folder() { Slot::Source } else { Slot::Side(side) }
     }
 
-    pub fn bytes(&self) -> usize {
-        SIDES.into_iter().filter_map(|side| self.side(side).text()).map(str::len).sum()
+    /// The box that shows a side of the report, in which a plan is Before and its source After.
+    pub fn box_of(&self, side: Side) -> Side {
+        if self.lone_side() == Some(Side::After) { side.other() } else { side }
+    }
+
+    /// A location of the report, with the box that shows it as its side.
+    pub fn in_box(&self, location: &Location) -> Location {
+        Location { side: self.box_of(location.side), ..location.clone() }
+    }
+
+    /// What the two boxes show.
+    pub fn shown(&self) -> PerSide<&Content> {
+        PerSide::from_fn(|side| self.get(self.slot_in(side)))
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.sides.iter().all(Content::is_blank)
+    }
+
+    pub fn size(&self) -> usize {
+        self.shown().iter().map(|content| content.size()).sum()
     }
 
     /// The arguments that the engine's `compare` and `evaluate` start with.
     pub fn arguments(&self) -> Array {
-        let lone = self.lone_side();
-        let before = self.side(lone.unwrap_or(Side::Before)).packed();
-        let options = Options { views: true, ..self.options_in_use() };
-        Array::of4(&before, &self.after_argument(lone), &lone.is_none().into(), &json(&options).into())
-    }
-
-    fn after_argument(&self, lone: Option<Side>) -> JsValue {
-        if lone.is_none() { self.after.packed() } else { JsValue::UNDEFINED }
-    }
-
-    /// Without the fields that are empty, or only half typed.
-    pub fn options_in_use(&self) -> Options {
-        let mut options = self.options.clone();
-        options.account = options.account.filter(|account| is_account(account));
-        options.principals.retain(|_, arn| !arn.is_empty());
-        options
-    }
-}
-
-pub fn is_account(text: &str) -> bool {
-    text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-pub fn other(side: Side) -> Side {
-    match side {
-        Side::Before => Side::After,
-        Side::After => Side::Before,
+        let (first, second) = match self.lone_side() {
+            Some(lone) => (&self.sides[lone], &self.source),
+            None => (&self.sides.before, &self.sides.after),
+        };
+        let options = Options { views: true, ..options::in_use(&self.options) };
+        Array::of4(&first.to_js(), &second.to_js(), &self.lone_side().is_none().into(), &json(&options).into())
     }
 }

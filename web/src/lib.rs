@@ -5,26 +5,34 @@ mod answer;
 mod app;
 mod banner;
 mod comparison;
+mod content;
+mod editor;
 mod examples;
 mod export;
+mod file_list;
+mod focus;
 mod history;
 mod host;
 mod icons;
 mod input_box;
 mod inputs;
 mod js_reader;
+mod options;
+mod places;
 mod report;
 mod settings;
 mod words;
 
-use policy_diff_report::Side;
+use js_sys::JsString;
+use policy_diff_report::{PerSide, Side};
 use wasm_bindgen::prelude::wasm_bindgen;
 use web_sys::Element;
 use yew::{AppHandle, Renderer};
 
 use app::{App, Msg, Props};
+use content::{Content, Held};
 use host::Host;
-use inputs::Content;
+use inputs::{Inputs, Slot};
 
 /// Smaller and faster than the default.
 #[cfg(target_arch = "wasm32")]
@@ -46,16 +54,15 @@ impl Widget {
         self.0.send_message(Msg::Configure { readonly, share_url: share_url.map(Into::into) });
     }
 
-    /// No text is "no policy".
-    #[wasm_bindgen(js_name = setText)]
-    pub fn set_text(&self, is_after: bool, text: Option<String>) {
-        self.set(is_after, text.map_or(Content::NoPolicy, |text| Content::Text(text.into())));
+    /// Nothing is "no policy".
+    #[wasm_bindgen(js_name = setSide)]
+    pub fn set_side(&self, is_after: bool, held: Option<Held>) {
+        self.set(is_after, held.into());
     }
 
-    /// `json` has the text of each file by its path.
-    #[wasm_bindgen(js_name = setFiles)]
-    pub fn set_files(&self, is_after: bool, json: String) {
-        self.set(is_after, Content::Files(json.into()));
+    #[wasm_bindgen(js_name = setSource)]
+    pub fn set_source(&self, held: Option<Held>) {
+        self.0.send_message(Msg::Set(Slot::Source, held.into()));
     }
 
     /// The side comes from a URL that has not answered yet or, with a problem, has failed.
@@ -65,9 +72,30 @@ impl Widget {
     }
 
     #[wasm_bindgen(js_name = setOptions)]
-    pub fn set_options(&self, json: &str) -> Result<(), String> {
+    pub fn set_options(&self, json: &JsString) -> Result<(), String> {
         self.0.send_message(Msg::SetOptions(host::from_json(json)?));
         Ok(())
+    }
+
+    pub fn open(
+        &self,
+        before: Option<Held>,
+        after: Option<Held>,
+        source: Option<Held>,
+        options: &JsString,
+    ) -> Result<(), String> {
+        let sides = PerSide::new(before.into(), after.into());
+        self.0.send_message(Msg::Open(Inputs {
+            sides,
+            source: source.into(),
+            is_users_source: true,
+            options: host::from_json(options)?,
+        }));
+        Ok(())
+    }
+
+    pub fn cancel(&self) {
+        self.0.send_message(Msg::Cancel);
     }
 
     pub fn destroy(self) {
@@ -75,6 +103,6 @@ impl Widget {
     }
 
     fn set(&self, is_after: bool, content: Content) {
-        self.0.send_message(Msg::Set(if is_after { Side::After } else { Side::Before }, content));
+        self.0.send_message(Msg::Set(Slot::Side(if is_after { Side::After } else { Side::Before }), content));
     }
 }

@@ -3,18 +3,19 @@
 use std::rc::Rc;
 
 use policy_diff_report::Options;
-use web_sys::{HtmlElement, HtmlInputElement};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::comparison::Outcome;
-use crate::inputs::is_account;
+use crate::focus;
+use crate::options::{account_problem, principal_problem};
 
 pub fn view(options: &Options, outcome: &Outcome, on_edit: &Callback<Options>, on_done: Callback<MouseEvent>) -> Html {
     let base = Rc::new(with_open_ids(options, outcome));
     let edit = |id: Option<String>| {
         let base = base.clone();
         on_edit.reform(move |event: InputEvent| {
-            let value = event.target_unchecked_into::<HtmlInputElement>().value().trim().to_owned();
+            let value = event.target_unchecked_into::<HtmlInputElement>().value();
             let mut options = Options::clone(&base);
             match &id {
                 Some(id) => drop(options.principals.insert(id.clone(), value)),
@@ -24,18 +25,16 @@ pub fn view(options: &Options, outcome: &Outcome, on_edit: &Callback<Options>, o
         })
     };
     let account = options.account.clone().unwrap_or_default();
-    let incomplete = !account.is_empty() && !is_account(&account);
+    let not_used = |why: &str| format!("Not used: {why}.");
     html! {
         <Panel>
             <div>
-                { field("Own account", &account, "111122223333", edit(None)) }
-                <p class="muted">{
-                    if incomplete { "Not used until it has exactly 12 digits." } else { "The account that owns the resource." }
-                }</p>
+                { field("Own account", &account, "111122223333", account_problem(&account).map(not_used), edit(None)) }
+                <p class="muted">{ "The account that owns the resource." }</p>
             </div>
             <div>
                 for (id, arn) in &base.principals {
-                    { field(id, arn, "arn:aws:iam::111122223333:role/name", edit(Some(id.clone()))) }
+                    { field(id, arn, "arn:aws:iam::111122223333:role/name", principal_problem(arn).map(not_used), edit(Some(id.clone()))) }
                 }
                 <p class="muted">{ if base.principals.is_empty() {
                     "A unique id (AIDA…, AROA…) that leaves the verdict open gets a field here, for the ARN it stands for."
@@ -48,19 +47,37 @@ pub fn view(options: &Options, outcome: &Outcome, on_edit: &Callback<Options>, o
     }
 }
 
-pub fn field(label: &str, value: &str, placeholder: &'static str, oninput: Callback<InputEvent>) -> Html {
+pub fn field(
+    label: &str,
+    value: &str,
+    placeholder: &'static str,
+    problem: Option<String>,
+    oninput: Callback<InputEvent>,
+) -> Html {
+    let id = format!("{}-problem", label.replace(' ', "-"));
     html! {
-        <label class="field">
-            <span>{ label }</span>
-            <input value={value.to_owned()} {placeholder} {oninput} spellcheck="false" autocapitalize="off" autocomplete="off" />
-        </label>
+        <div>
+            <label class="field">
+                <span>{ label }</span>
+                <input
+                    value={value.to_owned()}
+                    aria-invalid={problem.is_some().to_string()}
+                    aria-describedby={problem.as_ref().map(|_| id.clone())}
+                    {placeholder}
+                    {oninput}
+                    spellcheck="false"
+                    autocapitalize="off"
+                    autocomplete="off"
+                />
+            </label>
+            <p class="field-problem" id={problem.as_ref().map(|_| id.clone())} aria-live="polite">{ problem.unwrap_or_default() }</p>
+        </div>
     }
 }
 
 /// Adds an empty entry for each id in doubt. An edit keeps them all, so that a field stays once its doubt is gone.
 fn with_open_ids(options: &Options, outcome: &Outcome) -> Options {
-    let subjects = outcome.answer().into_iter().flat_map(|answer| &answer.report.subjects);
-    let doubts = subjects.flat_map(|subject| &subject.parts).filter_map(|part| part.doubt.as_ref());
+    let doubts = outcome.answer().into_iter().flat_map(|answer| answer.doubts());
     let mut options = options.clone();
     for id in doubts.flat_map(|doubt| &doubt.unique_ids) {
         options.principals.entry(id.clone()).or_default();
@@ -77,7 +94,7 @@ struct PanelProps {
 #[component]
 fn Panel(props: &PanelProps) -> Html {
     let panel = use_node_ref();
-    use_effect_with(panel.clone(), |panel| drop(panel.cast::<HtmlElement>().map(|panel| panel.focus())));
+    use_effect_with(panel.clone(), |panel| panel.cast().iter().for_each(focus::to));
     html! {
         <div ref={panel} class="settings" role="group" aria-label="Account and ids" tabindex="-1">{ props.children.clone() }</div>
     }

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
-import { READ, allow, bigPlan, example, policy, trust } from "./support/inputs.js";
+import { IS_FIREFOX } from "./support/browser.js";
+import { READ, REPOSITORY, SECRET_PLAN, allow, bigPlan, example, policy, trust } from "./support/inputs.js";
 import { visit } from "./support/visit.js";
 
 const RULES = { runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"] };
@@ -43,12 +44,23 @@ const STATES = {
     await paste(READ, "{");
     await button("Go to line 1").waitFor();
   },
-  async "Undo and Redo"({ box, button }) {
-    await button("Clear").last().click();
-    await button("Clear").first().click();
-    await box("Before").fill("{");
+  async "a search, and Undo"({ button }) {
     await button("Undo").click();
-    await button("Redo").waitFor();
+    await button("Find").first().click();
+  },
+  async "hidden secrets"({ paste, button }) {
+    await paste(SECRET_PLAN);
+    await button("Show the text").first().waitFor();
+  },
+  async "folders, with a closed finding"({ openFolder, button }) {
+    await openFolder("Before", REPOSITORY[0]);
+    await openFolder("After", REPOSITORY[1]);
+    await button(/^aws_iam_policy.app/).click();
+  },
+  async "a bad request and a bad account"({ page, button }) {
+    await page.getByLabel("Own account").fill("1");
+    await button("Edit request").click();
+    await page.getByLabel("Action", { exact: true }).fill("s3:*");
   },
 };
 
@@ -56,6 +68,9 @@ for (const colorScheme of ["light", "dark"]) {
   for (const width of [1280, 360]) {
     test(`no violations and no sideways scroll, ${colorScheme}, ${width} pixels wide`, async (t) => {
       const site = await visit(t, { colorScheme, viewport: { width, height: 800 } });
+      // Playwright cannot set the system's colours in Firefox.
+      if (IS_FIREFOX)
+        await site.page.evaluate((scheme) => (document.documentElement.style.colorScheme = scheme), colorScheme);
       await site.page.evaluate(axe.source);
       for (const [state, reach] of Object.entries(STATES)) {
         await reach(site);
@@ -63,7 +78,11 @@ for (const colorScheme of ["light", "dark"]) {
         const { violations } = await site.page.evaluate((rules) => window.axe.run(rules), RULES);
         const found = violations.flatMap(({ nodes }) => nodes.map((node) => `${node.html}: ${node.failureSummary}`));
         assert.deepEqual(found, [], state);
-        assert.equal(await site.page.evaluate(() => document.documentElement.scrollWidth), width, state);
+        assert.equal(
+          await site.page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth),
+          0,
+          state,
+        );
       }
     });
   }
@@ -74,7 +93,7 @@ test("a keyboard alone reaches an example and unfolds its report", async (t) => 
   const activate = async (name) => {
     const hasFocus = () => button(name).evaluate((control) => control.matches(":focus-visible"));
     for (let presses = 0; !(await hasFocus()); presses++) {
-      assert.ok(presses < 30, `Tab does not reach ${name}`);
+      assert.ok(presses < 40, `Tab does not reach ${name}`);
       await page.keyboard.press("Tab");
     }
     await page.keyboard.press("Enter");

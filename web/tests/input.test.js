@@ -11,17 +11,21 @@ async function openFile({ page, button }, index, name, buffer) {
 }
 
 test("a mistake is named by side, line, column and cause, and the text is kept", async (t) => {
-  const { paste, says, status, box, button, report } = await visit(t);
+  const { paste, says, status, box, button, report, write, text, page } = await visit(t);
   await paste(READ, READ);
   await says("No real change");
   const typo = policy({ ...allow("s3:GetObject"), Conditon: {} });
-  await box("After").fill(typo);
+  await write("After", typo);
   await says("After, line 8, column 7");
   assert.match(await status.innerText(), /Conditon.*Condition/s);
   assert.equal(await report.count(), 0);
-  assert.equal(await box("After").inputValue(), typo);
+  assert.equal(await text("After"), typo);
+  assert.equal(await box("After").getAttribute("aria-invalid"), "true");
+  assert.match(await box("After").locator(".cm-line.error").getAttribute("data-note"), /Conditon/);
+  assert.match(await box("After").locator(".cm-line.error").innerText(), /"Conditon"/);
   await button("Go to line 8").click();
-  assert.equal(await box("After").evaluate((area) => area.selectionStart), typo.indexOf('"Conditon"'));
+  await page.keyboard.type("@");
+  assert.equal(await text("After"), typo.replace('"Conditon"', '@"Conditon"'));
 });
 
 test("a mistake in a lone After box is reported there", async (t) => {
@@ -51,9 +55,10 @@ test("an empty box is no policy only when asked", async (t) => {
 test("a UTF-16 file, and a fenced statement with comments, read as the clean file does", async (t) => {
   const site = await visit(t);
   await openFile(site, 0, "before.json", Buffer.from(`\uFEFF${READ.replaceAll("\n", "\r\n")}`, "utf16le"));
-  await site
-    .box("After")
-    .fill('```json\n// the same\n{ "Effect": "Allow", "Action": ["s3:GetObject",], "Resource": "*", }\n```');
+  await site.write(
+    "After",
+    '```json\n// the same\n{ "Effect": "Allow", "Action": ["s3:GetObject",], "Resource": "*", }\n```',
+  );
   await site.says("No real change");
 });
 
@@ -62,25 +67,44 @@ test("an empty file is refused, and the box keeps its text", async (t) => {
   await site.paste(READ, READ);
   await openFile(site, 1, "after.json", Buffer.from("\n"));
   await site.page.getByRole("alert").getByText("after.json was not opened: it is empty").waitFor();
-  assert.equal(await site.box("After").inputValue(), READ);
+  assert.equal(await site.text("After"), READ);
 });
 
-test("a dropped file fills its box", async (t) => {
-  const { paste, box, says, dropFile } = await visit(t);
+test("a dropped file fills its box, and its rows name it", async (t) => {
+  const { paste, says, text, dropFiles, page } = await visit(t);
   await paste(READ);
-  await dropFile("After", "after.json", READ_AND_DELETE);
+  await dropFiles("After", { "after.json": READ_AND_DELETE });
   await says("More access");
-  assert.equal(await box("After").inputValue(), READ_AND_DELETE);
+  await page.locator(".changed").getByRole("button", { name: "after.json:7" }).waitFor();
+  assert.equal(await text("After"), READ_AND_DELETE);
 });
 
-test("a very large paste is compared in full, and drawn only on request", async (t) => {
-  const { page, box, says, button } = await visit(t, { permissions: ["clipboard-read", "clipboard-write"] });
-  const { json } = bigPlan(900);
-  await box("Before").click();
-  await page.evaluate((text) => navigator.clipboard.writeText(text), json);
-  await page.keyboard.press("ControlOrMeta+V");
+test("a file with bytes that are not text is refused, since two such would read alike", async (t) => {
+  const site = await visit(t);
+  await openFile(site, 0, "latin.json", Buffer.from(READ.replace("*", "é"), "latin1"));
+  await site.alert("latin.json was not opened: it is not UTF-8");
+});
+
+for (const [plan, other] of [
+  ["Before", "After"],
+  ["After", "Before"],
+]) {
+  test(`a plan under ${plan}, beside leftover text, offers to clear the other box`, async (t) => {
+    const { write, says, shows, button, text } = await visit(t);
+    await write(other, READ);
+    await write(plan, bigPlan().json);
+    await shows(`${plan} is a plan, and this is not what the plan changes`);
+    await button(`Clear ${other}`).click();
+    await says("More access");
+    await button("Undo").click();
+    assert.equal(await text(other), READ);
+  });
+}
+
+test("so does a plan beside text that cannot be read", async (t) => {
+  const { paste, says, button } = await visit(t);
+  await paste("Please review", bigPlan().json);
+  await says("After holds both sides");
+  await button("Clear Before").click();
   await says("More access");
-  assert.equal(await box("Before").count(), 0);
-  await button("Show the text").click();
-  assert.ok((await box("Before").inputValue()) === json);
 });

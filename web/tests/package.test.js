@@ -181,9 +181,10 @@ test("after a trap, the next call runs on a fresh engine that has its data", () 
 });
 
 test("the package and the site have the same engine", () => {
-  const [packaged, hosted] = [join(project, "node_modules/policy-diff"), "dist"].map((folder) =>
-    readFileSync(join(folder, "policy-diff-engine.wasm")),
-  );
+  const packaged = readFileSync(join(project, "node_modules/policy-diff/policy-diff-engine.wasm"));
+  const hosted = execFileSync("xz", ["--decompress", "--stdout", "dist/policy-diff-engine.wasm.xz"], {
+    maxBuffer: Infinity,
+  });
   assert.ok(packaged.equals(hosted));
 });
 

@@ -23,26 +23,31 @@ test("one new bucket in a shuffled policy is the one change, on the first screen
 
   await button("Show hidden differences").click();
   for (const reason of ["Order of statements", "Order in a list", "Sid is only a label"]) await shows(reason);
+  assert.equal(await button("Show hidden differences").count(), 0);
+  await button("Hide these differences").click();
+  assert.equal(await page.locator(".reasons").count(), 0);
 });
 
 test("swapping the sides mirrors the answer", async (t) => {
-  const { paste, says, button, box, changes } = await visit(t);
+  const { paste, says, button, changes, text } = await visit(t);
   await paste(READ, READ_AND_DELETE);
   await says("More access");
   await button("Swap sides").click();
   await says("Less access");
   assert.deepEqual(await changes(), ["− s3:DeleteObject"]);
-  assert.equal(await box("Before").inputValue(), READ_AND_DELETE);
+  assert.equal(await text("Before"), READ_AND_DELETE);
 });
 
 test("the answer follows typing, and the caret stays where it was", async (t) => {
-  const { page, paste, says, box } = await visit(t);
+  const { page, paste, says, box, text } = await visit(t);
   await paste(READ, READ);
   await says("No real change");
-  await box("After").evaluate((area) => (area.selectionStart = area.selectionEnd = area.value.indexOf('Object"') + 6));
+  for (const key of ["ControlOrMeta+Home", ...Array(5).fill("ArrowDown"), "End", "ArrowLeft", "ArrowLeft"]) {
+    await box("After").press(key);
+  }
   await page.keyboard.type("Acl", { delay: 150 });
   await says("More and less access");
-  assert.equal(await box("After").inputValue(), READ.replace("GetObject", "GetObjectAcl"));
+  assert.equal(await text("After"), READ.replace("GetObject", "GetObjectAcl"));
 });
 
 test("the characters that differ in near-identical values are marked", async (t) => {
@@ -79,6 +84,36 @@ test("Normalised shows the real change alone, and Raw text every line", async (t
   assert.ok((await page.locator(".lines .changed").count()) > 20);
 });
 
+test("Normalised does not mark a line that only gains a comma", async (t) => {
+  const { page, paste, says, tab, texts } = await visit(t);
+  await paste(policy(allow(["s3:A", "s3:B"])), policy(allow(["s3:A", "s3:B", "s3:C"])));
+  await says("More access");
+  await tab("Normalised").click();
+  await page.locator(".lines").waitFor();
+  assert.match((await texts(".lines .changed .value")).join(), /^ +"s3:C"$/i);
+});
+
+test("at phone width an unchanged value is drawn once", async (t) => {
+  const { paste, says, tab, report } = await visit(t, { viewport: { width: 360, height: 800 } });
+  const statement = (Sid, ...actions) =>
+    policy({ Sid, ...allow(actions, "arn:aws:s3:::kept"), Condition: { Bool: { "aws:Kept": "true" } } });
+  await paste(
+    statement("Old", "S3:getobject", "s3:ListBucket"),
+    statement("New", "s3:GetObject", "s3:ListBucket", "s3:PutObject"),
+  );
+  await says("More access");
+  for (const view of ["Semantic", "Normalised", "Raw text"]) {
+    await tab(view).click();
+    const drawn = await report.locator(".diff").first().innerText();
+    const once = [/:::kept/g, ...(view === "Raw text" ? [] : [/GetObject/gi, /ListBucket/gi])];
+    assert.deepEqual(
+      once.map((value) => drawn.match(value)?.length),
+      once.map(() => 1),
+      view,
+    );
+  }
+});
+
 test("each built-in example gives its answer", async (t) => {
   const { page, button, says } = await visit(t);
   await button("One real change in the noise").click();
@@ -98,50 +133,6 @@ test("each built-in example gives its answer", async (t) => {
     await says(headline);
   }
   assert.equal(await page.getByLabel("Examples").locator("option:enabled").count(), Object.keys(expected).length + 1);
-});
-
-test("an edited request shows both decisions, and the statement behind each", async (t) => {
-  const { page, paste, says, button, shows, texts } = await visit(t);
-  await paste(...NOISY);
-  await says("More access");
-  const decisions = async () => (await texts(".decision")).map((text) => text.replace(/\s+/g, " "));
-  await button("Edit request").first().click();
-  await shows("no statement matches");
-  assert.deepEqual(await decisions(), [
-    "BEFORE Not allowed no statement matches",
-    'AFTER Allowed by Allow statement "ReadReports"',
-  ]);
-  await page.getByLabel("Condition keys").fill("aws:SecureTransport = false");
-  await shows("Denied");
-  assert.deepEqual(
-    await decisions(),
-    ["BEFORE", "AFTER"].map((side) => `${side} Denied by Deny statement "RequireTLS"`),
-  );
-  await page.getByLabel("Condition keys").fill("nonsense");
-  await shows("write key = value");
-});
-
-test("a unique id is unknown until it is mapped", async (t) => {
-  const { page, paste, says, button } = await visit(t);
-  const [arn, id] = ["arn:aws:iam::111122223333:role/ci", "AROAEXAMPLE7CONTRACT2"];
-  await paste(trust(arn), trust(id));
-  await button("Map the ids").click();
-  assert.equal(await page.locator("policy-diff").evaluate((widget) => widget.report.verdict), "unknown");
-  await page.getByLabel(id).pressSequentially(arn, { delay: 20 });
-  await says("No real change");
-  await page.getByLabel("Own account").fill("111122223333");
-  const options = await page.locator("policy-diff").evaluate(({ account, principals }) => ({ account, principals }));
-  assert.deepEqual(options, { account: "111122223333", principals: { [id]: arn } });
-});
-
-test("an account is a finding until it is given as one's own", async (t) => {
-  const { page, paste, button } = await visit(t);
-  await paste(trust("111122223333"), trust(["111122223333", "444455556666"]));
-  const finding = page.locator(".finding", { hasText: "444455556666" });
-  await finding.waitFor();
-  await button("Account and ids").click();
-  await page.getByLabel("Own account").fill("444455556666");
-  await finding.waitFor({ state: "detached" });
 });
 
 test("a wildcard is spelled out as real actions, with findings and warnings", async (t) => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { bigPlan } from "./support/inputs.js";
+import { READ, READ_AND_DELETE, allow, bigPlan, planJson, policy } from "./support/inputs.js";
 import { assertOnFirstScreen, visit } from "./support/visit.js";
 
 for (const [form, plan] of Object.entries(bigPlan())) {
@@ -40,4 +40,46 @@ test("text that holds no policy is never called safe", async (t) => {
   await status.getByText(/^Before, line 1/).waitFor();
   assert.match(await status.innerText(), /policy.*plan/is);
   assert.equal(await page.locator("policy-diff").evaluate((widget) => widget.report), null);
+});
+
+test("a closed row shows its worst finding, and the filter searches findings", async (t) => {
+  const { page, paste, texts, button, status } = await visit(t);
+  const update = (name, after) => ["aws_iam_policy", name, { policy: READ }, { policy: after }];
+  await paste(planJson([update("mild", READ_AND_DELETE), update("bold", policy(allow("*")))]));
+  await button("aws_iam_policy.bold").click();
+  const title = await page
+    .locator("policy-diff")
+    .evaluate(({ report }) => report.subjects[0].parts[0].findings[0].title);
+  assert.ok((await button("aws_iam_policy.bold").innerText()).includes(`Critical ${title}`));
+  assert.match(await status.innerText(), /1 Critical/);
+  for (const wanted of ["critical", title]) {
+    await page.getByRole("searchbox").fill(wanted);
+    assert.deepEqual(await texts(".subject-line code"), ["aws_iam_policy.bold"]);
+  }
+});
+
+test("drift that the plan undoes is counted apart", async (t) => {
+  const { page, paste, status, shows } = await visit(t);
+  const changes = (from, to) => JSON.parse(planJson([["aws_iam_policy", "p", { policy: from }, { policy: to }]]));
+  const plan = { ...changes(READ_AND_DELETE, READ), resource_drift: changes(READ, READ_AND_DELETE).resource_changes };
+  await paste(JSON.stringify(plan));
+  await shows("Planned changes");
+  assert.match(await status.innerText(), /1 real change, 1 change outside Terraform/);
+  assert.match(
+    await page.locator(".count-line").innerText(),
+    /^1 resource\s+1 less access\s+1 changed outside Terraform$/,
+  );
+});
+
+test("the view and the filter outlast a mistake and a new report", async (t) => {
+  const { page, paste, write, button, tab, says } = await visit(t);
+  await paste(bigPlan().json);
+  await page.getByRole("searchbox").fill("service_15");
+  await tab("Normalised").click();
+  await write("Before", "{");
+  await button("Go to line 1").waitFor();
+  await write("Before", bigPlan(41).json);
+  await says("More access");
+  assert.equal(await tab("Normalised").getAttribute("aria-selected"), "true");
+  assert.equal(await page.getByRole("searchbox").inputValue(), "service_15");
 });

@@ -1,25 +1,13 @@
-// The static site: what it loads and when, working offline, and recovering from trouble.
+// The static site: what it loads and when, and recovering from trouble.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { FIRST_ANSWER } from "../build/first-answer.js";
 import { SUB_PATH } from "./support/browser.js";
-import { asScript, spinOnEndless, trapOn999Bytes } from "./support/faults.js";
-import { READ, READ_AND_DELETE, allow, example, policy, trust } from "./support/inputs.js";
-import { visit } from "./support/visit.js";
-
-const built = (name) => readFileSync(`dist/${name}`, "utf8");
-const withWorkerFault = (fault) => ({
-  [`${SUB_PATH}policy-diff-worker.js`]: asScript(fault) + built("policy-diff-worker.js"),
-});
-const WILDCARD = [policy(allow("s3:PutObject")), policy(allow("s3:Put*"))];
-const offlineCopyIsReady = (page) =>
-  page.evaluate(async () => {
-    while (!navigator.serviceWorker.controller || !(await caches.match("policy-diff-actions.bin"))) {
-      await new Promise((resolve) => setTimeout(resolve, 50));
-    }
-  });
+import { asScript, built, spinOnEndless, trapOn999Bytes, withWorkerFault } from "./support/faults.js";
+import { READ, READ_AND_DELETE, WILDCARD, example, trust } from "./support/inputs.js";
+import { clipboard, visit } from "./support/visit.js";
 
 test("the page runs under its strict policy, with the engine in a worker", async (t) => {
   const { page, paste, says } = await visit(t);
@@ -35,12 +23,14 @@ test("the page runs under its strict policy, with the engine in a worker", async
   assert.equal(await page.locator("meta[http-equiv]").getAttribute("content"), policyInDocs);
 });
 
-test("the first answer needs only the files in the size budget, and data follows when a report wants it", async (t) => {
+test("the first answer needs only the files in the size budget, and is incomplete until its data has come", async (t) => {
   let release;
   const released = new Promise((resolve) => (release = resolve));
   const catalogue = "policy-diff-actions.bin";
   const held = { [SUB_PATH + catalogue]: released.then(() => readFileSync(`dist/${catalogue}`)) };
-  const { paste, says, button, server } = await visit(t, { pages: held });
+  const { paste, says, button, server, status, page } = await visit(t, {
+    pages: { ...held, [`${SUB_PATH}service-worker.js`]: "" },
+  });
   await paste(example("tighter-rewrite/before.json"), example("tighter-rewrite/after.tf"));
   await says("Less access");
   await paste(...WILDCARD);
@@ -53,8 +43,13 @@ test("the first answer needs only the files in the size budget, and data follows
     [],
   );
 
+  assert.match(await status.innerText(), /Incomplete/);
+  assert.equal(await page.locator(".exports :enabled").count(), 0);
+
   release();
   await button(/^Gains \d+ actions/).waitFor();
+  assert.doesNotMatch(await status.innerText(), /Incomplete/);
+  assert.equal(await page.locator(".exports :enabled").count(), 3);
   assert.ok(!server.requests.join().includes("managed-policies"));
   await paste("arn:aws:iam::aws:policy/AdministratorAccess", READ);
   await says("Less access");
@@ -62,57 +57,39 @@ test("the first answer needs only the files in the size budget, and data follows
 
 test("without its data the page still answers, says so, and tries again", async (t) => {
   const pages = { [`${SUB_PATH}policy-diff-actions.bin`]: "not gzip" };
-  const { paste, says, shows, button, box } = await visit(t, { pages });
+  const { paste, says, shows, button, page } = await visit(t, { pages });
   await paste(...WILDCARD);
   await says("More access");
   await shows("could not be loaded");
+  await button("Copy as Markdown").click();
+  await shows("on your clipboard");
+  assert.match(await clipboard(page), /Incomplete/);
   delete pages[`${SUB_PATH}policy-diff-actions.bin`];
-  await box("After").fill(`${WILDCARD[1]}\n`);
+  await button("Try again").click();
   await button(/^Gains \d+ actions/).waitFor();
-});
-
-test("the site works offline after one visit", async (t) => {
-  const { page, paste, says, button, server } = await visit(t);
-  await paste(READ, READ);
-  await says("No real change");
-  await offlineCopyIsReady(page);
-  server.close();
-  await page.reload();
-  await paste(...WILDCARD);
-  await says("More access");
-  await button(/^Gains \d+ actions/).waitFor();
-  await paste(example("tighter-rewrite/before.json"), example("tighter-rewrite/after.tf"));
-  await says("Less access");
-});
-
-test("a new version shows on the next load, and replaces the offline copy", async (t) => {
-  const { page, paste, says, server } = await visit(t);
-  await paste(READ, READ);
-  await says("No real change");
-  await offlineCopyIsReady(page);
-  server.pages[`${SUB_PATH}site.js`] = `${built("site.js")};document.title = "newer";`;
-  server.pages[`${SUB_PATH}service-worker.js`] = built("service-worker.js").replace(/"hash":"\w+"/, '"hash":"newer"');
-  await page.reload();
-  assert.equal(await page.title(), "newer");
-  await page.evaluate(async () => {
-    await (await navigator.serviceWorker.ready).update();
-    while (!(await caches.keys()).every((name) => name.endsWith("newer")))
-      await new Promise((done) => setTimeout(done, 50));
-  });
-  server.close();
-  await page.reload();
-  assert.equal(await page.title(), "newer");
 });
 
 test("long work shows progress, leaves typing free, and is cancelled by a newer input", async (t) => {
-  const { page, paste, says, box } = await visit(t, { pages: withWorkerFault(spinOnEndless) });
+  const { page, paste, says, write } = await visit(t, { pages: withWorkerFault(spinOnEndless) });
   await paste(READ, `// endless\n${READ}`);
   await page.getByRole("progressbar").waitFor();
   await says("Comparing…");
   await page.getByText("1 s", { exact: true }).waitFor();
-  await box("After").fill(READ_AND_DELETE);
+  await write("After", READ_AND_DELETE);
   await says("More access");
   assert.equal(await page.getByRole("progressbar").count(), 0);
+});
+
+test("long work is cancelled by its button, and asked for again", async (t) => {
+  const { page, paste, says, button, write } = await visit(t, { pages: withWorkerFault(spinOnEndless) });
+  await paste(READ, `// endless\n${READ}`);
+  await button("Cancel").click();
+  await says("Not compared");
+  assert.equal(await page.getByRole("progressbar").count(), 0);
+  await button(/^Compare$/).click();
+  await says("Comparing…");
+  await write("After", READ_AND_DELETE);
+  await says("More access");
 });
 
 for (const thread of ["worker", "main thread"]) {
@@ -122,14 +99,14 @@ for (const thread of ["worker", "main thread"]) {
       [`${SUB_PATH}policy-diff.js`]: refuseWorkers + asScript(trapOn999Bytes) + built("policy-diff.js"),
     };
     const pages = thread === "worker" ? withWorkerFault(trapOn999Bytes) : onMainThread;
-    const { page, says, status, box } = await visit(t, { pages });
+    const { page, says, status, box, write, text } = await visit(t, { pages });
     const [before, after] = [trust("111122223333"), trust("444455556666").padEnd(999)];
     await page.locator("policy-diff").evaluate((widget, text) => (widget.before = widget.after = text), before);
     await says("No real change");
-    await box("After").fill(after);
+    await write("After", after);
     await says("Not compared");
     assert.match(await status.innerText(), /The engine stopped/);
-    assert.equal(await box("After").inputValue(), after);
+    assert.equal(await text("After"), after);
     await box("After").press("Enter");
     await says("More and less access");
   });

@@ -1,29 +1,55 @@
-// The way back to text that the page replaced.
+// One Undo for all that the user does to the inputs.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { READ, READ_AND_DELETE, allow, policy } from "./support/inputs.js";
-import { visit } from "./support/visit.js";
+import { READ, READ_AND_DELETE, REPOSITORY, allow, policy } from "./support/inputs.js";
+import { eventually, sidesOf, visit } from "./support/visit.js";
 
 const OTHER = policy(allow("sqs:SendMessage"));
 
 /** The site with two policies pasted. `holds` checks the boxes, and the properties that a host reads. */
 async function pasted(t) {
   const site = await visit(t);
-  const widget = site.page.locator("policy-diff");
   await site.paste(READ, READ_AND_DELETE);
   await site.says("More access");
   async function holds(...texts) {
-    assert.deepEqual([await site.box("Before").inputValue(), await site.box("After").inputValue()], texts);
-    assert.deepEqual(await widget.evaluate(({ before, after }) => [before, after]), texts);
+    await eventually(async () => [await site.text("Before"), await site.text("After")], texts);
+    assert.deepEqual(await sidesOf(site.widget), texts);
   }
-  return { ...site, widget, holds, examples: site.page.getByRole("combobox", { name: "Examples" }) };
+  return { ...site, holds, examples: site.page.getByRole("combobox", { name: "Examples" }) };
 }
 
+test("typing, files, folders, examples, Swap, Clear and No policy are undone and redone in order", async (t) => {
+  const { page, widget, box, button, examples, dropFiles, openFolder } = await pasted(t);
+  const actions = [
+    () => box("After").pressSequentially(" // typed"),
+    () => button("Swap sides").click(),
+    () => dropFiles("Before", { "other.json": OTHER }),
+    () => button("Clear").last().click(),
+    () => button(/^No policy$/).click(),
+    () => openFolder("After", REPOSITORY[0]),
+    () => examples.selectOption({ index: 2 }),
+  ];
+  const states = [await sidesOf(widget)];
+  for (const act of actions) {
+    await act();
+    await eventually(async () => JSON.stringify(await sidesOf(widget)) === JSON.stringify(states.at(-1)), false);
+    states.push(await sidesOf(widget));
+  }
+  for (const state of states.toReversed().slice(1)) {
+    await box("Before").press("ControlOrMeta+Z");
+    assert.deepEqual(await sidesOf(widget), state);
+  }
+  for (const [index, state] of states.slice(1).entries()) {
+    await (index % 2 ? page.keyboard.press("ControlOrMeta+Shift+Z") : button("Redo").click());
+    assert.deepEqual(await sidesOf(widget), state);
+  }
+  assert.ok(await button("Redo").isDisabled());
+});
+
 test("after arrowing through examples, one Undo by keyboard restores the text and the account", async (t) => {
-  const { page, widget, box, button, examples, holds, says } = await pasted(t);
+  const { page, widget, box, examples, holds, says } = await pasted(t);
   await widget.evaluate((element) => (element.account = "111122223333"));
-  assert.equal(await button("Undo").count(), 0);
   await box("After").focus();
   for (const key of ["Tab", "ArrowDown", "ArrowDown", "ArrowDown"]) await page.keyboard.press(key);
   assert.equal(await examples.evaluate((select) => select.selectedIndex), 3);
@@ -31,70 +57,30 @@ test("after arrowing through examples, one Undo by keyboard restores the text an
   await holds(READ, READ_AND_DELETE);
   await says("More access");
   assert.equal(await widget.evaluate((element) => element.account), "111122223333");
-  assert.equal(await button(/^(Undo|Redo)$/).count(), 0);
-  assert.equal(await page.locator(".toolbar:focus").count(), 1);
-});
-
-test("examples alone leave nothing to undo", async (t) => {
-  const { page, button } = await visit(t);
-  for (const index of [1, 2]) await page.getByRole("combobox", { name: "Examples" }).selectOption({ index });
-  await button("Clear").first().click();
-  assert.equal(await button("Undo").count(), 0);
 });
 
 test("an edited example does not push out the pasted text", async (t) => {
-  const { box, button, examples, holds } = await pasted(t);
+  const { write, text, button, examples, holds } = await pasted(t);
   await examples.selectOption({ index: 1 });
-  await box("After").fill(OTHER);
+  await write("After", OTHER);
   await examples.selectOption({ index: 2 });
   await button("Undo").click();
-  assert.equal(await box("After").inputValue(), OTHER);
-  await button("Undo").click();
+  assert.equal(await text("After"), OTHER);
+  await button("Undo").dblclick();
   await holds(READ, READ_AND_DELETE);
 });
 
-test("Clear and No policy are undone, box by box", async (t) => {
-  const { button, holds } = await pasted(t);
-  await button("Clear").first().click();
-  await button(/^No policy$/).click();
-  await button("Clear").click();
-  await button("Undo").click();
-  await button("Undo").click();
-  await holds(READ, READ_AND_DELETE);
-});
-
-test("a file opened or dropped over text is undone", async (t) => {
-  const { page, button, holds, dropFile } = await pasted(t);
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button("Open file").first().click()]);
-  await chooser.setFiles({ name: "other.json", mimeType: "application/json", buffer: Buffer.from(OTHER) });
-  await button("Undo").click();
-  await holds(READ, READ_AND_DELETE);
-  await dropFile("After", "other.json", OTHER);
-  await button("Undo").click();
-  await holds(READ, READ_AND_DELETE);
-});
-
-test("Undo loses nothing that was typed since", async (t) => {
-  const { paste, button, holds } = await pasted(t);
-  await button("Clear").first().click();
-  await paste(OTHER, "{}");
-  await button("Undo").click();
-  await holds(READ, "{}");
-  await button("Redo").click();
-  await holds(OTHER, "{}");
-});
-
-test("cleared text follows its box through a swap", async (t) => {
-  const { button, holds } = await pasted(t);
-  await button("Clear").first().click();
-  await button("Swap sides").click();
-  await button("Undo").click();
-  await holds(READ_AND_DELETE, READ);
+test("Undo puts the caret where the text changed", async (t) => {
+  const { page, box, holds } = await pasted(t);
+  for (const key of ["ControlOrMeta+Home", "ArrowDown", "End", "Backspace", "ControlOrMeta+End", "ControlOrMeta+Z"]) {
+    await box("Before").press(key);
+  }
+  await page.keyboard.type("@");
+  await holds(READ.replace('17",', '17",@'), READ_AND_DELETE);
 });
 
 test("new text from the host ends the history", async (t) => {
   const { widget, button } = await pasted(t);
-  await button("Clear").first().click();
   await button("Undo").waitFor();
   await widget.evaluate((element, text) => (element.after = text), OTHER);
   assert.equal(await button("Undo").count(), 0);

@@ -6,14 +6,11 @@ import { test } from "node:test";
 import * as esbuild from "esbuild";
 import { SUB_PATH, widgetIn } from "./support/browser.js";
 import { codeBlocks } from "./support/docs.js";
+import { spinOnEndless, withWorkerFault } from "./support/faults.js";
 import { READ, READ_AND_DELETE, latePlan } from "./support/inputs.js";
-import { hostPage, serveFor, visit } from "./support/visit.js";
+import { SCRIPT, clipboard, eventually, host, hostPage, quoted, serveFor, sidesOf, visit } from "./support/visit.js";
 
-const SCRIPT = `<script type="module" src="${SUB_PATH}policy-diff.js"></script>`;
-const quoted = (text) => `"${text.replaceAll('"', "&quot;")}"`;
 const WIDENED = `before=${quoted(READ)} after=${quoted(READ_AND_DELETE)}`;
-const host = (t, body, { csp, pages, ...options } = {}) =>
-  visit(t, { path: "/host.html", pages: { "/host.html": hostPage(body, csp), ...pages }, ...options });
 
 test("properties set before the script loads win over attributes, and the event carries the report", async (t) => {
   const { page, says } = await host(t, `<policy-diff ${WIDENED}></policy-diff>`);
@@ -32,7 +29,7 @@ test("properties set before the script loads win over attributes, and the event 
 });
 
 test("attributes and properties stay live, and properties follow typing", async (t) => {
-  const { page, says, box, button } = await host(t, `${SCRIPT}<policy-diff ${WIDENED}></policy-diff>`);
+  const { page, says, button, write } = await host(t, `${SCRIPT}<policy-diff ${WIDENED}></policy-diff>`);
   const element = page.locator("policy-diff");
   await says("More access");
   assert.equal(await button("Share").count(), 0);
@@ -40,7 +37,7 @@ test("attributes and properties stay live, and properties follow typing", async 
   await says("No real change");
   await element.evaluate((widget) => (widget.after = null));
   await says("Less access");
-  await box("After").fill("typed");
+  await write("After", "typed");
   assert.equal(await element.evaluate((widget) => widget.after), "typed");
   await assert.rejects(
     element.evaluate((widget) => (widget.after = {})),
@@ -48,8 +45,8 @@ test("attributes and properties stay live, and properties follow typing", async 
   );
 });
 
-test("a side may be files, which a swap keeps and typing replaces", async (t) => {
-  const { page, says, box, button } = await host(t, `${SCRIPT}<policy-diff></policy-diff>`);
+test("a side may be files, which a swap keeps and typing edits", async (t) => {
+  const { page, says, button, write } = await host(t, `${SCRIPT}<policy-diff></policy-diff>`);
   const element = page.locator("policy-diff");
   const [before, after] = [READ, READ_AND_DELETE].map((text) => ({ files: { "iam/app.json": text } }));
   await element.evaluate((widget, sides) => void Object.assign(widget, sides), { before, after });
@@ -57,8 +54,8 @@ test("a side may be files, which a swap keeps and typing replaces", async (t) =>
   await button("Swap sides").click();
   await says("Less access");
   assert.deepEqual(await element.evaluate((widget) => widget.after), before);
-  await box("After").fill("typed");
-  assert.equal(await element.evaluate((widget) => widget.after), "typed");
+  await write("After", "typed");
+  assert.deepEqual(await element.evaluate((widget) => widget.after), { files: { "iam/app.json": "typed" } });
 });
 
 test("the source settles a plan until it is taken away", async (t) => {
@@ -89,6 +86,90 @@ test("inputs come from URLs, and one that fails or is empty is an error, never a
   }
 });
 
+test("removing an attribute takes away only what it gave", async (t) => {
+  const tag = `<policy-diff before-src="/old.json" after=${quoted(READ)}></policy-diff>`;
+  const { widget, says, write } = await host(t, SCRIPT + tag, { pages: { "/old.json": READ } });
+  const remove = () =>
+    widget.evaluate((element) => ["before-src", "after"].forEach((name) => element.removeAttribute(name)));
+  await says("No real change");
+  await widget.evaluate((element) => (element.before = "set"));
+  await write("After", "typed");
+  await remove();
+  assert.deepEqual(await sidesOf(widget), ["set", "typed"]);
+
+  await widget.evaluate((element, text) => {
+    element.setAttribute("before-src", "/old.json");
+    element.setAttribute("after", text);
+  }, READ);
+  await says("No real change");
+  await remove();
+  assert.deepEqual(await sidesOf(widget), ["", ""]);
+});
+
+test("a property that is set straight after open() wins", async (t) => {
+  const { widget, says } = await host(t, `${SCRIPT}<policy-diff ${WIDENED}></policy-diff>`);
+  await says("More access");
+  await widget.evaluate(
+    (element, [opened, after]) => {
+      element.open({ before: opened, after: opened });
+      element.after = after;
+    },
+    [READ_AND_DELETE, READ],
+  );
+  await says("Less access");
+  assert.deepEqual(await sidesOf(widget), [READ_AND_DELETE, READ]);
+});
+
+test("text that arrives late from a URL leaves Undo as it was", async (t) => {
+  let arrive;
+  const pages = { "/old.json": new Promise((resolve) => (arrive = resolve)) };
+  const { write, button, says } = await host(t, `${SCRIPT}<policy-diff before-src="/old.json"></policy-diff>`, {
+    pages,
+  });
+  await write("After", READ_AND_DELETE);
+  await button("Clear").click();
+  arrive(READ);
+  await says("After is empty");
+  await button("Undo").click();
+  await says("More access");
+});
+
+test("a slow widget holds up no other", async (t) => {
+  const slow = `<policy-diff readonly before=${quoted(READ)} after=${quoted(`// endless\n${READ}`)}></policy-diff>`;
+  const quick = `<policy-diff readonly ${WIDENED}></policy-diff>`;
+  const { page, widget } = await host(t, SCRIPT + slow + quick.repeat(5), { pages: withWorkerFault(spinOnEndless) });
+  for (const index of [1, 5]) await widgetIn(widget.nth(index)).says("More access");
+  await widgetIn(widget.first()).says("Comparing…");
+  assert.ok(page.workers().length < 6);
+});
+
+const LAYOUTS = {
+  "a flex row": (tag) => `<div style="display: flex"><nav>Menu</nav>${tag}</div>`,
+  "a box in a flex row": (tag) => `<div style="display: flex"><nav>Menu</nav><div>${tag}</div></div>`,
+  "a dialog": (tag) => `<dialog>${tag}</dialog><script>document.querySelector("dialog").showModal()</script>`,
+};
+for (const [name, around] of Object.entries(LAYOUTS)) {
+  test(`it fills ${name}, and no more`, async (t) => {
+    const { page, says } = await host(t, SCRIPT + around(`<policy-diff ${WIDENED}></policy-diff>`));
+    await says("More access");
+    for (const width of [1280, 400]) {
+      await page.setViewportSize({ width, height: 800 });
+      const box = await page.locator(".result").boundingBox();
+      assert.ok(box.width > width * 0.7 && box.x + box.width <= width, `${box.width} of ${width}`);
+    }
+  });
+}
+
+test("in a dialog, Escape closes our panel first", async (t) => {
+  const { page, button } = await host(t, SCRIPT + LAYOUTS["a dialog"](`<policy-diff ${WIDENED}></policy-diff>`));
+  await button("Account and ids").click();
+  for (const isOpen of [true, false]) {
+    await page.keyboard.press("Escape");
+    await eventually(() => page.locator("dialog").evaluate(({ open }) => open), isOpen);
+    assert.equal(await page.locator(".settings").count(), 0);
+  }
+});
+
 test("several on a page answer apart, with the script loaded twice", async (t) => {
   const again = SCRIPT.replace(".js", ".js?again");
   const same = `<policy-diff before=${quoted(READ)} after=${quoted(READ)}></policy-diff>`;
@@ -96,13 +177,13 @@ test("several on a page answer apart, with the script loaded twice", async (t) =
   const [first, second] = [0, 1].map((index) => widgetIn(page.locator("policy-diff").nth(index)));
   await first.says("More access");
   await second.says("No real change");
-  await second.box("Before").fill(READ_AND_DELETE);
+  await second.write("Before", READ_AND_DELETE);
   await second.says("Less access");
   await first.says("More access");
 });
 
 test("removed and added again, it keeps what was typed and still works", async (t) => {
-  const { page, paste, says, box } = await host(t, `${SCRIPT}<policy-diff></policy-diff>`);
+  const { page, paste, says, write, text } = await host(t, `${SCRIPT}<policy-diff></policy-diff>`);
   await paste(READ, READ_AND_DELETE);
   await says("More access");
   const drawnWhileOut = await page.locator("policy-diff").evaluate(async (widget) => {
@@ -114,8 +195,8 @@ test("removed and added again, it keeps what was typed and still works", async (
   });
   assert.equal(drawnWhileOut, "");
   await says("More access");
-  assert.equal(await box("Before").inputValue(), READ);
-  await box("After").fill(READ);
+  assert.equal(await text("Before"), READ);
+  await write("After", READ);
   await says("No real change");
 });
 
@@ -195,7 +276,7 @@ test("it is light or dark as its host is, not as the system is", async (t) => {
 });
 
 test("it leaks no styles or keystrokes, and leaves the host's URL and storage alone", async (t) => {
-  const style = "<style>body { text-transform: uppercase; letter-spacing: 5px } textarea { display: none }</style>";
+  const style = "<style>body { text-transform: uppercase; letter-spacing: 5px } div { display: none }</style>";
   const { page, context, says, box, button } = await host(
     t,
     `${style}${SCRIPT}<p class="banner">Host</p><policy-diff ${WIDENED}></policy-diff>`,
@@ -208,7 +289,7 @@ test("it leaks no styles or keystrokes, and leaves the host's URL and storage al
   const address = page.url();
   await box("After").pressSequentially("/g?");
   await page.keyboard.press("Escape");
-  await button("Go to line 1").waitFor();
+  await button("Go to line").waitFor();
   await page.getByLabel("Examples").selectOption({ index: 1 });
   await says("More access");
 
@@ -237,6 +318,10 @@ test("the iframe page answers its parent, and nobody else", async (t) => {
   const framed = widgetIn(page.frameLocator("[title='Policy change']"));
   await framed.says("More access");
   await page.locator("iframe[height]").waitFor();
+  assert.ok((await page.getByTitle("Policy change").boundingBox()).width > 1200);
+  await framed.button("Copy as Markdown").click();
+  await framed.shows("on your clipboard");
+  assert.match(await clipboard(page), /More access/);
 
   const sibling = page.frame("sibling");
   await sibling.evaluate((text) => {

@@ -1,5 +1,5 @@
 // How long the page takes to draw an answer, and how long it stalls while someone types, in Chromium.
-// usage: scripts/benchmark-page [BEFORE [AFTER]]     (default: the largest AWS-managed policy, and two plans)
+// usage: scripts/benchmark-page [BEFORE [AFTER]]     (default: the largest AWS-managed policy, and three plans)
 
 import { readFileSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
@@ -26,7 +26,12 @@ function largestManagedPair() {
 function cases(paths) {
   if (paths.length > 0) return [[paths.join(" "), ...paths.map((path) => readFileSync(path, "utf8"))]];
   const plan = bigPlan(300);
-  return [largestManagedPair(), ["300 resources, plan text", plan.text], ["300 resources, plan JSON", plan.json]];
+  return [
+    largestManagedPair(),
+    ["300 resources, plan text", plan.text],
+    ["300 resources, plan JSON", plan.json],
+    ["9,000 resources, plan text", bigPlan(9000).text],
+  ];
 }
 
 /** In the page: from setting both texts to the frame after the one that holds the report. */
@@ -60,9 +65,7 @@ async function measure(browser, url, texts) {
   const drawn = await page.locator("policy-diff").evaluate(draw, texts);
   await page.waitForFunction(() => document.querySelector("policy-diff").report?.wants.length === 0);
 
-  const { box, button } = widgetIn(page);
-  for (const show of (await button("Show the text").all()).reverse()) await show.click();
-  await box("Before").press("ControlOrMeta+End");
+  await widgetIn(page).box("Before").press("ControlOrMeta+End");
   await page.waitForTimeout(500);
   await page.evaluate(watchStalls);
   for (let key = 0; key < KEYSTROKES; key++) {

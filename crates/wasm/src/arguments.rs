@@ -7,6 +7,8 @@ use policy_diff_source::{Node, Span, Value, json};
 use serde::Deserialize;
 use serde::de::value::{Error as NameError, StrDeserializer};
 
+use crate::side::Files;
+
 /// The error says what is wrong with the value.
 pub type Read<T> = Result<T, String>;
 
@@ -34,9 +36,10 @@ pub fn options(text: &str) -> Read<Options> {
     Ok(options)
 }
 
-/// The text of each file, by its path.
-pub fn files(text: &str) -> Read<BTreeMap<String, String>> {
-    strings_by_key(&parse(text)?, "files")
+pub fn files(text: &str) -> Read<Files> {
+    let root = parse(text)?;
+    let by_path = |name| strings_by_key(field(&root, name)?, name);
+    Ok(Files { texts: by_path("files")?, unread: by_path("unread")? })
 }
 
 pub fn question(text: &str) -> Read<Question> {

@@ -1,19 +1,20 @@
 //! The engine's calls for JavaScript. Structured values cross as one JSON string, which is the fastest way over.
 //!
-//! A side is UTF-8 text, `FILES_MARK` and then the JSON of its files by path, or `None` for "no policy". With
-//! `paired` false, `before` holds both, and files in `after` are the source that it was made from. A failed call throws a JSON string:
-//! an [`Error`](policy_diff::Error) for input that cannot be compared, or only a `message` for a bad argument.
+//! With `paired` false, `before` holds both sides, and files in `after` are the source that it was made from. A failed
+//! call throws a JSON string: an [`Error`](policy_diff::Error) for input that cannot be compared, or only a `message`
+//! for a bad argument.
 
 mod arguments;
+mod side;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use policy_diff::{Contents, Data, Review};
 use serde::Serialize;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::arguments::{Question, Read};
+use crate::side::Input;
 
 /// Smaller and faster than the default, and a comparison is many small allocations.
 #[cfg(target_arch = "wasm32")]
@@ -24,14 +25,6 @@ thread_local! {
     static DATA: RefCell<Data> = RefCell::default();
 }
 
-/// A byte that is in no UTF-8 text.
-const FILES_MARK: u8 = 0xFF;
-
-enum Input<'a> {
-    Plain(Contents<'a>),
-    Files(BTreeMap<String, String>),
-}
-
 #[derive(Serialize)]
 struct BadArgument {
     message: String,
@@ -40,7 +33,7 @@ struct BadArgument {
 #[wasm_bindgen]
 pub fn compare(before: Option<Vec<u8>>, after: Option<Vec<u8>>, paired: bool, options: &str) -> Result<String, String> {
     let options = argument("options", arguments::options(options))?;
-    let (before, after) = (input(&before)?, input(&after)?);
+    let (before, after) = (argument("side", Input::read(&before))?, argument("side", Input::read(&after))?);
     let review = review(&before, &after, paired).options(&options);
     DATA.with_borrow(|data| answer(review.report(data)))
 }
@@ -55,7 +48,7 @@ pub fn evaluate(
 ) -> Result<String, String> {
     let options = argument("options", arguments::options(options))?;
     let Question { subject, part, request } = argument("question", arguments::question(question))?;
-    let (before, after) = (input(&before)?, input(&after)?);
+    let (before, after) = (argument("side", Input::read(&before))?, argument("side", Input::read(&after))?);
     let review = review(&before, &after, paired).options(&options);
     DATA.with_borrow(|data| answer(review.evaluate(data, &subject, &part, &request)))
 }
@@ -87,24 +80,6 @@ fn review<'a>(before: &'a Input, after: &'a Input, paired: bool) -> Review<'a> {
         after if paired => review.against(after),
         Contents::Folder(source) => review.source(source),
         _ => review,
-    }
-}
-
-fn input(side: &Option<Vec<u8>>) -> Result<Input<'_>, String> {
-    let text = |bytes| str::from_utf8(bytes).map_err(|error| json(&BadArgument { message: error.to_string() }));
-    Ok(match side.as_deref() {
-        None => Input::Plain(Contents::NoPolicy),
-        Some([FILES_MARK, files @ ..]) => Input::Files(argument("files", arguments::files(text(files)?))?),
-        Some(bytes) => Input::Plain(Contents::Text(text(bytes)?)),
-    })
-}
-
-impl Input<'_> {
-    fn contents(&self) -> Contents<'_> {
-        match self {
-            Self::Plain(contents) => *contents,
-            Self::Files(files) => Contents::Folder(files),
-        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use policy_diff_report::ContextValue;
 
+use super::draft::has_wildcard;
 use crate::host::{from_json, json};
 
 pub fn write(context: &BTreeMap<String, ContextValue>) -> String {
@@ -15,7 +16,7 @@ pub fn write(context: &BTreeMap<String, ContextValue>) -> String {
 }
 
 pub fn read(text: &str) -> Result<BTreeMap<String, ContextValue>, String> {
-    read_with(text, |json| from_json(json).ok())
+    read_with(text, |json| from_json(&json.into()).ok())
 }
 
 /// The page's reader of JSON is the browser's, so the tests bring another.
@@ -28,6 +29,9 @@ fn read_with(text: &str, parse: fn(&str) -> Option<ContextValue>) -> Result<BTre
             line.split_once(" = ").or_else(|| line.split_once('=')).ok_or_else(|| problem("write key = value"))?;
         let value = match value.trim() {
             value if is_json(value) => parse(value).ok_or_else(|| problem("write a list as [\"one\", \"two\"]"))?,
+            value if has_wildcard(value) => {
+                return Err(problem("a request has no wildcard. If the value really has a * or ?, put it in quotes"));
+            }
             value => ContextValue::One(value.into()),
         };
         if context.insert(key.trim().to_owned(), value).is_some() {
@@ -42,7 +46,7 @@ fn is_json(text: &str) -> bool {
 }
 
 fn survives_bare(text: &str) -> bool {
-    !text.is_empty() && text == text.trim() && !is_json(text) && !text.contains(char::is_control)
+    !text.is_empty() && text == text.trim() && !is_json(text) && !has_wildcard(text) && !text.contains(char::is_control)
 }
 
 #[cfg(test)]
@@ -55,7 +59,7 @@ mod tests {
 
     #[test]
     fn every_value_reads_back_as_written() {
-        let texts = ["plain", "", " padded ", "[x]", "\"q\"", "two\nlines", "a = b"];
+        let texts = ["plain", "", " padded ", "[x]", "\"q\"", "two\nlines", "a = b", "a*"];
         let lists = [vec![], vec!["one".to_owned()]].map(ContextValue::Many);
         for value in texts.map(|text| ContextValue::One(text.into())).into_iter().chain(lists) {
             let context = BTreeMap::from([("aws:RequestTag/a=b".to_owned(), value)]);
@@ -66,6 +70,7 @@ mod tests {
     #[test]
     fn a_bad_line_is_named() {
         assert_eq!(read("a=1\n\nb"), Err("Condition keys, line 3: write key = value.".into()));
+        assert!(read("a = repo:acme/*").is_err_and(|problem| problem.contains("wildcard")));
         assert!(read("a=1\na=2").is_err_and(|problem| problem.contains("twice")));
     }
 }

@@ -1,26 +1,22 @@
 //! What a change means: findings, the real actions behind a wildcard, warnings and remedies.
 
-use policy_diff_report::{ActionDelta, ActionGroup, Finding, Remedy, Severity, Warning};
+use policy_diff_report::{ActionDelta, ActionGroup, Finding, Remedy, Warning};
 use yew::prelude::*;
 
 use super::folds::Place;
 use super::statement;
-use crate::icons::{GIVES, Icon, TAKES, Tone, badge};
+use crate::icons::{GIVES, Icon, TAKES, Tone, badge, severity_tone};
 use crate::words::grouped;
 
 pub fn findings(place: &Place, findings: &[Finding]) -> Html {
     place.capped(findings.len(), 4, "finding", &|index| {
         let Finding { severity, title, why, location, .. } = &findings[index];
-        let (tone, label) = match severity {
-            Severity::Critical => ("problem", "Critical"),
-            Severity::High => ("problem", "High"),
-            Severity::Medium => ("gives", "Medium"),
-        };
+        let (tone, label) = severity_tone(*severity);
         html! {
             <div class={classes!("callout", "finding", tone)}>
                 <span class="severity">{ label }</span>{ " " }
                 <p><strong>{ title }</strong>{ " " }<span class="why muted">{ why }</span></p>
-                { statement::location(location.as_ref()) }
+                { statement::location(place, location.as_ref()) }
             </div>
         }
     })
@@ -50,16 +46,23 @@ pub fn remedies(place: &Place, remedies: &[&Remedy]) -> Html {
                     if !text.is_empty() {
                         <code>{ text }</code>{ " " }
                     }
-                    { statement::location(Some(&edit.location)) }
+                    { statement::location(place, Some(&edit.location)) }
                 </p>
             }
         };
+        let apply = place.props.actions.as_ref().filter(|_| !edits.is_empty()).map(|actions| {
+            let edits = edits.clone();
+            actions.apply.reform(move |_| edits.clone())
+        });
         html! {
             <div class="callout remedy">
                 <div>
                     <p><strong>{ "What to do. " }</strong>{ advice }</p>
                     { place.within(&index).capped(edits.len(), 3, "edit", &edit) }
                 </div>
+                if let Some(onclick) = apply {
+                    <button {onclick}>{ "Apply" }</button>
+                }
             </div>
         }
     })

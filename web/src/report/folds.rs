@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use super::props::Props;
 use crate::icons::Icon;
 use crate::words::{count, grouped};
 
@@ -14,7 +15,7 @@ const STEP: usize = 200;
 const CONTEXT: usize = 3;
 
 /// For a fold, 0 or 1; for a list, how many items to show.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Folds(Vec<(String, usize)>);
 
 impl Reducible for Folds {
@@ -30,25 +31,25 @@ impl Reducible for Folds {
 
 /// A named place in the report.
 pub struct Place<'a> {
-    folds: &'a UseReducerHandle<Folds>,
+    pub props: &'a Props,
     pub path: String,
 }
 
 impl<'a> Place<'a> {
-    pub fn top(folds: &'a UseReducerHandle<Folds>) -> Self {
-        Self { folds, path: String::new() }
+    pub fn top(props: &'a Props) -> Self {
+        Self { props, path: String::new() }
     }
 
     pub fn within(&self, name: &dyn Display) -> Self {
-        Self { folds: self.folds, path: format!("{}\n{name}", self.path) }
+        Self { props: self.props, path: format!("{}\n{name}", self.path) }
     }
 
-    fn get(&self) -> Option<usize> {
-        self.folds.0.iter().find(|(path, _)| *path == self.path).map(|&(_, value)| value)
+    pub fn get(&self) -> Option<usize> {
+        self.props.folds.0.iter().find(|(path, _)| *path == self.path).map(|&(_, value)| value)
     }
 
-    fn set(&self, value: usize) -> Callback<MouseEvent> {
-        let (folds, path) = (self.folds.dispatcher(), self.path.clone());
+    pub fn set<Event>(&self, value: usize) -> Callback<Event> {
+        let (folds, path) = (self.props.folds.dispatcher(), self.path.clone());
         Callback::from(move |_| folds.dispatch((path.clone(), value)))
     }
 

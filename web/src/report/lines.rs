@@ -1,17 +1,16 @@
 //! Line against line: the Normalised and Raw text views.
 
-use std::rc::Rc;
-
 use js_sys::Array;
 use policy_diff_report::{Op, TextLine, TextRow};
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use super::folds::{Folds, Place};
+use super::folds::Place;
+use super::props::Props;
 use super::statement::{gap, sign, spans};
 use crate::comparison::Answer;
-use crate::host::{Failure, Host, parse};
-use crate::inputs::Content;
+use crate::content::Content;
+use crate::host::{Failure, parse};
 
 const CHANNEL: &str = "raw text";
 
@@ -48,24 +47,17 @@ fn line(line: Option<&TextLine>, op: Option<Op>) -> Html {
     }
 }
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub host: Host,
-    pub answer: Rc<Answer>,
-}
-
-/// The two texts as an ordinary diff tool would show them.
+/// The two texts, or the file on show, as an ordinary diff tool would show them.
 #[component]
 pub fn RawText(props: &Props) -> Html {
-    let folds = use_reducer(Folds::default);
     let rows = use_state(|| None::<Result<Vec<TextRow>, Failure>>);
     let (host, set_rows) = (props.host.clone(), rows.setter());
-    use_effect_with(props.answer.clone(), move |answer| {
+    use_effect_with((props.answer.clone(), props.path.clone()), move |(answer, path)| {
         set_rows.set(None);
-        if why_not_drawn(answer).is_none() {
-            let text = |content: &Content| content.text().unwrap_or_default().into();
+        if why_not_drawn(answer, path).is_none() {
+            let text = |content: &Content| content.text_at(path).unwrap_or_else(|| "".into());
             let (host, arguments) =
-                (host.clone(), Array::of2(&text(&answer.inputs.before), &text(&answer.inputs.after)));
+                (host.clone(), Array::of2(&text(&answer.inputs.sides.before), &text(&answer.inputs.sides.after)));
             spawn_local(async move {
                 match host.call(CHANNEL, "textDiff", &arguments).await.and_then(|json| parse(&json)) {
                     Err(Failure::Cancelled) => {}
@@ -76,19 +68,27 @@ pub fn RawText(props: &Props) -> Html {
         move || host.cancel(CHANNEL)
     });
     let note = |text: &str| html! { <p class="note">{ text }</p> };
-    match (why_not_drawn(&props.answer), &*rows) {
+    match (why_not_drawn(&props.answer, &props.path), &*rows) {
         (Some(why), _) => note(why),
-        (_, Some(Ok(rows))) => view(&Place::top(&folds), rows),
+        (_, Some(Ok(rows))) => html! {
+            <>
+                if props.answer.inputs.sides.iter().any(Content::is_folder) {
+                    <p class="note"><code>{ &*props.path }</code></p>
+                }
+                { view(&Place::top(props).within(&"raw text"), rows) }
+            </>
+        },
         (_, Some(Err(failure))) => note(failure.message()),
         (_, None) => note("Comparing lines…"),
     }
 }
 
-fn why_not_drawn(answer: &Answer) -> Option<&'static str> {
-    if answer.report.sources.sensitive {
+fn why_not_drawn(answer: &Answer, path: &str) -> Option<&'static str> {
+    let sides = &answer.inputs.sides;
+    if sides.iter().any(|content| content.holds_secrets(path)) {
         Some("The raw text is not drawn, because it holds values marked sensitive. The other views mask them.")
-    } else if answer.inputs.has_files() {
-        Some("A folder has no one text to draw. Normalised shows each policy line against line.")
+    } else if sides.iter().any(|content| content.is_unread(path)) {
+        Some("The file on show is not text.")
     } else if answer.inputs.lone_side().is_some() {
         Some(
             "One text holds both sides, so there is no second text to set beside it. Normalised shows each policy line against line.",

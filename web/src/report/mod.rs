@@ -1,6 +1,8 @@
 //! Draws a report. Only what is unfolded is built, and every list is capped.
 
 mod context_keys;
+mod draft;
+mod examples;
 mod explanation;
 mod folds;
 pub mod hidden;
@@ -12,24 +14,20 @@ mod statement;
 mod subjects;
 
 use policy_diff_report::{Remedy, Report, Verdict};
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use folds::{Folds, Place};
-pub use props::Mode;
+pub use draft::Drafts;
+pub use folds::Folds;
+use folds::Place;
 use props::Props;
+pub use props::{Actions, Mode};
+pub use statement::sign;
 
 const MOST_LEADING_REMEDIES: usize = 200;
 
 #[component]
 pub fn ReportView(props: &Props) -> Html {
-    let folds = use_reducer(Folds::default);
-    let filter = use_state(String::new);
-    let on_filter = {
-        let filter = filter.clone();
-        Callback::from(move |event: InputEvent| filter.set(event.target_unchecked_into::<HtmlInputElement>().value()))
-    };
-    let place = Place::top(&folds);
+    let place = Place::top(props);
     let report = &props.answer.report;
     html! {
         <>
@@ -37,10 +35,10 @@ pub fn ReportView(props: &Props) -> Html {
                 { hidden::of_report(&place.within(&"hidden"), report) }
             }
             if props.mode == Mode::Raw {
-                <lines::RawText host={props.host.clone()} answer={props.answer.clone()} />
+                <lines::RawText ..props.clone() />
             } else {
                 { explanation::remedies(&place.within(&"remedies"), &leading_remedies(report)) }
-                { subjects::view(props, &place, &filter, on_filter) }
+                { subjects::view(&place) }
                 for note in &report.notes {
                     <p class="note">{ note }</p>
                 }

@@ -4,17 +4,18 @@ use policy_diff_report::{Change, Doubt, Op, Part, StatementView, Subject, Verdic
 use yew::prelude::*;
 
 use super::folds::Place;
-use super::props::{Mode, Props};
-use super::{explanation, hidden, lines, request, statement};
+use super::props::Mode;
+use super::{examples, explanation, hidden, lines, statement};
+use crate::focus::Opener;
 use crate::icons::{Icon, badge, effect_tone, verdict_tone};
 use crate::words::count;
 
 const STATEMENTS_AT_FIRST: usize = 15;
 const PREVIEWED_CHANGES: usize = 2;
 
-pub fn view(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Html {
+pub fn view(place: &Place, subject: &Subject, part: &Part) -> Html {
     let body =
-        || if props.mode == Mode::Normalised { normalised(place, part) } else { semantic(props, place, subject, part) };
+        || if place.props.mode == Mode::Normalised { normalised(place, part) } else { semantic(place, subject, part) };
     let title = html! {
         <>
             <strong>{ &part.name }</strong>{ " " }
@@ -46,22 +47,22 @@ fn normalised(place: &Place, part: &Part) -> Html {
     }
 }
 
-fn semantic(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Html {
+fn semantic(place: &Place, subject: &Subject, part: &Part) -> Html {
     let (changed, unchanged): (Vec<_>, Vec<_>) = part.statements.iter().partition(|statement| statement.changed);
     let pending: Vec<_> = part.pending.iter().collect();
     let undrawn = part.undrawn_changes();
-    let is_one_of_many = props.answer.report.subjects.len() > 1;
+    let is_one_of_many = place.props.answer.report.subjects.len() > 1;
     html! {
         <>
             { explanation::findings(&place.within(&"findings"), &part.findings) }
-            { request::examples(props, &place.within(&"examples"), subject, part) }
+            { examples::view(&place.within(&"request"), subject, part) }
             if let Some(actions) = &part.actions {
                 { explanation::actions(&place.within(&"actions"), actions) }
             }
             if let Some(doubt) = &part.doubt {
-                { doubt_view(doubt, &props.on_settings) }
+                { doubt_view(place, doubt) }
             }
-            if props.answer.report.verdict != Verdict::Equivalent {
+            if place.props.answer.report.verdict != Verdict::Equivalent {
                 { explanation::remedies(&place.within(&"remedies"), &part.remedies.iter().collect::<Vec<_>>()) }
             }
             if let Some(why) = &part.masking {
@@ -69,7 +70,7 @@ fn semantic(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Htm
             }
             if !undrawn.is_empty() {
                 <div class="changes">
-                    { place.within(&"changes").capped(undrawn.len(), 20, "change", &|index| change_view(undrawn[index], part)) }
+                    { place.within(&"changes").capped(undrawn.len(), 20, "change", &|index| change_view(place, undrawn[index], part)) }
                 </div>
             }
             { statements(&place.within(&"changed"), &changed) }
@@ -91,7 +92,7 @@ fn semantic(props: &Props, place: &Place, subject: &Subject, part: &Part) -> Htm
                 { hidden::of_part(&place.within(&"hidden"), part) }
             }
             if part.examples.is_empty() && !part.statements.is_empty() {
-                { request::blank(props, &place.within(&"request"), subject, part) }
+                { examples::blank(&place.within(&"request"), subject, part) }
             }
         </>
     }
@@ -102,7 +103,7 @@ fn statements(place: &Place, statements: &[&StatementView]) -> Html {
     place.capped(statements.len(), STATEMENTS_AT_FIRST, "statement", &one)
 }
 
-fn doubt_view(doubt: &Doubt, on_settings: &Callback<()>) -> Html {
+fn doubt_view(place: &Place, doubt: &Doubt) -> Html {
     html! {
         <div class="callout unsure">
             { Icon::Question.view() }
@@ -110,14 +111,15 @@ fn doubt_view(doubt: &Doubt, on_settings: &Callback<()>) -> Html {
                 <p>{ &doubt.explanation }</p>
                 <p><strong>{ "To settle it: " }</strong>{ &doubt.next_step }</p>
             </div>
-            if !doubt.unique_ids.is_empty() {
-                <button onclick={on_settings.reform(|_| ())}>{ "Map the ids" }</button>
+            { statement::location(place, doubt.location.as_ref()) }
+            if let Some(actions) = place.props.actions.as_ref().filter(|_| !doubt.unique_ids.is_empty()) {
+                <button onclick={actions.open_settings.reform(|event: MouseEvent| Opener::of(&event))}>{ "Map the ids" }</button>
             }
         </div>
     }
 }
 
-fn change_view(change: &Change, part: &Part) -> Html {
+fn change_view(place: &Place, change: &Change, part: &Part) -> Html {
     let (tone, effect) = effect_tone(change.effect);
     html! {
         <p class={classes!("change", tone.0)}>
@@ -127,10 +129,10 @@ fn change_view(change: &Change, part: &Part) -> Html {
             if !part.name.starts_with(&change.place) {
                 <span class="muted">{ &change.place }</span>{ " " }
             }
-            { statement::location(change.location.as_ref()) }
             if part.has_own_effect(change) {
                 { badge(tone, effect) }
             }
+            { statement::location(place, change.location.as_ref()) }
         </p>
     }
 }

@@ -1,18 +1,15 @@
-//! Example requests, and the form in which a reader edits one and sees what each side decides.
+//! The form in which a reader edits a request, and sees what each side decides.
 
 use std::rc::Rc;
 
-use policy_diff_report::{Caller, CallerKind, Decision, Decisions, Level, Part, Request, Side, Subject};
+use policy_diff_report::{CallerKind, Decision, Decisions, Level, Request, Side};
 use serde::Serialize;
 use web_sys::{HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
-use super::context_keys;
-use super::folds::Place;
-use super::props::Props as ReportProps;
+use super::draft::{Draft, Drafts, Field};
 use crate::comparison::Answer;
 use crate::host::{Failure, Host, json, parse};
-use crate::icons::{GIVES, TAKES};
 use crate::settings::field;
 
 const CALLERS: [(Option<CallerKind>, &str); 6] = [
@@ -24,192 +21,162 @@ const CALLERS: [(Option<CallerKind>, &str); 6] = [
     (Some(CallerKind::Anonymous), "Anonymous"),
 ];
 
-pub fn examples(props: &ReportProps, place: &Place, subject: &Subject, part: &Part) -> Html {
-    place.capped(part.examples.len(), 3, "example", &|index| {
-        let example = &part.examples[index];
-        let (tone, icon) = if example.after > example.before { GIVES } else { TAKES };
-        let place = place.within(&index);
-        let open = place.is_open(false);
-        html! {
-            <>
-                <div class={classes!("example", tone)}>
-                    { icon.view() }
-                    <p>{ &example.sentence }</p>
-                    { place.toggle("quiet", open, "Edit request".into()) }
-                </div>
-                if open {
-                    { editor(props, &place, subject, part, example.request.clone()) }
-                }
-            </>
-        }
-    })
-}
-
-/// For a part that has no example to start from.
-pub fn blank(props: &ReportProps, place: &Place, subject: &Subject, part: &Part) -> Html {
-    let request = || Request { resource: "*".into(), ..Request::default() };
-    place.fold("Try a request".into(), &|| editor(props, place, subject, part, request()))
-}
-
-fn editor(props: &ReportProps, place: &Place, subject: &Subject, part: &Part, request: Request) -> Html {
-    let question = Question { subject: subject.id.clone(), part: part.name.clone(), request };
-    html! { <Editor host={props.host.clone()} answer={props.answer.clone()} channel={place.path.clone()} {question} /> }
-}
-
 #[derive(Clone, PartialEq, Serialize)]
-struct Question {
-    subject: String,
-    part: String,
-    request: Request,
+pub struct Question {
+    pub subject: String,
+    pub part: String,
+    pub request: Request,
 }
 
 #[derive(Properties, PartialEq)]
-struct Props {
-    host: Host,
-    answer: Rc<Answer>,
-    channel: String,
+pub struct Props {
+    pub host: Host,
+    pub answer: Rc<Answer>,
+    pub drafts: Drafts,
+    /// Names its draft, and its calls to the engine.
+    pub place: String,
     /// Where the form starts.
-    question: Question,
+    pub question: Question,
 }
 
-enum Msg {
-    Action(String),
-    Resource(String),
+pub enum Msg {
+    Typed(Field, String),
     CallerKind(Option<CallerKind>),
-    CallerId(String),
-    Context(String),
+    Reset,
     Decided(Result<Decisions, Failure>),
 }
 
-struct Editor {
-    request: Request,
-    context: String,
-    /// Once the reader has typed, a new example no longer replaces the form.
-    edited: bool,
-    /// Or why there are none.
-    decisions: Result<Decisions, String>,
+pub struct Form {
+    draft: Draft,
+    kinds: NodeRef,
+    /// Or why there are none, and which field that is about.
+    decisions: Result<Decisions, (Option<Field>, String)>,
 }
 
-impl Component for Editor {
+impl Component for Form {
     type Message = Msg;
     type Properties = Props;
 
+    /// Once the reader has typed, a new example no longer replaces the form.
     fn create(ctx: &Context<Self>) -> Self {
-        let request = ctx.props().question.request.clone();
-        let context = context_keys::write(&request.context);
-        let mut editor = Self { request, context, edited: false, decisions: Err("Deciding…".into()) };
-        editor.decide(ctx);
-        editor
+        let Props { drafts, place, question, .. } = ctx.props();
+        let draft = drafts.get(place).unwrap_or_else(|| Draft::of(&question.request));
+        let mut form = Self { draft, kinds: NodeRef::default(), decisions: Err((None, "Deciding…".into())) };
+        form.decide(ctx);
+        form
     }
 
     fn changed(&mut self, ctx: &Context<Self>, _: &Props) -> bool {
-        if self.edited {
-            self.decide(ctx);
-        } else {
-            *self = <Self as Component>::create(ctx);
-        }
+        *self = <Self as Component>::create(ctx);
         true
     }
 
     fn update(&mut self, ctx: &Context<Self>, msg: Msg) -> bool {
-        let principal = &mut self.request.principal;
+        let Props { drafts, place, question, .. } = ctx.props();
+        let original = Draft::of(&question.request);
         match msg {
             Msg::Decided(Err(Failure::Cancelled)) => return false,
             Msg::Decided(result) => {
-                self.decisions = result.map_err(|failure| failure.message().into());
+                self.decisions = result.map_err(|failure| (None, failure.message().into()));
                 return true;
             }
-            Msg::Action(action) => self.request.action = action,
-            Msg::Resource(resource) => self.request.resource = resource,
-            Msg::CallerKind(kind) => {
-                let id = principal.take().map(|caller| caller.id).unwrap_or_default();
-                *principal = kind.map(|kind| Caller { kind, id });
-            }
-            Msg::CallerId(id) => *principal = principal.take().map(|caller| Caller { id, ..caller }),
-            Msg::Context(context) => self.context = context,
+            Msg::Typed(Field::Action, text) => self.draft.action = text,
+            Msg::Typed(Field::Resource, text) => self.draft.resource = text,
+            Msg::Typed(Field::Caller, text) => self.draft.caller_id = text,
+            Msg::Typed(Field::Context, text) => self.draft.context = text,
+            Msg::CallerKind(kind) => self.draft.caller_kind = kind,
+            Msg::Reset => self.draft = original.clone(),
         }
-        self.edited = true;
+        drafts.set(place, Some(self.draft.clone()).filter(|draft| *draft != original));
         self.decide(ctx);
         true
     }
 
     fn view(&self, ctx: &Context<Self>) -> Html {
         let link = ctx.link();
-        let typed = |msg: fn(String) -> Msg| {
-            link.callback(move |event: InputEvent| msg(event.target_unchecked_into::<HtmlInputElement>().value()))
+        let typed = |field| {
+            link.callback(move |event: InputEvent| {
+                Msg::Typed(field, event.target_unchecked_into::<HtmlInputElement>().value())
+            })
         };
+        let problem =
+            |field| self.decisions.as_ref().err().filter(|(own, _)| *own == Some(field)).map(|(_, why)| why.clone());
+        let input = |own, label, value, placeholder| field(label, value, placeholder, problem(own), typed(own));
         let on_kind = link.batch_callback(|event: Event| {
             let chosen = event.target_unchecked_into::<HtmlSelectElement>().selected_index();
             Some(Msg::CallerKind(CALLERS.get(usize::try_from(chosen).ok()?)?.0))
         });
-        let on_context = link
-            .callback(|event: InputEvent| Msg::Context(event.target_unchecked_into::<HtmlTextAreaElement>().value()));
-        let Request { action, resource, principal, .. } = &self.request;
-        let kind = principal.as_ref().map(|caller| caller.kind);
+        let on_context = link.callback(|event: InputEvent| {
+            Msg::Typed(Field::Context, event.target_unchecked_into::<HtmlTextAreaElement>().value())
+        });
+        let Draft { action, resource, caller_kind, caller_id, context } = &self.draft;
         html! {
-            <div class="request" role="group" aria-label="Request">
-                { field("Action", action, "s3:GetObject", typed(Msg::Action)) }
-                { field("Resource", resource, "arn:aws:s3:::bucket/key", typed(Msg::Resource)) }
+            <div class="request" role="group" aria-label="Request" tabindex="-1">
+                { input(Field::Action, "Action", action, "s3:GetObject") }
+                { input(Field::Resource, "Resource", resource, "arn:aws:s3:::bucket/key") }
                 <label class="field">
                     <span>{ "Caller" }</span>
-                    <select onchange={on_kind}>
-                        for (option, label) in CALLERS {
-                            <option selected={option == kind}>{ label }</option>
+                    <select ref={self.kinds.clone()} onchange={on_kind}>
+                        for (_, label) in CALLERS {
+                            <option>{ label }</option>
                         }
                     </select>
                 </label>
-                if let Some(caller) = principal.as_ref().filter(|caller| caller.kind != CallerKind::Anonymous) {
-                    { field("Caller's ARN or name", &caller.id, "arn:aws:iam::111122223333:role/ci", typed(Msg::CallerId)) }
+                if caller_kind.is_some_and(|kind| kind != CallerKind::Anonymous) {
+                    { input(Field::Caller, "Caller's ARN or name", caller_id, "arn:aws:iam::111122223333:role/ci") }
                 }
                 <label class="field wide">
                     <span>{ "Condition keys, one a line" }</span>
                     <textarea
-                        rows={self.context.split('\n').count().clamp(2, 8).to_string()}
+                        rows={context.split('\n').count().clamp(2, 8).to_string()}
                         placeholder={"aws:SourceIp = 203.0.113.7\naws:TagKeys = [\"team\", \"cost\"]"}
                         spellcheck="false"
-                        value={self.context.clone()}
+                        aria-invalid={problem(Field::Context).is_some().to_string()}
+                        value={context.clone()}
                         oninput={on_context}
                     />
                 </label>
                 <div class="decisions wide" aria-live="polite">{ match &self.decisions {
                     Ok(Decisions { before, after }) => html! { <>{ decision(Side::Before, before) }{ decision(Side::After, after) }</> },
-                    Err(why) => html! { <p class="muted">{ why }</p> },
+                    Err((None, why)) => html! { <p class="muted">{ why }</p> },
+                    Err((Some(Field::Context), why)) => html! { <p class="field-problem">{ why }</p> },
+                    Err(_) => Html::default(),
                 } }</div>
+                if self.draft != Draft::of(&ctx.props().question.request) {
+                    <p class="wide note">
+                        { "You have edited this request. " }<button onclick={link.callback(|_| Msg::Reset)}>{ "Reset" }</button>
+                    </p>
+                }
             </div>
         }
     }
+
+    /// Once the user has chosen an option, the `selected` attribute no longer moves the selection.
+    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        let chosen = CALLERS.iter().position(|(kind, _)| *kind == self.draft.caller_kind).unwrap_or(0);
+        self.kinds.cast::<HtmlSelectElement>().iter().for_each(|select| select.set_selected_index(chosen as i32));
+    }
 }
 
-impl Editor {
+impl Form {
     fn decide(&mut self, ctx: &Context<Self>) {
-        let Props { host, answer, channel, question } = ctx.props();
-        let request = match self.complete_request() {
+        let Props { host, answer, place, question, .. } = ctx.props();
+        let request = match self.draft.request(&question.request) {
             Ok(request) => request,
-            Err(why) => {
-                host.cancel(channel);
-                self.decisions = Err(why);
+            Err((field, why)) => {
+                host.cancel(place);
+                // An empty form is not yet a mistake.
+                let is_untouched = self.draft == Draft::of(&question.request);
+                self.decisions = Err((Some(field).filter(|_| !is_untouched), why));
                 return;
             }
         };
         let arguments = answer.inputs.arguments();
         arguments.push(&json(&Question { request, ..question.clone() }).into());
-        let (host, channel) = (host.clone(), channel.clone());
+        let (host, channel) = (host.clone(), place.clone());
         ctx.link().send_future(async move {
             Msg::Decided(host.call(&channel, "evaluate", &arguments).await.and_then(|json| parse(&json)))
         });
-    }
-
-    fn complete_request(&self) -> Result<Request, String> {
-        let Request { action, resource, principal, .. } = &self.request;
-        if action.trim().is_empty() {
-            return Err("Name an action to see what each side decides.".into());
-        }
-        Ok(Request {
-            action: action.trim().into(),
-            resource: resource.clone(),
-            principal: principal.clone().map(|caller| Caller { id: caller.id.trim().into(), ..caller }),
-            context: context_keys::read(&self.context)?,
-        })
     }
 }
 

@@ -7,8 +7,8 @@ use yew::prelude::*;
 
 use super::folds::Place;
 use crate::icons::{badge, effect_tone};
-use crate::inputs::SIDES;
 
+const LONGEST_PATH: usize = 22;
 const SHORT_LIST: usize = 12;
 const CHANGES_AT_FIRST: usize = 100;
 
@@ -20,26 +20,28 @@ pub fn view(place: &Place, statement: &StatementView) -> Html {
     html! {
         <div class="diff statement">
             <div class={classes!("row", "heading", is_same_heading.then_some("both"))}>
-                { heading(statement.before.as_ref(), Side::Before) }
-                { heading(statement.after.as_ref(), Side::After) }
+                { heading(place, statement.before.as_ref(), Side::Before) }
+                { heading(place, statement.after.as_ref(), Side::After) }
             </div>
             { place.capped(elements.len(), 40, "element", &drawn) }
         </div>
     }
 }
 
-fn heading(heading: Option<&StatementHeading>, side: Side) -> Html {
+fn heading(place: &Place, heading: Option<&StatementHeading>, side: Side) -> Html {
     let Some(StatementHeading { title, document, location: own }) = heading else {
         let text = if side == Side::Before { "New statement" } else { "Statement removed" };
         return html! { <div class="cell absent">{ text }</div> };
     };
     html! {
         <div class="cell">
-            <strong>{ title }</strong>
-            if let Some(document) = document {
-                <span class="muted">{ " in " }{ document }</span>
-            }
-            { location(own.as_ref()) }
+            <span class="title">
+                <strong>{ title }</strong>
+                if let Some(document) = document {
+                    <span class="muted">{ " in " }{ document }</span>
+                }
+            </span>
+            { location(place, own.as_ref()) }
             <span class="side">{ side.to_string() }</span>
         </div>
     }
@@ -64,11 +66,15 @@ fn element(place: &Place, statement: &StatementView, index: usize) -> Html {
                 (Row::Same(text), _) if has_value(statement, &rows[at], side) => {
                     plain_cell(name, html! { <>{ qualifier(prefix) }{ visible(text).into_owned() }</> })
                 }
-                (_, Some(cell)) => value_cell(cell, above.and_then(|row| cell_of(row, side)), side, name, prefix),
+                (_, Some(cell)) => {
+                    value_cell(place, cell, above.and_then(|row| cell_of(row, side)), side, name, prefix)
+                }
                 _ => gap(),
             }
         };
-        let both = two_sided && matches!(rows[at], Row::Same(_));
+        // In one column, a value that is only spelt another way is drawn once too.
+        let both =
+            two_sided && !is_change(&rows[at]) && Side::BOTH.iter().all(|&side| has_value(statement, &rows[at], side));
         html! {
             <div class={classes!("row", both.then_some("both"), element.name.is_empty().then_some("elided"))}>
                 { cell(Side::Before) }{ cell(Side::After) }
@@ -115,7 +121,7 @@ fn cell_of(row: &Row, side: Side) -> Option<&Cell> {
 }
 
 fn is_change(row: &Row) -> bool {
-    SIDES.into_iter().filter_map(|side| cell_of(row, side)).any(|cell| cell.effect.is_some())
+    Side::BOTH.into_iter().filter_map(|side| cell_of(row, side)).any(|cell| cell.effect.is_some())
 }
 
 pub fn gap() -> Html {
@@ -130,7 +136,7 @@ fn plain_cell(name: &str, value: Html) -> Html {
     html! { <div class="cell"><span class="name">{ name }</span><span class="sign" /><span class="value">{ value }</span></div> }
 }
 
-fn value_cell(cell: &Cell, above: Option<&Cell>, side: Side, name: &str, prefix: Option<&str>) -> Html {
+fn value_cell(place: &Place, cell: &Cell, above: Option<&Cell>, side: Side, name: &str, prefix: Option<&str>) -> Html {
     let text: String = cell.spans.iter().map(|span| span.text.as_str()).collect();
     let quote = if needs_quotes(&text) { "\"" } else { "" };
     let value = html! {
@@ -145,26 +151,33 @@ fn value_cell(cell: &Cell, above: Option<&Cell>, side: Side, name: &str, prefix:
     let (tone, words) = effect_tone(effect);
     // A run of rows with one effect says so once.
     let is_run = above.is_some_and(|cell| cell.effect == Some(effect));
-    let follows_on = is_run && above.is_some_and(|above| file_of(above) == file_of(cell));
     html! {
         <div class={classes!("cell", "changed", tone.0)}>
             <span class="name">{ name }</span>
             { sign(if side == Side::Before { Op::Removed } else { Op::Added }) }
             <span class="value">{ value }</span>
-            { location(cell.location.as_ref().filter(|_| !follows_on)) }
             if !is_run {
                 { badge(tone, words) }
             }
+            { location(place, cell.location.as_ref()) }
         </div>
     }
 }
 
-fn file_of(cell: &Cell) -> Option<&str> {
-    cell.location.as_ref()?.file.as_deref()
-}
-
-pub fn location(location: Option<&Location>) -> Html {
-    html! { if let Some(location) = location { <span class="location">{ location.to_string() }</span> } }
+/// `file:line`, which leads there if there are boxes.
+pub fn location(place: &Place, location: Option<&Location>) -> Html {
+    let Some(location) = location else { return Html::default() };
+    let whole = location.to_string();
+    // A long path would crowd out the value. The title has it whole.
+    let short = whole.rsplit('/').next().filter(|_| whole.len() > LONGEST_PATH).unwrap_or(&whole);
+    let label = html! { <span class="path"><bdi>{ short }</bdi></span> };
+    let Some(actions) = &place.props.actions else {
+        return html! { <span class="location" title={whole}>{ label }</span> };
+    };
+    let title = format!("Go to {whole} in {}", place.props.answer.inputs.box_of(location.side));
+    let (is_visited, location) = (place.props.visited.as_ref() == Some(location), location.clone());
+    let onclick = actions.go_to.reform(move |_| location.clone());
+    html! { <button class="location" {title} aria-current={is_visited.then_some("true")} {onclick}>{ label }</button> }
 }
 
 pub fn sign(op: Op) -> Html {

@@ -1,41 +1,53 @@
 //! The list of subjects: a count line, a filter, the changed ones worst first, and the rest folded.
 
-use policy_diff_report::{Part, Report, Subject, Verdict};
+use policy_diff_report::{Finding, Part, Report, Subject, Verdict};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::folds::Place;
 use super::part;
-use super::props::Props;
-use crate::icons::{badge, verdict_tone};
+use crate::icons::{badge, severity_tone, verdict_tone};
+use crate::places::change_in_words;
 use crate::words::{count, grouped};
 
 const OPEN_AT_FIRST: usize = 5;
 const LISTED_AT_FIRST: usize = 50;
 
-pub fn view(props: &Props, place: &Place, filter: &str, on_filter: Callback<InputEvent>) -> Html {
-    let report = &props.answer.report;
+pub fn view(place: &Place) -> Html {
+    let report = &place.props.answer.report;
     match &report.subjects[..] {
         [] => skipped(report),
-        [only] if only.id == "policy" => parts(props, &place.within(&only.id), only),
-        [only] => html! { <>{ subject(props, place, only, true) }{ skipped(report) }</> },
-        _ => many(props, place, filter, on_filter),
+        [only] if only.id == "policy" => parts(&place.within(&only.id), only),
+        [only] => html! { <>{ subject(place, only, true) }{ skipped(report) }</> },
+        _ => many(place),
     }
 }
 
-fn many(props: &Props, place: &Place, filter: &str, oninput: Callback<InputEvent>) -> Html {
-    let report = &props.answer.report;
+fn many(place: &Place) -> Html {
+    let report = &place.props.answer.report;
+    let filter = place.props.filter.clone();
+    let oninput = {
+        let filter = filter.clone();
+        move |event: InputEvent| filter.set(event.target_unchecked_into::<HtmlInputElement>().value())
+    };
     let wanted = filter.trim().to_ascii_lowercase();
     let (mut planned, mut drifted, mut unchanged) = (Vec::new(), Vec::new(), Vec::new());
     for subject in report.subjects.iter().filter(|subject| mentions(subject, &wanted)) {
         match subject {
-            Subject { verdict: Verdict::Equivalent, .. } => unchanged.push(subject),
             Subject { drift: true, .. } => drifted.push(subject),
+            Subject { verdict: Verdict::Equivalent, .. } => unchanged.push(subject),
             _ => planned.push(subject),
         }
     }
     let list = |name: &str, subjects: &[&Subject], open: usize| {
         let item = |index: usize| {
-            subject(props, place, subjects[index], index < open && (index == 0 || !is_likely_noise(subjects[index])))
+            subject(
+                place,
+                subjects[index],
+                index < open
+                    && subjects[index].verdict != Verdict::Equivalent
+                    && (index == 0 || !is_likely_noise(subjects[index])),
+            )
         };
         place.within(&name).capped(subjects.len(), LISTED_AT_FIRST, noun(report), &item)
     };
@@ -48,7 +60,7 @@ fn many(props: &Props, place: &Place, filter: &str, oninput: Callback<InputEvent
         <>
             <div class="count-line">
                 { counts(report) }
-                <input type="search" aria-label="Filter" placeholder="Filter by name or changed value" value={filter.to_owned()} {oninput} />
+                <input type="search" aria-label="Filter" placeholder="Filter by name, change or finding" value={filter.to_string()} {oninput} />
             </div>
             for (title, subjects) in groups.into_iter().filter(|(_, subjects)| !subjects.is_empty()) {
                 <div class="subject-list">
@@ -81,16 +93,43 @@ fn is_likely_noise(subject: &Subject) -> bool {
 }
 
 fn mentions(subject: &Subject, wanted: &str) -> bool {
-    let values = subject.parts.iter().flat_map(|part| &part.changes).map(|change| &change.value);
+    let holds = |text: &str| text.to_ascii_lowercase().contains(wanted);
+    let mut changes = subject.parts.iter().flat_map(|part| &part.changes);
     wanted.is_empty()
-        || std::iter::once(&subject.id).chain(values).any(|text| text.to_ascii_lowercase().contains(wanted))
+        || holds(&subject.id)
+        || changes.any(|change| {
+            holds(&change_in_words(change)) || change.location.iter().flat_map(|own| &own.file).any(|file| holds(file))
+        })
+        || findings(subject)
+            .any(|own| [severity_tone(own.severity).1, &own.rule, &own.title, &own.why].into_iter().any(holds))
+}
+
+fn findings(subject: &Subject) -> impl Iterator<Item = &Finding> {
+    subject.parts.iter().flat_map(|part| &part.findings)
+}
+
+/// For a closed row, which must not hide it.
+fn worst_finding(subject: &Subject) -> Html {
+    let Some(worst) = findings(subject).min_by_key(|finding| finding.severity) else { return Html::default() };
+    let ((tone, word), others) = (severity_tone(worst.severity), findings(subject).count() - 1);
+    html! {
+        <span class={classes!("worst", tone)}>
+            { " " }<span class="severity">{ word }</span>{ " " }{ &worst.title }
+            if others > 0 {
+                <span class="muted">{ format!(" and {}", count(others, "more finding")) }</span>
+            }
+        </span>
+    }
 }
 
 fn noun(report: &Report) -> &'static str {
     if report.sources.plan { "resource" } else { "item" }
 }
 
+/// A resource that drifted is often in the plan too, so drift is counted apart.
 fn counts(report: &Report) -> Html {
+    let (drifted, planned): (Vec<_>, Vec<_>) = report.subjects.iter().partition(|subject| subject.drift);
+    let drifted = drifted.iter().filter(|subject| subject.verdict != Verdict::Equivalent).count();
     let kinds = [
         (Verdict::Widened, "more access"),
         (Verdict::Mixed, "more and less"),
@@ -99,13 +138,18 @@ fn counts(report: &Report) -> Html {
         (Verdict::Equivalent, "no real change"),
     ];
     let one = |(verdict, label): (Verdict, &str)| {
-        let number = report.subjects.iter().filter(|subject| subject.verdict == verdict).count();
+        let number = planned.iter().filter(|subject| subject.verdict == verdict).count();
         (number > 0).then(|| badge(verdict_tone(verdict), &format!("{} {label}", grouped(number))))
     };
     html! {
         <p>
-            <strong>{ count(report.subjects.len(), noun(report)) }</strong>
+            if !planned.is_empty() {
+                <strong>{ count(planned.len(), noun(report)) }</strong>
+            }
             { for kinds.into_iter().filter_map(one) }
+            if drifted > 0 {
+                <span class="tag">{ format!("{} changed outside Terraform", grouped(drifted)) }</span>
+            }
             if report.skipped > 0 {
                 <span class="muted">{ format!("{} skipped as not IAM", grouped(report.skipped)) }</span>
             }
@@ -121,7 +165,7 @@ fn skipped(report: &Report) -> Html {
     }
 }
 
-fn subject(props: &Props, place: &Place, subject: &Subject, open_at_first: bool) -> Html {
+fn subject(place: &Place, subject: &Subject, open_at_first: bool) -> Html {
     let place = place.within(&subject.id);
     let open = place.is_open(open_at_first);
     let name = subject.id.strip_prefix("drift:").filter(|_| subject.drift).unwrap_or(&subject.id);
@@ -136,19 +180,22 @@ fn subject(props: &Props, place: &Place, subject: &Subject, open_at_first: bool)
             }
             { " " }{ part::preview(subject) }{ " " }
             { badge(verdict_tone(subject.verdict), &subject.full_headline()) }
+            if !open {
+                { worst_finding(subject) }
+            }
         </>
     };
     html! {
-        <section class="subject">
+        <section class="subject" tabindex="-1">
             <h3>{ place.toggle("subject-line", open, label) }</h3>
             if open {
-                <div class="subject-body">{ parts(props, &place, subject) }</div>
+                <div class="subject-body">{ parts(&place, subject) }</div>
             }
         </section>
     }
 }
 
-fn parts(props: &Props, place: &Place, subject: &Subject) -> Html {
+fn parts(place: &Place, subject: &Subject) -> Html {
     let (unchanged, mut parts): (Vec<_>, Vec<_>) =
         subject.parts.iter().partition(|part| part.verdict == Verdict::Equivalent);
     // Beside a change, parts that no one touched wait behind one button.
@@ -156,7 +203,7 @@ fn parts(props: &Props, place: &Place, subject: &Subject) -> Html {
         unchanged.into_iter().partition(|part| part.ignored.is_empty() && !parts.is_empty());
     parts.extend(touched);
     let list = |name: &str, parts: &[&Part], at_first, noun| {
-        let item = |index: usize| part::view(props, &place.within(&parts[index].name), subject, parts[index]);
+        let item = |index: usize| part::view(&place.within(&parts[index].name), subject, parts[index]);
         place.within(&name).capped(parts.len(), at_first, noun, &item)
     };
     html! { <>{ list("parts", &parts, 20, "part") }{ list("untouched", &untouched, 0, "untouched part") }</> }

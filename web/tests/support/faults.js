@@ -1,5 +1,8 @@
 // Makes the real engine fail, which no input is known to do. Each is run as a script, ahead of the engine's own.
 
+import { readFileSync } from "node:fs";
+import { SUB_PATH } from "./browser.js";
+
 /** The engine traps when After is 999 bytes long, and that instance never works again. */
 export function trapOn999Bytes() {
   const { Instance } = WebAssembly;
@@ -12,14 +15,23 @@ export function trapOn999Bytes() {
     };
     return Object.create(WebAssembly.Instance.prototype, { exports: { value: { ...exports, compare } } });
   };
-  WebAssembly.instantiate = async (module, imports) => new WebAssembly.Instance(module, imports);
+  const { instantiate } = WebAssembly;
+  WebAssembly.instantiate = async (module, imports) =>
+    module instanceof WebAssembly.Module ? new WebAssembly.Instance(module, imports) : instantiate(module, imports);
 }
 
 /** A worker never returns from an input that holds the word "endless". */
 export function spinOnEndless() {
   addEventListener("message", ({ data }) => {
-    while (data.args.join().includes("endless"));
+    while (JSON.stringify(data.args).includes("endless"));
   });
 }
 
 export const asScript = (fault) => `(${fault})();`;
+
+export const built = (name) => readFileSync(`dist/${name}`, "utf8");
+
+/** For `pages`. */
+export const withWorkerFault = (fault) => ({
+  [`${SUB_PATH}policy-diff-worker.js`]: asScript(fault) + built("policy-diff-worker.js"),
+});

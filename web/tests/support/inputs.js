@@ -86,3 +86,41 @@ ${items("-", [first])}${items(" ", rest)}${items("+", [first, ...gained(name)])}
   ].join("\n");
   return { json, text };
 }
+
+export const WILDCARD = [policy(allow("s3:PutObject")), policy(allow("s3:Put*"))];
+export const [UNIQUE_ID, ROLE] = ["AROAEXAMPLE7CONTRACT2", "arn:aws:iam::111122223333:role/ci"];
+
+export const SECRET_PLAN = planJson([
+  ["aws_iam_policy", "p", { policy: READ }, { policy: READ_AND_DELETE }],
+  ["aws_db_instance", "main", { password: "old" }, { password: "hunter2" }, { password: true }],
+]);
+
+/** Terraform source in which the policy `name` starts on line 61. */
+export const terraform = (name, ...actions) =>
+  `${"# A line\n".repeat(60)}resource "aws_iam_policy" "${name}" {
+  name = "${name}"
+  policy = jsonencode({
+    Statement = [{
+      Effect   = "Allow"
+      Resource = "*"
+      Action = [
+${actions.map((action) => `        "${action}",\n`).join("")}      ]
+    }]
+  })
+}
+`;
+
+/** Two versions of a repository: app.tf gains an action on line 69, ci.tf loses one, and notes.md is new. */
+export const REPOSITORY = [
+  {
+    "README.md": "Ours",
+    "iam/app.tf": terraform("app", "s3:GetObject"),
+    "iam/ci.tf": terraform("ci", "sqs:SendMessage", "sqs:PurgeQueue"),
+  },
+  {
+    "README.md": "Ours",
+    "iam/app.tf": terraform("app", "s3:GetObject", "iam:AttachRolePolicy"),
+    "iam/ci.tf": terraform("ci", "sqs:SendMessage"),
+    "notes.md": "New",
+  },
+];
