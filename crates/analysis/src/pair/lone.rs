@@ -62,13 +62,13 @@ fn counterpart(lone: &Resource, inventory: &Inventory) -> Option<Resource> {
     })?;
     let label = |(other, each): &Owned| {
         let is_beside = std::ptr::eq(*other, owner) && each.section == attachment.section;
-        format!("the {}{} of {}", if is_beside { "other " } else { "" }, each.section.name(), other.address)
+        format!("the {}{} of {}", if is_beside { "other " } else { "" }, each.section.name(), called(other))
     };
-    let unmodelled = inventory
-        .resources
-        .iter()
-        .filter(|resource| resource.has_unmodelled_values())
-        .map(|resource| resource.address.to_string());
+    let unmodelled = inventory.resources.iter().filter(|resource| resource.has_unmodelled_values());
+    let unmodelled = unmodelled.map(|resource| match called(resource) {
+        name if std::ptr::eq(resource, owner) => format!("the other values of {name}"),
+        name => name.to_owned(),
+    });
     let mut left_out: Vec<_> =
         all.iter().filter(|(_, each)| !std::ptr::eq(*each, attachment)).map(label).chain(unmodelled).collect();
     let mut seen = FxHashSet::default();
@@ -84,11 +84,16 @@ fn counterpart(lone: &Resource, inventory: &Inventory) -> Option<Resource> {
             "One side is a single document, so it is compared only with the {}{} of {}. Not compared: {}.",
             attachment.section.name(),
             name.unwrap_or_default(),
-            owner.address,
+            called(owner),
             some_of(&left_out)
         ));
     }
     Some(kept)
+}
+
+/// A reply or another tool's file has no address of its own.
+fn called(resource: &Resource) -> &str {
+    if &*resource.address == Section::Policy.name() { "the larger side" } else { &resource.address }
 }
 
 fn owned_attachments(inventory: &Inventory) -> Vec<Owned<'_>> {

@@ -1,7 +1,7 @@
 use policy_diff::Verdict::{Equivalent, Mixed, Narrowed, Unknown, Widened};
 use serde_json::{Value, json};
 
-use crate::{allow, pair, try_compare, verdicts};
+use crate::{allow, edit, pair, try_compare, verdicts};
 
 fn document(action: &str) -> Value {
     serde_json::from_str(&allow(action)).unwrap()
@@ -138,4 +138,25 @@ fn two_of_a_kind_are_compared_whole() {
     assert_eq!(pair(&json!({"a": outputs["a"]}).to_string(), &outputs.to_string()).verdict, Widened);
     let profile = |boundary| json!({"InstanceProfile": {"Roles": [{"AssumeRolePolicyDocument": read, "PermissionsBoundary": boundary}]}});
     assert_eq!(pair(&profile(json!("cap")).to_string(), &profile(json!(null)).to_string()).verdict, Widened);
+}
+
+#[test]
+fn another_holder_beside_the_same_policy_is_unknown() {
+    let (object, text) = (document("s3:*"), allow("s3:*"));
+    let records = [
+        json!({"name": "p", "role": "reader", "policy": object}),
+        json!([{"name": "p", "role": "reader", "policy": text}]),
+        json!({"attach_to": "reader", "policy": object}),
+        json!({"userName": "reader", "policy": object, "createdAt": "2020-01-01"}),
+        json!({"Owner": "arn:aws:iam::111122223333:role/reader", "Policy": text}),
+    ];
+    for record in records.map(|record| record.to_string()) {
+        assert_eq!(edit(&record, "reader", "admin"), Unknown, "{record}");
+        assert_eq!(edit(&record, "s3:*", "*"), Widened, "{record}");
+        let report = pair(&record, &text);
+        assert_eq!(report.verdict, Equivalent, "{record}");
+        let assumptions = report.subjects[0].parts[0].assumptions.concat();
+        assert!(assumptions.contains("Not compared: the other values of the larger side"), "{assumptions}");
+    }
+    assert_eq!(edit(&json!({"Policy": text, "RevisionId": "one"}).to_string(), "one", "two"), Equivalent);
 }

@@ -1,7 +1,8 @@
 //! What the AWS CLI and the APIs return, from JSON or YAML.
 
-use policy_diff_inventory::policy::{is_policy, lists_other_things};
-use policy_diff_inventory::types::{FOREIGN_FILE, POLICY_ATTRIBUTES, is_label, section_listed_by};
+mod foreign;
+
+use policy_diff_inventory::types::{FOREIGN_FILE, POLICY_ATTRIBUTES, section_listed_by};
 use policy_diff_inventory::{
     AttachedTo, Custody, Declaration, Gap, Inventory, Listing, Marked, Provenance, Resource, Section, Visibility,
 };
@@ -10,15 +11,13 @@ use policy_diff_source::{Diagnostic, Member, Node, Parsed};
 use policy_diff_terraform::state::add_secret_outputs;
 use rustc_hash::FxHashMap;
 
+use self::foreign::is_foreign;
+
 /// Each kind of identity: its word in the API, and its type.
 const ENTITIES: [(&str, &str); 3] =
     [("Role", "AWS::IAM::Role"), ("User", "AWS::IAM::User"), ("Group", "AWS::IAM::Group")];
 
 const ACCOUNT_KEYS: [&str; 4] = ["RoleDetailList", "UserDetailList", "GroupDetailList", "Policies"];
-
-/// Keys that an API fills in, and a person does not write.
-const STAMPS: &[&str] =
-    &["createdat", "createddate", "createdtime", "creationdate", "creationtime", "creationtimestamp", "revision"];
 
 /// A reply that is known by its keys, and those keys.
 type Reply = (Inventory, Vec<String>);
@@ -283,30 +282,6 @@ fn capped(root: &Node) -> Parsed<Option<Reply>> {
     let resources = root.items_at(key).iter().map(read).collect::<Parsed<_>>()?;
     let listing = if root.has("ServerId") { Listing::Sample } else { Listing::Whole };
     Ok(Some((Inventory::new("AWS CLI output (cap)", Provenance::Aws, listing, resources), vec![key.to_owned()])))
-}
-
-/// Neither Terraform's outputs nor a reply of AWS's, which has a date, or else lists nothing but policies and has keys
-/// that are capitalised or few.
-fn is_foreign(root: &Node) -> bool {
-    let is_stamped = |node: &Node| node.members().iter().any(|member| is_named(member.name(), STAMPS));
-    if is_stamped(root) {
-        return false;
-    }
-    let is_flat = |node: &Node| node.members().iter().all(|member| !member.node.is_object() || is_policy(&member.node));
-    let is_reply = |member: &Member| {
-        member.name().starts_with(char::is_uppercase)
-            || (member.node.has("value") && member.node.has("type"))
-            || is_policy(&member.node)
-            || (is_flat(root) && member.node.items().iter().all(is_flat))
-    };
-    let mut members = root.items().iter().flat_map(Node::members);
-    let is_other = |member: &Member| {
-        let is_described = is_label(member.name()) || member.node.has("value");
-        !is_reply(member) || (!is_described && lists_other_things(&member.node))
-    };
-    let has_loose_items = root.is_list() && root.items().iter().any(|item| !item.is_object() && !item.is_list());
-    (has_loose_items && lists_other_things(root))
-        || members.any(|member| is_other(member) && !member.node.items().iter().any(is_stamped))
 }
 
 /// The policies are wherever they are found.
