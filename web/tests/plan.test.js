@@ -83,3 +83,22 @@ test("the view and the filter outlast a mistake and a new report", async (t) => 
   assert.equal(await tab("Normalised").getAttribute("aria-selected"), "true");
   assert.equal(await page.getByRole("searchbox").inputValue(), "service_15");
 });
+
+test("a long setting leaves a row's name on one line, and is shown in full", async (t) => {
+  const { page, paste, button } = await visit(t);
+  const flag = "attach_the_policy_of_the_gateway_controller".repeat(4);
+  const resource = (name, text) => `resource "aws_iam_policy" "${name}" {
+    count  = var.${flag} ? 1 : 0
+    policy = ${JSON.stringify(text)}
+  }\n`;
+  const source = (text) => `variable "${flag}" { type = bool }\n${resource("one", text)}${resource("two", text)}`;
+  await paste(source(READ), source(READ_AND_DELETE));
+  const row = button("aws_iam_policy.one");
+  assert.match(await row.innerText(), /More access\s+when var\.attach_the_policy/);
+  for (const width of [1280, 720, 360]) {
+    await page.setViewportSize({ width, height: 800 });
+    const { height } = await row.locator("code").boundingBox();
+    assert.ok(height < 24, `the name is ${height} pixels high in a window of ${width}`);
+    assert.equal(await row.evaluate((line) => line.scrollWidth - line.clientWidth), 0);
+  }
+});

@@ -189,23 +189,24 @@ codes! {
 impl Report {
     /// The headline, with the setting that shows it if every changed part names the same.
     pub fn full_headline(&self) -> String {
-        with_setting(&self.headline, &mut self.subjects.iter().flat_map(|subject| &subject.parts))
+        with_setting(&self.headline, common_setting(&mut self.subjects.iter().flat_map(|subject| &subject.parts)))
     }
 }
 
 impl Subject {
-    /// As [`Report::full_headline`].
-    pub fn full_headline(&self) -> String {
-        with_setting(&self.headline, &mut self.parts.iter())
+    /// The setting that shows its verdict, if every changed part names the same.
+    pub fn setting(&self) -> Option<&str> {
+        common_setting(&mut self.parts.iter())
     }
 }
 
-fn with_setting(headline: &str, parts: &mut dyn Iterator<Item = &Part>) -> String {
+fn common_setting<'a>(parts: &mut dyn Iterator<Item = &'a Part>) -> Option<&'a str> {
     let mut settings = parts.filter(|part| part.verdict != Verdict::Equivalent).map(|part| part.when.as_deref());
-    match settings.next().flatten() {
-        Some(when) if settings.all(|other| other == Some(when)) => format!("{headline} when {when}"),
-        _ => headline.into(),
-    }
+    settings.next().flatten().filter(|&when| settings.all(|other| other == Some(when)))
+}
+
+fn with_setting(headline: &str, setting: Option<&str>) -> String {
+    setting.map_or_else(|| headline.into(), |when| format!("{headline} when {when}"))
 }
 
 impl Change {
@@ -235,7 +236,12 @@ impl Change {
 impl Part {
     /// "More access when var.debug is true".
     pub fn full_headline(&self) -> String {
-        with_setting(&self.headline, &mut std::iter::once(self))
+        with_setting(&self.headline, self.setting())
+    }
+
+    /// The setting that shows its verdict.
+    pub fn setting(&self) -> Option<&str> {
+        common_setting(&mut std::iter::once(self))
     }
 
     /// Whether to draw [`Part::pending`]: the changes do not show those statements already.

@@ -20,7 +20,8 @@ pub fn view(place: &Place, subject: &Subject, part: &Part) -> Html {
         <>
             <strong>{ &part.name }</strong>{ " " }
             if subject.parts.len() > 1 {
-                { badge(verdict_tone(part.verdict), &part.full_headline()) }
+                { badge(verdict_tone(part.verdict), &part.headline) }
+                { setting(part.setting()) }
             }
         </>
     };
@@ -34,6 +35,15 @@ pub fn view(place: &Place, subject: &Subject, part: &Part) -> Html {
             }
             { body() }
         </div>
+    }
+}
+
+/// Follows a verdict's badge. It is the user's own expression, and may be far too long to stand in one.
+pub fn setting(when: Option<&str>) -> Html {
+    html! {
+        if let Some(when) = when {
+            <span class="when">{ format!(" when {when}") }</span>
+        }
     }
 }
 

@@ -179,7 +179,8 @@ fn subject(place: &Place, subject: &Subject, open_at_first: bool) -> Html {
                 <span class="tag">{ event }</span>
             }
             { " " }{ part::preview(subject) }{ " " }
-            { badge(verdict_tone(subject.verdict), &subject.full_headline()) }
+            { badge(verdict_tone(subject.verdict), &subject.headline) }
+            { part::setting(subject.setting()) }
             if !open {
                 { worst_finding(subject) }
             }
