@@ -52,21 +52,19 @@ pub enum Outcome {
 }
 
 impl Answer {
-    fn parts(&self) -> impl Iterator<Item = (&Subject, &Part)> {
-        self.report.subjects.iter().flat_map(|subject| subject.parts.iter().map(move |part| (subject, part)))
-    }
-
     /// In the report's order.
     pub fn changes(&self) -> impl Iterator<Item = (&Subject, &Part, &Change)> {
-        self.parts().flat_map(|(subject, part)| part.changes.iter().map(move |change| (subject, part, change)))
+        let parts =
+            self.report.subjects.iter().flat_map(|subject| subject.parts.iter().map(move |part| (subject, part)));
+        parts.flat_map(|(subject, part)| part.changes.iter().map(move |change| (subject, part, change)))
     }
 
     pub fn doubts(&self) -> impl Iterator<Item = &Doubt> {
-        self.parts().filter_map(|(_, part)| part.doubt.as_ref())
+        self.report.parts().filter_map(|part| part.doubt.as_ref())
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.parts().flat_map(|(_, part)| &part.findings)
+        self.report.parts().flat_map(|part| &part.findings)
     }
 }
 
@@ -124,7 +122,7 @@ impl Outcome {
 pub fn location_of(error: &Error) -> Location {
     let Error { side, line, column, .. } = *error;
     let file = error.message.split_once(&format!(":{line}:{column}: ")).map(|(path, _)| path.to_owned());
-    Location { side, file, line, column, end_line: line, end_column: column + 1 }
+    Location::of_character(side, file, line, column)
 }
 
 /// `None` if a newer run took over. With `may_rearrange`, the answer may be for a folder moved to be a plan's source.

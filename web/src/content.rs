@@ -160,7 +160,7 @@ pub fn files_of(before: &Content, after: &Content) -> Vec<ListedFile> {
 
 /// Keeps what the engine found in the contents that a report was made from.
 pub fn note_secrecy(contents: PerSide<&Content>, report: &Report) {
-    let is_masked = report.subjects.iter().flat_map(|subject| &subject.parts).any(|part| part.sensitive);
+    let is_masked = report.parts().any(|part| part.sensitive);
     note_secrecy_of(
         &Array::of2(&contents.before.to_js(), &contents.after.to_js()),
         report.sources.sensitive,

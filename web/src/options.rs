@@ -1,6 +1,6 @@
 //! Which of the account and the mapped ids can be used, and what is wrong with the rest.
 
-use policy_diff_report::{Options, account_id};
+use policy_diff_report::{Options, account_id, is_account_id};
 
 /// Without the fields that are empty, half typed or wrong.
 pub fn in_use(options: &Options) -> Options {
@@ -33,7 +33,7 @@ pub fn problems(options: &Options) -> Vec<String> {
 fn principal(given: &str) -> Result<String, &'static str> {
     let arn = given.trim();
     let fields: Vec<&str> = arn.splitn(6, ':').collect();
-    let is_account = |text: &str| matches!(text, "cloudfront" | "aws") || account_id(text).as_deref() == Some(text);
+    let is_account = |text: &str| matches!(text, "cloudfront" | "aws") || is_account_id(text);
     let is_name = |text: &str| text == "root" || (text.contains('/') && !text.ends_with('/'));
     match fields[..] {
         _ if arn.contains(['*', '?']) => Err("an id stands for one principal, and not a wildcard"),

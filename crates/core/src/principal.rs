@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+pub use policy_diff_report::is_account_id;
 use policy_diff_report::{CallerKind, Cause};
 use policy_diff_source::Text;
 use policy_diff_source::sorting::distinct;
@@ -28,10 +29,6 @@ pub fn split(normal: &str) -> Option<(CallerKind, &str)> {
 
 pub fn type_name(kind: CallerKind) -> &'static str {
     TYPES.iter().find(|(_, known)| *known == kind).map_or("Anonymous", |(name, _)| name)
-}
-
-pub fn is_account_id(text: &str) -> bool {
-    text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// An IAM or STS ARN in an account.

@@ -57,12 +57,16 @@ impl Error {
     }
 }
 
+pub fn is_account_id(text: &str) -> bool {
+    text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// The 12 digits of an account id, which AWS's console writes as `1111-2222-3333`.
 pub fn account_id(text: &str) -> Option<String> {
     let groups: Vec<&str> = text.trim().split('-').collect();
     let digits = groups.concat();
     let is_grouped = groups.len() == 1 || groups.iter().all(|group| group.len() == 4);
-    (is_grouped && digits.len() == 12 && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(digits)
+    (is_grouped && is_account_id(&digits)).then_some(digits)
 }
 
 /// Both count from 1.

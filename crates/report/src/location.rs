@@ -18,6 +18,12 @@ data! {
     }
 }
 
+impl Location {
+    pub fn of_character(side: Side, file: Option<String>, line: usize, column: usize) -> Self {
+        Self { side, file, line, column, end_line: line, end_column: column + 1 }
+    }
+}
+
 /// `iam/app.tf:12`, which terminals and editors follow, or `line 12` in a paste.
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

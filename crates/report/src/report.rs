@@ -187,9 +187,14 @@ codes! {
 }
 
 impl Report {
+    /// Those of every subject.
+    pub fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.subjects.iter().flat_map(|subject| &subject.parts)
+    }
+
     /// The headline, with the setting that shows it if every changed part names the same.
     pub fn full_headline(&self) -> String {
-        with_setting(&self.headline, common_setting(&mut self.subjects.iter().flat_map(|subject| &subject.parts)))
+        with_setting(&self.headline, common_setting(&mut self.parts()))
     }
 }
 

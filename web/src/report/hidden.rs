@@ -10,7 +10,7 @@ use crate::words::{count, grouped};
 type Entry<'a> = (Option<&'a str>, &'a Ignored);
 
 pub fn any(report: &Report) -> bool {
-    report.subjects.iter().flat_map(|subject| &subject.parts).any(|part| !part.ignored.is_empty())
+    report.parts().any(|part| !part.ignored.is_empty())
 }
 
 pub fn of_report(place: &Place, report: &Report) -> Html {

@@ -11,7 +11,7 @@ mod settings;
 mod signs;
 mod targets;
 
-use policy_diff_report::PolicyKind;
+use policy_diff_report::{PolicyKind, is_account_id};
 use policy_diff_source::names::{folded, is_named};
 use policy_diff_source::{Guard, Member, Node, Origin, Parsed, Shape, Text, Unknown};
 
@@ -114,7 +114,7 @@ impl<'a> Reading<'a> {
             && let ["arn", _, _, region, account, _] =
                 arn.as_str().unwrap_or_default().splitn(6, ':').collect::<Vec<_>>()[..]
         {
-            self.resource.scope.account = principals::is_account_id(account).then(|| account.into());
+            self.resource.scope.account = is_account_id(account).then(|| account.into());
             if !region.is_empty() {
                 self.resource.scope.region = Some(Node::text(region, arn.span));
             }

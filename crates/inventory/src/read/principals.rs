@@ -12,10 +12,6 @@ const TYPES: [&str; 6] = [
     "AWS::IAM::InstanceProfile",
 ];
 
-pub fn is_account_id(text: &str) -> bool {
-    text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
 /// AWS alone decides what such a role may do.
 pub fn is_service_linked(role: &Node) -> bool {
     let is_in_path = |text: &str| {

@@ -1,14 +1,14 @@
 //! The attributes that hold no policy and still say who may do what: the roles that a resource runs as, and settings
 //! that are not modelled.
 
-use policy_diff_report::PolicyKind;
+use policy_diff_report::{PolicyKind, is_account_id};
 use policy_diff_source::embedded::decoded_or_same;
 use policy_diff_source::names::{folded, is_named};
 use policy_diff_source::{Member, Node, Origin, Value};
 use rustc_hash::FxHashSet;
 
 use super::items::item_name;
-use super::principals::{is_account_id, is_service_linked, principals_in};
+use super::principals::{is_service_linked, principals_in};
 use super::{Reading, is_out_of_sight};
 use crate::attachment::{Attached, Attachment, Role, Section};
 use crate::types::{self, Model};

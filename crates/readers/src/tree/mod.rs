@@ -228,8 +228,7 @@ impl<'a> Surveyor<'a> {
             Some((side, (Some(path), text))) => {
                 let (line, column) = line_and_column(text, refusal.span.start());
                 let when = if side == Side::Before { "before" } else { "after" };
-                let fault =
-                    Location { side, file: Some(path.into()), line, column, end_line: line, end_column: column + 1 };
+                let fault = Location::of_character(side, Some(path.into()), line, column);
                 (path, format!("{path}:{line}:{column}, {when} the change: "), Some(fault))
             }
             _ => (unit, String::new(), None),

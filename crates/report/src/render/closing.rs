@@ -204,10 +204,6 @@ fn last_line(report: &Report, unlisted: usize, length: Length) -> String {
         line += &format!("; skipped {} with no IAM policy", counted(report.skipped, "resource"));
     }
     let is_hiding = report.verdict != Verdict::Equivalent
-        && report
-            .subjects
-            .iter()
-            .flat_map(|subject| &subject.parts)
-            .any(|part| !part.ignored.is_empty() || part.actions.is_some());
+        && report.parts().any(|part| !part.ignored.is_empty() || part.actions.is_some());
     line + if length == Length::Short && (unlisted > 0 || is_hiding) { ". --all lists what is left out." } else { "." }
 }
