@@ -23,13 +23,13 @@ fn same_clauses(a: &Statement, b: &Statement) -> bool {
 }
 
 pub fn same_statement(a: &Statement, b: &Statement) -> bool {
-    a.effect == b.effect && a.applicability == b.applicability && same_clauses(a, b)
+    (&a.effect, a.applicability, a.cap) == (&b.effect, b.applicability, b.cap) && same_clauses(a, b)
 }
 
 /// Equal for twins.
 pub fn fingerprint(statement: &Statement) -> u64 {
     let hash = |clause: &Clause| FxBuildHasher.hash_one((&clause.target, clause.negated, &clause.set));
-    statement.clauses.iter().map(hash).fold(FxBuildHasher.hash_one(&statement.effect), u64::wrapping_add)
+    statement.clauses.iter().map(hash).fold(FxBuildHasher.hash_one((&statement.effect, statement.cap)), u64::wrapping_add)
 }
 
 /// Some statements, to be asked whether one is the twin of another.

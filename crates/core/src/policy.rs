@@ -10,6 +10,9 @@ use crate::operator::Operator;
 use crate::text_set::TextSet;
 use crate::unknown::UnknownText;
 
+/// A boundary, and an organisation's root, five levels of units and an account.
+pub const MAX_CAPS: u8 = 8;
+
 #[derive(Clone, Debug)]
 pub struct Policy {
     pub version: Version,
@@ -48,6 +51,9 @@ pub struct Statement {
     /// In the author's order. The statement matches when all of them do.
     pub clauses: Vec<Clause>,
     pub applicability: Applicability,
+    /// Where policies are judged under their caps: which cap it is in, below [`MAX_CAPS`]. A request is then allowed
+    /// only if each cap has an Allow for it too.
+    pub cap: Option<u8>,
     /// Its position in its document, from 1.
     pub number: usize,
     /// The name of the inline or attached policy that holds it.
@@ -341,6 +347,7 @@ impl Statement {
             effect,
             clauses,
             applicability: Applicability::Applies,
+            cap: None,
             number: 1,
             document: None,
             members: Vec::new(),
@@ -354,6 +361,11 @@ impl Statement {
     pub fn unknown(unknown: Rc<UnknownText>, span: Span) -> Self {
         let members = Clause { span, ..Clause::new(Target::Members(unknown.clone()), false, Vec::new()) };
         Self { span, is_single: false, ..Self::new(Effect::Unknown(unknown), vec![members]) }
+    }
+
+    /// Matches no request.
+    pub fn inert(cap: Option<u8>) -> Self {
+        Self { applicability: Applicability::Inert, cap, ..Self::new(Effect::Allow, Vec::new()) }
     }
 
     pub fn is_unknown(&self) -> bool {

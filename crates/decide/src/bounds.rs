@@ -28,8 +28,7 @@ pub struct Trust<'a> {
 /// A policy with nothing unknown but trusted expressions, whose level for every request bounds the real one.
 pub fn bounded(statements: &[Statement], bound: Bound, trust: Trust) -> Vec<Statement> {
     // One that cannot be counted on keeps its place, so that an index means the same statement in every bound.
-    let inert = || Statement { applicability: Applicability::Inert, ..Statement::new(Effect::Allow, Vec::new()) };
-    statements.iter().map(|statement| bounded_statement(statement, bound, trust).unwrap_or_else(inert)).collect()
+    statements.iter().map(|own| bounded_statement(own, bound, trust).unwrap_or_else(|| Statement::inert(own.cap))).collect()
 }
 
 fn bounded_statement(statement: &Statement, bound: Bound, trust: Trust) -> Option<Statement> {

@@ -96,6 +96,10 @@ impl Space {
                     *rulings = rulings.with(side, self.plainest(ruling));
                 }
             }
+            (&Formula::WithinCaps(side), _) => {
+                let each = (0..self.caps).map(|cap| Formula::Policy(side, Ruling::LetsThrough(cap)));
+                return self.narrowed(cases, &Formula::All(each.collect()), holds);
+            }
             (&Formula::Statement(side, index, ruling), _) => {
                 let ruling = self.plainest(ruling);
                 match self.statements[side].get(index).and_then(|rules| rules.group(ruling).first()) {

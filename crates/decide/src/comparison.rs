@@ -11,7 +11,7 @@ use crate::choosable::Choosable;
 use crate::direction::{Direction, PerDirection};
 use crate::distinct::distinct;
 use crate::evaluate::{Asked, decide};
-use crate::formula::{Formula, Ruling};
+use crate::formula::{Counted, Formula, Ruling};
 use crate::replay::{Extremes, Replay};
 use crate::space::Space;
 
@@ -46,6 +46,7 @@ pub struct Comparison<'a> {
     bounded: PerDirection<Option<Bounded>>,
     /// Set by the conclusion, before anything is proved.
     pub(crate) ruled_out: PerDirection<bool>,
+    pub(crate) counted: Counted,
 }
 
 impl Witness {
@@ -70,7 +71,13 @@ impl<'a> Comparison<'a> {
             causes,
             bounded: PerDirection::default(),
             ruled_out: PerDirection::default(),
+            counted: Counted::EveryLevel,
         }
+    }
+
+    /// For all that decides an identity's requests, so that its verdict is on allowed against not allowed.
+    pub fn of_access(sides: PerSide<&'a [Statement]>, budget: StepBudget) -> Self {
+        Self { counted: Counted::Access, ..Self::new(sides, None, budget) }
     }
 
     pub fn budget(&self) -> &StepBudget {
@@ -84,7 +91,7 @@ impl<'a> Comparison<'a> {
             (ruling != Ruling::AllowsDirectly || *has_strengths)
                 && statements[side].get(statement).is_some_and(|rules| !rules.group(ruling).is_empty())
         };
-        Ruling::ALL.map(|ruling| can_give(ruling).then_some(ruling)).into_iter().flatten()
+        Ruling::PLAIN.map(|ruling| can_give(ruling).then_some(ruling)).into_iter().flatten()
     }
 
     /// A request that is found satisfies the formula whatever the unknowns are, and one that is impossible is so
@@ -101,7 +108,7 @@ impl<'a> Comparison<'a> {
 
     /// The request as a witness that it moves this way, if its levels are exact.
     pub fn replay(&mut self, direction: Direction, request: Request) -> Option<Witness> {
-        self.confirmed(&Formula::moves(direction), direction, request).filter(|witness| witness.is_exact)
+        self.confirmed(&self.counted.moves(direction), direction, request).filter(|witness| witness.is_exact)
     }
 
     /// Whether the after side allows the request directly, whatever the unknowns are.

@@ -5,7 +5,7 @@ use policy_diff_report::{Cause, Level, Proof};
 use crate::answer::Answer;
 use crate::comparison::{Comparison, Witness};
 use crate::direction::{Direction, PerDirection};
-use crate::formula::Formula;
+use crate::formula::{Counted, Formula};
 
 #[derive(Clone, Debug)]
 pub struct Conclusion {
@@ -42,7 +42,7 @@ impl Comparison<'_> {
         let mut candidates = PerDirection::from_fn(|direction| {
             let share = if direction == Direction::More { budget.left() / 3 * 2 } else { budget.left() };
             budget.capped(share, || {
-                let answer = self.candidate(&Formula::moves(direction));
+                let answer = self.candidate(&self.counted.moves(direction));
                 is_spent |= matches!(answer, Answer::Undecided) && budget.is_spent();
                 answer
             })
@@ -50,7 +50,7 @@ impl Comparison<'_> {
         self.ruled_out = PerDirection::from_fn(|direction| candidates[direction].is_impossible());
         let proofs = PerDirection::from_fn(|direction| {
             match self
-                .prove(&Formula::moves(direction), std::mem::replace(&mut candidates[direction], Answer::Undecided))
+                .prove(&self.counted.moves(direction), std::mem::replace(&mut candidates[direction], Answer::Undecided))
             {
                 Answer::Impossible => Proof::RuledOut,
                 Answer::Undecided => Proof::Possible,
@@ -79,7 +79,8 @@ impl Comparison<'_> {
     fn add_other_kinds(&mut self, direction: Direction, examples: &mut Vec<Witness>) {
         let (high, budget) = (direction.high(), self.budget().clone());
         // Each other kind needs a Deny that is lifted, or an Allow that only delegates. Most policies have neither.
-        if self.space.rules[high.other()].deny.is_empty() && !self.space.has_strengths {
+        let has_others = !self.space.rules[high.other()].deny.is_empty() || self.space.has_strengths;
+        if !has_others || self.counted == Counted::Access {
             return;
         }
         let lifted = || Formula::crosses(direction, Level::None);

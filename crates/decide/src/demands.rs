@@ -1,5 +1,6 @@
 //! What one case of a formula asks of the two policies as wholes.
 
+use policy_diff_core::MAX_CAPS;
 use policy_diff_report::{PerSide, Side};
 
 use crate::direction::Direction;
@@ -7,7 +8,7 @@ use crate::formula::Ruling;
 
 /// A set of pairs of a side and a ruling.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Rulings(u8);
+pub struct Rulings(u32);
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Demands {
@@ -18,8 +19,14 @@ pub struct Demands {
 }
 
 impl Rulings {
-    fn bit(side: Side, ruling: Ruling) -> u8 {
-        1 << (2 * ruling as u8 + u8::from(side == Side::After))
+    fn bit(side: Side, ruling: Ruling) -> u32 {
+        let place = match ruling {
+            Ruling::AllowsDirectly => 0,
+            Ruling::Allows => 1,
+            Ruling::Denies => 2,
+            Ruling::LetsThrough(cap) => 3 + cap,
+        };
+        1 << (2 * place + u8::from(side == Side::After))
     }
 
     pub fn with(self, side: Side, ruling: Ruling) -> Self {
@@ -35,7 +42,9 @@ impl Rulings {
     }
 
     pub fn iter(self) -> impl Iterator<Item = (Side, Ruling)> {
-        let every = Ruling::ALL.into_iter().flat_map(|ruling| Side::BOTH.map(|side| (side, ruling)));
+        let rulings = Ruling::PLAIN.into_iter().chain((0..MAX_CAPS).map(Ruling::LetsThrough));
+        let rulings = rulings.take_while(move |ruling| Self::bit(Side::Before, *ruling) <= self.0);
+        let every = rulings.flat_map(|ruling| Side::BOTH.map(|side| (side, ruling)));
         every.filter(move |(side, ruling)| self.has(*side, *ruling))
     }
 }

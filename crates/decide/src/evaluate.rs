@@ -23,11 +23,16 @@ pub fn decide<'a>(
         if level == Level::Deny {
             return (level, Some(statement));
         }
-        if level > best.0 {
+        if level > best.0 && statement.cap.is_none() {
             best = (level, Some(statement));
         }
     }
-    best
+    if asked.closed_cap(statements).is_some() { (Level::None, None) } else { best }
+}
+
+/// Both sides have the same caps, and a statement in each.
+pub(crate) fn count_caps<'a>(statements: impl IntoIterator<Item = &'a Statement>) -> u8 {
+    statements.into_iter().filter_map(|statement| statement.cap).max().map_or(0, |last| last + 1)
 }
 
 /// A request, ready to be tested.
@@ -51,6 +56,12 @@ impl<'a> Asked<'a> {
             request.context.iter().map(|(key, value)| (key.to_ascii_lowercase(), value)).collect();
         tiny_sort::stable::sort_by(&mut context, |a, b| a.0.cmp(&b.0));
         Self { request, action: request.action.to_ascii_lowercase(), context }
+    }
+
+    /// The first cap that has no Allow for the request.
+    pub(crate) fn closed_cap(&self, statements: &[Statement]) -> Option<u8> {
+        let lets_through = |cap, own: &Statement| own.cap == Some(cap) && self.level(own, None) > Level::None;
+        (0..count_caps(statements)).find(|cap| !statements.iter().any(|own| lets_through(*cap, own)))
     }
 
     /// What this statement alone gives.

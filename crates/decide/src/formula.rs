@@ -13,6 +13,17 @@ pub enum Ruling {
     AllowsDirectly,
     Allows,
     Denies,
+    /// It is an Allow of this cap.
+    LetsThrough(u8),
+}
+
+/// Which moves of a request make a verdict.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Counted {
+    /// For one policy among others, where a Deny is more than no Allow.
+    EveryLevel,
+    /// For all the policies that decide: allowed against not allowed.
+    Access,
 }
 
 /// A set of requests. The search takes a case for each way to choose among its `Any`s, so keep those few.
@@ -26,13 +37,27 @@ pub enum Formula<'f> {
     Statement(Side, usize, Ruling),
     /// Some statement of the side does.
     Policy(Side, Ruling),
+    /// Each cap of the side lets the request through.
+    WithinCaps(Side),
     Not(Box<Formula<'f>>),
     All(Vec<Formula<'f>>),
     Any(Vec<Formula<'f>>),
 }
 
 impl Ruling {
-    pub const ALL: [Self; 3] = [Self::AllowsDirectly, Self::Allows, Self::Denies];
+    /// Those of a policy that is under no cap.
+    pub const PLAIN: [Self; 3] = [Self::AllowsDirectly, Self::Allows, Self::Denies];
+}
+
+impl Counted {
+    /// Those that a request moves by crossing.
+    pub(crate) fn levels(self) -> &'static [Level] {
+        if self == Self::Access { &[Level::Delegated] } else { &[Level::Delegated, Level::None, Level::Allow] }
+    }
+
+    pub(crate) fn moves<'f>(self, direction: Direction) -> Formula<'f> {
+        Formula::Any(self.levels().iter().map(|level| Formula::crosses(direction, *level)).collect())
+    }
 }
 
 impl std::ops::Not for Formula<'_> {
@@ -57,12 +82,13 @@ impl<'f> Formula<'f> {
     /// The side gives the request this level, or a higher one.
     pub fn at_least(side: Side, level: Level) -> Self {
         let is_not_denied = !Self::Policy(side, Ruling::Denies);
-        match level {
-            Level::Deny => Self::All(Vec::new()),
-            Level::None => is_not_denied,
-            Level::Delegated => Self::Policy(side, Ruling::Allows).and(is_not_denied),
-            Level::Allow => Self::Policy(side, Ruling::AllowsDirectly).and(is_not_denied),
-        }
+        let ruling = match level {
+            Level::Deny => return Self::All(Vec::new()),
+            Level::None => return is_not_denied,
+            Level::Delegated => Ruling::Allows,
+            Level::Allow => Ruling::AllowsDirectly,
+        };
+        Self::All(vec![Self::Policy(side, ruling), is_not_denied, Self::WithinCaps(side)])
     }
 
     pub fn allowed(side: Side) -> Self {
@@ -81,7 +107,7 @@ impl<'f> Formula<'f> {
 
     /// The request's level differs, in this direction.
     pub fn moves(direction: Direction) -> Self {
-        Self::Any([Level::Delegated, Level::None, Level::Allow].map(|level| Self::crosses(direction, level)).into())
+        Counted::EveryLevel.moves(direction)
     }
 
     /// The statement rules so and the other side does not, and no Deny of its own side undoes that.

@@ -6,7 +6,7 @@ use policy_diff_core::Statement;
 use policy_diff_report::{Level, PerSide, Side};
 
 use crate::bounds::Bound;
-use crate::evaluate::Asked;
+use crate::evaluate::{Asked, count_caps};
 use crate::formula::{Formula, Ruling};
 
 /// One side with no unknown left but trusted ones. Statements keep their places.
@@ -16,13 +16,16 @@ pub struct Extremes<'a> {
     pub most: &'a [Statement],
 }
 
+/// The level that a statement gives, and the cap that it is in.
+type Outcome = (Level, Option<u8>);
+
 pub struct Replay<'a> {
     asked: Asked<'a>,
     account: Option<&'a str>,
     sides: PerSide<Extremes<'a>>,
-    /// The levels that single statements give, each once.
-    at_least: PerSide<OnceCell<Vec<Level>>>,
-    at_most: PerSide<OnceCell<Vec<Level>>>,
+    /// What single statements give, each once.
+    at_least: PerSide<OnceCell<Vec<Outcome>>>,
+    at_most: PerSide<OnceCell<Vec<Outcome>>>,
 }
 
 impl<'a> Replay<'a> {
@@ -51,44 +54,58 @@ impl<'a> Replay<'a> {
             }
             (&Formula::Statement(side, index, ruling), _) => {
                 let statement = self.statements(side, bound(ruling)).get(index);
-                statement.is_some_and(|statement| is_ruled(self.asked.level(statement, self.account), ruling)) == holds
+                statement.is_some_and(|statement| is_ruled(self.outcome(statement), ruling)) == holds
             }
-            (&Formula::Policy(side, ruling), _) => {
-                self.levels(side, bound(ruling)).iter().any(|level| is_ruled(*level, ruling)) == holds
-            }
+            (&Formula::Policy(side, ruling), _) => self.rules(side, bound(ruling), ruling) == holds,
+            (&Formula::WithinCaps(side), _) => self.is_within_caps(side, bound(Ruling::Allows)) == holds,
         }
     }
 
     pub fn level(&self, side: Side, bound: Bound) -> Level {
-        let levels = self.levels(side, bound);
-        if levels.contains(&Level::Deny) { Level::Deny } else { levels.iter().copied().max().unwrap_or(Level::None) }
+        match () {
+            () if self.rules(side, bound, Ruling::Denies) => Level::Deny,
+            () if !self.rules(side, bound, Ruling::Allows) || !self.is_within_caps(side, bound) => Level::None,
+            () if self.rules(side, bound, Ruling::AllowsDirectly) => Level::Allow,
+            () => Level::Delegated,
+        }
+    }
+
+    fn rules(&self, side: Side, bound: Bound, ruling: Ruling) -> bool {
+        self.outcomes(side, bound).iter().any(|outcome| is_ruled(*outcome, ruling))
+    }
+
+    fn is_within_caps(&self, side: Side, bound: Bound) -> bool {
+        (0..count_caps(self.statements(side, bound))).all(|cap| self.rules(side, bound, Ruling::LetsThrough(cap)))
+    }
+
+    fn outcome(&self, statement: &Statement) -> Outcome {
+        (self.asked.level(statement, self.account), statement.cap)
     }
 
     fn statements(&self, side: Side, bound: Bound) -> &'a [Statement] {
         if bound == Bound::Least { self.sides[side].least } else { self.sides[side].most }
     }
 
-    fn levels(&self, side: Side, bound: Bound) -> &[Level] {
+    fn outcomes(&self, side: Side, bound: Bound) -> &[Outcome] {
         let is_least = bound == Bound::Least || std::ptr::eq(self.sides[side].least, self.sides[side].most);
-        let levels = if is_least { &self.at_least } else { &self.at_most };
-        levels[side].get_or_init(|| {
-            let mut levels = Vec::new();
-            for level in self.statements(side, bound).iter().map(|statement| self.asked.level(statement, self.account))
-            {
-                if !levels.contains(&level) {
-                    levels.push(level);
+        let known = if is_least { &self.at_least } else { &self.at_most };
+        known[side].get_or_init(|| {
+            let mut outcomes = Vec::new();
+            for outcome in self.statements(side, bound).iter().map(|statement| self.outcome(statement)) {
+                if !outcomes.contains(&outcome) {
+                    outcomes.push(outcome);
                 }
             }
-            levels
+            outcomes
         })
     }
 }
 
-/// Whether a statement that gives this level rules so.
-fn is_ruled(level: Level, ruling: Ruling) -> bool {
+fn is_ruled((level, cap): Outcome, ruling: Ruling) -> bool {
     match ruling {
         Ruling::Denies => level == Level::Deny,
-        Ruling::Allows => level >= Level::Delegated,
-        Ruling::AllowsDirectly => level == Level::Allow,
+        Ruling::Allows => level >= Level::Delegated && cap.is_none(),
+        Ruling::AllowsDirectly => level == Level::Allow && cap.is_none(),
+        Ruling::LetsThrough(own) => level >= Level::Delegated && cap == Some(own),
     }
 }

@@ -13,6 +13,7 @@ use crate::answer::Answer;
 use crate::atoms::{Atom, Atoms, Count, Literal, kind_of};
 use crate::budget::StepBudget;
 use crate::demands::Demands;
+use crate::evaluate::count_caps;
 use crate::fields::{ACTION, FIRST_KEY, FieldId, PRINCIPAL, RESOURCE};
 use crate::formula::Ruling;
 use crate::search::{Assignment, Backtracker, Conjunction};
@@ -38,6 +39,8 @@ pub struct ByRuling {
     pub deny: Vec<Conjunction>,
     pub allow: Vec<Conjunction>,
     pub direct: Vec<Conjunction>,
+    /// The Allows of each cap.
+    pub caps: Vec<Vec<Conjunction>>,
 }
 
 pub struct Space {
@@ -53,6 +56,7 @@ pub struct Space {
     compiled: FxHashMap<(Target, bool, TextSet), Truth>,
     /// Some Allow is not wholly direct.
     pub has_strengths: bool,
+    pub caps: u8,
     has_principals: bool,
     account: Option<String>,
 }
@@ -97,18 +101,19 @@ impl Space {
             ruled_out: Vec::new(),
             compiled: FxHashMap::default(),
             has_strengths: false,
+            caps: count_caps(sides.into_iter().flatten()),
             has_principals: clauses().any(|clause| clause.target == Target::Principal),
             account: account.map(String::from),
         };
         space.statements =
             sides.map(|statements| statements.iter().map(|statement| space.statement(statement)).collect());
         for side in Side::BOTH {
-            let mut pooled = |pick: fn(&ByRuling) -> &Vec<Conjunction>| {
-                merged(&mut space.atoms, space.statements[side].iter().flat_map(pick))
-            };
-            let direct = if space.has_strengths { pooled(|rules| &rules.direct) } else { Vec::new() };
-            space.rules[side] =
-                ByRuling { deny: pooled(|rules| &rules.deny), allow: pooled(|rules| &rules.allow), direct };
+            let mut pooled =
+                |ruling| merged(&mut space.atoms, space.statements[side].iter().flat_map(|rules| rules.group(ruling)));
+            let direct = if space.has_strengths { pooled(Ruling::AllowsDirectly) } else { Vec::new() };
+            let (deny, allow) = (pooled(Ruling::Denies), pooled(Ruling::Allows));
+            let caps = (0..space.caps).map(|cap| pooled(Ruling::LetsThrough(cap))).collect();
+            space.rules[side] = ByRuling { deny, allow, direct, caps };
         }
         space
     }
@@ -126,7 +131,8 @@ impl Space {
             Effect::Deny => Truth::Always(true),
             Effect::Unknown(unknown) => Truth::When(self.atoms.free(&format!("denies {}", unknown.symbolic))),
         };
-        let is_direct = if statement.effect == Effect::Deny { Truth::Always(true) } else { self.directness(statement) };
+        let grants = statement.effect != Effect::Deny && statement.cap.is_none();
+        let is_direct = if grants { self.directness(statement) } else { Truth::Always(true) };
         self.has_strengths |= !matches!(is_direct, Truth::Always(true));
         let rule = |more: &[Truth]| -> Vec<Conjunction> {
             let Some(mut literals) = conjunction(more.iter().copied()) else { return Vec::new() };
@@ -135,7 +141,13 @@ impl Space {
             literals.dedup();
             vec![Conjunction::new(literals)]
         };
-        ByRuling { deny: rule(&[denies]), allow: rule(&[!denies]), direct: rule(&[!denies, is_direct]) }
+        let (deny, allow) = (rule(&[denies]), rule(&[!denies]));
+        let Some(cap) = statement.cap else {
+            return ByRuling { deny, allow, direct: rule(&[!denies, is_direct]), caps: Vec::new() };
+        };
+        let mut caps = vec![Vec::new(); cap.into()];
+        caps.push(allow);
+        ByRuling { deny, caps, ..ByRuling::default() }
     }
 
     /// Given that the Allow matches: whether it names the caller other than through the account.
@@ -280,6 +292,7 @@ impl ByRuling {
             Ruling::Denies => &self.deny,
             Ruling::Allows => &self.allow,
             Ruling::AllowsDirectly => &self.direct,
+            Ruling::LetsThrough(cap) => self.caps.get(usize::from(cap)).map_or(&[], Vec::as_slice),
         }
     }
 }

@@ -6,7 +6,7 @@ use policy_diff_source::Guard;
 
 use crate::comparison::Comparison;
 use crate::direction::Direction;
-use crate::evaluate::Asked;
+use crate::evaluate::{Asked, count_caps};
 use crate::formula::Formula;
 
 /// How many requests are sought to widen the settings that the first one needs.
@@ -18,20 +18,26 @@ impl Comparison<'_> {
         if self.sides.into_iter().flatten().all(|statement| statement.guard().is_none()) {
             return Guard::always();
         }
+        let levels = self.counted.levels();
         let (asked, (sides, account)) = (Asked::new(request), self.certain(direction));
         let matched = sides.map(|statements| {
             let level = |statement: &Statement| asked.level_if_it_exists(statement, account);
-            statements.iter().map(|own| (level(own), own.guard().cloned().unwrap_or_default())).collect::<Vec<_>>()
+            let guard = |statement: &Statement| statement.guard().cloned().unwrap_or_default();
+            statements.iter().map(|own| (level(own), own.cap, guard(own))).collect::<Vec<_>>()
         });
         let reaches = |side, level: Level| {
-            let any = |test: &dyn Fn(Level) -> bool| {
-                Guard::any(matched[side].iter().filter(|(own, _)| test(*own)).map(|(_, guard)| guard))
+            let any = |test: &dyn Fn(Level, Option<u8>) -> bool| {
+                Guard::any(matched[side].iter().filter(|(own, cap, _)| test(*own, *cap)).map(|(.., guard)| guard))
             };
-            let allowed = if level > Level::None { any(&|own| own >= level) } else { Guard::always() };
-            allowed.and_not(&any(&|own| own == Level::Deny))
+            let capped = |granted: Guard, cap| granted.and(&any(&|own, its| own > Level::None && its == Some(cap)));
+            let allowed = match level {
+                Level::Deny | Level::None => Guard::always(),
+                _ => (0..count_caps(sides[side])).fold(any(&|own, cap| own >= level && cap.is_none()), capped),
+            };
+            allowed.and_not(&any(&|own, _| own == Level::Deny))
         };
         let crosses = |level| reaches(direction.high(), level).and_not(&reaches(direction.high().other(), level));
-        let moves = Guard::any(&[Level::None, Level::Delegated, Level::Allow].map(crosses));
+        let moves = levels.iter().fold(Guard::never(), |any, level| any.or(&crosses(*level)));
         // A request that was found for another question need not move.
         if moves.is_never() { Guard::always() } else { moves }
     }
@@ -44,7 +50,7 @@ impl Comparison<'_> {
         let mut so_far = Guard::never();
         for _ in 0..MOST_REQUESTS {
             let otherwise = [Clause::when(so_far.clone())];
-            let Some(found) = self.find(&Formula::moves(direction).and(!Formula::Passes(&otherwise))).found() else {
+            let Some(found) = self.find(&self.counted.moves(direction).and(!Formula::Passes(&otherwise))).found() else {
                 break;
             };
             so_far = so_far.or(&self.when_it_moves(direction, &found.request));

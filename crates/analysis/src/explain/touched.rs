@@ -51,7 +51,7 @@ fn body_hash(statement: &Statement) -> u64 {
     let hashes = clauses.map(|clause| FxBuildHasher.hash_one((&clause.target, clause.negated, &clause.set)));
     // Squaring keeps values that swap between two clauses from cancelling out.
     let mixed = hashes.map(|hash| hash.wrapping_mul(hash.rotate_left(32)));
-    mixed.fold(FxBuildHasher.hash_one((&statement.effect, statement.applicability)), u64::wrapping_add)
+    mixed.fold(FxBuildHasher.hash_one((&statement.effect, statement.applicability, statement.cap)), u64::wrapping_add)
 }
 
 impl<'a> Touch<'a> {
