@@ -4,9 +4,13 @@ use policy_diff_inventory::{Argument, Document, Late, Role, Secrets};
 use policy_diff_report::{Cause, Ignored, Location, PerSide, PolicyKind, Remedy, Side, Sources, Warning};
 use policy_diff_source::{Guard, Node, Span, Text};
 
+use crate::directory::Directory;
+
 pub struct Changeset {
     pub sources: Sources,
     pub subjects: Vec<PairedSubject>,
+    /// One for each unit.
+    pub directories: Vec<Directory>,
     /// Resources that do not bear on access.
     pub skipped: usize,
     /// Sentences about the input as a whole.
@@ -71,6 +75,8 @@ pub struct PairedPart {
     pub has_unknown_use: bool,
     /// Its after side is AWS's default, and something that the input does not show may allow less.
     pub may_allow_less: bool,
+    /// The setting of Block Public Access that stops it from letting everyone in, after the change.
+    pub blocked_by: Option<&'static str>,
     /// Where what its policies are put on is surely not there, so that nothing is denied or allowed.
     pub lacks_target: PerSide<Guard>,
     /// The identities that hold its policies. What leaves one part and arrives in another of the same identity has moved.
@@ -104,6 +110,7 @@ impl PairedPart {
             is_marked: false,
             has_unknown_use: false,
             may_allow_less: false,
+            blocked_by: None,
             lacks_target: PerSide::from_fn(|_| Guard::never()),
             held_by: HeldBy::Nobody,
             assumptions: Vec::new(),

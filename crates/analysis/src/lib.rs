@@ -1,11 +1,14 @@
 //! Pairs two inventories, judges each pair of policies, and projects the result into a report. Knows no file format.
 //!
 //! Each part of a [`Changeset`] is loaded into statements (`prepare`, with `load` and `moves`) and judged into a value
-//! (`judge`, with `diff` and `explain`). `project` builds the report from those values, and is the only place that masks.
+//! (`judge`, with `diff` and `explain`). `access` then judges whole identities. `project` builds the report from those
+//! values, and is the only place that masks.
 
+mod access;
 pub mod changeset;
 mod decisions;
 mod diff;
+pub mod directory;
 mod explain;
 mod guarded;
 mod judge;
@@ -67,5 +70,6 @@ pub fn report(changeset: &Changeset, files: PerSide<&FileSet>, options: &Options
         }
         judged.push(JudgedPart { judgement, is_sensitive });
     }
-    Ok(project::report(changeset, &names, judged))
+    let directories = access::judge(changeset, loader, &mut judged);
+    Ok(project::report(changeset, &names, judged, &directories))
 }

@@ -198,7 +198,7 @@ fn brought_by(links: &[Link]) -> Vec<&Document> {
 }
 
 /// No cap lets everything through, which is not the same as an empty policy.
-fn no_cap(role: Role) -> Statement {
+pub fn no_cap(role: Role) -> Statement {
     let targets =
         role.names_principals().then_some(Target::Principal).into_iter().chain([Target::Action, Target::Resource]);
     let sid = if role == Role::Boundary { "no boundary" } else { "no policy" };

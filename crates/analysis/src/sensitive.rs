@@ -4,11 +4,13 @@ use policy_diff_inventory::{Argument, Document, Secrets};
 
 use crate::changeset::{Content, Link, PairedPart};
 
+pub fn holds_secret(document: &Document, secrets: &Secrets) -> bool {
+    secrets.is_in_document(document) || document.guard.operands().any(|value| secrets.is_in_value(&value))
+}
+
 /// The input marks it, or it holds a copy of something that the input marks.
 pub fn is_sensitive(part: &PairedPart, secrets: &Secrets) -> bool {
-    let in_document = |document: &Document| {
-        secrets.is_in_document(document) || document.guard.operands().any(|value| secrets.is_in_value(&value))
-    };
+    let in_document = |document: &Document| holds_secret(document, secrets);
     let in_link = |link: &Link| secrets.is_in_value(&link.name) || link.documents.iter().any(in_document);
     let in_argument = |argument: &Argument| argument.is_sensitive || secrets.is_in_value(&argument.value);
     part.is_marked

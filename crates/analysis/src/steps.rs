@@ -6,6 +6,8 @@ pub const STEP_BUDGET: u64 = 150_000_000;
 const SHARED_STEPS: u64 = 2 * STEP_BUDGET;
 /// What a part still gets once those are gone. Ordinary policies need less than a tenth of it.
 const LEAST_STEPS: u64 = 2_000_000;
+/// For the paths between the identities of one comparison.
+pub const REACH_STEPS: u64 = 2 * STEP_BUDGET;
 
 #[derive(Default)]
 pub struct SharedSteps {

@@ -29,7 +29,11 @@ pub fn same_statement(a: &Statement, b: &Statement) -> bool {
 /// Equal for twins.
 pub fn fingerprint(statement: &Statement) -> u64 {
     let hash = |clause: &Clause| FxBuildHasher.hash_one((&clause.target, clause.negated, &clause.set));
-    statement.clauses.iter().map(hash).fold(FxBuildHasher.hash_one((&statement.effect, statement.cap)), u64::wrapping_add)
+    statement
+        .clauses
+        .iter()
+        .map(hash)
+        .fold(FxBuildHasher.hash_one((&statement.effect, statement.cap)), u64::wrapping_add)
 }
 
 /// Some statements, to be asked whether one is the twin of another.

@@ -28,7 +28,10 @@ pub struct Trust<'a> {
 /// A policy with nothing unknown but trusted expressions, whose level for every request bounds the real one.
 pub fn bounded(statements: &[Statement], bound: Bound, trust: Trust) -> Vec<Statement> {
     // One that cannot be counted on keeps its place, so that an index means the same statement in every bound.
-    statements.iter().map(|own| bounded_statement(own, bound, trust).unwrap_or_else(|| Statement::inert(own.cap))).collect()
+    statements
+        .iter()
+        .map(|own| bounded_statement(own, bound, trust).unwrap_or_else(|| Statement::inert(own.cap)))
+        .collect()
 }
 
 fn bounded_statement(statement: &Statement, bound: Bound, trust: Trust) -> Option<Statement> {

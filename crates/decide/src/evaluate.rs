@@ -93,7 +93,8 @@ impl<'a> Asked<'a> {
             && statement.clauses.iter().filter(|clause| !is_action(clause) && clause.as_guard().is_none()).all(holds)
     }
 
-    pub(crate) fn holds(&self, clause: &Clause) -> bool {
+    /// Whether the request passes the clause.
+    pub fn holds(&self, clause: &Clause) -> bool {
         match (&clause.target, &self.request.principal) {
             (Target::Condition(test), _) => self.condition_holds(test, clause),
             (Target::When(when), _) => when.guard.holds(&|predicate| self.lookup(&key_of(predicate)).is_some()),

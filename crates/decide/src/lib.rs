@@ -38,4 +38,5 @@ pub use conclusion::Conclusion;
 pub use cover::Cover;
 pub use direction::{Direction, PerDirection};
 pub use formula::{Formula, Ruling};
+pub use origins::is_place;
 pub use settings::is_setting;

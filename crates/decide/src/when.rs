@@ -50,7 +50,8 @@ impl Comparison<'_> {
         let mut so_far = Guard::never();
         for _ in 0..MOST_REQUESTS {
             let otherwise = [Clause::when(so_far.clone())];
-            let Some(found) = self.find(&self.counted.moves(direction).and(!Formula::Passes(&otherwise))).found() else {
+            let Some(found) = self.find(&self.counted.moves(direction).and(!Formula::Passes(&otherwise))).found()
+            else {
                 break;
             };
             so_far = so_far.or(&self.when_it_moves(direction, &found.request));

@@ -17,6 +17,9 @@ data! {
         /// That of the change that causes it.
         #[serde(default)]
         pub location: Option<Location>,
+        /// What stops it from taking effect, as a sentence. The severity stays, since that may go.
+        #[serde(default)]
+        pub held_back: Option<String>,
     }
 
     /// Something AWS would refuse, or that is probably a mistake.
@@ -59,6 +62,16 @@ codes! {
         Tagging,
         Read,
         List,
+    }
+}
+
+impl Severity {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Critical => "Critical",
+            Self::High => "High",
+            Self::Medium => "Medium",
+        }
     }
 }
 

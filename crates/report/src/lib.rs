@@ -20,6 +20,7 @@ macro_rules! codes {
     )*};
 }
 
+mod access;
 mod call;
 mod explanation;
 mod gate;
@@ -34,6 +35,7 @@ mod rows;
 mod text_or;
 mod verdict;
 
+pub use access::*;
 pub use call::*;
 pub use explanation::*;
 pub use gate::*;

@@ -1,8 +1,8 @@
 //! The report's outline: subjects, their parts, and the changes in each.
 
 use crate::{
-    AccessEffect, ActionDelta, Example, Finding, Location, Proof, Reason, Remedy, StatementView, TextRow, Verdict,
-    Warning,
+    Access, AccessEffect, ActionDelta, Example, Finding, Location, Proof, Reason, Remedy, StatementView, TextRow,
+    Verdict, Warning,
 };
 
 /// The value of [`Report::schema`].
@@ -23,6 +23,9 @@ data! {
         pub sources: Sources,
         /// Worst first.
         pub subjects: Vec<Subject>,
+        /// Worst first. It never makes `verdict` milder.
+        #[serde(default)]
+        pub access: Vec<Access>,
         /// Resources that hold no IAM policy.
         pub skipped: usize,
         pub notes: Vec<String>,

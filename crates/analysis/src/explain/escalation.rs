@@ -4,12 +4,12 @@ use policy_diff_core::{Clause, Target};
 use policy_diff_decide::Answer;
 use policy_diff_report::{Request, Side};
 
-use super::rules::{Call, ROLE};
+use super::rules::{ANY_ROLE, Call, ROLE};
 use super::wording::{Grant, listed};
 use super::{Evidence, Inquiry, region};
 
 /// Only `*`, or a `NotAction`, matches an action of a service that no policy can know of.
-const UNNAMED: Call = Call("future-service:AnyAction", "future-service:*:*:anything");
+pub const UNNAMED: Call = Call("future-service:AnyAction", "future-service:*:*:anything");
 const CONTROL_OF_IAM: [&str; 3] = ["iam:AttachRolePolicy", "iam:PutRolePolicy", "iam:CreateRole"];
 
 impl Inquiry<'_, '_> {
@@ -45,8 +45,14 @@ impl Inquiry<'_, '_> {
         Some(Evidence { detail, request: Some(request.clone()), is_limited: !widest.is_broad })
     }
 
-    /// Fires when the pair is newly complete, or when more roles can be passed than before.
     pub(super) fn pass_role(&mut self, launchers: &[(&str, Call)]) -> Option<Evidence> {
+        // The call that takes the role may be granted where the input does not show it.
+        let alone = |inquiry: &mut Self| inquiry.calls(&[Call("iam:PassRole", ANY_ROLE)]);
+        self.pass_and_launch(launchers).or_else(|| Some(Evidence { is_limited: true, ..alone(self)? }))
+    }
+
+    /// Fires when the pair is newly complete, or when more roles can be passed than before.
+    fn pass_and_launch(&mut self, launchers: &[(&str, Call)]) -> Option<Evidence> {
         let pass = Call("iam:PassRole", ROLE);
         let passing_grew = self.may_gain(pass.0);
         let mut found = Vec::new();

@@ -11,6 +11,7 @@ use super::wording::Grant;
 use super::{Evidence, Inquiry, region};
 
 /// A rule of the table that the change sets off.
+#[derive(Clone)]
 pub struct FiredRule {
     pub rule: &'static FindingRule,
     pub severity: Severity,
@@ -19,27 +20,45 @@ pub struct FiredRule {
     pub request: Option<Request>,
     /// Of the change that causes it.
     pub location: Option<Location>,
+    /// What stops it from taking effect, as a sentence.
+    pub held_back: Option<String>,
+    /// Its detail comes from a sensitive policy, which need not be that of the part that it is on.
+    pub is_sensitive: bool,
 }
 
 impl FiredRule {
     fn new(rule: &'static FindingRule, Evidence { detail, request, is_limited }: Evidence) -> Self {
         let severity = if is_limited && rule.severity == Severity::High { Severity::Medium } else { rule.severity };
-        Self { rule, severity, detail, request, location: None }
+        Self { rule, severity, detail, request, location: None, held_back: None, is_sensitive: false }
+    }
+
+    /// For a rule that no question about statements sets off.
+    fn stated(is_it: fn(&Check) -> bool, detail: String) -> Option<Self> {
+        let rule = RULES.iter().find(|rule| is_it(&rule.check))?;
+        Some(Self::new(rule, Evidence { detail, request: None, is_limited: false }))
+    }
+
+    /// Beside this one, the other is no news.
+    pub fn says_all_of(&self, other: &Self) -> bool {
+        (self.rule.code == other.rule.code && self.severity <= other.severity) || other.rule.is_implied_by(self.rule)
     }
 }
 
 /// It needs no statements, and so holds where the boundary's document is missing too.
 pub fn boundary_removed(name: &str) -> Option<FiredRule> {
-    let rule = RULES.iter().find(|rule| matches!(rule.check, Check::BoundaryRemoved))?;
-    Some(FiredRule::new(rule, Evidence { detail: name.into(), request: None, is_limited: false }))
+    FiredRule::stated(|check| matches!(check, Check::BoundaryRemoved), name.into())
+}
+
+pub fn reaches_administrator(path: String) -> Option<FiredRule> {
+    FiredRule::stated(|check| matches!(check, Check::ReachesAdministrator), path)
 }
 
 impl Inquiry<'_, '_> {
     /// Worst first.
-    pub(super) fn findings(&mut self) -> Vec<FiredRule> {
+    pub(super) fn findings(&mut self, is_asked: fn(&FindingRule) -> bool) -> Vec<FiredRule> {
         let (budget, mut found) = (self.comparison.budget().clone(), Vec::<FiredRule>::new());
         for rule in RULES {
-            if !found.iter().any(|fired| Some(fired.rule.code) == rule.implied_by) {
+            if is_asked(rule) && !found.iter().any(|fired| rule.is_implied_by(fired.rule)) {
                 // No rule may starve the others, or the rest of the explanation.
                 let evidence = budget.capped(budget.left() / 4, || self.check(&rule.check));
                 found.extend(evidence.map(|evidence| FiredRule::new(rule, evidence)));
@@ -57,6 +76,7 @@ impl Inquiry<'_, '_> {
             Check::NewAccount if for_callers => self.new_account(),
             Check::SharedProvider(hosts) if for_callers => self.shared_provider(hosts),
             Check::LostTest(keys) if for_callers => self.lost_test(keys),
+            Check::WidenedSubject if for_callers => self.widened_subject(),
             Check::EveryService(with_iam) if for_holder => self.every_service(with_iam),
             Check::Calls(calls) if for_holder => self.calls(calls),
             Check::PassRole(launchers) if for_holder => self.pass_role(launchers),

@@ -8,8 +8,10 @@ mod escalation;
 mod examples;
 mod exposure;
 mod findings;
+mod identity;
 mod region;
 mod rules;
+mod subjects;
 mod touched;
 mod warnings;
 mod wording;
@@ -18,11 +20,14 @@ use policy_diff_catalogue::Data;
 use policy_diff_core::{Clause, Legend, Statement};
 use policy_diff_decide::{Answer, Comparison, Conclusion, Direction, Formula, Witness};
 use policy_diff_inventory::Role;
-use policy_diff_report::{ActionDelta, PerSide, PolicyKind, Proof, Request, Side, Warning};
+use policy_diff_report::{ActionDelta, Location, PerSide, PolicyKind, Proof, Request, Side, Warning};
 
-pub use self::findings::{FiredRule, boundary_removed};
+pub use self::escalation::UNNAMED;
+pub use self::findings::{FiredRule, boundary_removed, reaches_administrator};
+pub use self::identity::{call_as_granted, holder_findings, telling_examples};
+pub use self::rules::LAUNCHERS;
 use self::touched::Touch;
-pub use self::touched::may_overlap;
+pub use self::touched::{matches as action_matches, may_overlap};
 pub use self::warnings::{invalid_json, over_quota};
 use crate::diff::{Diff, Pairing};
 use crate::spelling::spelt;
@@ -92,29 +97,47 @@ pub fn explain<'p>(
     circumstances: Circumstances<'p>,
     data: &Data,
 ) -> Explanation {
-    let (Circumstances { role, kind, account, .. }, PerSide { before, after }) = (circumstances, sides);
-    let touches = touched::touches(sides, pairing);
-    let gains = touches.iter().filter(|touch| touch.direction() == Direction::More).map(Touch::pattern).collect();
-    let partition = region::partition(after);
-    let mut inquiry =
-        Inquiry { before, after, comparison, kind, account, grants: !role.is_cap(), partition, touches, gains };
-    let findings = if conclusion.proofs.more == Proof::Proven { inquiry.findings() } else { Vec::new() };
-    let legend = Legend::of(sides.into_iter().flatten().take_while(|_| !findings.is_empty()));
-    let mut when = |request: &Request| {
-        let guard = inquiry.comparison.when_it_moves(Direction::More, request);
-        if guard.is_always() { String::new() } else { format!(", when {}", guard.words()) }
-    };
-    let for_a_person = |fired: FiredRule| FiredRule {
-        detail: legend.spell(&fired.detail).into_owned() + &fired.request.as_ref().map(&mut when).unwrap_or_default(),
-        location: fired.request.as_ref().and_then(|request| diff.cause_of(request)?.location.clone()),
-        request: fired.request.map(|request| spelt(&request, sides, &legend)),
-        ..fired
-    };
-    let findings = findings.into_iter().map(for_a_person).collect();
+    let mut inquiry = Inquiry::new(sides, pairing, comparison, circumstances);
+    let findings = if conclusion.proofs.more == Proof::Proven { inquiry.findings(|_| true) } else { Vec::new() };
+    let findings = inquiry.for_a_person(findings, &|request| diff.cause_of(request)?.location.clone());
     Explanation { findings, ..inquiry.by_catalogue(conclusion, circumstances, data) }
 }
 
-impl Inquiry<'_, '_> {
+impl<'a, 'p> Inquiry<'a, 'p> {
+    fn new(
+        sides: PerSide<&'p [Statement]>,
+        pairing: &Pairing,
+        comparison: &'a mut Comparison<'p>,
+        Circumstances { role, kind, account, .. }: Circumstances<'p>,
+    ) -> Self {
+        let (touches, PerSide { before, after }) = (touched::touches(sides, pairing), sides);
+        let gains = touches.iter().filter(|touch| touch.direction() == Direction::More).map(Touch::pattern).collect();
+        let partition = region::partition(after);
+        Self { before, after, comparison, kind, account, grants: !role.is_cap(), partition, touches, gains }
+    }
+
+    /// With unknowns by their labels, the setting that each needs, and the location of what causes it.
+    fn for_a_person(
+        &mut self,
+        findings: Vec<FiredRule>,
+        locate: &dyn Fn(&Request) -> Option<Location>,
+    ) -> Vec<FiredRule> {
+        let sides = PerSide::new(self.before, self.after);
+        let legend = Legend::of(sides.into_iter().flatten().take_while(|_| !findings.is_empty()));
+        let mut when = |request: &Request| {
+            let guard = self.comparison.when_it_moves(Direction::More, request);
+            if guard.is_always() { String::new() } else { format!(", when {}", guard.words()) }
+        };
+        let spell = |fired: FiredRule| FiredRule {
+            detail: legend.spell(&fired.detail).into_owned()
+                + &fired.request.as_ref().map(&mut when).unwrap_or_default(),
+            location: fired.request.as_ref().and_then(locate),
+            request: fired.request.map(|request| spelt(&request, sides, &legend)),
+            ..fired
+        };
+        findings.into_iter().map(spell).collect()
+    }
+
     /// A request in the region that is allowed now, and was not.
     fn gained(&mut self, region: &[Clause]) -> Answer<Witness> {
         self.comparison.find(&Formula::access_moves(Direction::More).within(region))

@@ -10,8 +10,19 @@ pub struct FindingRule {
     pub name: &'static str,
     pub why: &'static str,
     pub check: Check,
-    /// The code of an earlier rule that says all that this one would.
-    pub implied_by: Option<&'static str>,
+    /// The codes of earlier rules that say all that this one would.
+    implied_by: &'static [&'static str],
+}
+
+impl FindingRule {
+    pub fn is_implied_by(&self, other: &Self) -> bool {
+        self.implied_by.contains(&other.code)
+    }
+
+    /// It is about what an identity may do, so all of that one's policies bear on it.
+    pub fn is_about_holder(&self) -> bool {
+        matches!(self.check, Check::EveryService(_) | Check::Calls(_) | Check::PassRole(_))
+    }
 }
 
 pub enum Check {
@@ -23,14 +34,17 @@ pub enum Check {
     SharedProvider(&'static [&'static str]),
     /// A grant that tested a key ending in one of these now works for a stranger's value, or none.
     LostTest(&'static [&'static str]),
+    /// A provider's subjects are let in by a new wildcard.
+    WidenedSubject,
     /// An action of a service that no policy names, and with `true` control of IAM as well.
     EveryService(bool),
     /// Any one of these.
     Calls(&'static [Call]),
-    /// `iam:PassRole` to a service, together with that service's call.
+    /// `iam:PassRole` to a service, together with that service's call. On any role, by itself too.
     PassRole(&'static [(&'static str, Call)]),
     DenyRemoved,
     BoundaryRemoved,
+    ReachesAdministrator,
 }
 
 /// An action, and the resources it really acts on: an ARN pattern from its service field on.
@@ -38,6 +52,8 @@ pub enum Check {
 pub struct Call(pub &'static str, pub &'static str);
 
 pub const ROLE: &str = "iam::*:role/*";
+/// No pattern but one for every role matches it.
+pub const ANY_ROLE: &str = "iam::*:role/0anything0";
 /// Objects match this too; [`super::region::call`] leaves them out.
 pub const BUCKET: &str = "s3:::*";
 /// For an action that takes no resource.
@@ -54,7 +70,23 @@ const PROJECT: &str = "codebuild:*:*:project/*";
 const NOTEBOOK: &str = "sagemaker:*:*:notebook-instance/*";
 const KEY: &str = "kms:*:*:key/*";
 
-const ADMINISTRATOR: Option<&str> = Some("administrator-access");
+const ADMINISTRATOR: &[&str] = &["administrator-access"];
+
+/// The services that run code as a role that is passed to them, each with a call that starts it.
+pub const LAUNCHERS: &[(&str, Call)] = &[
+    ("lambda", Call("lambda:CreateFunction", FUNCTION)),
+    ("ec2", Call("ec2:RunInstances", INSTANCE)),
+    ("ecs-tasks", Call("ecs:RunTask", "ecs:*:*:task-definition/*")),
+    ("ecs-tasks", Call("ecs:CreateService", "ecs:*:*:service/*")),
+    ("cloudformation", Call("cloudformation:CreateStack", STACK)),
+    ("codebuild", Call("codebuild:CreateProject", PROJECT)),
+    ("glue", Call("glue:CreateJob", "glue:*:*:job/*")),
+    ("glue", Call("glue:CreateDevEndpoint", NOTHING)),
+    ("sagemaker", Call("sagemaker:CreateNotebookInstance", NOTEBOOK)),
+    ("sagemaker", Call("sagemaker:CreateTrainingJob", "sagemaker:*:*:training-job/*")),
+    ("states", Call("states:CreateStateMachine", "states:*:*:stateMachine:*")),
+    ("datapipeline", Call("datapipeline:PutPipelineDefinition", "datapipeline:*:*:pipeline/*")),
+];
 
 /// Within a severity, findings keep this order.
 pub const RULES: &[FindingRule] = &[
@@ -64,7 +96,7 @@ pub const RULES: &[FindingRule] = &[
         name: "Public access",
         why: "No account, organisation, network or source is required of the caller.",
         check: Check::Stranger,
-        implied_by: None,
+        implied_by: &[],
     },
     FindingRule {
         code: "open-federation",
@@ -72,7 +104,7 @@ pub const RULES: &[FindingRule] = &[
         name: "Open to every user of an identity provider",
         why: "Anyone can sign up there and get a token; test its sub claim.",
         check: Check::SharedProvider(&["token.actions.githubusercontent.com", "gitlab.com", "app.terraform.io"]),
-        implied_by: None,
+        implied_by: &[],
     },
     FindingRule {
         code: "administrator-access",
@@ -80,7 +112,15 @@ pub const RULES: &[FindingRule] = &[
         name: "Administrator access",
         why: "The holder can use every service and give any permission to anyone.",
         check: Check::EveryService(true),
-        implied_by: None,
+        implied_by: &[],
+    },
+    FindingRule {
+        code: "reaches-administrator",
+        severity: Critical,
+        name: "A path to an administrator",
+        why: "Whoever is at the start of the path can do all that the role at its end can.",
+        check: Check::ReachesAdministrator,
+        implied_by: &[],
     },
     FindingRule {
         code: "every-service",
@@ -96,7 +136,7 @@ pub const RULES: &[FindingRule] = &[
         name: "A new account",
         why: "Unless the account is yours, its administrators decide who uses this access.",
         check: Check::NewAccount,
-        implied_by: None,
+        implied_by: &[],
     },
     FindingRule {
         code: "external-id-lost",
@@ -104,7 +144,7 @@ pub const RULES: &[FindingRule] = &[
         name: "No external id needed",
         why: "Another customer of the trusted party can have it use this role on their behalf.",
         check: Check::LostTest(&["sts:externalid"]),
-        implied_by: None,
+        implied_by: &[],
     },
     FindingRule {
         code: "source-test-lost",
@@ -112,7 +152,7 @@ pub const RULES: &[FindingRule] = &[
         name: "No source test",
         why: "A resource in any account can have the service use this access on its behalf.",
         check: Check::LostTest(&["aws:sourcearn", "aws:sourceaccount", "aws:sourceowner", "aws:sourceorgid"]),
-        implied_by: Some("public-access"),
+        implied_by: &["public-access"],
     },
     FindingRule {
         code: "oidc-subject-lost",
@@ -120,7 +160,15 @@ pub const RULES: &[FindingRule] = &[
         name: "No subject test",
         why: "Any workload or user that the identity provider knows can assume the role.",
         check: Check::LostTest(&[":sub"]),
-        implied_by: Some("open-federation"),
+        implied_by: &["open-federation"],
+    },
+    FindingRule {
+        code: "oidc-subject-widened",
+        severity: High,
+        name: "More subjects can assume the role",
+        why: "Every repository, branch or workload that the pattern takes in gets the role, later ones too.",
+        check: Check::WidenedSubject,
+        implied_by: &["open-federation", "oidc-subject-lost"],
     },
     FindingRule {
         code: "boundary-removed",
@@ -128,7 +176,7 @@ pub const RULES: &[FindingRule] = &[
         name: "Permissions boundary removed",
         why: "Everything that the identity's policies allow now takes effect, with no cap.",
         check: Check::BoundaryRemoved,
-        implied_by: None,
+        implied_by: &[],
     },
     FindingRule {
         code: "permission-editing",
@@ -170,20 +218,7 @@ pub const RULES: &[FindingRule] = &[
         severity: High,
         name: "Can run code as another role",
         why: "Code started with a passed role has that role's permissions, which may exceed the holder's.",
-        check: Check::PassRole(&[
-            ("lambda", Call("lambda:CreateFunction", FUNCTION)),
-            ("ec2", Call("ec2:RunInstances", INSTANCE)),
-            ("ecs-tasks", Call("ecs:RunTask", "ecs:*:*:task-definition/*")),
-            ("ecs-tasks", Call("ecs:CreateService", "ecs:*:*:service/*")),
-            ("cloudformation", Call("cloudformation:CreateStack", STACK)),
-            ("codebuild", Call("codebuild:CreateProject", PROJECT)),
-            ("glue", Call("glue:CreateJob", "glue:*:*:job/*")),
-            ("glue", Call("glue:CreateDevEndpoint", NOTHING)),
-            ("sagemaker", Call("sagemaker:CreateNotebookInstance", NOTEBOOK)),
-            ("sagemaker", Call("sagemaker:CreateTrainingJob", "sagemaker:*:*:training-job/*")),
-            ("states", Call("states:CreateStateMachine", "states:*:*:stateMachine:*")),
-            ("datapipeline", Call("datapipeline:PutPipelineDefinition", "datapipeline:*:*:pipeline/*")),
-        ]),
+        check: Check::PassRole(LAUNCHERS),
         implied_by: ADMINISTRATOR,
     },
     FindingRule {
@@ -226,7 +261,7 @@ pub const RULES: &[FindingRule] = &[
         severity: Medium,
         name: "Can assume any role",
         why: "Every role that trusts the holder's account is within reach, whatever it may do.",
-        check: Check::Calls(&[Call("sts:AssumeRole", "iam::*:role/0anything0")]),
+        check: Check::Calls(&[Call("sts:AssumeRole", ANY_ROLE)]),
         implied_by: ADMINISTRATOR,
     },
     FindingRule {
@@ -235,7 +270,7 @@ pub const RULES: &[FindingRule] = &[
         name: "A Deny was removed or narrowed",
         why: "A Deny overrides every other policy; without it, any Allow elsewhere takes effect.",
         check: Check::DenyRemoved,
-        implied_by: None,
+        implied_by: &[],
     },
 ];
 
@@ -262,7 +297,7 @@ mod tests {
                 let action = data.actions().unwrap().get(call.0).expect(call.0);
                 assert!(action.name == call.0 && row.contains(action.split().1), "{}", call.0);
             }
-            assert!(rule.implied_by.is_none_or(|code| RULES[..index].iter().any(|earlier| earlier.code == code)));
+            assert!(rule.implied_by.iter().all(|code| RULES[..index].iter().any(|earlier| earlier.code == *code)));
         }
     }
 }

@@ -12,6 +12,7 @@ mod policies;
 mod when;
 
 pub use assumptions::Assumption;
+pub use examples::describe as describe_examples;
 pub use outlook::Outlook;
 use policy_diff_catalogue::Data;
 use policy_diff_core::Effect;

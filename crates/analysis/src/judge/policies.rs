@@ -34,6 +34,8 @@ impl Judge<'_> {
         let explanation = comparison.as_mut().map_or_else(Explanation::default, |comparison| {
             explain(sides, &pairing, &diff, comparison, &conclusion, circumstances, self.data)
         });
+        self.steps.charge(allowance / 4 - budget.left());
+        budget.refill(allowance / 4);
         let guards = comparison.as_mut().map(|own| when::guards(own, conclusion.proofs)).unwrap_or_default();
         // An example need not repeat what the heading says.
         let setting = |found: &Witness| {

@@ -28,6 +28,17 @@ pub struct Library<'a, 'p> {
     pub brought: FxHashSet<TargetId>,
 }
 
+/// Those of a managed policy, each under its name.
+pub fn documents_of(policy: &Resource) -> Vec<Document> {
+    match &policy.name {
+        // A data source fails if the account has a policy of its own under one of AWS's names.
+        Some(name) if policy.custody == Custody::LookedUp && policy.attachments.is_empty() => {
+            vec![Document::named_by(&made::between("arn:aws:iam::aws:policy/", name, ""))]
+        }
+        name => policy.documents().map(|document| Document { name: name.clone(), ..document.clone() }).collect(),
+    }
+}
+
 impl<'a, 'p> Library<'a, 'p> {
     pub fn new(sides: Sides<'a>, targets: &'p Targets<'a>, placements: &'p [Placement<'a>]) -> Self {
         let named: FxHashSet<_> = placements.iter().map(|placement| placement.item).collect();
@@ -117,15 +128,7 @@ impl<'a, 'p> Library<'a, 'p> {
 
     fn policy(&mut self, side: Side, policy: TargetId) -> Option<(Vec<Document>, bool)> {
         let resource = self.targets.resource(policy, side).filter(|resource| resource.kind == ResourceKind::Policy)?;
-        // A data source fails if the account has a policy of its own under one of AWS's names.
-        if let Some(name) = resource.name.as_ref().filter(|_| resource.custody == Custody::LookedUp)
-            && resource.attachments.is_empty()
-        {
-            return Some((vec![Document::named_by(&made::between("arn:aws:iam::aws:policy/", name, ""))], false));
-        }
-        let named = |document: &Document| Document { name: resource.name.clone(), ..document.clone() };
-        let documents =
-            self.paid_for(resource.documents().map(named).collect()).filter(|documents| !documents.is_empty())?;
+        let documents = self.paid_for(documents_of(resource)).filter(|documents| !documents.is_empty())?;
         self.brought.insert(policy);
         Some((documents, resource.attachments.iter().any(|attachment| attachment.is_sensitive)))
     }

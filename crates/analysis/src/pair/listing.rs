@@ -11,10 +11,12 @@ use super::drafts::{Draft, distinct};
 use super::remarks::{RemarkKind, gap_part, noise};
 use super::sides::{Occasion, ResourcePair, Sides};
 use crate::changeset::{PairedPart, PairedSubject};
+use crate::directory::Directory;
 
 #[derive(Default)]
 pub struct Listed {
     pub subjects: Vec<PairedSubject>,
+    pub directory: Directory,
     /// Resources that do not bear on access.
     pub skipped: usize,
     /// Those that a plan changes, but in none of their policies.

@@ -6,19 +6,23 @@
 //!    `hazards` says where applying the change may leave something else.
 //! 4. `pools` groups those into what is judged together, and `parts` gives each pool its documents.
 //! 5. `drafts` gathers the parts by subject, and `listing` decides which subjects the report shows.
+//! 6. `identities` gathers the same attachments by role and user, with `organisation` for the caps above them.
 
 mod arguments;
 mod defaults;
 mod drafts;
 mod hazards;
+mod identities;
 mod links;
 mod listing;
 mod lone;
 mod mirrors;
+mod organisation;
 mod parts;
 mod placement;
 mod placing;
 mod pools;
+mod public_access;
 mod remarks;
 mod resources;
 mod rivals;
@@ -32,6 +36,7 @@ use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Parsed, Span};
 
 use crate::changeset::{Changeset, PairedPart, PairedSubject};
+use crate::directory::Directory;
 use drafts::distinct;
 use listing::Listed;
 use remarks::gap_part;
@@ -82,6 +87,7 @@ fn pair_whole(mut inventories: PerSide<Inventory>, start: Span, account: Option<
     Ok(Changeset {
         sources,
         subjects: listed.subjects,
+        directories: vec![listed.directory],
         skipped: listed.skipped,
         notes,
         secrets,
@@ -108,16 +114,21 @@ pub fn pair_plan(plan: Plan, account: Option<&str>) -> Changeset {
         notes.push(format!("Changed, but not in any policy: {}.", some_of(&listed.untouched)));
     }
     let sources = Sources { before: form.into(), after: None, plan: true, sensitive: secrets.in_clear() };
-    Changeset { sources, subjects, skipped: listed.skipped, notes, secrets, is_of_trees: false, relation }
+    let directories = vec![listed.directory];
+    Changeset { sources, subjects, directories, skipped: listed.skipped, notes, secrets, is_of_trees: false, relation }
 }
 
 fn subjects(inventories: &PerSide<Inventory>, occasion: Occasion, account: Option<&str>) -> Listed {
     let sides = Sides { inventories: inventories.as_ref(), occasion, account };
     let pairs = resources::pair(sides);
     let mut targets = targets::Targets::new(sides, &pairs);
-    let (placements, mut remarks) = placing::place(sides, &mut targets);
-    let parts = parts::of_pools(sides, &targets, &placements, &mut remarks);
-    listing::list(sides, drafts::gather(sides, &targets, parts, remarks))
+    let mut placed = placing::place(sides, &mut targets);
+    let directory = match occasion {
+        Occasion::Drifted(_) => Directory::default(),
+        Occasion::Compared | Occasion::Planned(_) => identities::directory(sides, &mut targets, &placed),
+    };
+    let parts = parts::of_pools(sides, &targets, &placed.compared, &mut placed.remarks);
+    Listed { directory, ..listing::list(sides, drafts::gather(sides, &targets, parts, placed.remarks)) }
 }
 
 fn rest_of_the_input(gap: Gap) -> PairedSubject {

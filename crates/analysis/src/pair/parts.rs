@@ -11,6 +11,7 @@ use super::defaults;
 use super::links::Library;
 use super::placement::{ItemKey, Placement};
 use super::pools::{Pool, PoolKey, pools};
+use super::public_access::PublicAccessBlocks;
 use super::remarks::{Remark, RemarkKind, noise};
 use super::sides::Sides;
 use super::targets::{TargetId, Targets};
@@ -33,6 +34,7 @@ struct PartMaker<'a, 'p> {
     kept_by: FxHashMap<TargetId, Vec<TargetId>>,
     /// Of the resources that only the after side has.
     arriving_kinds: FxHashSet<&'a ResourceKind>,
+    blocks: PublicAccessBlocks,
 }
 
 pub fn of_pools<'a>(
@@ -49,6 +51,7 @@ pub fn of_pools<'a>(
         library: Library::new(sides, targets, placements),
         kept_by: FxHashMap::default(),
         arriving_kinds: arriving.map(|own| &own.kind).collect(),
+        blocks: PublicAccessBlocks::of(targets, placements),
     };
     for pool in pools.iter().filter(|pool| pool.key.is_link) {
         let guards = PerSide::from_fn(|side| pool.guards(side));
@@ -137,6 +140,7 @@ impl<'a> PartMaker<'a, '_> {
         part.lacks_target = self.lacks_target(pool, part.role);
         part.held_by = self.held_by(pool, part.role);
         part.writer = self.writer(pool);
+        part.blocked_by = self.blocks.over(self.targets, pool, &part);
         Some(part)
     }
 

@@ -18,7 +18,16 @@ struct Placer<'a, 't> {
     remarks: Vec<Remark>,
 }
 
-pub fn place<'a>(sides: Sides<'a>, targets: &mut Targets<'a>) -> (Vec<Placement<'a>>, Vec<Remark>) {
+pub struct Placed<'a> {
+    pub compared: Vec<Placement<'a>>,
+    /// Those of the before side that only leave the tool's care.
+    pub staying: Vec<Placement<'a>>,
+    /// Those that the other side's form does not show.
+    pub one_sided: Vec<Placement<'a>>,
+    pub remarks: Vec<Remark>,
+}
+
+pub fn place<'a>(sides: Sides<'a>, targets: &mut Targets<'a>) -> Placed<'a> {
     let (mut placements, mut remarks) = (Vec::new(), Vec::new());
     for index in 0..targets.pairs.len() {
         let mut own = placements_of(index, targets);
@@ -29,12 +38,12 @@ pub fn place<'a>(sides: Sides<'a>, targets: &mut Targets<'a>) -> (Vec<Placement<
     remarks.extend(mirrors::remove(sides, &mut placements));
     remarks.extend(hazards::unlisted_denies(sides, targets, &placements));
     let mut placer = Placer { sides, targets, placements, remarks };
-    placer.leave_out_what_one_side_does_not_show();
-    placer.leave_out_what_stays();
+    let one_sided = placer.leave_out_what_one_side_does_not_show();
+    let staying = placer.leave_out_what_stays();
     placer.remarks.extend(hazards::shared_removals(sides, targets, &placer.placements));
     placer.follow_to_new_resources();
     placer.remarks.extend(hazards::collisions(&placer.placements));
-    (placer.placements, placer.remarks)
+    Placed { compared: placer.placements, staying, one_sided, remarks: placer.remarks }
 }
 
 fn placements_of<'a>(index: usize, targets: &mut Targets<'a>) -> Vec<Placement<'a>> {
@@ -134,18 +143,19 @@ impl<'a> Placer<'a, '_> {
     }
 
     /// Takes out each placement of which there is something to say.
-    fn leave_out(&mut self, why: impl Fn(&Self, &Placement<'a>) -> Option<RemarkKind>) {
+    fn leave_out(&mut self, why: impl Fn(&Self, &Placement<'a>) -> Option<RemarkKind>) -> Vec<Placement<'a>> {
+        let mut left_out = Vec::new();
         for placement in std::mem::take(&mut self.placements) {
-            match why(self, &placement) {
-                Some(kind) => self.remarks.push(placement.remark(kind)),
-                None => self.placements.push(placement),
-            }
+            let remark = why(self, &placement).map(|kind| placement.remark(kind));
+            if remark.is_some() { &mut left_out } else { &mut self.placements }.push(placement);
+            self.remarks.extend(remark);
         }
+        left_out
     }
 
-    fn leave_out_what_one_side_does_not_show(&mut self) {
+    fn leave_out_what_one_side_does_not_show(&mut self) -> Vec<Placement<'a>> {
         if self.sides.events().is_some() {
-            return;
+            return Vec::new();
         }
         let names = self.aws_names();
         let sections: FxHashSet<_> =
@@ -177,22 +187,22 @@ impl<'a> Placer<'a, '_> {
                 None => this.sides.proves_absence(other),
             };
             (!is_shown).then(|| RemarkKind::NotCompared(format!("the {} of {}", section.name(), pairs[owner].id())))
-        });
+        })
     }
 
     /// What only leaves the tool's care stays in AWS, unless something else takes its place.
-    fn leave_out_what_stays(&mut self) {
+    fn leave_out_what_stays(&mut self) -> Vec<Placement<'a>> {
         let names = self.aws_names();
         self.leave_out(|this, placement| {
             let (pair, section) = (&this.targets.pairs[placement.declared_by], &placement.attachment.section);
             let old = pair.sides.before.filter(|_| placement.side == Side::Before)?;
             let stays = match pair.sides.after {
                 None => this.sides.leaves_behind(old),
+                // What is replaced has other aliases, and starts anew.
                 Some(new) => {
                     this.sides.are_both(Provenance::Source)
                         && pair.bond == Bond::Address
-// What is replaced starts anew.
-&& old.aliases == new.aliases
+                        && old.aliases == new.aliases
                         && old.managed_sections.contains(section)
                         && !new.managed_sections.contains(section)
                 }
@@ -200,7 +210,7 @@ impl<'a> Placer<'a, '_> {
             let has_name = placement.item != ItemKey::Document(None) || *section != Section::Inline;
             (stays && !(has_name && names.contains(&(Side::After, placement.aws_name()))))
                 .then(|| RemarkKind::stays_in_aws(old))
-        });
+        })
     }
 
     /// An attachment that one resource drops and another declares is one thing in AWS, and is compared under the second.

@@ -79,6 +79,16 @@ impl<'a> Targets<'a> {
         self.pairs.get(target)?.sides[side]
     }
 
+    /// Of those that have a number so far.
+    pub fn count(&self) -> usize {
+        self.pairs.len() + self.outside.len()
+    }
+
+    pub fn scope(&self, target: TargetId) -> Scope {
+        let declared = self.pairs.get(target).and_then(ResourcePair::latest).map(|own| &own.scope);
+        declared.or(self.outside(target).map(|own| &own.scope)).cloned().unwrap_or_default()
+    }
+
     pub fn is_identity(&self, target: TargetId) -> bool {
         match self.outside(target) {
             Some(outside) => IDENTITY_NOUNS.contains(&outside.noun),

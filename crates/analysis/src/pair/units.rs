@@ -8,6 +8,7 @@ use policy_diff_source::wording::some_of;
 use super::drafts::distinct;
 use super::pair_whole;
 use crate::changeset::{Changeset, Content, HeldBy, PairedPart, PairedSubject, Relation, Unjudged};
+use crate::directory::Directory;
 
 const OTHER_FORM: &str = "This file speaks of access, in a form that is not read.";
 const UNPLACED: &str =
@@ -38,13 +39,15 @@ pub fn pair_survey(survey: Survey, account: Option<&str>) -> Changeset {
         skipped += own.skipped;
         notes.append(&mut own.notes);
         secrets.absorb(own.secrets);
-        changed.extend((!own.subjects.is_empty()).then_some((name, own.subjects)));
+        changed.extend((!own.subjects.is_empty()).then_some((name, own.subjects, own.directories)));
     }
-    let (are_several, mut subjects) = (changed.len() > 1, Vec::new());
-    for (name, own) in changed {
+    let (are_several, mut subjects, mut directories) = (changed.len() > 1, Vec::new(), Vec::new());
+    for (name, own, own_directories) in changed {
+        let prefix = if are_several { format!("{name}: ") } else { String::new() };
+        directories.extend(own_directories.into_iter().map(|own| Directory { prefix: prefix.clone(), ..own }));
         for mut subject in own {
             if are_several {
-                subject.id = if subject.id == "policy" { name.clone() } else { format!("{name}: {}", subject.id) };
+                subject.id = if subject.id == "policy" { name.clone() } else { prefix.clone() + &subject.id };
             }
             subjects.push(subject);
         }
@@ -60,6 +63,7 @@ pub fn pair_survey(survey: Survey, account: Option<&str>) -> Changeset {
     Changeset {
         sources,
         subjects,
+        directories,
         skipped,
         notes: distinct(notes),
         secrets,
@@ -81,6 +85,7 @@ pub fn pair_diff(Diff { form, next_step, mut survey }: Diff, account: Option<&st
     }
     let parts = changeset.subjects.iter_mut().flat_map(|subject| &mut subject.parts);
     parts.for_each(|part| part.step_to_rest = Some(next_step));
+    changeset.directories.iter_mut().for_each(Directory::leave_open);
     (changeset.sources.before, changeset.sources.after) = (form.into(), None);
     changeset
 }

@@ -38,7 +38,7 @@ pub fn headline(verdict: Verdict, judgement: &Judgement) -> &'static str {
 }
 
 /// What is missing, and the next step.
-fn wording(unsettled: &Unsettled) -> (&'static str, &'static str) {
+pub fn wording(unsettled: &Unsettled) -> (&'static str, &'static str) {
     match cause(unsettled) {
         _ if matches!(unsettled, Unsettled::UnknownUse) => (
             "Code that is not in the input takes this policy in, and may use it to grant or to deny.",
@@ -119,12 +119,16 @@ pub fn of_excerpt(doubt: Doubt, step: Option<&str>) -> Doubt {
 
 /// Quotes nothing from the input.
 pub fn general_explanation(unsettled: &Unsettled, proofs: PerDirection<Proof>) -> String {
-    let known = match (proofs.more, proofs.less) {
+    format!("{}{}", wording(unsettled).0, what_is_known(proofs))
+}
+
+/// A sentence to follow another, or nothing.
+pub fn what_is_known(proofs: PerDirection<Proof>) -> &'static str {
+    match (proofs.more, proofs.less) {
         (Proof::RuledOut, _) => " Access cannot have grown.",
         (_, Proof::RuledOut) => " Access cannot have shrunk.",
         (Proof::Proven, _) => " Access grew; it may also have shrunk.",
         (_, Proof::Proven) => " Access shrank; it may also have grown.",
         _ => "",
-    };
-    format!("{}{known}", wording(unsettled).0)
+    }
 }

@@ -60,7 +60,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         ignored: judgement.ignored.iter().chain(&paired.ignored).map(ignored).collect(),
         examples: Vec::new(),
         warnings: judgement.warnings.iter().chain(&paired.warnings).map(warning).collect(),
-        findings: judgement.findings.iter().map(finding).collect(),
+        findings: judgement.findings.iter().map(|fired| finding(fired, secrets)).collect(),
         remedies: paired_remedies(paired, secrets),
         actions: None,
         statements: Vec::new(),
@@ -72,7 +72,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
 }
 
 /// The end would tell how long the value is.
-fn start_of(location: &Location) -> Location {
+pub fn start_of(location: &Location) -> Location {
     let Location { side, ref file, line, column, .. } = *location;
     Location { side, file: file.clone(), line, column, end_line: line, end_column: column }
 }
@@ -85,7 +85,7 @@ fn warning(warning: &Warning) -> Warning {
     Warning { code: warning.code.clone(), side: warning.side, message: MASK.into() }
 }
 
-fn finding(fired: &FiredRule) -> Finding {
+pub fn finding(fired: &FiredRule, secrets: &Secrets) -> Finding {
     let rule = fired.rule;
     Finding {
         rule: rule.code.into(),
@@ -94,5 +94,6 @@ fn finding(fired: &FiredRule) -> Finding {
         why: rule.why.into(),
         request: None,
         location: fired.location.as_ref().map(start_of),
+        held_back: fired.held_back.as_ref().map(|sentence| gate::sentence(sentence, secrets)),
     }
 }

@@ -3,6 +3,7 @@
 //! A sensitive part is built by `masked`, which names all that it lets through. Every other text from the changeset
 //! passes `gate`.
 
+mod access;
 mod doubt;
 mod gate;
 mod masked;
@@ -17,6 +18,7 @@ use policy_diff_inventory::Secrets;
 use policy_diff_report::{Remedy, Report, SCHEMA, Subject};
 use policy_diff_source::sorting::{distinct, sort_by_cached_key};
 
+use crate::access::JudgedDirectory;
 use crate::changeset::{Changeset, PairedPart, PartId};
 use crate::judge::{Assumption, Judgement};
 
@@ -26,9 +28,15 @@ pub struct JudgedPart {
 }
 
 /// `judged` is in the order of [`Changeset::parts`].
-pub fn report(changeset: &Changeset, names: &Names, judged: Vec<JudgedPart>) -> Report {
+pub fn report(
+    changeset: &Changeset,
+    names: &Names,
+    judged: Vec<JudgedPart>,
+    directories: &[JudgedDirectory],
+) -> Report {
     let secrets = &changeset.secrets;
-    let wants = distinct(judged.iter().flat_map(|part| &part.judgement.wants).copied());
+    let wants = judged.iter().flat_map(|part| &part.judgement.wants);
+    let wants = distinct(wants.chain(directories.iter().flat_map(|own| &own.wants)).copied());
     let (mut judged, mut subjects) = (judged.into_iter(), Vec::with_capacity(changeset.subjects.len()));
     let (mut outlooks, mut drifts) = (Vec::new(), Vec::new());
     for (at, subject) in changeset.subjects.iter().enumerate() {
@@ -59,6 +67,7 @@ pub fn report(changeset: &Changeset, names: &Names, judged: Vec<JudgedPart>) -> 
         summary: summary::counts(&subjects),
         sources: changeset.sources.clone(),
         subjects,
+        access: access::all(directories, secrets),
         skipped: changeset.skipped,
         notes: changeset.notes.iter().map(|note| gate::sentence(note, secrets)).collect(),
         wants,

@@ -6,7 +6,7 @@ use policy_diff_report::{
     Warning,
 };
 
-use super::{assumptions, doubt, gate, outlook, paired_remedies};
+use super::{assumptions, doubt, gate, masked, outlook, paired_remedies};
 use crate::changeset::{Content, PairedPart};
 use crate::explain::FiredRule;
 use crate::judge::{Judgement, Unsettled};
@@ -59,7 +59,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         examples: judgement.examples,
         assumptions: assumptions(judgement.assumptions, paired, true, secrets),
         warnings: judgement.warnings.into_iter().chain(paired.warnings.iter().map(warning)).collect(),
-        findings: judgement.findings.into_iter().map(finding).collect(),
+        findings: judgement.findings.into_iter().map(|fired| finding(fired, secrets)).collect(),
         remedies: [paired_remedies(paired, secrets), judgement.remedies].concat(),
         actions: judgement.actions,
         statements: judgement.statements.into_iter().map(view).collect(),
@@ -69,7 +69,12 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
     }
 }
 
-fn finding(FiredRule { rule, severity, detail, request, location }: FiredRule) -> Finding {
+/// One about a whole identity may name others than the part does.
+pub fn finding(fired: FiredRule, secrets: &Secrets) -> Finding {
+    if fired.is_sensitive || secrets.is_in_text(&fired.detail) {
+        return masked::finding(&fired, secrets);
+    }
+    let FiredRule { rule, severity, detail, request, location, held_back, .. } = fired;
     Finding {
         rule: rule.code.into(),
         severity,
@@ -77,6 +82,7 @@ fn finding(FiredRule { rule, severity, detail, request, location }: FiredRule) -
         why: rule.why.into(),
         request,
         location,
+        held_back: held_back.map(|sentence| gate::sentence(&sentence, secrets)),
     }
 }
 

@@ -106,6 +106,7 @@ fn changeset(parts: Vec<PairedPart>) -> Changeset {
         relation: Relation::Edit,
         sources: Sources::default(),
         subjects,
+        directories: Vec::new(),
         skipped: 0,
         notes: Vec::new(),
         secrets: Secrets::default(),

@@ -47,6 +47,8 @@ pub struct Item {
     pub separator: &'static str,
     /// A second line.
     pub note: Option<String>,
+    /// A list under it.
+    pub below: Vec<Item>,
 }
 
 pub struct DiffLine {
@@ -81,7 +83,8 @@ impl Block {
 
 impl Item {
     pub fn new(signal: Signal, label: &str, text: &str) -> Self {
-        Self { signal, label: sentence(label), text: sentence(text), names: Vec::new(), separator: ", ", note: None }
+        let (label, text) = (sentence(label), sentence(text));
+        Self { signal, label, text, names: Vec::new(), separator: ", ", note: None, below: Vec::new() }
     }
 
     /// With the first few names, and a count of the rest.

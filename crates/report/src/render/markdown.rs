@@ -81,7 +81,11 @@ impl Comment {
         match block {
             Block::Heading(heading) => {
                 let (symbol, headline) = (heading.signal.symbol(), prose(&heading.headline));
-                format!("#### {symbol} {headline}: {}\n", prose(&self.shortened(&heading.about)))
+                format!(
+                    "#### {}: {}\n",
+                    format!("{symbol} {headline}").trim_start(),
+                    prose(&self.shortened(&heading.about))
+                )
             }
             Block::Lead(items) => self.rows(items, Self::item, "- and "),
             Block::List(_, items) if !self.detail.folds => self.leave_out(items.len()),
@@ -122,7 +126,8 @@ impl Comment {
         if let Some(note) = &item.note {
             line += &format!("<br>{}", prose(&self.shortened(note)));
         }
-        line
+        let below = self.rows(&item.below, Self::item, "- and ");
+        below.lines().fold(line, |line, next| format!("{line}\n  {next}"))
     }
 
     fn diff_line(&mut self, line: &DiffLine) -> String {

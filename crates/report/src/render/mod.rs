@@ -12,6 +12,7 @@ mod shorten;
 mod signal;
 mod statements;
 mod terminal;
+mod who;
 
 use std::borrow::Cow;
 

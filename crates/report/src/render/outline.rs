@@ -7,7 +7,8 @@ use super::remedies::Advice;
 use super::shorten::{cut, sentence};
 use super::signal::Signal;
 use super::statements::place;
-use crate::{ActionGroup, Cause, Example, Part, Report, Severity, Side, Subject};
+use super::who::who;
+use crate::{ActionGroup, Cause, Example, Part, Report, Side, Subject};
 
 /// With more entries than this, each says less.
 const FEW_ENTRIES: usize = 3;
@@ -41,6 +42,7 @@ pub fn chapters(report: &Report, length: Length) -> Vec<Chapter> {
             chapter.blocks.extend(blocks);
         }
     }
+    chapters.extend(who(report, length));
     chapters.push(closing(report, &caveats, outline.advice.rest(), length));
     chapters
 }
@@ -111,17 +113,13 @@ impl<'a> Outline<'a> {
     fn findings(&mut self, part: &'a Part) -> Vec<Item> {
         let mut items = Vec::new();
         for finding in &part.findings {
-            let label = match finding.severity {
-                Severity::Critical => "Critical",
-                Severity::High => "High",
-                Severity::Medium => "Medium",
-            };
-            let mut item = Item::new(Signal::More, label, &finding.title);
+            let mut item = Item::new(Signal::More, finding.severity.label(), &finding.title);
             item.text.extend(finding.location.iter().map(|location| format!(", at {}", place(self.report, location))));
             if !self.explained.contains(&&*finding.rule) {
                 self.explained.push(&finding.rule);
                 item.note = Some(finding.why.clone());
             }
+            item.below.extend(finding.held_back.iter().map(|sentence| Item::new(Signal::Same, "", sentence)));
             items.push(item);
         }
         items

@@ -86,7 +86,7 @@ impl Page {
 
     fn heading(&mut self, heading: &Heading) {
         self.new_line(0);
-        self.write(heading.signal, BOLD, &format!("{} {}", heading.signal.symbol(), heading.headline));
+        self.write(heading.signal, BOLD, format!("{} {}", heading.signal.symbol(), heading.headline).trim_start());
         self.write(Signal::Plain, BOLD, &format!("  {}", heading.about));
     }
 
@@ -111,6 +111,7 @@ impl Page {
             self.new_line(depth + 1);
             self.write(Signal::Plain, DIM, note);
         }
+        item.below.iter().for_each(|item| self.item(depth + 1, "", item));
     }
 
     fn diff_line(&mut self, line: &DiffLine) {

@@ -1,0 +1,86 @@
+//! Which identities each one can become, before and after.
+//!
+//! 1. `arns` gives everything an ARN, `rules` cuts statements down to the actions in `calls`, and `parties` sorts the
+//!    identities into classes with the same rules. `outsiders` adds those whom only a trust policy names.
+//! 2. `steps` decides one step, with `chance` for its conditions. `graph` has them all, with `index` to skip most.
+//! 3. `walk` follows them, `paths` compares the two sides, and `routes` puts a path into words.
+
+mod arns;
+mod calls;
+mod chance;
+mod graph;
+mod index;
+mod outsiders;
+mod parties;
+mod paths;
+mod routes;
+mod rules;
+mod steps;
+mod walk;
+
+use policy_diff_decide::{Direction, StepBudget};
+use policy_diff_report::PerSide;
+use policy_diff_source::sorting::distinct;
+use rustc_hash::FxHashSet;
+
+use self::arns::Arns;
+use self::graph::Graph;
+pub use self::outsiders::Outsider;
+use self::parties::Party;
+use self::paths::{Paths, heirs};
+use self::routes::Router;
+pub use self::routes::{Hop, Route};
+use super::blame::Blame;
+use super::shelf::Shelf;
+
+/// Nodes are the directory's identities, and then the outsiders.
+pub struct Reached {
+    pub outsiders: Vec<Outsider>,
+    pub routes: Vec<Route>,
+    /// Those who may have more routes than were found.
+    pub unfinished: Vec<(usize, Direction)>,
+    /// By node: a few of the changed roles that it can assume.
+    pub inherited: Vec<Vec<usize>>,
+    /// By identity.
+    pub beyond: Vec<Beyond>,
+}
+
+/// Where an identity's paths leave the input.
+pub struct Beyond {
+    /// The input does not show all of its trust policy after the change.
+    pub hides_trust: bool,
+    /// Roles that the input lacks, and that its own policies newly let it assume.
+    pub roles: Vec<String>,
+}
+
+/// `changed` are the identities whose own access changes.
+pub fn reached(shelf: &Shelf, blame: &Blame, changed: &[usize], budget: &StepBudget) -> Reached {
+    let arns = Arns::new(shelf);
+    let (graph, is_whole) = budget.capped(budget.left() / 2, || (Graph::new(shelf, &arns, budget), !budget.is_spent()));
+    let identities = 0..graph.count_identities();
+    let beyond =
+        identities.clone().map(|own| beyond(shelf, &arns, PerSide::from_fn(|side| graph.party(side, own)))).collect();
+    let inherited = heirs(&graph, changed.iter().copied());
+    let (routes, unfinished) = if is_whole {
+        let Paths { found, unfinished, .. } = Paths::new(&graph, budget.clone());
+        let mut router = Router::new(shelf, &arns, blame, &graph);
+        (found.into_iter().map(|path| router.route(path)).collect(), unfinished)
+    } else {
+        let is_touched = |own: &usize| shelf.directory.identities[*own].is_touched();
+        (Vec::new(), identities.filter(is_touched).flat_map(|own| Direction::BOTH.map(|way| (own, way))).collect())
+    };
+    Reached { outsiders: graph.outsiders, routes, unfinished, inherited, beyond }
+}
+
+fn beyond(shelf: &Shelf, arns: &Arns, sides: PerSide<Option<&Party>>) -> Beyond {
+    let is_same = sides.before.map(|own| own.class.id) == sides.after.map(|own| own.class.id);
+    let named = sides.map(|party| party.filter(|_| !is_same).into_iter().flat_map(|own| own.class.assumable()));
+    let old: FxHashSet<_> = named.before.map(|entry| &entry.normal).collect();
+    let is_absent = |arn: &str| {
+        shelf.directory.is_whole_account && sides.after.is_some_and(|own| *own.caller.account == *arns::account_in(arn))
+    };
+    let new =
+        named.after.filter(|own| !old.contains(&own.normal) && !arns.is_known(&own.normal) && !is_absent(&own.normal));
+    let roles = distinct(new.map(|entry| entry.written.to_string()));
+    Beyond { hides_trust: sides.after.is_some_and(|own| own.hides_trust), roles }
+}

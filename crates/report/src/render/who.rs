@@ -1,0 +1,117 @@
+//! Who can now do what: each identity with what it gains and loses, and its paths drawn in text.
+
+use super::blocks::{Block, Chapter, Heading, Item, Length, capped};
+use super::counted;
+use super::shorten::sentence;
+use super::signal::Signal;
+use super::statements::place;
+use crate::{Access, Example, Op, Proof, Reach, Report, Verdict};
+
+const MOST_IDENTITIES: usize = 5;
+const MOST_PATHS: usize = 3;
+const MOST_NAMED: usize = 5;
+/// A comment has room for more than a terminal does.
+const FOLDED_FACTOR: usize = 4;
+
+/// `None` if no identity has news.
+pub fn who(report: &Report, length: Length) -> Option<Chapter> {
+    let most = |short: usize| length.at_most(if length == Length::Folded { FOLDED_FACTOR * short } else { short });
+    let with_news = report.access.iter().filter(|own| own.has_news());
+    let (mut told, counted_only): (Vec<_>, Vec<_>) =
+        with_news.partition(|own| length == Length::Whole || is_worth_lines(own));
+    let rest = told.split_off(told.len().min(most(MOST_IDENTITIES)));
+    let mut items = Vec::new();
+    for own in &told {
+        let label = format!("{} {}", Signal::of(own.lead()).symbol(), own.title());
+        let mut gains = gains(report, own, length, most(MOST_PATHS));
+        let first =
+            if gains.len() == 1 && gains[0].note.is_none() && gains[0].label.is_empty() { gains.pop() } else { None };
+        let text = first.map_or_else(|| own.headline.clone(), |only| only.text);
+        items.push(Item { below: gains, ..Item::new(Signal::of(own.lead()), &label, &text) });
+    }
+    let (unsettled, heirs): (Vec<_>, Vec<_>) =
+        counted_only.into_iter().partition(|own| own.verdict == Verdict::Unknown);
+    let lists = [
+        (Signal::Plain, "Also changed", rest),
+        (Signal::Plain, "Can assume a role that changes", heirs),
+        (Signal::Unknown, "Not settled for", unsettled),
+    ];
+    for (signal, label, identities) in lists.into_iter().filter(|(.., own)| !own.is_empty()) {
+        let names: Vec<_> = identities.iter().map(|own| own.name.clone()).collect();
+        let note = identities[0]
+            .doubt
+            .as_ref()
+            .filter(|_| signal == Signal::Unknown)
+            .map(|doubt| sentence(&doubt.explanation));
+        items.push(Item { note, ..Item::new(signal, label, "").naming(&names, most(MOST_NAMED)) });
+    }
+    let changed = report.access.iter().filter(|own| own.has_news()).count();
+    let about = counted(changed, "identity").replace("identitys", "identities");
+    let heading = Block::Heading(Heading { signal: Signal::Plain, headline: "Who".into(), about });
+    let blocks = [heading, Block::Lead(items), assumptions(report, length)];
+    (changed > 0).then(|| Chapter { verdict: None, blocks: blocks.into_iter().filter(Block::has_content).collect() })
+}
+
+/// The rest are named in one line for all that are like them.
+fn is_worth_lines(own: &Access) -> bool {
+    !matches!(own.verdict, Verdict::Equivalent | Verdict::Unknown)
+        || !own.reaches.is_empty()
+        || !own.held_back.is_empty()
+}
+
+fn gains(report: &Report, own: &Access, length: Length, most_paths: usize) -> Vec<Item> {
+    let signal = |example: &Example| if example.before < example.after { Signal::More } else { Signal::Less };
+    let mut items = capped(own.reaches.iter().map(|reach| path(report, own, reach)).collect(), most_paths);
+    items.extend(own.examples.iter().map(|example| Item::new(signal(example), "", &example.sentence)));
+    items.extend(own.held_back.iter().map(|held| Item::new(Signal::Same, "", &held.sentence)));
+    if length == Length::Whole {
+        items.extend(own.findings.iter().map(|found| Item::new(Signal::More, found.severity.label(), &found.title)));
+        items.extend(own.inheritance().map(|text| Item::new(Signal::Plain, "", &text)));
+    }
+    let doubt = own.doubt.as_ref().filter(|_| own.verdict == Verdict::Unknown || length == Length::Whole);
+    items.extend(doubt.map(|doubt| Item::new(Signal::Unknown, "Not settled", &doubt.explanation)));
+    items
+}
+
+/// `ci ━━▶ deploy ──▶ admin`, where the heavy arrow is the new step, and a crossed one is gone.
+fn path(report: &Report, own: &Access, reach: &Reach) -> Item {
+    let (mut picture, mut changes) = (own.name.clone(), Vec::new());
+    for step in &reach.steps {
+        let arrow = match (step.changed, reach.op) {
+            (false, _) => "──▶",
+            (true, Op::Added) => "━━▶",
+            (true, Op::Removed) => "─╳▶",
+        };
+        picture += &format!(" {arrow} {}", step.to);
+        let at = step.location.as_ref().map(|location| format!(" at {}", place(report, location))).unwrap_or_default();
+        changes.extend(step.changed.then(|| format!("{}{at}", reach.change_at(step))));
+    }
+    let signal = match reach.op {
+        _ if reach.proof != Proof::Proven => Signal::Unknown,
+        Op::Added => Signal::More,
+        Op::Removed => Signal::Less,
+    };
+    let when = reach.when.as_ref().map(|when| format!(", when {when}")).unwrap_or_default();
+    let note = format!("{}  ({})", sentence(&picture), sentence(&changes.join("; ")));
+    Item { note: Some(note), ..Item::new(signal, "", &(reach.sentence() + &when)) }
+}
+
+/// Those that every identity shares say the same of each report, so a short one leaves them out.
+fn assumptions(report: &Report, length: Length) -> Block {
+    let mut sentences: Vec<(&String, Vec<String>)> = Vec::new();
+    for own in report.access.iter().filter(|own| own.has_news() && length != Length::Short) {
+        for sentence in &own.assumptions {
+            match sentences.iter_mut().take(MOST_IDENTITIES * FOLDED_FACTOR).find(|(known, _)| *known == sentence) {
+                Some((_, names)) => names.push(own.name.clone()),
+                None => sentences.push((sentence, vec![own.name.clone()])),
+            }
+        }
+    }
+    let item = |(sentence, names): (&String, Vec<String>)| {
+        Item::new(Signal::Unknown, "", &format!("{sentence} For ")).naming(&names, MOST_NAMED)
+    };
+    Block::List(
+        "What the input does not show".into(),
+        capped(sentences.into_iter().map(item).collect(), length.at_most(MOST_IDENTITIES * FOLDED_FACTOR)),
+    )
+}
