@@ -7,7 +7,7 @@ use std::ops::Range;
 /// The text is not the data file that it was given as.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Malformed {
-    kind: &'static str,
+    pub(crate) kind: &'static str,
 }
 
 impl fmt::Display for Malformed {

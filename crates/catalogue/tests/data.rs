@@ -29,7 +29,18 @@ fn every_action_is_found_by_its_name() {
     assert!(actions.starting_with("").len() > 20_000);
     for action in actions.starting_with("") {
         assert_eq!(actions.get(action.name), Some(action));
+        assert!(action.arn_formats().is_some_and(|all| all.iter().all(|own| own.contains(':'))), "{action:?}");
     }
+}
+
+#[test]
+fn an_action_has_the_formats_of_its_resource_types() {
+    let data = Data::built_in();
+    let formats = |name| data.actions().unwrap().get(name).unwrap().arn_formats().unwrap();
+    assert_eq!(formats("s3:PutBucketPolicy"), ["s3:::%"]);
+    assert_eq!(formats("s3:PutObject"), ["s3:*:*:accesspoint/%/object/*", "s3:::%/*"]);
+    assert_eq!(formats("sts:AssumeRole"), ["iam::*:role/*"]);
+    assert!(formats("s3:ListAllMyBuckets").is_empty());
 }
 
 #[test]
@@ -74,4 +85,5 @@ fn data_loads_after_it_was_found_missing_and_survives_a_bad_load() {
         assert!(data.load_actions(bad.into()).is_err(), "{bad}");
     }
     assert_eq!(data.actions().unwrap().date(), "2026-01-02");
+    assert_eq!(data.actions().unwrap().get("s3:GetObject").unwrap().arn_formats(), None);
 }
