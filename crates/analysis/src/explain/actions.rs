@@ -52,30 +52,49 @@ impl Inquiry<'_, '_> {
         // Where nothing is ever allowed, as in many organisation policies, what is denied is all that moves.
         let only_denies = self.before.iter().chain(self.after).all(|statement| statement.effect == Effect::Deny);
         let (mut moved, mut others_may_move) = (PerDirection::<Vec<Action>>::default(), false);
+        let mut left_out = Vec::new();
         let budget = self.comparison.budget().clone();
         for class in classes.iter().take_while(|_| !budget.is_spent()) {
             let region = [region::action(class.first()?.name)];
+            let (mut class_moves, mut listed) = (false, FxHashSet::default());
             for direction in Direction::BOTH {
                 let counted = if only_denies { Formula::moves(direction) } else { Formula::access_moves(direction) };
-                match self.comparison.find(&counted.within(&region)) {
-                    Answer::Found(_) => moved[direction].extend(class),
+                let counted = counted.within(&region);
+                match self.comparison.find(&counted) {
+                    Answer::Found(_) => {
+                        let fitting = self.fitting(class, &counted);
+                        class_moves = true;
+                        listed.extend(fitting.iter().map(|action| action.name));
+                        moved[direction].extend(fitting);
+                    }
                     _ => {
                         others_may_move =
                             others_may_move || !self.comparison.rules_out(&Formula::moves(direction).within(&region))
                     }
                 }
             }
+            left_out.extend(class.iter().filter(|action| class_moves && !listed.contains(action.name)));
         }
         if budget.is_spent() {
             return None;
         }
         let verbs = if only_denies { ["no longer denies", "now denies"] } else { ["gains", "loses"] };
         let counts = verbs.iter().zip([&moved.more, &moved.less]).filter(|(_, actions)| !actions.is_empty());
-        let mut summary = counts.map(|(verb, actions)| count(verb, actions)).collect::<Vec<_>>().join("; ");
+        let mut summary =
+            counts.map(|(verb, actions)| format!("{verb} {}", count(actions))).collect::<Vec<_>>().join("; ");
+        // The catalogue lacks some formats, so this does not say that they stay as they were.
+        let in_vain = match left_out.len() {
+            1 => "changes only on resources it is not known to act on",
+            _ => "change only on resources they are not known to act on",
+        };
         match summary.get_mut(..1) {
-            Some(first) => first.make_ascii_uppercase(),
+            Some(first) => {
+                first.make_ascii_uppercase();
+                summary.extend((!left_out.is_empty()).then(|| format!("; {} more {in_vain}", number(left_out.len()))));
+            }
             None if others_may_move || self.may_move_something_unlisted(catalogue) => return None,
-            None => summary = "Differs only in future actions".into(),
+            None if left_out.is_empty() => summary = "Differs only in future actions".into(),
+            None => summary = format!("{} {in_vain}", count(&left_out)),
         }
         let (gained, lost) = (groups(moved.more), groups(moved.less));
         Some(ActionDelta { summary, gained, lost, catalogue_date: catalogue.date().into() })
@@ -94,17 +113,17 @@ impl Inquiry<'_, '_> {
     }
 }
 
-/// "gains 31 actions in s3 and sqs".
-fn count(verb: &str, actions: &[Action]) -> String {
+/// "31 actions in s3 and sqs".
+fn count(actions: &[Action]) -> String {
     let mut services: Vec<_> = actions.iter().map(|action| action.split().0).collect();
     tiny_sort::stable::sort(&mut services);
     services.dedup();
     let place = if services.len() > 3 { format!("{} services", services.len()) } else { listed(&services) };
-    match actions.len() {
-        1 => format!("{verb} 1 action in {place}"),
-        count @ ..1000 => format!("{verb} {count} actions in {place}"),
-        count => format!("{verb} {},{:03} actions in {place}", count / 1000, count % 1000),
-    }
+    format!("{} action{} in {place}", number(actions.len()), if actions.len() == 1 { "" } else { "s" })
+}
+
+fn number(count: usize) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", count / 1000, count % 1000) }
 }
 
 fn groups(mut actions: Vec<Action>) -> Vec<ActionGroup> {

@@ -1,11 +1,14 @@
 //! Puts into each example the real action that a reviewer would most want to hear of.
 
 use policy_diff_catalogue::Action;
-use policy_diff_core::Target;
+use policy_diff_core::{Entry, Target};
 use policy_diff_decide::evaluate::decide;
-use policy_diff_decide::{Direction, Formula, Witness};
-use policy_diff_report::{AccessLevel, Level, Request};
+use policy_diff_decide::{Direction, Formula, StepBudget, Witness};
+use policy_diff_report::{Level, Request};
+use rustc_hash::FxHashMap;
 
+use super::arns::Arns;
+use super::fit::any_format;
 use super::touched::{Touch, matches};
 use super::{Inquiry, region};
 
@@ -34,7 +37,7 @@ impl Inquiry<'_, '_> {
             self.touches.iter().filter(|touch| touch.direction() == direction).map(Touch::pattern).collect();
         let is_touched =
             |name: &&str| budget.spend(10 * patterns.len()) && patterns.iter().any(|pattern| matches(pattern, name));
-        let mut moves = Fit::to("*").best_of(classes).filter(is_touched).take(MOST_TRIED).filter_map(|name| {
+        let mut moves = best_of(classes, "*", None, &budget).filter(is_touched).take(MOST_TRIED).filter_map(|name| {
             let found =
                 self.comparison.find(&Formula::access_moves(direction).within(&[region::action(name)])).found()?;
             self.comparison.replay(direction, Request { action: name.into(), ..found.request })
@@ -59,7 +62,11 @@ impl Inquiry<'_, '_> {
                 budget.spend(10 * list.set.len()) && list.set.iter().any(|entry| matches(entry, name)) != list.negated
             })
         };
-        Fit::to(&example.request.resource).best_of(classes).filter(is_governed).take(MOST_TRIED).find_map(|name| {
+        let resource = &example.request.resource;
+        let entries = statement.clause(&Target::Resource).into_iter().flat_map(|list| &list.entries);
+        let unknowns: Vec<_> = entries.flat_map(Entry::unknowns).cloned().collect();
+        let arns = (resource != "*").then(|| Arns::of_resource(resource, &unknowns));
+        best_of(classes, resource, arns, &budget).filter(is_governed).take(MOST_TRIED).find_map(|name| {
             let request = Request { action: name.into(), ..example.request.clone() };
             let found = self.comparison.replay(example.direction(), request)?;
             ((found.before, found.after) == (example.before, example.after)).then_some(found)
@@ -67,37 +74,27 @@ impl Inquiry<'_, '_> {
     }
 }
 
-/// What makes an action read well beside a resource.
-struct Fit<'a> {
-    service: &'a str,
-    /// The resource's type in lower case, which the names of its actions tend to hold.
-    noun: String,
-}
-
-impl<'a> Fit<'a> {
-    fn to(resource: &'a str) -> Self {
-        let (service, noun) = match resource.splitn(6, ':').collect::<Vec<_>>()[..] {
-            [_, _, "s3", "", _, name] => ("s3", if name.contains('/') { "object" } else { "bucket" }),
-            [_, _, service, _, _, name] => (service, name.split_once(['/', ':']).map_or("", |(kind, _)| kind)),
-            _ => ("", ""),
-        };
-        Self { service, noun: noun.replace('-', "").to_ascii_lowercase() }
-    }
-
-    /// The best action of each class, best first.
-    fn best_of<'c>(&self, classes: &[Vec<Action<'c>>]) -> impl Iterator<Item = &'c str> + use<'c> {
-        let best = classes.iter().filter_map(|class| class.iter().map(|action| self.rank(*action)).min());
-        let mut best: Vec<_> = best.collect();
-        tiny_sort::stable::sort(&mut best);
-        best.into_iter().map(|(.., name)| name)
-    }
-
-    /// Lowest first: it suits the resource, then it is dangerous, then familiar, then short.
-    fn rank<'c>(&self, action: Action<'c>) -> (bool, bool, AccessLevel, usize, usize, &'c str) {
+/// The best action of each class, best first: it is of the resource's service, then it acts on the resource, then it
+/// is dangerous, then familiar, then short. Without `arns`, any action suits.
+fn best_of<'c>(
+    classes: &[Vec<Action<'c>>],
+    resource: &str,
+    arns: Option<Arns>,
+    budget: &StepBudget,
+) -> impl Iterator<Item = &'c str> + use<'c> {
+    let own_service = resource.split(':').nth(2);
+    let mut by_format = FxHashMap::default();
+    let mut rank = |action: &Action<'c>| {
         let (service, name) = action.split();
-        let is_near = service == self.service;
-        let suits = is_near && name.to_ascii_lowercase().contains(&self.noun);
+        let is_near = own_service.is_none_or(|own| own == service);
+        let suits = arns.as_ref().is_none_or(|arns| {
+            let overlaps = |format| arns.overlaps(&Arns::of_format(format), budget);
+            is_near && any_format(*action, |format| *by_format.entry(format).or_insert_with(|| overlaps(format)))
+        });
         let familiar = FAMILIAR_SERVICES.iter().position(|known| *known == service).unwrap_or(usize::MAX);
         (!is_near, !suits, action.level, familiar, name.len(), action.name)
-    }
+    };
+    let mut best: Vec<_> = classes.iter().filter_map(|class| class.iter().map(&mut rank).min()).collect();
+    tiny_sort::stable::sort(&mut best);
+    best.into_iter().map(|(.., name)| name)
 }

@@ -4,10 +4,12 @@
 //! what a Deny cancels, is no finding.
 
 mod actions;
+mod arns;
 mod escalation;
 mod examples;
 mod exposure;
 mod findings;
+mod fit;
 mod identity;
 mod region;
 mod rules;
