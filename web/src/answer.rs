@@ -10,9 +10,10 @@ use crate::export::Export;
 use crate::focus;
 use crate::host::Host;
 use crate::report::{Actions, Drafts, Folds, Mode, ReportView};
+use crate::words::grouped;
 
-const MODES: [(Mode, &str); 3] =
-    [(Mode::Semantic, "Semantic"), (Mode::Normalised, "Normalised"), (Mode::Raw, "Raw text")];
+const MODES: [(Mode, &str); 4] =
+    [(Mode::Semantic, "Semantic"), (Mode::Who, "Who"), (Mode::Normalised, "Normalised"), (Mode::Raw, "Raw text")];
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -43,11 +44,15 @@ pub fn AnswerView(props: &Props) -> Html {
             }
         }
     };
+    let changed_identities = answer.report.access.iter().filter(|own| own.has_news()).count();
     let tab = |(this, label): (Mode, &'static str)| {
         let (selected, mode) = (this == *mode, mode.clone());
         html! {
             <button role="tab" aria-selected={selected.to_string()} tabindex={if selected { "0" } else { "-1" }} onclick={move |_| mode.set(this)}>
                 { label }
+                if this == Mode::Who && changed_identities > 0 {
+                    <span class="tag" aria-hidden="true">{ grouped(changed_identities) }</span>
+                }
             </button>
         }
     };

@@ -32,7 +32,7 @@ macro_rules! text {
     };
 }
 
-static EXAMPLES: [ExampleInput; 9] = [
+static EXAMPLES: [ExampleInput; 10] = [
     ExampleInput {
         title: "One real change in the noise",
         form: "Two policies",
@@ -46,6 +46,13 @@ static EXAMPLES: [ExampleInput; 9] = [
         story: "What else does s3:Put* let this role do?",
         before: text!("wildcard/before.json"),
         after: text!("wildcard/after.json"),
+    },
+    ExampleInput {
+        title: "A new path to an administrator",
+        form: "Terraform source",
+        story: "CI may assume one more role. Where does that lead?",
+        before: text!("path-to-administrator/before.tf"),
+        after: text!("path-to-administrator/after.tf"),
     },
     ExampleInput {
         title: "Two digits swapped",

@@ -93,21 +93,26 @@ impl Host {
         self.edited(&contents, &json(&options), is_by_user);
     }
 
-    /// The report, and the same as JavaScript has it. A large one is read a few subjects at a time, so that typing goes on.
+    /// The report, and the same as JavaScript has it. A large one is read a few items at a time, so that typing goes on.
     pub async fn read_report(&self, channel: &str, json: &JsString) -> Result<(Report, JsValue), Failure> {
         const SLICE_MS: f64 = 12.0;
         let whole = parse_json(json).map_err(|error| unreadable(message_of(&error)))?;
-        let (outline, key) = (Object::assign(&Object::new(), whole.unchecked_ref()), JsValue::from("subjects"));
-        let subjects: Array = Reflect::get(&whole, &key).unwrap_or_default().unchecked_into();
-        let _ = Reflect::set(&outline, &key, &Array::new());
+        let outline = Object::assign(&Object::new(), whole.unchecked_ref());
+        let [subjects, access] = ["subjects", "access"].map(|key| {
+            let _ = Reflect::set(&outline, &key.into(), &Array::new());
+            Reflect::get(&whole, &key.into()).unwrap_or_default().unchecked_into::<Array>()
+        });
         let mut report: Report = read(outline.into()).map_err(unreadable)?;
         let mut since = Date::now();
-        for subject in subjects.iter() {
+        for (index, item) in (0..).zip(subjects.concat(&access).iter()) {
             if Date::now() - since > SLICE_MS {
                 settle(self.give_way(channel)).await.ok().filter(JsValue::is_truthy).ok_or(Failure::Cancelled)?;
                 since = Date::now();
             }
-            report.subjects.push(read(subject).map_err(unreadable)?);
+            match index < subjects.length() {
+                true => report.subjects.push(read(item).map_err(unreadable)?),
+                false => report.access.push(read(item).map_err(unreadable)?),
+            }
         }
         Ok((report, whole))
     }

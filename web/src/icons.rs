@@ -11,6 +11,7 @@ pub enum Icon {
     Check,
     Question,
     Alert,
+    Shield,
     Dots,
     Chevron,
     Unfold,
@@ -35,6 +36,7 @@ impl Icon {
             Self::Check => "m3 8.5 3.3 3.3L13 4.5",
             Self::Question => "M5.3 5.5a2.7 2.7 0 1 1 4.2 2.3C8.5 8.4 8 8.9 8 10M8 13v.1",
             Self::Alert => "M8 3v6.5M8 13v.1",
+            Self::Shield => "M8 2 3 4v4c0 3 2.2 5 5 6 2.8-1 5-3 5-6V4z",
             Self::Dots => "M3.5 8h.1M8 8h.1M12.5 8h.1",
             Self::Chevron => "m6 4 4 4-4 4",
             Self::Unfold => "m5 5.5 3-3 3 3m-6 5 3 3 3-3",
@@ -81,11 +83,7 @@ pub fn effect_tone(effect: AccessEffect) -> (Tone, &'static str) {
 
 /// The class and the word.
 pub fn severity_tone(severity: Severity) -> (&'static str, &'static str) {
-    match severity {
-        Severity::Critical => ("problem", "Critical"),
-        Severity::High => ("problem", "High"),
-        Severity::Medium => ("gives", "Medium"),
-    }
+    (if severity == Severity::Medium { "gives" } else { "problem" }, severity.label())
 }
 
 pub fn badge((class, icon): Tone, text: &str) -> Html {

@@ -8,14 +8,21 @@ use super::statement;
 use crate::icons::{GIVES, Icon, TAKES, Tone, badge, severity_tone};
 use crate::words::grouped;
 
+pub const HELD_BACK: Tone = ("same", Icon::Shield);
+
 pub fn findings(place: &Place, findings: &[Finding]) -> Html {
     place.capped(findings.len(), 4, "finding", &|index| {
-        let Finding { severity, title, why, location, .. } = &findings[index];
+        let Finding { severity, title, why, location, held_back, .. } = &findings[index];
         let (tone, label) = severity_tone(*severity);
         html! {
             <div class={classes!("callout", "finding", tone)}>
                 <span class="severity">{ label }</span>{ " " }
-                <p><strong>{ title }</strong>{ " " }<span class="why muted">{ why }</span></p>
+                <p>
+                    <strong>{ title }</strong>{ " " }<span class="why muted">{ why }</span>
+                    if let Some(sentence) = held_back {
+                        { " " }<span class={classes!("held", HELD_BACK.0)}>{ HELD_BACK.1.view() }{ sentence }</span>
+                    }
+                </p>
                 { statement::location(place, location.as_ref()) }
             </div>
         }

@@ -12,6 +12,7 @@ mod props;
 mod request;
 mod statement;
 mod subjects;
+mod who;
 
 use policy_diff_report::{Remedy, Report, Verdict};
 use yew::prelude::*;
@@ -36,6 +37,8 @@ pub fn ReportView(props: &Props) -> Html {
             }
             if props.mode == Mode::Raw {
                 <lines::RawText ..props.clone() />
+            } else if props.mode == Mode::Who {
+                { who::view(&place.within(&"who")) }
             } else {
                 { explanation::remedies(&place.within(&"remedies"), &leading_remedies(report)) }
                 { subjects::view(&place) }

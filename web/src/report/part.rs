@@ -113,7 +113,7 @@ fn statements(place: &Place, statements: &[&StatementView]) -> Html {
     place.capped(statements.len(), STATEMENTS_AT_FIRST, "statement", &one)
 }
 
-fn doubt_view(place: &Place, doubt: &Doubt) -> Html {
+pub fn doubt_view(place: &Place, doubt: &Doubt) -> Html {
     html! {
         <div class="callout unsure">
             { Icon::Question.view() }

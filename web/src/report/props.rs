@@ -14,6 +14,7 @@ use crate::host::Host;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     Semantic,
+    Who,
     Normalised,
     Raw,
 }

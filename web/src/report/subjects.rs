@@ -25,12 +25,7 @@ pub fn view(place: &Place) -> Html {
 
 fn many(place: &Place) -> Html {
     let report = &place.props.answer.report;
-    let filter = place.props.filter.clone();
-    let oninput = {
-        let filter = filter.clone();
-        move |event: InputEvent| filter.set(event.target_unchecked_into::<HtmlInputElement>().value())
-    };
-    let wanted = filter.trim().to_ascii_lowercase();
+    let wanted = place.props.filter.trim().to_ascii_lowercase();
     let (mut planned, mut drifted, mut unchanged) = (Vec::new(), Vec::new(), Vec::new());
     for subject in report.subjects.iter().filter(|subject| mentions(subject, &wanted)) {
         match subject {
@@ -60,7 +55,7 @@ fn many(place: &Place) -> Html {
         <>
             <div class="count-line">
                 { counts(report) }
-                <input type="search" aria-label="Filter" placeholder="Filter by name, change or finding" value={filter.to_string()} {oninput} />
+                { filter(place) }
             </div>
             for (title, subjects) in groups.into_iter().filter(|(_, subjects)| !subjects.is_empty()) {
                 <div class="subject-list">
@@ -84,6 +79,12 @@ fn many(place: &Place) -> Html {
             }
         </>
     }
+}
+
+pub fn filter(place: &Place) -> Html {
+    let (filter, value) = (place.props.filter.clone(), place.props.filter.to_string());
+    let oninput = move |event: InputEvent| filter.set(event.target_unchecked_into::<HtmlInputElement>().value());
+    html! { <input type="search" aria-label="Filter" placeholder="Filter by name, change or finding" {value} {oninput} /> }
 }
 
 /// Every visible value only moves. It is not settled, but should not crowd out the edits that are real.

@@ -22,12 +22,11 @@ pub fn who(report: &Report, length: Length) -> Option<Chapter> {
     let rest = told.split_off(told.len().min(most(MOST_IDENTITIES)));
     let mut items = Vec::new();
     for own in &told {
-        let label = format!("{} {}", Signal::of(own.lead()).symbol(), own.title());
         let mut gains = gains(report, own, length, most(MOST_PATHS));
         let first =
             if gains.len() == 1 && gains[0].note.is_none() && gains[0].label.is_empty() { gains.pop() } else { None };
         let text = first.map_or_else(|| own.headline.clone(), |only| only.text);
-        items.push(Item { below: gains, ..Item::new(Signal::of(own.lead()), &label, &text) });
+        items.push(Item { below: gains, ..Item::new(Signal::of(own.lead()), &own.title(), &text) });
     }
     let (unsettled, heirs): (Vec<_>, Vec<_>) =
         counted_only.into_iter().partition(|own| own.verdict == Verdict::Unknown);

@@ -27,6 +27,8 @@ const EDGE_STEPS: usize = 60;
 pub struct Graph {
     pub outsiders: Vec<Outsider>,
     pub sides: PerSide<Moment>,
+    /// By identity: it is an administrator on either side.
+    pub is_ever_top: Vec<bool>,
 }
 
 /// One side.
@@ -40,6 +42,8 @@ pub struct Moment {
     /// The same edges, each with the node that it comes from as `to`.
     pub backward: Vec<Vec<Edge>>,
     pub has_doubtful_edges: bool,
+    /// Some edge is not `sts:AssumeRole`.
+    pub has_other_ways: bool,
 }
 
 #[derive(Clone)]
@@ -58,7 +62,28 @@ impl Graph {
         let outsiders = outsiders(shelf, arns, &parties);
         let mut stepper = Stepper::new(arns, budget.clone());
         let sides = parties.map(|parties| Moment::new(parties, &outsiders, maker.count_classes(), &mut stepper));
-        Self { outsiders, sides }
+        let is_ever_top = (0..count).map(|at| sides.iter().any(|side| !side.ranks[at].is_top.is_never())).collect();
+        Self { outsiders, sides, is_ever_top }
+    }
+
+    pub fn is_top(&self, side: Side, node: usize) -> bool {
+        self.sides[side].ranks.get(node).is_some_and(|rank| !rank.is_top.is_never())
+    }
+
+    pub fn is_administrator(&self, side: Side, node: usize) -> bool {
+        self.sides[side].ranks.get(node).is_some_and(|rank| rank.is_administrator)
+    }
+
+    /// As the nodes that they join. A class that only this side has is new to its members, whose edges to it say so.
+    pub fn edges_only_on(&self, side: Side) -> Vec<(usize, usize)> {
+        let (other, mut found) = (&self.sides[side.other()], Vec::new());
+        let is_shared = |(from, _): &(usize, _)| !self.is_hub(*from) || !other.backward[*from].is_empty();
+        for (from, edges) in self.sides[side].forward.iter().enumerate().filter(is_shared) {
+            let is_old =
+                |edge: &Edge| other.edge(from, edge.to, edge.way).is_some_and(|old| old.chance.covers(&edge.chance));
+            found.extend(edges.iter().filter(|edge| !is_old(edge)).map(|edge| (from, edge.to)));
+        }
+        found
     }
 
     pub fn count_identities(&self) -> usize {
@@ -122,8 +147,9 @@ impl Moment {
             let Some((class, party)) = class.zip(parties.get(from).and_then(Option::as_ref)) else { continue };
             let hub = first_hub + class.id;
             let is_administrator = administrators[class.id].get_or_insert_with(|| {
-                forward[hub] = shared_steps(class, &parties, &index, stepper);
-                stepper.is_administrator(class)
+                let is_administrator = stepper.is_administrator(class);
+                forward[hub] = shared_steps(class, is_administrator.is_always(), &parties, &index, stepper);
+                is_administrator
             });
             let own = party.handles.iter().filter(|_| !party.has_boundary);
             let raises = best(own.filter_map(|handle| stepper.take_over(class, from, handle, true)));
@@ -136,23 +162,31 @@ impl Moment {
             edges.iter().for_each(|edge| backward[edge.to].push(Edge { to: from, ..edge.clone() }));
         }
         let has_doubtful_edges = forward.iter().flatten().any(|edge| edge.chance.sure != edge.chance.possible);
-        Self { parties, ranks, forward, backward, has_doubtful_edges }
+        let has_other_ways = forward.iter().flatten().any(|edge| edge.way != Way::Assume);
+        Self { parties, ranks, forward, backward, has_doubtful_edges, has_other_ways }
     }
 
-    pub fn edge(&self, from: usize, to: usize, way: Way) -> Option<&Edge> {
+    fn edge(&self, from: usize, to: usize, way: Way) -> Option<&Edge> {
         let edges = &self.forward[from];
         edges.binary_search_by_key(&(to, way), |edge| (edge.to, edge.way)).ok().map(|at| &edges[at])
     }
 }
 
-fn shared_steps(class: &Class, parties: &[Option<Party>], index: &Index, stepper: &mut Stepper) -> Vec<Edge> {
+/// That an administrator can take anyone over is no news.
+fn shared_steps(
+    class: &Class,
+    is_administrator: bool,
+    parties: &[Option<Party>],
+    index: &Index,
+    stepper: &mut Stepper,
+) -> Vec<Edge> {
     let (budget, mut edges) = (stepper.budget.clone(), Vec::new());
     let candidates = grouped(index.for_class(class, &budget));
     let launches = if candidates.is_empty() { Vec::new() } else { stepper.launches(class) };
     for (to, handles) in candidates.into_iter().take_while(|_| budget.spend(EDGE_STEPS)) {
         let Some(party) = &parties[to] else { continue };
         edges.extend(stepper.assume(&class.member, Some(class), to, party));
-        if party.caller.account == class.member.account {
+        if party.caller.account == class.member.account && !is_administrator {
             edges.extend(stepper.pass(class, &launches, to, party));
             edges.extend(best(
                 handles.into_iter().filter_map(|at| stepper.take_over(class, to, &party.handles[at], false)),

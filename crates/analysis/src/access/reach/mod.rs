@@ -3,13 +3,14 @@
 //! 1. `arns` gives everything an ARN, `rules` cuts statements down to the actions in `calls`, and `parties` sorts the
 //!    identities into classes with the same rules. `outsiders` adds those whom only a trust policy names.
 //! 2. `steps` decides one step, with `chance` for its conditions. `graph` has them all, with `index` to skip most.
-//! 3. `walk` follows them, `paths` compares the two sides, and `routes` puts a path into words.
+//! 3. `walk` follows them, `outlook` and `paths` compare the two sides, and `routes` puts a path into words.
 
 mod arns;
 mod calls;
 mod chance;
 mod graph;
 mod index;
+mod outlook;
 mod outsiders;
 mod parties;
 mod paths;
@@ -27,9 +28,10 @@ use self::arns::Arns;
 use self::graph::Graph;
 pub use self::outsiders::Outsider;
 use self::parties::Party;
-use self::paths::{Paths, heirs};
+use self::paths::Paths;
 use self::routes::Router;
 pub use self::routes::{Hop, Route};
+use self::walk::heirs;
 use super::blame::Blame;
 use super::shelf::Shelf;
 
@@ -60,7 +62,7 @@ pub fn reached(shelf: &Shelf, blame: &Blame, changed: &[usize], budget: &StepBud
     let identities = 0..graph.count_identities();
     let beyond =
         identities.clone().map(|own| beyond(shelf, &arns, PerSide::from_fn(|side| graph.party(side, own)))).collect();
-    let inherited = heirs(&graph, changed.iter().copied());
+    let inherited = heirs(&graph.sides.after.backward, changed.iter().copied());
     let (routes, unfinished) = if is_whole {
         let Paths { found, unfinished, .. } = Paths::new(&graph, budget.clone());
         let mut router = Router::new(shelf, &arns, blame, &graph);

@@ -80,14 +80,14 @@ impl<'a> Router<'a> {
         }
         let is_federated =
             path.from.checked_sub(graph.count_identities()).is_some_and(|at| graph.outsiders[at].caller.is_federated());
-        let leads_to_top = !graph.sides[high].ranks[end].is_top.is_never();
+        let leads_to_top = graph.is_top(high, end);
         let is_at_home = |side| {
             graph
                 .party(side, path.from)
                 .zip(graph.party(high, end))
                 .is_some_and(|(a, b)| a.caller.account == b.caller.account)
         };
-        let is_administrator = |side: Side| is_at_home(side) && graph.sides[side].ranks[path.from].is_administrator;
+        let is_administrator = |side: Side| is_at_home(side) && graph.is_administrator(side, path.from);
         Route {
             direction: path.direction,
             from: path.from,

@@ -1,4 +1,7 @@
 //! All that one node leads to on one side, or all that leads to it.
+//!
+//! A walk has two tracks. One takes only `sts:AssumeRole`. The other takes every step, and stops at an administrator,
+//! past whom all else follows.
 
 use std::collections::VecDeque;
 
@@ -12,42 +15,61 @@ use super::steps::Edge;
 /// How often the settings under which a place is reached may grow.
 const MOST_REVISITS: u8 = 8;
 
-/// A node, and the last of the ways on the path to it. Each way is compared alone.
+/// A node, and the last of the ways on the path to it, since each way is compared alone. `None` is the second track
+/// before its first step of another way.
+type State = (usize, Option<Way>);
+
 pub type Place = (usize, Way);
 
-pub struct Visit<'g> {
-    pub guard: Guard,
-    /// The place before it on a shortest path, and the edge from there.
-    from: Option<(Place, &'g Edge)>,
+struct Visit<'g> {
+    guard: Guard,
+    /// The state before it on a shortest path, and the edge from there.
+    from: Option<(State, &'g Edge)>,
     revisits: u8,
+}
+
+/// The edges of one side, in one direction.
+#[derive(Clone, Copy)]
+pub struct Terrain<'g> {
+    pub edges: &'g [Vec<Edge>],
+    /// By identity: it is an administrator on either side. `None` if no edge is of another way.
+    pub stops: Option<&'g [bool]>,
 }
 
 #[derive(Default)]
 pub struct Walk<'g> {
-    pub visits: FxHashMap<Place, Visit<'g>>,
+    visits: FxHashMap<State, Visit<'g>>,
     /// Nearest first.
     pub order: Vec<Place>,
 }
 
 impl<'g> Walk<'g> {
     /// With `is_sure`, only along edges that hold whatever the input does not show.
-    pub fn new(edges: &'g [Vec<Edge>], start: usize, is_sure: bool, budget: &StepBudget) -> Self {
-        let (mut walk, start) = (Self::default(), (start, Way::Assume));
-        walk.visits.insert(start, Visit { guard: Guard::always(), from: None, revisits: 0 });
-        let mut waiting = VecDeque::from([start]);
-        while let Some(place) = waiting.pop_front().filter(|(node, _)| budget.spend(20 + 10 * edges[*node].len())) {
-            let so_far = walk.visits[&place].guard.clone();
-            for edge in &edges[place.0] {
+    pub fn new(Terrain { edges, stops }: Terrain<'g>, start: usize, is_sure: bool, budget: &StepBudget) -> Self {
+        let mut waiting: VecDeque<State> =
+            [(start, Some(Way::Assume))].into_iter().chain(stops.map(|_| (start, None))).collect();
+        let mut walk = Self::default();
+        walk.visits
+            .extend(waiting.iter().map(|state| (*state, Visit { guard: Guard::always(), from: None, revisits: 0 })));
+        while let Some(state @ (node, way)) =
+            waiting.pop_front().filter(|(node, _)| budget.spend(30 + 10 * edges[*node].len()))
+        {
+            let only_assumes = way == Some(Way::Assume);
+            if !only_assumes && node != start && stops.is_some_and(|stops| stops.get(node) == Some(&true)) {
+                continue;
+            }
+            let so_far = walk.visits[&state].guard.clone();
+            for edge in edges[node].iter().filter(|edge| !only_assumes || edge.way == Way::Assume) {
                 let guard = so_far.and(if is_sure { &edge.chance.sure } else { &edge.chance.possible });
-                let next = (edge.to, place.1.max(edge.way));
+                let next = (edge.to, if edge.way == Way::Assume { way } else { way.max(Some(edge.way)) });
                 budget.spend(200 * guard.facts().count());
                 match walk.visits.get_mut(&next) {
-                    _ if guard.is_never() => continue,
+                    _ if guard.is_never() || edge.to == start => continue,
                     Some(known) if guard.implies(&known.guard) || known.revisits == MOST_REVISITS => continue,
                     Some(known) => (known.guard, known.revisits) = (known.guard.or(&guard), known.revisits + 1),
                     None => {
-                        walk.visits.insert(next, Visit { guard, from: Some((place, edge)), revisits: 0 });
-                        walk.order.push(next);
+                        walk.visits.insert(next, Visit { guard, from: Some((state, edge)), revisits: 0 });
+                        walk.order.extend(next.1.map(|way| (edge.to, way)));
                     }
                 }
                 waiting.push_back(next);
@@ -56,10 +78,16 @@ impl<'g> Walk<'g> {
         walk
     }
 
+    /// The settings under which it gets there.
+    pub fn guard(&self, (node, way): Place) -> Option<&Guard> {
+        self.visits.get(&(node, Some(way))).map(|visit| &visit.guard)
+    }
+
     /// From the place back to the start: each edge, with the node that the walk took it from.
-    pub fn trail(&self, place: Place) -> impl Iterator<Item = (usize, &'g Edge)> {
-        let from = |place: &Place| self.visits.get(place)?.from;
-        std::iter::successors(from(&place), move |(earlier, _)| from(earlier)).map(|((node, _), edge)| (node, edge))
+    pub fn trail(&self, (node, way): Place) -> impl Iterator<Item = (usize, &'g Edge)> {
+        let from = |state: &State| self.visits.get(state)?.from;
+        let first = from(&(node, Some(way)));
+        std::iter::successors(first, move |(earlier, _)| from(earlier)).map(|((node, _), edge)| (node, edge))
     }
 }
 
@@ -74,4 +102,21 @@ pub fn flood(edges: &[Vec<Edge>], starts: impl Iterator<Item = usize>) -> Vec<us
         next += 1;
     }
     found
+}
+
+/// For each node, a few of these roles that it can assume. `backward` are the edges into each node.
+pub fn heirs(backward: &[Vec<Edge>], roles: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+    const MOST_NAMED: usize = 3;
+    let mut inherited = vec![Vec::new(); backward.len()];
+    let mut waiting: VecDeque<_> = roles.map(|role| (role, role)).collect();
+    while let Some((node, role)) = waiting.pop_front() {
+        for edge in backward[node].iter().filter(|edge| edge.way == Way::Assume && !edge.chance.sure.is_never()) {
+            let own: &mut Vec<usize> = &mut inherited[edge.to];
+            if edge.to != role && own.len() < MOST_NAMED && !own.contains(&role) {
+                own.push(role);
+                waiting.push_back((edge.to, role));
+            }
+        }
+    }
+    inherited
 }
