@@ -132,6 +132,20 @@ impl Access {
             || !(self.held_back.is_empty() && self.reaches.is_empty() && self.inherits.is_empty())
     }
 
+    /// Its reaches, but for those that are only the start of one of the first few, whose picture shows them.
+    pub fn drawn_reaches(&self) -> Vec<&Reach> {
+        const MOST_COMPARED: usize = 5;
+        let is_shown_by = |own: &Reach, longer: &Reach| {
+            (longer.op, longer.proof, &longer.when) == (own.op, own.proof, &own.when)
+                && longer.steps.len() > own.steps.len()
+                && longer.steps.starts_with(&own.steps)
+        };
+        let is_drawn = |(at, own): &(usize, &Reach)| {
+            own.administrator || !self.reaches.iter().take(MOST_COMPARED.min(*at)).any(|other| is_shown_by(own, other))
+        };
+        self.reaches.iter().enumerate().filter(is_drawn).map(|(_, own)| own).collect()
+    }
+
     /// "Can assume deploy, whose access changes".
     pub fn inheritance(&self) -> Option<String> {
         (!self.inherits.is_empty()).then(|| format!("Can assume {}, whose access changes", self.inherits.join(", ")))

@@ -1,7 +1,8 @@
 //! docs/report.md names every field and code that a report can hold.
 
 const DOCS: &str = include_str!("../../../docs/report.md");
-const SOURCES: [&str; 7] = [
+const SOURCES: [&str; 8] = [
+    include_str!("../src/access.rs"),
     include_str!("../src/explanation.rs"),
     include_str!("../src/location.rs"),
     include_str!("../src/reason.rs"),

@@ -84,11 +84,12 @@ fn card(place: &Place, own: &Access, open_at_first: bool) -> Html {
 }
 
 fn body(place: &Place, own: &Access) -> Html {
+    let reaches = own.drawn_reaches();
     // The pictures say it better.
     let findings: Vec<_> = own.findings.iter().filter(|found| found.rule != "reaches-administrator").cloned().collect();
     html! {
         <>
-            { place.within(&"paths").capped(own.reaches.len(), PATHS_AT_FIRST, "path", &|at| path(place, own, &own.reaches[at])) }
+            { place.within(&"paths").capped(reaches.len(), PATHS_AT_FIRST, "path", &|at| path(place, own, reaches[at])) }
             { explanation::findings(&place.within(&"findings"), &findings) }
             for example in &own.examples {
                 { line(if example.after > example.before { GIVES } else { TAKES }, &example.sentence) }

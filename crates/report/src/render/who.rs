@@ -60,7 +60,7 @@ fn is_worth_lines(own: &Access) -> bool {
 
 fn gains(report: &Report, own: &Access, length: Length, most_paths: usize) -> Vec<Item> {
     let signal = |example: &Example| if example.before < example.after { Signal::More } else { Signal::Less };
-    let mut items = capped(own.reaches.iter().map(|reach| path(report, own, reach)).collect(), most_paths);
+    let mut items = capped(own.drawn_reaches().into_iter().map(|reach| path(report, own, reach)).collect(), most_paths);
     items.extend(own.examples.iter().map(|example| Item::new(signal(example), "", &example.sentence)));
     items.extend(own.held_back.iter().map(|held| Item::new(Signal::Same, "", &held.sentence)));
     if length == Length::Whole {
