@@ -35,7 +35,7 @@ data! {
     /// A new grant that does not take effect.
     pub struct HeldBack {
         pub layer: Layer,
-        /// "Its permissions boundary app-cap holds back iam:CreateRole".
+        /// "Its permissions boundary app-cap holds back a new grant of iam:* on any resource".
         pub sentence: String,
         pub request: Option<Request>,
     }

@@ -128,11 +128,11 @@ fn held_back(
     let found = comparison.find(&is_new.and(Formula::Any(ways))).found()?;
     let grants: Vec<_> = sides.after.iter().filter(is_grant).cloned().collect();
     let legend = Legend::of(sides.into_iter().flatten());
-    let call = call_as_granted(&grants, &found.request);
-    let sentence = format!("{} holds back {}", stopper(layers, layer, cap, &found.request), legend.spell(&call));
-    let passes = Formula::access_moves(Direction::More);
-    let sentence =
-        if comparison.rules_out(&passes) { sentence } else { sentence.replacen("holds back", "holds back some of", 1) };
+    let (call, actions) = call_as_granted(&grants, &found.request);
+    let share =
+        if comparison.rules_out(&Formula::access_moves(Direction::More).within(&[actions])) { "" } else { "part of " };
+    let stopper = stopper(layers, layer, cap, &found.request);
+    let sentence = format!("{stopper} holds back {share}a new grant of {}", legend.spell(&call));
     Some(HeldBack { layer, sentence, request: Some(spelt(&found.request, sides, &legend)) })
 }
 

@@ -1,13 +1,13 @@
 //! The same explanations for all of an identity's policies together, under its caps.
 
 use policy_diff_catalogue::Data;
-use policy_diff_core::Statement;
+use policy_diff_core::{Clause, Statement};
 use policy_diff_decide::{Comparison, Conclusion, Witness};
 use policy_diff_inventory::Role;
 use policy_diff_report::{PerSide, PolicyKind, Request};
 
 use super::wording::Grant;
-use super::{Circumstances, FiredRule, Inquiry};
+use super::{Circumstances, FiredRule, Inquiry, region};
 use crate::diff::Pairing;
 
 const WHOLE: Circumstances = Circumstances {
@@ -48,8 +48,9 @@ pub fn telling_examples<'p>(
     (conclusion.examples.iter().map(telling).collect(), false)
 }
 
-/// "iam:* on any resource": the Allow that matches the request, in its own words.
-pub fn call_as_granted(grants: &[Statement], request: &Request) -> String {
+/// "iam:* on any resource": the Allow that matches the request, in its own words. Also the actions that those mean.
+pub fn call_as_granted(grants: &[Statement], request: &Request) -> (String, Clause) {
     let grant = Grant::of(grants, request);
-    format!("{}{}", grant.action, grant.target())
+    let pattern = if grant.action.contains(' ') { "*" } else { &grant.action };
+    (format!("{}{}", grant.action, grant.target()), region::action(pattern))
 }

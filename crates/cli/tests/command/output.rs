@@ -88,7 +88,10 @@ fn text_leads_with_the_answer_and_is_coloured_only_when_asked() {
     let places = ["Now allowed:", "s3:Put*", "permissions management"].map(|words| text.find(words).expect(&text));
     assert!(places.is_sorted(), "{text}");
     assert!(folder.run("--color always before.json after.json").stdout.starts_with("\u{1b}[1;31m▲ More access"));
-    assert!(text.contains(" more\n") && !folder.run("--all before.json after.json").stdout.contains(" more\n"));
+    assert!(
+        text.contains(" more\n") && !folder.run("--all before.json after.json").stdout.contains(" more\n"),
+        "{text}"
+    );
 }
 
 fn many_actions(count: usize) -> Value {

@@ -131,19 +131,21 @@ pub fn state(account: &Account) -> String {
         .to_string()
 }
 
-/// Every ARN of its own is a reference, and the account is not stated. It has no service control policy.
+/// It does not state its account, and has no service control policy. It names roles by reference where that makes no cycle.
 pub fn source(account: &Account) -> String {
     let declare = |(kind, label, own): (String, String, Value)| {
-        let arguments =
-            own.as_object().unwrap().iter().filter(|(key, _)| *key != "arn").map(|(key, value)| match value.as_str() {
-                Some(text) if text.starts_with('{') => format!("{key} = jsonencode({text})\n"),
-                _ => format!("{key} = {value}\n"),
-            });
-        block(&kind, &label, &arguments.collect::<String>())
+        let arguments = own.as_object().unwrap().iter().filter(|(key, _)| *key != "arn");
+        let arguments = arguments.map(|(key, value)| match value.as_str() {
+            Some(text) if text.starts_with('{') => format!("{key} = jsonencode({text})\n"),
+            _ => format!("{key} = {value}\n"),
+        });
+        let roles = ROLES.into_iter().filter(|_| kind != "aws_iam_role" && !label.starts_with("cap"));
+        let refer = |text: String, name: &str| {
+            text.replace(&format!("\"{}\"", arn(name)), &format!("aws_iam_{}.arn", name.replace('/', ".")))
+        };
+        let text = block(&kind, &label, &arguments.collect::<String>());
+        roles.chain(["policy/shared", "policy/cap0", "policy/cap1"]).fold(text, refer)
     };
-    let mut text: String = resources(account).into_iter().map(declare).collect();
-    for name in ROLES.into_iter().chain(["user/ann", "policy/shared", "policy/cap0", "policy/cap1"]) {
-        text = text.replace(&format!("\"{}\"", arn(name)), &format!("aws_iam_{}.arn", name.replace('/', ".")));
-    }
+    let text: String = resources(account).into_iter().map(declare).collect();
     text.replace(OWN, "${data.aws_caller_identity.own.account_id}") + "data \"aws_caller_identity\" \"own\" {}\n"
 }

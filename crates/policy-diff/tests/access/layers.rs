@@ -32,7 +32,10 @@ fn a_boundary_holds_a_grant_back_and_makes_nothing_milder() {
     let report = pair(bounded(&["s3:GetObject"]), bounded(&["s3:GetObject", "iam:*"]));
     let own = of(&report, "app");
     assert_eq!((own.verdict, own.held_back[0].layer, own.findings.len()), (Verdict::Equivalent, Layer::Boundary, 0));
-    assert_eq!(own.held_back[0].sentence, "Its permissions boundary cap holds back iam:* on any resource");
+    assert_eq!(
+        own.held_back[0].sentence,
+        "Its permissions boundary cap holds back a new grant of iam:* on any resource"
+    );
 
     let found = finding(&report, "permission-editing").unwrap();
     assert_eq!(
@@ -48,7 +51,7 @@ fn a_boundary_that_lets_some_through_says_so() {
     let own = of(&report, "app");
     assert_eq!(
         (own.verdict, &*own.held_back[0].sentence),
-        (Verdict::Widened, "Its permissions boundary cap holds back some of any action on any resource")
+        (Verdict::Widened, "Its permissions boundary cap holds back part of a new grant of any action on any resource")
     );
     assert!(own.examples[0].request.action.starts_with("s3:"));
 }
@@ -66,7 +69,7 @@ fn a_deny_in_another_policy_holds_a_grant_back() {
     let report = pair(account(&[]), account(&[allow("iam:CreateRole", "*")]));
     assert_eq!(
         of(&report, "app").held_back[0].sentence,
-        "Its Deny statement 1 of p0 holds back iam:CreateRole on any resource"
+        "Its Deny statement 1 of p0 holds back a new grant of iam:CreateRole on any resource"
     );
 }
 

@@ -89,7 +89,7 @@ fn public_access() {
 fn open_federation() {
     only("open-federation", oidc(GITHUB, Some("repo:acme/app:*")), oidc(GITHUB, None));
     only("open-federation", trust("Service", "ec2.amazonaws.com"), oidc(GITHUB, Some("repo:*")));
-    none(oidc(GITHUB, Some("repo:acme/app:*")), oidc(GITHUB, Some("repo:acme/*")));
+    only("oidc-subject-widened", oidc(GITHUB, Some("repo:acme/app:*")), oidc(GITHUB, Some("repo:acme/*")));
     none(
         oidc(GITHUB, Some("repo:acme/app:*")),
         when(oidc(GITHUB, None), "StringEquals", &format!("{GITHUB}:repository"), "acme/app"),
@@ -101,7 +101,7 @@ fn oidc_subject_lost() {
     let (host, subject) = ("oidc.eks.eu-west-1.amazonaws.com/id/AB12", Some("system:serviceaccount:shop:api"));
     only("oidc-subject-lost", oidc(host, subject), oidc(host, None));
     only("oidc-subject-lost", oidc(host, subject), oidc(host, Some("system:serviceaccount:*")));
-    none(oidc(host, subject), oidc(host, Some("system:serviceaccount:shop:*")));
+    only("oidc-subject-widened", oidc(host, subject), oidc(host, Some("system:serviceaccount:shop:*")));
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn pass_role() {
     only("pass-role", launch.clone(), json!([pass, launch]));
     only("pass-role", json!([allow(&["iam:PassRole"], "arn:aws:iam::*:role/app"), launch]), json!([pass, launch]));
 
-    none(reading(), reading_and(pass.clone()));
+    assert_eq!(only("pass-role", reading(), reading_and(pass.clone())).severity, Severity::Medium);
     none(reading(), reading_and(launch.clone()));
     none(
         launch.clone(),

@@ -24,7 +24,7 @@ fn untouched_subjects_are_counted_in_one_line_and_listed_on_request() {
     let source = roles(50, "[\"s3:GetObject\"]") + &role("edited", "*", "[\"s3:GetObject\"@]");
     let report = of_edit(&source, "", ", \"s3:ListBucket\"");
     for text in [text(&report), markdown(&report)] {
-        assert!(text.lines().count() < 20 && text.contains("50 subjects with no real change"), "{text}");
+        assert!(text.lines().count() < 30 && text.contains("50 subjects with no real change"), "{text}");
     }
     assert!(terminal(&report, TerminalOptions { unfold: true, colour: false }).contains("aws_iam_role_policy.r49"));
 }

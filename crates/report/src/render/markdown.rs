@@ -187,7 +187,10 @@ fn inert_word(word: &str) -> String {
         let is_joiner = |character| matches!(character, '-' | '\'' | ',');
         core.starts_with(is_member) && core.chars().all(|character| is_member(character) || is_joiner(character))
     };
-    if made_of(char::is_alphabetic) || made_of(|character| character.is_ascii_digit()) {
+    if matches!(word, "▲" | "▼" | "→")
+        || made_of(char::is_alphabetic)
+        || made_of(|character| character.is_ascii_digit())
+    {
         return word.into();
     }
     // A question mark that ends a pattern is a wildcard, and a colon that ends an ARN is part of it.

@@ -1,7 +1,6 @@
 //! Who can now do what: each identity with what it gains and loses, and its paths drawn in text.
 
 use super::blocks::{Block, Chapter, Heading, Item, Length, capped};
-use super::counted;
 use super::shorten::sentence;
 use super::signal::Signal;
 use super::statements::place;
@@ -9,6 +8,7 @@ use crate::{Access, Example, Op, Proof, Reach, Report, Verdict};
 
 const MOST_IDENTITIES: usize = 5;
 const MOST_PATHS: usize = 3;
+const MOST_DOUBTS: usize = 2;
 const MOST_NAMED: usize = 5;
 /// A comment has room for more than a terminal does.
 const FOLDED_FACTOR: usize = 4;
@@ -20,35 +20,39 @@ pub fn who(report: &Report, length: Length) -> Option<Chapter> {
     let (mut told, counted_only): (Vec<_>, Vec<_>) =
         with_news.partition(|own| length == Length::Whole || is_worth_lines(own));
     let rest = told.split_off(told.len().min(most(MOST_IDENTITIES)));
-    let mut items = Vec::new();
-    for own in &told {
-        let mut gains = gains(report, own, length, most(MOST_PATHS));
-        let first =
-            if gains.len() == 1 && gains[0].note.is_none() && gains[0].label.is_empty() { gains.pop() } else { None };
-        let text = first.map_or_else(|| own.headline.clone(), |only| only.text);
-        items.push(Item { below: gains, ..Item::new(Signal::of(own.lead()), &own.title(), &text) });
-    }
-    let (unsettled, heirs): (Vec<_>, Vec<_>) =
-        counted_only.into_iter().partition(|own| own.verdict == Verdict::Unknown);
-    let lists = [
-        (Signal::Plain, "Also changed", rest),
-        (Signal::Plain, "Can assume a role that changes", heirs),
-        (Signal::Unknown, "Not settled for", unsettled),
-    ];
-    for (signal, label, identities) in lists.into_iter().filter(|(.., own)| !own.is_empty()) {
+    let mut items: Vec<_> =
+        told.iter().map(|own| identity(own, gains(report, own, length, most(MOST_PATHS)))).collect();
+    let named = |signal, label, identities: &[&Access]| {
         let names: Vec<_> = identities.iter().map(|own| own.name.clone()).collect();
-        let note = identities[0]
-            .doubt
-            .as_ref()
-            .filter(|_| signal == Signal::Unknown)
-            .map(|doubt| sentence(&doubt.explanation));
-        items.push(Item { note, ..Item::new(signal, label, "").naming(&names, most(MOST_NAMED)) });
+        (!names.is_empty()).then(|| Item::new(signal, label, "").naming(&names, most(MOST_NAMED)))
+    };
+    let (mut unsettled, heirs): (Vec<_>, Vec<_>) =
+        counted_only.into_iter().partition(|own| own.verdict == Verdict::Unknown);
+    items.extend(named(Signal::Plain, "Also changed", &rest));
+    items.extend(named(Signal::Plain, "Can assume a role that changes", &heirs));
+    for _ in 0..most(MOST_DOUBTS).min(unsettled.len()) {
+        let Some(doubt) = unsettled.first().and_then(|own| own.doubt.as_ref()) else { break };
+        let alike: Vec<_> = unsettled.extract_if(.., |own| own.doubt.as_ref() == Some(doubt)).collect();
+        let note = Some(sentence(&doubt.explanation));
+        items.extend(named(Signal::Unknown, "Not settled for", &alike).map(|item| Item { note, ..item }));
     }
+    items.extend(named(Signal::Unknown, "Also not settled for", &unsettled));
     let changed = report.access.iter().filter(|own| own.has_news()).count();
-    let about = counted(changed, "identity").replace("identitys", "identities");
+    let about = format!("{changed} {}", if changed == 1 { "identity" } else { "identities" });
     let heading = Block::Heading(Heading { signal: Signal::Plain, headline: "Who".into(), about });
     let blocks = [heading, Block::Lead(items), assumptions(report, length)];
     (changed > 0).then(|| Chapter { verdict: None, blocks: blocks.into_iter().filter(Block::has_content).collect() })
+}
+
+/// One line if there is one thing to say.
+fn identity(own: &Access, gains: Vec<Item>) -> Item {
+    let (signal, title) = (Signal::of(own.lead()), own.title());
+    match &gains[..] {
+        [only] if only.note.is_none() && only.label.is_empty() => {
+            Item::new(signal, &title, format!("{} {}", only.signal.symbol(), only.text).trim_start())
+        }
+        _ => Item { below: gains, ..Item::new(signal, &title, &own.headline) },
+    }
 }
 
 /// The rest are named in one line for all that are like them.
