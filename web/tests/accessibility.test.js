@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
 import { IS_FIREFOX } from "./support/browser.js";
-import { READ, REPOSITORY, SECRET_PLAN, allow, bigPlan, example, policy, trust } from "./support/inputs.js";
+import { NEW_PATH, READ, REPOSITORY, SECRET_PLAN, allow, bigPlan, example, policy, trust } from "./support/inputs.js";
 import { visit } from "./support/visit.js";
 
 const RULES = { runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"] };
@@ -22,6 +22,11 @@ const STATES = {
   async "raw text"({ page, tab }) {
     await tab("Raw text").click();
     await page.locator(".lines").waitFor();
+  },
+  async "who can now do what"({ paste, tab, shows }) {
+    await paste(...NEW_PATH);
+    await tab("Who").click();
+    await shows("Can now become admin");
   },
   async "marked characters"({ page, paste, tab }) {
     await tab("Semantic").click();

@@ -127,6 +127,7 @@ test("each built-in example gives its answer", async (t) => {
     "A removed boundary": "More access",
     "Two digits swapped": "More and less access",
     "A tighter rewrite": "Less access",
+    "A new path to an administrator": "More access",
   };
   for (const [label, headline] of Object.entries(expected)) {
     await page.getByLabel("Examples").selectOption({ label });

@@ -8,6 +8,9 @@ export const policy = (...Statement) => JSON.stringify({ Version: "2012-10-17", 
 export const allow = (Action, Resource = "*") => ({ Effect: "Allow", Action, Resource });
 export const trust = (AWS) => policy({ Effect: "Allow", Action: "sts:AssumeRole", Principal: { AWS } });
 
+/** `ci` may newly assume `deploy`, which `admin` trusts. */
+export const NEW_PATH = ["before", "after"].map((side) => example(`path-to-administrator/${side}.tf`));
+
 export const READ = policy(allow("s3:GetObject"));
 export const READ_AND_DELETE = policy(allow(["s3:DeleteObject", "s3:GetObject"]));
 

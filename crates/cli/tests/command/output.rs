@@ -82,10 +82,10 @@ fn in_markdown_the_input_is_only_ever_code() {
 #[test]
 fn text_leads_with_the_answer_and_is_coloured_only_when_asked() {
     let folder =
-        Folder::with_pair(&allowing(&["s3:PutObject", "s3:GetObject"]), &allowing(&["s3:GetObject", "s3:Put*"]));
+        Folder::with_pair(&allowing(&["s3:PutObject", "s3:GetObject"]), &allowing(&["s3:GetObject", "s3:*"]));
     let text = folder.run("before.json after.json").stdout;
     assert!(text.starts_with("▲ More access") && !text.contains('\u{1b}'), "{text}");
-    let places = ["Now allowed:", "s3:Put*", "permissions management"].map(|words| text.find(words).expect(&text));
+    let places = ["Now allowed:", "s3:*", "permissions management"].map(|words| text.find(words).expect(&text));
     assert!(places.is_sorted(), "{text}");
     assert!(folder.run("--color always before.json after.json").stdout.starts_with("\u{1b}[1;31m▲ More access"));
     assert!(

@@ -198,10 +198,8 @@ fn pass_role() {
 
     assert_eq!(only("pass-role", reading(), reading_and(pass.clone())).severity, Severity::Medium);
     none(reading(), reading_and(launch.clone()));
-    none(
-        launch.clone(),
-        json!([launch, when(pass.clone(), "StringEquals", "iam:PassedToService", "rds.amazonaws.com")]),
-    );
+    let elsewhere = when(pass.clone(), "StringEquals", "iam:PassedToService", "rds.amazonaws.com");
+    assert_eq!(only("pass-role", launch.clone(), json!([launch, elsewhere])).severity, Severity::Medium);
     none(json!([pass, allow(&["lambda:CreateFunction"], "arn:aws:lambda:*:*:function:a")]), json!([pass, launch]));
 }
 
