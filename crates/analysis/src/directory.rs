@@ -2,6 +2,7 @@
 
 use policy_diff_inventory::Document;
 use policy_diff_report::{Cause, IdentityKind, PerSide};
+use policy_diff_source::sorting::distinct;
 use policy_diff_source::{Guard, Node, Span, Text, Unknown};
 
 #[derive(Default)]
@@ -100,7 +101,7 @@ impl PairedIdentity {
     /// Each policy as its layer and its content, in one order.
     pub fn contents(&self) -> PerSide<Vec<(HeldAs, usize)>> {
         let content = |held: &Held| (held.layer, held.document);
-        self.policies().map(|side| policy_diff_source::sorting::distinct(side.iter().map(content)))
+        self.policies().map(|side| distinct(side.iter().map(content)))
     }
 
     pub fn is_touched(&self) -> bool {

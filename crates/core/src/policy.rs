@@ -10,8 +10,8 @@ use crate::operator::Operator;
 use crate::text_set::TextSet;
 use crate::unknown::UnknownText;
 
-/// A boundary, and an organisation's root, five levels of units and an account.
-pub const MAX_CAPS: u8 = 8;
+/// A boundary, an organisation's Denies, and the Allows at its root, five levels of units and an account.
+pub const MAX_CAPS: u8 = 9;
 
 #[derive(Clone, Debug)]
 pub struct Policy {

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use policy_diff_decide::Direction;
-use policy_diff_report::{Layer, Request, Severity, Way};
+use policy_diff_report::{Layer, Severity, Way};
 use policy_diff_source::sorting::{distinct, grouped};
 use policy_diff_source::wording::some_of;
 use rustc_hash::FxHashMap;
 
-use super::blame::{Blame, Gain};
+use super::blame::{Blame, Culprit, Gain};
 use super::own::cap_that_stops;
 use super::shelf::Shelf;
 use super::{Actor, Route};
@@ -20,81 +20,92 @@ use crate::project::JudgedPart;
 /// Parts go by their place in [`Changeset::parts`].
 #[derive(Default)]
 pub struct PartFindings {
-    /// Each with the name of the identity that it is about.
-    found: Vec<((usize, &'static str), (FiredRule, String))>,
-    /// A part, one of its own findings, and what stops that.
-    held_back: Vec<(usize, usize, String, bool)>,
+    found: Vec<Found>,
+    held_back: Vec<Remark>,
+}
+
+struct Found {
+    part: usize,
+    fired: FiredRule,
+    /// Of the identity that it is about.
+    name: String,
+}
+
+/// What stops one of a part's own findings.
+struct Remark {
+    part: usize,
+    finding: usize,
+    sentence: String,
 }
 
 impl PartFindings {
     /// Also gives each actor's findings their locations, and adds those of its routes.
     pub fn gather(&mut self, actors: &mut [Actor], shelf: &Shelf, blame: &Blame, judged: &[JudgedPart]) {
         let mut holders = Vec::new();
-        for (at, identity) in
-            shelf.directory.identities.iter().enumerate().filter(|(at, _)| actors[*at].is_touched).collect::<Vec<_>>()
-        {
-            let (parts, actor) = (granting_parts(shelf, blame, identity), &mut actors[at]);
+        for (at, (identity, actor)) in shelf.directory.identities.iter().zip(&mut *actors).enumerate() {
+            let parts = if actor.is_touched { granting_parts(shelf, blame, identity) } else { continue };
             for fired in &mut actor.findings {
                 let action = fired.request.as_ref().map_or("", |request| &request.action);
                 let gain = Gain { direction: Direction::More, is_trust: false, actions: &[action], name: "" };
-                let Some(culprit) = blame.culprit(shelf, identity, &gain) else { continue };
-                (fired.location, fired.is_sensitive) = (culprit.location, actor.is_sensitive);
+                let Some(Culprit { part, location }) = blame.culprit(shelf, identity, &gain) else { continue };
+                (fired.location, fired.is_sensitive) = (location, actor.is_sensitive);
                 let mut known = parts.iter().flat_map(|part| &judged[*part].judgement.findings);
                 if !known.any(|other| other.says_all_of(fired)) {
-                    let own = FiredRule { detail: format!("{}, for {}", fired.detail, actor.name), ..fired.clone() };
-                    self.found.push(((culprit.part, fired.rule.code), (own, actor.name.clone())));
+                    let fired = FiredRule { detail: format!("{}, for {}", fired.detail, actor.name), ..fired.clone() };
+                    self.found.push(Found { part, fired, name: actor.name.clone() });
                 }
             }
             holders.extend(parts.into_iter().map(|part| (part, at)));
         }
         for (part, holders) in grouped(holders) {
-            for (index, fired) in
-                judged[part].judgement.findings.iter().enumerate().filter(|(_, own)| own.rule.is_about_holder())
-            {
-                let sentence =
-                    fired.request.as_ref().and_then(|request| held_back(shelf, actors, &holders, fired, request));
-                let is_sensitive = holders.iter().any(|at| actors[*at].has_secret_name);
-                self.held_back.extend(sentence.map(|sentence| (part, index, sentence, is_sensitive)));
+            for (finding, fired) in judged[part].judgement.findings.iter().enumerate() {
+                let sentence = held_back(shelf, actors, &holders, fired);
+                self.held_back.extend(sentence.map(|sentence| Remark { part, finding, sentence }));
             }
         }
-        for at in 0..actors.len() {
-            let escalations = actors[at].routes.iter().filter(|route| route.is_escalation);
-            let Some(route) = escalations.min_by_key(|route| (!route.is_shown, route.hops.len())) else { continue };
-            let Some(fired) = of_route(actors, route) else { continue };
-            let parts = actors[at].routes.iter().filter(|route| route.is_escalation).filter_map(|route| {
-                let culprit = route.hops.iter().find_map(|hop| hop.culprit.as_ref())?;
-                Some((culprit.part, route))
-            });
-            for (part, routes) in grouped(parts.collect()) {
-                let shortest = routes.into_iter().min_by_key(|route| (!route.is_shown, route.hops.len()));
-                let own = shortest.and_then(|route| of_route(actors, route));
-                self.found.extend(own.map(|own| ((part, own.rule.code), (own, actors[at].name.clone()))));
-            }
-            actors[at].findings.push(fired);
-            tiny_sort::stable::sort_by_key(&mut actors[at].findings, |fired| fired.severity);
-        }
+        (0..actors.len()).for_each(|at| self.gather_escalations(actors, at));
     }
 
-    pub fn add_to(self, changeset: &Changeset, judged: &mut [JudgedPart]) {
-        for (part, index, sentence, is_sensitive) in self.held_back {
-            let sentence = if is_sensitive { "A cap of its holder holds this back.".into() } else { sentence };
-            judged[part].judgement.findings[index].held_back = Some(sentence);
+    /// The best path for the actor itself, and for each part that opens one.
+    fn gather_escalations(&mut self, actors: &mut [Actor], at: usize) {
+        let mut routes: Vec<_> = actors[at].routes.iter().filter(|route| route.is_escalation).collect();
+        tiny_sort::stable::sort_by_key(&mut routes, |route| (!route.is_shown, route.hops.len()));
+        let mut parts = Vec::new();
+        for route in &routes {
+            let culprit = route.hops.iter().find_map(|hop| hop.culprit.as_ref());
+            let Some(part) = culprit.map(|own| own.part).filter(|part| !parts.contains(part)) else { continue };
+            parts.push(part);
+            self.found.extend(of_route(actors, route).map(|fired| Found {
+                part,
+                fired,
+                name: actors[at].name.clone(),
+            }));
+        }
+        let own = routes.first().and_then(|route| of_route(actors, route));
+        actors[at].findings.extend(own);
+        tiny_sort::stable::sort_by_key(&mut actors[at].findings, |fired| fired.severity);
+    }
+
+    /// A part gets each rule once, for the identity of which it is worst.
+    pub fn add_to(mut self, changeset: &Changeset, judged: &mut [JudgedPart]) {
+        for Remark { part, finding, sentence } in self.held_back {
+            judged[part].judgement.findings[finding].held_back = Some(sentence);
         }
         for ((_, _, part), judged) in changeset.parts().zip(judged.iter_mut()) {
             let public = judged.judgement.findings.iter_mut().filter(|fired| fired.rule.code == "public-access");
             let sentence = |name| format!("Block Public Access holds this back while {name} is on.");
             public.for_each(|fired| fired.held_back = part.blocked_by.map(sentence));
         }
-        for ((part, code), mut found) in grouped(self.found) {
-            tiny_sort::stable::sort_by_key(&mut found, |(fired, _)| (fired.severity, fired.detail.len()));
-            let is_sensitive = found.iter().any(|(fired, _)| fired.is_sensitive);
-            let others: Vec<_> = found.drain(1..).map(|(_, name)| name).collect();
-            let findings = &mut judged[part].judgement.findings;
-            for (mut fired, _) in found {
-                fired.detail.extend((!others.is_empty()).then(|| format!("; likewise {}", some_of(&others))));
-                findings.retain(|milder| milder.rule.code != code);
-                findings.push(FiredRule { is_sensitive, ..fired });
-            }
+        let key = |own: &Found| (own.part, own.fired.rule.code);
+        tiny_sort::stable::sort_by_key(&mut self.found, |own| (key(own), own.fired.severity, own.fired.detail.len()));
+        for alike in self.found.chunk_by(|one, next| key(one) == key(next)) {
+            let [first, others @ ..] = alike else { continue };
+            let (names, mut fired): (Vec<_>, _) = (others.iter().map(|own| &own.name).collect(), first.fired.clone());
+            fired.detail.extend((!names.is_empty()).then(|| format!("; likewise {}", some_of(&names))));
+            fired.is_sensitive |= others.iter().any(|own| own.fired.is_sensitive);
+            let findings = &mut judged[first.part].judgement.findings;
+            findings.retain(|milder| milder.rule.code != fired.rule.code);
+            findings.push(fired);
             tiny_sort::stable::sort_by_key(findings, |fired| fired.severity);
         }
     }
@@ -109,22 +120,18 @@ fn granting_parts(shelf: &Shelf, blame: &Blame, identity: &PairedIdentity) -> Ve
 }
 
 /// Says for which of a part's holders a cap stops one of its findings.
-fn held_back(
-    shelf: &Shelf,
-    actors: &[Actor],
-    holders: &[usize],
-    fired: &FiredRule,
-    request: &Request,
-) -> Option<String> {
+fn held_back(shelf: &Shelf, actors: &[Actor], holders: &[usize], fired: &FiredRule) -> Option<String> {
+    let request = fired.request.as_ref().filter(|_| fired.rule.is_about_holder())?;
     let (mut known, mut stopped, mut free) = (FxHashMap::default(), Vec::new(), Vec::new());
     for (actor, identity) in holders.iter().map(|at| (&actors[*at], &shelf.directory.identities[*at])) {
         let takes_effect =
             actor.own.findings.iter().any(|own| own.rule.code == fired.rule.code || fired.rule.is_implied_by(own.rule));
         let has_cap = identity.policies().after.iter().any(|held| !matches!(held.layer, HeldAs::Grant | HeldAs::Trust));
         let stops = || (has_cap && !takes_effect).then(|| cap_that_stops(shelf, identity, request)).flatten();
+        let name = if actor.has_secret_name { "a holder" } else { &actor.name };
         match *known.entry(Rc::as_ptr(&actor.own)).or_insert_with(stops) {
-            Some(layer) => stopped.push((layer, &*actor.name)),
-            None => free.push(&*actor.name),
+            Some(layer) => stopped.push((layer, name)),
+            None => free.push(name),
         }
     }
     let by_layer = grouped(stopped).into_iter().map(|(layer, names)| {

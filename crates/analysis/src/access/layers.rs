@@ -1,14 +1,17 @@
 //! Pools an identity's policies into the statements of each side, each in the cap that it belongs to.
 
+use std::rc::Rc;
+
 use policy_diff_core::{Clause, Effect, MAX_CAPS, Statement, Target, UnknownText};
 use policy_diff_inventory::Role;
 use policy_diff_report::{Layer, PerSide, Side};
 use policy_diff_source::sorting::distinct;
-use policy_diff_source::{Guard, Node, Span, Unknown};
+use policy_diff_source::{Guard, Node, Origin, Span, Unknown};
 
 use super::shelf::Shelf;
 use crate::directory::{HeldAs, PairedIdentity};
 use crate::load::{Loaded, no_cap};
+use crate::twins::same_statement;
 
 #[derive(Default)]
 pub struct Layers {
@@ -37,7 +40,7 @@ struct Pooler<'a> {
 }
 
 /// The same on both sides.
-fn unknown(what: &str) -> std::rc::Rc<UnknownText> {
+fn unknown(what: &str) -> Rc<UnknownText> {
     UnknownText::whole(&Unknown::missing(Node::text(what, Span::BUILT_IN)))
 }
 
@@ -78,36 +81,50 @@ impl Pooler<'_> {
         self.layers.unseen.extend(may_have_one.then(|| "whether it has a boundary".into()));
     }
 
-    /// Each level must allow a request. One that only denies has FullAWSAccess; one with Allows of its own may not.
+    /// Each level must allow a request. One that only denies has FullAWSAccess, so all such levels make one cap.
     fn organisation(&mut self) {
-        let layers = self.contents.iter().flatten().map(|(layer, _)| *layer);
-        for layer in distinct(layers) {
+        let mut for_denies = None;
+        for layer in distinct(self.contents.iter().flatten().map(|(layer, _)| *layer)) {
             let HeldAs::ServiceControl { level, is_sure } = layer else { continue };
-            let is_over = self.layers.caps.len() == usize::from(MAX_CAPS);
-            let cap = if is_over { None } else { self.new_cap(Layer::ServiceControl) };
-            if !is_sure || is_over {
-                self.layers.unseen.push("whether a service control policy is over its account".into());
-            }
+            self.layers
+                .unseen
+                .extend((!is_sure).then(|| "whether a service control policy is over its account".into()));
+            let for_denies = *for_denies.get_or_insert_with(|| {
+                let cap = self.new_cap(Layer::ServiceControl);
+                Side::BOTH.into_iter().for_each(|side| self.add(side, cap, vec![no_cap(Role::ServiceControl)]));
+                cap
+            });
+            let mut allows = PerSide::from_fn(|side| self.statements(side, layer).0);
             for side in Side::BOTH {
-                let (statements, _) = self.statements(side, layer);
-                let (allows, others): (Vec<_>, Vec<_>) =
-                    statements.into_iter().partition(|own| own.effect == Effect::Allow);
+                let denies = allows[side].extract_if(.., |own| own.effect != Effect::Allow);
                 let binds = |own| if is_sure { own } else { perhaps(own, &format!("under {level}")) };
-                let (open, deny) = (no_cap(Role::ServiceControl), |own| Statement { effect: Effect::Deny, ..own });
-                let is_list = !allows.is_empty() && !allows.iter().any(|own| crate::twins::same_statement(own, &open));
-                self.layers.unseen.extend(is_list.then(|| "whether FullAWSAccess is still attached".into()));
-                let open = if is_list { perhaps(open, &format!("full access at {level}")) } else { open };
-                let statements = match is_over {
-                    true if self.is_as_shown => Vec::new(),
-                    // There is no cap left for it, so it may stop anything.
-                    true => vec![perhaps(deny(no_cap(Role::ServiceControl)), &format!("{level} {side:?}"))],
-                    false if self.is_as_shown && (!is_sure || is_list) => {
-                        others.into_iter().filter(|_| is_sure).chain([no_cap(Role::ServiceControl)]).collect()
-                    }
-                    false => others.into_iter().map(binds).chain(allows).chain([open]).collect(),
-                };
-                self.add(side, cap, statements);
+                let denies = denies.filter(|_| is_sure || !self.is_as_shown).map(binds).collect();
+                self.add(side, for_denies, denies);
             }
+            self.allow_list(level, allows);
+        }
+    }
+
+    /// A level with Allows of its own may or may not have FullAWSAccess beside them.
+    fn allow_list(&mut self, level: usize, allows: PerSide<Vec<Statement>>) {
+        let open = no_cap(Role::ServiceControl);
+        let is_list =
+            allows.as_ref().map(|side| !side.is_empty() && !side.iter().any(|own| same_statement(own, &open)));
+        if self.is_as_shown || !(is_list.before || is_list.after) {
+            return;
+        }
+        self.layers.unseen.push("whether FullAWSAccess is still attached".into());
+        let has_room = self.layers.caps.len() < usize::from(MAX_CAPS);
+        let cap = if has_room { self.new_cap(Layer::ServiceControl) } else { None };
+        for (side, mut statements) in Side::BOTH.into_iter().zip(allows) {
+            statements.push(if is_list[side] {
+                perhaps(open.clone(), &format!("full access at {level}"))
+            } else {
+                open.clone()
+            });
+            // With no cap left for it, it may stop anything.
+            let stops = || perhaps(Statement { effect: Effect::Deny, ..open.clone() }, &format!("{level} {side}"));
+            self.add(side, cap, if has_room { statements } else { vec![stops()] });
         }
     }
 
@@ -122,8 +139,7 @@ impl Pooler<'_> {
         for &(_, index) in self.contents[side].iter().filter(|(own, _)| *own == layer) {
             let (document, shelved) = (&self.shelf.directory.documents[index], self.shelf.get(index));
             let is_unseen = shelved.statements.iter().any(Statement::is_unknown);
-            let missing =
-                document.root.as_unknown().filter(|root| *root.origin() == policy_diff_source::Origin::Missing);
+            let missing = document.root.as_unknown().filter(|root| *root.origin() == Origin::Missing);
             let missing = missing.filter(|_| is_unseen).and_then(|root| root.operands().first());
             self.layers.unseen.extend(missing.map(|name| format!("what {} holds", name.shown())));
             statements.extend(shelved.statements.iter().filter(|own| !(self.is_as_shown && own.is_unknown())).cloned());

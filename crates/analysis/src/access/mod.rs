@@ -13,7 +13,7 @@ mod shelf;
 use std::rc::Rc;
 
 use policy_diff_decide::{Direction, StepBudget};
-use policy_diff_report::{DataSet, IdentityKind, PerSide, Proof};
+use policy_diff_report::{Cause, DataSet, IdentityKind, PerSide, Proof};
 use rustc_hash::FxHashMap;
 
 use self::blame::Blame;
@@ -22,7 +22,7 @@ pub use self::own::OwnAccess;
 pub use self::reach::{Hop, Route};
 use self::shelf::Shelf;
 use crate::changeset::Changeset;
-use crate::directory::{HeldAs, PairedIdentity};
+use crate::directory::{Directory, HeldAs, PairedIdentity};
 use crate::explain::FiredRule;
 use crate::load::Loader;
 use crate::project::JudgedPart;
@@ -49,7 +49,7 @@ pub struct Actor {
     pub is_touched: bool,
     pub own: Rc<OwnAccess>,
     /// Why the change may do more to it than its policies show.
-    pub doubt: Option<(policy_diff_report::Cause, String)>,
+    pub doubt: Option<(Cause, String)>,
     pub findings: Vec<FiredRule>,
     pub routes: Vec<Route>,
     /// The directions in which it may have more routes.
@@ -72,7 +72,7 @@ struct Assessor<'a> {
 
 /// `judged` is in the order of [`Changeset::parts`].
 pub fn judge(changeset: &Changeset, loader: Loader, judged: &mut [JudgedPart]) -> Vec<JudgedDirectory> {
-    let is_touched = |own: &&crate::directory::Directory| own.identities.iter().any(PairedIdentity::is_touched);
+    let is_touched = |own: &&Directory| own.identities.iter().any(PairedIdentity::is_touched);
     let touched: Vec<_> = changeset.directories.iter().filter(is_touched).collect();
     let (mut directories, mut findings) = (Vec::new(), PartFindings::default());
     if !touched.is_empty() {

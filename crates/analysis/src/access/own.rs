@@ -11,7 +11,7 @@ use policy_diff_source::wording::some_of;
 use super::layers::{Layers, pooled};
 use super::shelf::Shelf;
 use crate::diff::Pairing;
-use crate::directory::PairedIdentity;
+use crate::directory::{Held, PairedIdentity};
 use crate::explain::{FiredRule, call_as_granted, holder_findings, telling_examples};
 use crate::judge::{Unsettled, describe_examples};
 use crate::spelling::spelt;
@@ -74,7 +74,7 @@ impl OwnAccess {
             let mut comparison = Comparison::of_access(shown.loaded.sides(), budget.clone());
             own.explain(&shown, &Pairing::new(&shown.loaded), &mut comparison);
         }
-        let is_foreseen = |held: &crate::directory::Held| shelf.directory.documents[held.document].is_foreseen();
+        let is_foreseen = |held: &Held| shelf.directory.documents[held.document].is_foreseen();
         if identity.policies().after.iter().any(is_foreseen) && own.proofs.less != Proof::Possible {
             own.proofs.less = Proof::Possible;
             own.examples.retain(|example| example.after > example.before);

@@ -81,8 +81,7 @@ fn in_markdown_the_input_is_only_ever_code() {
 
 #[test]
 fn text_leads_with_the_answer_and_is_coloured_only_when_asked() {
-    let folder =
-        Folder::with_pair(&allowing(&["s3:PutObject", "s3:GetObject"]), &allowing(&["s3:GetObject", "s3:*"]));
+    let folder = Folder::with_pair(&allowing(&["s3:PutObject", "s3:GetObject"]), &allowing(&["s3:GetObject", "s3:*"]));
     let text = folder.run("before.json after.json").stdout;
     assert!(text.starts_with("▲ More access") && !text.contains('\u{1b}'), "{text}");
     let places = ["Now allowed:", "s3:*", "permissions management"].map(|words| text.find(words).expect(&text));

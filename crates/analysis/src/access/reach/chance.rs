@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use policy_diff_core::{Effect, Statement, Target};
+use policy_diff_core::{Clause, Effect, Statement, Target};
 use policy_diff_decide::evaluate::Asked;
 use policy_diff_decide::{Answer, Comparison, Formula, StepBudget};
 use policy_diff_report::{PerSide, Side};
@@ -108,7 +108,7 @@ fn keys(needed: &[Source], matches: &[&Match]) -> Vec<Text> {
         matches.iter().filter(|own| own.source == *source && !own.is_deny).min_by_key(|own| own.rest.tests.len())
     };
     let tests = needed.iter().filter_map(loosest).flat_map(|own| &own.rest.tests);
-    let key = |clause: &policy_diff_core::Clause| match &clause.target {
+    let key = |clause: &Clause| match &clause.target {
         Target::Condition(test) if !test.key.ends_with(":aud") => Some(test.written_key.clone()),
         _ => None,
     };

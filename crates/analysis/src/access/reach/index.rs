@@ -2,7 +2,7 @@
 
 use policy_diff_core::principal::{EVERYONE, Identity};
 use policy_diff_core::unknown::has_symbol;
-use policy_diff_core::{OperatorFamily, Target};
+use policy_diff_core::{Clause, OperatorFamily, Target, Test};
 use policy_diff_decide::StepBudget;
 use policy_diff_source::Text;
 use policy_diff_source::sorting::distinct;
@@ -39,8 +39,8 @@ fn key<'n>(arns: &Arns, name: &'n str) -> &'n str {
 
 /// How the last field of each subject starts that the rule takes.
 fn starts(rule: &Rule) -> Vec<&str> {
-    let narrows = |test: &&policy_diff_core::Clause| {
-        let is_plain = |own: &policy_diff_core::Test| {
+    let narrows = |test: &&Clause| {
+        let is_plain = |own: &Test| {
             !matches!(own.operator.family, OperatorFamily::Null | OperatorFamily::StringIgnoreCase)
                 && !own.operator.negated
         };

@@ -2,7 +2,7 @@
 
 use policy_diff_core::principal::{EVERYONE, is_account_id};
 use policy_diff_core::unknown::has_symbol;
-use policy_diff_core::{Entry, OperatorFamily, Target};
+use policy_diff_core::{Clause, Entry, OperatorFamily, Target};
 use policy_diff_report::IdentityKind;
 use policy_diff_source::Text;
 
@@ -38,7 +38,7 @@ pub fn named_by(arns: &Arns, role: &Party, is_whole_account: bool) -> Vec<Outsid
 }
 
 fn subjects(rule: &Rule) -> impl Iterator<Item = &Entry> {
-    let says_who = |test: &&policy_diff_core::Clause| {
+    let says_who = |test: &&Clause| {
         let (key, is_null) = (
             key_of(test),
             matches!(&test.target, Target::Condition(own) if own.operator.family == OperatorFamily::Null),

@@ -51,11 +51,14 @@ pub struct Party {
     pub hides_trust: bool,
 }
 
+/// Its member, and the ids of its rules.
+type ClassKey = (Caller, Vec<(Source, usize)>);
+
 pub struct Parties<'a> {
     shelf: &'a Shelf<'a>,
     arns: &'a Arns,
     book: RuleBook,
-    classes: FxHashMap<(Caller, Vec<(Source, usize)>), Rc<Class>>,
+    classes: FxHashMap<ClassKey, Rc<Class>>,
 }
 
 impl Caller {

@@ -6,7 +6,7 @@ use policy_diff_core::principal::EVERYONE;
 use policy_diff_core::{Applicability, Clause, Effect, Statement, Target, TextSet};
 use policy_diff_decide::evaluate::Asked;
 use policy_diff_report::{ContextValue, Request, Side};
-use policy_diff_source::Guard;
+use policy_diff_source::{Guard, Text};
 use rustc_hash::FxHashMap;
 
 use super::arns::{Arns, Fit, is_opaque_name};
@@ -86,7 +86,7 @@ pub fn fit(arns: &Arns, clause: &Clause, value: Option<&str>) -> Fit {
     }
     let asked = Asked::new(&request);
     let holds = asked.holds(clause);
-    let may_match = |pattern: &&policy_diff_source::Text| {
+    let may_match = |pattern: &&Text| {
         value.is_some_and(|value| (clause.excludes() || !is_opaque_name(pattern)) && arns.may_match(pattern, value))
     };
     let is_matched = holds != clause.excludes();
