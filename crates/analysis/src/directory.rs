@@ -39,6 +39,9 @@ pub struct Holdings {
     pub name: Option<Node>,
     pub path: Option<Node>,
     pub arn: Option<Text>,
+    pub tags: Option<Node>,
+    /// Source and templates may get more from their provider or their stack.
+    pub shows_all_tags: bool,
     /// The input marks its name as sensitive.
     pub is_marked: bool,
     /// It exists only where this holds.
@@ -80,6 +83,10 @@ pub struct Shared {
 }
 
 impl Directory {
+    pub fn may_differ(&self) -> bool {
+        self.identities.iter().any(PairedIdentity::may_differ)
+    }
+
     /// The input is an excerpt, so every identity may have more than it shows.
     pub fn leave_open(&mut self) {
         for identity in &mut self.identities {
@@ -102,6 +109,19 @@ impl PairedIdentity {
     pub fn contents(&self) -> PerSide<Vec<(HeldAs, usize)>> {
         let content = |held: &Held| (held.layer, held.document);
         self.policies().map(|side| distinct(side.iter().map(content)))
+    }
+
+    pub fn trust_differs(&self) -> bool {
+        let trusts = self
+            .policies()
+            .map(|side| side.iter().filter(|held| held.layer == HeldAs::Trust).map(|held| held.document));
+        trusts.before.ne(trusts.after)
+    }
+
+    /// A new tag changes nothing unless some condition tests it.
+    pub fn may_differ(&self) -> bool {
+        let tags = self.sides.as_ref().map(|side| side.as_ref().map(|own| &own.tags));
+        tags.before != tags.after || self.is_touched()
     }
 
     pub fn is_touched(&self) -> bool {

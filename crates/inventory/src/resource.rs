@@ -24,6 +24,8 @@ pub struct Resource {
     pub name: Option<Node>,
     /// An identity's path, unless it is `/`.
     pub path: Option<Node>,
+    /// An identity's, since a condition may test them.
+    pub tags: Option<Node>,
     /// Other values by which an attachment may name it.
     pub aliases: Vec<Node>,
     /// The arguments that may say which thing it is, where it is no identity and names no target.
@@ -175,6 +177,7 @@ impl Resource {
             type_name: Text::default(),
             name: None,
             path: None,
+            tags: None,
             aliases: Vec::new(),
             locators: Vec::new(),
             scope: Scope::default(),

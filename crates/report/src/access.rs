@@ -10,6 +10,8 @@ data! {
         /// For a person: "ci".
         pub name: String,
         pub kind: IdentityKind,
+        /// Its root module or template, where several changed.
+        pub unit: Option<String>,
         /// "added" or "removed".
         pub event: Option<String>,
         /// Allowed against not allowed. An outsider's is that of its `reaches`.
@@ -17,6 +19,7 @@ data! {
         pub headline: String,
         pub more_access: Proof,
         pub less_access: Proof,
+        /// Why a direction is only `possible`, or why it may have paths that are not listed.
         pub doubt: Option<Doubt>,
         /// One of its policies is sensitive, so it has no examples and no requests.
         pub sensitive: bool,
@@ -116,20 +119,30 @@ impl Access {
     /// "role ci (added)".
     pub fn title(&self) -> String {
         let event = self.event.as_ref().map(|event| format!(" ({event})")).unwrap_or_default();
-        format!("{} {}{event}", self.kind.noun(), self.name)
+        let unit = self.unit.as_ref().filter(|unit| *unit != ".").map(|unit| format!(" in {unit}")).unwrap_or_default();
+        format!("{} {}{unit}{event}", self.kind.noun(), self.name)
     }
 
     /// Its verdict together with the roles that it gains and loses, which is what its mark shows.
     pub fn lead(&self) -> Verdict {
         let proof =
             |op, own| self.reaches.iter().filter(|reach| reach.op == op).map(|reach| reach.proof).fold(own, Proof::max);
-        Verdict::of(proof(Op::Added, self.more_access), proof(Op::Removed, self.less_access))
+        match Verdict::of(proof(Op::Added, self.more_access), proof(Op::Removed, self.less_access)) {
+            Verdict::Equivalent if self.doubt.is_some() => Verdict::Unknown,
+            verdict => verdict,
+        }
     }
 
     /// There is more to say of it than that nothing changes.
     pub fn has_news(&self) -> bool {
         self.verdict != Verdict::Equivalent
+            || self.doubt.is_some()
             || !(self.held_back.is_empty() && self.reaches.is_empty() && self.inherits.is_empty())
+    }
+
+    /// Its findings, but for a path to an administrator, which its picture says better.
+    pub fn other_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.rule != "reaches-administrator")
     }
 
     /// Its reaches, but for those that are only the start of one of the first few, whose picture shows them.

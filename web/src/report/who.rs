@@ -57,14 +57,14 @@ fn mentions(own: &Access, wanted: &str) -> bool {
 }
 
 fn card(place: &Place, own: &Access, open_at_first: bool) -> Html {
-    let place = place.within(&own.identity);
+    let place = place.within(&own.identity).within(&own.title());
     let open = place.is_open(open_at_first);
     let label = html! {
         <>
             <code title={own.identity.clone()}>{ &own.name }</code>{ " " }
             <span class="tag">{ own.kind.noun() }</span>{ " " }
-            if let Some(event) = &own.event {
-                <span class="tag">{ event }</span>{ " " }
+            for tag in own.unit.iter().chain(&own.event) {
+                <span class="tag">{ tag }</span>{ " " }
             }
             <span class="preview" />
             if let Some((tone, word)) = own.severity().map(severity_tone) {
@@ -85,8 +85,7 @@ fn card(place: &Place, own: &Access, open_at_first: bool) -> Html {
 
 fn body(place: &Place, own: &Access) -> Html {
     let reaches = own.drawn_reaches();
-    // The pictures say it better.
-    let findings: Vec<_> = own.findings.iter().filter(|found| found.rule != "reaches-administrator").cloned().collect();
+    let findings: Vec<_> = own.other_findings().cloned().collect();
     html! {
         <>
             { place.within(&"paths").capped(reaches.len(), PATHS_AT_FIRST, "path", &|at| path(place, own, reaches[at])) }

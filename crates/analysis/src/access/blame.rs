@@ -2,7 +2,7 @@
 
 use policy_diff_core::{Effect, Statement, Target};
 use policy_diff_decide::Direction;
-use policy_diff_report::{AccessEffect, Change, Location, Side};
+use policy_diff_report::{AccessEffect, Change, Location, Proof, Side};
 use policy_diff_source::{Span, Text};
 use rustc_hash::FxHashMap;
 
@@ -36,6 +36,8 @@ pub struct Gain<'a> {
 pub struct Culprit {
     pub part: usize,
     pub location: Option<Location>,
+    /// That the part moves access in this direction.
+    pub proof: Proof,
 }
 
 impl<'a> Blame<'a> {
@@ -72,16 +74,21 @@ impl<'a> Blame<'a> {
             for held in policies[side].iter().filter(is_new) {
                 let is_involved = shelf.get(held.document).statements.iter().any(is_involved);
                 let rank = ((held.layer == HeldAs::Trust) != gain.is_trust, !is_involved, held.layer == HeldAs::Grant);
-                suspects.extend(self.parts_of(shelf, identity, held).first().map(|part| (rank, *part)));
+                let is_cleared = |part: usize| self.judged[part].judgement.proofs[gain.direction] == Proof::RuledOut;
+                suspects.extend(
+                    self.parts_of(shelf, identity, held).into_iter().map(|part| ((is_cleared(part), rank), part)),
+                );
             }
         }
         let own_subject = || {
             let id = format!("{}{}", shelf.directory.prefix, identity.latest()?.address);
             self.first_of_subject.get(&*id).copied()
         };
-        let part = suspects.into_iter().min().map(|(_, part)| part).or_else(own_subject)?;
+        let part = suspects.into_iter().min_by_key(|(rank, _)| *rank).map(|(_, part)| part).or_else(own_subject)?;
         let best = self.judged[part].judgement.changes.iter().min_by_key(|change| gain.rank(change));
-        Some(Culprit { part, location: best.and_then(|change| change.location.clone()) })
+        let (location, proof) =
+            (best.and_then(|change| change.location.clone()), self.judged[part].judgement.proofs[gain.direction]);
+        Some(Culprit { part, location, proof })
     }
 }
 

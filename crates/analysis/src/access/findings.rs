@@ -3,15 +3,16 @@
 use std::rc::Rc;
 
 use policy_diff_decide::Direction;
-use policy_diff_report::{Layer, Severity, Way};
+use policy_diff_report::{Layer, Proof, Severity, Way};
 use policy_diff_source::sorting::{distinct, grouped};
 use policy_diff_source::wording::some_of;
 use rustc_hash::FxHashMap;
 
 use super::blame::{Blame, Culprit, Gain};
+use super::holder::Holder;
 use super::own::cap_that_stops;
 use super::shelf::Shelf;
-use super::{Actor, Route};
+use super::{Actor, Escalation, Route};
 use crate::changeset::Changeset;
 use crate::directory::{HeldAs, PairedIdentity};
 use crate::explain::{FiredRule, reaches_administrator};
@@ -40,15 +41,17 @@ struct Remark {
 
 impl PartFindings {
     /// Also gives each actor's findings their locations, and adds those of its routes.
-    pub fn gather(&mut self, actors: &mut [Actor], shelf: &Shelf, blame: &Blame, judged: &[JudgedPart]) {
+    pub fn gather(&mut self, actors: &mut [Actor], everyone: &[Holder], blame: &Blame, judged: &[JudgedPart]) {
         let mut holders = Vec::new();
-        for (at, (identity, actor)) in shelf.directory.identities.iter().zip(&mut *actors).enumerate() {
+        for (at, (Holder { shelf, identity, .. }, actor)) in everyone.iter().zip(&mut *actors).enumerate() {
             let parts = if actor.is_touched { granting_parts(shelf, blame, identity) } else { continue };
             for fired in &mut actor.findings {
                 let action = fired.request.as_ref().map_or("", |request| &request.action);
                 let gain = Gain { direction: Direction::More, is_trust: false, actions: &[action], name: "" };
-                let Some(Culprit { part, location }) = blame.culprit(shelf, identity, &gain) else { continue };
-                (fired.location, fired.is_sensitive) = (location, actor.is_sensitive);
+                fired.is_sensitive = actor.is_sensitive;
+                let culprit = blame.culprit(shelf, identity, &gain).filter(|own| own.proof > Proof::RuledOut);
+                let Some(Culprit { part, location, .. }) = culprit else { continue };
+                fired.location = location;
                 let mut known = parts.iter().flat_map(|part| &judged[*part].judgement.findings);
                 if !known.any(|other| other.says_all_of(fired)) {
                     let fired = FiredRule { detail: format!("{}, for {}", fired.detail, actor.name), ..fired.clone() };
@@ -59,7 +62,7 @@ impl PartFindings {
         }
         for (part, holders) in grouped(holders) {
             for (finding, fired) in judged[part].judgement.findings.iter().enumerate() {
-                let sentence = held_back(shelf, actors, &holders, fired);
+                let sentence = held_back(everyone, actors, &holders, fired);
                 self.held_back.extend(sentence.map(|sentence| Remark { part, finding, sentence }));
             }
         }
@@ -68,12 +71,11 @@ impl PartFindings {
 
     /// The best path for the actor itself, and for each part that opens one.
     fn gather_escalations(&mut self, actors: &mut [Actor], at: usize) {
-        let mut routes: Vec<_> = actors[at].routes.iter().filter(|route| route.is_escalation).collect();
+        let mut routes: Vec<_> = actors[at].routes.iter().filter(|route| route.escalation.is_some()).collect();
         tiny_sort::stable::sort_by_key(&mut routes, |route| (!route.is_shown, route.hops.len()));
         let mut parts = Vec::new();
         for route in &routes {
-            let culprit = route.hops.iter().find_map(|hop| hop.culprit.as_ref());
-            let Some(part) = culprit.map(|own| own.part).filter(|part| !parts.contains(part)) else { continue };
+            let Some(part) = route.culprit().map(|own| own.part).filter(|part| !parts.contains(part)) else { continue };
             parts.push(part);
             self.found.extend(of_route(actors, route).map(|fired| Found {
                 part,
@@ -120,14 +122,14 @@ fn granting_parts(shelf: &Shelf, blame: &Blame, identity: &PairedIdentity) -> Ve
 }
 
 /// Says for which of a part's holders a cap stops one of its findings.
-fn held_back(shelf: &Shelf, actors: &[Actor], holders: &[usize], fired: &FiredRule) -> Option<String> {
+fn held_back(everyone: &[Holder], actors: &[Actor], holders: &[usize], fired: &FiredRule) -> Option<String> {
     let request = fired.request.as_ref().filter(|_| fired.rule.is_about_holder())?;
     let (mut known, mut stopped, mut free) = (FxHashMap::default(), Vec::new(), Vec::new());
-    for (actor, identity) in holders.iter().map(|at| (&actors[*at], &shelf.directory.identities[*at])) {
+    for (actor, holder @ Holder { identity, .. }) in holders.iter().map(|at| (&actors[*at], &everyone[*at])) {
         let takes_effect =
             actor.own.findings.iter().any(|own| own.rule.code == fired.rule.code || fired.rule.is_implied_by(own.rule));
         let has_cap = identity.policies().after.iter().any(|held| !matches!(held.layer, HeldAs::Grant | HeldAs::Trust));
-        let stops = || (has_cap && !takes_effect).then(|| cap_that_stops(shelf, identity, request)).flatten();
+        let stops = || (has_cap && !takes_effect).then(|| cap_that_stops(holder, request)).flatten();
         let name = if actor.has_secret_name { "a holder" } else { &actor.name };
         match *known.entry(Rc::as_ptr(&actor.own)).or_insert_with(stops) {
             Some(layer) => stopped.push((layer, name)),
@@ -147,14 +149,20 @@ fn of_route(actors: &[Actor], route: &Route) -> Option<FiredRule> {
     let on_path = || [route.from].into_iter().chain(route.hops.iter().map(|hop| hop.to)).map(|at| &actors[at]);
     let new = route.hops.iter().find(|hop| hop.is_changed).or(route.hops.last())?;
     let mut detail = on_path().map(|actor| &*actor.name).collect::<Vec<_>>().join(" → ");
-    detail += &match route.way {
-        Way::Promotion => ", which is now one".into(),
+    detail += &match (route.way, route.escalation?) {
+        (Way::Promotion, _) => ", which is now one".into(),
+        (_, Escalation::Editable) => ", which it can both become and give any policy".into(),
         _ => format!(", by {}", new.how),
     };
     detail.extend((!route.when.is_always()).then(|| format!(", when {}", route.when.words())));
-    detail += if route.is_shown { "" } else { ", depending on what the input does not show" };
+    let is_shown = route.is_shown && route.escalation != Some(Escalation::Former);
+    detail += match route.proof {
+        _ if !is_shown => ", depending on what the input does not show",
+        Proof::Proven => "",
+        _ => ", as far as the input shows their policies",
+    };
     Some(FiredRule {
-        severity: if route.is_shown { Severity::Critical } else { Severity::High },
+        severity: if is_shown { Severity::Critical } else { Severity::High },
         location: new.culprit.as_ref().and_then(|culprit| culprit.location.clone()),
         is_sensitive: on_path().any(|actor| actor.has_secret_name || (actor.is_sensitive && !route.when.is_always())),
         ..reaches_administrator(detail)?

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use policy_diff_core::{Clause, Effect, MAX_CAPS, Statement, Target, UnknownText};
 use policy_diff_inventory::Role;
 use policy_diff_report::{Layer, PerSide, Side};
-use policy_diff_source::sorting::distinct;
+use policy_diff_source::sorting::{distinct, grouped};
 use policy_diff_source::{Guard, Node, Origin, Span, Unknown};
 
+use super::holder::Holder;
 use super::shelf::Shelf;
-use crate::directory::{HeldAs, PairedIdentity};
+use crate::directory::{HeldAs, Holdings, PairedIdentity};
 use crate::load::{Loaded, no_cap};
 use crate::twins::same_statement;
 
@@ -23,15 +24,30 @@ pub struct Layers {
 }
 
 /// With `is_as_shown`, a policy that the input does not show is taken to grant and to stop nothing.
-pub fn pooled(shelf: &Shelf, identity: &PairedIdentity, is_as_shown: bool) -> Layers {
-    let mut pooler = Pooler { shelf, identity, contents: identity.contents(), is_as_shown, layers: Layers::default() };
+pub fn pooled(holder @ &Holder { shelf, identity, .. }: &Holder, is_as_shown: bool) -> Layers {
+    let mut pooler =
+        Pooler { holder, shelf, identity, contents: identity.contents(), is_as_shown, layers: Layers::default() };
     pooler.grants();
     pooler.boundary();
     pooler.organisation();
     Layers { unseen: distinct(pooler.layers.unseen.into_iter()), ..pooler.layers }
 }
 
+/// Whether some level of the organisation has Allows, and none for everything.
+pub fn has_allow_list(shelf: &Shelf, identity: &Holdings) -> bool {
+    let levels = identity.policies.iter().filter(|held| matches!(held.layer, HeldAs::ServiceControl { .. }));
+    let statements = levels.flat_map(|held| shelf.get(held.document).statements.iter().map(|own| (held.layer, own)));
+    grouped(statements.collect()).into_iter().any(|(_, own)| is_allow_list(own.into_iter()))
+}
+
+fn is_allow_list<'s>(statements: impl Iterator<Item = &'s Statement>) -> bool {
+    let (mut allows, open) =
+        (statements.filter(|own| own.effect == Effect::Allow).peekable(), no_cap(Role::ServiceControl));
+    allows.peek().is_some() && !allows.any(|own| same_statement(own, &open))
+}
+
 struct Pooler<'a> {
+    holder: &'a Holder<'a>,
     shelf: &'a Shelf<'a>,
     identity: &'a PairedIdentity,
     contents: PerSide<Vec<(HeldAs, usize)>>,
@@ -108,8 +124,7 @@ impl Pooler<'_> {
     /// A level with Allows of its own may or may not have FullAWSAccess beside them.
     fn allow_list(&mut self, level: usize, allows: PerSide<Vec<Statement>>) {
         let open = no_cap(Role::ServiceControl);
-        let is_list =
-            allows.as_ref().map(|side| !side.is_empty() && !side.iter().any(|own| same_statement(own, &open)));
+        let is_list = allows.as_ref().map(|side| is_allow_list(side.iter()));
         if self.is_as_shown || !(is_list.before || is_list.after) {
             return;
         }
@@ -142,7 +157,8 @@ impl Pooler<'_> {
             let missing = document.root.as_unknown().filter(|root| *root.origin() == Origin::Missing);
             let missing = missing.filter(|_| is_unseen).and_then(|root| root.operands().first());
             self.layers.unseen.extend(missing.map(|name| format!("what {} holds", name.shown())));
-            statements.extend(shelved.statements.iter().filter(|own| !(self.is_as_shown && own.is_unknown())).cloned());
+            let counted = shelved.statements.iter().filter(|own| !(self.is_as_shown && own.is_unknown()));
+            statements.extend(counted.filter_map(|own| self.holder.applied(side, own)));
             if !(self.is_as_shown && is_unseen) {
                 is_there = is_there.or(&document.guard);
             }

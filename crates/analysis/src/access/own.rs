@@ -8,10 +8,10 @@ use policy_diff_inventory::Role;
 use policy_diff_report::{Cause, Example, HeldBack, Layer, Level, Proof, Request, Side};
 use policy_diff_source::wording::some_of;
 
+use super::holder::Holder;
 use super::layers::{Layers, pooled};
-use super::shelf::Shelf;
 use crate::diff::Pairing;
-use crate::directory::{Held, PairedIdentity};
+use crate::directory::Held;
 use crate::explain::{FiredRule, call_as_granted, holder_findings, telling_examples};
 use crate::judge::{Unsettled, describe_examples};
 use crate::spelling::spelt;
@@ -40,9 +40,13 @@ impl OwnAccess {
         }
     }
 
+    pub fn is_changed(&self) -> bool {
+        self.proofs.more.max(self.proofs.less) > Proof::RuledOut
+    }
+
     /// Without `data`, an example may have a made-up action.
-    pub fn of(shelf: &Shelf, identity: &PairedIdentity, budget: &StepBudget, data: Option<&Data>) -> Self {
-        let layers = pooled(shelf, identity, false);
+    pub fn of(holder @ Holder { shelf, identity, .. }: &Holder, budget: &StepBudget, data: Option<&Data>) -> Self {
+        let layers = pooled(holder, false);
         let (sides, pairing) = (layers.loaded.sides(), Pairing::new(&layers.loaded));
         if pairing.is_exact() {
             return Self::no_change();
@@ -70,7 +74,7 @@ impl OwnAccess {
         if layers.unseen.is_empty() && !sides.into_iter().flatten().any(Statement::is_unknown) {
             own.explain(&layers, &pairing, &mut comparison);
         } else {
-            let shown = pooled(shelf, identity, true);
+            let shown = pooled(holder, true);
             let mut comparison = Comparison::of_access(shown.loaded.sides(), budget.clone());
             own.explain(&shown, &Pairing::new(&shown.loaded), &mut comparison);
         }
@@ -151,8 +155,8 @@ fn stopper(layers: &Layers, layer: Layer, cap: Option<u8>, request: &Request) ->
 }
 
 /// The cap that surely stops a request, as a person would type it, after the change.
-pub fn cap_that_stops(shelf: &Shelf, identity: &PairedIdentity, request: &Request) -> Option<Layer> {
-    let layers = pooled(shelf, identity, false);
+pub fn cap_that_stops(holder: &Holder, request: &Request) -> Option<Layer> {
+    let layers = pooled(holder, false);
     let stops = |(_, cap): &(&Layer, u8)| {
         let own = layers.loaded.statements.after.iter().filter(|own| own.cap == Some(*cap));
         let own: Vec<_> = own.map(|own| Statement { cap: None, ..own.clone() }).collect();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use policy_diff_core::principal::{Identity, is_account_id};
 use policy_diff_core::template::{Segment, segments};
+use policy_diff_core::unknown::has_symbol;
 use policy_diff_core::{Clause, Effect, Statement, Target};
 use policy_diff_decide::Answer;
 use policy_diff_report::{PolicyKind, Request, Side};
@@ -47,6 +48,11 @@ enum Holds {
     Owner,
 }
 
+/// Whether a condition key that starts with this is a claim of an OIDC provider's token.
+pub fn is_provider_host(start: &str) -> bool {
+    start.contains('.') || has_symbol(start)
+}
+
 fn holds(key: &str) -> Option<Holds> {
     Some(match key {
         "aws:principalaccount" | "kms:calleraccount" | "s3:dataaccesspointaccount" => Holds::CallerAccount,
@@ -69,7 +75,7 @@ fn holds(key: &str) -> Option<Holds> {
         "aws:resourceaccount" | "aws:resourceorgid" | "aws:resourceorgpaths" | "s3:resourceaccount" => Holds::Owner,
         _ => {
             let (provider, claim) = key.rsplit_once(':')?;
-            (provider.contains('.') && !OPEN_CLAIMS.contains(&claim)).then_some(Holds::Foreign)?
+            (is_provider_host(provider) && !OPEN_CLAIMS.contains(&claim)).then_some(Holds::Foreign)?
         }
     })
 }
@@ -112,10 +118,8 @@ impl Inquiry<'_, '_> {
     }
 
     pub(super) fn shared_provider(&mut self, hosts: &[&str]) -> Option<Evidence> {
-        let names =
-            distinct(clauses(self.after, &Target::Principal).flat_map(|clause| &clause.set).map(|name| &**name));
-        names.into_iter().filter(|name| name.starts_with("Federated:")).find_map(|name| {
-            let host = hosts.iter().find(|host| name.strip_suffix(**host).is_some_and(|rest| rest.ends_with('/')))?;
+        let providers = distinct(self.after.iter().flat_map(|statement| providers_at(statement, hosts)));
+        providers.into_iter().find_map(|(name, host)| {
             Some(Evidence::new(format!("any account at {host} can assume the role"), self.newly_for(name, STRANGER)?))
         })
     }
@@ -216,6 +220,18 @@ impl Inquiry<'_, '_> {
         let sources = keys.iter().filter(|key| holds(key) == Some(Holds::SourceArn)).map(|key| no_bucket(key));
         keys.iter().copied().filter(is_fixed).filter_map(|key| from_account(key, account)).chain(sources).collect()
     }
+}
+
+/// Each identity provider that it names at one of these hosts. Of a reference, the keys that it tests tell the host.
+fn providers_at<'a>(statement: &'a Statement, hosts: &'a [&str]) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let names = statement.clause(&Target::Principal).into_iter().flat_map(|clause| &clause.set);
+    names.filter(|name| name.starts_with("Federated:")).filter_map(move |name| {
+        let is_at = |host: &&&str| {
+            let is_tested = || tests(statement).any(|(test, _)| test.key.split(':').next() == Some(host));
+            name.strip_suffix(**host).is_some_and(|rest| rest.ends_with('/')) || (has_symbol(name) && is_tested())
+        };
+        Some((&**name, *hosts.iter().find(is_at)?))
+    })
 }
 
 fn same_key(a: &Clause, b: &Clause) -> bool {

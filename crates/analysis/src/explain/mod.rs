@@ -25,6 +25,7 @@ use policy_diff_inventory::Role;
 use policy_diff_report::{ActionDelta, Location, PerSide, PolicyKind, Proof, Request, Side, Warning};
 
 pub use self::escalation::UNNAMED;
+pub use self::exposure::is_provider_host;
 pub use self::findings::{FiredRule, boundary_removed, reaches_administrator};
 pub use self::identity::{call_as_granted, holder_findings, telling_examples};
 pub use self::rules::LAUNCHERS;

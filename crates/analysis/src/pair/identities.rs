@@ -167,31 +167,41 @@ impl<'a, 'p> Gatherer<'a, 'p> {
 
     /// Without its policies. One that a side only fails to list is taken to be there as the other side shows it.
     fn bare(&self, id: TargetId, kind: IdentityKind, side: Side) -> Option<Holdings> {
-        let (policies, shared) = Default::default();
         let is_marked = |each: &&Placement| matches!(each.attachment.to, AttachedTo::Other { is_sensitive: true, .. });
         let is_marked = Side::BOTH.iter().filter_map(|side| self.on.get(&(*side, id))).flatten().any(is_marked);
-        if let Some(outside) = self.targets.outside(id) {
-            let arn = outside.name.as_str().filter(|name| name.starts_with("arn:")).map(Text::from);
-            let (address, name) =
-                (format!("{}/{}", kind.noun(), outside.name.shown()).into(), Some(outside.name.clone()));
-            return Some(Holdings {
-                address,
-                name,
-                path: None,
-                arn,
-                is_marked,
-                guard: Guard::always(),
-                policies,
-                shared,
-            });
-        }
-        let is_there = |other: &&Resource| {
-            !self.sides.proves_absence(side) || (side == Side::After && self.sides.leaves_behind(other))
+        let own = match self.targets.outside(id) {
+            Some(outside) => &Resource {
+                name: Some(outside.name.clone()),
+                aliases: vec![outside.name.clone()],
+                ..Resource::new(
+                    &format!("{}/{}", kind.noun(), outside.name.shown()),
+                    ResourceKind::Document,
+                    outside.name.span,
+                )
+            },
+            None => {
+                let is_there = |other: &&Resource| {
+                    !self.sides.proves_absence(side) || (side == Side::After && self.sides.leaves_behind(other))
+                };
+                self.targets.resource(id, side).or(self.targets.resource(id, side.other()).filter(is_there))?
+            }
         };
-        let own = self.targets.resource(id, side).or(self.targets.resource(id, side.other()).filter(is_there))?;
-        let Resource { address, name, path, guard, .. } = own;
-        let (address, name, path, guard) = (address.clone(), name.clone(), path.clone(), guard.clone());
-        Some(Holdings { address, name, path, arn: arn_of(own), is_marked, guard, policies, shared })
+        let is_recorded = matches!(self.sides.inventories[side].provenance, Provenance::Aws | Provenance::State);
+        Some(Holdings {
+            address: own.address.clone(),
+            name: own.name.clone(),
+            path: own.path.clone(),
+            arn: arn_of(own),
+            tags: own.tags.clone(),
+            shows_all_tags: is_recorded
+                && lists_all(self.sides, side)
+                && own.kind.is_identity()
+                && own.shows(&Section::Attached),
+            is_marked,
+            guard: own.guard.clone(),
+            policies: Vec::new(),
+            shared: Vec::new(),
+        })
     }
 
     /// Adds what is on an identity, or on the group that `member` puts it in. Says whether that is all.

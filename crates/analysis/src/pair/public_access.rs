@@ -1,7 +1,7 @@
 //! Which settings of Block Public Access are surely on after the change.
 
-use policy_diff_inventory::Role;
 use policy_diff_inventory::policy::statements;
+use policy_diff_inventory::{Role, Sameness, Scope};
 use policy_diff_report::Side;
 use policy_diff_source::Guard;
 use rustc_hash::FxHashMap;
@@ -15,8 +15,8 @@ use crate::changeset::PairedPart;
 const FOR_POLICIES: [&str; 2] = ["RestrictPublicBuckets", "BlockPublicPolicy"];
 const FOR_ACLS: [&str; 2] = ["IgnorePublicAcls", "BlockPublicAcls"];
 
-/// Where each setting is on, by bucket. `None` is the whole account.
-pub struct PublicAccessBlocks(FxHashMap<(Option<TargetId>, &'static str), Guard>);
+/// Where each setting is on, and in which account, by bucket. `None` is all buckets of that account.
+pub struct PublicAccessBlocks(FxHashMap<(Option<TargetId>, &'static str), (Guard, Scope)>);
 
 impl PublicAccessBlocks {
     pub fn of(targets: &Targets, placements: &[Placement]) -> Self {
@@ -25,10 +25,13 @@ impl PublicAccessBlocks {
         for each in placements.iter().filter(is_block) {
             let declarer = targets.resource(each.declared_by, Side::After);
             let bucket = declarer.is_none_or(|own| !own.type_name.contains("ccount")).then_some(each.target);
+            let named =
+                targets.outside(each.target).and_then(|account| account.name.as_str()).filter(|_| bucket.is_none());
+            let scope = Scope { account: named.map(Into::into), region: None, ..targets.scope(each.declared_by) };
             let settings = each.attachment.document().into_iter().flat_map(|own| statements(&own.root));
             for on in settings.filter(|setting| setting.text_at("Effect") == Some("Deny")) {
                 let name = [FOR_POLICIES, FOR_ACLS].concat().into_iter().find(|name| on.text_at("Sid") == Some(name));
-                blocks.extend(name.map(|name| ((bucket, name), each.guard.clone())));
+                blocks.extend(name.map(|name| ((bucket, name), (each.guard.clone(), scope.clone()))));
             }
         }
         Self(blocks)
@@ -44,7 +47,12 @@ impl PublicAccessBlocks {
             return None;
         }
         let guard = pool.guard(Side::After);
-        let is_on = |bucket, name| self.0.get(&(bucket, name)).is_some_and(|own| guard.implies(own));
+        let scope = targets.scope(pool.all().next()?.declared_by);
+        let is_on = |bucket, name| {
+            self.0
+                .get(&(bucket, name))
+                .is_some_and(|(own, its)| guard.implies(own) && its.sameness(&scope) == Sameness::Same)
+        };
         let settings = if part.is_made() { FOR_ACLS } else { FOR_POLICIES };
         settings.into_iter().find(|name| is_on(None, name) || pool.targets.iter().all(|own| is_on(Some(*own), name)))
     }

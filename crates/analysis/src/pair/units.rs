@@ -39,9 +39,11 @@ pub fn pair_survey(survey: Survey, account: Option<&str>) -> Changeset {
         skipped += own.skipped;
         notes.append(&mut own.notes);
         secrets.absorb(own.secrets);
-        changed.extend((!own.subjects.is_empty()).then_some((name, own.subjects, own.directories)));
+        own.directories.retain(Directory::may_differ);
+        changed.push((name, own.subjects, own.directories));
     }
-    let (are_several, mut subjects, mut directories) = (changed.len() > 1, Vec::new(), Vec::new());
+    let are_several = changed.iter().filter(|(_, subjects, _)| !subjects.is_empty()).count() > 1;
+    let (mut subjects, mut directories) = (Vec::new(), Vec::new());
     for (name, own, own_directories) in changed {
         let prefix = if are_several { format!("{name}: ") } else { String::new() };
         directories.extend(own_directories.into_iter().map(|own| Directory { prefix: prefix.clone(), ..own }));

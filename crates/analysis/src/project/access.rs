@@ -3,43 +3,42 @@
 
 use policy_diff_decide::{Direction, PerDirection};
 use policy_diff_inventory::Secrets;
-use policy_diff_report::{Access, Cause, Doubt, HeldBack, IdentityKind, Op, Proof, Reach, Step, Verdict, Way};
+use policy_diff_report::{Access, Cause, Doubt, HeldBack, IdentityKind, Op, Proof, Reach, Step, Subject, Verdict, Way};
 use policy_diff_source::sorting::sort_by_cached_key;
 use policy_diff_source::wording::some_of;
 
 use super::gate::{self, MASK};
-use super::{doubt, masked, shown};
+use super::{doubt, masked, shown, unexplained};
 use crate::access::{Actor, Hop, JudgedDirectory, Route};
 use crate::judge::Unsettled;
 
 const UNFINISHED: &str = "The search for paths reached its limit, so it may gain or lose roles that are not listed.";
+const UNKNOWN_TRUST: &str = "Its trust policy changes, and the input does not show all who can become it now.";
+const UNSURE_PATH: &str = "A path rests on a name, an account, a tag or a policy that the input does not show.";
 
-/// Worst first.
-pub fn all(directories: &[JudgedDirectory], secrets: &Secrets) -> Vec<Access> {
+/// Worst first. Also the subject for what they gain and no part shows.
+pub fn all(directories: &[JudgedDirectory], secrets: &Secrets) -> (Vec<Access>, Option<Subject>) {
     let mut all = Vec::new();
-    for JudgedDirectory { actors, .. } in directories {
-        let projector = Projector { actors, secrets };
-        all.extend(actors.iter().filter(|actor| actor.is_listed()).map(|actor| projector.access(actor)));
+    for JudgedDirectory { actors, unit, .. } in directories {
+        let projector = Projector { actors, secrets, unit: unit.as_ref().map(|unit| gate::text(unit, secrets)) };
+        let listed = actors.iter().filter(|actor| actor.is_listed());
+        all.extend(listed.map(|actor| (projector.access(actor), actor.has_unexplained_gain())));
     }
-    sort_by_cached_key(&mut all, |own| {
-        let gains_a_role = own.reaches.iter().any(|reach| reach.op == Op::Added);
-        let more = if gains_a_role { Proof::Proven } else { own.more_access };
-        let is_quiet = own.less_access == Proof::RuledOut && own.reaches.is_empty();
-        (
-            own.severity().is_none(),
-            own.severity(),
-            std::cmp::Reverse(more),
-            is_quiet,
-            own.held_back.is_empty(),
-            !own.has_news(),
-        )
+    sort_by_cached_key(&mut all, |(own, _)| {
+        let order = [Verdict::Widened, Verdict::Mixed, Verdict::Unknown, Verdict::Narrowed];
+        let lead = order.iter().position(|verdict| *verdict == own.lead()).unwrap_or(order.len());
+        let quiet = [own.verdict == Verdict::Equivalent, own.held_back.is_empty(), !own.has_news()];
+        (own.severity().is_none(), own.severity(), lead, quiet)
     });
-    all
+    let gaining: Vec<_> = all.iter().filter(|(_, is_unexplained)| *is_unexplained).map(|(own, _)| own).collect();
+    let subject = unexplained::subject(&gaining);
+    (all.into_iter().map(|(own, _)| own).collect(), subject)
 }
 
 struct Projector<'a> {
     actors: &'a [Actor],
     secrets: &'a Secrets,
+    unit: Option<String>,
 }
 
 /// An outsider has no policies in the input, so its routes are all that it gains and loses.
@@ -75,12 +74,13 @@ impl Projector<'_> {
             identity: self.identity(actor),
             name: self.name(actor),
             kind: actor.kind,
+            unit: self.unit.clone(),
             event: actor.event.map(str::to_owned),
             verdict,
             headline: headline(verdict, &reaches, actor).into(),
             more_access: proofs.more,
             less_access: proofs.less,
-            doubt: proofs.contains(&Proof::Possible).then(|| self.doubt(actor, proofs)),
+            doubt: self.doubt(actor, proofs),
             sensitive: actor.is_sensitive,
             examples: if may_quote { actor.own.examples.clone() } else { Vec::new() },
             held_back: actor.own.held_back.iter().map(held_back).collect(),
@@ -103,39 +103,35 @@ impl Projector<'_> {
         }
     }
 
-    fn doubt(&self, actor: &Actor, proofs: PerDirection<Proof>) -> Doubt {
+    /// Also where only its paths are not settled.
+    fn doubt(&self, actor: &Actor, proofs: PerDirection<Proof>) -> Option<Doubt> {
         let (cause, why) = match (&actor.doubt, &actor.own.unsettled) {
+            _ if !actor.unfinished.is_empty() => (Cause::StepBudget, Some(UNFINISHED)),
             (Some((cause, why)), _) => (*cause, Some(&**why)),
             (_, Some(Unsettled::Explained(cause, why))) => (*cause, Some(&**why).filter(|_| !actor.is_sensitive)),
             (_, Some(unsettled)) => (doubt::cause(unsettled), None),
-            _ if actor.unfinished.is_empty() => {
-                (Cause::Reference, Some("A path rests on what the input does not show."))
-            }
-            _ => (Cause::StepBudget, Some(UNFINISHED)),
+            _ if actor.beyond.has_unknown_trust_edit => (Cause::Reference, Some(UNKNOWN_TRUST)),
+            _ if proofs.contains(&Proof::Possible) => (Cause::Reference, Some(UNSURE_PATH)),
+            _ => return None,
         };
         let (general, next_step) = doubt::wording(&Unsettled::By(cause, Vec::new()));
-        Doubt {
-            cause,
-            explanation: gate::sentence(why.unwrap_or(general), self.secrets) + doubt::what_is_known(proofs),
-            next_step: next_step.into(),
-            unique_ids: Vec::new(),
-            location: None,
-        }
+        let is_about_own = actor.own.unsettled.is_some() && actor.event.is_none() && actor.unfinished.is_empty();
+        let known = if is_about_own { doubt::what_is_known(proofs) } else { "" };
+        let explanation = gate::sentence(why.unwrap_or(general), self.secrets) + known;
+        let next_step =
+            if actor.unfinished.is_empty() { next_step } else { "Compare a smaller change, or fewer roles at a time." };
+        Some(Doubt { cause, explanation, next_step: next_step.into(), unique_ids: Vec::new(), location: None })
     }
 
     fn assumptions(&self, actor: &Actor) -> Vec<String> {
-        let roles = Some(&actor.unseen_roles).filter(|roles| !roles.is_empty() && !actor.is_sensitive);
-        let roles =
-            roles.map(|roles| format!("It may now assume {}, whose trust policy is not in the input.", some_of(roles)));
+        let roles = Some(&actor.beyond.roles).filter(|roles| !roles.is_empty() && !actor.is_sensitive);
+        let roles = roles.map(|roles| {
+            format!("It may now assume {}, which the input does not show to be one of its roles.", some_of(roles))
+        });
+        let trust = actor.beyond.hides_trust.then_some("The input does not show all who can become it.");
+        let general = trust.into_iter().chain(actor.assumptions.iter().copied()).map(str::to_owned);
         let dated = actor.own.managed_date.as_ref().map(|date| format!("AWS-managed policies are read as of {date}."));
-        let general =
-            (!actor.unfinished.is_empty()).then_some(UNFINISHED).into_iter().chain(actor.assumptions.iter().copied());
-        roles
-            .map(|own| gate::sentence(&own, self.secrets))
-            .into_iter()
-            .chain(general.map(str::to_owned))
-            .chain(dated)
-            .collect()
+        roles.map(|own| gate::sentence(&own, self.secrets)).into_iter().chain(general).chain(dated).collect()
     }
 
     fn reach(&self, route: &Route) -> Reach {
@@ -177,6 +173,7 @@ fn headline(verdict: Verdict, reaches: &[Reach], actor: &Actor) -> &'static str 
         (Verdict::Equivalent, ..) if !actor.own.held_back.is_empty() => "Held back",
         (Verdict::Equivalent, ..) if !(actor.inherits.is_empty() && reaches.is_empty()) => "Changed through a role",
         (Verdict::Unknown, ..) => "Not settled",
+        (Verdict::Equivalent, ..) if actor.beyond.has_unknown_trust_edit => "Not settled",
         _ => verdict.label(),
     }
 }

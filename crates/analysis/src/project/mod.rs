@@ -11,6 +11,7 @@ mod names;
 mod outlook;
 mod shown;
 mod summary;
+mod unexplained;
 
 pub use gate::refusal;
 pub use names::Names;
@@ -55,6 +56,9 @@ pub fn report(
         let event = subject.event.as_deref().map(|event| gate::text(event, secrets));
         subjects.push(Subject { id: names.subject(at).into(), verdict, headline, event, drift: subject.drift, parts });
     }
+    let (access, unexplained) = access::all(directories, secrets);
+    outlooks.extend(unexplained.iter().map(|_| None));
+    subjects.extend(unexplained);
     sort_by_cached_key(&mut subjects, summary::rank);
     let (verdict, headline) = summary::of_subjects(&subjects, changeset);
     // A plan's edits undo its drift, so the two do not add up.
@@ -67,7 +71,7 @@ pub fn report(
         summary: summary::counts(&subjects),
         sources: changeset.sources.clone(),
         subjects,
-        access: access::all(directories, secrets),
+        access,
         skipped: changeset.skipped,
         notes: changeset.notes.iter().map(|note| gate::sentence(note, secrets)).collect(),
         wants,

@@ -107,6 +107,8 @@ impl<'a> Reading<'a> {
         }
         self.resource.path =
             value(&["path"]).filter(|path| self.resource.kind.is_identity() && path.as_str() != Some("/"));
+        let tags = || value(&["tagsall"]).filter(Node::is_object).or_else(|| value(&["tags"]));
+        self.resource.tags = self.resource.kind.is_identity().then(tags).flatten();
         let region = attributes.get("region").filter(|region| region.as_str().is_some_and(|name| !name.is_empty()));
         self.resource.scope.region = region.filter(|_| types::is_regional(self.declaration.type_name)).cloned();
         let arn = attributes.find(&["arn"]).filter(|arn| !self.declaration.sensitive.contains(arn.name()));

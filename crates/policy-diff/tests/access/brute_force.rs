@@ -27,29 +27,30 @@ pub struct Request {
     pub caller: String,
 }
 
+impl Request {
+    fn in_each_region(who: &Identity, action: &str, resource: &str) -> [Self; 2] {
+        [true, false].map(|is_in_region| Self {
+            action: action.into(),
+            resource: resource.into(),
+            is_in_region,
+            caller: arn(who.name),
+        })
+    }
+}
+
 /// No pattern here has a star but at its end.
 fn is_like(pattern: &str, text: &str) -> bool {
     pattern.strip_suffix('*').map_or(pattern == text, |start| text.starts_with(start))
 }
 
-/// Every request. A verdict takes `aws:PrincipalArn` for any key, which may hold anything.
-pub fn requests() -> Vec<Request> {
+/// Every request of one identity.
+pub fn requests(who: &Identity) -> Vec<Request> {
     let own = ROLES.into_iter().chain(USERS).chain(["role/app-other"]).map(arn);
     let resources: Vec<_> =
         own.chain(["arn:aws:s3:::a/y", "arn:aws:s3:::a/x/y", "arn:aws:sqs:::other"].map(String::from)).collect();
     let mut all = Vec::new();
     for (action, resource) in ACTIONS.iter().flat_map(|action| resources.iter().map(move |own| (action, own))) {
-        for (is_in_region, caller) in [true, false]
-            .into_iter()
-            .flat_map(|is| ["role/app", "role/deploy", "user/ann", "role/ops"].map(|own| (is, own)))
-        {
-            all.push(Request {
-                action: action.to_string(),
-                resource: resource.clone(),
-                is_in_region,
-                caller: arn(caller),
-            });
-        }
+        all.extend(Request::in_each_region(who, action, resource));
     }
     all
 }
@@ -94,13 +95,7 @@ impl Account {
 
     /// In some region.
     fn tries(who: &Identity, action: &str, resource: &str, test: impl Fn(&Request) -> bool) -> bool {
-        let request = |is_in_region| Request {
-            action: action.into(),
-            resource: resource.into(),
-            is_in_region,
-            caller: arn(who.name),
-        };
-        [true, false].map(request).iter().any(test)
+        Request::in_each_region(who, action, resource).iter().any(test)
     }
 
     pub fn can(&self, who: &Identity, action: &str, resource: &str) -> bool {
@@ -128,10 +123,14 @@ impl Account {
             && self.can(who, "lambda:CreateFunction", "arn:aws:lambda:eu:1:function:f")
     }
 
-    /// Only `*` among the accounts' actions matches the others that would do.
     pub fn can_take_over(&self, who: &Identity, other: &Identity) -> bool {
+        self.can_enter(who, other) || self.can_edit(who, other)
+    }
+
+    /// Only `*` among the accounts' actions matches the others that would do.
+    fn can_enter(&self, who: &Identity, other: &Identity) -> bool {
         let named = if other.name.starts_with("role") { "iam:UpdateAssumeRolePolicy" } else { "iam:CreateAccessKey" };
-        self.can(who, named, &arn(other.name)) || self.can_edit(who, other)
+        self.can(who, named, &arn(other.name))
     }
 
     fn can_edit(&self, who: &Identity, other: &Identity) -> bool {
@@ -140,8 +139,15 @@ impl Account {
     }
 
     pub fn is_administrator(&self, who: &Identity) -> bool {
-        (self.can(who, "other:Any", "arn:aws:sqs:::other") && self.can(who, "iam:PutAnyPolicy", &arn("role/other")))
-            || (who.boundary.is_none() && self.can_edit(who, who))
+        let (action, resource) = ("other:Any", "arn:aws:sqs:::other");
+        let is_uncapped = |own: &Identity| {
+            Self::tries(own, action, resource, |any| self.is_within_boundary(own, any) && !self.denies(own, any))
+        };
+        let can_act_as = |own: &Identity| {
+            own.name == who.name || self.can_assume(who, own) || self.can_pass(who, own) || self.can_enter(who, own)
+        };
+        (self.can(who, action, resource) && self.can(who, "iam:PutAnyPolicy", &arn("role/other")))
+            || self.identities.iter().any(|own| self.can_edit(who, own) && is_uncapped(own) && can_act_as(own))
     }
 
     /// By their places in the account.

@@ -91,6 +91,8 @@ fn block_public_access_holds_back_only_what_its_settings_stop() {
         held_back(&block("aws_s3_account_public_access_block", "x", "restrict_public_buckets = true")),
         sentence
     );
+    let elsewhere = "provider = aws.other\nrestrict_public_buckets = true";
+    assert_eq!(held_back(&block("aws_s3_account_public_access_block", "x", elsewhere)), None);
     assert_eq!(held_back(&on("aws_s3_bucket.data.id", "ignore_public_acls")), None);
     assert_eq!(held_back(&on("\"other\"", "restrict_public_buckets")), None);
 }

@@ -3,10 +3,12 @@
 
 mod account;
 mod brute_force;
+mod facts;
 mod findings;
 mod forms;
 mod layers;
 mod limits;
+mod outsiders;
 mod paths;
 mod properties;
 mod unseen;

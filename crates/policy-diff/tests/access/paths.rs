@@ -4,16 +4,16 @@ use policy_diff::{IdentityKind, Severity, TerminalOptions, Verdict, markdown, te
 
 use crate::*;
 
-const GITHUB: &str = "token.actions.githubusercontent.com";
+pub const GITHUB: &str = "token.actions.githubusercontent.com";
 
-fn github(subject: &str) -> Value {
+pub fn github(subject: &str) -> Value {
     let provider = arn(&format!("oidc-provider/{GITHUB}"));
     let own =
         json!({"Effect": "Allow", "Action": "sts:AssumeRoleWithWebIdentity", "Principal": {"Federated": provider}});
     when(own, "StringLike", &format!("{GITHUB}:sub"), subject)
 }
 
-fn assumes(name: &str) -> Value {
+pub fn assumes(name: &str) -> Value {
     allow("sts:AssumeRole", &arn(&format!("role/{name}")))
 }
 
@@ -26,7 +26,7 @@ fn chain(statements: &[Value]) -> String {
     ])
 }
 
-fn path(text: &str, way: Way) -> (String, Way) {
+pub fn path(text: &str, way: Way) -> (String, Way) {
     (text.into(), way)
 }
 
@@ -51,9 +51,9 @@ fn a_new_path_to_an_administrator_is_critical_and_points_at_its_new_step() {
         (outsider.kind, outsider.verdict, outsider.reaches[0].by),
         (IdentityKind::Outsider, Verdict::Widened, Way::Federation)
     );
-    assert!(
-        terminal(&report, TerminalOptions::default()).contains("ci ━━▶ deploy ──▶ admin  (new: sts:AssumeRole at line")
-    );
+    let line = found.location.as_ref().unwrap().line;
+    let picture = format!("ci ━━▶ deploy ──▶ admin  (line {line}, new: sts:AssumeRole)");
+    assert!(terminal(&report, TerminalOptions::default()).contains(&picture));
     assert!(markdown(&report).contains("#### Who: 2 identities"));
 }
 
@@ -87,21 +87,25 @@ fn across_accounts_the_callers_own_policy_must_allow_it_too() {
 }
 
 #[test]
-fn outsiders_are_accounts_principals_and_subjects() {
-    let opened = |trust| paths(&pair(dump(&[workload("app", &[])]), dump(&[role("app", trust, &[])])));
-    let vendor = "arn:aws:iam::999988887777:role/vendor";
-    assert_eq!(opened(trusts("AWS", "999988887777")), [path("+account 999988887777>app", Way::Assume)]);
-    assert_eq!(opened(trusts("AWS", vendor)), [path(&format!("+{vendor}>app"), Way::Assume)]);
-    assert_eq!(
-        opened(when(trusts("AWS", "*"), "ArnEquals", "aws:PrincipalArn", vendor)),
-        [path(&format!("+{vendor}>app"), Way::Assume)]
-    );
-    assert_eq!(opened(trusts("AWS", "*")), [path("+any AWS principal>app", Way::Assume)]);
+fn editing_a_role_that_it_can_assume_makes_an_administrator_unless_a_deny_caps_that_role() {
+    let severity = |capped: &[Value]| {
+        let edits = allow("iam:AttachRolePolicy", &arn("role/tool"));
+        let account = |own: &[Value]| dump(&[workload("ci", own), role("tool", trusts("AWS", ROOT), capped)]);
+        let report = pair(account(&[assumes("tool")]), account(&[assumes("tool"), edits]));
+        finding(&report, "reaches-administrator").map(|found| found.severity)
+    };
+    assert_eq!([severity(&[]), severity(&[deny("*", "*")])], [Some(Severity::Critical), None]);
+}
 
-    let [narrow, wide] =
-        ["repo:acme/app:ref:refs/heads/main", "repo:acme/*"].map(|own| dump(&[administrator(github(own))]));
-    assert_eq!(paths(&pair(&narrow, &wide)), [path("+repo:acme/*>admin", Way::Federation)]);
-    assert_eq!(paths(&pair(&wide, &narrow)), [path("-repo:acme/*>admin", Way::Federation)]);
+#[test]
+fn a_path_through_a_role_that_stops_being_an_administrator_is_followed() {
+    let launches = [allow("iam:PassRole", &arn("role/admin")), allow("lambda:CreateFunction", "*")];
+    let account = |own: &[Value], deploy: &[Value]| {
+        let admin = administrator(trusts("Service", "lambda.amazonaws.com"));
+        dump(&[workload("ci", own), role("deploy", trusts("AWS", ROOT), deploy), admin])
+    };
+    let report = pair(account(&[], &[allow("*", "*")]), account(&[assumes("deploy")], &launches));
+    assert!(paths(&report).contains(&path("+ci>deploy>admin", Way::PassRole)));
 }
 
 #[test]
@@ -126,6 +130,7 @@ fn a_role_is_passed_only_to_a_service_that_it_trusts() {
     };
     let any = allow("iam:PassRole", "*");
     assert_eq!(passed(any.clone(), "lambda.amazonaws.com"), [path("+ci>admin", Way::PassRole)]);
+    assert_eq!(passed(any.clone(), "lambda.eu-west-1.amazonaws.com"), [path("+ci>admin", Way::PassRole)]);
     assert_eq!(passed(any.clone(), "ec2.amazonaws.com"), []);
     assert_eq!(
         passed(when(any, "StringEquals", "iam:PassedToService", "ec2.amazonaws.com"), "lambda.amazonaws.com"),
@@ -157,6 +162,18 @@ fn a_role_that_becomes_an_administrator_makes_the_old_paths_to_it_critical() {
         (of(&milder, "ci").verdict, &of(&milder, "ci").inherits),
         (Verdict::Equivalent, &vec!["deploy".to_owned()])
     );
+}
+
+#[test]
+fn a_promotion_points_at_the_role_that_made_it_possible() {
+    let account = |tool: &[Value]| {
+        let edits = role("edits", trusts("AWS", ROOT), &[allow("*", &arn("role/tool"))]);
+        dump(&[workload("ci", &[assumes("edits")]), edits, role("tool", trusts("AWS", ROOT), tool)])
+    };
+    let report = pair(account(&[deny("*", "*")]), account(&[]));
+    let changed = report.subjects.iter().filter(|own| own.verdict != Verdict::Equivalent);
+    assert_eq!(Vec::from_iter(changed.map(|own| &*own.id)), ["tool"]);
+    assert!(finding(&report, "reaches-administrator").unwrap().location.is_some());
 }
 
 #[test]

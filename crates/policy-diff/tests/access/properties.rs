@@ -72,9 +72,10 @@ fn listed(change: &Change, report: &Report, who: usize, is_counted: fn(Way) -> b
 
 #[test]
 fn each_verdict_is_that_of_trying_every_request_and_its_examples_show_it() {
-    let (requests, mut seen) = (requests(), BTreeSet::new());
+    let mut seen = BTreeSet::new();
     for (change, report) in reports() {
         for who in 0..change[0].identities.len() {
+            let requests = requests(&change[0].identities[who]);
             let moves =
                 |request: &Request| change.each_ref().map(|account| account.allows(&account.identities[who], request));
             let proof =
@@ -90,15 +91,8 @@ fn each_verdict_is_that_of_trying_every_request_and_its_examples_show_it() {
 
             let shown = own.into_iter().flat_map(|own| &own.examples).map(|example| {
                 let policy_diff::Request { action, resource, context, .. } = example.request.clone();
-                let value = |key: &str| {
-                    if let Some(ContextValue::One(text)) = context.get(key) { text.clone() } else { String::new() }
-                };
-                moves(&Request {
-                    action,
-                    resource,
-                    is_in_region: value("aws:RequestedRegion") == "eu",
-                    caller: value("aws:PrincipalArn"),
-                })
+                let is_in_region = context.get("aws:RequestedRegion") == Some(&ContextValue::One("eu".into()));
+                moves(&Request { action, resource, is_in_region, caller: arn(change[0].identities[who].name) })
             });
             let wanted =
                 [(more, [false, true]), (less, [true, false])].into_iter().filter(|(proof, _)| *proof == Proof::Proven);

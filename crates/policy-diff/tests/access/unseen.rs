@@ -65,11 +65,43 @@ fn a_path_through_an_account_that_may_be_its_own_is_only_possible() {
 }
 
 #[test]
-fn a_tag_that_is_not_read_makes_a_step_only_possible() {
+fn a_tag_that_a_session_may_set_makes_a_step_only_possible() {
     let tagged = when(trusts("AWS", &arn("role/ci")), "StringEquals", "aws:PrincipalTag/team", "ops");
+    let mut sessions = trusts("Service", "pods.eks.amazonaws.com");
+    sessions["Action"] = json!(["sts:AssumeRole", "sts:TagSession"]);
     let [before, after] =
-        [trusts("AWS", ROOT), tagged].map(|trust| dump(&[workload("ci", &[]), role("ops", trust, &[])]));
+        [trusts("AWS", ROOT), tagged].map(|trust| dump(&[role("ci", sessions.clone(), &[]), role("ops", trust, &[])]));
     assert_eq!(of(&pair(before, after), "ci").reaches[0].proof, Proof::Possible);
+}
+
+#[test]
+fn a_reference_is_followed_to_each_role_that_it_may_name() {
+    let reached = |extra: &str, resource: &str| {
+        let source = |own: &[Value]| {
+            declared("ci", "", trusts("Service", "ec2.amazonaws.com"), own)
+                + &declared("admin", extra, trusts("AWS", OWN_ROOT), &[allow("*", "*")])
+                    .replace("admin.id", "admin[0].id")
+                + "variable \"n\" {}\ndata \"aws_iam_role\" \"found\" { name = \"admin\" }\n"
+                + CALLER
+        };
+        let report = pair(source(&[]), source(&[allow("sts:AssumeRole", resource)]));
+        Vec::from_iter(of(&report, "ci").reaches.iter().map(|own| own.proof))
+    };
+    assert_eq!(reached("count = 1", "${data.aws_iam_role.found.arn}"), [Proof::Proven]);
+    assert_eq!(reached("count = var.n", "${aws_iam_role.admin[*].arn}"), [Proof::Possible]);
+}
+
+#[test]
+fn a_name_that_aws_makes_up_holds_no_path() {
+    let edited = |resource: &str| {
+        let source = |own: &[Value]| {
+            let admin = declared("admin", "", trusts("Service", "ec2.amazonaws.com"), &[allow("*", "*")]);
+            declared("ci", "", trusts("Service", "ec2.amazonaws.com"), own)
+                + &admin.replace("name = \"admin\"", "name_prefix = \"admin-\"")
+        };
+        paths(&pair(source(&[]), source(&[allow("iam:PutRolePolicy", resource)]))).len()
+    };
+    assert_eq!([edited("arn:aws:iam::*:role/admin-2*"), edited("arn:aws:iam::*:role/aws-service-role/*")], [1, 0]);
 }
 
 #[test]
@@ -78,7 +110,7 @@ fn a_role_whose_trust_policy_is_not_in_the_input_is_named() {
     let own = of(&report, "ci");
     assert_eq!(
         own.assumptions[0],
-        "It may now assume arn:aws:iam::999988887777:role/far, whose trust policy is not in the input."
+        "It may now assume arn:aws:iam::999988887777:role/far, which the input does not show to be one of its roles."
     );
     assert_eq!(own.reaches, []);
 }

@@ -1,14 +1,16 @@
 //! Who can now do what: each identity with what it gains and loses, and its paths drawn in text.
 
 use super::blocks::{Block, Chapter, Heading, Item, Length, capped};
-use super::shorten::sentence;
+use super::shorten::{cut, sentence};
 use super::signal::Signal;
 use super::statements::place;
-use crate::{Access, Example, Op, Proof, Reach, Report, Verdict};
+use crate::{Access, Cause, Example, Op, Proof, Reach, Report, Verdict};
 
 const MOST_IDENTITIES: usize = 5;
 const MOST_PATHS: usize = 3;
 const MOST_DOUBTS: usize = 2;
+/// In bytes. An outsider's name may be a long expression.
+const LONGEST_NAME: usize = 90;
 const MOST_NAMED: usize = 5;
 /// A comment has room for more than a terminal does.
 const FOLDED_FACTOR: usize = 4;
@@ -23,11 +25,10 @@ pub fn who(report: &Report, length: Length) -> Option<Chapter> {
     let mut items: Vec<_> =
         told.iter().map(|own| identity(own, gains(report, own, length, most(MOST_PATHS)))).collect();
     let named = |signal, label, identities: &[&Access]| {
-        let names: Vec<_> = identities.iter().map(|own| own.name.clone()).collect();
+        let names: Vec<_> = identities.iter().map(|own| cut(&own.name, LONGEST_NAME)).collect();
         (!names.is_empty()).then(|| Item::new(signal, label, "").naming(&names, most(MOST_NAMED)))
     };
-    let (mut unsettled, heirs): (Vec<_>, Vec<_>) =
-        counted_only.into_iter().partition(|own| own.verdict == Verdict::Unknown);
+    let (mut unsettled, heirs): (Vec<_>, Vec<_>) = counted_only.into_iter().partition(|own| own.doubt.is_some());
     items.extend(named(Signal::Plain, "Also changed", &rest));
     items.extend(named(Signal::Plain, "Can assume a role that changes", &heirs));
     for _ in 0..most(MOST_DOUBTS).min(unsettled.len()) {
@@ -46,7 +47,7 @@ pub fn who(report: &Report, length: Length) -> Option<Chapter> {
 
 /// One line if there is one thing to say.
 fn identity(own: &Access, gains: Vec<Item>) -> Item {
-    let (signal, title) = (Signal::of(own.lead()), own.title());
+    let (signal, title) = (Signal::of(own.lead()), cut(&own.title(), 2 * LONGEST_NAME));
     match &gains[..] {
         [only] if only.note.is_none() && only.label.is_empty() => {
             Item::new(signal, &title, format!("{} {}", only.signal.symbol(), only.text).trim_start())
@@ -65,29 +66,32 @@ fn is_worth_lines(own: &Access) -> bool {
 fn gains(report: &Report, own: &Access, length: Length, most_paths: usize) -> Vec<Item> {
     let signal = |example: &Example| if example.before < example.after { Signal::More } else { Signal::Less };
     let mut items = capped(own.drawn_reaches().into_iter().map(|reach| path(report, own, reach)).collect(), most_paths);
-    items.extend(own.examples.iter().map(|example| Item::new(signal(example), "", &example.sentence)));
+    // A finding says more than the example of the same gain.
+    let findings: Vec<_> = own.other_findings().take(length.at_most(1)).collect();
+    items.extend(findings.iter().map(|found| Item::new(Signal::More, found.severity.label(), &found.title)));
+    let is_told =
+        |example: &&Example| length == Length::Whole || findings.is_empty() || signal(example) == Signal::Less;
+    items.extend(own.examples.iter().filter(is_told).map(|example| Item::new(signal(example), "", &example.sentence)));
     items.extend(own.held_back.iter().map(|held| Item::new(Signal::Same, "", &held.sentence)));
-    if length == Length::Whole {
-        items.extend(own.findings.iter().map(|found| Item::new(Signal::More, found.severity.label(), &found.title)));
-        items.extend(own.inheritance().map(|text| Item::new(Signal::Plain, "", &text)));
-    }
-    let doubt = own.doubt.as_ref().filter(|_| own.verdict == Verdict::Unknown || length == Length::Whole);
+    items.extend(own.inheritance().filter(|_| length == Length::Whole).map(|text| Item::new(Signal::Plain, "", &text)));
+    let is_main = |cause| own.verdict == Verdict::Unknown || cause == Cause::StepBudget || length == Length::Whole;
+    let doubt = own.doubt.as_ref().filter(|doubt| is_main(doubt.cause));
     items.extend(doubt.map(|doubt| Item::new(Signal::Unknown, "Not settled", &doubt.explanation)));
     items
 }
 
 /// `ci ━━▶ deploy ──▶ admin`, where the heavy arrow is the new step, and a crossed one is gone.
 fn path(report: &Report, own: &Access, reach: &Reach) -> Item {
-    let (mut picture, mut changes) = (own.name.clone(), Vec::new());
+    let (mut picture, mut changes) = (cut(&own.name, LONGEST_NAME), Vec::new());
     for step in &reach.steps {
         let arrow = match (step.changed, reach.op) {
             (false, _) => "──▶",
             (true, Op::Added) => "━━▶",
             (true, Op::Removed) => "─╳▶",
         };
-        picture += &format!(" {arrow} {}", step.to);
-        let at = step.location.as_ref().map(|location| format!(" at {}", place(report, location))).unwrap_or_default();
-        changes.extend(step.changed.then(|| format!("{}{at}", reach.change_at(step))));
+        picture += &format!(" {arrow} {}", cut(&step.to, LONGEST_NAME));
+        let at = step.location.as_ref().map(|location| format!("{}, ", place(report, location))).unwrap_or_default();
+        changes.extend(step.changed.then(|| format!("{at}{}", reach.change_at(step))));
     }
     let signal = match reach.op {
         _ if reach.proof != Proof::Proven => Signal::Unknown,
@@ -95,8 +99,12 @@ fn path(report: &Report, own: &Access, reach: &Reach) -> Item {
         Op::Removed => Signal::Less,
     };
     let when = reach.when.as_ref().map(|when| format!(", when {when}")).unwrap_or_default();
-    let note = format!("{}  ({})", sentence(&picture), sentence(&changes.join("; ")));
-    Item { note: Some(note), ..Item::new(signal, "", &(reach.sentence() + &when)) }
+    let (text, changes) = (reach.sentence() + &when, sentence(&changes.join("; ")));
+    // One step to an ordinary role is its own picture.
+    if reach.steps.len() == 1 && !reach.administrator {
+        return Item::new(signal, "", &format!("{text}  ({changes})"));
+    }
+    Item { note: Some(format!("{}  ({changes})", sentence(&picture))), ..Item::new(signal, "", &text) }
 }
 
 /// Those that every identity shares say the same of each report, so a short one leaves them out.

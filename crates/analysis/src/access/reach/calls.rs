@@ -37,9 +37,9 @@ pub fn name(call: Call) -> &'static str {
     names().nth(call).unwrap_or_default()
 }
 
-/// Each with whether it edits permissions.
-pub fn takeovers(noun: &str) -> impl Iterator<Item = (Call, bool)> {
-    (FIRST.len()..).zip(TAKEOVERS).filter(move |(_, own)| own.0 == noun).map(|(call, own)| (call, own.2))
+/// Those that edit an identity's permissions, or else those that let one act as it.
+pub fn takeovers(noun: &str, edits: bool) -> impl Iterator<Item = Call> {
+    (FIRST.len()..).zip(TAKEOVERS).filter(move |(_, own)| own.0 == noun && own.2 == edits).map(|(call, _)| call)
 }
 
 /// Each with the service that runs the code, and the resources that it acts on.

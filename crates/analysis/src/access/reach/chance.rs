@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use policy_diff_core::{Clause, Effect, Statement, Target};
 use policy_diff_decide::evaluate::Asked;
-use policy_diff_decide::{Answer, Comparison, Formula, StepBudget};
-use policy_diff_report::{PerSide, Side};
+use policy_diff_decide::{Answer, Comparison, StepBudget};
+use policy_diff_report::{PerSide, Proof};
 use policy_diff_source::sorting::distinct;
 use policy_diff_source::{Guard, Text};
 use rustc_hash::FxHashMap;
@@ -90,10 +90,14 @@ fn passing<'m>(needed: &[Source], matches: &[&'m Match], budget: &StepBudget) ->
     let tested = matches.iter().filter(|own| !own.is_deny || !own.rest.tests.is_empty());
     let sides = PerSide::new(caps().collect::<Vec<_>>(), tested.map(statement).chain(caps()).collect());
     let mut comparison = Comparison::of_access(sides.as_ref().map(Vec::as_slice), budget.clone());
-    comparison.find(&Formula::allowed(Side::After)).map(|found| {
-        let asked = Asked::new(&found.request);
-        matches.iter().copied().filter(|own| own.rest.tests.iter().all(|test| asked.holds(test))).collect()
-    })
+    let conclusion = comparison.conclusion();
+    match conclusion.examples.first().map(|found| Asked::new(&found.request)) {
+        Some(asked) => Answer::Found(
+            matches.iter().copied().filter(|own| own.rest.tests.iter().all(|test| asked.holds(test))).collect(),
+        ),
+        None if conclusion.proofs.more == Proof::RuledOut => Answer::Impossible,
+        None => Answer::Undecided,
+    }
 }
 
 fn guard(needed: &[Source], matches: &[&Match]) -> Guard {

@@ -8,27 +8,24 @@ use std::rc::Rc;
 use policy_diff_decide::StepBudget;
 use policy_diff_report::{PerSide, Side, Way};
 use policy_diff_source::Guard;
-use policy_diff_source::sorting::grouped;
-use rustc_hash::FxHashMap;
 
-use super::arns::Arns;
 use super::calls::ASSUME;
 use super::chance::Chance;
 use super::index::Index;
-use super::outsiders::{Outsider, named_by};
-use super::parties::{Class, Parties, Party};
-use super::steps::{Edge, Stepper, best};
+use super::outsiders::{Outsider, outsiders};
+use super::parties::{Parties, Party};
+use super::powers::Powers;
+use super::steps::{Edge, Stepper};
+use crate::access::arns::Arns;
+use crate::access::holder::Holder;
 use crate::access::shelf::Shelf;
-use crate::directory::HeldAs;
 
 /// What keeping an edge costs, which bounds the graph's memory.
-const EDGE_STEPS: usize = 60;
+pub const EDGE_STEPS: usize = 60;
 
 pub struct Graph {
     pub outsiders: Vec<Outsider>,
     pub sides: PerSide<Moment>,
-    /// By identity: it is an administrator on either side.
-    pub is_ever_top: Vec<bool>,
 }
 
 /// One side.
@@ -37,6 +34,8 @@ pub struct Moment {
     /// By identity.
     pub parties: Vec<Option<Party>>,
     pub ranks: Vec<Rank>,
+    /// By class.
+    powers: Vec<Option<Powers>>,
     /// By node, in the order of `to` and `way`.
     pub forward: Vec<Vec<Edge>>,
     /// The same edges, each with the node that it comes from as `to`.
@@ -48,7 +47,7 @@ pub struct Moment {
 
 #[derive(Clone)]
 pub struct Rank {
-    /// Where it is an administrator, or can edit its own permissions with no boundary above them.
+    /// Where it is an administrator, or can make one that it can act as.
     pub is_top: Guard,
     /// It surely is an administrator already, whatever the user's inputs.
     pub is_administrator: bool,
@@ -56,18 +55,23 @@ pub struct Rank {
 
 impl Graph {
     /// If the budget is spent afterwards, edges are missing.
-    pub fn new(shelf: &Shelf, arns: &Arns, budget: &StepBudget) -> Self {
-        let (mut maker, count) = (Parties::new(shelf, arns), shelf.directory.identities.len());
-        let parties = PerSide::from_fn(|side| (0..count).map(|index| maker.party(index, side)).collect::<Vec<_>>());
-        let outsiders = outsiders(shelf, arns, &parties);
-        let mut stepper = Stepper::new(arns, budget.clone());
-        let sides = parties.map(|parties| Moment::new(parties, &outsiders, maker.count_classes(), &mut stepper));
-        let is_ever_top = (0..count).map(|at| sides.iter().any(|side| !side.ranks[at].is_top.is_never())).collect();
-        Self { outsiders, sides, is_ever_top }
+    pub fn new(shelf: &Shelf, arns: &Arns, holders: &[Holder], budget: &StepBudget) -> Self {
+        let mut maker = Parties::new(shelf, arns);
+        let parties = PerSide::from_fn(|side| holders.iter().map(|own| maker.party(own, side)).collect::<Vec<_>>());
+        let (outsiders, mut stepper) = (outsiders(shelf, arns, &parties), Stepper::new(arns, budget.clone()));
+        let moment = |(side, parties)| Moment::new(side, parties, &outsiders, maker.count_classes(), &mut stepper);
+        let sides = PerSide::from_fn(|side| side).zip(parties).map(moment);
+        Self { outsiders, sides }
     }
 
     pub fn is_top(&self, side: Side, node: usize) -> bool {
         self.sides[side].ranks.get(node).is_some_and(|rank| !rank.is_top.is_never())
+    }
+
+    /// The identities that it can give every permission.
+    pub fn editable(&self, side: Side, node: usize) -> impl Iterator<Item = usize> {
+        let powers = self.party(side, node).and_then(|own| self.sides[side].powers[own.class.id].as_ref());
+        powers.into_iter().flat_map(|own| &own.editable).map(|(identity, _)| *identity)
     }
 
     pub fn is_administrator(&self, side: Side, node: usize) -> bool {
@@ -107,55 +111,37 @@ impl Graph {
     }
 }
 
-/// Those that either side names.
-fn outsiders(shelf: &Shelf, arns: &Arns, parties: &PerSide<Vec<Option<Party>>>) -> Vec<Outsider> {
-    let (mut outsiders, mut places) = (Vec::<Outsider>::new(), FxHashMap::default());
-    for side in [Side::After, Side::Before] {
-        for (identity, role) in shelf.directory.identities.iter().zip(&parties[side]) {
-            let mut trusts = identity.policies()[side].iter().filter(|held| held.layer == HeldAs::Trust);
-            let is_sensitive = trusts.any(|held| shelf.is_sensitive(held));
-            for own in role.iter().flat_map(|role| named_by(arns, role, shelf.directory.is_whole_account)) {
-                let at = *places.entry(own.identity.clone()).or_insert(outsiders.len());
-                // One that reads alike and is another, as a variable with a new default, is told apart by its caller.
-                let at = if outsiders.get(at).is_none_or(|known| known.caller.subject == own.caller.subject) {
-                    at
-                } else {
-                    *places.entry(format!("{} {}", own.identity, own.caller.subject)).or_insert(outsiders.len())
-                };
-                outsiders.extend((at == outsiders.len()).then_some(own));
-                outsiders[at].is_sensitive |= is_sensitive;
-            }
-        }
-    }
-    outsiders
-}
-
 impl Moment {
-    fn new(parties: Vec<Option<Party>>, outsiders: &[Outsider], classes: usize, stepper: &mut Stepper) -> Self {
+    fn new(
+        side: Side,
+        parties: Vec<Option<Party>>,
+        outsiders: &[Outsider],
+        classes: usize,
+        stepper: &mut Stepper,
+    ) -> Self {
         let (index, budget) = (Index::new(stepper.arns, &parties), stepper.budget.clone());
         let (first_hub, certain) = (parties.len() + outsiders.len(), Chance::certain());
         let mut forward = vec![Vec::new(); first_hub + classes];
-        let mut administrators: Vec<Option<Guard>> = vec![None; classes];
+        let mut powers: Vec<Option<Powers>> = vec![None; classes];
         let mut ranks = vec![Rank { is_top: Guard::never(), is_administrator: false }; parties.len()];
-        let insiders = parties.iter().map(|party| party.as_ref().map(|own| (&own.caller, Some(&*own.class))));
-        let callers = insiders.chain(outsiders.iter().map(|own| Some((&own.caller, None))));
-        for (from, caller) in callers.enumerate().take_while(|_| !budget.is_spent()) {
-            let Some((caller, class)) = caller else { continue };
-            let named = index.for_caller(caller, class, &budget).into_iter().filter(|to| *to != from);
-            let named = named.take_while(|_| budget.spend(EDGE_STEPS));
-            forward[from] = named.filter_map(|to| stepper.assume(caller, class, to, parties[to].as_ref()?)).collect();
-            let Some((class, party)) = class.zip(parties.get(from).and_then(Option::as_ref)) else { continue };
-            let hub = first_hub + class.id;
-            let is_administrator = administrators[class.id].get_or_insert_with(|| {
-                let is_administrator = stepper.is_administrator(class);
-                forward[hub] = shared_steps(class, is_administrator.is_always(), &parties, &index, stepper);
-                is_administrator
-            });
-            let own = party.handles.iter().filter(|_| !party.has_boundary);
-            let raises = best(own.filter_map(|handle| stepper.take_over(class, from, handle, true)));
-            let is_top = raises.map_or_else(|| is_administrator.clone(), |edge| is_administrator.or(&edge.chance.sure));
-            ranks[from] = Rank { is_top, is_administrator: is_administrator.is_always() };
-            forward[from].push(Edge { to: hub, way: Way::Assume, call: ASSUME, chance: certain.clone() });
+        let assumed = |stepper: &mut Stepper, caller, class, roles: &[usize]| -> Vec<_> {
+            let roles = roles.iter().take_while(|_| budget.spend(EDGE_STEPS));
+            roles.filter_map(|to| stepper.assume(caller, class, *to, parties[*to].as_ref()?)).collect()
+        };
+        for (from, party) in parties.iter().enumerate().take_while(|_| !budget.is_spent()) {
+            let Some(party @ Party { caller, class, .. }) = party else { continue };
+            let (hub, mut own) =
+                (first_hub + class.id, assumed(stepper, caller, Some(class), &index.for_member(party, &budget)));
+            own.retain(|edge| edge.to != from);
+            let powers =
+                powers[class.id].get_or_insert_with(|| Powers::of(class, &parties, &index, stepper, &mut forward[hub]));
+            ranks[from] =
+                Rank { is_top: powers.is_top(from, &own), is_administrator: powers.is_administrator.is_always() };
+            own.push(Edge { to: hub, way: Way::Assume, call: ASSUME, chance: certain.clone() });
+            forward[from] = own;
+        }
+        for (from, outsider) in (parties.len()..).zip(outsiders) {
+            forward[from] = assumed(stepper, &outsider.callers[side], None, &outsider.roles);
         }
         let mut backward = vec![Vec::new(); forward.len()];
         for (from, edges) in forward.iter().enumerate() {
@@ -163,35 +149,11 @@ impl Moment {
         }
         let has_doubtful_edges = forward.iter().flatten().any(|edge| edge.chance.sure != edge.chance.possible);
         let has_other_ways = forward.iter().flatten().any(|edge| edge.way != Way::Assume);
-        Self { parties, ranks, forward, backward, has_doubtful_edges, has_other_ways }
+        Self { parties, ranks, powers, forward, backward, has_doubtful_edges, has_other_ways }
     }
 
     fn edge(&self, from: usize, to: usize, way: Way) -> Option<&Edge> {
         let edges = &self.forward[from];
         edges.binary_search_by_key(&(to, way), |edge| (edge.to, edge.way)).ok().map(|at| &edges[at])
     }
-}
-
-/// That an administrator can take anyone over is no news.
-fn shared_steps(
-    class: &Class,
-    is_administrator: bool,
-    parties: &[Option<Party>],
-    index: &Index,
-    stepper: &mut Stepper,
-) -> Vec<Edge> {
-    let (budget, mut edges) = (stepper.budget.clone(), Vec::new());
-    let candidates = grouped(index.for_class(class, &budget));
-    let launches = if candidates.is_empty() { Vec::new() } else { stepper.launches(class) };
-    for (to, handles) in candidates.into_iter().take_while(|_| budget.spend(EDGE_STEPS)) {
-        let Some(party) = &parties[to] else { continue };
-        edges.extend(stepper.assume(&class.member, Some(class), to, party));
-        if party.caller.account == class.member.account && !is_administrator {
-            edges.extend(stepper.pass(class, &launches, to, party));
-            edges.extend(best(
-                handles.into_iter().filter_map(|at| stepper.take_over(class, to, &party.handles[at], false)),
-            ));
-        }
-    }
-    edges
 }

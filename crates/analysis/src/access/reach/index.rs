@@ -8,12 +8,13 @@ use policy_diff_source::Text;
 use policy_diff_source::sorting::distinct;
 use rustc_hash::FxHashMap;
 
-use super::arns::{Arns, head, is_opaque_name, last_field};
 use super::calls::{ASSUME, ON_IDENTITIES};
 use super::chance::Source;
-use super::parties::{Caller, Class, Party};
-use super::rules::{Rule, is_subject, key_of};
+use super::parties::{Class, Party};
+use super::rules::Rule;
 use super::steps::is_about_individuals;
+use crate::access::arns::{Arns, head, is_opaque_name, last_field};
+use crate::access::facts::key_of;
 
 /// Accounts are left out of every key, since one may be written as a wildcard or not be known.
 pub struct Index<'p> {
@@ -24,8 +25,8 @@ pub struct Index<'p> {
     vague: Vec<(usize, usize)>,
     /// Roles that trust everyone.
     open: Vec<usize>,
-    /// By a principal's key, the roles that trust it, each with how the subjects that it takes start. Sorted.
-    trusting: FxHashMap<&'p str, Vec<(&'p str, usize, bool)>>,
+    /// By a principal's key, the roles that trust only some of those, each with how the subjects that it takes start. Sorted.
+    trusting: FxHashMap<&'p str, Vec<(&'p str, usize)>>,
 }
 
 /// What all the principals share that a trust policy may mean by this one.
@@ -44,8 +45,7 @@ fn starts(rule: &Rule) -> Vec<&str> {
             !matches!(own.operator.family, OperatorFamily::Null | OperatorFamily::StringIgnoreCase)
                 && !own.operator.negated
         };
-        (is_subject(key_of(test)) || key_of(test) == "aws:principalarn")
-            && matches!(&test.target, Target::Condition(own) if is_plain(own))
+        key_of(test) == "aws:principalarn" && matches!(&test.target, Target::Condition(own) if is_plain(own))
     };
     let start = |value| head(searched(value).unwrap_or_default());
     rule.caller_tests.iter().find(narrows).map_or(vec![""], |test| test.set.iter().map(|value| start(value)).collect())
@@ -72,19 +72,21 @@ impl<'p> Index<'p> {
             let singles_out = party.trust.iter().any(|rule| rule.is_deny && is_about_individuals(rule));
             for rule in party.trust.iter().filter(|rule| !rule.is_deny) {
                 let Some(list) = &rule.principals else { continue };
-                let keys = list.set.iter().map(|name| if list.negated { EVERYONE } else { key(arns, name) });
+                let names =
+                    list.set.iter().filter(|name| list.negated || name.starts_with("AWS:") || ***name == *EVERYONE);
+                let keys = names.map(|name| if list.negated { EVERYONE } else { key(arns, name) });
                 for key in keys {
                     let is_for_all = !(singles_out || rule.is_personal() || list.negated)
                         && (key == "root" || (key == EVERYONE && list.contains(EVERYONE)));
                     index.open.extend((is_for_all && key == EVERYONE).then_some(at));
-                    let own = starts(rule).into_iter().map(|start| (start, at, is_for_all));
+                    let own = starts(rule).into_iter().filter(|_| !is_for_all).map(|start| (start, at));
                     index.trusting.entry(key).or_default().extend(own);
                 }
             }
         }
         tiny_sort::stable::sort(&mut index.handles);
         for roles in index.trusting.values_mut() {
-            tiny_sort::stable::sort_by_key(roles, |(start, _, is_for_all)| (*is_for_all, *start));
+            tiny_sort::stable::sort(roles);
         }
         index
     }
@@ -118,31 +120,26 @@ impl<'p> Index<'p> {
         distinct(found.into_iter())
     }
 
-    /// The roles whose trust policy may name the caller. For one of a class, but for those that its class reaches.
-    pub fn for_caller(&self, caller: &Caller, class: Option<&Class>, budget: &StepBudget) -> Vec<usize> {
-        let asks_itself =
-            |class: &Class| class.rules.iter().any(|(source, rule)| *source == Source::Grant && rule.has(ASSUME));
-        let name = caller.principal.as_deref().unwrap_or_default();
-        let mut keys = vec![key(self.arns, name), EVERYONE];
-        keys.extend((!caller.is_federated() && class.is_none_or(asks_itself)).then_some("root"));
+    /// The roles whose trust policy may name the identity, but for those that its class reaches.
+    pub fn for_member(&self, Party { caller, class, .. }: &Party, budget: &StepBudget) -> Vec<usize> {
+        let asks_itself = class.rules.iter().any(|(source, rule)| *source == Source::Grant && rule.has(ASSUME));
+        let mut keys = vec![key(self.arns, caller.principal.as_deref().unwrap_or_default()), EVERYONE];
+        keys.extend(asks_itself.then_some("root"));
         // Any name may be its own.
-        if class.is_some() && self.arns.is_partly_named(&caller.subject) {
-            keys.extend(self.trusting.keys().filter(|key| !has_symbol(key) && **key != "root" && !key.contains(':')));
+        if self.arns.is_partly_named(&caller.subject) {
+            keys.extend(self.trusting.keys().filter(|key| !has_symbol(key) && **key != "root"));
         }
         let subject = searched(&caller.subject).unwrap_or_default();
         let mut found = Vec::new();
         for roles in keys.into_iter().filter_map(|key| self.trusting.get(key)) {
-            let (personal, for_all) = roles.split_at(roles.partition_point(|(.., is_for_all)| !is_for_all));
-            found.extend(for_all.iter().filter(|_| class.is_none()).map(|(_, role, _)| *role));
             for (end, _) in subject.char_indices().chain([(subject.len(), ' ')]).take(head(subject).chars().count() + 1)
             {
                 let (start, is_last) = (&subject[..end], end == head(subject).len());
-                let is_open = is_last && class.is_some() && has_symbol(subject);
-                let from = personal.partition_point(|(own, ..)| *own < start);
-                let near = personal[from..]
-                    .iter()
-                    .take_while(|(own, ..)| *own == start || (is_open && own.starts_with(start)));
-                found.extend(near.map(|(_, role, _)| *role));
+                let is_open = is_last && has_symbol(subject);
+                let from = roles.partition_point(|(own, _)| *own < start);
+                let near =
+                    roles[from..].iter().take_while(|(own, _)| *own == start || (is_open && own.starts_with(start)));
+                found.extend(near.map(|(_, role)| *role));
             }
         }
         budget.spend(200 + 10 * found.len());

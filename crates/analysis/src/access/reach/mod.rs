@@ -1,11 +1,10 @@
 //! Which identities each one can become, before and after.
 //!
-//! 1. `arns` gives everything an ARN, `rules` cuts statements down to the actions in `calls`, and `parties` sorts the
+//! 1. `rules` cuts statements down to the actions in `calls`, and `parties` sorts the
 //!    identities into classes with the same rules. `outsiders` adds those whom only a trust policy names.
-//! 2. `steps` decides one step, with `chance` for its conditions. `graph` has them all, with `index` to skip most.
+//! 2. `steps` decides one step, with `chance` for its conditions. `graph` has them all, with `powers` for those of a class and `index` to skip most.
 //! 3. `walk` follows them, `outlook` and `paths` compare the two sides, and `routes` puts a path into words.
 
-mod arns;
 mod calls;
 mod chance;
 mod graph;
@@ -14,6 +13,7 @@ mod outlook;
 mod outsiders;
 mod parties;
 mod paths;
+mod powers;
 mod routes;
 mod rules;
 mod steps;
@@ -24,15 +24,16 @@ use policy_diff_report::PerSide;
 use policy_diff_source::sorting::distinct;
 use rustc_hash::FxHashSet;
 
-use self::arns::Arns;
 use self::graph::Graph;
 pub use self::outsiders::Outsider;
 use self::parties::Party;
 use self::paths::Paths;
 use self::routes::Router;
-pub use self::routes::{Hop, Route};
+pub use self::routes::{Escalation, Hop, Route};
 use self::walk::heirs;
+use super::arns::{Arns, account_in};
 use super::blame::Blame;
+use super::holder::Holder;
 use super::shelf::Shelf;
 
 /// Nodes are the directory's identities, and then the outsiders.
@@ -48,41 +49,52 @@ pub struct Reached {
 }
 
 /// Where an identity's paths leave the input.
+#[derive(Default)]
 pub struct Beyond {
     /// The input does not show all of its trust policy after the change.
     pub hides_trust: bool,
+    /// Nor is that what it was.
+    pub has_unknown_trust_edit: bool,
     /// Roles that the input lacks, and that its own policies newly let it assume.
     pub roles: Vec<String>,
 }
 
 /// `changed` are the identities whose own access changes.
-pub fn reached(shelf: &Shelf, blame: &Blame, changed: &[usize], budget: &StepBudget) -> Reached {
-    let arns = Arns::new(shelf);
-    let (graph, is_whole) = budget.capped(budget.left() / 2, || (Graph::new(shelf, &arns, budget), !budget.is_spent()));
+pub fn reached(
+    shelf: &Shelf,
+    arns: &Arns,
+    holders: &[Holder],
+    blame: &Blame,
+    changed: &[usize],
+    budget: &StepBudget,
+) -> Reached {
+    let (graph, is_whole) =
+        budget.capped(budget.left() / 2, || (Graph::new(shelf, arns, holders, budget), !budget.is_spent()));
     let identities = 0..graph.count_identities();
     let beyond =
-        identities.clone().map(|own| beyond(shelf, &arns, PerSide::from_fn(|side| graph.party(side, own)))).collect();
+        identities.clone().map(|own| beyond(&holders[own], PerSide::from_fn(|side| graph.party(side, own)))).collect();
     let inherited = heirs(&graph.sides.after.backward, changed.iter().copied());
     let (routes, unfinished) = if is_whole {
         let Paths { found, unfinished, .. } = Paths::new(&graph, budget.clone());
-        let mut router = Router::new(shelf, &arns, blame, &graph);
+        let mut router = Router::new(shelf, arns, blame, &graph);
         (found.into_iter().map(|path| router.route(path)).collect(), unfinished)
     } else {
-        let is_touched = |own: &usize| shelf.directory.identities[*own].is_touched();
+        let is_touched = |own: &usize| shelf.directory.identities[*own].may_differ();
         (Vec::new(), identities.filter(is_touched).flat_map(|own| Direction::BOTH.map(|way| (own, way))).collect())
     };
     Reached { outsiders: graph.outsiders, routes, unfinished, inherited, beyond }
 }
 
-fn beyond(shelf: &Shelf, arns: &Arns, sides: PerSide<Option<&Party>>) -> Beyond {
+fn beyond(Holder { shelf, arns, identity, .. }: &Holder, sides: PerSide<Option<&Party>>) -> Beyond {
     let is_same = sides.before.map(|own| own.class.id) == sides.after.map(|own| own.class.id);
     let named = sides.map(|party| party.filter(|_| !is_same).into_iter().flat_map(|own| own.class.assumable()));
     let old: FxHashSet<_> = named.before.map(|entry| &entry.normal).collect();
     let is_absent = |arn: &str| {
-        shelf.directory.is_whole_account && sides.after.is_some_and(|own| *own.caller.account == *arns::account_in(arn))
+        shelf.directory.is_whole_account && sides.after.is_some_and(|own| *own.caller.account == *account_in(arn))
     };
     let new =
         named.after.filter(|own| !old.contains(&own.normal) && !arns.is_known(&own.normal) && !is_absent(&own.normal));
     let roles = distinct(new.map(|entry| entry.written.to_string()));
-    Beyond { hides_trust: sides.after.is_some_and(|own| own.hides_trust), roles }
+    let hides_trust = sides.after.is_some_and(|own| own.hides_trust);
+    Beyond { hides_trust, has_unknown_trust_edit: hides_trust && identity.trust_differs(), roles }
 }

@@ -28,7 +28,7 @@ impl<'g> Outlook<'g> {
     pub fn new(graph: &'g Graph, side: Side, node: usize, is_backward: bool, budget: &StepBudget) -> Self {
         let moment = &graph.sides[side];
         let edges = if is_backward { &moment.backward } else { &moment.forward };
-        let terrain = Terrain { edges, stops: moment.has_other_ways.then_some(&graph.is_ever_top) };
+        let terrain = Terrain { edges, stops: moment.has_other_ways.then_some(&moment.ranks) };
         let walk = |is_sure| Walk::new(terrain, node, is_sure, budget);
         Self { node, is_backward, sure: walk(true), possible: moment.has_doubtful_edges.then(|| walk(false)) }
     }

@@ -132,6 +132,13 @@ impl<'g> Paths<'g> {
         self.unfinished.extend(left.into_iter().map(|node| (node, Direction::More)));
     }
 
+    /// Whether the side has the start of the path, as far as one of its own administrators.
+    fn passes_administrator(&self, side: Side, from: usize, edges: &[Edge]) -> bool {
+        let steps = [from].into_iter().chain(edges.iter().map(|edge| edge.to)).zip(&edges[..edges.len() - 1]);
+        let mut shared = steps.take_while(|(from, edge)| self.graph.step(side, *from, edge.to, edge.way).is_some());
+        shared.any(|(_, edge)| self.graph.is_top(side, edge.to))
+    }
+
     /// One path for each pair, by its first way.
     fn list(&mut self, direction: Direction, outlook: &Outlook, mut news: Vec<News>, way: Option<Way>) {
         let (graph, high, mut listed) = (self.graph, direction.high(), FxHashSet::default());
@@ -151,7 +158,8 @@ impl<'g> Paths<'g> {
             edges.retain(|edge| !graph.is_hub(edge.to));
             self.room = self.room.saturating_sub(edges.len());
             // A path with a loop in it is there without the loop too, in an earlier way.
-            if distinct(edges.iter().map(|edge| edge.to)).len() == edges.len() {
+            let has_loop = distinct(edges.iter().map(|edge| edge.to)).len() < edges.len();
+            if !has_loop && (place.1 == Way::Assume || !self.passes_administrator(high.other(), from, &edges)) {
                 listed.insert(place.0);
                 self.found.push(Path { direction, from, way: way.unwrap_or(place.1), is_sure, when, edges });
             }

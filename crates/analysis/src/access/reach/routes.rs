@@ -6,11 +6,11 @@ use policy_diff_source::Guard;
 use policy_diff_source::wording::some_of;
 use rustc_hash::FxHashMap;
 
-use super::arns::Arns;
 use super::calls::{self, ANYTHING, PASS};
 use super::graph::Graph;
 use super::paths::Path;
 use super::steps::{Edge, Stepper};
+use crate::access::arns::Arns;
 use crate::access::blame::{Blame, Culprit, Gain};
 use crate::access::shelf::Shelf;
 
@@ -25,10 +25,20 @@ pub struct Route {
     /// It holds by the policies that the input shows.
     pub is_shown: bool,
     pub leads_to_top: bool,
-    /// It gives its start more than that already had.
-    pub is_escalation: bool,
+    /// `None` unless it newly gives its start every permission.
+    pub escalation: Option<Escalation>,
     pub when: Guard,
     pub hops: Vec<Hop>,
+}
+
+/// What the identity at the end of a route is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Escalation {
+    Administrator,
+    /// The start can act as it, and edit its policies.
+    Editable,
+    /// It was an administrator, and the input does not show what it is now.
+    Former,
 }
 
 pub struct Hop {
@@ -47,6 +57,13 @@ pub struct Router<'a> {
     graph: &'a Graph,
     stepper: Stepper<'a>,
     culprits: FxHashMap<(Side, usize, usize, Way), Option<Culprit>>,
+}
+
+impl Route {
+    /// The first change on it whose part may move access this way.
+    pub fn culprit(&self) -> Option<&Culprit> {
+        self.hops.iter().filter_map(|hop| hop.culprit.as_ref()).find(|own| own.proof > Proof::RuledOut)
+    }
 }
 
 impl<'a> Router<'a> {
@@ -73,33 +90,47 @@ impl<'a> Router<'a> {
             hops.push(self.hop(path.direction, from, edge));
         }
         if let Some(last) = hops.last_mut().filter(|_| path.way == Way::Promotion) {
-            let actions = [calls::name(ANYTHING), "iam:AttachRolePolicy", "iam:PutRolePolicy"];
-            let gain = Gain { direction: Direction::More, is_trust: false, actions: &actions, name: "" };
-            (last.is_changed, last.culprit) =
-                (true, self.blame.culprit(self.shelf, &self.shelf.directory.identities[end], &gain));
+            (last.is_changed, last.culprit) = (true, self.promoter(end));
         }
-        let is_federated =
-            path.from.checked_sub(graph.count_identities()).is_some_and(|at| graph.outsiders[at].caller.is_federated());
-        let leads_to_top = graph.is_top(high, end);
-        let is_at_home = |side| {
-            graph
-                .party(side, path.from)
-                .zip(graph.party(high, end))
-                .is_some_and(|(a, b)| a.caller.account == b.caller.account)
-        };
-        let is_administrator = |side: Side| is_at_home(side) && graph.is_administrator(side, path.from);
+        let outsider = path.from.checked_sub(graph.count_identities()).map(|at| &graph.outsiders[at]);
+        let is_federated = outsider.is_some_and(|own| own.callers[high].is_federated());
+        // A reference on the other side may be this outsider by another name, which the trust policy's verdict allows for.
+        let entry = outsider.and(hops.first()).and_then(|hop| hop.culprit.as_ref());
+        let is_shown = path.is_sure && entry.is_none_or(|own| own.proof != Proof::Possible);
         Route {
             direction: path.direction,
             from: path.from,
             way: if is_federated { path.way.max(Way::Federation) } else { path.way },
-            proof: if path.is_sure && is_seen { Proof::Proven } else { Proof::Possible },
-            is_shown: path.is_sure,
-            leads_to_top,
-            is_escalation: leads_to_top
-                && path.direction == Direction::More
-                && !Side::BOTH.into_iter().any(is_administrator),
+            proof: if is_shown && is_seen { Proof::Proven } else { Proof::Possible },
+            is_shown,
+            leads_to_top: graph.is_top(high, end),
+            escalation: self.escalation(&path),
             when: path.when,
             hops,
+        }
+    }
+
+    /// A change to its own policies, or else to an identity that it can edit.
+    fn promoter(&self, promoted: usize) -> Option<Culprit> {
+        let actions = [calls::name(ANYTHING), "iam:AttachRolePolicy", "iam:PutRolePolicy"];
+        let edited = self.graph.editable(Side::After, promoted).flat_map(|other| [(other, false), (other, true)]);
+        [(promoted, false)].into_iter().chain(edited).find_map(|(own, is_trust)| {
+            let gain = Gain { direction: Direction::More, is_trust, actions: &actions, name: "" };
+            let culprit = self.blame.culprit(self.shelf, &self.shelf.directory.identities[own], &gain);
+            culprit.filter(|own| own.proof > Proof::RuledOut)
+        })
+    }
+
+    fn escalation(&self, path: &Path) -> Option<Escalation> {
+        let (graph, from, end) = (self.graph, path.from, path.end());
+        let role = graph.party(Side::After, end).filter(|_| path.direction == Direction::More)?;
+        let is_at_home = |side| graph.party(side, from).is_some_and(|own| own.caller.account == role.caller.account);
+        let is_newly_top = graph.is_top(Side::After, from) && !graph.is_top(Side::Before, from);
+        match () {
+            () if Side::BOTH.into_iter().any(|side| is_at_home(side) && graph.is_administrator(side, from)) => None,
+            () if graph.is_top(Side::After, end) => Some(Escalation::Administrator),
+            () if is_newly_top && graph.editable(Side::After, from).any(|own| own == end) => Some(Escalation::Editable),
+            () => (role.hides_policies && graph.is_top(Side::Before, end)).then_some(Escalation::Former),
         }
     }
 
@@ -127,14 +158,17 @@ impl<'a> Router<'a> {
         let (graph, identities, high) = (self.graph, &self.shelf.directory.identities, direction.high());
         let role = graph.party(high, edge.to)?;
         let is_roles_doing = match graph.party(high.other(), from) {
-            None => from >= identities.len(),
+            None => from >= identities.len() || identities[edge.to].trust_differs(),
             Some(old) => match edge.way {
                 Way::PassRole => {
                     let launches = self.stepper.launches(&old.class);
                     self.stepper.pass(&old.class, &launches, edge.to, role)
                 }
                 Way::Takeover => {
-                    role.handles.iter().find_map(|own| self.stepper.take_over(&old.class, edge.to, own, false))
+                    let handles = Vec::from_iter(0..role.handles.len());
+                    [false, true]
+                        .into_iter()
+                        .find_map(|edits| self.stepper.take_over(&old.class, edge.to, role, &handles, edits))
                 }
                 _ => self.stepper.assume(&old.caller, Some(&old.class), edge.to, role),
             }

@@ -2,24 +2,16 @@
 
 use std::rc::Rc;
 
-use policy_diff_core::principal::EVERYONE;
 use policy_diff_core::{Applicability, Clause, Effect, Statement, Target, TextSet};
-use policy_diff_decide::evaluate::Asked;
-use policy_diff_report::{ContextValue, Request, Side};
-use policy_diff_source::{Guard, Text};
+use policy_diff_report::Side;
+use policy_diff_source::Guard;
 use rustc_hash::FxHashMap;
 
-use super::arns::{Arns, Fit, is_opaque_name};
 use super::calls::{self, Call};
+use crate::access::arns::Arns;
+use crate::access::facts::{KeyKind, key_of, kind_of};
 use crate::access::shelf::Shelf;
 use crate::explain::action_matches;
-
-/// Keys that say who calls. A token's `sub` is one too.
-const CALLER_KEYS: [&str; 5] =
-    ["aws:principalarn", "aws:principalaccount", "aws:principaltype", "aws:username", "aws:principalisawsservice"];
-/// Keys whose values are facts that no reader keeps, so a caller cannot pick them.
-const UNREAD_KEYS: [&str; 5] =
-    ["aws:principaltag/", "aws:resourcetag/", "iam:resourcetag/", "aws:userid", "iam:permissionsboundary"];
 
 #[derive(Clone)]
 pub struct Rule {
@@ -27,13 +19,14 @@ pub struct Rule {
     pub is_deny: bool,
     /// Not if it rests on something that the input does not show.
     pub is_sure: bool,
+    /// Not if its resources or principals are only those that an expression may name.
+    pub is_written: bool,
     /// A bit for each [`Call`].
     pub calls: u64,
     pub resources: Option<Clause>,
     pub principals: Option<Clause>,
     pub caller_tests: Vec<Clause>,
-    /// Those of `iam:PassedToService`.
-    pub service_tests: Vec<Clause>,
+    pub object_tests: Vec<Clause>,
     pub rest: Rc<Rest>,
 }
 
@@ -64,35 +57,6 @@ fn content<'a>(clauses: impl Iterator<Item = &'a Clause>) -> Content {
     clauses.map(|clause| (clause.target.clone(), clause.negated, clause.set.clone())).collect()
 }
 
-pub fn key_of(clause: &Clause) -> &str {
-    if let Target::Condition(test) = &clause.target { &test.key } else { "" }
-}
-
-pub fn is_subject(key: &str) -> bool {
-    key.ends_with(":sub")
-}
-
-/// Whether a list of resources, or a test, holds of this value. `None` is a key that is absent.
-pub fn fit(arns: &Arns, clause: &Clause, value: Option<&str>) -> Fit {
-    if clause.target == Target::Resource && clause.contains(EVERYONE) {
-        return Fit::of(!clause.negated);
-    }
-    let mut request = Request::default();
-    match (&clause.target, value) {
-        (Target::Condition(test), Some(value)) => {
-            request.context.insert(test.key.to_string(), ContextValue::One(value.into()));
-        }
-        (_, value) => request.resource = value.unwrap_or_default().into(),
-    }
-    let asked = Asked::new(&request);
-    let holds = asked.holds(clause);
-    let may_match = |pattern: &&Text| {
-        value.is_some_and(|value| (clause.excludes() || !is_opaque_name(pattern)) && arns.may_match(pattern, value))
-    };
-    let is_matched = holds != clause.excludes();
-    if !is_matched && clause.set.iter().any(|pattern| may_match(&pattern)) { Fit::Maybe } else { Fit::of(holds) }
-}
-
 impl Rule {
     pub fn has(&self, call: Call) -> bool {
         self.calls & (1 << call) != 0
@@ -100,7 +64,7 @@ impl Rule {
 
     /// What it does depends on which identity of an account calls.
     pub fn is_personal(&self) -> bool {
-        !self.caller_tests.is_empty()
+        self.caller_tests.iter().any(|test| kind_of(key_of(test)) == KeyKind::Caller)
     }
 }
 
@@ -117,7 +81,19 @@ impl RuleBook {
                 || statement.has_unknown_members()
                 || (is_vague && actions.is_some_and(|list| list.negated));
             own.is_partial |= is_vague || is_unread;
-            own.rules.extend((!is_unread).then(|| self.of_statement(arns, side, statement)).flatten());
+            let Some(rule) = (!is_unread).then(|| self.of_statement(arns, side, statement)).flatten() else { continue };
+            let [resources, principals] =
+                [&rule.resources, &rule.principals].map(|list| arns.mentioned(side, list.as_ref()?));
+            if resources.is_some() || principals.is_some() {
+                own.rules.push(self.kept(Rule {
+                    is_sure: false,
+                    is_written: false,
+                    resources,
+                    principals,
+                    ..(*rule).clone()
+                }));
+            }
+            own.rules.push(rule);
         }
         self.by_document.entry((side, document)).or_insert(Rc::new(own)).clone()
     }
@@ -133,16 +109,20 @@ impl RuleBook {
             return None;
         }
         let (mut resources, mut principals, mut is_sure) = (None, None, true);
-        let (mut caller_tests, mut service_tests, mut tests) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut caller_tests, mut object_tests, mut tests) = (Vec::new(), Vec::new(), Vec::new());
         for clause in &statement.clauses {
-            let (key, spelt) = (key_of(clause), || arns.spell_clause(side, clause));
-            match &clause.target {
-                Target::Action | Target::When(_) => {}
-                Target::Resource => resources = Some(spelt()),
-                Target::Principal => principals = Some(spelt()),
-                _ if clause.is_opaque() || UNREAD_KEYS.iter().any(|unread| key.starts_with(unread)) => is_sure = false,
-                _ if CALLER_KEYS.contains(&key) || is_subject(key) => caller_tests.push(spelt()),
-                _ if key == "iam:passedtoservice" => service_tests.push(spelt()),
+            let spelt = || arns.spell_clause(side, clause);
+            match (&clause.target, kind_of(key_of(clause))) {
+                (Target::Action | Target::When(_), _) => {}
+                (Target::Resource, _) => resources = Some(spelt()),
+                (Target::Principal, _) => principals = Some(spelt()),
+                (_, kind) if kind == KeyKind::Unread || clause.is_opaque() => is_sure = false,
+                (_, KeyKind::Caller) => caller_tests.push(spelt()),
+                (_, KeyKind::Object) => object_tests.push(spelt()),
+                (_, KeyKind::Organisation) => {
+                    caller_tests.push(spelt());
+                    tests.push(clause.clone());
+                }
                 _ => tests.push(clause.clone()),
             }
         }
@@ -154,18 +134,18 @@ impl RuleBook {
             id: 0,
             is_deny,
             is_sure,
+            is_written: true,
             calls,
             resources,
             principals,
             caller_tests,
-            service_tests,
+            object_tests,
             rest,
         }))
     }
 
     pub fn kept(&mut self, rule: Rule) -> Rc<Rule> {
-        let clauses =
-            rule.resources.iter().chain(&rule.principals).chain(&rule.caller_tests).chain(&rule.service_tests);
+        let clauses = rule.resources.iter().chain(&rule.principals).chain(&rule.caller_tests).chain(&rule.object_tests);
         let (key, id) = ((rule.is_deny, rule.is_sure, rule.calls, rule.rest.id, content(clauses)), self.rules.len());
         self.rules.entry(key).or_insert_with(|| Rc::new(Rule { id, ..rule })).clone()
     }

@@ -2,17 +2,17 @@
 
 use std::rc::Rc;
 
-use policy_diff_core::Clause;
 use policy_diff_core::principal::{EVERYONE, Identity};
 use policy_diff_decide::StepBudget;
 use policy_diff_report::{IdentityKind, Way};
 use policy_diff_source::{Guard, Text};
 
-use super::arns::{Arns, Fit, account_in, is_opaque_name, last_field};
 use super::calls::{self, ANYTHING, ASSUME, Call, PASS, SAML, WEB_IDENTITY};
 use super::chance::{Chance, Chances, Match, Source};
-use super::parties::{Caller, Class, Party};
-use super::rules::{Rule, fit};
+use super::parties::{Class, Party};
+use super::rules::Rule;
+use crate::access::arns::{Arns, Fit, account_in, head, is_opaque_name, last_field};
+use crate::access::facts::{Caller, Object, Value, fit};
 use crate::explain::UNNAMED;
 
 const OWN: &[Source] = &[Source::Grant, Source::Boundary];
@@ -45,7 +45,7 @@ pub struct Stepper<'a> {
 /// A service that a class can start code in.
 pub struct Launch {
     call: Call,
-    service: Text,
+    service: &'static str,
     chance: Rc<Chance>,
 }
 
@@ -78,12 +78,15 @@ impl<'a> Stepper<'a> {
                 }
             }
             let (named, strength) = self.names(rule, caller);
-            let fit = if named == Fit::No { named } else { named.min(caller.passes(self.arns, &rule.caller_tests)) };
+            let passes = || {
+                caller.passes(self.arns, &rule.caller_tests).min(role.as_object().passes(self.arns, &rule.object_tests))
+            };
+            let fit = if named == Fit::No { named } else { named.min(passes()) };
             let strength = if is_at_home { strength } else { Strength::Delegated };
             trusted.extend(matched(Source::Trust, rule, fit).map(|own| (own, strength)));
         }
         trusted.iter().find(|(own, _)| !own.is_deny)?;
-        let own = class.map(|class| self.matches(class, call, &role.caller.subject, None)).unwrap_or_default();
+        let own = class.map(|class| self.matches(class, call, role.as_object())).unwrap_or_default();
         let needs: [(Strength, &[Source]); 3] = [
             (
                 Strength::Delegated,
@@ -132,83 +135,102 @@ impl<'a> Stepper<'a> {
         }
     }
 
-    fn matches(&self, class: &Class, call: Call, resource: &str, service: Option<&str>) -> Vec<Match> {
+    fn matches(&self, class: &Class, call: Call, object: Object) -> Vec<Match> {
         self.budget.spend(40 + class.rules.len());
-        let holds = |clause: &Clause, value| {
-            self.budget.spend(if clause.contains(EVERYONE) { 5 } else { 60 + 10 * clause.set.len() });
-            fit(self.arns, clause, value)
-        };
         let of_rule = |(source, rule): &(Source, Rc<Rule>)| {
-            let on_resource = rule.resources.iter().map(|list| match holds(list, Some(resource)) {
-                // A Deny on what is not known may be on this.
-                Fit::No if rule.is_deny && !list.negated && list.set.iter().any(|own| is_opaque_name(own)) => {
-                    Fit::Maybe
+            let on_resource = rule.resources.as_ref().map_or(Fit::Yes, |list| {
+                self.budget.spend(if list.contains(EVERYONE) { 5 } else { 60 + 10 * list.set.len() });
+                match fit(self.arns, list, Value::Is(object.arn)) {
+                    // A Deny on what is not known may be on this.
+                    Fit::No if rule.is_deny && !list.negated && list.set.iter().any(|own| is_opaque_name(own)) => {
+                        Fit::Maybe
+                    }
+                    fit => fit,
                 }
-                fit => fit,
             });
-            let fit = on_resource.chain(rule.service_tests.iter().map(|test| holds(test, service))).min();
-            matched(*source, rule, fit.unwrap_or(Fit::Yes))
+            self.budget.spend(100 * rule.object_tests.len());
+            matched(*source, rule, on_resource.min(object.passes(self.arns, &rule.object_tests)))
         };
         class.rules.iter().filter(|(_, rule)| rule.has(call)).filter_map(of_rule).collect()
     }
 
-    fn can(&mut self, class: &Class, call: Call, resource: &str, service: Option<&str>) -> Option<Rc<Chance>> {
+    fn can(&mut self, class: &Class, call: Call, object: Object) -> Option<Rc<Chance>> {
         class.rules.iter().find(|(source, rule)| *source == Source::Grant && rule.has(call) && !rule.is_deny)?;
-        self.chances.of(OWN, &self.matches(class, call, resource, service), &self.budget)
+        self.chances.of(OWN, &self.matches(class, call, object), &self.budget)
+    }
+
+    /// A pattern of [`calls`] as an ARN in the class's own account.
+    fn at_home(&self, class: &Class, kind: &str) -> String {
+        format!("arn:{}:{}", self.arns.partition, kind.replacen(":*:*:", &format!(":*:{}:", class.member.account), 1))
     }
 
     /// A pattern, read as a name, stands for the resources that it takes in.
     pub fn launches(&mut self, class: &Class) -> Vec<Launch> {
-        let launch = |(call, service, kind): (Call, &str, &str)| {
-            let any = if kind.is_empty() { EVERYONE.into() } else { format!("arn:{}:{kind}", self.arns.partition) };
+        let launch = |(call, service, kind): (Call, &'static str, &str)| {
+            let any = if kind.is_empty() { EVERYONE.into() } else { self.at_home(class, kind) };
             let allows = class.rules.iter().filter(|(_, rule)| rule.has(call) && !rule.is_deny);
-            let named =
-                allows.flat_map(|(_, rule)| &rule.resources).filter(|list| !list.negated).flat_map(|list| &list.set);
-            let is_of_service =
-                |arn: &&str| arn.split(':').nth(2).is_none_or(|own| kind.split(':').next() == Some(own));
-            let named = named.map(|arn| &**arn).filter(|arn| *arn != EVERYONE).filter(is_of_service);
-            let chances = [&*any].into_iter().chain(named).map(|resource| self.can(class, call, resource, None));
-            Some(Launch {
-                call,
-                service: format!("{service}.amazonaws.com").into(),
-                chance: chances.reduce(Chance::either)??,
-            })
+            let lists = allows.flat_map(|(_, rule)| &rule.resources).filter(|list| !list.negated);
+            let is_of_kind = |arn: &&str| {
+                let [own, wanted] = [*arn, &any].map(|arn| head(last_field(arn)));
+                let is_of_service = arn.split(':').nth(2).is_none_or(|own| any.split(':').nth(2) == Some(own));
+                *arn != EVERYONE && is_of_service && (own.starts_with(wanted) || wanted.starts_with(own))
+            };
+            let named = lists.flat_map(|list| &list.set).map(|arn| &**arn).filter(is_of_kind);
+            let chances = [&*any].into_iter().chain(named).map(|arn| self.can(class, call, Object::new(arn)));
+            Some(Launch { call, service, chance: chances.reduce(Chance::either)?? })
         };
         calls::launchers().filter_map(launch).collect()
     }
 
     pub fn pass(&mut self, class: &Class, launches: &[Launch], to: usize, role: &Party) -> Option<Edge> {
         let edge = |Launch { call, service, chance }: &Launch| {
-            let names_service = |rule: &&Rc<Rule>| {
-                let mut names = rule.principals.iter().flat_map(|list| &list.set);
-                rule.has(ASSUME) && names.any(|name| name.strip_prefix("Service:") == Some(service))
-            };
+            // A region may stand before the domain.
+            let is_it =
+                |name: &Text| name.strip_prefix("Service:").and_then(|host| host.split('.').next()) == Some(service);
+            let trusting = role
+                .trust
+                .iter()
+                .filter(|rule| rule.has(ASSUME) && rule.principals.iter().flat_map(|list| &list.set).any(is_it));
             self.budget.spend(5 * role.trust.len());
-            let trusted =
-                role.trust.iter().filter(names_service).filter_map(|rule| matched(Source::Trust, rule, Fit::Yes));
-            let trusted = self.chances.of(&[Source::Trust], &trusted.collect::<Vec<_>>(), &self.budget)?;
-            let chance = self.can(class, PASS, &role.caller.subject, Some(service))?.and(chance)?.and(&trusted)?;
+            let trusted: Vec<_> = trusting.filter_map(|rule| matched(Source::Trust, rule, Fit::Yes)).collect();
+            let trusted = self.chances.of(&[Source::Trust], &trusted, &self.budget)?;
+            let passed = Object { service: Some(&format!("{service}.amazonaws.com")), ..role.as_object() };
+            let chance = self.can(class, PASS, passed)?.and(chance)?.and(&trusted)?;
             Some(Edge { to, way: Way::PassRole, call: *call, chance })
         };
         best(launches.iter().filter_map(edge))
     }
 
-    /// With `is_own`, only by what would give an identity more than it has.
-    pub fn take_over(&mut self, class: &Class, to: usize, (noun, arn): &(&str, Text), is_own: bool) -> Option<Edge> {
-        let calls = calls::takeovers(noun).filter(|(_, edits_permissions)| *edits_permissions || !is_own);
-        best(calls.filter_map(|(call, _)| {
-            Some(Edge { to, way: Way::Takeover, call, chance: self.can(class, call, arn, None)? })
+    /// Through these of its handles: by editing its permissions or, without `edits`, by getting to act as it.
+    pub fn take_over(
+        &mut self,
+        class: &Class,
+        to: usize,
+        other: &Party,
+        handles: &[usize],
+        edits: bool,
+    ) -> Option<Edge> {
+        let calls =
+            handles.iter().flat_map(|at| calls::takeovers(other.handles[*at].0, edits).map(move |call| (*at, call)));
+        best(calls.filter_map(|(at, call)| {
+            let object = if at == 0 { other.as_object() } else { Object::new(&other.handles[at].1) };
+            Some(Edge { to, way: Way::Takeover, call, chance: self.can(class, call, object)? })
         }))
     }
 
     /// Where it may use any service, and give a role any permission.
     pub fn is_administrator(&mut self, class: &Class) -> Guard {
-        let partition = &self.arns.partition;
-        let anything = format!("arn:{partition}:{}", UNNAMED.1);
-        let role = format!("arn:{partition}:iam::{}:role/0anything0", class.member.account).into();
-        let controls = self.take_over(class, 0, &("role", role), true).map(|edge| edge.chance);
-        let both = controls.zip(self.can(class, ANYTHING, &anything, None));
+        let role = format!("arn:{}:iam::{}:role/0anything0", self.arns.partition, class.member.account);
+        let controls = calls::takeovers("role", true).map(|call| self.can(class, call, Object::new(&role)));
+        let controls = controls.reduce(Chance::either).flatten();
+        let both = controls.zip(self.can(class, ANYTHING, Object::new(&self.at_home(class, UNNAMED.1))));
         both.map_or_else(Guard::never, |(controls, uses)| controls.sure.and(&uses.sure))
+    }
+
+    /// Where one more policy would let it use any service.
+    pub fn is_uncapped(&mut self, class: &Class) -> Guard {
+        let matches = self.matches(class, ANYTHING, Object::new(&self.at_home(class, UNNAMED.1)));
+        self.chances.of(&[Source::Boundary], &matches, &self.budget).map_or_else(Guard::never, |own| own.sure.clone())
     }
 }
 

@@ -10,6 +10,7 @@ use policy_diff_report::Way;
 use policy_diff_source::Guard;
 use rustc_hash::FxHashMap;
 
+use super::graph::Rank;
 use super::steps::Edge;
 
 /// How often the settings under which a place is reached may grow.
@@ -32,8 +33,8 @@ struct Visit<'g> {
 #[derive(Clone, Copy)]
 pub struct Terrain<'g> {
     pub edges: &'g [Vec<Edge>],
-    /// By identity: it is an administrator on either side. `None` if no edge is of another way.
-    pub stops: Option<&'g [bool]>,
+    /// By identity. `None` if no edge is of another way.
+    pub stops: Option<&'g [Rank]>,
 }
 
 #[derive(Default)]
@@ -55,7 +56,10 @@ impl<'g> Walk<'g> {
             waiting.pop_front().filter(|(node, _)| budget.spend(30 + 10 * edges[*node].len()))
         {
             let only_assumes = way == Some(Way::Assume);
-            if !only_assumes && node != start && stops.is_some_and(|stops| stops.get(node) == Some(&true)) {
+            if !only_assumes
+                && node != start
+                && stops.and_then(|ranks| ranks.get(node)).is_some_and(|rank| rank.is_top.is_always())
+            {
                 continue;
             }
             let so_far = walk.visits[&state].guard.clone();

@@ -2,14 +2,17 @@
 
 use policy_diff_core::principal::{Identity, is_account_id, principals};
 use policy_diff_core::unknown::{SYMBOL_END, SYMBOL_START, has_symbol, symbol};
-use policy_diff_core::{Clause, Target, UnknownText};
+use policy_diff_core::{Clause, Entry, Target, UnknownText};
 use policy_diff_decide::is_place;
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::{Node, Origin, Shape, Span, Text, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::access::shelf::Shelf;
+use super::shelf::Shelf;
 use crate::directory::{HeldAs, Holdings, PairedIdentity, Shared};
+
+/// Of one block's instances.
+const MOST_MENTIONED: usize = 500;
 
 pub struct Arns {
     pub partition: Text,
@@ -20,12 +23,16 @@ pub struct Arns {
     stand_ins: Vec<Text>,
     /// The ARN and the name of each identity, group and policy.
     by_address: PerSide<FxHashMap<Text, (Text, Text)>>,
+    /// The ARNs of the instances of each block, by its address without keys.
+    by_block: PerSide<FxHashMap<String, Vec<Text>>>,
+    /// The ARN of each role and user, by its noun and its name.
+    by_name: FxHashMap<Text, Text>,
     /// Each says whether its name is wholly unknown, as one that AWS makes up is. No policy is taken to spell that out.
     known: FxHashMap<Text, bool>,
 }
 
 /// How surely a pattern takes in a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Fit {
     No,
     Maybe,
@@ -61,6 +68,11 @@ fn tail(pattern: &str) -> &str {
     pattern.rsplit(['*', '?', '}', SYMBOL_END]).next().unwrap_or_default()
 }
 
+/// `module.m.aws_iam_role.r` for `module.m["a"].aws_iam_role.r[0]`.
+fn block_of(address: &str) -> String {
+    address.split('[').map(|piece| piece.rsplit(']').next().unwrap_or(piece)).collect()
+}
+
 /// An account that an identity's own policies place it in: a provider or a managed policy serves only its own.
 fn evident_account(shelf: &Shelf, identity: &PairedIdentity) -> Option<Text> {
     let trusts = identity.policies().into_iter().flatten().filter(|held| held.layer == HeldAs::Trust);
@@ -80,6 +92,8 @@ impl Arns {
             by_provider: Vec::new(),
             stand_ins: Vec::new(),
             by_address: PerSide::default(),
+            by_block: PerSide::default(),
+            by_name: FxHashMap::default(),
             known: FxHashMap::default(),
         };
         for identity in identities {
@@ -132,6 +146,10 @@ impl Arns {
         let made = || format!("arn:{}:iam::{}:{noun}{path}{spelt}", self.partition, self.accounts[owner]).into();
         let arn = arn.clone().unwrap_or_else(made);
         self.known.insert(arn.clone(), is_opaque_name(&spelt) && has_symbol(&arn));
+        if matches!(noun, "role" | "user") && address.contains('.') {
+            self.by_block[side].entry(block_of(address)).or_default().push(arn.clone());
+            self.by_name.insert(Self::key(noun, &spelt), arn.clone());
+        }
         self.by_address[side].insert(key, (arn, spelt));
     }
 
@@ -188,6 +206,12 @@ impl Arns {
             };
             agree(head, |all, part| all.starts_with(part)) && agree(tail, |all, part| all.ends_with(part))
         };
+        // An unknown name holds no slash, so it cannot make up the rest of a path.
+        let slashes = |text: &str| text.matches('/').count();
+        let [wanted_depth, depth] = [pattern, text].map(|arn| slashes(head(last_field(arn))));
+        if self.is_known(text) && depth == slashes(text) && (1..wanted_depth).contains(&depth) {
+            return false;
+        }
         let (wanted, own) = (account_in(pattern), account_in(text));
         match (pattern.starts_with("arn:"), text.starts_with("arn:")) {
             (true, true) if wanted.is_empty() != own.is_empty() && !is_vague(pattern) => false,
@@ -215,6 +239,28 @@ impl Arns {
         clause
     }
 
+    /// The identities that an expression of the clause is worked out from, and so may name. `None` if there are none.
+    pub fn mentioned(&self, side: Side, clause: &Clause) -> Option<Clause> {
+        let prefix = if clause.target == Target::Principal { "AWS:" } else { "" };
+        let is_opaque = |entry: &&Entry| is_opaque_name(entry.normal.trim_start_matches(prefix));
+        let (mut entered, mut arns) = (FxHashSet::default(), Vec::new());
+        let mut note = |unknown: &Unknown| {
+            if let Origin::Attribute { address, .. } = unknown.origin() {
+                arns.extend(self.by_block[side].get(&block_of(address)).into_iter().flatten().take(MOST_MENTIONED));
+            }
+        };
+        for unknown in clause.entries.iter().filter(is_opaque).flat_map(Entry::unknowns) {
+            note(unknown);
+            unknown.any_operand(&mut entered, &mut |node| {
+                node.unknowns().for_each(&mut note);
+                false
+            });
+        }
+        let names: Vec<_> = arns.into_iter().map(|arn| format!("{prefix}{arn}")).collect();
+        (!names.is_empty() && !clause.negated)
+            .then(|| Clause::of(clause.target.clone(), names.iter().map(String::as_str)))
+    }
+
     fn spell_node(&self, side: Side, node: &Node) -> Text {
         UnknownText::of(node).map_or_else(|| node.shown(), |text| self.spell(side, &text.symbolic, &text.unknowns))
     }
@@ -237,6 +283,11 @@ impl Arns {
                 own.map(|(_, account)| account)
                     .or(self.accounts.first().filter(|_| self.by_provider.is_empty()))
                     .map(|own| &**own)
+            }
+            Origin::Attribute { address, name } if address.contains("data.aws_iam_") && **name == *"arn" => {
+                let noun = if address.contains("data.aws_iam_user") { "user" } else { "role" };
+                let name = unknown.dependencies().iter().find_map(|own| own.find(&["name", "username"]))?;
+                self.by_name.get(&Self::key(noun, &self.spell_node(side, &name.node))).map(|arn| &**arn)
             }
             Origin::Attribute { address, name } => {
                 let found = |noun| Some((noun, self.by_address[side].get(&Self::key(noun, address))?));
