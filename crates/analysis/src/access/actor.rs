@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use policy_diff_decide::Direction;
-use policy_diff_report::{Cause, IdentityKind};
+use policy_diff_decide::{Direction, PerDirection};
+use policy_diff_report::{Cause, IdentityKind, Proof};
 
 use super::holder::Holder;
 use super::own::OwnAccess;
@@ -29,8 +29,8 @@ pub struct Actor {
     pub unfinished: Vec<Direction>,
     pub inherits: Vec<usize>,
     pub beyond: Beyond,
-    /// Its policies stay as they are, and its new name, path or tags make them allow more.
-    pub gains_by_who_it_is: bool,
+    /// Its policies stay as they are, so only a new name, path or tag can change what they allow.
+    pub keeps_its_policies: bool,
     pub assumptions: Vec<&'static str>,
 }
 
@@ -51,7 +51,7 @@ impl Actor {
             unfinished: Vec::new(),
             inherits: Vec::new(),
             beyond: Beyond::default(),
-            gains_by_who_it_is: false,
+            keeps_its_policies: false,
             assumptions: Vec::new(),
         }
     }
@@ -88,11 +88,13 @@ impl Actor {
         self.event.is_none() && self.own.is_changed()
     }
 
-    /// It surely gains something, and no part of the report shows a gain for that.
-    pub fn has_unexplained_gain(&self) -> bool {
-        let is_unexplained =
-            |route: &Route| route.direction == Direction::More && route.is_shown && route.culprit().is_none();
-        self.gains_by_who_it_is || self.routes.iter().any(is_unexplained)
+    /// That it gains or loses something for which no part of the report moves the same way.
+    pub fn unexplained(&self) -> PerDirection<Proof> {
+        PerDirection::from_fn(|direction| {
+            let routes = self.routes.iter().filter(|own| own.direction == direction && own.culprit().is_none());
+            let own = if self.keeps_its_policies { self.own.proofs[direction] } else { Proof::RuledOut };
+            routes.map(|route| if route.is_shown { Proof::Proven } else { Proof::Possible }).fold(own, Proof::max)
+        })
     }
 
     pub fn is_listed(&self) -> bool {

@@ -18,7 +18,7 @@ mod shelf;
 use std::rc::Rc;
 
 use policy_diff_decide::StepBudget;
-use policy_diff_report::{DataSet, IdentityKind, PerSide, Proof};
+use policy_diff_report::{DataSet, IdentityKind, PerSide};
 use rustc_hash::FxHashMap;
 
 pub use self::actor::Actor;
@@ -104,7 +104,7 @@ impl Assessor<'_> {
                 contents[side].retain(|(layer, _)| *layer != HeldAs::Trust);
                 identity.sides[side].as_ref().map(|_| (contents[side].clone(), holder.standing(side)))
             });
-            let is_only_who_it_is = contents.before == contents.after && sides.iter().all(Option::is_some);
+            let keeps_its_policies = contents.before == contents.after && sides.iter().all(Option::is_some);
             let own = match sides.before == sides.after {
                 true => self.unchanged.clone(),
                 false => {
@@ -112,10 +112,7 @@ impl Assessor<'_> {
                     known.entry(likeness).or_insert_with(|| self.own_access(holder)).clone()
                 }
             };
-            Actor {
-                gains_by_who_it_is: is_only_who_it_is && own.proofs.more == Proof::Proven,
-                ..Actor::of(holder, own)
-            }
+            Actor { keeps_its_policies, ..Actor::of(holder, own) }
         };
         holders.iter().map(&mut actor).collect()
     }

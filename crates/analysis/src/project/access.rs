@@ -14,15 +14,15 @@ use crate::judge::Unsettled;
 
 const UNFINISHED: &str = "The search for paths reached its limit, so it may gain or lose roles that are not listed.";
 const UNKNOWN_TRUST: &str = "Its trust policy changes, and the input does not show all who can become it now.";
-const UNSURE_PATH: &str = "A path rests on a name, an account, a tag or a policy that the input does not show.";
+pub const UNSURE_PATH: &str = "A path rests on a name, an account, a tag or a policy that the input does not show.";
 
-/// Worst first. Also the subject for what they gain and no part shows.
+/// Worst first. Also the subject for what they gain or lose and no part shows.
 pub fn all(directories: &[JudgedDirectory], secrets: &Secrets) -> (Vec<Access>, Option<Subject>) {
     let mut all = Vec::new();
     for JudgedDirectory { actors, unit, .. } in directories {
         let projector = Projector { actors, secrets, unit: unit.as_ref().map(|unit| gate::text(unit, secrets)) };
         let listed = actors.iter().filter(|actor| actor.is_listed());
-        all.extend(listed.map(|actor| (projector.access(actor), actor.has_unexplained_gain())));
+        all.extend(listed.map(|actor| (projector.access(actor), actor.unexplained())));
     }
     sort_by_cached_key(&mut all, |(own, _)| {
         let order = [Verdict::Widened, Verdict::Mixed, Verdict::Unknown, Verdict::Narrowed];
@@ -30,8 +30,7 @@ pub fn all(directories: &[JudgedDirectory], secrets: &Secrets) -> (Vec<Access>, 
         let quiet = [own.verdict == Verdict::Equivalent, own.held_back.is_empty(), !own.has_news()];
         (own.severity().is_none(), own.severity(), lead, quiet)
     });
-    let gaining: Vec<_> = all.iter().filter(|(_, is_unexplained)| *is_unexplained).map(|(own, _)| own).collect();
-    let subject = unexplained::subject(&gaining);
+    let subject = unexplained::subject(&all);
     (all.into_iter().map(|(own, _)| own).collect(), subject)
 }
 

@@ -1,48 +1,69 @@
-//! The subject for access that grows though no policy does, as when a role moves to a path that a wildcard takes in.
+//! The subject for access that moves though no policy does, as when a role gets a path that a wildcard takes in.
 
-use policy_diff_report::{Access, AccessEffect, Change, Finding, Op, Part, Proof, Subject, Verdict};
+use policy_diff_decide::{Direction, PerDirection};
+use policy_diff_report::{Access, AccessEffect, Cause, Change, Doubt, Finding, Op, Part, Proof, Subject, Verdict};
+
+use super::access::UNSURE_PATH;
 
 const ID: &str = "who the policies apply to";
+const WHY: &str = "A name, a path or a tag changes, or an identity comes or goes, so the same policies take in others.";
+const NEXT_STEP: &str = "Give the account's id, or compare a plan in JSON or the account's details.";
 const MOST_LISTED: usize = 100;
 
-/// `gaining` are the identities whose gain no part shows.
-pub fn subject(gaining: &[&Access]) -> Option<Subject> {
-    let change = |own: &&Access| {
-        let path = own.reaches.first().filter(|reach| reach.op == Op::Added).map(|reach| reach.sentence());
-        let gain =
-            path.or(own.examples.first().map(|example| example.sentence.clone())).unwrap_or(own.headline.clone());
-        Change {
-            op: Op::Added,
-            element: "Identity".into(),
-            value: format!("{}: {gain}", own.name),
-            qualifier: None,
-            place: ID.into(),
-            effect: AccessEffect::Gives,
-            location: own.reaches.iter().flat_map(|reach| &reach.steps).find_map(|step| step.location.clone()),
-            unknown_statements: None,
-        }
-    };
-    let mut findings: Vec<Finding> = Vec::new();
-    for finding in gaining.iter().flat_map(|own| &own.findings) {
-        findings.extend(findings.iter().all(|other| other.rule != finding.rule).then(|| finding.clone()));
+fn change(own: &Access, direction: Direction) -> Change {
+    let is_gain = direction == Direction::More;
+    let (op, effect) = if is_gain { (Op::Added, AccessEffect::Gives) } else { (Op::Removed, AccessEffect::Takes) };
+    let path = own.reaches.iter().find(|reach| reach.op == op).map(|reach| reach.sentence());
+    let example = own.examples.iter().find(|example| (example.after > example.before) == is_gain);
+    let what = path.or(example.map(|example| example.sentence.clone())).unwrap_or(own.headline.clone());
+    Change {
+        op,
+        element: "Identity".into(),
+        value: format!("{}: {what}", own.name),
+        qualifier: None,
+        place: ID.into(),
+        effect,
+        location: None,
+        unknown_statements: None,
     }
-    let (verdict, headline) = (Verdict::Widened, Verdict::Widened.label().to_owned());
-    let why =
-        "A name, a path or a tag changes, or an identity is new, so policies that stay as they were take in more.";
+}
+
+/// Each identity comes with what no part shows of it.
+pub fn subject(identities: &[(Access, PerDirection<Proof>)]) -> Option<Subject> {
+    let mut proofs = PerDirection::from_fn(|_| Proof::RuledOut);
+    let (mut changes, mut findings) = (Vec::new(), Vec::<Finding>::new());
+    for (own, unexplained) in identities {
+        for direction in Direction::BOTH.into_iter().filter(|own| unexplained[*own] > Proof::RuledOut) {
+            proofs[direction] = proofs[direction].max(unexplained[direction]);
+            changes.extend((changes.len() < MOST_LISTED).then(|| change(own, direction)));
+        }
+        for finding in own.findings.iter().filter(|_| unexplained.more > Proof::RuledOut) {
+            findings.extend(findings.iter().all(|other| other.rule != finding.rule).then(|| finding.clone()));
+        }
+    }
+    let verdict = Some(Verdict::of(proofs.more, proofs.less)).filter(|own| *own != Verdict::Equivalent)?;
+    let headline = verdict.label().to_owned();
+    let doubt = proofs.contains(&Proof::Possible).then(|| Doubt {
+        cause: Cause::Reference,
+        explanation: UNSURE_PATH.into(),
+        next_step: NEXT_STEP.into(),
+        unique_ids: Vec::new(),
+        location: None,
+    });
     let part = Part {
         name: "policy".into(),
         verdict,
         headline: headline.clone(),
-        more_access: Proof::Proven,
-        less_access: Proof::RuledOut,
+        more_access: proofs.more,
+        less_access: proofs.less,
         when: None,
-        doubt: None,
+        doubt,
         sensitive: false,
         masking: None,
-        changes: gaining.iter().take(MOST_LISTED).map(change).collect(),
+        changes,
         ignored: Vec::new(),
         examples: Vec::new(),
-        assumptions: vec![why.into()],
+        assumptions: vec![WHY.into()],
         warnings: Vec::new(),
         findings,
         remedies: Vec::new(),
@@ -52,12 +73,5 @@ pub fn subject(gaining: &[&Access]) -> Option<Subject> {
         pending: Vec::new(),
         normalised: Vec::new(),
     };
-    (!gaining.is_empty()).then(|| Subject {
-        id: ID.into(),
-        verdict,
-        headline,
-        event: None,
-        drift: false,
-        parts: vec![part],
-    })
+    Some(Subject { id: ID.into(), verdict, headline, event: None, drift: false, parts: vec![part] })
 }

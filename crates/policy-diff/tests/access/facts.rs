@@ -5,7 +5,7 @@ use policy_diff::{Severity, Verdict};
 use crate::paths::{assumes, path};
 use crate::*;
 
-const UNEXPLAINED: &str = "who the policies apply to";
+pub const UNEXPLAINED: &str = "who the policies apply to";
 
 fn tagged(mut role: Value, team: &str) -> Value {
     role["Tags"] = json!([{"Key": "Team", "Value": team}]);
@@ -29,6 +29,10 @@ fn a_role_that_moves_under_a_wildcard_is_more_access_though_no_policy_changes() 
     let options = Options { account: Some(OWN.into()), ..Options::default() };
     let report = compare(Input::Text(&before), Some(Input::Text(&after)), &options, &Data::default()).unwrap();
     assert_unexplained(&report, "+ci>admin");
+
+    let without_account = pair(before, after);
+    assert_eq!(without_account.verdict, Verdict::Unknown);
+    assert_eq!(finding(&without_account, "reaches-administrator").unwrap().severity, Severity::High);
 }
 
 #[test]
@@ -36,6 +40,7 @@ fn so_is_a_tag_that_a_policy_tests() {
     let trust = when(trusts("AWS", &arn("role/ci")), "StringEquals", "aws:PrincipalTag/team", "ops");
     let account = |team| dump(&[tagged(workload("ci", &[]), team), administrator(trust.clone())]);
     assert_unexplained(&pair(account("web"), account("ops")), "+ci>admin");
+    assert_eq!(pair(account("ops"), account("web")).verdict, Verdict::Narrowed);
     assert_eq!(pair(account("web"), account("data")).verdict, Verdict::Equivalent);
 }
 

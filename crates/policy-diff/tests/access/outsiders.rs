@@ -59,6 +59,15 @@ fn one_that_a_reference_may_have_named_already_is_only_possible() {
 }
 
 #[test]
+fn references_that_read_alike_in_two_roles_are_two_outsiders() {
+    let [old, new] = ["old", "new"].map(|name| {
+        let role = declared(name, &format!("for_each = var.{name}"), trusts("AWS", "${each.value}"), &[]);
+        format!("variable \"{name}\" {{}}\n{role}")
+    });
+    assert_eq!(paths(&pair(&old, format!("{old}{new}"))), [path("+${each.value}>new", Way::Assume)]);
+}
+
+#[test]
 fn a_provider_that_is_a_reference_is_judged_by_the_claims_that_are_tested() {
     let rules = |host: &str, claims: [(&str, &str); 2]| {
         let [before, after] = claims.map(|(claim, value)| {

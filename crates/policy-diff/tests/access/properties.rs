@@ -8,7 +8,8 @@ use policy_diff::{Access, ContextValue, Data, IdentityKind, Input, Op, Options, 
 
 use crate::account::{Account, Identity, VENDOR};
 use crate::brute_force::{Request, requests};
-use crate::{OWN, arn, forms};
+use crate::facts::UNEXPLAINED;
+use crate::{OWN, arn, forms, paths};
 
 type Change = [Account; 2];
 
@@ -120,6 +121,13 @@ fn the_roles_gained_and_lost_by_assuming_are_those_of_trying_every_pair() {
         }
     }
     assert!(count > 100);
+}
+
+#[test]
+fn an_edit_to_a_policy_is_never_put_down_to_a_name_or_a_tag() {
+    for (change, report) in reports() {
+        assert!(report.subjects.iter().all(|own| own.id != UNEXPLAINED), "{:#?} in {change:#?}", paths(report));
+    }
 }
 
 #[test]

@@ -44,21 +44,34 @@ struct Named {
 /// Those that either side names.
 pub fn outsiders(shelf: &Shelf, arns: &Arns, parties: &PerSide<Vec<Option<Party>>>) -> Vec<Outsider> {
     let (mut outsiders, mut places) = (Vec::<Outsider>::new(), FxHashMap::default());
-    for (at, identity) in shelf.directory.identities.iter().enumerate() {
-        for (side, role) in Side::BOTH.into_iter().filter_map(|side| Some((side, parties[side][at].as_ref()?))) {
-            let mut trusts = identity.policies()[side].iter().filter(|held| held.layer == HeldAs::Trust);
-            let is_sensitive = trusts.any(|held| shelf.is_sensitive(held));
-            for Named { caller, identity, name } in named_by(arns, role, shelf.directory.is_whole_account) {
-                let known = Some(&caller.subject).filter(|own| !has_symbol(own)).cloned().unwrap_or_default();
-                let place = *places.entry(format!("{identity} {known}")).or_insert(outsiders.len());
-                if place == outsiders.len() {
-                    let callers = PerSide::from_fn(|_| caller.clone());
-                    outsiders.push(Outsider { callers, roles: Vec::new(), identity, name, is_sensitive });
-                }
-                let own = &mut outsiders[place];
-                (own.callers[side], own.is_sensitive) = (caller, own.is_sensitive || is_sensitive);
-                own.roles.extend((own.roles.last() != Some(&at)).then_some(at));
+    for own in (0..shelf.directory.identities.len()).flat_map(|role| of_role(shelf, arns, parties, role)) {
+        let place = *places.entry((own.callers.before.clone(), own.callers.after.clone())).or_insert(outsiders.len());
+        match outsiders.get_mut(place) {
+            Some(known) => {
+                known.is_sensitive |= own.is_sensitive;
+                known.roles.extend(own.roles.last().filter(|role| known.roles.last() != Some(role)));
             }
+            None => outsiders.push(own),
+        }
+    }
+    outsiders
+}
+
+/// In one role's trust policy, what reads alike on both sides is one outsider.
+fn of_role(shelf: &Shelf, arns: &Arns, parties: &PerSide<Vec<Option<Party>>>, at: usize) -> Vec<Outsider> {
+    let (mut outsiders, mut earlier) = (Vec::<Outsider>::new(), FxHashMap::default());
+    for (side, role) in Side::BOTH.into_iter().filter_map(|side| Some((side, parties[side][at].as_ref()?))) {
+        let policies = shelf.directory.identities[at].policies();
+        let is_sensitive = policies[side].iter().any(|held| held.layer == HeldAs::Trust && shelf.is_sensitive(held));
+        for Named { caller, identity, name } in named_by(arns, role, shelf.directory.is_whole_account) {
+            let known = Some(&caller.subject).filter(|own| !has_symbol(own)).cloned().unwrap_or_default();
+            let place = *earlier.entry(format!("{identity} {known}")).or_insert(outsiders.len());
+            if place == outsiders.len() {
+                let callers = PerSide::from_fn(|_| caller.clone());
+                outsiders.push(Outsider { callers, roles: vec![at], identity, name, is_sensitive });
+            }
+            let own = &mut outsiders[place];
+            (own.callers[side], own.is_sensitive) = (caller, own.is_sensitive || is_sensitive);
         }
     }
     outsiders
