@@ -40,6 +40,12 @@ pub struct Culprit {
     pub proof: Proof,
 }
 
+impl Culprit {
+    pub fn may_move_access(&self) -> bool {
+        self.proof > Proof::RuledOut
+    }
+}
+
 impl<'a> Blame<'a> {
     pub fn new(changeset: &'a Changeset, judged: &'a [JudgedPart]) -> Self {
         let (mut changed, mut first_of_subject) = (FxHashMap::default(), FxHashMap::default());

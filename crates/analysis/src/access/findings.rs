@@ -49,7 +49,7 @@ impl PartFindings {
                 let action = fired.request.as_ref().map_or("", |request| &request.action);
                 let gain = Gain { direction: Direction::More, is_trust: false, actions: &[action], name: "" };
                 fired.is_sensitive = actor.is_sensitive;
-                let culprit = blame.culprit(shelf, identity, &gain).filter(|own| own.proof > Proof::RuledOut);
+                let culprit = blame.culprit(shelf, identity, &gain).filter(Culprit::may_move_access);
                 let Some(Culprit { part, location, .. }) = culprit else { continue };
                 fired.location = location;
                 let mut known = parts.iter().flat_map(|part| &judged[*part].judgement.findings);
@@ -126,10 +126,13 @@ fn held_back(everyone: &[Holder], actors: &[Actor], holders: &[usize], fired: &F
     let request = fired.request.as_ref().filter(|_| fired.rule.is_about_holder())?;
     let (mut known, mut stopped, mut free) = (FxHashMap::default(), Vec::new(), Vec::new());
     for (actor, holder @ Holder { identity, .. }) in holders.iter().map(|at| (&actors[*at], &everyone[*at])) {
-        let takes_effect =
-            actor.own.findings.iter().any(|own| own.rule.code == fired.rule.code || fired.rule.is_implied_by(own.rule));
-        let has_cap = identity.policies().after.iter().any(|held| !matches!(held.layer, HeldAs::Grant | HeldAs::Trust));
-        let stops = || (has_cap && !takes_effect).then(|| cap_that_stops(holder, request)).flatten();
+        let stops = || {
+            let is_it = |own: &FiredRule| own.rule.code == fired.rule.code || fired.rule.is_implied_by(own.rule);
+            let takes_effect = actor.own.findings.iter().any(is_it);
+            let has_cap =
+                identity.policies().after.iter().any(|held| !matches!(held.layer, HeldAs::Grant | HeldAs::Trust));
+            (has_cap && !takes_effect).then(|| cap_that_stops(holder, request)).flatten()
+        };
         let name = if actor.has_secret_name { "a holder" } else { &actor.name };
         match *known.entry(Rc::as_ptr(&actor.own)).or_insert_with(stops) {
             Some(layer) => stopped.push((layer, name)),

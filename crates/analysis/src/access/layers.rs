@@ -23,6 +23,14 @@ pub struct Layers {
     pub unseen: Vec<String>,
 }
 
+impl Layers {
+    /// One cap after the change, or the identity's own policies, as a policy by itself.
+    pub fn alone(&self, cap: Option<u8>) -> Vec<Statement> {
+        let own = self.loaded.statements.after.iter().filter(|own| own.cap == cap);
+        own.map(|own| Statement { cap: None, ..own.clone() }).collect()
+    }
+}
+
 /// With `is_as_shown`, a policy that the input does not show is taken to grant and to stop nothing.
 pub fn pooled(holder @ &Holder { shelf, identity, .. }: &Holder, is_as_shown: bool) -> Layers {
     let mut pooler =

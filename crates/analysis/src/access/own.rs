@@ -142,8 +142,7 @@ fn held_back(
 
 /// "Its permissions boundary app-cap".
 fn stopper(layers: &Layers, layer: Layer, cap: Option<u8>, request: &Request) -> String {
-    let own = layers.loaded.statements.after.iter().filter(|own| own.cap == cap);
-    let own: Vec<_> = own.map(|own| Statement { cap: None, ..own.clone() }).collect();
+    let own = layers.alone(cap);
     let deny = Some(decide(&own, request, None)).filter(|(level, _)| *level == Level::Deny).and_then(|(_, deny)| deny);
     let name =
         deny.or(own.first()).and_then(|own| own.document.as_ref()).map(|name| format!(" {name}")).unwrap_or_default();
@@ -158,9 +157,7 @@ fn stopper(layers: &Layers, layer: Layer, cap: Option<u8>, request: &Request) ->
 pub fn cap_that_stops(holder: &Holder, request: &Request) -> Option<Layer> {
     let layers = pooled(holder, false);
     let stops = |(_, cap): &(&Layer, u8)| {
-        let own = layers.loaded.statements.after.iter().filter(|own| own.cap == Some(*cap));
-        let own: Vec<_> = own.map(|own| Statement { cap: None, ..own.clone() }).collect();
-        decision(&own, request, None).level.is_some_and(|level| level <= Level::None)
+        decision(&layers.alone(Some(*cap)), request, None).level.is_some_and(|level| level <= Level::None)
     };
     layers.caps.iter().zip(0..).find(stops).map(|(layer, _)| *layer)
 }

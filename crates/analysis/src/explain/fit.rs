@@ -6,6 +6,7 @@ use policy_diff_core::unknown::has_symbol;
 use policy_diff_core::{Clause, Entry, Statement, Target};
 use policy_diff_decide::{Formula, StepBudget};
 use policy_diff_report::PolicyKind;
+use policy_diff_source::sorting::distinct;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arns::{self, Arns, NO_RESOURCE};
@@ -101,9 +102,7 @@ fn partitions<'p>(named: &[Named<'p>]) -> Vec<&'p str> {
         partition if partition.contains('$') => Some("*"),
         partition => Some(partition),
     };
-    let mut partitions: Vec<_> = named.iter().filter_map(partition).collect();
-    tiny_sort::stable::sort(&mut partitions);
-    partitions.dedup();
+    let partitions = distinct(named.iter().filter_map(partition));
     if partitions.is_empty() { vec!["*"] } else { partitions }
 }
 

@@ -21,6 +21,7 @@ pub fn who(report: &Report, length: Length) -> Option<Chapter> {
     let with_news = report.access.iter().filter(|own| own.has_news());
     let (mut told, counted_only): (Vec<_>, Vec<_>) =
         with_news.partition(|own| length == Length::Whole || is_worth_lines(own));
+    let changed = told.len() + counted_only.len();
     let rest = told.split_off(told.len().min(most(MOST_IDENTITIES)));
     let mut items: Vec<_> =
         told.iter().map(|own| identity(own, gains(report, own, length, most(MOST_PATHS)))).collect();
@@ -38,7 +39,6 @@ pub fn who(report: &Report, length: Length) -> Option<Chapter> {
         items.extend(named(Signal::Unknown, "Not settled for", &alike).map(|item| Item { note, ..item }));
     }
     items.extend(named(Signal::Unknown, "Also not settled for", &unsettled));
-    let changed = report.access.iter().filter(|own| own.has_news()).count();
     let about = format!("{changed} {}", if changed == 1 { "identity" } else { "identities" });
     let heading = Block::Heading(Heading { signal: Signal::Plain, headline: "Who".into(), about });
     let blocks = [heading, Block::Lead(items), assumptions(report, length)];

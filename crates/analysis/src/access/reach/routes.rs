@@ -62,7 +62,7 @@ pub struct Router<'a> {
 impl Route {
     /// The first change on it whose part may move access this way.
     pub fn culprit(&self) -> Option<&Culprit> {
-        self.hops.iter().filter_map(|hop| hop.culprit.as_ref()).find(|own| own.proof > Proof::RuledOut)
+        self.hops.iter().filter_map(|hop| hop.culprit.as_ref()).find(|own| own.may_move_access())
     }
 }
 
@@ -116,8 +116,9 @@ impl<'a> Router<'a> {
         let edited = self.graph.editable(Side::After, promoted).flat_map(|other| [(other, false), (other, true)]);
         [(promoted, false)].into_iter().chain(edited).find_map(|(own, is_trust)| {
             let gain = Gain { direction: Direction::More, is_trust, actions: &actions, name: "" };
-            let culprit = self.blame.culprit(self.shelf, &self.shelf.directory.identities[own], &gain);
-            culprit.filter(|own| own.proof > Proof::RuledOut)
+            self.blame
+                .culprit(self.shelf, &self.shelf.directory.identities[own], &gain)
+                .filter(Culprit::may_move_access)
         })
     }
 
