@@ -73,6 +73,13 @@ data! {
     }
 }
 
+impl Example {
+    /// The request moves up.
+    pub fn is_gain(&self) -> bool {
+        self.after > self.before
+    }
+}
+
 impl Request {
     /// Every value in it.
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {

@@ -12,7 +12,7 @@ use crate::icons::{GIVES, Icon, TAKES};
 pub fn view(place: &Place, subject: &Subject, part: &Part) -> Html {
     place.capped(part.examples.len(), 3, "example", &|index| {
         let example = &part.examples[index];
-        let (tone, icon) = if example.after > example.before { GIVES } else { TAKES };
+        let (tone, icon) = if example.is_gain() { GIVES } else { TAKES };
         // A new report may have fewer examples, and the form stays.
         let is_open = place.get().unwrap_or(0).min(part.examples.len()) == index + 1;
         let line = html! {

@@ -91,7 +91,7 @@ fn body(place: &Place, own: &Access) -> Html {
             { place.within(&"paths").capped(reaches.len(), PATHS_AT_FIRST, "path", &|at| path(place, own, reaches[at])) }
             { explanation::findings(&place.within(&"findings"), &findings) }
             for example in &own.examples {
-                { line(if example.after > example.before { GIVES } else { TAKES }, &example.sentence) }
+                { line(if example.is_gain() { GIVES } else { TAKES }, &example.sentence) }
             }
             for held in &own.held_back {
                 { line(explanation::HELD_BACK, &held.sentence) }

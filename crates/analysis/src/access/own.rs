@@ -81,7 +81,7 @@ impl OwnAccess {
         let is_foreseen = |held: &Held| shelf.directory.documents[held.document].is_foreseen();
         if identity.policies().after.iter().any(is_foreseen) && own.proofs.less != Proof::Possible {
             own.proofs.less = Proof::Possible;
-            own.examples.retain(|example| example.after > example.before);
+            own.examples.retain(Example::is_gain);
             own.unsettled = Some(Unsettled::By(Cause::AfterApply, Vec::new()));
         }
         own

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::arns::Arns;
 use super::fit::any_format;
-use super::touched::{Touch, matches};
+use super::touched::{Touch, governs, matches};
 use super::{Inquiry, region};
 
 /// Where any service would do, an example reads best in one of these.
@@ -58,9 +58,9 @@ impl Inquiry<'_, '_> {
         let statement = decide(if is_before { self.before } else { self.after }, &example.request, self.account).1?;
         let budget = self.comparison.budget().clone();
         let is_governed = |name: &&str| {
-            statement.clause(&Target::Action).is_none_or(|list| {
-                budget.spend(10 * list.set.len()) && list.set.iter().any(|entry| matches(entry, name)) != list.negated
-            })
+            statement
+                .clause(&Target::Action)
+                .is_none_or(|list| budget.spend(10 * list.set.len()) && governs(list, name))
         };
         let resource = &example.request.resource;
         let entries = statement.clause(&Target::Resource).into_iter().flat_map(|list| &list.entries);

@@ -10,7 +10,7 @@ use policy_diff_source::sorting::distinct;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arns::{self, Arns, NO_RESOURCE};
-use super::touched::matches;
+use super::touched::governs;
 use super::{Inquiry, region};
 
 /// A resource other than `*`, from a statement.
@@ -79,8 +79,7 @@ pub fn any_format<'c>(action: Action<'c>, mut test: impl FnMut(&'c str) -> bool)
 fn may_govern(statement: &Statement, action: &str, budget: &StepBudget) -> bool {
     statement.clause(&Target::Action).is_none_or(|list| {
         budget.spend(4 * list.set.len());
-        list.set.iter().any(|entry| matches(entry, action)) != list.negated
-            || list.set.iter().any(|entry| has_symbol(entry))
+        governs(list, action) || list.set.iter().any(|entry| has_symbol(entry))
     })
 }
 

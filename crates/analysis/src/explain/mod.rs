@@ -30,7 +30,7 @@ pub use self::findings::{FiredRule, boundary_removed, reaches_administrator};
 pub use self::identity::{call_as_granted, holder_findings, telling_examples};
 pub use self::rules::LAUNCHERS;
 use self::touched::Touch;
-pub use self::touched::{matches as action_matches, may_overlap};
+pub use self::touched::{governs, matches as action_matches, may_overlap};
 pub use self::warnings::{invalid_json, over_quota};
 use crate::diff::{Diff, Pairing};
 use crate::spelling::spelt;

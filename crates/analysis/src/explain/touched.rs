@@ -91,6 +91,11 @@ pub fn matches(pattern: &str, action: &str) -> bool {
     }
 }
 
+/// Whether an `Action` or a `NotAction` applies to a name.
+pub fn governs(list: &Clause, action: &str) -> bool {
+    list.set.iter().any(|pattern| matches(pattern, action)) != list.negated
+}
+
 /// Whether two action patterns may match one name.
 pub fn may_overlap(a: &str, b: &str) -> bool {
     match (is_wildcard(a), is_wildcard(b)) {

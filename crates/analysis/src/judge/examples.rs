@@ -77,11 +77,7 @@ fn who(caller: &Caller) -> String {
 /// " when k is v and k2 is absent", or nothing.
 fn circumstances(request: &Request, changed_tests: &[(&Statement, &Test)], setting: Option<&Guard>) -> String {
     let asked = Asked::new(request);
-    let governs = |statement: &Statement| {
-        statement
-            .clause(&Target::Action)
-            .is_none_or(|clause| clause.set.iter().any(|action| asked.value_matches(clause, action)) != clause.negated)
-    };
+    let governs = |statement: &Statement| statement.clause(&Target::Action).is_none_or(|clause| asked.holds(clause));
     let mut facts = Vec::new();
     for (_, test) in changed_tests.iter().take(64).filter(|(statement, _)| governs(statement)) {
         let fact = format!("{} is absent", test.written_key);

@@ -2,7 +2,7 @@
 
 use policy_diff_core::{Clause, Effect, Entry, Statement, Target};
 use policy_diff_decide::{Comparison, Direction, Formula, StepBudget};
-use policy_diff_report::{Cause, PerSide, Proof};
+use policy_diff_report::{Cause, Example, PerSide, Proof};
 use policy_diff_source::Shape;
 
 use super::{Judgement, Unsettled};
@@ -16,7 +16,7 @@ const FORESEEN: &str = "The plan shows the data block that this policy reads, bu
 impl Judgement {
     pub(super) fn keep_only_gain(&mut self) {
         self.proofs.less = Proof::Possible;
-        self.examples.retain(|example| example.after > example.before);
+        self.examples.retain(Example::is_gain);
         self.leave_open(Unsettled::Explained(Cause::AfterApply, FORESEEN.to_owned()));
     }
 }

@@ -14,7 +14,7 @@ fn change(own: &Access, direction: Direction) -> Change {
     let is_gain = direction == Direction::More;
     let (op, effect) = if is_gain { (Op::Added, AccessEffect::Gives) } else { (Op::Removed, AccessEffect::Takes) };
     let path = own.reaches.iter().find(|reach| reach.op == op).map(|reach| reach.sentence());
-    let example = own.examples.iter().find(|example| (example.after > example.before) == is_gain);
+    let example = own.examples.iter().find(|example| example.is_gain() == is_gain);
     let what = path.or(example.map(|example| example.sentence.clone())).unwrap_or(own.headline.clone());
     Change {
         op,

@@ -2,7 +2,7 @@
 
 use super::shorten::sentence;
 use super::signal::Signal;
-use crate::{Span, Verdict};
+use crate::{Example, Span, Verdict};
 
 /// How much is said.
 #[derive(Clone, Copy, PartialEq)]
@@ -85,6 +85,10 @@ impl Item {
     pub fn new(signal: Signal, label: &str, text: &str) -> Self {
         let (label, text) = (sentence(label), sentence(text));
         Self { signal, label, text, names: Vec::new(), separator: ", ", note: None, below: Vec::new() }
+    }
+
+    pub fn of_example(example: &Example) -> Self {
+        Self::new(if example.is_gain() { Signal::More } else { Signal::Less }, "", &example.sentence)
     }
 
     /// With the first few names, and a count of the rest.

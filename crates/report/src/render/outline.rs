@@ -8,7 +8,7 @@ use super::shorten::{cut, sentence};
 use super::signal::Signal;
 use super::statements::place;
 use super::who::who;
-use crate::{ActionGroup, Cause, Example, Part, Report, Side, Subject};
+use crate::{ActionGroup, Cause, Part, Report, Side, Subject};
 
 /// With more entries than this, each says less.
 const FEW_ENTRIES: usize = 3;
@@ -76,7 +76,7 @@ impl<'a> Outline<'a> {
         let is_plain =
             entry.lines.iter().all(|line| line.sign != ' ' || line.spans.iter().all(|own| own.text.is_empty()));
         if !(self.is_crowded && is_plain) {
-            lead.extend(examples(part));
+            lead.extend(part.examples.iter().map(Item::of_example));
         }
         let mut small_print = self.advice.on(part, None);
         small_print.extend(caveats.own(&entry, self.length));
@@ -144,11 +144,6 @@ impl<'a> Outline<'a> {
         }
         if items.is_empty() || most_groups == 0 { Block::Aside(title) } else { Block::List(title, items) }
     }
-}
-
-fn examples(part: &Part) -> impl Iterator<Item = Item> {
-    let signal = |example: &Example| if example.before < example.after { Signal::More } else { Signal::Less };
-    part.examples.iter().map(move |example| Item::new(signal(example), "", &example.sentence))
 }
 
 fn warnings(part: &Part) -> Vec<Item> {

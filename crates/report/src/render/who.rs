@@ -64,14 +64,12 @@ fn is_worth_lines(own: &Access) -> bool {
 }
 
 fn gains(report: &Report, own: &Access, length: Length, most_paths: usize) -> Vec<Item> {
-    let signal = |example: &Example| if example.before < example.after { Signal::More } else { Signal::Less };
     let mut items = capped(own.drawn_reaches().into_iter().map(|reach| path(report, own, reach)).collect(), most_paths);
     // A finding says more than the example of the same gain.
     let findings: Vec<_> = own.other_findings().take(length.at_most(1)).collect();
     items.extend(findings.iter().map(|found| Item::new(Signal::More, found.severity.label(), &found.title)));
-    let is_told =
-        |example: &&Example| length == Length::Whole || findings.is_empty() || signal(example) == Signal::Less;
-    items.extend(own.examples.iter().filter(is_told).map(|example| Item::new(signal(example), "", &example.sentence)));
+    let is_told = |example: &&Example| length == Length::Whole || findings.is_empty() || !example.is_gain();
+    items.extend(own.examples.iter().filter(is_told).map(Item::of_example));
     items.extend(own.held_back.iter().map(|held| Item::new(Signal::Same, "", &held.sentence)));
     items.extend(own.inheritance().filter(|_| length == Length::Whole).map(|text| Item::new(Signal::Plain, "", &text)));
     let is_main = |cause| own.verdict == Verdict::Unknown || cause == Cause::StepBudget || length == Length::Whole;

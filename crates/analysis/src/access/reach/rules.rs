@@ -11,7 +11,7 @@ use super::calls::{self, Call};
 use crate::access::arns::Arns;
 use crate::access::facts::{KeyKind, key_of, kind_of};
 use crate::access::shelf::Shelf;
-use crate::explain::action_matches;
+use crate::explain::governs;
 
 #[derive(Clone)]
 pub struct Rule {
@@ -100,10 +100,7 @@ impl RuleBook {
 
     /// `None` if it is about other actions.
     pub fn of_statement(&mut self, arns: &Arns, side: Side, statement: &Statement) -> Option<Rc<Rule>> {
-        let is_listed = |name: &str| {
-            let list = statement.clause(&Target::Action);
-            list.is_none_or(|list| list.set.iter().any(|pattern| action_matches(pattern, name)) != list.negated)
-        };
+        let is_listed = |name: &str| statement.clause(&Target::Action).is_none_or(|list| governs(list, name));
         let calls = calls::names().zip(0..).filter(|(name, _)| is_listed(name)).fold(0, |all, (_, at)| all | (1 << at));
         if calls == 0 {
             return None;
