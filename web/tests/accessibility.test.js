@@ -79,7 +79,7 @@ for (const colorScheme of ["light", "dark"]) {
       await site.page.evaluate(axe.source);
       for (const [state, reach] of Object.entries(STATES)) {
         await reach(site);
-        await site.page.locator(".running").waitFor({ state: "detached" });
+        await site.page.locator(".result.final").waitFor();
         const { violations } = await site.page.evaluate((rules) => window.axe.run(rules), RULES);
         const found = violations.flatMap(({ nodes }) => nodes.map((node) => `${node.html}: ${node.failureSummary}`));
         assert.deepEqual(found, [], state);

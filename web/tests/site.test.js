@@ -28,12 +28,12 @@ test("the first answer needs only the files in the size budget, and is incomplet
   const released = new Promise((resolve) => (release = resolve));
   const catalogue = "policy-diff-actions.bin";
   const held = { [SUB_PATH + catalogue]: released.then(() => readFileSync(`dist/${catalogue}`)) };
-  const { paste, says, button, server, status, page } = await visit(t, {
+  const { paste, beginPaste, says, button, server, status, page } = await visit(t, {
     pages: { ...held, [`${SUB_PATH}service-worker.js`]: "" },
   });
-  await paste(example("tighter-rewrite/before.json"), example("tighter-rewrite/after.tf"));
+  await beginPaste(example("tighter-rewrite/before.json"), example("tighter-rewrite/after.tf"));
   await says("Less access");
-  await paste(...WILDCARD);
+  await beginPaste(...WILDCARD);
   await says("More access");
   const names = server.requests
     .filter((path) => !(path in held))
@@ -70,8 +70,8 @@ test("without its data the page still answers, says so, and tries again", async 
 });
 
 test("long work shows progress, leaves typing free, and is cancelled by a newer input", async (t) => {
-  const { page, paste, says, write } = await visit(t, { pages: withWorkerFault(spinOnEndless) });
-  await paste(READ, `// endless\n${READ}`);
+  const { page, beginPaste, says, write } = await visit(t, { pages: withWorkerFault(spinOnEndless) });
+  await beginPaste(READ, `// endless\n${READ}`);
   await page.getByRole("progressbar").waitFor();
   await says("Comparing…");
   await page.getByText("1 s", { exact: true }).waitFor();
@@ -81,8 +81,8 @@ test("long work shows progress, leaves typing free, and is cancelled by a newer 
 });
 
 test("long work is cancelled by its button, and asked for again", async (t) => {
-  const { page, paste, says, button, write } = await visit(t, { pages: withWorkerFault(spinOnEndless) });
-  await paste(READ, `// endless\n${READ}`);
+  const { page, beginPaste, says, button, write } = await visit(t, { pages: withWorkerFault(spinOnEndless) });
+  await beginPaste(READ, `// endless\n${READ}`);
   await button("Cancel").click();
   await says("Not compared");
   assert.equal(await page.getByRole("progressbar").count(), 0);

@@ -27,6 +27,8 @@ impl App {
         let (editable, settings_open) = (!self.readonly, self.settings.is_some() && !self.readonly);
         let onkeydown = link.batch_callback(move |event| editable.then(|| keys::pressed(&event, settings_open))?);
         let change = self.outcome.answer().and_then(|answer| answer.changes().nth(self.change));
+        let is_final = self.run.is_over() && lack != Some(Lack::Loading);
+        let states = [(inviting, "inviting"), (progress.is_some(), "running"), (is_final, "final")];
         html! {
             <div class="widget" tabindex="-1" {onkeydown}>
                 if editable {
@@ -36,7 +38,7 @@ impl App {
                 if settings_open {
                     { settings::view(options, &self.outcome, &link.callback(Msg::EditOptions), link.callback(|_| Msg::CloseSettings)) }
                 }
-                <div class={classes!("result", inviting.then_some("inviting"), progress.is_some().then_some("running"))} tabindex="-1">
+                <div class={classes!("result", states.map(|(holds, class)| holds.then_some(class)))} tabindex="-1">
                     { banner::view(&self.outcome, progress, lack, self.readonly, self.next_step(ctx)) }
                     if inviting {
                         { examples::gallery(&link.callback(Msg::ShowExample)) }
@@ -64,7 +66,7 @@ impl App {
                     <AnswerView
                         host={ctx.props().host.clone()}
                         answer={self.outcome.answer().cloned()}
-                        is_final={self.run.is_over() && lack != Some(Lack::Loading)}
+                        {is_final}
                         share_url={self.share_url.clone()}
                         hidden_open={self.hidden_is_open()}
                         actions={editable.then(|| self.actions.clone())}

@@ -64,6 +64,10 @@ export function widgetIn(root) {
       content.dispatchEvent(Object.assign(event, { clipboardData: { getData: () => text } }));
     }, text);
   }
+  async function beginPaste(before, after = "") {
+    await write("Before", before);
+    await write("After", after);
+  }
   return {
     box,
     frame,
@@ -86,9 +90,11 @@ export function widgetIn(root) {
           (cell) => `${cell.querySelector(".sign").textContent} ${cell.querySelector(".value").textContent}`,
         );
       }),
-    async paste(before, after = "") {
-      await write("Before", before);
-      await write("After", after);
+    beginPaste,
+    /** Waits for the last answer: each one may move the page, and a click that is under way then misses. */
+    async paste(before, after) {
+      await beginPaste(before, after);
+      await root.locator(".result.final").waitFor();
     },
     async dropFiles(name, files) {
       await box(name).evaluate((content, files) => {
