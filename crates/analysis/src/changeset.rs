@@ -52,12 +52,20 @@ pub struct Writer {
 pub struct PairedSubject {
     /// A plan address, `drift:` and an address, an entity's name, or `policy`. Two may have the same.
     pub id: String,
+    /// With its root module or file, which `id` names only where several changed.
+    pub full_id: String,
     /// What happens to it, in a word or two: `created`, `replaced`, `moved from x`.
     pub event: Option<String>,
     pub drift: bool,
     /// The resource's own account, where the input states it.
     pub account: Option<Text>,
     pub parts: Vec<PairedPart>,
+}
+
+impl PairedSubject {
+    pub fn new(id: String, parts: Vec<PairedPart>) -> Self {
+        Self { full_id: id.clone(), id, event: None, drift: false, account: None, parts }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +89,10 @@ pub struct PairedPart {
     pub lacks_target: PerSide<Guard>,
     /// The identities that hold its policies. What leaves one part and arrives in another of the same identity has moved.
     pub held_by: HeldBy,
+    /// The one role or user that it is put on, as the last field of its ARN: `role/ci`.
+    pub put_on: Option<String>,
+    /// What the input holds of a change that is not judged. Only the fingerprint is made of it.
+    pub unjudged: Vec<Node>,
     /// Guesses that the readers or the pairing made, as sentences.
     pub assumptions: Vec<String>,
     /// Noise that the pairing removed.
@@ -113,6 +125,8 @@ impl PairedPart {
             blocked_by: None,
             lacks_target: PerSide::from_fn(|_| Guard::never()),
             held_by: HeldBy::Nobody,
+            put_on: None,
+            unjudged: Vec::new(),
             assumptions: Vec::new(),
             ignored: Vec::new(),
             warnings: Vec::new(),

@@ -10,6 +10,8 @@ mod decisions;
 mod diff;
 pub mod directory;
 mod explain;
+mod fingerprint;
+mod forbid;
 mod guarded;
 mod judge;
 mod load;
@@ -35,6 +37,8 @@ use policy_diff_source::files::FileSet;
 
 use crate::changeset::Changeset;
 pub use crate::decisions::decisions;
+use crate::fingerprint::{Edits, Fingerprinter};
+pub use crate::forbid::{ForbidRule, forbid_rules};
 use crate::judge::Judge;
 use crate::load::{Loaded, Loader};
 use crate::locate::Locator;
@@ -46,15 +50,30 @@ use crate::project::{JudgedPart, Names};
 pub use crate::steps::STEP_BUDGET;
 pub use crate::text_diff::text_diff;
 
+/// What a team adds to a comparison.
+#[derive(Clone, Default)]
+pub struct Team<'a> {
+    pub rules: Vec<ForbidRule>,
+    /// A secret that goes into the fingerprints of masked parts.
+    pub key: Option<&'a str>,
+}
+
 /// Judges every part. `files` are those that the changeset was read from. `options` must have passed [`check_options`].
-pub fn report(changeset: &Changeset, files: PerSide<&FileSet>, options: &Options, data: &Data) -> Parsed<Report> {
+pub fn report(
+    changeset: &Changeset,
+    files: PerSide<&FileSet>,
+    options: &Options,
+    team: &Team,
+    data: &Data,
+) -> Parsed<Report> {
     // Among many subjects, one invalid document should not cost the answer for the rest.
     let is_lenient = changeset.sources.plan || changeset.is_of_trees || changeset.subjects.len() > 1;
     let locator = Locator::new(files);
     let names = Names::of(changeset);
     let loader = Loader { options, data };
     let mut preparer = Preparer::new(changeset, loader, &names);
-    let (mut judge, mut judged) = (Judge::new(options, data, &locator, changeset.relation), Vec::new());
+    let (mut judge, mut judged) = (Judge::new(loader, &locator, changeset.relation, &team.rules), Vec::new());
+    let fingerprinter = Fingerprinter { key: team.key, secrets: &changeset.secrets };
     for (id, subject, part) in changeset.parts() {
         let Prepared { loaded, is_sensitive } = preparer.take(id, part);
         let loaded = match loaded {
@@ -62,14 +81,18 @@ pub fn report(changeset: &Changeset, files: PerSide<&FileSet>, options: &Options
             loaded => loaded,
         };
         let borrowed = loaded.as_ref().ok().and_then(Loaded::borrowed_beside_choices);
+        let edits = Edits::of(part, loaded.as_ref().ok());
         let mut judgement = judge.part(subject, part, loaded, is_sensitive);
         // A choice that both sides hold is shown whole, unless making it gives another verdict.
         if let Some(borrowed) = borrowed.filter(|_| !judgement.is_equivalent()) {
             judgement =
                 judgement.corrected_by(judge.part(subject, part, loader.exhaustively(part, borrowed), is_sensitive));
         }
-        judged.push(JudgedPart { judgement, is_sensitive });
+        let is_masked = is_sensitive || names.hide_a_secret(id, subject, part);
+        let edits = if judgement.is_equivalent() { Edits::default() } else { edits };
+        let fingerprint = fingerprinter.of_part(subject, part, edits, is_masked);
+        judged.push(JudgedPart { judgement, is_sensitive, fingerprint });
     }
     let directories = access::judge(changeset, loader, &mut judged);
-    Ok(project::report(changeset, &names, judged, &directories))
+    Ok(project::report(changeset, &names, judged, &directories, team, forbid::notes(&team.rules, data)))
 }

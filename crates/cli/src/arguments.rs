@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
-use policy_diff::{FailOn, Options};
+use clap_complete::Shell;
+use policy_diff::{FailOn, Options, Severity, Threshold};
 
 const USAGE: &str = "policy-diff [OPTIONS] <BEFORE> [AFTER]
        policy-diff [OPTIONS] --git <REVISIONS> [PATH]...
@@ -37,6 +38,8 @@ pub enum Command {
     },
     /// Print the dates, sources and licences of the built-in data
     Data,
+    /// Print a script that completes this command in a shell
+    Completions { shell: Shell },
 }
 
 #[derive(Args)]
@@ -51,7 +54,7 @@ pub struct Compare {
     /// The Terraform configuration that the plan was made from, to settle what is "known after apply"
     #[arg(long, value_name = "FOLDER", conflicts_with = "git")]
     pub source: Option<PathBuf>,
-    /// How to write the report; markdown is a pull-request comment
+    /// How to write the report; markdown is a pull-request comment, and sarif is for code scanning
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
     /// What makes the exit status 1; leaves drift out
@@ -60,6 +63,15 @@ pub struct Compare {
     /// Let changes made outside Terraform count towards --fail-on
     #[arg(long, requires = "fail_on")]
     pub include_drift: bool,
+    /// Do not fail on a change that could not be seen or settled
+    #[arg(long, requires = "fail_on")]
+    pub allow_unknown: bool,
+    /// A policy: no one may newly gain a request that its statements match; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub forbid: Vec<PathBuf>,
+    /// Reviewed changes that do not fail, as lines of "FINGERPRINT reason"
+    #[arg(long, value_name = "FILE")]
+    pub accept: Option<PathBuf>,
     /// The 12-digit account that owns the resource
     #[arg(long, value_name = "ID", value_parser = account)]
     pub account: Option<String>,
@@ -79,6 +91,7 @@ pub enum Format {
     Text,
     Markdown,
     Json,
+    Sarif,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -87,6 +100,12 @@ pub enum Gate {
     Change,
     /// Anything but a proof that nothing gains access
     MoreAccess,
+    /// A Critical finding, or a change that could hide one
+    Critical,
+    /// The same, from High
+    High,
+    /// The same, from Medium
+    Medium,
     /// Nothing; an error is still 2
     Never,
 }
@@ -100,13 +119,21 @@ impl Compare {
         }
     }
 
-    /// What fails, and whether drift counts.
-    pub fn gate(&self) -> (FailOn, bool) {
-        match self.fail_on {
-            None => (FailOn::Change, true),
-            Some(Gate::Change) => (FailOn::Change, self.include_drift),
-            Some(Gate::MoreAccess) => (FailOn::MoreAccess, self.include_drift),
-            Some(Gate::Never) => (FailOn::Never, false),
+    /// Whether the report should end with what the gate makes of it.
+    pub fn asks_for_gate(&self) -> bool {
+        self.accept.is_some() || self.fail_on.is_some() || !self.forbid.is_empty()
+    }
+}
+
+impl From<Gate> for Threshold {
+    fn from(gate: Gate) -> Self {
+        match gate {
+            Gate::Change => FailOn::Change.into(),
+            Gate::MoreAccess => FailOn::MoreAccess.into(),
+            Gate::Critical => Severity::Critical.into(),
+            Gate::High => Severity::High.into(),
+            Gate::Medium => Severity::Medium.into(),
+            Gate::Never => FailOn::Never.into(),
         }
     }
 }

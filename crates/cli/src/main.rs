@@ -5,6 +5,7 @@ mod failure;
 mod folder;
 mod git;
 mod links;
+mod rules;
 mod source;
 mod tree;
 
@@ -12,13 +13,14 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use policy_diff::{Contents, Data, Folder, Report, Review, Side, TerminalOptions, is_printable, printable};
 
 use crate::arguments::{Arguments, Command, Compare, Format};
 use crate::failure::Failure;
 use crate::git::Repository;
-use crate::source::{Source, is_standard_input};
+use crate::rules::Rules;
+use crate::source::Source;
 
 fn main() -> ExitCode {
     run(Arguments::parse()).unwrap_or_else(|failure| {
@@ -33,6 +35,11 @@ fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
     let text = match arguments.command {
         None => return compare(&arguments.compare),
         Some(Command::Data) => policy_diff::NOTICES.join(&format!("\n{}\n\n", "-".repeat(80))),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "policy-diff", &mut script);
+            String::from_utf8_lossy(&script).into_owned()
+        }
         Some(Command::Normalize { file }) => {
             let source = Source::read(&file)?;
             inert_json(&policy_diff::normalize(source.text()?).map_err(|error| source.failure(error))?)
@@ -43,9 +50,18 @@ fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
 }
 
 fn compare(arguments: &Compare) -> Result<ExitCode, Failure> {
+    let rules = Rules::read(arguments)?;
     let report = match &arguments.git {
-        Some(revisions) => of_revisions(revisions, arguments)?,
-        None => of_sides(arguments)?,
+        Some(revisions) => of_revisions(revisions, arguments, &rules)?,
+        None => of_sides(arguments, &rules)?,
+    };
+    let report = if arguments.asks_for_gate() { rules.gate.apply(report) } else { report };
+    for line in report.gate.iter().flat_map(|gate| &gate.unmatched) {
+        // A log that cannot be written changes no result.
+        let _ = writeln!(io::stderr(), "warning: {}", line.warning());
+    }
+    let json = |text: serde_json::Result<String>| {
+        text.map(|text| inert_json(&text)).map_err(|error| Failure::new(error.to_string()))
     };
     print(&match arguments.format {
         Format::Text => policy_diff::terminal(
@@ -53,19 +69,14 @@ fn compare(arguments: &Compare) -> Result<ExitCode, Failure> {
             TerminalOptions { colour: use_colour(arguments.color), unfold: arguments.all },
         ),
         Format::Markdown => policy_diff::markdown(&report),
-        Format::Json => {
-            inert_json(&serde_json::to_string_pretty(&report).map_err(|error| Failure::new(error.to_string()))?)
-        }
+        Format::Json => json(serde_json::to_string_pretty(&report))?,
+        Format::Sarif => json(serde_json::to_string_pretty(&policy_diff::sarif(&report)))?,
     })?;
-    let (fail_on, include_drift) = arguments.gate();
-    Ok(ExitCode::from(u8::from(report.fails(fail_on, include_drift))))
+    Ok(ExitCode::from(u8::from(!rules.gate.check(&report).passed)))
 }
 
-fn of_sides(arguments: &Compare) -> Result<Report, Failure> {
+fn of_sides(arguments: &Compare, rules: &Rules) -> Result<Report, Failure> {
     let (before, after) = match &arguments.paths[..] {
-        [before, after] if is_standard_input(before) && is_standard_input(after) => {
-            return Err(Failure::new("Only one side can be standard input."));
-        }
         [_, _] if arguments.source.is_some() => return Err(Failure::new("With --source, give one plan.")),
         [before, after] => (Source::read(before)?, Some(Source::read(after)?)),
         [plan] => (Source::read(plan)?, None),
@@ -73,7 +84,7 @@ fn of_sides(arguments: &Compare) -> Result<Report, Failure> {
     };
     let source = arguments.source.as_deref().map(Source::read_folder).transpose()?;
     let review = Review::of(before.contents()).against(after.as_ref().map(Source::contents));
-    let review = review.source(source.as_ref().map(|tree| tree as &dyn Folder));
+    let review = rules.add_to(review.source(source.as_ref().map(|tree| tree as &dyn Folder)));
     review.options(&arguments.options()).report(&Data::built_in()).map_err(|error| match (&after, error.side) {
         (None, Side::After) if source.is_some() => error.into(),
         (Some(after), Side::After) => after.failure(error),
@@ -81,12 +92,12 @@ fn of_sides(arguments: &Compare) -> Result<Report, Failure> {
     })
 }
 
-fn of_revisions(revisions: &str, arguments: &Compare) -> Result<Report, Failure> {
+fn of_revisions(revisions: &str, arguments: &Compare, rules: &Rules) -> Result<Report, Failure> {
     let repository = Repository::find()?;
     let picks = arguments.paths.iter().map(|path| repository.pick(path)).collect::<Result<Vec<_>, _>>()?;
     let trees = repository.sides(revisions)?;
     let review = Review::of(Contents::Folder(&trees.before)).against(Contents::Folder(&trees.after));
-    Ok(review.only(&picks).options(&arguments.options()).report(&Data::built_in())?)
+    Ok(rules.add_to(review).only(&picks).options(&arguments.options()).report(&Data::built_in())?)
 }
 
 fn use_colour(choice: clap::ColorChoice) -> bool {

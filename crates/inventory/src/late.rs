@@ -1,6 +1,6 @@
 //! What can be told of a document that a plan does not know until apply.
 
-use policy_diff_source::Span;
+use policy_diff_source::{Node, Span};
 
 #[derive(Debug, PartialEq)]
 pub struct Late {
@@ -9,6 +9,8 @@ pub struct Late {
     pub settled_by: SettledBy,
     /// The data blocks that alone make it late.
     pub waits: Vec<Wait>,
+    /// What the plan shows of the expression that makes it, and the values of the variables that this reads.
+    pub made_from: Vec<Node>,
 }
 
 /// What would tell more.

@@ -1,6 +1,7 @@
 //! What two trees of files come to: units that are each paired alone, and what could not be read.
 
 use policy_diff_report::{Location, PerSide};
+use policy_diff_source::Node;
 
 use crate::inventory::Inventory;
 use crate::resource::Argument;
@@ -37,4 +38,6 @@ pub struct Unread {
     pub fault: Option<Location>,
     /// The words of IAM in its edited lines.
     pub lines: PerSide<Vec<Argument>>,
+    /// The texts that went unread, where the input holds them whole. They are never shown.
+    pub texts: Vec<Node>,
 }

@@ -12,6 +12,7 @@
 //! # Ok::<(), policy_diff::Error>(())
 //! ```
 
+mod forbid;
 mod review;
 
 use policy_diff_analysis as analysis;
@@ -24,6 +25,7 @@ pub use policy_diff_source::files::Folder;
 pub use policy_diff_source::limits::{MAX_ALIAS_EXPANSION, MAX_FILES, MAX_INPUT_BYTES, MAX_NESTING};
 use policy_diff_source::{File, FileId};
 
+pub use crate::forbid::Forbidden;
 pub use crate::review::{Contents, Review};
 
 /// The credit and licences that must go wherever the built-in data goes.

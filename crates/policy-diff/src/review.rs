@@ -10,6 +10,8 @@ use policy_diff_report::{
 use policy_diff_source::files::{FileSet, Folder};
 use policy_diff_source::{Diagnostic, File, FileId, Parsed, Span};
 
+use crate::Forbidden;
+
 const FIRST_FILES: PerSide<FileId> = PerSide { before: FileId(0), after: FileId(1) };
 
 /// What one side of a [`Review`] is read from.
@@ -50,12 +52,13 @@ pub struct Review<'a> {
     options: Options,
     picks: &'a [String],
     source: Option<&'a dyn Folder>,
+    team: analysis::Team<'a>,
 }
 
 impl<'a> Review<'a> {
     /// Without [`Review::against`], `before` holds both sides, as a Terraform plan does.
     pub fn of(before: Contents<'a>) -> Self {
-        Self { before, after: None, options: Options::default(), picks: &[], source: None }
+        Self { before, after: None, options: Options::default(), picks: &[], source: None, team: Default::default() }
     }
 
     pub fn against(self, after: impl Into<Option<Contents<'a>>>) -> Self {
@@ -80,10 +83,22 @@ impl<'a> Review<'a> {
         Self { source: folder.into(), ..self }
     }
 
+    /// Adds to the rules. A part that breaks one gets the finding `forbidden`.
+    pub fn forbid(mut self, rules: &Forbidden) -> Self {
+        self.team.rules.extend_from_slice(&rules.0);
+        self
+    }
+
+    /// A secret that goes into the fingerprint of a part that holds a masked value. Without one, that has no fingerprint.
+    pub fn key(mut self, key: impl Into<Option<&'a str>>) -> Self {
+        self.team.key = key.into().filter(|key| !key.is_empty());
+        self
+    }
+
     pub fn report(&self, data: &Data) -> Result<Report, Error> {
         let files = self.files();
         self.changeset(files.as_ref())
-            .and_then(|changeset| analysis::report(&changeset, files.as_ref(), &self.options, data))
+            .and_then(|changeset| analysis::report(&changeset, files.as_ref(), &self.options, &self.team, data))
             .map_err(|diagnostic| self.error(*diagnostic, files.as_ref()))
     }
 

@@ -22,6 +22,13 @@ data! {
         pub held_back: Option<String>,
     }
 
+    /// A search for findings that could not be finished.
+    pub struct Unchecked {
+        /// The worst that a missing finding could be.
+        pub severity: Severity,
+        pub explanation: String,
+    }
+
     /// Something AWS would refuse, or that is probably a mistake.
     pub struct Warning {
         /// A stable code, such as `unknown-action`.

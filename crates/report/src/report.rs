@@ -1,8 +1,8 @@
 //! The report's outline: subjects, their parts, and the changes in each.
 
 use crate::{
-    Access, AccessEffect, ActionDelta, Example, Finding, Location, Proof, Reason, Remedy, StatementView, TextRow,
-    Verdict, Warning,
+    Access, AccessEffect, ActionDelta, Example, Finding, GateResult, Location, Proof, Reason, Remedy, StatementView,
+    TextRow, Unchecked, Verdict, Warning,
 };
 
 /// The value of [`Report::schema`].
@@ -31,6 +31,10 @@ data! {
         pub notes: Vec<String>,
         /// Data that was not loaded and would add to this report.
         pub wants: Vec<DataSet>,
+        /// Set if a gate was applied.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(feature = "typescript", ts(optional))]
+        pub gate: Option<GateResult>,
     }
 
     /// What the inputs were read as.
@@ -69,6 +73,12 @@ data! {
         /// The setting of the user's inputs that shows the direction: "var.debug is true".
         #[serde(default)]
         pub when: Option<String>,
+        /// Names its real changes, for an accept file. `null` where none can be given: see the docs.
+        #[serde(default)]
+        pub fingerprint: Option<String>,
+        /// The reason that an accept file gives for it.
+        #[serde(default)]
+        pub accepted: Option<String>,
         /// Why a direction is only `possible`.
         pub doubt: Option<Doubt>,
         /// Its changes read `(sensitive)`, and it has no statements and no examples.
@@ -83,6 +93,9 @@ data! {
         pub warnings: Vec<Warning>,
         /// What the change newly allows, worst first.
         pub findings: Vec<Finding>,
+        /// Why there may be more findings than those.
+        #[serde(default)]
+        pub unchecked: Option<Unchecked>,
         /// How to make the diff go away.
         #[serde(default)]
         pub remedies: Vec<Remedy>,

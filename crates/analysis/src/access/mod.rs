@@ -17,8 +17,8 @@ mod shelf;
 
 use std::rc::Rc;
 
-use policy_diff_decide::StepBudget;
-use policy_diff_report::{DataSet, IdentityKind, PerSide};
+use policy_diff_decide::{Direction, StepBudget};
+use policy_diff_report::{DataSet, IdentityKind, PerSide, Proof};
 use rustc_hash::FxHashMap;
 
 pub use self::actor::Actor;
@@ -32,6 +32,7 @@ pub use self::reach::{Escalation, Hop, Route};
 use self::shelf::Shelf;
 use crate::changeset::Changeset;
 use crate::directory::HeldAs;
+use crate::explain::unchecked::{OUT_OF_STEPS, anything, keep_worst};
 use crate::load::Loader;
 use crate::project::JudgedPart;
 use crate::steps::{REACH_STEPS, SharedSteps};
@@ -89,6 +90,12 @@ pub fn judge(changeset: &Changeset, loader: Loader, judged: &mut [JudgedPart]) -
         }
     }
     findings.add_to(changeset, judged);
+    let is_unfinished = |own: &Actor| own.own.lacks_findings || own.unfinished.contains(&Direction::More);
+    if directories.iter().flat_map(|own| &own.actors).any(is_unfinished) {
+        // Any gain may be the one that opens a path which was not found.
+        let gaining = judged.iter_mut().map(|own| &mut own.judgement).filter(|own| own.proofs.more == Proof::Proven);
+        gaining.for_each(|own| keep_worst(&mut own.unchecked, Some(anything(OUT_OF_STEPS))));
+    }
     directories
 }
 

@@ -23,6 +23,8 @@ pub struct OwnAccess {
     pub examples: Vec<Example>,
     pub held_back: Vec<HeldBack>,
     pub findings: Vec<FiredRule>,
+    /// The search for those reached its limit.
+    pub lacks_findings: bool,
     pub managed_date: Option<String>,
     pub wants_catalogue: bool,
 }
@@ -35,6 +37,7 @@ impl OwnAccess {
             examples: Vec::new(),
             held_back: Vec::new(),
             findings: Vec::new(),
+            lacks_findings: false,
             managed_date: None,
             wants_catalogue: false,
         }
@@ -89,7 +92,7 @@ impl OwnAccess {
 
     fn explain<'p>(&mut self, layers: &'p Layers, pairing: &Pairing, comparison: &mut Comparison<'p>) {
         if self.proofs.more != Proof::RuledOut {
-            self.findings = holder_findings(layers.loaded.sides(), pairing, comparison);
+            (self.findings, self.lacks_findings) = holder_findings(layers.loaded.sides(), pairing, comparison);
         }
         let caps = layers.caps.iter().zip(0..).map(|(layer, cap)| (*layer, Some(cap)));
         let held = [(Layer::Deny, None)].into_iter().chain(caps);

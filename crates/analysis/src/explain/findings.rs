@@ -3,10 +3,11 @@
 use policy_diff_core::{Effect, Target};
 use policy_diff_decide::evaluate::decide;
 use policy_diff_decide::{Direction, Formula};
-use policy_diff_report::{Level, Location, Request, Severity, Side};
+use policy_diff_report::{Level, Location, Request, Severity, Side, Unchecked};
 
 use super::rules::{Check, FindingRule, RULES};
 use super::touched::matches;
+use super::unchecked::{OUT_OF_STEPS, anything, keep_worst};
 use super::wording::Grant;
 use super::{Evidence, Inquiry, region};
 
@@ -53,6 +54,11 @@ pub fn reaches_administrator(path: String) -> Option<FiredRule> {
     FiredRule::stated(|check| matches!(check, Check::ReachesAdministrator), path)
 }
 
+pub fn forbidden(detail: String, request: Request, location: Option<Location>) -> Option<FiredRule> {
+    let fired = FiredRule::stated(|check| matches!(check, Check::Forbidden), detail)?;
+    Some(FiredRule { request: Some(request), location, ..fired })
+}
+
 impl Inquiry<'_, '_> {
     /// Worst first.
     pub(super) fn findings(&mut self, is_asked: fn(&FindingRule) -> bool) -> Vec<FiredRule> {
@@ -60,8 +66,16 @@ impl Inquiry<'_, '_> {
         for rule in RULES {
             if is_asked(rule) && !found.iter().any(|fired| rule.is_implied_by(fired.rule)) {
                 // No rule may starve the others, or the rest of the explanation.
-                let evidence = budget.capped(budget.left() / 4, || self.check(&rule.check));
-                found.extend(evidence.map(|evidence| FiredRule::new(rule, evidence)));
+                self.met_undecided = false;
+                let (evidence, is_spent) =
+                    budget.capped(budget.left() / 4, || (self.check(&rule.check), budget.is_spent()));
+                let fired = evidence.map(|evidence| FiredRule::new(rule, evidence));
+                let doubt = if is_spent { Some(anything(OUT_OF_STEPS)) } else { self.undecided(rule) };
+                let is_news = |own: &Unchecked| {
+                    fired.as_ref().is_none_or(|fired| fired.severity > own.severity.max(rule.severity))
+                };
+                keep_worst(&mut self.unchecked, doubt.filter(is_news));
+                found.extend(fired);
             }
         }
         tiny_sort::stable::sort_by_key(&mut found, |fired| fired.severity);
@@ -97,8 +111,8 @@ impl Inquiry<'_, '_> {
         let budget = self.comparison.budget().clone();
         let lifted = denies.into_iter().take_while(|_| !budget.is_spent()).find_map(|deny| {
             let lifted = || Formula::crosses(Direction::More, Level::None).within(&deny.clauses);
-            let now_allowed = self.comparison.find(&lifted().and(Formula::allowed(Side::After)));
-            now_allowed.or_else(|| self.comparison.find(&lifted())).found()
+            let now_allowed = self.find(&lifted().and(Formula::allowed(Side::After)));
+            now_allowed.or_else(|| self.find(&lifted())).found()
         })?;
         let place = decide(self.before, &lifted.request, self.account).1?.place();
         let grant = Grant::of(self.before, &lifted.request);

@@ -6,6 +6,7 @@ use policy_diff_decide::{Comparison, Conclusion, Witness};
 use policy_diff_inventory::Role;
 use policy_diff_report::{PerSide, PolicyKind, Request};
 
+use super::unchecked::OUT_OF_STEPS;
 use super::wording::Grant;
 use super::{Circumstances, FiredRule, Inquiry, region};
 use crate::diff::Pairing;
@@ -14,20 +15,22 @@ const WHOLE: Circumstances = Circumstances {
     role: Role::Identity,
     kind: PolicyKind::Unstated,
     account: None,
+    own_account: None,
+    put_on: None,
     is_linked: true,
     is_made: false,
     is_sensitive: false,
 };
 
-/// Worst first, and with no location.
+/// Worst first, and with no location. Also whether the search reached its limit.
 pub fn holder_findings<'p>(
     sides: PerSide<&'p [Statement]>,
     pairing: &Pairing,
     comparison: &mut Comparison<'p>,
-) -> Vec<FiredRule> {
+) -> (Vec<FiredRule>, bool) {
     let mut inquiry = Inquiry::new(sides, pairing, comparison, WHOLE);
     let findings = inquiry.findings(|rule| rule.is_about_holder());
-    inquiry.for_a_person(findings, &|_| None)
+    (inquiry.for_a_person(findings, &|_| None), inquiry.unchecked.is_some_and(|own| own.explanation == OUT_OF_STEPS))
 }
 
 /// The verdict's examples, each with the most telling real action. Also whether AWS's list of actions is wanted.

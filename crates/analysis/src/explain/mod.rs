@@ -15,6 +15,7 @@ mod region;
 mod rules;
 mod subjects;
 mod touched;
+pub mod unchecked;
 mod warnings;
 mod wording;
 
@@ -22,12 +23,14 @@ use policy_diff_catalogue::Data;
 use policy_diff_core::{Clause, Legend, Statement};
 use policy_diff_decide::{Answer, Comparison, Conclusion, Direction, Formula, Witness};
 use policy_diff_inventory::Role;
-use policy_diff_report::{ActionDelta, Location, PerSide, PolicyKind, Proof, Request, Side, Warning};
+use policy_diff_report::{ActionDelta, Cause, Location, PerSide, PolicyKind, Proof, Request, Side, Unchecked, Warning};
 
+pub use self::arns::Arns;
 pub use self::escalation::UNNAMED;
 pub use self::exposure::is_provider_host;
-pub use self::findings::{FiredRule, boundary_removed, reaches_administrator};
+pub use self::findings::{FiredRule, boundary_removed, forbidden, reaches_administrator};
 pub use self::identity::{call_as_granted, holder_findings, telling_examples};
+pub use self::region::partition;
 pub use self::rules::LAUNCHERS;
 use self::touched::Touch;
 pub use self::touched::{governs, matches as action_matches, may_overlap};
@@ -42,6 +45,10 @@ pub struct Circumstances<'a> {
     pub kind: PolicyKind,
     /// The resource's own account.
     pub account: Option<&'a str>,
+    /// The same, also where the documents are linked and so have no resource.
+    pub own_account: Option<&'a str>,
+    /// The role or user that it is put on: `role/ci`.
+    pub put_on: Option<&'a str>,
     /// The documents are those behind a boundary, attachments, groups or roles.
     pub is_linked: bool,
     /// The documents say what some attributes grant, perhaps in actions that IAM does not have.
@@ -53,6 +60,7 @@ pub struct Circumstances<'a> {
 pub struct Explanation {
     /// Worst first.
     pub findings: Vec<FiredRule>,
+    pub unchecked: Option<Unchecked>,
     pub warnings: Vec<Warning>,
     pub actions: Option<ActionDelta>,
     /// The verdict's examples, each with the most telling real action.
@@ -89,6 +97,9 @@ struct Inquiry<'a, 'p> {
     touches: Vec<Touch<'p>>,
     /// Patterns for the actions that may have gained.
     gains: Vec<&'p str>,
+    /// A question for the rule in hand got no answer.
+    met_undecided: bool,
+    unchecked: Option<Unchecked>,
 }
 
 pub fn explain<'p>(
@@ -101,9 +112,24 @@ pub fn explain<'p>(
     data: &Data,
 ) -> Explanation {
     let mut inquiry = Inquiry::new(sides, pairing, comparison, circumstances);
-    let findings = if conclusion.proofs.more == Proof::Proven { inquiry.findings(|_| true) } else { Vec::new() };
+    // What is only possible here may yet be settled as a gain, as when a whole grant is new.
+    let findings = match (conclusion.proofs.more, conclusion.cause) {
+        (Proof::RuledOut, _) => Vec::new(),
+        (Proof::Possible, Some(Cause::StepBudget)) => {
+            inquiry.unchecked = Some(unchecked::anything(unchecked::OUT_OF_STEPS));
+            Vec::new()
+        }
+        _ => {
+            inquiry.unchecked = inquiry.open_grant();
+            inquiry.findings(|_| true)
+        }
+    };
     let findings = inquiry.for_a_person(findings, &|request| diff.cause_of(request)?.location.clone());
-    Explanation { findings, ..inquiry.by_catalogue(conclusion, circumstances, data) }
+    Explanation {
+        findings,
+        unchecked: inquiry.unchecked.take(),
+        ..inquiry.by_catalogue(conclusion, circumstances, data)
+    }
 }
 
 impl<'a, 'p> Inquiry<'a, 'p> {
@@ -116,7 +142,8 @@ impl<'a, 'p> Inquiry<'a, 'p> {
         let (touches, PerSide { before, after }) = (touched::touches(sides, pairing), sides);
         let gains = touches.iter().filter(|touch| touch.direction() == Direction::More).map(Touch::pattern).collect();
         let partition = region::partition(after);
-        Self { before, after, comparison, kind, account, grants: !role.is_cap(), partition, touches, gains }
+        let (grants, met_undecided, unchecked) = (!role.is_cap(), false, None);
+        Self { before, after, comparison, kind, account, grants, partition, touches, gains, met_undecided, unchecked }
     }
 
     /// With unknowns by their labels, the setting that each needs, and the location of what causes it.
@@ -143,11 +170,17 @@ impl<'a, 'p> Inquiry<'a, 'p> {
 
     /// A request in the region that is allowed now, and was not.
     fn gained(&mut self, region: &[Clause]) -> Answer<Witness> {
-        self.comparison.find(&Formula::access_moves(Direction::More).within(region))
+        self.find(&Formula::access_moves(Direction::More).within(region))
+    }
+
+    fn find(&mut self, formula: &Formula) -> Answer<Witness> {
+        let answer = self.comparison.find(formula);
+        self.met_undecided |= matches!(answer, Answer::Undecided);
+        answer
     }
 
     fn allowed(&mut self, side: Side, region: &[Clause]) -> Answer<Request> {
-        self.comparison.find(&Formula::allowed(side).within(region)).map(|witness| witness.request)
+        self.find(&Formula::allowed(side).within(region)).map(|witness| witness.request)
     }
 
     /// All that needs AWS's list of actions.

@@ -45,6 +45,8 @@ pub enum Check {
     DenyRemoved,
     BoundaryRemoved,
     ReachesAdministrator,
+    /// A rule of the team's own.
+    Forbidden,
 }
 
 /// An action, and the resources it really acts on: an ARN pattern from its service field on.
@@ -90,6 +92,14 @@ pub const LAUNCHERS: &[(&str, Call)] = &[
 
 /// Within a severity, findings keep this order.
 pub const RULES: &[FindingRule] = &[
+    FindingRule {
+        code: "forbidden",
+        severity: Critical,
+        name: "Breaks a forbid rule",
+        why: "No one may newly gain a request that the rule matches.",
+        check: Check::Forbidden,
+        implied_by: &[],
+    },
     FindingRule {
         code: "public-access",
         severity: Critical,

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::{Assumption, Judge, Judgement, Unsettled};
 use crate::changeset::{Link, LinkKind};
 use crate::diff::op;
+use crate::explain::unchecked::{UNSEEN_POLICY, anything, keep_worst};
 use crate::explain::{Circumstances, boundary_removed};
 use crate::load::Loaded;
 use crate::locate::Locator;
@@ -31,7 +32,8 @@ impl Judge<'_> {
         let mut named = not_moved(links, &loaded, &old);
         // AWS's default is not among the edits.
         named.retain(|(_, link, _)| kind == LinkKind::Role || !link.documents.iter().any(|document| document.is_made));
-        let (missing, role) = (take_missing(&mut loaded), circumstances.role);
+        let (causes, role) = (take_missing(&mut loaded), circumstances.role);
+        let missing = causes.into_iter().flatten().min();
         let is_one_way = kind == LinkKind::Role && links.iter().any(Vec::is_empty);
         if is_one_way {
             // A role's Deny takes nothing from what did not run as it.
@@ -61,6 +63,9 @@ impl Judge<'_> {
             }
             Some(cause) => judgement.leave_open(unsettled(cause)),
             None => {}
+        }
+        if (causes.after.is_some() && !role.is_cap()) || (missing.is_some() && !self.rules.is_empty()) {
+            keep_worst(&mut judgement.unchecked, Some(anything(UNSEEN_POLICY)));
         }
 
         if judgement.is_equivalent() {
@@ -120,20 +125,19 @@ fn may_name_the_same(links: &PerSide<Vec<Link>>) -> bool {
 }
 
 /// Takes out what stands for whole documents on one side only, and says why they are not known.
-fn take_missing(loaded: &mut Loaded) -> Option<Cause> {
+fn take_missing(loaded: &mut Loaded) -> PerSide<Option<Cause>> {
     let unknown = |statements: &[Statement]| -> FxHashSet<_> {
         statements.iter().filter(|statement| statement.is_unknown()).map(|statement| statement.effect.clone()).collect()
     };
     let on = loaded.sides().map(unknown);
-    let causes = PerSide::from_fn(|side| {
+    PerSide::from_fn(|side| {
         let is_missing =
             |statement: &mut Statement| statement.is_unknown() && !on[side.other()].contains(&statement.effect);
         loaded.statements[side]
             .extract_if(.., is_missing)
             .filter_map(|statement| statement.unknown_causes().next())
             .min()
-    });
-    causes.into_iter().flatten().min()
+    })
 }
 
 fn unsettled(cause: Cause) -> Unsettled {

@@ -20,13 +20,15 @@ use policy_diff_decide::{Direction, PerDirection};
 use policy_diff_inventory::{Document, Role};
 use policy_diff_report::{
     ActionDelta, Cause, Change, DataSet, Example, Ignored, Options, PerSide, Proof, Remedy, Side, StatementView,
-    TextRow, Verdict, Warning,
+    TextRow, Unchecked, Verdict, Warning,
 };
 use policy_diff_source::{Diagnostic, Guard, Parsed};
 
 use crate::changeset::{Content, PairedPart, PairedSubject, Relation};
 use crate::diff::lone_view;
+use crate::explain::unchecked::{UNSEEN_POLICY, anything, keep_worst};
 use crate::explain::{self, Circumstances, FiredRule};
+use crate::forbid::ForbidRule;
 use crate::load::{Loaded, Loader};
 use crate::locate::Locator;
 use crate::remedies::{self, Scene};
@@ -49,6 +51,8 @@ pub struct Judgement {
     pub assumptions: Vec<Assumption>,
     pub warnings: Vec<Warning>,
     pub findings: Vec<FiredRule>,
+    /// Set only where more access is proved.
+    pub unchecked: Option<Unchecked>,
     pub remedies: Vec<Remedy>,
     pub actions: Option<ActionDelta>,
     pub statements: Vec<StatementView>,
@@ -75,12 +79,18 @@ pub struct Judge<'a> {
     data: &'a Data,
     locator: &'a Locator<'a>,
     relation: Relation,
+    rules: &'a [ForbidRule],
     steps: SharedSteps,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(options: &'a Options, data: &'a Data, locator: &'a Locator<'a>, relation: Relation) -> Self {
-        Self { options, data, locator, relation, steps: SharedSteps::default() }
+    pub fn new(
+        Loader { options, data }: Loader<'a>,
+        locator: &'a Locator<'a>,
+        relation: Relation,
+        rules: &'a [ForbidRule],
+    ) -> Self {
+        Self { options, data, locator, relation, rules, steps: SharedSteps::default() }
     }
 
     /// `is_sensitive` only saves the work on what will not be shown.
@@ -97,10 +107,17 @@ impl<'a> Judge<'a> {
             Side::BOTH.into_iter().for_each(|side| self.locator.sharpen(&mut loaded.statements[side]));
         }
         let is_linked = matches!(part.content, Content::Links(..));
-        let account = subject.account.as_deref().or(self.options.account.as_deref()).filter(|_| !is_linked);
-        let is_made = part.is_made();
-        let circumstances =
-            Circumstances { role: part.role, kind: part.kind, account, is_linked, is_made, is_sensitive };
+        let own_account = subject.account.as_deref().or(self.options.account.as_deref());
+        let circumstances = Circumstances {
+            role: part.role,
+            kind: part.kind,
+            account: own_account.filter(|_| !is_linked),
+            own_account,
+            put_on: part.put_on.as_deref(),
+            is_linked,
+            is_made: part.is_made(),
+            is_sensitive,
+        };
         let wants_managed = loaded.as_ref().is_ok_and(|loaded| loaded.wants_managed_policies);
         let mut documents = None;
         let mut judgement = match (&part.content, loaded) {
@@ -136,6 +153,10 @@ impl<'a> Judge<'a> {
         if part.has_unknown_use && !judgement.is_equivalent() {
             judgement.leave_open(Unsettled::UnknownUse);
         }
+        if part.is_foreseen() || part.has_unknown_use {
+            keep_worst(&mut judgement.unchecked, Some(anything(UNSEEN_POLICY)));
+        }
+        judgement.unchecked.take_if(|_| judgement.proofs.more != Proof::Proven);
         judgement.when.take_if(|_| Verdict::of(judgement.proofs.more, judgement.proofs.less) == Verdict::Unknown);
         places::complete(&mut judgement, part, self.locator);
         let scene = Scene { relation: self.relation, subject, part, judgement: &judgement, locator: self.locator };
@@ -186,6 +207,7 @@ impl Judgement {
             assumptions: Vec::new(),
             warnings: Vec::new(),
             findings: Vec::new(),
+            unchecked: None,
             remedies: Vec::new(),
             actions: None,
             statements: Vec::new(),
@@ -205,7 +227,7 @@ impl Judgement {
         match exact.unsettled {
             Some(Unsettled::Invalid(_) | Unsettled::By(Cause::StepBudget, _)) => self,
             _ if exact.proofs == self.proofs && exact.findings.len() == self.findings.len() => {
-                Self { when: exact.when, ..self }
+                Self { when: exact.when, unchecked: exact.unchecked, ..self }
             }
             _ => exact,
         }

@@ -6,7 +6,9 @@ use policy_diff_report::{Cause, DataSet, Proof, Side, Warning};
 
 use super::{Judge, Judgement, Unsettled, assumptions, coverings, examples, late, when};
 use crate::diff::{Pairing, diff};
+use crate::explain::unchecked::keep_worst;
 use crate::explain::{Circumstances, Explanation, explain};
+use crate::forbid::Enforcer;
 use crate::load::Loaded;
 use crate::text_diff::json_diff;
 
@@ -35,6 +37,14 @@ impl Judge<'_> {
             explain(sides, &pairing, &diff, comparison, &conclusion, circumstances, self.data)
         });
         self.steps.charge(allowance / 4 - budget.left());
+        budget.refill(allowance / 2);
+        let rules = if conclusion.proofs.more == Proof::RuledOut { &[] } else { self.rules };
+        let enforcer = Enforcer { sides, circumstances, budget: &budget, data: self.data };
+        let mut breaches = enforcer.check(rules, &|request| diff.cause_of(request)?.location.clone());
+        self.steps.charge(allowance / 2 - budget.left());
+        let wants_catalogue =
+            explanation.wants_catalogue || (!breaches.findings.is_empty() && self.data.actions().is_none());
+        keep_worst(&mut breaches.unchecked, explanation.unchecked.clone());
         budget.refill(allowance / 4);
         let guards = comparison.as_mut().map(|own| when::guards(own, conclusion.proofs)).unwrap_or_default();
         // An example need not repeat what the heading says.
@@ -78,7 +88,8 @@ impl Judge<'_> {
             changes: diff.changes,
             ignored: diff.ignored,
             warnings: notices(loaded).chain(explanation.warnings).collect(),
-            findings: explanation.findings,
+            findings: [breaches.findings, explanation.findings].concat(),
+            unchecked: breaches.unchecked,
             remedies: Vec::new(),
             actions: explanation.actions,
             statements: diff.statements,
@@ -89,7 +100,7 @@ impl Judge<'_> {
             } else {
                 Vec::new()
             },
-            wants: explanation.wants_catalogue.then_some(DataSet::Actions).into_iter().collect(),
+            wants: wants_catalogue.then_some(DataSet::Actions).into_iter().collect(),
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::hash::Hash;
 
-use policy_diff_inventory::{AttachedTo, Resource, Section};
+use policy_diff_inventory::{Attached, AttachedTo, Attachment, Resource, Section};
 use policy_diff_report::{Ignored, PerSide, Remedy, Side, Warning};
-use policy_diff_source::Text;
+use policy_diff_source::{Node, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arguments;
@@ -76,6 +76,18 @@ pub fn gather<'a>(
     drafts
 }
 
+/// What a resource says that may bear on access.
+fn declared_values(resource: &Resource) -> impl Iterator<Item = Node> {
+    let policy = |own: &Attachment| match &own.policy {
+        Attached::Inline(document) => Some(document.root.clone()),
+        Attached::Managed(name) | Attached::Group(name) | Attached::Role(_, name) => Some(name.clone()),
+        Attached::EmptyBlock => None,
+    };
+    let arguments = resource.arguments.iter().chain(&resource.locators).map(|argument| argument.value.clone());
+    let exists = resource.guard.at(resource.span);
+    resource.attachments.iter().filter_map(policy).chain(arguments).chain(resource.name.clone()).chain([exists])
+}
+
 impl<'a> Draft<'a> {
     pub fn new(id: &'a str) -> Self {
         Self { id, ..Self::default() }
@@ -143,6 +155,11 @@ impl<'a> Draft<'a> {
         if !self.ignored.is_empty() || !self.warnings.is_empty() {
             self.keep_listed();
         }
+        let is_gap = |part: &PairedPart| matches!(part.content, Content::Gap(..));
+        if self.parts.iter().any(is_gap) {
+            let declared: Vec<_> = self.resources().flat_map(declared_values).collect();
+            self.parts.iter_mut().filter(|part| is_gap(part)).for_each(|part| part.unjudged = declared.clone());
+        }
         let accounts = distinct(std::mem::take(&mut self.accounts));
         self.ignored.dedup();
         self.warnings.dedup();
@@ -154,7 +171,7 @@ impl<'a> Draft<'a> {
         first.remedies.extend(self.remedies);
         let id = format!("{}{}", if drift { "drift:" } else { "" }, self.id);
         let account = accounts.first().filter(|_| accounts.len() == 1).cloned();
-        Some(PairedSubject { id, event, drift, account, parts: self.parts })
+        Some(PairedSubject { event, drift, account, ..PairedSubject::new(id, self.parts) })
     }
 }
 

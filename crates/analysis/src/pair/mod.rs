@@ -133,7 +133,7 @@ fn subjects(inventories: &PerSide<Inventory>, occasion: Occasion, account: Optio
 
 fn rest_of_the_input(gap: Gap) -> PairedSubject {
     let id = if gap == Gap::Paged { "the rest of the list" } else { "the rest of the plan" }.to_owned();
-    PairedSubject { id, event: None, drift: false, account: None, parts: vec![gap_part(gap)] }
+    PairedSubject::new(id, vec![gap_part(gap)])
 }
 
 fn leave_out_unchanged(subjects: &mut Vec<PairedSubject>, notes: &mut Vec<String>) {

@@ -4,7 +4,7 @@ use policy_diff_inventory::policy::names_principals;
 use policy_diff_inventory::{Attachment, Document, Provenance, ResourceKind, Role, Sameness, Section, StandIn};
 use policy_diff_report::{Cause, PerSide, PolicyKind, Reason, Side};
 use policy_diff_source::wording::some_of;
-use policy_diff_source::{Guard, Origin, Unknown};
+use policy_diff_source::{Guard, Node, Origin, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::defaults;
@@ -139,6 +139,7 @@ impl<'a> PartMaker<'a, '_> {
         (part.name, part.bare_name) = self.names(pool, part.is_marked);
         part.lacks_target = self.lacks_target(pool, part.role);
         part.held_by = self.held_by(pool, part.role);
+        part.put_on = self.put_on(pool);
         part.writer = self.writer(pool);
         part.blocked_by = self.blocks.over(self.targets, pool, &part);
         Some(part)
@@ -335,6 +336,14 @@ impl<'a> PartMaker<'a, '_> {
             Some(name) => format!("{noun} {}", name.shown()),
             None => format!("an unnamed {noun}"),
         }
+    }
+
+    fn put_on(&self, pool: &Pool) -> Option<String> {
+        let [target] = pool.targets[..] else { return None };
+        let own = self.targets.pairs.get(target)?.latest()?;
+        let path = own.path.as_ref().map_or(Some("/"), Node::as_str)?;
+        let is_caller = matches!(own.kind, ResourceKind::Role | ResourceKind::User);
+        own.name.as_ref()?.as_str().filter(|_| is_caller).map(|name| format!("{}{path}{name}", own.kind.noun()))
     }
 
     fn held_by(&self, pool: &Pool, role: Role) -> HeldBy {

@@ -28,6 +28,7 @@ pub fn pair_survey(survey: Survey, account: Option<&str>) -> Changeset {
                     refusal: Some(refusal.message),
                     fault: None,
                     lines: PerSide::default(),
+                    texts: Vec::new(),
                 });
                 continue;
             }
@@ -48,8 +49,9 @@ pub fn pair_survey(survey: Survey, account: Option<&str>) -> Changeset {
         let prefix = if are_several { format!("{name}: ") } else { String::new() };
         directories.extend(own_directories.into_iter().map(|own| Directory { prefix: prefix.clone(), ..own }));
         for mut subject in own {
+            subject.full_id = if subject.id == "policy" { name.clone() } else { format!("{name}: {}", subject.id) };
             if are_several {
-                subject.id = if subject.id == "policy" { name.clone() } else { prefix.clone() + &subject.id };
+                subject.id = subject.full_id.clone();
             }
             subjects.push(subject);
         }
@@ -83,7 +85,7 @@ pub fn pair_diff(Diff { form, next_step, mut survey }: Diff, account: Option<&st
         let edits =
             has_lines.then(|| PairedPart::new("edited lines", Content::Arguments(lines, Unjudged::Because(UNPLACED))));
         let parts = gap.into_iter().chain(edits).collect();
-        changeset.subjects.push(PairedSubject { id: path, event: None, drift: false, account: None, parts });
+        changeset.subjects.push(PairedSubject::new(path, parts));
     }
     let parts = changeset.subjects.iter_mut().flat_map(|subject| &mut subject.parts);
     parts.for_each(|part| part.step_to_rest = Some(next_step));
@@ -109,7 +111,7 @@ fn renumber(subjects: &mut [PairedSubject], first: usize) -> usize {
     free
 }
 
-fn unread_subject(Unread { path, refusal, fault, lines }: Unread) -> PairedSubject {
+fn unread_subject(Unread { path, refusal, fault, lines, texts }: Unread) -> PairedSubject {
     let has_lines = lines.iter().any(|side| !side.is_empty());
     // A file of another form is not at fault, so the next step is not to correct it.
     let cause = if refusal.is_some() { Cause::Unreadable } else { Cause::Reference };
@@ -117,5 +119,6 @@ fn unread_subject(Unread { path, refusal, fault, lines }: Unread) -> PairedSubje
     let gap = why.map(|why| PairedPart { fault, ..PairedPart::new("file", Content::Gap(cause, why)) });
     let edits =
         has_lines.then(|| PairedPart::new("edited lines", Content::Arguments(lines, Unjudged::Because(OTHER_FORM))));
-    PairedSubject { id: path, event: None, drift: false, account: None, parts: gap.into_iter().chain(edits).collect() }
+    let parts = gap.into_iter().chain(edits).map(|part| PairedPart { unjudged: texts.clone(), ..part });
+    PairedSubject::new(path, parts.collect())
 }

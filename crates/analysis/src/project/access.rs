@@ -9,6 +9,7 @@ use policy_diff_source::wording::some_of;
 
 use super::gate::{self, MASK};
 use super::{doubt, masked, shown, unexplained};
+use crate::Team;
 use crate::access::{Actor, Hop, JudgedDirectory, Route};
 use crate::judge::Unsettled;
 
@@ -17,7 +18,7 @@ const UNKNOWN_TRUST: &str = "Its trust policy changes, and the input does not sh
 pub const UNSURE_PATH: &str = "A path rests on a name, an account, a tag or a policy that the input does not show.";
 
 /// Worst first. Also the subject for what they gain or lose and no part shows.
-pub fn all(directories: &[JudgedDirectory], secrets: &Secrets) -> (Vec<Access>, Option<Subject>) {
+pub fn all(directories: &[JudgedDirectory], secrets: &Secrets, team: &Team) -> (Vec<Access>, Option<Subject>) {
     let mut all = Vec::new();
     for JudgedDirectory { actors, unit, .. } in directories {
         let projector = Projector { actors, secrets, unit: unit.as_ref().map(|unit| gate::text(unit, secrets)) };
@@ -30,7 +31,7 @@ pub fn all(directories: &[JudgedDirectory], secrets: &Secrets) -> (Vec<Access>, 
         let quiet = [own.verdict == Verdict::Equivalent, own.held_back.is_empty(), !own.has_news()];
         (own.severity().is_none(), own.severity(), lead, quiet)
     });
-    let subject = unexplained::subject(&all);
+    let subject = unexplained::subject(&all, secrets, team);
     (all.into_iter().map(|(own, _)| own).collect(), subject)
 }
 

@@ -16,9 +16,10 @@ mod unexplained;
 pub use gate::refusal;
 pub use names::Names;
 use policy_diff_inventory::Secrets;
-use policy_diff_report::{Remedy, Report, SCHEMA, Subject};
+use policy_diff_report::{Part, Remedy, Report, SCHEMA, Subject};
 use policy_diff_source::sorting::{distinct, sort_by_cached_key};
 
+use crate::Team;
 use crate::access::JudgedDirectory;
 use crate::changeset::{Changeset, PairedPart, PartId};
 use crate::judge::{Assumption, Judgement};
@@ -26,14 +27,17 @@ use crate::judge::{Assumption, Judgement};
 pub struct JudgedPart {
     pub judgement: Judgement,
     pub is_sensitive: bool,
+    pub fingerprint: Option<String>,
 }
 
-/// `judged` is in the order of [`Changeset::parts`].
+/// `judged` is in the order of [`Changeset::parts`]. `notes` quote nothing of the changeset.
 pub fn report(
     changeset: &Changeset,
     names: &Names,
     judged: Vec<JudgedPart>,
     directories: &[JudgedDirectory],
+    team: &Team,
+    notes: Vec<String>,
 ) -> Report {
     let secrets = &changeset.secrets;
     let wants = judged.iter().flat_map(|part| &part.judgement.wants);
@@ -48,7 +52,8 @@ pub fn report(
                 drifts.push(subject.drift);
             }
             let project = if judged.is_sensitive { masked::part } else { shown::part };
-            project(names.part(PartId { subject: at, part: index }), paired, judged.judgement, secrets)
+            let name = names.part(PartId { subject: at, part: index });
+            Part { fingerprint: judged.fingerprint, ..project(name, paired, judged.judgement, secrets) }
         });
         let parts: Vec<_> = parts.collect();
         let (verdict, headline) = summary::of_parts(&parts);
@@ -56,7 +61,7 @@ pub fn report(
         let event = subject.event.as_deref().map(|event| gate::text(event, secrets));
         subjects.push(Subject { id: names.subject(at).into(), verdict, headline, event, drift: subject.drift, parts });
     }
-    let (access, unexplained) = access::all(directories, secrets);
+    let (access, unexplained) = access::all(directories, secrets, team);
     outlooks.extend(unexplained.iter().map(|_| None));
     subjects.extend(unexplained);
     sort_by_cached_key(&mut subjects, summary::rank);
@@ -73,8 +78,9 @@ pub fn report(
         subjects,
         access,
         skipped: changeset.skipped,
-        notes: changeset.notes.iter().map(|note| gate::sentence(note, secrets)).collect(),
+        notes: changeset.notes.iter().map(|note| gate::sentence(note, secrets)).chain(notes).collect(),
         wants,
+        gate: None,
     }
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gate;
-use crate::changeset::{Changeset, PairedPart, PartId};
+use crate::changeset::{Changeset, PairedPart, PairedSubject, PartId};
 
 pub struct Names {
     subjects: Vec<String>,
@@ -28,6 +28,11 @@ impl Names {
 
     pub fn part(&self, id: PartId) -> &str {
         &self.parts[id.subject][id.part]
+    }
+
+    /// Apart from the number that tells two alike apart, one of its two names is not the one that the input gives.
+    pub fn hide_a_secret(&self, id: PartId, subject: &PairedSubject, part: &PairedPart) -> bool {
+        !self.subject(id.subject).starts_with(&subject.id) || !self.part(id).starts_with(&part.name)
     }
 
     /// What tells a reader of one part where another is.

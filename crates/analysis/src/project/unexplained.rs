@@ -1,13 +1,18 @@
 //! The subject for access that moves though no policy does, as when a role gets a path that a wildcard takes in.
 
 use policy_diff_decide::{Direction, PerDirection};
+use policy_diff_inventory::Secrets;
 use policy_diff_report::{Access, AccessEffect, Cause, Change, Doubt, Finding, Op, Part, Proof, Subject, Verdict};
 
 use super::access::UNSURE_PATH;
+use crate::Team;
+use crate::explain::unchecked::anything;
+use crate::fingerprint::{Edits, Fingerprinter};
 
 const ID: &str = "who the policies apply to";
 const WHY: &str = "A name, a path or a tag changes, or an identity comes or goes, so the same policies take in others.";
 const NEXT_STEP: &str = "Give the account's id, or compare a plan in JSON or the account's details.";
+const NOT_ENFORCED: &str = "Forbid rules are held against policies, and no policy changes here.";
 const MOST_LISTED: usize = 100;
 
 fn change(own: &Access, direction: Direction) -> Change {
@@ -28,8 +33,14 @@ fn change(own: &Access, direction: Direction) -> Change {
     }
 }
 
+fn all_that_moves(own: &Access) -> impl Iterator<Item = String> {
+    let examples = own.examples.iter().map(|example| example.sentence.clone());
+    let sentences = own.reaches.iter().map(|reach| reach.sentence()).chain(examples).chain([own.headline.clone()]);
+    sentences.map(|sentence| format!("{} {}: {sentence}", own.unit.as_deref().unwrap_or_default(), own.identity))
+}
+
 /// Each identity comes with what no part shows of it.
-pub fn subject(identities: &[(Access, PerDirection<Proof>)]) -> Option<Subject> {
+pub fn subject(identities: &[(Access, PerDirection<Proof>)], secrets: &Secrets, team: &Team) -> Option<Subject> {
     let mut proofs = PerDirection::from_fn(|_| Proof::RuledOut);
     let (mut changes, mut findings) = (Vec::new(), Vec::<Finding>::new());
     for (own, unexplained) in identities {
@@ -50,6 +61,9 @@ pub fn subject(identities: &[(Access, PerDirection<Proof>)]) -> Option<Subject> 
         unique_ids: Vec::new(),
         location: None,
     });
+    let moved = identities.iter().filter(|(_, own)| own.more.max(own.less) > Proof::RuledOut).map(|(own, _)| own);
+    let is_masked = moved.clone().any(|own| own.sensitive);
+    let edits = Edits::in_words(moved.flat_map(all_that_moves));
     let part = Part {
         name: "policy".into(),
         verdict,
@@ -57,6 +71,8 @@ pub fn subject(identities: &[(Access, PerDirection<Proof>)]) -> Option<Subject> 
         more_access: proofs.more,
         less_access: proofs.less,
         when: None,
+        fingerprint: Fingerprinter { key: team.key, secrets }.of([ID, "", ""], edits, is_masked),
+        accepted: None,
         doubt,
         sensitive: false,
         masking: None,
@@ -66,6 +82,7 @@ pub fn subject(identities: &[(Access, PerDirection<Proof>)]) -> Option<Subject> 
         assumptions: vec![WHY.into()],
         warnings: Vec::new(),
         findings,
+        unchecked: (proofs.more == Proof::Proven && !team.rules.is_empty()).then(|| anything(NOT_ENFORCED)),
         remedies: Vec::new(),
         actions: None,
         statements: Vec::new(),

@@ -120,8 +120,14 @@ fn report(changeset: &Changeset) -> Report {
 
 fn report_with(changeset: &Changeset, data: &Data) -> Report {
     let files = PerSide::new(FileId(0), FileId(1)).map(FileSet::empty);
-    policy_diff_analysis::report(changeset, files.as_ref(), &Options { views: true, ..Options::default() }, data)
-        .unwrap()
+    policy_diff_analysis::report(
+        changeset,
+        files.as_ref(),
+        &Options { views: true, ..Options::default() },
+        &Default::default(),
+        data,
+    )
+    .unwrap()
 }
 
 /// In the order given.

@@ -68,7 +68,13 @@ fn an_address_keeps_its_names_and_loses_a_secret_key() {
 fn a_refusal_quotes_none() {
     let changeset = with_secret(SECRET, vec![inline(&[], &[json!({ "Effect": "Allow", SECRET: 1 })])]);
     let files = PerSide::new(FileId(0), FileId(1)).map(FileSet::empty);
-    let refusal =
-        policy_diff_analysis::report(&changeset, files.as_ref(), &Options::default(), &Data::default()).unwrap_err();
+    let refusal = policy_diff_analysis::report(
+        &changeset,
+        files.as_ref(),
+        &Options::default(),
+        &Default::default(),
+        &Data::default(),
+    )
+    .unwrap_err();
     assert_eq!((&*refusal.message, refusal.suggestion), ("This sensitive value is not a valid policy.", None));
 }

@@ -1,11 +1,14 @@
 //! Drives the real binary, in a folder of files that each test writes.
 #![cfg(test)]
 
+mod accept;
 mod docs;
+mod forbid;
 mod gate;
 mod inputs;
 mod output;
 mod released;
+mod severities;
 mod trees;
 
 use std::fs;
@@ -45,7 +48,7 @@ impl Folder {
 
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.0).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command.current_dir(&self.0).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").env_remove("POLICY_DIFF_KEY");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -82,6 +85,14 @@ impl Run {
 
 fn policy(statements: Value) -> Value {
     json!({ "Version": "2012-10-17", "Statement": statements })
+}
+
+fn allow(actions: impl Into<Value>, resources: impl Into<Value>) -> Value {
+    json!({ "Effect": "Allow", "Action": actions.into(), "Resource": resources.into() })
+}
+
+fn trusting(principal: Value) -> Value {
+    json!({ "Effect": "Allow", "Action": "sts:AssumeRole", "Principal": principal })
 }
 
 fn allowing(actions: &[&str]) -> Value {

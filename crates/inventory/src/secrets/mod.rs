@@ -115,6 +115,15 @@ impl Secrets {
 
     /// Looks at keys too, and at all that the label of an unknown is made of.
     pub fn is_in_value(&self, value: &Node) -> bool {
+        self.is_below(value, false)
+    }
+
+    /// Also at all that its unknowns depend on, which their digests are made of.
+    pub fn is_in_digest_of(&self, value: &Node) -> bool {
+        self.is_below(value, true)
+    }
+
+    fn is_below(&self, value: &Node, with_dependencies: bool) -> bool {
         let mut cleared = FxHashSet::default();
         let mut is_in_own_text = |node: &Node| match &node.value {
             Value::Number(digits) => self.sought.is_in_text(digits),
@@ -127,7 +136,9 @@ impl Secrets {
         self.in_clear
             && value.any(&mut |node| {
                 is_in_own_text(node)
-                    || node.unknowns().any(|unknown| unknown.any_operand(&mut cleared, &mut is_in_own_text))
+                    || node
+                        .unknowns()
+                        .any(|unknown| unknown.any_below(with_dependencies, &mut cleared, &mut is_in_own_text))
             })
     }
 

@@ -230,6 +230,7 @@ impl Edits {
                 refusal,
                 fault: None,
                 lines: self.others,
+                texts: Vec::new(),
             });
         }
         if !self.places.is_empty() {

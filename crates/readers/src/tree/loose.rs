@@ -1,6 +1,6 @@
 //! The changed files that no root module and no template reads. Each is judged alone, reported, or counted.
 
-use policy_diff_report::PerSide;
+use policy_diff_report::{PerSide, accept_lines};
 use policy_diff_source::files::is_within;
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Parsed, Span};
@@ -32,6 +32,8 @@ impl<'a> Surveyor<'a> {
                 (Kind::Other, Some(_)) if !self.stands_for_source(path, texts) => others += 1,
                 (_, Some(refusal)) => drop(self.refuse(path, &refusal)),
                 (Kind::Terraform, _) => self.report(path, Some("No root module could be read with it.".into()), None),
+                // The reasons in an accept file may well name a grant.
+                _ if texts.iter().all(|text| accept_lines(text).is_ok()) => others += 1,
                 _ if settings::is_of_settings(path, texts) => match settings::differ_about_access(path, texts) {
                     true => self.report(path, None, None),
                     false => others += 1,

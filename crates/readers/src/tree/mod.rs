@@ -28,7 +28,7 @@ use policy_diff_report::{Location, PerSide, Side, line_and_column};
 use policy_diff_source::files::{FileSet, is_within};
 use policy_diff_source::limits::MAX_FILES;
 use policy_diff_source::wording::some_of;
-use policy_diff_source::{Diagnostic, Parsed, Span};
+use policy_diff_source::{Diagnostic, Node, Parsed, Span};
 use policy_diff_terraform::{Configuration, is_source_path};
 use rustc_hash::FxHashSet;
 
@@ -175,6 +175,7 @@ impl<'a> Surveyor<'a> {
                 Err(refusal) => {
                     let path = self.leave_out(name, &refusal);
                     if path == name || left_out.contains(&path) || places.iter().any(|place| *place == Some(&path)) {
+                        self.give_up(&path, &paths);
                         return self.claimed.extend(places.into_iter().flatten().map(str::to_owned));
                     }
                     left_out.push(path);
@@ -241,8 +242,30 @@ impl<'a> Surveyor<'a> {
         self.claimed.insert(path.to_owned());
         if !self.survey.unread.iter().any(|unread| unread.path == path) {
             let lines = quotes::edited_words(path, self.files.map(|files| files.file(path)?.ok()));
-            self.survey.unread.push(Unread { path: path.to_owned(), refusal, fault, lines });
+            let texts = self.versions(&[&[path], &self.changed_among(&|other| is_within(other, path))[..]].concat());
+            self.survey.unread.push(Unread { path: path.to_owned(), refusal, fault, lines, texts });
         }
+    }
+
+    fn changed_among(&self, is_meant: &dyn Fn(&str) -> bool) -> Vec<&'a str> {
+        self.changed.iter().copied().filter(|path| is_meant(path)).collect()
+    }
+
+    /// Both texts of each file, whatever their line ends. What is no text goes by its stamp.
+    fn versions(&self, paths: &[&str]) -> Vec<Node> {
+        let version = |(path, files): (&str, &FileSet)| match files.file(path) {
+            Some(Ok(file)) => file.text.replace("\r\n", "\n"),
+            _ => files.stamp(path).unwrap_or_default(),
+        };
+        let versions = paths.iter().flat_map(|path| self.files.map(|files| (*path, files))).map(version);
+        versions.map(|text| Node::text(text, Span::BUILT_IN)).collect()
+    }
+
+    /// The unit is not read because of this file, so none of its edits are.
+    fn give_up(&mut self, path: &str, unit_paths: &[String]) {
+        let texts = self.versions(&self.changed_among(&|changed| unit_paths.iter().any(|own| own == changed)));
+        let unread = self.survey.unread.iter_mut().find(|unread| unread.path == path);
+        unread.into_iter().for_each(|unread| unread.texts.extend_from_slice(&texts));
     }
 }
 

@@ -54,7 +54,9 @@ fn keys(subject: &Subject, part: &Part, lines: &[DiffLine]) -> Vec<String> {
     let mut edits = format!("{} {}", subject.drift, part.full_headline());
     let findings = part.findings.iter().flat_map(|finding| [&finding.title].into_iter().chain(&finding.held_back));
     let warnings = part.warnings.iter().map(|warning| &warning.message);
-    for sentence in findings.chain(warnings).chain(part.doubt.iter().map(|doubt| &doubt.explanation)) {
+    for sentence in
+        findings.chain(warnings).chain(&part.accepted).chain(part.doubt.iter().map(|doubt| &doubt.explanation))
+    {
         edits.extend(["\0", sentence]);
     }
     // Lines may be cut short, and changes are not.

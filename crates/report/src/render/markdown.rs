@@ -6,13 +6,16 @@ use super::blocks::{Block, Chapter, DiffLine, Item, Length};
 use super::outline::chapters;
 use super::shorten::sentence;
 use super::signal::Signal;
-use super::{counted, printable};
-use crate::Report;
+use super::{counted, gate, printable};
+use crate::{GateResult, Report};
 
 /// GitHub's limit on a comment, in characters. It is kept in bytes, which are never fewer.
 pub const COMMENT_LIMIT: usize = 65_536;
 /// Kept free for the sentence that says what was cut.
 const FOOTER_ROOM: usize = 600;
+/// Kept free beside a gate, for what the program that posts the comment adds.
+const POSTER_ROOM: usize = 4_000;
+const GATE_ROOM: usize = 24_000;
 
 /// A diff with more lines is folded.
 const LONGEST_OPEN_DIFF: usize = 40;
@@ -36,9 +39,11 @@ const DETAILS: [Detail; 5] = [
 
 pub fn markdown(report: &Report) -> String {
     let chapters = chapters(report, Length::Folded);
+    let gate = report.gate.as_ref().map(gate_section).unwrap_or_default();
+    let room = COMMENT_LIMIT - FOOTER_ROOM - if gate.is_empty() { 0 } else { gate.len() + POSTER_ROOM };
     let mut text = String::new();
     for detail in DETAILS {
-        let mut comment = Comment { text: String::new(), detail, lines_cut: 0, lines_shortened: 0 };
+        let mut comment = Comment::new(detail, room);
         comment.opening(report);
         let written = chapters.iter().take_while(|chapter| comment.chapter(chapter)).count();
         text = comment.finish(&chapters[written..]);
@@ -46,17 +51,33 @@ pub fn markdown(report: &Report) -> String {
             break;
         }
     }
-    text
+    text + &gate
+}
+
+/// It comes last, and takes its room first.
+fn gate_section(result: &GateResult) -> String {
+    let chapter = gate::chapter(result, Length::Folded, true);
+    let fitting = DETAILS.into_iter().find_map(|detail| {
+        let mut comment = Comment::new(detail, GATE_ROOM);
+        comment.chapter(&chapter).then_some(comment.text)
+    });
+    fitting.unwrap_or_else(|| Comment::new(DETAILS[0], 0).block(&chapter.blocks[0]))
 }
 
 struct Comment {
     text: String,
     detail: Detail,
+    /// In bytes.
+    room: usize,
     lines_cut: usize,
     lines_shortened: usize,
 }
 
 impl Comment {
+    fn new(detail: Detail, room: usize) -> Self {
+        Self { text: String::new(), detail, room, lines_cut: 0, lines_shortened: 0 }
+    }
+
     fn opening(&mut self, report: &Report) {
         let symbol = Signal::of(report.verdict).symbol();
         self.text =
@@ -68,7 +89,7 @@ impl Comment {
         let counts = (self.lines_cut, self.lines_shortened);
         let blocks = chapter.blocks.iter().map(|block| self.block(block)).filter(|block| !block.is_empty());
         let text: String = blocks.map(|block| format!("\n{block}")).collect();
-        let fits = self.text.len() + text.len() + FOOTER_ROOM < COMMENT_LIMIT;
+        let fits = self.text.len() + text.len() < self.room;
         if fits {
             self.text += &text;
         } else {

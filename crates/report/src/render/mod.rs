@@ -1,13 +1,16 @@
-//! A report as text. `outline` decides what is said; `markdown` and `terminal` decide how it looks.
+//! A report as text. `outline` decides what is said; `markdown` and `terminal` decide how it looks. `sarif`
+//! is for machines.
 
 mod blocks;
 mod brought;
 mod closing;
 mod edits;
 mod entries;
+mod gate;
 mod markdown;
 mod outline;
 mod remedies;
+mod sarif;
 mod shorten;
 mod signal;
 mod statements;
@@ -16,7 +19,10 @@ mod who;
 
 use std::borrow::Cow;
 
+pub(crate) use gate::accept_line;
 pub use markdown::{COMMENT_LIMIT, markdown};
+pub(crate) use outline::part_name;
+pub use sarif::sarif;
 pub use terminal::{TerminalOptions, terminal};
 
 /// Whether a character draws itself, rather than hiding, reordering text or driving a terminal.

@@ -55,23 +55,21 @@ pub fn subject_name(subject: &Subject) -> String {
     }
 }
 
-fn part_name(subject: &Subject, part: &Part) -> String {
-    match &*part.name {
-        "policy" => subject_name(subject),
-        name => format!("{}, {}", subject_name(subject), cut(name, LONGEST_PART_NAME)),
-    }
+pub fn part_name(subject: &str, part: &str) -> String {
+    if part == "policy" { subject.into() } else { format!("{subject}, {}", cut(part, LONGEST_PART_NAME)) }
 }
 
 impl<'a> Outline<'a> {
     fn entry(&mut self, entry: Entry<'a>, caveats: &Caveats) -> Vec<Block> {
-        let (part, about) = (entry.part, part_name(entry.subject, entry.part));
+        let (part, about) = (entry.part, part_name(&subject_name(entry.subject), &entry.part.name));
         let mut blocks = Vec::new();
         // A bare pair of documents has no name, and the report's headline is its own.
         if self.report.subjects.len() > 1 || about != "policy" {
             let (signal, headline) = (Signal::of(part.verdict), sentence(&part.full_headline()));
             blocks.push(Block::Heading(Heading { signal, headline, about: sentence(&about) }));
         }
-        let mut lead: Vec<_> = self.sharers(&entry).into_iter().chain(self.findings(part)).collect();
+        let mut lead: Vec<_> = part.accepted.iter().map(|reason| Item::new(Signal::Same, "Accepted", reason)).collect();
+        lead.extend(self.sharers(&entry).into_iter().chain(self.findings(part)));
         // A statement that comes or goes whole is its own example.
         let is_plain =
             entry.lines.iter().all(|line| line.sign != ' ' || line.spans.iter().all(|own| own.text.is_empty()));
@@ -91,7 +89,8 @@ impl<'a> Outline<'a> {
             places().find(|own| own.side == Side::After).or(places().next()).map(|own| place(self.report, own))
         };
         let name = |&(subject, part): &(&Subject, &Part)| {
-            let name = if part.name == entry.part.name { subject_name(subject) } else { part_name(subject, part) };
+            let name = subject_name(subject);
+            let name = if part.name == entry.part.name { name } else { part_name(&name, &part.name) };
             match first_place(part).filter(|own| Some(own) != first_place(entry.part).as_ref()) {
                 Some(place) => format!("{name} at {place}"),
                 None => name,

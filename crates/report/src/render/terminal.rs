@@ -1,10 +1,10 @@
 //! The report for a terminal or a log.
 
-use super::blocks::{Block, DiffLine, Heading, Item, Length};
+use super::blocks::{Block, Chapter, DiffLine, Heading, Item, Length};
 use super::outline::chapters;
-use super::printable;
 use super::shorten::sentence;
 use super::signal::Signal;
+use super::{gate, printable};
 use crate::Report;
 
 /// In bytes. A list of names goes on in a new line past this.
@@ -29,11 +29,11 @@ pub fn terminal(report: &Report, options: TerminalOptions) -> String {
     if !report.summary.is_empty() {
         page.write(Signal::Plain, "", &format!("  {}", report.summary));
     }
-    for chapter in chapters(report, if options.unfold { Length::Whole } else { Length::Short }) {
-        page.text.push('\n');
-        page.indent = usize::from(chapter.verdict.is_some());
-        chapter.blocks.iter().for_each(|block| page.block(block));
+    let length = if options.unfold { Length::Whole } else { Length::Short };
+    for chapter in chapters(report, length) {
+        page.chapter(usize::from(chapter.verdict.is_some()), &chapter);
     }
+    report.gate.iter().for_each(|result| page.chapter(1, &gate::chapter(result, length, false)));
     page.text + "\n"
 }
 
@@ -60,6 +60,12 @@ impl Page {
             }
             _ => self.text += &printable(text),
         }
+    }
+
+    fn chapter(&mut self, indent: usize, chapter: &Chapter) {
+        self.text.push('\n');
+        self.indent = indent;
+        chapter.blocks.iter().for_each(|block| self.block(block));
     }
 
     fn new_line(&mut self, depth: usize) {

@@ -60,8 +60,10 @@ pub struct Unknown {
     definition: Rc<Definition>,
 }
 
+#[derive(Clone)]
 struct Definition {
     digest: Digest,
+    lasting_digest: Digest,
     origin: Origin,
     name: Text,
     label: Text,

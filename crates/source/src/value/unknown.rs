@@ -75,7 +75,11 @@ impl Unknown {
             Origin::Sensitive => "(sensitive)",
             _ => "(outside the pasted lines)",
         };
-        Self::new(origin, &format!("{} {} {key}", place.file.0, place.start()), label, [], [], shape)
+        let mut definition = Rc::unwrap_or_clone(Self::new(origin, key, label, [], [], shape).definition);
+        let mut digester = Digester::default();
+        digester.field(definition.origin.tag(), format!("{} {} {key}", place.file.0, place.start()).as_bytes());
+        definition.digest = digester.finish();
+        Self { shape, definition: Rc::new(definition) }
     }
 
     /// The document that goes by this name.
@@ -100,16 +104,19 @@ impl Unknown {
     ) -> Self {
         let (operands, dependencies): (Rc<[_]>, Rc<[_]>) =
             (operands.into_iter().collect(), dependencies.into_iter().collect());
-        let mut digester = Digester::default();
-        digester.field(origin.tag(), name.as_bytes());
-        digester.nodes(&operands);
-        digester.nodes(&dependencies);
+        let digested = |mut digester: Digester| {
+            digester.field(origin.tag(), name.as_bytes());
+            digester.nodes(&operands);
+            digester.nodes(&dependencies);
+            (digester.met_a_place, digester.finish())
+        };
         let depth = 1 + operands.iter().chain(&*dependencies).map(depth_of).max().unwrap_or(0);
-        let digest = digester.finish();
+        let (rests_on_a_place, digest) = digested(Digester::default());
         Self {
             shape,
             definition: Rc::new(Definition {
                 digest,
+                lasting_digest: if rests_on_a_place { digested(Digester::lasting()).1 } else { digest },
                 origin,
                 name: name.into(),
                 label: label.into(),
@@ -122,16 +129,7 @@ impl Unknown {
 
     /// The same value, shown otherwise. The label may quote nothing but its operands, where secrets are sought.
     pub fn labelled(&self, text: &str) -> Self {
-        let Definition { digest, origin, name, operands, dependencies, depth, .. } = &*self.definition;
-        let definition = Definition {
-            digest: *digest,
-            origin: origin.clone(),
-            name: name.clone(),
-            label: label(|out| out.write_str(text)).into(),
-            operands: operands.clone(),
-            dependencies: dependencies.clone(),
-            depth: *depth,
-        };
+        let definition = Definition { label: label(|out| out.write_str(text)).into(), ..(*self.definition).clone() };
         Self { shape: self.shape, definition: Rc::new(definition) }
     }
 
@@ -145,6 +143,11 @@ impl Unknown {
 
     pub fn digest(&self) -> Digest {
         self.definition.digest
+    }
+
+    /// Leaves out where a withheld value stands. So it outlasts a reformat, and does not prove two values equal.
+    pub fn lasting_digest(&self) -> Digest {
+        self.definition.lasting_digest
     }
 
     pub fn origin(&self) -> &Origin {
@@ -189,6 +192,16 @@ impl Unknown {
     /// Whether the test holds of any value in its operands, or in theirs. Each unknown is entered once, and those in
     /// `cleared` not at all, so a caller with many questions pays for each unknown once.
     pub fn any_operand(&self, cleared: &mut FxHashSet<Digest>, test: &mut dyn FnMut(&Node) -> bool) -> bool {
+        self.any_below(false, cleared, test)
+    }
+
+    /// The same, and on request for its dependencies too.
+    pub fn any_below(
+        &self,
+        with_dependencies: bool,
+        cleared: &mut FxHashSet<Digest>,
+        test: &mut dyn FnMut(&Node) -> bool,
+    ) -> bool {
         let (mut waiting, mut entered) = (vec![self], FxHashSet::default());
         while let Some(unknown) = waiting.pop() {
             if cleared.contains(&unknown.digest()) || !entered.insert(unknown.digest()) {
@@ -198,7 +211,8 @@ impl Unknown {
                 waiting.extend(Node::unknowns(node));
                 test(node)
             };
-            if unknown.operands().iter().any(|operand| operand.any(&mut visit)) {
+            let dependencies = if with_dependencies { unknown.dependencies() } else { &[] };
+            if unknown.operands().iter().chain(dependencies).any(|operand| operand.any(&mut visit)) {
                 return true;
             }
         }

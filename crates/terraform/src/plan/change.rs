@@ -85,6 +85,8 @@ pub struct Configured {
     /// For each late attribute, the instances that it reads through variables and outputs too. What cannot be followed,
     /// such as a local, is empty, and a variable adds [`VARIABLE`].
     pub feeds: Vec<(Text, Vec<String>)>,
+    /// For each late attribute, the expressions and the variables' values that were met on that way.
+    pub made_from: Vec<(Text, Vec<Node>)>,
     pub depends_on: Option<DependsOn>,
 }
 

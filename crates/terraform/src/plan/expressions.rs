@@ -23,11 +23,22 @@ pub struct Expressions<'a> {
     accounts: FxHashMap<&'a str, Unknown>,
     /// The same, for several accounts or regions.
     places: FxHashMap<&'a str, Unknown>,
+    /// Those of the root module.
+    variables: FxHashMap<&'a str, &'a Node>,
+}
+
+/// What is met on the way from a late attribute to all that it reads.
+#[derive(Default)]
+struct Trail {
+    /// As [`Configured::feeds`] has them.
+    feeds: Vec<String>,
+    made_from: Vec<Node>,
+    hops: usize,
 }
 
 impl<'a> Expressions<'a> {
-    pub fn of(configuration: Option<&'a Node>, secrets: &mut Secrets) -> Self {
-        let mut expressions = Self::default();
+    pub fn of(configuration: Option<&'a Node>, variables: Option<&'a Node>, secrets: &mut Secrets) -> Self {
+        let mut expressions = Self { variables: variables.map(Node::by_key).unwrap_or_default(), ..Self::default() };
         let Some(configuration) = configuration else { return expressions };
         configuration.get("root_module").into_iter().for_each(|root| expressions.add_module(root, "", secrets));
         expressions.accounts = differing_providers(configuration, &["region"]);
@@ -90,16 +101,17 @@ impl<'a> Expressions<'a> {
         }
         tiny_sort::stable::sort(&mut reads);
         reads.dedup();
-        let mut feeds = Vec::new();
+        let (mut feeds, mut made_from) = (Vec::new(), Vec::new());
         for expression in expressions.iter().filter(|own| change.after(own.name()).is_some_and(holds_late)) {
-            let mut found = Vec::new();
-            self.follow(&expression.node, change.module(), &mut { MOST_HOPS }, &mut found);
-            feeds.push((expression.key.shown(), found));
+            let mut trail = Trail::default();
+            self.follow(&expression.node, change.module(), &mut trail);
+            feeds.push((expression.key.shown(), trail.feeds));
+            made_from.push((expression.key.shown(), trail.made_from));
         }
         let depends_on =
             if resource.has("depends_on") { Some(DependsOn::Own(None)) } else { self.waiting_call(change) };
         let attributes = expressions.iter().map(|e| e.key.shown()).collect();
-        change.configured = Some(Configured { attributes, reads, feeds, depends_on });
+        change.configured = Some(Configured { attributes, reads, feeds, made_from, depends_on });
         let resource_type = resource_type(&change.type_name);
         let names_a_resource = |attribute: &str| {
             matches!(attribute, "policy_arn" | "policy_arns" | "managed_policy_arns" | "permissions_boundary")
@@ -126,8 +138,9 @@ impl<'a> Expressions<'a> {
         Some(DependsOn::Module(without_keys(module.trim_end_matches('.'))))
     }
 
-    /// Adds what an expression in this module instance reads to `found`, as [`Configured::feeds`] has it.
-    fn follow(&self, expression: &Node, module: &str, hops_left: &mut usize, found: &mut Vec<String>) {
+    /// Adds what an expression in this module instance reads to the trail.
+    fn follow(&self, expression: &Node, module: &str, trail: &mut Trail) {
+        trail.made_from.push(expression.clone());
         let mut previous = "";
         for reference in references(expression) {
             // A plan lists each shorter start of a reference after it.
@@ -141,9 +154,14 @@ impl<'a> Expressions<'a> {
             let source = match steps.iter().map(String::as_str).collect::<Vec<_>>()[..] {
                 ["count" | "path" | "terraform", ..] | ["each", "key"] => continue,
                 ["var", name, ..] => {
-                    found.push(VARIABLE.into());
+                    trail.feeds.push(VARIABLE.into());
                     let call = module.strip_suffix('.').and_then(|call| self.block(call));
-                    let Some(given) = call.and_then(|call| call.at_path(&["expressions", name])) else { continue };
+                    let Some(given) = call.and_then(|call| call.at_path(&["expressions", name])) else {
+                        let declared = call.and_then(|call| call.at_path(&["module", "variables", name, "default"]));
+                        let value = if module.is_empty() { self.variables.get(name).copied() } else { declared };
+                        trail.made_from.extend(value.cloned());
+                        continue;
+                    };
                     Some((given, without_last(module, 2).to_owned()))
                 }
                 ["module", _, name, ..] => {
@@ -153,16 +171,18 @@ impl<'a> Expressions<'a> {
                 ["data", policy_document::TYPE, _, name, ..] if !name.ends_with("json") => None,
                 ["module" | "local" | "each" | "self", ..] => None,
                 ref all => {
-                    found.push(start(if all.first() == Some(&"data") { 3 } else { 2 }).trim_end_matches('.').into());
+                    trail
+                        .feeds
+                        .push(start(if all.first() == Some(&"data") { 3 } else { 2 }).trim_end_matches('.').into());
                     continue;
                 }
             };
-            match source.filter(|_| *hops_left > 0) {
+            match source.filter(|_| trail.hops < MOST_HOPS) {
                 Some((inner, module)) => {
-                    *hops_left -= 1;
-                    self.follow(inner, &module, hops_left, found);
+                    trail.hops += 1;
+                    self.follow(inner, &module, trail);
                 }
-                None => found.push(String::new()),
+                None => trail.feeds.push(String::new()),
             }
         }
     }

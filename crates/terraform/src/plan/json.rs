@@ -26,7 +26,7 @@ pub fn read(root: &Node) -> Parsed<ChangeList> {
             .suggest("Mend the error that `terraform plan` printed, and plan again."));
     }
     let mut plan = ChangeList { is_whole: true, ..ChangeList::new("Terraform plan JSON") };
-    let expressions = Expressions::of(root.get("configuration"), &mut plan.secrets);
+    let expressions = Expressions::of(root.get("configuration"), root.get("variables"), &mut plan.secrets);
     add_secret_variables_and_outputs(root, &mut plan.secrets);
     for (key, drift) in [("resource_changes", false), ("resource_drift", true)] {
         if let Some(other) = root.get(key).filter(|node| !node.is_list() && !node.is_null()) {

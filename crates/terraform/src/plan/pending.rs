@@ -97,7 +97,9 @@ impl<'a> Pending<'a> {
                 Some(_) if is_set && !self.is_json => SettledBy::PlanJson,
                 _ => SettledBy::Apply,
             };
-            document.late = Some(Rc::new(Late { is_foreseen: foreseen.is_some(), settled_by, waits }));
+            let shown_of = change.configured.iter().flat_map(|own| &own.made_from).find(|(name, _)| name == attribute);
+            let made_from = shown_of.map(|(_, values)| values.clone()).unwrap_or_default();
+            document.late = Some(Rc::new(Late { is_foreseen: foreseen.is_some(), settled_by, waits, made_from }));
             if let Some((block, (root, is_sensitive))) = foreseen {
                 let address = &self.sources.all[block].address;
                 resource.assumptions.push(format!("Its {attribute} is taken to be what {address} gives."));

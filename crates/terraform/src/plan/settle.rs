@@ -25,7 +25,7 @@ impl ChangeList {
         }
         identifiers::fill_in(&mut self.changes, self.configuration.as_ref());
         let variables = Variables::Planned(self.values());
-        let expressions = Expressions::of(self.configuration.as_ref(), &mut Secrets::default());
+        let expressions = Expressions::of(self.configuration.as_ref(), None, &mut Secrets::default());
         let (mut fitting, mut mismatch) = (Vec::new(), String::new());
         for configuration in sources {
             let source = configuration.written(&variables)?;
@@ -98,11 +98,13 @@ impl ResourceChange {
     fn settle(&mut self, written: &WrittenBlock, secrets: [&Secrets; 2]) {
         let module = without_keys(self.module());
         let reads = written.references.iter().flat_map(|(_, reads)| reads).map(|read| format!("{module}{read}"));
-        let feeds = self.configured.take().map_or_else(|| self.feeds_by(written), |own| own.feeds);
+        let shown = self.configured.take().map(|own| (own.feeds, own.made_from));
+        let (feeds, made_from) = shown.unwrap_or_else(|| (self.feeds_by(written), Vec::new()));
         self.configured = Some(Configured {
             attributes: written.references.iter().map(|(name, _)| name.clone()).collect(),
             reads: reads.collect(),
             feeds,
+            made_from,
             depends_on: written.depends_on.clone(),
         });
         self.written = Some(written.arguments.clone());

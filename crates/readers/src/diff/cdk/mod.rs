@@ -156,6 +156,7 @@ impl Stack {
                 refusal,
                 fault: None,
                 lines: PerSide::default(),
+                texts: Vec::new(),
             }));
         }
         let mut inventories =

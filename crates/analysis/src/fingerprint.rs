@@ -1,0 +1,159 @@
+//! A name for one real change: the same after a reformat, and another after any edit that the input shows.
+
+use policy_diff_core::unknown::symbol;
+use policy_diff_core::{Applicability, Clause, Effect, Statement, Target, TextSet};
+use policy_diff_inventory::{Argument, Secrets};
+use policy_diff_report::{PerSide, Side};
+use policy_diff_source::sorting::{distinct, grouped};
+use policy_diff_source::{Node, Span, Text};
+
+use crate::changeset::{Content, Link, PairedPart, PairedSubject};
+use crate::diff::is_action_list;
+use crate::load::Loaded;
+use crate::twins::Twins;
+
+/// What the input shows of one part's change. It may hold a secret.
+#[derive(Default)]
+pub struct Edits {
+    /// Their order does not count.
+    facts: Vec<Node>,
+}
+
+pub struct Fingerprinter<'a> {
+    /// Without one, anyone could test a guess at a masked value against its fingerprint.
+    pub key: Option<&'a str>,
+    pub secrets: &'a Secrets,
+}
+
+fn text(text: impl Into<Text>) -> Node {
+    Node::text(text, Span::BUILT_IN)
+}
+
+fn list(items: impl IntoIterator<Item = Node>) -> Node {
+    Node::list(items, Span::BUILT_IN)
+}
+
+impl Edits {
+    /// `loaded` is `None` if a document is outside the grammar.
+    pub fn of(part: &PairedPart, loaded: Option<&Loaded>) -> Self {
+        let mut edits = Self::default();
+        edits.add("not judged", part.unjudged.iter().cloned());
+        edits.add("pending", part.pending.iter().map(|document| document.root.clone()));
+        edits.add("made from", part.late().into_iter().flat_map(|late| late.made_from.iter().cloned()));
+        for side in Side::BOTH {
+            let tag = if side == Side::Before { "removed" } else { "added" };
+            let named = |link: &Link| list([link.name.clone(), link.guard.at(Span::BUILT_IN)]);
+            let argument = |own: &Argument| list([text(own.path.clone()), own.value.clone()]);
+            let documents: Vec<_> = match &part.content {
+                Content::Documents(sides) => sides[side].iter().collect(),
+                Content::Links(_, sides) => {
+                    sides[side].iter().for_each(|link| edits.add(tag, [named(link)]));
+                    sides[side].iter().flat_map(|link| &link.documents).collect()
+                }
+                Content::Arguments(sides, _) => {
+                    sides[side].iter().for_each(|own| edits.add(tag, [argument(own)]));
+                    Vec::new()
+                }
+                Content::Gap(..) => Vec::new(),
+            };
+            edits.add(tag, documents.into_iter().filter(|_| loaded.is_none()).map(|document| document.root.clone()));
+        }
+        loaded.into_iter().for_each(|loaded| edits.add_statements(loaded.sides()));
+        edits
+    }
+
+    /// For what is not a change to any part.
+    pub fn in_words(sentences: impl IntoIterator<Item = String>) -> Self {
+        Self { facts: sentences.into_iter().map(text).collect() }
+    }
+
+    fn add(&mut self, tag: &str, values: impl IntoIterator<Item = Node>) {
+        let values: Vec<_> = values.into_iter().collect();
+        self.facts.extend((!values.is_empty()).then(|| list([text(tag), list(values)])));
+    }
+
+    /// Each action that comes or goes, with the rest of its statement. So it does not count how actions are grouped.
+    fn add_statements(&mut self, sides: PerSide<&[Statement]>) {
+        let by_body = PerSide::from_fn(|side| {
+            let others = Twins::among(sides[side.other()]);
+            let own = sides[side].iter().filter(|own| own.applicability != Applicability::Inert && !others.has(own));
+            grouped(own.map(|statement| (body(statement), statement)).collect())
+        });
+        let actions = |statements: &[&Statement]| {
+            let lists = statements.iter().flat_map(|own| &own.clauses).filter(|own| is_action_list(own));
+            TextSet::union(lists.map(|own| &own.set))
+        };
+        for (side, tag) in [(Side::Before, "removed statement"), (Side::After, "added statement")] {
+            let others = &by_body[side.other()];
+            for (body, statements) in &by_body[side] {
+                let twins = others.binary_search_by(|other| other.0.cmp(body)).ok().map(|at| &others[at].1[..]);
+                let (own, shared) = (actions(statements), actions(twins.unwrap_or_default()));
+                let changed: Vec<_> = own.without(&shared).map(|action| format!("+{action}")).collect();
+                if twins.is_none() || !changed.is_empty() {
+                    self.add_spelt(tag, statements, [&body[..], &[changed]].concat());
+                }
+            }
+        }
+    }
+
+    /// A symbol may say where its unknown stands, so each gives way to what outlasts a reformat.
+    fn add_spelt(&mut self, tag: &str, statements: &[&Statement], sets: Vec<Vec<String>>) {
+        let mut unknowns = Vec::new();
+        for unknown in statements.iter().flat_map(|own| own.unknowns()) {
+            unknowns.extend((!unknowns.contains(&unknown)).then_some(unknown));
+        }
+        let lasting = |mut spelt: String| {
+            for unknown in unknowns.iter().filter(|own| own.digest() != own.lasting_digest()) {
+                spelt = spelt.replace(&symbol(unknown), &format!("\u{0}{:x}", unknown.lasting_digest().0));
+            }
+            spelt
+        };
+        let sets = distinct(sets.into_iter().map(|set| distinct(set.into_iter().map(lasting))));
+        self.add(tag, sets.into_iter().map(|set| list(set.into_iter().map(text))));
+        // They are in those texts already, and stand here to be searched for secrets.
+        let guards = statements.iter().filter_map(|own| own.guard()).map(|guard| guard.at(Span::BUILT_IN));
+        self.facts.extend(unknowns.iter().map(|unknown| unknown.at(Span::BUILT_IN)).chain(guards));
+    }
+}
+
+/// All of a statement but the actions that it lists: a set of texts for each clause, and one for the rest.
+fn body(statement: &Statement) -> Vec<Vec<String>> {
+    let effect = match &statement.effect {
+        Effect::Unknown(unknown) => &unknown.symbolic,
+        stated => stated.label(),
+    };
+    let of_clause = |clause: &Clause| {
+        let values = clause.set.iter().filter(|_| !is_action_list(clause)).map(|value| format!("={value}"));
+        values.chain([format!(":{} {}", clause.element(), subject_of(clause))]).collect()
+    };
+    let rest = vec![format!("!{effect} {}", statement.applicability == Applicability::Applies)];
+    distinct(statement.clauses.iter().map(of_clause).chain([rest]))
+}
+
+fn subject_of(clause: &Clause) -> String {
+    match &clause.target {
+        Target::Condition(test) => format!("{} {}", test.operator.name(), test.key),
+        Target::Members(unknown) | Target::Tests(unknown) => unknown.symbolic.to_string(),
+        Target::When(when) => when.guard.key(),
+        Target::Principal | Target::Action | Target::Resource => String::new(),
+    }
+}
+
+impl Fingerprinter<'_> {
+    /// `None` where the input shows nothing to tell this change from another, or a secret is in it and no key is given.
+    pub fn of_part(&self, subject: &PairedSubject, part: &PairedPart, edits: Edits, is_masked: bool) -> Option<String> {
+        if edits.facts.is_empty() && matches!(part.content, Content::Gap(..)) {
+            return None;
+        }
+        let account = subject.account.as_deref().unwrap_or_default();
+        self.of([&subject.full_id, &part.name, account], edits, is_masked || self.secrets.is_in_text(account))
+    }
+
+    pub fn of(&self, names: [&str; 3], Edits { facts }: Edits, is_masked: bool) -> Option<String> {
+        let is_secret = is_masked || facts.iter().any(|fact| self.secrets.is_in_digest_of(fact));
+        let key = if is_secret { self.key? } else { "" };
+        let facts = distinct(facts.iter().map(Node::lasting_digest)).into_iter().map(|own| format!("{:x}", own.0));
+        let whole = list([key].into_iter().chain(names).map(text).chain(facts.map(text)));
+        Some(format!("{:032x}", whole.digest().0))
+    }
+}

@@ -1,0 +1,109 @@
+//! What a reference is known to be. To a verdict it may be anything, and so it would never be clear of a rule.
+
+use policy_diff_core::unknown::symbol;
+use policy_diff_core::{Clause, Entry, Statement, Target, UnknownText};
+use policy_diff_decide::{StepBudget, is_place};
+use policy_diff_source::{Node, Origin, Unknown};
+
+use crate::explain::Arns;
+
+const BUCKET_TYPES: [&str; 2] = ["aws_s3_bucket", "AWS::S3::Bucket"];
+const IDENTITY_TYPES: [&str; 4] = ["aws_iam_role", "aws_iam_user", "AWS::IAM::Role", "AWS::IAM::User"];
+
+/// The attribute that it reads, if it is of a resource of one of these types. It rests first on that type.
+fn attribute_of<'a>(unknown: &'a Unknown, types: &[&str]) -> Option<&'a str> {
+    let Origin::Attribute { name, .. } = unknown.origin() else { return None };
+    unknown.dependencies().first()?.as_str()?.split([' ', '.']).any(|word| types.contains(&word)).then_some(name)
+}
+
+/// Spells out each bucket whose name is written, and leaves out each reference that cannot be one of the rule's resources.
+pub fn fit_resources(statement: &mut Statement, ruled: &Clause, partition: &str, budget: &StepBudget) {
+    let ruled_arns = || ruled.set.iter().map(|pattern| Arns::of_resource(pattern, &[]));
+    for clause in statement.clauses.iter_mut().filter(|own| own.target == Target::Resource) {
+        clause.entries.retain_mut(|entry| {
+            if entry.unknown.is_none() {
+                return true;
+            }
+            let (text, unknowns) = with_bucket_names(entry, partition);
+            if unknowns.is_empty() {
+                (entry.normal, entry.unknown) = (text.into(), None);
+                return true;
+            }
+            let own = Arns::of_resource(&text, &unknowns);
+            ruled.negated || ruled_arns().any(|arns| arns.overlaps(&own, budget) || budget.is_spent())
+        });
+        clause.refresh_set();
+    }
+}
+
+/// Also the unknowns that are left in it.
+fn with_bucket_names(entry: &Entry, partition: &str) -> (String, Vec<Unknown>) {
+    let (mut text, mut left) = (entry.normal.to_string(), Vec::new());
+    for unknown in entry.unknowns() {
+        let start = match attribute_of(unknown, &BUCKET_TYPES) {
+            Some("arn" | "Arn") => Some(format!("arn:{partition}:s3:::")),
+            Some("" | "id" | "bucket") => Some(String::new()),
+            _ => None,
+        };
+        let name = unknown.dependencies().iter().find_map(|own| own.get("bucket").or(own.get("BucketName")));
+        let value = match (start, name.map(|name| (name.as_str(), UnknownText::of(name)))) {
+            (Some(start), Some((Some(name), None))) => start + name,
+            (Some(start), Some((_, Some(name)))) => {
+                left.extend_from_slice(&name.unknowns);
+                start + &name.symbolic
+            }
+            _ if is_partition(unknown) => partition.to_owned(),
+            _ => {
+                left.push(unknown.clone());
+                continue;
+            }
+        };
+        text = text.replace(&symbol(unknown), &value);
+    }
+    (text, left)
+}
+
+fn is_partition(unknown: &Unknown) -> bool {
+    is_place(unknown) && unknown.label().to_ascii_lowercase().ends_with("partition")
+}
+
+/// Spells each principal that is one of the configuration's own roles or users, or is in the account that it is applied
+/// to, as one of that account. A name that is not written is made up, which serves only a rule that names no one.
+pub fn place_principals(statement: &mut Statement, [partition, account]: [&str; 2], may_make_up: bool) {
+    for clause in statement.clauses.iter_mut().filter(|own| own.target == Target::Principal) {
+        for entry in clause.entries.iter_mut().filter(|entry| entry.unknown.is_some()) {
+            if let Some(arn) = in_account(entry, partition, account, may_make_up) {
+                (entry.normal, entry.unknown) = (arn.into(), None);
+            }
+        }
+        clause.refresh_set();
+    }
+}
+
+fn in_account(entry: &Entry, partition: &str, account: &str, may_make_up: bool) -> Option<String> {
+    let mut text = entry.normal.strip_prefix("AWS:")?.to_owned();
+    let start = format!("arn:{partition}:iam::{account}:");
+    for unknown in entry.unknowns() {
+        let (own_symbol, made_up) = (symbol(unknown), may_make_up.then(|| format!("{:x}", unknown.digest().0)));
+        let is_in_name = text.split(&own_symbol).next().is_some_and(|head| head.matches(':').count() >= 5);
+        let value = match attribute_of(unknown, &IDENTITY_TYPES) {
+            Some("arn" | "Arn") => {
+                start.clone() + &written_role(unknown).or(made_up.map(|name| format!("role/{name}")))?
+            }
+            _ if is_partition(unknown) => partition.to_owned(),
+            _ if is_place(unknown) && unknown.label().to_ascii_lowercase().contains("account") => account.to_owned(),
+            _ => made_up.filter(|_| is_in_name)?,
+        };
+        text = text.replace(&own_symbol, &value);
+    }
+    Some(if text == account { format!("AWS:{start}root") } else { format!("AWS:{text}") })
+}
+
+/// `role/ci`. A role that is only looked up does not show its path.
+fn written_role(unknown: &Unknown) -> Option<String> {
+    let argument =
+        |names: [&str; 2]| unknown.dependencies().iter().find_map(|own| own.get(names[0]).or(own.get(names[1])));
+    matches!(unknown.dependencies().first()?.as_str()?.trim_start(), "aws_iam_role" | "AWS::IAM::Role").then_some(())?;
+    let path = argument(["path", "Path"]).map_or(Some("/"), Node::as_str)?;
+    Some(format!("role{path}{}", argument(["name", "RoleName"])?.as_str()?))
+}
