@@ -139,6 +139,32 @@ fn an_edit_to_a_file_that_a_path_could_name_changes_the_result() {
 }
 
 #[test]
+fn a_key_of_a_json_file_that_a_path_could_name_rests_on_that_key_alone() {
+    let read = |expression: &str, text: &str| {
+        let paths: Vec<_> = (0..12).map(|number| format!("p/{number}.json")).collect();
+        let files: Vec<_> = paths.iter().zip([text].into_iter().chain(["{}"; 11])).map(|(a, b)| (&**a, b)).collect();
+        let locals = "variable \"x\" {}\nlocals { all = jsondecode(file(\"p/${var.x}.json\")) }";
+        computed(&files, locals, expression)
+    };
+    let first = r#"{"owner": "a", "iam": {"level": "read", "note": "a"}, "list": [1]}"#;
+    for (expression, [old, new], counts) in [
+        ("local.all.iam", ["owner\": \"a", "owner\": \"b"], false),
+        ("local.all.iam.level", ["note\": \"a", "note\": \"b"], false),
+        ("local.all[\"iam\"]", [", ", ",\n"], false),
+        ("local.all.iam.level", ["read", "admin"], true),
+        ("local.all.iam", ["note\": \"a", "note\": \"b"], true),
+        ("try(local.all.iam.level, 1)", ["level", "other"], true),
+        ("local.all.list[\"0\"]", ["[1]", "[2]"], true),
+        ("local.all[var.x]", ["owner\": \"a", "owner\": \"b"], true),
+        ("jsonencode(local.all)", ["owner\": \"a", "owner\": \"b"], true),
+        ("local.all.iam", ["{\"owner", "{{\"owner"], true),
+    ] {
+        assert_eq!(read(expression, first) != read(expression, &first.replace(old, new)), counts, "{expression} {new}");
+    }
+    assert_ne!(read("local.all.a.b", first), read("local.all.b.b", first));
+}
+
+#[test]
 fn nothing_outside_the_input_is_read() {
     let read = |path: &str| root(&[("main.tf", &policy(&format!("file(\"{path}\")"))), ("p.json", DOCUMENT)]);
     assert!(probed(&read("p.json")).is_known() && read("p.json").assumptions.is_empty());

@@ -78,6 +78,7 @@ impl<'a> Evaluator<'a> {
             ("templatestring", [text, variables]) if text.as_str().is_some() => {
                 return self.render(text, variables, span);
             }
+            ("jsondecode", [text]) if text.candidates().is_some() => return self.decoded_candidates(text, span),
             ("jsondecode", [text]) => text.decoded(&|root| self.placed(root), span),
             _ => functions::call(name, arguments, span),
         };

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{BlockInstance, Evaluator};
 use crate::configuration::files::SourceFiles;
-use crate::configuration::term::{HclTerm, TextBuilder};
+use crate::configuration::term::{Candidates, HclTerm, TextBuilder};
 use crate::configuration::types::TermType;
 use crate::configuration::{functions, paths};
 
@@ -205,13 +205,19 @@ impl Evaluator<'_> {
             return Ok(result);
         }
         let mut dependencies = Vec::new();
-        for (inside, _) in candidates {
+        for &(inside, _) in &candidates {
             dependencies.push(Node::text(inside, span));
             if call.files.has(inside) && !matches!(call.name, "fileexists" | "fileset") {
                 dependencies.push(Node::text(call.files.digest(inside), span));
             }
         }
-        Ok(call.unknown(path, dependencies))
+        let result = call.unknown(path, dependencies);
+        let text = |(inside, _): &(&str, _)| Some(Some(Node::text(call.files.file(inside)?.ok()?.text, span)));
+        let Some(values) = (call.name == "file").then(|| candidates.iter().map(text).collect()).flatten() else {
+            return Ok(result);
+        };
+        let call = call.unknown(path, candidates.iter().map(|(inside, _)| Node::text(*inside, span)).collect());
+        Ok(result.with_candidates(Candidates { call, values, are_decoded: false }))
     }
 
     /// The files that a path could name, each with what its unknown stretch would be, where that is plain.

@@ -21,6 +21,7 @@ mod repetition;
 mod scopes;
 mod templates;
 mod traversals;
+mod unnamed_files;
 mod variables;
 
 use std::cell::OnceCell;

@@ -134,7 +134,10 @@ impl<'a> Evaluator<'a> {
             }
             _ => TermType::Unknown,
         };
-        let result = self.derive("[]", &[value.clone(), key.clone()], of_type, span)?;
+        let result = match self.key_of_candidates(value, key, span)? {
+            Some(result) => result,
+            None => self.derive("[]", &[value.clone(), key.clone()], of_type, span)?,
+        };
         let mut result = result.labelled(&match key.as_str().filter(|_| is_attribute) {
             Some(name) => format!("{}.{name}", value.label()),
             None => format!("{}[{}]", value.label(), key.label()),

@@ -74,6 +74,17 @@ pub struct UnknownTerm {
     pub attributes: Option<Rc<[TermField]>>,
     pub referent: Option<Referent>,
     pub form: Option<Form>,
+    pub candidates: Option<Rc<Candidates>>,
+}
+
+/// What a value is in each of the files that an unknown path could name.
+pub struct Candidates {
+    /// The same value, resting on the names of those files and not on what they hold.
+    pub call: HclTerm,
+    /// `None` where a file lacks it.
+    pub values: Rc<[Option<Node>]>,
+    /// Otherwise they are the files' texts.
+    pub are_decoded: bool,
 }
 
 /// What a reference names. Each number is a place in the evaluator's list of instances.

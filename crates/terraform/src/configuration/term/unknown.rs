@@ -6,7 +6,7 @@ use std::rc::Rc;
 use policy_diff_source::{Node, Shape, Span, Unknown};
 use rustc_hash::FxHashSet;
 
-use super::{Form, HclTerm, Referent, SequenceKind, TermContent, TermField, UnknownTerm};
+use super::{Candidates, Form, HclTerm, Referent, SequenceKind, TermContent, TermField, UnknownTerm};
 use crate::configuration::types::TermType;
 
 const SECRET: &str = "(sensitive)";
@@ -21,6 +21,7 @@ impl HclTerm {
             attributes: None,
             referent: None,
             form: None,
+            candidates: None,
         };
         Self::new(TermContent::Unknown(Rc::new(unknown)), span)
     }
@@ -76,8 +77,20 @@ impl HclTerm {
         self.as_unknown().and_then(|unknown| unknown.attributes.as_deref()).unwrap_or_default()
     }
 
+    pub fn with_candidates(self, candidates: Candidates) -> Self {
+        self.changing(|unknown| unknown.candidates = Some(candidates.into()))
+    }
+
+    pub fn candidates(&self) -> Option<&Candidates> {
+        self.as_unknown()?.candidates.as_deref()
+    }
+
+    /// A conversion may drop or change parts of it.
     pub fn retyped(self, of_type: TermType) -> Self {
-        self.changing(|unknown| unknown.of_type = of_type)
+        self.changing(|unknown| {
+            unknown.candidates.take_if(|_| unknown.of_type != of_type);
+            unknown.of_type = of_type;
+        })
     }
 
     pub fn formed(self, form: Form) -> Self {
