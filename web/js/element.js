@@ -13,7 +13,7 @@ import startUi, { Widget } from "./generated/policy-diff-web.js";
 import { Host } from "./host.js";
 import { warmUp } from "./queue.js";
 import { checked, checkedSource, given } from "./sides.js";
-import { checkedPrincipals, inputsOf, snapshotOf } from "./snapshot.js";
+import { checkedForbid, checkedPrincipals, inputsOf, snapshotOf } from "./snapshot.js";
 
 /**
  * @typedef {"before" | "after"} Side
@@ -22,7 +22,7 @@ import { checkedPrincipals, inputsOf, snapshotOf } from "./snapshot.js";
  */
 
 const SIDES = /** @type {const} */ (["before", "after"]);
-const PROPERTIES = /** @type {const} */ ([...SIDES, "account", "principals", "source", "readonly"]);
+const PROPERTIES = /** @type {const} */ ([...SIDES, "account", "principals", "forbid", "source", "readonly"]);
 
 /** A host's shortcuts must not fire on what is typed here. Its dialogs still need the Tab and Escape that we leave. */
 const TYPING_EVENTS = ["keydown", "keypress", "keyup", "beforeinput", "input", "paste", "cut", "copy"];
@@ -112,7 +112,7 @@ export class PolicyDiffElement extends Base {
     return this.#inputs.account;
   }
   set account(account) {
-    this.#setOptions(String(account ?? ""), this.#inputs.principals);
+    this.#setOptions({ account: String(account ?? "") });
   }
 
   /** Unique id (`AIDA…`, `AROA…`) to the ARN it stands for. */
@@ -120,7 +120,15 @@ export class PolicyDiffElement extends Base {
     return { ...this.#inputs.principals };
   }
   set principals(principals) {
-    this.#setOptions(this.#inputs.account, checkedPrincipals(principals));
+    this.#setOptions({ principals: checkedPrincipals(principals) });
+  }
+
+  /** The text of a policy: no one may newly gain a request that its statements match. Empty for no rules. */
+  get forbid() {
+    return this.#inputs.forbid;
+  }
+  set forbid(text) {
+    this.#setOptions({ forbid: checkedForbid(text) });
   }
 
   /** The Terraform configuration that a plan was made from. It counts while the plan stands alone. */
@@ -291,20 +299,18 @@ export class PolicyDiffElement extends Base {
     Object.assign(
       this.#inputs,
       { source },
-      options && { account: options.account ?? "", principals: options.principals },
+      options && { account: options.account ?? "", principals: options.principals, forbid: options.forbid ?? "" },
     );
     this.#report = null;
     if (isByUser) this.#emit("policy-diff-change", null);
   }
 
-  /**
-   * @param {string} account
-   * @param {Record<string, string>} principals
-   */
-  #setOptions(account, principals) {
-    const old = this.#inputs;
-    if (account === old.account && JSON.stringify(principals) === JSON.stringify(old.principals)) return;
-    [old.account, old.principals, this.#report] = [account, principals, null];
+  /** @param {Partial<import("./snapshot.js").Inputs>} options */
+  #setOptions(options) {
+    const old = this.#optionsJson();
+    Object.assign(this.#inputs, options);
+    if (this.#optionsJson() === old) return;
+    this.#report = null;
     this.#widget?.setOptions(this.#optionsJson());
   }
 
@@ -316,7 +322,8 @@ export class PolicyDiffElement extends Base {
   }
 
   #optionsJson() {
-    return JSON.stringify({ account: this.#inputs.account || null, principals: this.#inputs.principals });
+    const { account, principals, forbid } = this.#inputs;
+    return JSON.stringify({ account: account || null, principals, forbid });
   }
 
   #showSettings() {

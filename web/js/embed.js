@@ -9,7 +9,7 @@ let widget;
 addEventListener("message", ({ data, origin, source }) => {
   // An opaque origin cannot be named as the target of a reply, and replying to "*" could reach anyone.
   if (data?.type !== "policy-diff-compare" || source !== parent || origin === "null") return;
-  const { id, before, after, account, principals, readonly = true, colorScheme = "" } = data;
+  const { id, before, after, account, principals, forbid, readonly = true, colorScheme = "" } = data;
   const reply = (/** @type {object} */ message) => parent.postMessage({ id, ...message }, origin);
 
   // A new element for each question, so that no answer can go to an earlier or later asker.
@@ -18,7 +18,7 @@ addEventListener("message", ({ data, origin, source }) => {
   asked.addEventListener("policy-diff-report", ({ type, detail }) => reply({ type, report: detail }));
   asked.addEventListener("policy-diff-error", ({ type, detail }) => reply({ type, error: detail }));
   try {
-    Object.assign(asked, { before, after, account, principals, source: data.source, readonly });
+    Object.assign(asked, { before, after, account, principals, forbid, source: data.source, readonly });
   } catch (error) {
     reply({ type: "policy-diff-error", error: { message: String(error) } });
     return;

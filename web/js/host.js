@@ -15,7 +15,7 @@ import { makeLink } from "./share.js";
  * @property {Content | null | undefined} before
  * @property {Content | null | undefined} after
  * @property {Content | null} source
- * @property {{ account: string | null, principals: Record<string, string> } | null} options If they changed.
+ * @property {{ account: string | null, principals: Record<string, string>, forbid?: string } | null} options If they changed.
  */
 
 /**

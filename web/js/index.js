@@ -16,8 +16,9 @@ import { checked, checkedSource } from "./sides.js";
  */
 
 /**
- * `source` is the Terraform configuration that a plan was made from.
- * @typedef {Partial<Options> & { source?: Files | null }} CallOptions
+ * `source` is the Terraform configuration that a plan was made from. `forbid` is the text of a policy: no one may newly
+ * gain a request that its statements match.
+ * @typedef {Partial<Options> & { source?: Files | null, forbid?: string | null }} CallOptions
  */
 
 /** Input that cannot be compared. */
@@ -26,7 +27,7 @@ export class InputError extends Error {
   constructor({ side, line, column, message, suggestion }) {
     super(message);
     this.name = "InputError";
-    /** One input that holds both sides counts as `before`. */
+    /** One input that holds both sides counts as `before`. For a fault in the option `forbid`, it is "forbid". */
     this.side = side;
     /** From 1. */
     this.line = line;

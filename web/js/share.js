@@ -24,9 +24,11 @@ export async function makeLink(site, { withheld = [], source, ...rest }) {
     );
   }
   const [before, after] = [rest.before, rest.after].map((side) => Object(side).text ?? side);
-  const version = [before, after, source].some((side) => Object(side).files) ? FOLDERS : TEXTS;
+  const hasFolder = [before, after, source].some((side) => Object(side).files);
+  // A copy that reads only the first would drop the rules without a word.
+  const version = hasFolder || rest.forbid ? FOLDERS : TEXTS;
   const json = toJson(version === TEXTS ? { ...rest, before, after } : { ...rest, source });
-  const advice = version === TEXTS ? "Copy" : "Open a smaller folder, or copy";
+  const advice = hasFolder ? "Open a smaller folder, or copy" : "Copy";
   const tooLarge = new Error(`This input is too large for a link. ${advice} the report as Markdown instead.`);
   if (new Blob([json]).size > MAX_INFLATED_BYTES) throw tooLarge;
   const link = new URL(site, document.baseURI);

@@ -12,6 +12,7 @@ import { checked, checkedSource } from "./sides.js";
  * @property {Files | null} [source]
  * @property {string} [account]
  * @property {Record<string, string>} [principals]
+ * @property {string} [forbid]
  * @property {string[]} [withheld] Names what was left out, because it may hold values marked sensitive.
  */
 
@@ -22,6 +23,7 @@ import { checked, checkedSource } from "./sides.js";
  * @property {Content | null} source
  * @property {string} account
  * @property {Record<string, string>} principals
+ * @property {string} forbid
  */
 
 /**
@@ -29,7 +31,7 @@ import { checked, checkedSource } from "./sides.js";
  * @param {boolean} hasBoxes
  * @returns {Snapshot}
  */
-export function snapshotOf({ before, after, source, account, principals }, hasBoxes) {
+export function snapshotOf({ before, after, source, account, principals, forbid }, hasBoxes) {
   /** @type {string[]} */
   const withheld = [];
   const copy = (/** @type {Content | null} */ content, /** @type {string} */ name) => {
@@ -40,7 +42,7 @@ export function snapshotOf({ before, after, source, account, principals }, hasBo
   const sides = { before: copy(before, "Before"), after: copy(after, "After") };
   // A source that no box shows must not travel unseen.
   const shown = hasBoxes && isBlank(before) !== isBlank(after) ? copy(source, "the source") : null;
-  const rest = { account, principals: { ...principals }, withheld };
+  const rest = { account, principals: { ...principals }, ...(forbid && { forbid }), withheld };
   // Without its plan no box would show it, so it is an ordinary side until the next plan comes.
   if (shown && withheld.length > 0) return { [isBlank(before) ? "before" : "after"]: shown, ...rest };
   return { ...sides, source: /** @type {Files | null} */ (shown), ...rest };
@@ -50,9 +52,14 @@ export function snapshotOf({ before, after, source, account, principals }, hasBo
  * @param {Snapshot} snapshot
  * @returns {Inputs}
  */
-export function inputsOf({ before = "", after = "", source, account, principals }) {
+export function inputsOf({ before = "", after = "", source, account, principals, forbid }) {
   const sides = { before: checked(before, "before"), after: checked(after, "after"), source: checkedSource(source) };
-  return { ...sides, account: String(account ?? ""), principals: checkedPrincipals(principals) };
+  return {
+    ...sides,
+    account: String(account ?? ""),
+    principals: checkedPrincipals(principals),
+    forbid: checkedForbid(forbid),
+  };
 }
 
 /** @param {Record<string, string> | null | undefined} principals */
@@ -61,4 +68,10 @@ export function checkedPrincipals(principals) {
     throw new TypeError("principals maps each unique id to an ARN.");
   }
   return { ...principals };
+}
+
+/** @param {string | null | undefined} text */
+export function checkedForbid(text) {
+  if (typeof (text ?? "") !== "string") throw new TypeError("forbid is the text of a policy.");
+  return text ?? "";
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use js_sys::{Array, Date, JsString, Object, Promise, Reflect};
 use policy_diff_report::{Error, Report, Side};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -73,6 +73,14 @@ impl Failure {
     }
 }
 
+/// A refusal with a place that is on neither side.
+#[derive(Deserialize)]
+struct BadRules {
+    line: usize,
+    column: usize,
+    message: String,
+}
+
 /// A failure that has no line and column in the input.
 #[derive(Serialize)]
 struct Problem {
@@ -125,7 +133,10 @@ impl Host {
         if let Some(value) = text_field(&outcome, "value") {
             Ok(value)
         } else if let Some(refusal) = text_field(&outcome, "refusal") {
-            Err(parse(&refusal).map_or_else(|_| Failure::Broken(refusal.into()), Failure::Refused))
+            let in_rules =
+                |BadRules { line, column, message }| format!("Forbid rules, line {line}, column {column}: {message}");
+            let other = |_| Failure::Broken(parse(&refusal).map_or_else(|_| String::from(&refusal), in_rules));
+            Err(parse(&refusal).map_or_else(other, Failure::Refused))
         } else if let Some(trap) = text_field(&outcome, "trap") {
             let trap = String::from(trap);
             Err(Failure::Broken(format!(

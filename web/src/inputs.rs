@@ -1,11 +1,11 @@
 //! What the user has entered.
 
 use js_sys::Array;
-use policy_diff_report::{Edit, Location, Options, PerSide, Side};
+use policy_diff_report::{Edit, Location, PerSide, Side};
 
 use crate::content::Content;
 use crate::host::json;
-use crate::options;
+use crate::options::{self, Options};
 
 /// Where a content is kept.
 #[derive(Clone, Copy, PartialEq)]

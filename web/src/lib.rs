@@ -20,6 +20,7 @@ mod js_reader;
 mod options;
 mod places;
 mod report;
+mod rules;
 mod settings;
 mod words;
 

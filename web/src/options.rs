@@ -1,6 +1,21 @@
-//! Which of the account and the mapped ids can be used, and what is wrong with the rest.
+//! The options, which of the account and the mapped ids can be used, and what is wrong with the rest.
 
-use policy_diff_report::{Options, account_id, is_account_id};
+use std::collections::BTreeMap;
+
+use policy_diff_report::{account_id, is_account_id};
+use serde::{Deserialize, Serialize};
+
+/// As the element and the engine spell them.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    pub account: Option<String>,
+    pub principals: BTreeMap<String, String>,
+    /// Empty for no rules.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub forbid: String,
+    pub views: bool,
+}
 
 /// Without the fields that are empty, half typed or wrong.
 pub fn in_use(options: &Options) -> Options {

@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use policy_diff_report::Options;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::comparison::Outcome;
 use crate::focus;
-use crate::options::{account_problem, principal_problem};
+use crate::options::{Options, account_problem, principal_problem};
 
 pub fn view(options: &Options, outcome: &Outcome, on_edit: &Callback<Options>, on_done: Callback<MouseEvent>) -> Html {
     let base = Rc::new(with_open_ids(options, outcome));
@@ -27,7 +26,7 @@ pub fn view(options: &Options, outcome: &Outcome, on_edit: &Callback<Options>, o
     let account = options.account.clone().unwrap_or_default();
     let not_used = |why: &str| format!("Not used: {why}.");
     html! {
-        <Panel>
+        <Panel label="Account and ids">
             <div>
                 { field("Own account", &account, "111122223333", account_problem(&account).map(not_used), edit(None)) }
                 <p class="muted">{ "The account that owns the resource." }</p>
@@ -86,16 +85,17 @@ fn with_open_ids(options: &Options, outcome: &Outcome) -> Options {
 }
 
 #[derive(Properties, PartialEq)]
-struct PanelProps {
-    children: Html,
+pub struct PanelProps {
+    pub label: &'static str,
+    pub children: Html,
 }
 
 /// Takes the focus when it opens, since the button that opens it may be far down the report.
 #[component]
-fn Panel(props: &PanelProps) -> Html {
+pub fn Panel(props: &PanelProps) -> Html {
     let panel = use_node_ref();
     use_effect_with(panel.clone(), |panel| panel.cast().iter().for_each(focus::to));
     html! {
-        <div ref={panel} class="settings" role="group" aria-label="Account and ids" tabindex="-1">{ props.children.clone() }</div>
+        <div ref={panel} class="settings" role="group" aria-label={props.label} tabindex="-1">{ props.children.clone() }</div>
     }
 }

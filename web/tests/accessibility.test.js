@@ -37,6 +37,10 @@ const STATES = {
     await paste(trust("arn:aws:iam::111122223333:role/ci"), trust("AROAEXAMPLE7CONTRACT2"));
     await button("Map the ids").click();
   },
+  async "forbid rules"({ button }) {
+    await button("Forbid rules").click();
+    await button("No reading of one bucket").click();
+  },
   async "a plan"({ paste, button }) {
     await paste(bigPlan().text);
     await button("39 resources with no real change").waitFor();
@@ -63,6 +67,7 @@ const STATES = {
     await button(/^aws_iam_policy.app/).click();
   },
   async "a bad request and a bad account"({ page, button }) {
+    await button("Account and ids").click();
     await page.getByLabel("Own account").fill("1");
     await button("Edit request").click();
     await page.getByLabel("Action", { exact: true }).fill("s3:*");

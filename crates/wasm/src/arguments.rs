@@ -19,21 +19,27 @@ pub struct Question {
     pub request: Request,
 }
 
-pub fn options(text: &str) -> Read<Options> {
+/// Also the text of the forbid rules.
+pub fn options(text: &str) -> Read<(Options, Option<String>)> {
     let root = parse(text)?;
-    let mut options = Options::default();
+    let (mut options, mut forbid) = (Options::default(), None);
     let Options { account, principals, views } = &mut options;
     for (name, value) in members(&root, "options")? {
         match (name, &value.value) {
-            ("account", Value::Null) => {}
+            ("account" | "forbid", Value::Null) => {}
+            ("forbid", _) => forbid = Some(string(value, name)?),
             ("account", _) => *account = Some(string(value, name)?),
             ("principals", _) => *principals = strings_by_key(value, name)?,
             ("views", Value::Bool(truth)) => *views = *truth,
             ("views", _) => return Err(must_be(name, "true or false")),
-            _ => return Err(format!("unknown field `{name}`, expected one of `account`, `principals`, `views`")),
+            _ => {
+                return Err(format!(
+                    "unknown field `{name}`, expected one of `account`, `forbid`, `principals`, `views`"
+                ));
+            }
         }
     }
-    Ok(options)
+    Ok((options, forbid))
 }
 
 pub fn files(text: &str) -> Read<Files> {

@@ -1,15 +1,15 @@
 //! The engine's calls for JavaScript. Structured values cross as one JSON string, which is the fastest way over.
 //!
 //! With `paired` false, `before` holds both sides, and files in `after` are the source that it was made from. A failed
-//! call throws a JSON string: an [`Error`](policy_diff::Error) for input that cannot be compared, or only a `message`
-//! for a bad argument.
+//! call throws a JSON string: an [`Error`] for input that cannot be compared, the same with the side `forbid` for rules
+//! that cannot be read, or only a `message` for a bad argument.
 
 mod arguments;
 mod side;
 
 use std::cell::RefCell;
 
-use policy_diff::{Contents, Data, Review};
+use policy_diff::{Contents, Data, Error, Forbidden, Review};
 use serde::Serialize;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -30,11 +30,22 @@ struct BadArgument {
     message: String,
 }
 
+#[derive(Serialize)]
+struct BadRules {
+    side: &'static str,
+    line: usize,
+    column: usize,
+    message: String,
+    suggestion: Option<String>,
+}
+
 #[wasm_bindgen]
 pub fn compare(before: Option<Vec<u8>>, after: Option<Vec<u8>>, paired: bool, options: &str) -> Result<String, String> {
-    let options = argument("options", arguments::options(options))?;
+    let (options, forbid) = argument("options", arguments::options(options))?;
     let (before, after) = (argument("side", Input::read(&before))?, argument("side", Input::read(&after))?);
     let review = review(&before, &after, paired).options(&options);
+    let rules = forbid.map(|text| Forbidden::parse("", &text)).transpose().map_err(in_rules)?;
+    let review = rules.iter().fold(review, Review::forbid);
     DATA.with_borrow(|data| answer(review.report(data)))
 }
 
@@ -46,7 +57,7 @@ pub fn evaluate(
     options: &str,
     question: &str,
 ) -> Result<String, String> {
-    let options = argument("options", arguments::options(options))?;
+    let (options, _) = argument("options", arguments::options(options))?;
     let Question { subject, part, request } = argument("question", arguments::question(question))?;
     let (before, after) = (argument("side", Input::read(&before))?, argument("side", Input::read(&after))?);
     let review = review(&before, &after, paired).options(&options);
@@ -87,7 +98,11 @@ fn argument<T>(name: &str, read: Read<T>) -> Result<T, String> {
     read.map_err(|problem| json(&BadArgument { message: format!("Bad {name}: {problem}") }))
 }
 
-fn answer(result: Result<impl Serialize, policy_diff::Error>) -> Result<String, String> {
+fn in_rules(Error { line, column, message, suggestion, .. }: Error) -> String {
+    json(&BadRules { side: "forbid", line, column, message, suggestion })
+}
+
+fn answer(result: Result<impl Serialize, Error>) -> Result<String, String> {
     result.map(|value| json(&value)).map_err(|error| json(&error))
 }
 

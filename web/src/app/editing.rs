@@ -1,6 +1,6 @@
 //! Changes to the inputs, by the host and by the user.
 
-use policy_diff_report::{Edit, Location, Options, PerSide, Side};
+use policy_diff_report::{Edit, Location, PerSide, Side};
 use yew::prelude::*;
 
 use super::{App, Cause};
@@ -9,7 +9,7 @@ use crate::editor::{self, Entry};
 use crate::history::{Action, History, Step};
 use crate::input_box::Event;
 use crate::inputs::{Inputs, Slot};
-use crate::options;
+use crate::options::{self, Options};
 use crate::places::{Arrival, Target};
 
 const TYPING_PAUSE_MS: u64 = 120;

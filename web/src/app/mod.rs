@@ -8,7 +8,7 @@ mod view;
 
 use std::rc::Rc;
 
-use policy_diff_report::{DataSet, Edit, Location, Options, Side};
+use policy_diff_report::{DataSet, Edit, Location, Side};
 use yew::prelude::*;
 
 use crate::comparison::Outcome;
@@ -19,6 +19,7 @@ use crate::history::{Action, History, Moment, Step};
 use crate::host::Host;
 use crate::input_box;
 use crate::inputs::{Inputs, Slot};
+use crate::options::Options;
 use crate::places::{Arrival, Target};
 use crate::report::Actions;
 use navigation::Direction;
@@ -27,6 +28,13 @@ use running::Run;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub host: Host,
+}
+
+/// The panels under the toolbar.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Settings {
+    Account,
+    Rules,
 }
 
 pub enum Msg {
@@ -50,7 +58,7 @@ pub enum Msg {
     GoTo(Location),
     GoToError,
     Step(Direction),
-    OpenSettings(Opener),
+    OpenSettings(Settings, Opener),
     CloseSettings,
     ShowHidden(bool),
 
@@ -86,7 +94,7 @@ pub struct App {
     target: Option<Rc<Target>>,
     readonly: bool,
     share_url: Option<AttrValue>,
-    settings: Option<Opener>,
+    settings: Option<(Settings, Opener)>,
     hidden_open: Option<bool>,
     settings_button: NodeRef,
     /// Made once, so that a keystroke does not redraw the report.
@@ -119,7 +127,7 @@ impl Component for App {
             actions: Actions {
                 go_to: link.callback(Msg::GoTo),
                 apply: link.callback(Msg::Apply),
-                open_settings: link.callback(Msg::OpenSettings),
+                open_settings: link.callback(|opener| Msg::OpenSettings(Settings::Account, opener)),
             },
             on_file: link.callback(Msg::ShowFile),
         }
@@ -146,9 +154,9 @@ impl Component for App {
             Msg::GoTo(location) => self.go_to(&location),
             Msg::GoToError => self.go_to_error(Arrival::Focus),
             Msg::Step(direction) => self.step(direction),
-            Msg::OpenSettings(opener) => self.settings = Some(opener),
+            Msg::OpenSettings(which, opener) => self.settings = Some((which, opener)),
             Msg::CloseSettings => {
-                if self.settings.take().is_some_and(|opener| !opener.focus()) {
+                if self.settings.take().is_some_and(|(_, opener)| !opener.focus()) {
                     self.settings_button.cast().iter().for_each(focus::to);
                 }
             }

@@ -3,7 +3,7 @@
 use policy_diff_report::{Report, Side, Verdict};
 use yew::prelude::*;
 
-use super::{App, Direction, Msg, keys};
+use super::{App, Direction, Msg, Settings, keys};
 use crate::answer::AnswerView;
 use crate::banner::{self, Lack};
 use crate::comparison::{Answer, Outcome};
@@ -17,14 +17,16 @@ use crate::inputs::Slot;
 use crate::places::change_in_words;
 use crate::report::{hidden, sign};
 use crate::words::grouped;
-use crate::{examples, options, settings};
+use crate::{examples, options, rules, settings};
 
 impl App {
     pub(super) fn draw(&self, ctx: &Context<Self>) -> Html {
         let link = ctx.link();
         let (progress, lack, options) = (self.progress(), self.lack(), &self.now.inputs.options);
         let inviting = self.outcome == Outcome::Blank && progress.is_none() && !self.readonly;
-        let (editable, settings_open) = (!self.readonly, self.settings.is_some() && !self.readonly);
+        let (editable, panel) = (!self.readonly, self.panel());
+        let (settings_open, on_edit, on_done) =
+            (panel.is_some(), link.callback(Msg::EditOptions), link.callback(|_| Msg::CloseSettings));
         let onkeydown = link.batch_callback(move |event| editable.then(|| keys::pressed(&event, settings_open))?);
         let change = self.outcome.answer().and_then(|answer| answer.changes().nth(self.change));
         let is_final = self.run.is_over() && lack != Some(Lack::Loading);
@@ -35,8 +37,11 @@ impl App {
                     { self.boxes(ctx) }
                     { self.toolbar(ctx) }
                 }
-                if settings_open {
-                    { settings::view(options, &self.outcome, &link.callback(Msg::EditOptions), link.callback(|_| Msg::CloseSettings)) }
+                if panel == Some(Settings::Account) {
+                    { settings::view(options, &self.outcome, &on_edit, on_done.clone()) }
+                }
+                if panel == Some(Settings::Rules) {
+                    { rules::view(options, &on_edit, on_done) }
                 }
                 <div class={classes!("result", states.map(|(holds, class)| holds.then_some(class)))} tabindex="-1">
                     { banner::view(&self.outcome, progress, lack, self.readonly, self.next_step(ctx)) }
@@ -58,7 +63,7 @@ impl App {
                             <button onclick={link.callback(|_| Msg::RunAgain)}>{ "Try again" }</button>
                         </p>
                     }
-                    if !settings_open {
+                    if panel != Some(Settings::Account) {
                         for problem in options::problems(options) {
                             <p class="note">{ problem }</p>
                         }
@@ -76,6 +81,10 @@ impl App {
                 </div>
             </div>
         }
+    }
+
+    fn panel(&self) -> Option<Settings> {
+        self.settings.as_ref().map(|(which, _)| *which).filter(|_| !self.readonly)
     }
 
     /// When nothing really changed, the hidden differences are the whole story, so they start open.
@@ -129,12 +138,23 @@ impl App {
 
     fn toolbar(&self, ctx: &Context<Self>) -> Html {
         let link = ctx.link();
-        let open = self.settings.is_some();
         let options = options::in_use(&self.now.inputs.options);
         let in_use = options.principals.len() + usize::from(options.account.is_some());
-        let on_settings = link.callback(
-            move |event: MouseEvent| if open { Msg::CloseSettings } else { Msg::OpenSettings(Opener::of(&event)) },
-        );
+        let opener = |which: Settings, node: NodeRef, icon: Icon, label: &'static str, count: Option<String>| {
+            let open = self.panel() == Some(which);
+            let onclick = link.callback(move |event: MouseEvent| match open {
+                true => Msg::CloseSettings,
+                false => Msg::OpenSettings(which, Opener::of(&event)),
+            });
+            html! {
+                <button ref={node} class="quiet" aria-expanded={open.to_string()} {onclick}>
+                    { icon.view() }{ label }
+                    if let Some(count) = count {
+                        <span class="count">{ count }</span>
+                    }
+                </button>
+            }
+        };
         // Both stay while either can be used, so that a run of clicks on one never lands on the other.
         let restore = |step: Step, icon: Icon, label: &'static str, keys: &'static str| {
             let (is_spent, onclick) = (!self.history.offers(step), link.callback(move |_| Msg::Restore(step)));
@@ -146,12 +166,8 @@ impl App {
             <div class="toolbar" role="group" aria-label="Inputs" tabindex="-1">
                 { examples::menu(&self.now.inputs, link.callback(Msg::ShowExample)) }
                 <button class="quiet" onclick={link.callback(|_| Msg::Swap)}>{ Icon::Swap.view() }{ "Swap sides" }</button>
-                <button ref={self.settings_button.clone()} class="quiet" aria-expanded={open.to_string()} onclick={on_settings}>
-                    { Icon::Settings.view() }{ "Account and ids" }
-                    if in_use > 0 {
-                        <span class="count">{ in_use }</span>
-                    }
-                </button>
+                { opener(Settings::Account, self.settings_button.clone(), Icon::Settings, "Account and ids", (in_use > 0).then(|| grouped(in_use))) }
+                { opener(Settings::Rules, NodeRef::default(), Icon::Shield, "Forbid rules", (!options.forbid.is_empty()).then(|| "on".into())) }
                 if self.history.offers(Step::Undo) || self.history.offers(Step::Redo) {
                     { restore(Step::Undo, Icon::Undo, "Undo", "Control+Z") }
                     { restore(Step::Redo, Icon::Redo, "Redo", "Control+Shift+Z") }

@@ -65,6 +65,9 @@ fn semantic(place: &Place, subject: &Subject, part: &Part) -> Html {
     html! {
         <>
             { explanation::findings(&place.within(&"findings"), &part.findings) }
+            if let Some(unchecked) = &part.unchecked {
+                <p class="note"><strong>{ "A finding may be missing. " }</strong>{ &unchecked.explanation }</p>
+            }
             { examples::view(&place.within(&"request"), subject, part) }
             if let Some(actions) = &part.actions {
                 { explanation::actions(&place.within(&"actions"), actions) }

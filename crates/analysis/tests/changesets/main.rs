@@ -95,6 +95,7 @@ fn attached(before: Vec<Link>, after: Vec<Link>) -> PairedPart {
 /// Each part is a subject of its own, named `r.0`, `r.1` and so on.
 fn changeset(parts: Vec<PairedPart>) -> Changeset {
     let subject = |(index, part)| PairedSubject {
+        full_id: format!("subject {index}"),
         id: format!("r.{index}"),
         event: None,
         drift: false,

@@ -246,7 +246,7 @@ fn adding_the_line_to_the_repository_is_no_change_of_its_own() {
     let source = OLD.replace("s3:GetObject", "iam:*");
     let folder = Folder::new().with("a/main.tf", OLD).with("b/main.tf", source);
     let line = folder.run("--fail-on high a b").stdout.lines().last().unwrap().to_owned();
-    let folder = folder.with("b/.policy-diff/accept", line + ": iam:* and AdministratorAccess for the deploy role\n");
-    let run = folder.run("--fail-on high --accept b/.policy-diff/accept a b");
+    let folder = folder.with("b/reviewed.txt", line + ": iam:* and AdministratorAccess for the deploy role\n");
+    let run = folder.run("--fail-on high --accept b/reviewed.txt a b");
     assert_eq!(run.status, 0, "{run:?}");
 }

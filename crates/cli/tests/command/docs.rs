@@ -1,15 +1,17 @@
-//! The examples in docs/command.md, with stand-ins for `terraform` and `gh`.
+//! The examples in docs/command.md and docs/gate.md, with stand-ins for `terraform` and `gh`.
 #![cfg(unix)]
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use crate::{BINARY, Folder, Run, allowing, plan, update};
+use crate::{BINARY, Folder, Run, allow, allowing, plan, policy, update};
 
 const DOCS: &str = include_str!("../../../../docs/command.md");
 
-fn blocks(language: &str) -> Vec<&'static str> {
-    DOCS.split("```").filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+const GATE: &str = include_str!("../../../../docs/gate.md");
+
+fn blocks(docs: &'static str, language: &str) -> Vec<&'static str> {
+    docs.split("```").filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
 }
 
 /// A pair, a saved plan and an uncommitted edit, each of which adds `s3:PutObject`.
@@ -37,18 +39,20 @@ fn shell(folder: &Folder, script: &str) -> Run {
         command.env_remove(name);
     }
     command.envs([("PATH", path.as_str()), ("GIT_CONFIG_GLOBAL", "/dev/null"), ("PLANFILE", "tfplan"), ("PR", "1")]);
+    command.env("SHOWFILE", "show.json");
     command.args(["-eo", "pipefail", "-c", script]).output().unwrap().into()
 }
 
 #[test]
 fn each_shell_line_runs() {
     let folder = project();
-    let lines: Vec<_> = blocks("sh").into_iter().flat_map(str::lines).collect();
+    let lines: Vec<_> = blocks(DOCS, "sh").into_iter().flat_map(str::lines).collect();
     assert!(lines.len() >= 9);
     for line in lines {
         let expected = match line.split(' ').nth(1) {
             Some("normalize") => "Statement",
             Some("data") => "MIT License",
+            Some("completions") => "--allow-unknown",
             Some("config") => "",
             _ => "More access",
         };
@@ -63,13 +67,57 @@ fn git_compares_a_new_file_against_no_policy() {
     assert!(shell(&project(), script).stdout.starts_with("▲ More access"));
 }
 
+/// A plan, as `terraform` and as Atlantis show it, that allows these actions on every resource.
+fn planned(actions: &[&str]) -> Folder {
+    let plan = plan(&[update("uploads", &policy(allow("s3:GetObject", "*")), &policy(allow(actions, "*")))], &[]);
+    project().with("tfplan", &plan).with("show.json", plan).with("main.tf", "locals {}")
+}
+
+fn recipe(index: usize) -> &'static str {
+    blocks(GATE, "yaml").into_iter().filter_map(|block| block.split_once("run: |\n")).nth(index).unwrap().1
+}
+
 #[test]
-fn the_workflow_steps_report_and_only_the_gate_fails() {
-    let scripts: Vec<_> = blocks("yaml").into_iter().map(|block| block.split_once("run: |\n").unwrap().1).collect();
-    let [actions, atlantis] = [0, 1].map(|index| shell(&project(), scripts[index]));
-    assert!(actions.status == 1 && actions.stdout.starts_with("### ▲ More access"), "{actions:?}");
-    assert!(atlantis.status == 0 && atlantis.stdout.starts_with("▲ More access"), "{atlantis:?}");
-    assert_eq!(shell(&project().with("tfplan", ""), scripts[0]).status, 2);
+fn the_actions_recipe_has_the_gates_status_whether_or_not_the_comment_is_posted() {
+    for (actions, status) in [(&["s3:GetObject"], 0), (&["s3:Get*"], 0), (&["*"], 1)] {
+        let posted = shell(&planned(actions), recipe(0));
+        assert!(posted.status == status && posted.stdout.starts_with("### "), "{posted:?}");
+        assert_eq!(shell(&planned(actions).with("gh", "#!/bin/sh\nexit 4\n"), recipe(0)).status, status);
+    }
+    assert_eq!(shell(&project().with("tfplan", ""), recipe(0)).status, 2);
+}
+
+#[test]
+fn the_atlantis_recipe_leaves_no_plan_to_apply_unless_the_gate_passes() {
+    for (folder, passes) in
+        [(planned(&["s3:Get*"]), true), (planned(&["*"]), false), (planned(&["*"]).with("show.json", ""), false)]
+    {
+        let run = shell(&folder, recipe(1));
+        assert_eq!((run.status == 0, folder.0.path().join("tfplan").exists()), (passes, passes), "{run:?}");
+    }
+}
+
+#[test]
+fn the_page_on_gates_shows_what_the_command_does() {
+    let wide = policy(allow(["s3:Get*", "iam:PutRolePolicy"], "*")).to_string();
+    let folder = project().with(".policy-diff/forbid.json", blocks(GATE, "json")[0]).with("policy.json", &wide);
+    let [history, rules] = blocks(GATE, "sh")[..] else { panic!("two commands") };
+    assert!(shell(&folder, rules).stdout.contains("Critical: Breaks a forbid rule: NoReadingPayroll"));
+    let run =
+        shell(&folder, &format!("git -c user.name=test -c user.email=test@example.com commit -qam wide; {history}"));
+    let texts = blocks(GATE, "text");
+    assert!(texts[0].lines().filter(|line| !line.contains("deploy")).all(|line| run.stdout.contains(line)), "{run:?}");
+    assert_eq!(
+        policy_diff::accept_lines(texts[2]).unwrap()[0].reason,
+        "The deploy role manages its own services' roles, see #812"
+    );
+}
+
+#[test]
+fn bash_completes_a_gate() {
+    let script = "source <(policy-diff completions bash); COMP_WORDS=(policy-diff --fail-on h); COMP_CWORD=2
+        \"$(complete -p policy-diff | grep -o '_policy[^ ]*')\" policy-diff h --fail-on; echo \"${COMPREPLY[@]}\"";
+    assert_eq!(shell(&project(), script).stdout, "high\n");
 }
 
 #[test]

@@ -305,3 +305,13 @@ fn a_misspelt_action_is_pointed_out() {
     let notes = &folder.run("--forbid rules.json --format json before.json after.json").report()["notes"];
     assert_eq!(notes, &json!(["The forbid rule Ours names iam:CreateUsr, which matches no action in AWS's list."]));
 }
+
+#[test]
+fn a_file_in_the_gates_folder_is_no_grant_unless_the_source_uses_it() {
+    let folder = Folder::new().with("a/main.tf", "locals {}").with("b/main.tf", "locals {}");
+    let folder = folder.with("b/.policy-diff/rules.json", rule(json!({ "Effect": "Allow" })));
+    let run = |folder: &Folder| folder.run("--fail-on high --forbid b/.policy-diff/rules.json a b");
+    assert!(run(&folder).status == 0 && run(&folder).stdout.contains("The gate's own files change"));
+    let using = "resource \"aws_iam_policy\" \"p\" {\n policy = file(\".policy-diff/rules.json\")\n}";
+    assert_eq!(run(&folder.with("b/main.tf", using)).status, 1);
+}

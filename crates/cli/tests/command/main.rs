@@ -8,6 +8,7 @@ mod gate;
 mod inputs;
 mod output;
 mod released;
+mod sarif;
 mod severities;
 mod trees;
 

@@ -8,18 +8,25 @@ use policy_diff_source::{Diagnostic, Parsed, Span};
 use super::kinds::{Kind, extension_of, is_installed, is_of_assembly, kind_of};
 use super::{Places, Surveyor, each_side, foreign, name_of_unit, renames, settings, signs, snapshots, text_of};
 
+/// A forbid file looks like a policy, and grants nothing.
+const GATE_FOLDER: &str = ".policy-diff";
+
 impl<'a> Surveyor<'a> {
     pub(super) fn loose_files(&mut self) {
         let files = self.files;
         let is_synthesised = |path: &&str| path.ends_with(".template.json") || kind_of(path) == Kind::Snapshot;
         let shows_synthesis = self.changed.iter().any(is_synthesised);
-        let (mut holders, mut code, mut others) = (Vec::new(), Vec::new(), 0);
+        let (mut holders, mut code, mut of_gate, mut others) = (Vec::new(), Vec::new(), Vec::new(), 0);
         let is_due =
             |path: &&str| !self.claimed.contains(*path) && (self.is_wanted(path) || self.is_used_in_vain(path));
         for path in self.changed.iter().copied().filter(is_due).collect::<Vec<_>>() {
             let kind = kind_of(path);
             if kind == Kind::Inert || is_installed(path) || files.iter().any(|side| is_of_assembly(side, path)) {
                 others += 1;
+                continue;
+            }
+            if path.split('/').any(|step| step == GATE_FOLDER) {
+                of_gate.push(path);
                 continue;
             }
             let (texts, refusal) = (self.texts(path), files.iter().find_map(|side| side.file(path)?.err()));
@@ -54,6 +61,9 @@ impl<'a> Surveyor<'a> {
                 "Changed code seems to define IAM, and code is not read: {}. Compare the templates that it synthesises.",
                 some_of(&code)
             ));
+        }
+        if !of_gate.is_empty() {
+            self.survey.notes.push(format!("The gate's own files change, and are not judged: {}.", some_of(&of_gate)));
         }
         match others {
             0 => {}
