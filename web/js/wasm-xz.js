@@ -1,6 +1,7 @@
 // The site's wasm files. As xz they are a fifth smaller than with gzip, which is the most that many static hosts offer.
 
 import { XzReadableStream } from "xz-decompress";
+import { join } from "./wasm-streams.js";
 
 export const WASM = {
   ui: () => new URL("./policy-diff-web_bg.wasm.xz", import.meta.url),
@@ -12,5 +13,5 @@ export const WASM = {
  * @param {Response} response
  */
 export async function bytesOf(response) {
-  return new Response(new XzReadableStream((await response.blob()).stream())).arrayBuffer();
+  return join(await new Response(new XzReadableStream((await response.blob()).stream())).arrayBuffer());
 }

@@ -6,6 +6,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { files, listen } from "../build/static-server.js";
+import { join as joinStreams } from "../js/wasm-streams.js";
 import { codeBlocks } from "./support/docs.js";
 import { asScript, trapOn999Bytes } from "./support/faults.js";
 import { READ, READ_AND_DELETE, example, latePlan } from "./support/inputs.js";
@@ -185,7 +186,7 @@ test("the package and the site have the same engine", () => {
   const hosted = execFileSync("xz", ["--decompress", "--stdout", "dist/policy-diff-engine.wasm.xz"], {
     maxBuffer: Infinity,
   });
-  assert.ok(packaged.equals(hosted));
+  assert.ok(packaged.equals(Buffer.from(joinStreams(new Uint8Array(hosted).buffer))));
 });
 
 test("every file that a bundler would follow is in the package", () => {

@@ -68,6 +68,8 @@ export function open(sections, test) {
   return new Reader(found.content);
 }
 
+export const sectionsOf = (/** @type {Buffer} */ module) => new Reader(module.subarray(HEADER.length)).sections();
+
 /** @typedef {{ index: number, name: string, body: Buffer }} WasmFunction */
 /** @typedef {{ sections: Section[], functions: WasmFunction[] }} Module */
 
@@ -76,7 +78,7 @@ export function open(sections, test) {
  * @returns {Module}
  */
 export function decode(bytes) {
-  const sections = new Reader(bytes.subarray(HEADER.length)).sections();
+  const sections = sectionsOf(bytes);
   const naming = open(sections, holdsNames);
   naming.take(NAMES.length);
   const named = open(naming.sections(), ({ id }) => id === FUNCTION_NAMES);
