@@ -91,8 +91,10 @@ pub struct PairedPart {
     pub held_by: HeldBy,
     /// The one role or user that it is put on, as the last field of its ARN: `role/ci`.
     pub put_on: Option<String>,
-    /// What the input holds of a change that is not judged. Only the fingerprint is made of it.
-    pub unjudged: Vec<Node>,
+    /// The address of that one, if this change creates it.
+    pub new_identity: Option<Text>,
+    /// Only its fingerprint is made of these: the names and providers of what it is put on, or all that is not judged.
+    pub context: Vec<Node>,
     /// Guesses that the readers or the pairing made, as sentences.
     pub assumptions: Vec<String>,
     /// Noise that the pairing removed.
@@ -126,7 +128,8 @@ impl PairedPart {
             lacks_target: PerSide::from_fn(|_| Guard::never()),
             held_by: HeldBy::Nobody,
             put_on: None,
-            unjudged: Vec::new(),
+            new_identity: None,
+            context: Vec::new(),
             assumptions: Vec::new(),
             ignored: Vec::new(),
             warnings: Vec::new(),

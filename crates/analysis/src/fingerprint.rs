@@ -2,12 +2,12 @@
 
 use policy_diff_core::unknown::symbol;
 use policy_diff_core::{Applicability, Clause, Effect, Statement, Target, TextSet};
-use policy_diff_inventory::{Argument, Secrets};
+use policy_diff_inventory::{Argument, Role, Secrets};
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::sorting::{distinct, grouped};
-use policy_diff_source::{Node, Span, Text};
+use policy_diff_source::{Digest, Node, Span, Text};
 
-use crate::changeset::{Content, Link, PairedPart, PairedSubject};
+use crate::changeset::{Changeset, Content, Link, PairedPart, PairedSubject};
 use crate::diff::is_action_list;
 use crate::load::Loaded;
 use crate::twins::Twins;
@@ -17,6 +17,13 @@ use crate::twins::Twins;
 pub struct Edits {
     /// Their order does not count.
     facts: Vec<Node>,
+}
+
+/// A fingerprint that may not be fit to show.
+#[derive(Clone, Copy)]
+pub struct Print {
+    digest: Digest,
+    is_secret: bool,
 }
 
 pub struct Fingerprinter<'a> {
@@ -37,7 +44,7 @@ impl Edits {
     /// `loaded` is `None` if a document is outside the grammar.
     pub fn of(part: &PairedPart, loaded: Option<&Loaded>) -> Self {
         let mut edits = Self::default();
-        edits.add("not judged", part.unjudged.iter().cloned());
+        part.context.iter().for_each(|value| edits.add("context", [value.clone()]));
         edits.add("pending", part.pending.iter().map(|document| document.root.clone()));
         edits.add("made from", part.late().into_iter().flat_map(|late| late.made_from.iter().cloned()));
         for side in Side::BOTH {
@@ -140,20 +147,51 @@ fn subject_of(clause: &Clause) -> String {
 }
 
 impl Fingerprinter<'_> {
-    /// `None` where the input shows nothing to tell this change from another, or a secret is in it and no key is given.
-    pub fn of_part(&self, subject: &PairedSubject, part: &PairedPart, edits: Edits, is_masked: bool) -> Option<String> {
+    /// `None` where the input shows nothing to tell this change from another.
+    pub fn of_part(&self, subject: &PairedSubject, part: &PairedPart, edits: Edits, is_masked: bool) -> Option<Print> {
         if edits.facts.is_empty() && matches!(part.content, Content::Gap(..)) {
             return None;
         }
         let account = subject.account.as_deref().unwrap_or_default();
-        self.of([&subject.full_id, &part.name, account], edits, is_masked || self.secrets.is_in_text(account))
+        Some(self.of([&subject.full_id, &part.name, account], edits, is_masked || self.secrets.is_in_text(account)))
     }
 
-    pub fn of(&self, names: [&str; 3], Edits { facts }: Edits, is_masked: bool) -> Option<String> {
+    pub fn of(&self, names: [&str; 3], Edits { facts }: Edits, is_masked: bool) -> Print {
         let is_secret = is_masked || facts.iter().any(|fact| self.secrets.is_in_digest_of(fact));
-        let key = if is_secret { self.key? } else { "" };
-        let facts = distinct(facts.iter().map(Node::lasting_digest)).into_iter().map(|own| format!("{:x}", own.0));
-        let whole = list([key].into_iter().chain(names).map(text).chain(facts.map(text)));
-        Some(format!("{:032x}", whole.digest().0))
+        Print::of(&names, facts.iter().map(Node::lasting_digest), is_secret)
+    }
+
+    /// `None` if a secret is in it and no key is given.
+    pub fn spelt(&self, print: Print) -> Option<String> {
+        let keyed = if print.is_secret { Print::of(&[self.key?], [print.digest].into_iter(), true) } else { print };
+        Some(format!("{:032x}", keyed.digest.0))
+    }
+
+    /// `prints` are in the order of [`Changeset::parts`]. A new identity's grants are reviewed together with who can use
+    /// them and what caps them, so each of the two kinds of part takes in the other.
+    pub fn of_all(&self, changeset: &Changeset, prints: &[Option<Print>]) -> Vec<Option<String>> {
+        let group = |subject: &'_ PairedSubject, part: &PairedPart| {
+            let unit = subject.full_id.rsplit_once(": ").map_or("", |(unit, _)| unit);
+            Some((format!("{unit} {}", part.new_identity.as_ref()?), part.role == Role::Identity))
+        };
+        let parts = || changeset.parts().zip(prints).map(|((_, subject, part), print)| (group(subject, part), *print));
+        let groups = grouped(parts().filter_map(|(group, print)| group.zip(print)).collect());
+        let joined = |prints: &[Print]| {
+            Print::of(&[], prints.iter().map(|own| own.digest), prints.iter().any(|own| own.is_secret))
+        };
+        let groups: Vec<_> = groups.into_iter().map(|(group, prints)| (group, joined(&prints))).collect();
+        let with_others = |(group, print): (Option<(String, bool)>, Option<Print>)| {
+            let other = group.map(|(identity, grants)| (identity, !grants));
+            let at = other.and_then(|other| groups.binary_search_by(|own| own.0.cmp(&other)).ok());
+            self.spelt(at.map_or(print, |at| print.map(|print| joined(&[print, groups[at].1])))?)
+        };
+        parts().map(with_others).collect()
+    }
+}
+
+impl Print {
+    fn of(names: &[&str], digests: impl Iterator<Item = Digest>, is_secret: bool) -> Self {
+        let digests = distinct(digests).into_iter().map(|own| text(format!("{:x}", own.0)));
+        Self { digest: list(names.iter().copied().map(text).chain(digests)).digest(), is_secret }
     }
 }

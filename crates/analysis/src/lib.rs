@@ -73,7 +73,7 @@ pub fn report(
     let loader = Loader { options, data };
     let mut preparer = Preparer::new(changeset, loader, &names);
     let (mut judge, mut judged) = (Judge::new(loader, &locator, changeset.relation, &team.rules), Vec::new());
-    let fingerprinter = Fingerprinter { key: team.key, secrets: &changeset.secrets };
+    let (fingerprinter, mut prints) = (Fingerprinter { key: team.key, secrets: &changeset.secrets }, Vec::new());
     for (id, subject, part) in changeset.parts() {
         let Prepared { loaded, is_sensitive } = preparer.take(id, part);
         let loaded = match loaded {
@@ -90,9 +90,10 @@ pub fn report(
         }
         let is_masked = is_sensitive || names.hide_a_secret(id, subject, part);
         let edits = if judgement.is_equivalent() { Edits::default() } else { edits };
-        let fingerprint = fingerprinter.of_part(subject, part, edits, is_masked);
-        judged.push(JudgedPart { judgement, is_sensitive, fingerprint });
+        prints.push(fingerprinter.of_part(subject, part, edits, is_masked));
+        judged.push(JudgedPart { judgement, is_sensitive, fingerprint: None });
     }
+    judged.iter_mut().zip(fingerprinter.of_all(changeset, &prints)).for_each(|(own, text)| own.fingerprint = text);
     let directories = access::judge(changeset, loader, &mut judged);
     Ok(project::report(changeset, &names, judged, &directories, team, forbid::notes(&team.rules, data)))
 }

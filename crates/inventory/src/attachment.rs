@@ -193,6 +193,15 @@ impl Attachment {
         Self { role, kind, policy, to, section, guard: Guard::always(), attribute, is_sensitive: false, default: None }
     }
 
+    /// Its document, or the name of what it brings.
+    pub fn written(&self) -> Option<&Node> {
+        match &self.policy {
+            Attached::Inline(document) => Some(&document.root),
+            Attached::Managed(name) | Attached::Group(name) | Attached::Role(_, name) => Some(name),
+            Attached::EmptyBlock => None,
+        }
+    }
+
     pub fn runs_as(&self) -> Option<&Node> {
         if let Attached::Role(_, name) = &self.policy { Some(name) } else { None }
     }

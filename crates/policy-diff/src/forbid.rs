@@ -27,6 +27,10 @@ pub struct Forbidden(pub(crate) Vec<ForbidRule>);
 impl Forbidden {
     /// `name` is what a finding calls the file of a statement that has no `Sid`. The side of an error means nothing.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        if text.trim_start_matches('\u{FEFF}').trim().is_empty() {
+            let error = Error::at(Side::Before, text, 0, "This file is empty, so it forbids nothing.");
+            return Err(error.suggest("Write a policy whose statements match the requests that no one may gain."));
+        }
         let rules = read_document(File { id: FileId(0), text }).and_then(|document| forbid_rules(&document, name));
         rules.map(Self).map_err(|diagnostic| error(*diagnostic, Side::Before, text))
     }

@@ -18,6 +18,7 @@ mod touched;
 pub mod unchecked;
 mod warnings;
 mod wording;
+mod written;
 
 use policy_diff_catalogue::Data;
 use policy_diff_core::{Clause, Legend, Statement};
@@ -29,8 +30,9 @@ pub use self::arns::Arns;
 pub use self::escalation::UNNAMED;
 pub use self::exposure::is_provider_host;
 pub use self::findings::{FiredRule, boundary_removed, forbidden, reaches_administrator};
+pub use self::fit::any_format;
 pub use self::identity::{call_as_granted, holder_findings, telling_examples};
-pub use self::region::partition;
+pub use self::region::{partition, tests};
 pub use self::rules::LAUNCHERS;
 use self::touched::Touch;
 pub use self::touched::{governs, matches as action_matches, may_overlap};
@@ -121,7 +123,10 @@ pub fn explain<'p>(
         }
         _ => {
             inquiry.unchecked = inquiry.open_grant();
-            inquiry.findings(|_| true)
+            let findings = inquiry.findings(|_| true);
+            let hidden = inquiry.behind_variables(circumstances, &findings);
+            unchecked::keep_worst(&mut inquiry.unchecked, hidden);
+            findings
         }
     };
     let findings = inquiry.for_a_person(findings, &|request| diff.cause_of(request)?.location.clone());

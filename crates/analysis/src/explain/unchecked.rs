@@ -2,11 +2,16 @@
 
 use policy_diff_core::unknown::symbol;
 use policy_diff_core::{Effect, Entry, Statement, Target};
-use policy_diff_report::{Cause, Severity, Side, Unchecked};
-use policy_diff_source::Origin;
+use policy_diff_decide::{Comparison, is_place};
+use policy_diff_report::{Cause, PerSide, Severity, Side, Unchecked};
+use policy_diff_source::{Origin, Unknown};
 
-use super::Inquiry;
 use super::rules::FindingRule;
+use super::touched::Touch;
+use super::written::with_widest_values;
+use super::{Circumstances, FiredRule, Inquiry};
+use crate::diff::Pairing;
+use crate::load::Loaded;
 
 pub const OUT_OF_STEPS: &str = "The search for findings reached its limit.";
 pub const UNSEEN_POLICY: &str = "The input does not show all of a policy that it brings.";
@@ -37,9 +42,8 @@ impl Inquiry<'_, '_> {
 
     /// A new grant of which the input does not say what it allows, or to whom.
     pub(super) fn open_grant(&self) -> Option<Unchecked> {
-        let mut grants =
-            self.touches.iter().filter(|own| own.side == Side::After && own.statement.effect != Effect::Deny);
-        grants.find_map(|touch| {
+        let grants = self.touches.iter().filter(|own| own.side == Side::After && own.statement.effect != Effect::Deny);
+        let open = |touch: &Touch| {
             let entries = |target| touch.statement.clause(&target).into_iter().flat_map(|clause| &clause.entries);
             let mut actions = touch.entry.into_iter().chain(entries(Target::Action).filter(|_| touch.entry.is_none()));
             if touch.statement.has_unknown_members() {
@@ -47,11 +51,26 @@ impl Inquiry<'_, '_> {
             } else if actions.any(|entry| entry.unknown.is_some()) {
                 Some(anything("The input does not show a new action, which may be any."))
             } else {
-                let is_new = |entry: &&Entry| self.is_new_principal(touch.statement, entry);
-                let is_open = entries(Target::Principal).filter(is_new).any(may_be_everyone);
-                is_open.then(|| anything("The input does not show a new principal, which may be everyone."))
+                let new = entries(Target::Principal).filter(|entry| self.is_new_principal(touch.statement, entry));
+                new.filter_map(open_principal).min_by_key(|own| own.severity)
             }
-        })
+        };
+        grants.filter_map(open).min_by_key(|own| own.severity)
+    }
+
+    /// The worst finding that a written value of a variable would add to these.
+    pub(super) fn behind_variables(&self, about: Circumstances, known: &[FiredRule]) -> Option<Unchecked> {
+        let loaded =
+            Loaded { statements: with_widest_values(PerSide::new(self.before, self.after))?, ..Loaded::default() };
+        let mut comparison = Comparison::new(loaded.sides(), self.account, self.comparison.budget().clone());
+        let mut inquiry = Inquiry::new(loaded.sides(), &Pairing::new(&loaded), &mut comparison, about);
+        let found =
+            inquiry.findings(|_| true).into_iter().find(|own| !known.iter().any(|other| other.says_all_of(own)));
+        let unfinished = inquiry.unchecked.filter(|own| own.explanation == OUT_OF_STEPS);
+        unfinished.or(found.map(|FiredRule { rule, severity, .. }| Unchecked {
+            severity,
+            explanation: format!("A value that a variable can have sets off the rule {}.", rule.code),
+        }))
     }
 
     fn is_new_principal(&self, statement: &Statement, entry: &Entry) -> bool {
@@ -60,9 +79,21 @@ impl Inquiry<'_, '_> {
     }
 }
 
-/// An attribute of a resource never is, and nor is a service.
-fn may_be_everyone(entry: &Entry) -> bool {
-    let [only] = entry.unknowns() else { return false };
+/// A principal that may be everyone, or in any account.
+fn open_principal(entry: &Entry) -> Option<Unchecked> {
     let name = entry.normal.strip_prefix("AWS:").unwrap_or(&entry.normal);
-    name == symbol(only) && !matches!(only.origin(), Origin::Attribute { .. }) && !policy_diff_decide::is_place(only)
+    let mut open = entry.unknowns().iter().filter(|own| !names_one_thing(own)).map(symbol);
+    if open.clone().any(|own| own == name) {
+        return Some(anything("The input does not show a new principal, which may be everyone."));
+    }
+    let explanation = "The input does not show the account of a new principal.".into();
+    let account = name.split(':').nth(4).filter(|_| entry.normal.starts_with("AWS:"))?;
+    open.any(|own| account.contains(&own)).then_some(Unchecked { severity: Severity::Medium, explanation })
+}
+
+/// An identifier of a resource does. The value of a parameter or a secret may be any text.
+fn names_one_thing(unknown: &Unknown) -> bool {
+    let is_identifier = |name: &str| name.is_empty() || ["arn", "id"].iter().any(|end| name.ends_with(end));
+    is_place(unknown)
+        || matches!(unknown.origin(), Origin::Attribute { name, .. } if is_identifier(&name.to_ascii_lowercase()))
 }

@@ -4,13 +4,15 @@
 //! own role, and a rule on `Principal` for a grant that tests that key.
 
 use policy_diff_core::principal::{EVERYONE, Identity, is_account_id};
-use policy_diff_core::{Clause, Statement, Target, Test};
+use policy_diff_core::{Clause, Quantifier, Statement, Target, Test};
 use policy_diff_decide::Formula;
 use policy_diff_source::sorting::distinct;
 
 const ACCOUNT_KEYS: [&str; 2] = ["aws:PrincipalAccount", "kms:CallerAccount"];
 const ARN_KEY: &str = "aws:PrincipalArn";
 const SERVICE_KEY: &str = "aws:PrincipalIsAWSService";
+/// Only a service can have these.
+const SOURCE_KEYS: [&str; 2] = ["aws:SourceArn", "aws:SourceAccount"];
 const ORGANISATION_KEYS: [&str; 2] = ["aws:PrincipalOrgID", "aws:PrincipalOrgPaths"];
 
 /// The requests that pass all of `is`, and none of `is_not`.
@@ -48,7 +50,27 @@ pub fn tests_the_caller(clause: &Clause) -> bool {
 
 /// It passes only for callers outside an organisation, which is taken to be the team's own.
 pub fn is_for_other_organisations(clause: &Clause) -> bool {
-    clause.excludes() && tests_one_of(clause, &ORGANISATION_KEYS)
+    clause.excludes() && tests_one_of(clause, &ORGANISATION_KEYS) && !is_about_units(clause)
+}
+
+/// It tells the units of an organisation apart, and no input says which one an account is in.
+pub fn is_about_units(clause: &Clause) -> bool {
+    tests_one_of(clause, &ORGANISATION_KEYS) && clause.set.iter().any(|path| path.contains("/ou-"))
+}
+
+/// A caller with one of these paths is in the organisation that it starts with.
+pub fn organisation_implied_by(clause: &Clause) -> Option<Clause> {
+    let Target::Condition(test) = &clause.target else { return None };
+    let needs_a_path =
+        !clause.excludes() && !test.operator.if_exists && test.operator.quantifier != Some(Quantifier::All);
+    let ids = clause
+        .entries
+        .iter()
+        .map(|path| path.normal.split_once('/').filter(|_| path.unknown.is_none()).map(|own| own.0));
+    let ids: Vec<_> =
+        ids.collect::<Option<_>>().filter(|_| needs_a_path && tests_one_of(clause, &ORGANISATION_KEYS[1..]))?;
+    let is_plain = ids.iter().all(|id| !id.contains(['*', '?', '$']));
+    is_plain.then(|| Clause::of(Target::Condition(Test::of("StringEquals", ORGANISATION_KEYS[0])), ids))
 }
 
 /// The ARNs of the accounts, roles and users that a clause names as callers. A pattern names its account at most.
@@ -77,7 +99,7 @@ pub struct Callers {
 
 impl Callers {
     pub fn among<'a>(clauses: impl Iterator<Item = &'a Clause> + Clone) -> Self {
-        let keys = ACCOUNT_KEYS.into_iter().chain([ARN_KEY, SERVICE_KEY]);
+        let keys = ACCOUNT_KEYS.into_iter().chain([ARN_KEY, SERVICE_KEY]).chain(SOURCE_KEYS);
         let keys = keys.filter(|key| clauses.clone().any(|own| tests_one_of(own, &[key]))).collect();
         Self { keys, named: distinct(clauses.flat_map(named_by)) }
     }
@@ -134,6 +156,7 @@ impl Callers {
         services.is.extend(self.test("Bool", SERVICE_KEY, ["true"]));
         let mut others = Region { is, is_not: vec![service] };
         others.is.extend(self.test("BoolIfExists", SERVICE_KEY, ["false"]));
+        others.is.extend(SOURCE_KEYS.iter().filter_map(|key| self.test("Null", key, ["true"])));
         others.is_not.extend((!roots.is_empty()).then(|| principals(roots.iter().map(String::as_str))));
         [services, others]
     }

@@ -9,16 +9,18 @@ mod rules;
 use policy_diff_catalogue::Data;
 use policy_diff_core::principal::Identity;
 use policy_diff_core::unknown::has_symbol;
-use policy_diff_core::{Clause, Legend, Statement, Target};
+use policy_diff_core::{Clause, Effect, Legend, Statement, Target};
 use policy_diff_decide::evaluate::decide;
 use policy_diff_decide::{Answer, Comparison, Direction, Formula, StepBudget, Witness};
 use policy_diff_inventory::Role;
-use policy_diff_report::{Level, Location, PerSide, PolicyKind, Request, Severity, Unchecked};
+use policy_diff_report::{ContextValue, Level, Location, PerSide, PolicyKind, Request, Severity, Unchecked};
 use policy_diff_source::sorting::sort_by_cached_key;
 
-use self::callers::{Callers, Region, is_for_other_organisations, named_by, tests_the_caller};
+use self::callers::{
+    Callers, Region, is_about_units, is_for_other_organisations, named_by, organisation_implied_by, tests_the_caller,
+};
 pub use self::rules::{ForbidRule, forbid_rules, notes};
-use crate::explain::{Circumstances, FiredRule, forbidden, governs, partition};
+use crate::explain::{Circumstances, FiredRule, forbidden, governs, partition, tests};
 use crate::spelling::spelt;
 
 /// Stands for the own account where neither the input nor the rule names one.
@@ -57,7 +59,8 @@ impl Enforcer<'_> {
                 Answer::Found((witness, when)) => {
                     let legend = Legend::of(self.sides.into_iter().flatten());
                     let request = spelt(&witness.request, self.sides, &legend);
-                    let detail = format!("{}, by {}{when}", rule.name, self.in_words(&witness, &request));
+                    let detail =
+                        format!("{}, by {}{when}", rule.name, self.in_words(&rule.statement, &witness, &request));
                     breaches.findings.extend(forbidden(detail, request, locate(&witness.request)));
                 }
                 Answer::Impossible if !is_spent => {}
@@ -75,7 +78,7 @@ impl Enforcer<'_> {
         breaches
     }
 
-    fn in_words(&self, witness: &Witness, request: &Request) -> String {
+    fn in_words(&self, rule: &Statement, witness: &Witness, request: &Request) -> String {
         let mut words = request.action.clone();
         if self.circumstances.role != Role::Trust && self.names(&Target::Resource) {
             words += &format!(" on {}", request.resource);
@@ -83,8 +86,16 @@ impl Enforcer<'_> {
         if let Some(caller) = request.principal.as_ref().filter(|_| self.names(&Target::Principal)) {
             words += &format!(" for {}", if caller.id.is_empty() { "anyone" } else { &caller.id });
         }
-        match (witness.before, witness.after) {
-            (_, Level::None) => words + ", which is no longer denied",
+        let is_ruled = |key: &str| tests(rule).any(|(test, _)| test.key.eq_ignore_ascii_case(key));
+        for (key, value) in request.context.iter().filter(|(key, _)| is_ruled(key)) {
+            let values = match value {
+                ContextValue::One(value) => std::slice::from_ref(value),
+                ContextValue::Many(values) => values,
+            };
+            words += &format!(", with {key} = {}", values.join(" and "));
+        }
+        match witness.after {
+            Level::None => words + ", which is no longer denied",
             _ if self.circumstances.role.is_cap() => words + ", which is now let through",
             _ => words,
         }
@@ -109,6 +120,12 @@ impl Enforcer<'_> {
             statements.for_each(|statement| {
                 references::place_principals(statement, [own.partition, own.account], !names_roles)
             });
+        }
+        for statement in sides.before.iter_mut().chain(&mut sides.after).filter(|_| speaks_of_callers) {
+            let is_allow = statement.effect == Effect::Allow;
+            let implied: Vec<_> =
+                statement.clauses.iter().filter(|_| is_allow).filter_map(organisation_implied_by).collect();
+            statement.clauses.splice(..0, implied);
         }
         if let Some(ruled) = rule.clause(&Target::Resource).filter(|own| !own.contains("*")) {
             let partition = partition(std::slice::from_ref(rule));
@@ -187,7 +204,10 @@ impl Enforcer<'_> {
                 Some(name) => vec![callers.one(&format!("{}{name}", home.root.trim_end_matches("root")))],
                 None => callers.of_account(&home.root),
             };
-            regions.into_iter().map(|region| (region, !home.is_supposed)).collect::<Vec<_>>()
+            regions
+                .into_iter()
+                .map(|region| (region, !home.is_supposed && !rule.clauses.iter().any(is_about_units)))
+                .collect::<Vec<_>>()
         };
         homes.iter().filter(|_| !spares_home).flat_map(holders).collect()
     }
@@ -220,7 +240,9 @@ impl Enforcer<'_> {
         let side = if found.after == Level::None { self.sides.before } else { self.sides.after };
         let lists = [Some(rule), decide(side, &found.request, None).1].map(|own| own?.clause(&Target::Action));
         let service = found.request.action.split_inclusive(':').next().unwrap_or_default();
-        let actions = catalogue.starting_with(service);
+        // Where any service would do, the search makes one up.
+        let services = [service, "iam:"].map(|service| catalogue.starting_with(service));
+        let actions = services.into_iter().find(|actions| actions.len() > 0).into_iter().flatten();
         let mut actions: Vec<_> =
             actions.filter(|own| lists.iter().flatten().all(|list| governs(list, own.name))).collect();
         sort_by_cached_key(&mut actions, |action| (action.level, action.name.len()));

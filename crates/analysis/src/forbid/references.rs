@@ -3,7 +3,7 @@
 use policy_diff_core::unknown::symbol;
 use policy_diff_core::{Clause, Entry, Statement, Target, UnknownText};
 use policy_diff_decide::{StepBudget, is_place};
-use policy_diff_source::{Node, Origin, Unknown};
+use policy_diff_source::{Node, Origin, Shape, Unknown};
 
 use crate::explain::Arns;
 
@@ -46,7 +46,13 @@ fn with_bucket_names(entry: &Entry, partition: &str) -> (String, Vec<Unknown>) {
             _ => None,
         };
         let name = unknown.dependencies().iter().find_map(|own| own.get("bucket").or(own.get("BucketName")));
+        let prefix = unknown.dependencies().iter().find_map(|own| own.text_at("bucket_prefix"));
         let value = match (start, name.map(|name| (name.as_str(), UnknownText::of(name)))) {
+            (Some(start), None) if let Some(prefix) = prefix => {
+                let rest = Unknown::call("the rest of", [unknown.at(entry.span)], Shape::Scalar);
+                left.push(rest.clone());
+                start + prefix + &symbol(&rest)
+            }
             (Some(start), Some((Some(name), None))) => start + name,
             (Some(start), Some((_, Some(name)))) => {
                 left.extend_from_slice(&name.unknowns);
@@ -87,6 +93,7 @@ fn in_account(entry: &Entry, partition: &str, account: &str, may_make_up: bool) 
         let (own_symbol, made_up) = (symbol(unknown), may_make_up.then(|| format!("{:x}", unknown.digest().0)));
         let is_in_name = text.split(&own_symbol).next().is_some_and(|head| head.matches(':').count() >= 5);
         let value = match attribute_of(unknown, &IDENTITY_TYPES) {
+            _ if !is_in_name && !is_partition(unknown) && has_other_provider(unknown) => return None,
             Some("arn" | "Arn") => {
                 start.clone() + &written_role(unknown).or(made_up.map(|name| format!("role/{name}")))?
             }
@@ -97,6 +104,12 @@ fn in_account(entry: &Entry, partition: &str, account: &str, may_make_up: bool) 
         text = text.replace(&own_symbol, &value);
     }
     Some(if text == account { format!("AWS:{start}root") } else { format!("AWS:{text}") })
+}
+
+/// A provider with an alias may sign in to any account.
+fn has_other_provider(unknown: &Unknown) -> bool {
+    let is_other = |own: &Unknown| matches!(own.origin(), Origin::Attribute { address, name } if &**name == "account" && !address.ends_with("provider.aws"));
+    unknown.dependencies().iter().filter_map(Node::as_unknown).any(is_other)
 }
 
 /// `role/ci`. A role that is only looked up does not show its path.

@@ -1,13 +1,16 @@
 //! A team's own rules: the statements of a policy, each read as a set of requests.
 
 use policy_diff_catalogue::Data;
-use policy_diff_core::{Applicability, Statement, Target};
+use policy_diff_core::{Applicability, Clause, Statement, Target};
+use policy_diff_decide::{Comparison, StepBudget};
 use policy_diff_inventory::Document;
-use policy_diff_report::Options;
+use policy_diff_report::{Options, PerSide};
 use policy_diff_source::{Diagnostic, Parsed};
 
-use crate::explain::governs;
+use super::callers::Region;
+use crate::explain::{Arns, any_format, governs};
 use crate::load::Loader;
+use crate::steps::STEP_BUDGET;
 
 /// No one may newly gain a request that the statement matches, whatever its `Effect`.
 #[derive(Clone)]
@@ -39,25 +42,44 @@ fn fault_of(statement: &Statement) -> Option<&'static str> {
     if statement.unknown_causes().next().is_some() || statement.guard().is_some() {
         return Some("holds a reference, or an operator or a value that IAM does not define");
     }
-    let lists_nothing = statement.clauses.iter().any(|clause| clause.set.is_empty() && !clause.excludes());
-    (lists_nothing || statement.applicability != Applicability::Applies).then_some("matches no request")
+    let values =
+        |target| statement.clause(&target).into_iter().flat_map(|clause| &clause.set).filter(|own| &***own != "*");
+    let mut resources = statement.clause(&Target::Resource).into_iter().flat_map(|clause| &clause.entries);
+    let is_arn = |text: &str| text.starts_with("arn:") && (text.splitn(6, ':').count() == 6 || text.ends_with(":*"));
+    if values(Target::Action).any(|action| !action.contains([':', '*'])) {
+        return Some("has an action without its service, as in s3:GetObject");
+    } else if resources.any(|own| !is_arn(&own.written) && !own.written.starts_with('*')) {
+        return Some("has a resource that is no whole ARN, such as arn:aws:s3:::bucket/*");
+    } else if values(Target::Principal).any(|name| name.starts_with("AWS:") && name.contains(['*', '?'])) {
+        return Some("has a wildcard in a principal, which IAM does not match. Test aws:PrincipalArn instead");
+    }
+    let (region, alone) = (Region::of_rule(statement), std::slice::from_ref(statement));
+    let mut comparison = Comparison::new(PerSide::new(alone, alone), None, StepBudget::new(STEP_BUDGET));
+    let is_empty = statement.applicability != Applicability::Applies || comparison.rules_out(&region.formula());
+    is_empty.then_some("matches no request")
 }
 
-/// A misspelt action would forbid nothing, and nothing else would say so.
+/// A misspelt action, or one beside the wrong kind of resource, would forbid nothing, and nothing else would say so.
 pub fn notes(rules: &[ForbidRule], data: &Data) -> Vec<String> {
     let Some(catalogue) = (!rules.is_empty()).then(|| data.actions()).flatten() else { return Vec::new() };
-    let mut notes = Vec::new();
+    let (mut notes, budget) = (Vec::new(), StepBudget::new(STEP_BUDGET));
     for ForbidRule { name, statement } in rules {
-        let Some(list) = statement.clause(&Target::Action).filter(|list| !list.negated) else { continue };
-        for entry in &list.entries {
+        let listed = |target| statement.clause(&target).filter(|list| !list.negated);
+        let resources = listed(Target::Resource).filter(|list| !list.contains("*"));
+        let resources =
+            resources.map(|list| list.set.iter().map(|own| Arns::of_resource(own, &[])).collect::<Vec<_>>());
+        let is_listed =
+            |format| resources.iter().flatten().any(|arns| arns.overlaps(&Arns::of_format(format), &budget));
+        for entry in listed(Target::Action).iter().flat_map(|list| &list.entries) {
             let start = entry.normal.split(['*', '?']).next().unwrap_or_default();
-            let alone = policy_diff_core::Clause::of(Target::Action, [&*entry.normal]);
-            if !catalogue.starting_with(start).any(|action| governs(&alone, action.name)) {
-                notes.push(format!(
-                    "The forbid rule {name} names {}, which matches no action in AWS's list.",
-                    entry.written
-                ));
-            }
+            let alone = Clause::of(Target::Action, [&*entry.normal]);
+            let mut actions = catalogue.starting_with(start).filter(|own| governs(&alone, own.name)).peekable();
+            let fault = match actions.peek().copied() {
+                None => "matches no action in AWS's list",
+                _ if resources.is_none() || actions.any(|action| any_format(action, is_listed)) => continue,
+                _ => "acts on none of its resources",
+            };
+            notes.push(format!("The forbid rule {name} names {}, which {fault}.", entry.written));
         }
     }
     notes

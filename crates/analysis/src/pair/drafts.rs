@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use policy_diff_inventory::{Attached, AttachedTo, Attachment, Resource, Section};
+use policy_diff_inventory::{AttachedTo, Attachment, Resource, Section};
 use policy_diff_report::{Ignored, PerSide, Remedy, Side, Warning};
 use policy_diff_source::{Node, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -78,14 +78,16 @@ pub fn gather<'a>(
 
 /// What a resource says that may bear on access.
 fn declared_values(resource: &Resource) -> impl Iterator<Item = Node> {
-    let policy = |own: &Attachment| match &own.policy {
-        Attached::Inline(document) => Some(document.root.clone()),
-        Attached::Managed(name) | Attached::Group(name) | Attached::Role(_, name) => Some(name.clone()),
-        Attached::EmptyBlock => None,
-    };
     let arguments = resource.arguments.iter().chain(&resource.locators).map(|argument| argument.value.clone());
     let exists = resource.guard.at(resource.span);
-    resource.attachments.iter().filter_map(policy).chain(arguments).chain(resource.name.clone()).chain([exists])
+    resource
+        .attachments
+        .iter()
+        .filter_map(Attachment::written)
+        .cloned()
+        .chain(arguments)
+        .chain(resource.name.clone())
+        .chain([exists])
 }
 
 impl<'a> Draft<'a> {
@@ -158,7 +160,7 @@ impl<'a> Draft<'a> {
         let is_gap = |part: &PairedPart| matches!(part.content, Content::Gap(..));
         if self.parts.iter().any(is_gap) {
             let declared: Vec<_> = self.resources().flat_map(declared_values).collect();
-            self.parts.iter_mut().filter(|part| is_gap(part)).for_each(|part| part.unjudged = declared.clone());
+            self.parts.iter_mut().filter(|part| is_gap(part)).for_each(|part| part.context = declared.clone());
         }
         let accounts = distinct(std::mem::take(&mut self.accounts));
         self.ignored.dedup();

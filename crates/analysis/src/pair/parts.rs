@@ -4,7 +4,7 @@ use policy_diff_inventory::policy::names_principals;
 use policy_diff_inventory::{Attachment, Document, Provenance, ResourceKind, Role, Sameness, Section, StandIn};
 use policy_diff_report::{Cause, PerSide, PolicyKind, Reason, Side};
 use policy_diff_source::wording::some_of;
-use policy_diff_source::{Guard, Node, Origin, Unknown};
+use policy_diff_source::{Guard, Node, Origin, Span, Text, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::defaults;
@@ -140,6 +140,8 @@ impl<'a> PartMaker<'a, '_> {
         part.lacks_target = self.lacks_target(pool, part.role);
         part.held_by = self.held_by(pool, part.role);
         part.put_on = self.put_on(pool);
+        part.new_identity = self.new_identity(pool);
+        part.context = self.context(pool);
         part.writer = self.writer(pool);
         part.blocked_by = self.blocks.over(self.targets, pool, &part);
         Some(part)
@@ -344,6 +346,27 @@ impl<'a> PartMaker<'a, '_> {
         let path = own.path.as_ref().map_or(Some("/"), Node::as_str)?;
         let is_caller = matches!(own.kind, ResourceKind::Role | ResourceKind::User);
         own.name.as_ref()?.as_str().filter(|_| is_caller).map(|name| format!("{}{path}{name}", own.kind.noun()))
+    }
+
+    fn new_identity(&self, pool: &Pool) -> Option<Text> {
+        let [target] = pool.targets[..] else { return None };
+        let PerSide { before: None, after: Some(own) } = self.targets.pairs.get(target)?.sides else { return None };
+        own.kind.is_identity().then(|| own.address.clone())
+    }
+
+    fn context(&self, pool: &Pool) -> Vec<Node> {
+        let name = |target: &usize| match self.targets.outside(*target) {
+            Some(outside) => Some(outside.name.clone()),
+            None => self.targets.pairs[*target].latest()?.name.clone(),
+        };
+        let provider = |target: &usize| Some(self.targets.scope(*target).provider?.at(Span::BUILT_IN));
+        let mut context: Vec<_> = pool.targets.iter().flat_map(|own| [name(own), provider(own)]).flatten().collect();
+        // A boundary that comes with its identity changes nothing, and so is in no part.
+        let new = pool.targets.iter().filter(|own| self.targets.resource(**own, Side::Before).is_none());
+        let attachments =
+            new.filter_map(|own| self.targets.resource(*own, Side::After)).flat_map(|own| &own.attachments);
+        context.extend(attachments.filter(|own| own.role == Role::Boundary).filter_map(Attachment::written).cloned());
+        context
     }
 
     fn held_by(&self, pool: &Pool, role: Role) -> HeldBy {

@@ -119,6 +119,6 @@ fn unread_subject(Unread { path, refusal, fault, lines, texts }: Unread) -> Pair
     let gap = why.map(|why| PairedPart { fault, ..PairedPart::new("file", Content::Gap(cause, why)) });
     let edits =
         has_lines.then(|| PairedPart::new("edited lines", Content::Arguments(lines, Unjudged::Because(OTHER_FORM))));
-    let parts = gap.into_iter().chain(edits).map(|part| PairedPart { unjudged: texts.clone(), ..part });
+    let parts = gap.into_iter().chain(edits).map(|part| PairedPart { context: texts.clone(), ..part });
     PairedSubject::new(path, parts.collect())
 }

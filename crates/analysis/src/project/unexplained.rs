@@ -64,6 +64,7 @@ pub fn subject(identities: &[(Access, PerDirection<Proof>)], secrets: &Secrets, 
     let moved = identities.iter().filter(|(_, own)| own.more.max(own.less) > Proof::RuledOut).map(|(own, _)| own);
     let is_masked = moved.clone().any(|own| own.sensitive);
     let edits = Edits::in_words(moved.flat_map(all_that_moves));
+    let fingerprinter = Fingerprinter { key: team.key, secrets };
     let part = Part {
         name: "policy".into(),
         verdict,
@@ -71,7 +72,7 @@ pub fn subject(identities: &[(Access, PerDirection<Proof>)], secrets: &Secrets, 
         more_access: proofs.more,
         less_access: proofs.less,
         when: None,
-        fingerprint: Fingerprinter { key: team.key, secrets }.of([ID, "", ""], edits, is_masked),
+        fingerprint: fingerprinter.spelt(fingerprinter.of([ID, "", ""], edits, is_masked)),
         accepted: None,
         doubt,
         sensitive: false,

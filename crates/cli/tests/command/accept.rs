@@ -134,6 +134,26 @@ fn one_edit_has_another_fingerprint_on_another_subject_and_keeps_its_own_among_o
 }
 
 #[test]
+fn the_grant_of_a_new_role_is_accepted_only_with_its_name_account_trust_and_boundary() {
+    let source = r#"provider "aws" { profile = "test" }
+        resource "aws_iam_role" "r" {
+          name = "ops"
+          permissions_boundary = "arn:aws:iam::aws:policy/ReadOnlyAccess"
+          assume_role_policy = jsonencode({ Statement = [{ Effect = "Allow", Action = "sts:AssumeRole", Principal = { AWS = "arn:aws:iam::111122223333:role/one" } }] })
+        }
+        resource "aws_iam_role_policy_attachment" "a" {
+          role = aws_iam_role.r.name
+          policy_arn = "arn:aws:iam::aws:policy/AdministratorAccess"
+        }"#;
+    let edited = |old, new| of_trees(&[("main.tf", "locals {}")], &[("main.tf", &source.replace(old, new))]);
+    // The worst subject comes first.
+    let grant = |(old, new)| edited(old, new)[..1].to_vec();
+    assert_eq!(edited("", ""), edited("\"sts:AssumeRole\"", "[\"sts:AssumeRole\"]"));
+    let edits = [("", ""), ("test", "prod"), ("ops", "ci"), ("role/one", "root"), ("permissions_boundary", "# none")];
+    assert_all_differ(&edits.map(grant));
+}
+
+#[test]
 fn an_edit_inside_an_unknown_value_counts() {
     let source = |expression: &str, default: &str| {
         let policy = OLD.replace(r#""*""#, expression);

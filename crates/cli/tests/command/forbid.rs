@@ -157,8 +157,21 @@ fn outsiders_are_told_apart_however_the_rule_and_the_policy_name_them() {
             assert_eq!(answer(rules, &[], std::slice::from_ref(&statement)), expected, "{rules} {statement}");
         }
     }
-    let in_organisation = json!({ "StringEquals": { "aws:PrincipalOrgID": "o-a1b2c3d4e5" } });
-    assert_eq!(answer(OUR_ACCOUNTS, &[], &[with(trusting(json!("*")), "Condition", in_organisation)]), Kept);
+    for (test, expected) in [
+        (json!({ "StringEquals": { "aws:PrincipalOrgID": "o-a1b2c3d4e5" } }), Kept),
+        (json!({ "ForAnyValue:StringLike": { "aws:PrincipalOrgPaths": "o-a1b2c3d4e5/r-ab12/*" } }), Kept),
+        (json!({ "ForAllValues:StringLike": { "aws:PrincipalOrgPaths": "o-a1b2c3d4e5/r-ab12/*" } }), Broken),
+        (json!({ "ArnEquals": { "aws:SourceArn": "arn:aws:sns:eu-west-1:111122223333:news" } }), Kept),
+    ] {
+        assert_eq!(
+            answer(OUR_ACCOUNTS, &[], &[with(trusting(json!("*")), "Condition", test.clone())]),
+            expected,
+            "{test}"
+        );
+    }
+    let outside_unit =
+        json!({ "ForAllValues:StringNotLike": { "aws:PrincipalOrgPaths": "o-a1b2c3d4e5/r-ab12/ou-ab12-safe/*" } });
+    assert_eq!(answer(&rule(json!({ "Condition": outside_unit })), &[], &[allow("iam:CreateUser", "*")]), Unsure);
 }
 
 #[test]
@@ -199,10 +212,14 @@ fn a_reference_is_followed_as_far_as_it_is_known_and_is_otherwise_no_pass() {
         resource "aws_s3_bucket" "logs" { bucket = "logs" }
         resource "aws_s3_bucket" "each" { bucket = "logs-${var.given}" }
         resource "aws_s3_bucket" "any" { bucket = "pay${var.given}" }
+        resource "aws_s3_bucket" "made" { bucket_prefix = "logs-" }
+        provider "aws" { alias = "vendor" }
+        data "aws_caller_identity" "there" { provider = aws.vendor }
         resource "aws_s3_bucket" "pay" { bucket = "payroll" }
     "#;
     for (principal, expected) in [
         ("aws_iam_role.other.arn", Kept),
+        ("data.aws_caller_identity.there.account_id", Unsure),
         ("data.aws_caller_identity.here.account_id", Kept),
         (r#""arn:aws:iam::${data.aws_caller_identity.here.account_id}:role/${var.given}""#, Kept),
         (r#""arn:aws:iam::${var.given}:root""#, Unsure),
@@ -219,6 +236,7 @@ fn a_reference_is_followed_as_far_as_it_is_known_and_is_otherwise_no_pass() {
         ("aws_s3_bucket.logs.arn", Kept),
         ("aws_s3_bucket.pay.arn", Broken),
         ("aws_s3_bucket.each.arn", Kept),
+        ("aws_s3_bucket.made.arn", Kept),
         ("aws_s3_bucket.any.arn", Unsure),
         ("var.given", Unsure),
     ] {
@@ -286,6 +304,12 @@ fn a_file_that_would_forbid_less_than_it_seems_to_is_an_error_with_its_line() {
         (r#"{"Statement": []}"#.into(), "rules.json:1:"),
         ("{\"Statement\": [\n{".into(), "rules.json:2:"),
         (statement(r#""Action": [], "Resource": "*""#), "rules.json:2:"),
+        (statement(r#""NotAction": "*", "Resource": "*""#), "rules.json:2:"),
+        (statement(r#""Action": "GetObject", "Resource": "*""#), "rules.json:2:"),
+        (statement(r#""Action": "*", "Resource": "arn:aws:s3::payroll/*""#), "rules.json:2:"),
+        (statement(r#""Action": "*", "NotPrincipal": "*""#), "rules.json:2:"),
+        (statement(r#""Action": "*", "Principal": {"AWS": "arn:aws:iam::*:role/a"}"#), "rules.json:2:"),
+        (statement(r#""Action": "*", "Resource": "*", "Condition": {"Bool": {"a": "flase"}}"#), "rules.json:2:"),
         (statement(r#""Resource": "*""#), "rules.json:2:"),
         (statement(r#""Action": "*", "Resource": "*", "Conditon": {}"#), "rules.json:2:"),
         (statement(r#""Action": "*", "Resource": "*", "Condition": {"StringEqual": {"a": "b"}}"#), "rules.json:2:"),
@@ -298,12 +322,16 @@ fn a_file_that_would_forbid_less_than_it_seems_to_is_an_error_with_its_line() {
 }
 
 #[test]
-fn a_misspelt_action_is_pointed_out() {
+fn a_misspelt_or_misplaced_action_is_pointed_out() {
     let same = policy(allow("s3:GetObject", "*"));
     let folder =
         Folder::with_pair(&same, &same).with("rules.json", rule(json!({ "Action": ["iam:CreateUsr", "IAM:put*"] })));
     let notes = &folder.run("--forbid rules.json --format json before.json after.json").report()["notes"];
     assert_eq!(notes, &json!(["The forbid rule Ours names iam:CreateUsr, which matches no action in AWS's list."]));
+    let folder = folder
+        .with("rules.json", rule(json!({ "Action": ["s3:GetObject", "s3:List*"], "Resource": "arn:aws:s3:::a" })));
+    let notes = &folder.run("--forbid rules.json --format json before.json after.json").report()["notes"];
+    assert_eq!(notes, &json!(["The forbid rule Ours names s3:GetObject, which acts on none of its resources."]));
 }
 
 #[test]

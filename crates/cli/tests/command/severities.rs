@@ -52,6 +52,7 @@ fn what_may_hide_a_finding_fails_unless_unknowns_are_allowed() {
         holding("var.x"),
         holding(r#"{ Effect = "Allow", Action = var.x, Resource = "*" }"#),
         trusting("AWS = var.x", ""),
+        trusting("AWS = data.aws_ssm_parameter.p.value", "") + "\ndata \"aws_ssm_parameter\" \"p\" { name = \"p\" }",
         trusting(
             r#"Service = "ec2.amazonaws.com""#,
             r#"managed_policy_arns = ["arn:aws:iam::111122223333:policy/elsewhere"]"#,
@@ -106,7 +107,7 @@ fn the_last_lines_say_why_and_what_would_pass() {
         "▲ Gate failed  --fail-on high, 1 change stopped",
         "  Stopped: policy",
         "    ▲ High: Can raise permissions: iam:PutRolePolicy on any resource",
-        "  To pass: Take back or narrow the grant.",
+        "  To pass: Take back or narrow the change.",
         "  To pass: Or review each change, and add its line to the --accept file with your reason:",
     ];
     assert_eq!(lines[..lines.len() - 1], expected);
@@ -134,4 +135,28 @@ fn a_comment_that_is_cut_still_ends_with_the_gate() {
             && tail.contains(" Reviewed: aws_iam_policy.p0")
     );
     assert!(comment.len() <= policy_diff::COMMENT_LIMIT - 4_000);
+}
+
+#[test]
+fn a_wide_value_that_is_written_for_a_variable_is_no_pass() {
+    let source = |default: &str, statement: &str| {
+        let policy = format!("policy = jsonencode({{ Statement = [{{ Effect = \"Allow\", {statement} }}] }})");
+        from_nothing(&format!(
+            "variable \"v\" {{ default = \"{default}\" }}\nresource \"aws_iam_policy\" \"p\" {{\n{policy}\n}}"
+        ))
+    };
+    let from_network = r#"Action = "s3:GetObject", Resource = "*", Principal = "*", Condition = { IpAddress = { "aws:SourceIp" = var.v } }"#;
+    for (default, statement, expected) in [
+        ("*", r#"Action = "iam:PutRolePolicy", Resource = var.v"#, [0, 1, 1]),
+        ("*", r#"Action = "iam:PutRolePolicy", Resource = "arn:aws:iam::*:role/${var.v}""#, [0, 1, 1]),
+        ("app", r#"Action = "iam:PutRolePolicy", Resource = "arn:aws:iam::*:role/${var.v}""#, [0, 0, 1]),
+        ("a", r#"Action = "iam:PutRolePolicy", Resource = coalesce(var.x, "*")"#, [0, 1, 1]),
+        ("a", r#"Action = "*", Resource = var.x"#, [1, 1, 1]),
+        ("*", r#"Action = "s3:GetObject", Resource = var.v"#, [0, 0, 0]),
+        ("0.0.0.0/0", from_network, [1, 1, 1]),
+        ("10.0.0.0/8", from_network, [0, 0, 0]),
+        ("a", r#"Action = "s3:*", Resource = "*", Principal = { AWS = "arn:aws:iam::${var.x}:root" }"#, [0, 0, 1]),
+    ] {
+        assert_eq!(statuses(&source(default, statement), "a b")[0], expected, "{default} {statement}");
+    }
 }

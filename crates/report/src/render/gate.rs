@@ -67,7 +67,7 @@ fn ways_to_pass(stops: &[Stop]) -> Vec<Item> {
         false => "For those marked ?, give what the input does not show, or use --allow-unknown.",
     };
     let ways = [
-        (any(|own| !own.is_unknown), "Take back or narrow the grant."),
+        (any(|own| !own.is_unknown), "Take back or narrow the change."),
         (any(|own| own.is_unknown), unknown),
         (
             any(|own| own.accept_line.is_none() && own.sensitive),
