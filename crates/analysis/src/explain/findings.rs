@@ -74,7 +74,9 @@ impl Inquiry<'_, '_> {
                 let is_news = |own: &Unchecked| {
                     fired.as_ref().is_none_or(|fired| fired.severity > own.severity.max(rule.severity))
                 };
-                keep_worst(&mut self.unchecked, doubt.filter(is_news));
+                let doubt = doubt.filter(is_news);
+                self.ran_out |= is_spent && doubt.is_some();
+                keep_worst(&mut self.unchecked, doubt);
                 found.extend(fired);
             }
         }

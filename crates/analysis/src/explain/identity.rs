@@ -6,7 +6,6 @@ use policy_diff_decide::{Comparison, Conclusion, Witness};
 use policy_diff_inventory::Role;
 use policy_diff_report::{PerSide, PolicyKind, Request};
 
-use super::unchecked::OUT_OF_STEPS;
 use super::wording::Grant;
 use super::{Circumstances, FiredRule, Inquiry, region};
 use crate::diff::Pairing;
@@ -30,7 +29,7 @@ pub fn holder_findings<'p>(
 ) -> (Vec<FiredRule>, bool) {
     let mut inquiry = Inquiry::new(sides, pairing, comparison, WHOLE);
     let findings = inquiry.findings(|rule| rule.is_about_holder());
-    (inquiry.for_a_person(findings, &|_| None), inquiry.unchecked.is_some_and(|own| own.explanation == OUT_OF_STEPS))
+    (inquiry.for_a_person(findings, &|_| None), inquiry.ran_out)
 }
 
 /// The verdict's examples, each with the most telling real action. Also whether AWS's list of actions is wanted.

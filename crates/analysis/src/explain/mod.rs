@@ -101,6 +101,8 @@ struct Inquiry<'a, 'p> {
     gains: Vec<&'p str>,
     /// A question for the rule in hand got no answer.
     met_undecided: bool,
+    /// The search for some rule reached its limit.
+    ran_out: bool,
     unchecked: Option<Unchecked>,
 }
 
@@ -147,8 +149,21 @@ impl<'a, 'p> Inquiry<'a, 'p> {
         let (touches, PerSide { before, after }) = (touched::touches(sides, pairing), sides);
         let gains = touches.iter().filter(|touch| touch.direction() == Direction::More).map(Touch::pattern).collect();
         let partition = region::partition(after);
-        let (grants, met_undecided, unchecked) = (!role.is_cap(), false, None);
-        Self { before, after, comparison, kind, account, grants, partition, touches, gains, met_undecided, unchecked }
+        let (grants, met_undecided, ran_out, unchecked) = (!role.is_cap(), false, false, None);
+        Self {
+            before,
+            after,
+            comparison,
+            kind,
+            account,
+            grants,
+            partition,
+            touches,
+            gains,
+            met_undecided,
+            ran_out,
+            unchecked,
+        }
     }
 
     /// With unknowns by their labels, the setting that each needs, and the location of what causes it.

@@ -66,7 +66,7 @@ impl Inquiry<'_, '_> {
         let mut inquiry = Inquiry::new(loaded.sides(), &Pairing::new(&loaded), &mut comparison, about);
         let found =
             inquiry.findings(|_| true).into_iter().find(|own| !known.iter().any(|other| other.says_all_of(own)));
-        let unfinished = inquiry.unchecked.filter(|own| own.explanation == OUT_OF_STEPS);
+        let unfinished = inquiry.ran_out.then(|| anything(OUT_OF_STEPS));
         unfinished.or(found.map(|FiredRule { rule, severity, .. }| Unchecked {
             severity,
             explanation: format!("A value that a variable can have sets off the rule {}.", rule.code),

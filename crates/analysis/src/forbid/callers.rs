@@ -86,6 +86,11 @@ pub fn named_by(clause: &Clause) -> Vec<String> {
     clause.set.iter().filter_map(|value| name(value)).collect()
 }
 
+/// It tells the members of one account apart.
+pub fn names_roles(clause: &Clause) -> bool {
+    tests_one_of(clause, &[ARN_KEY]) || named_by(clause).iter().any(|arn| !arn.ends_with(":root"))
+}
+
 fn principals<'a>(arns: impl IntoIterator<Item = &'a str>) -> Clause {
     let names: Vec<_> = arns.into_iter().map(|arn| format!("AWS:{arn}")).collect();
     Clause::of(Target::Principal, names.iter().map(String::as_str))
@@ -126,7 +131,9 @@ impl Callers {
             roles.as_ref().map_or(vec![if who.is_root() { &members } else { arn }], |own| vec![&own[0], &own[1]]);
         region.is.extend(self.test("ArnLike", ARN_KEY, patterns));
         if who.is_root() {
-            let others = || self.identities().filter(|(_, other)| !other.is_root()).map(|(arn, _)| arn);
+            let others = || {
+                self.identities().filter(|(_, own)| !own.is_root() && own.account == who.account).map(|(arn, _)| arn)
+            };
             region.is.extend(self.test("ArnNotLike", ARN_KEY, others()));
             region.is_not.extend(others().next().map(|_| principals(others())));
         }

@@ -1,5 +1,6 @@
 //! What a reference is known to be. To a verdict it may be anything, and so it would never be clear of a rule.
 
+use policy_diff_core::principal::Identity;
 use policy_diff_core::unknown::symbol;
 use policy_diff_core::{Clause, Entry, Statement, Target, UnknownText};
 use policy_diff_decide::{StepBudget, is_place};
@@ -75,7 +76,7 @@ fn is_partition(unknown: &Unknown) -> bool {
 
 /// Spells each principal that is one of the configuration's own roles or users, or is in the account that it is applied
 /// to, as one of that account. A name that is not written is made up, which serves only a rule that names no one.
-pub fn place_principals(statement: &mut Statement, [partition, account]: [&str; 2], may_make_up: bool) {
+pub fn place_principals(statement: &mut Statement, Identity { partition, account, .. }: Identity, may_make_up: bool) {
     for clause in statement.clauses.iter_mut().filter(|own| own.target == Target::Principal) {
         for entry in clause.entries.iter_mut().filter(|entry| entry.unknown.is_some()) {
             if let Some(arn) = in_account(entry, partition, account, may_make_up) {
