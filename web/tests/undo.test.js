@@ -53,7 +53,7 @@ test("after arrowing through examples, one Undo by keyboard restores the text an
   await box("After").focus();
   for (const key of ["Tab", "ArrowDown", "ArrowDown", "ArrowDown"]) await page.keyboard.press(key);
   assert.equal(await examples.evaluate((select) => select.selectedIndex), 3);
-  for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+  for (const key of ["Tab", "Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   await holds(READ, READ_AND_DELETE);
   await says("More access");
   assert.equal(await widget.evaluate((element) => element.account), "111122223333");
