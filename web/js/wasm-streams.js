@@ -21,7 +21,7 @@ const OPERAND = new Uint8Array(256)
  */
 function walk(start, end, move) {
   for (let at = start; at < end;) {
-    const stream = OPERAND[move(OPCODES, at++)];
+    const stream = OPERAND[move(OPCODES, at++)] ?? OPCODES;
     // An alignment comes before each offset, and goes with its opcode.
     if (stream === OFFSETS && at < end) move(OPCODES, at++);
     while (stream !== OPCODES && at < end && move(stream, at++) >= 128);
@@ -36,7 +36,11 @@ function walk(start, end, move) {
 export function split(module, start, end) {
   /** @type {number[][]} */
   const streams = Array.from({ length: STREAMS }, () => []);
-  walk(start, end, (stream, at) => (streams[stream].push(module[at]), module[at]));
+  walk(start, end, (stream, at) => {
+    const byte = module[at] ?? 0;
+    streams[stream]?.push(byte);
+    return byte;
+  });
   streams[OUTSIDE_CODE] = [...module.subarray(0, start), ...module.subarray(end)];
   const header = new DataView(new ArrayBuffer(HEADER_BYTES));
   [start, end, ...streams.map(({ length }) => length)].forEach((number, at) => header.setUint32(4 * at, number));
@@ -47,12 +51,17 @@ export function split(module, start, end) {
 export function join(buffer) {
   const [bytes, header] = [new Uint8Array(buffer), new DataView(buffer)];
   const [start, end] = [header.getUint32(0), header.getUint32(4)];
-  const next = new Uint32Array(STREAMS).fill(HEADER_BYTES);
-  for (let stream = 1; stream < STREAMS; stream++) next[stream] = next[stream - 1] + header.getUint32(4 + 4 * stream);
+  const next = new Uint32Array(STREAMS);
+  for (let stream = 0, at = HEADER_BYTES; stream < STREAMS; at += header.getUint32(4 * (2 + stream++)))
+    next[stream] = at;
   const module = new Uint8Array(bytes.length - HEADER_BYTES);
   const outside = bytes.subarray(next[OUTSIDE_CODE]);
   module.set(outside.subarray(0, start));
   module.set(outside.subarray(start), end);
-  walk(start, end, (stream, at) => (module[at] = bytes[next[stream]++]));
+  walk(start, end, (stream, at) => {
+    const from = next[stream] ?? 0;
+    next[stream] = from + 1;
+    return (module[at] = bytes[from] ?? 0);
+  });
   return module.buffer;
 }
