@@ -54,8 +54,7 @@ pub enum Outcome {
 impl Answer {
     /// In the report's order.
     pub fn changes(&self) -> impl Iterator<Item = (&Subject, &Part, &Change)> {
-        let parts =
-            self.report.subjects.iter().flat_map(|subject| subject.parts.iter().map(move |part| (subject, part)));
+        let parts = self.report.subjects_and_parts();
         parts.flat_map(|(subject, part)| part.changes.iter().map(move |change| (subject, part, change)))
     }
 

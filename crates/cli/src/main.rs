@@ -72,7 +72,8 @@ fn compare(arguments: &Compare) -> Result<ExitCode, Failure> {
         Format::Json => json(serde_json::to_string_pretty(&report))?,
         Format::Sarif => json(serde_json::to_string_pretty(&policy_diff::sarif(&report)))?,
     })?;
-    Ok(ExitCode::from(u8::from(!rules.gate.check(&report).passed)))
+    let passed = report.gate.as_ref().map_or_else(|| rules.gate.check(&report).passed, |gate| gate.passed);
+    Ok(ExitCode::from(u8::from(!passed)))
 }
 
 fn of_sides(arguments: &Compare, rules: &Rules) -> Result<Report, Failure> {

@@ -1,8 +1,8 @@
 //! The report's outline: subjects, their parts, and the changes in each.
 
 use crate::{
-    Access, AccessEffect, ActionDelta, Example, Finding, GateResult, Location, Proof, Reason, Remedy, StatementView,
-    TextRow, Unchecked, Verdict, Warning,
+    Access, AccessEffect, ActionDelta, Example, Finding, GateResult, Location, Proof, Reason, Remedy, Side,
+    StatementView, TextRow, Unchecked, Verdict, Warning,
 };
 
 /// The value of [`Report::schema`].
@@ -208,6 +208,11 @@ impl Report {
         self.subjects.iter().flat_map(|subject| &subject.parts)
     }
 
+    /// The same, each with its subject.
+    pub fn subjects_and_parts(&self) -> impl Iterator<Item = (&Subject, &Part)> {
+        self.subjects.iter().flat_map(|subject| subject.parts.iter().map(move |part| (subject, part)))
+    }
+
     /// The headline, with the setting that shows it if every changed part names the same.
     pub fn full_headline(&self) -> String {
         with_setting(&self.headline, common_setting(&mut self.parts()))
@@ -263,6 +268,12 @@ impl Part {
     /// The setting that shows its verdict.
     pub fn setting(&self) -> Option<&str> {
         common_setting(&mut std::iter::once(self))
+    }
+
+    /// Where its first change is written, on the after side if one is.
+    pub(crate) fn first_location(&self) -> Option<&Location> {
+        let places = || self.changes.iter().filter_map(|change| change.location.as_ref());
+        places().find(|own| own.side == Side::After).or(places().next())
     }
 
     /// Whether to draw [`Part::pending`]: the changes do not show those statements already.

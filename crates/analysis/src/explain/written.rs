@@ -29,7 +29,7 @@ pub fn with_widest_values(sides: PerSide<&[Statement]>) -> Option<PerSide<Vec<St
             Some("*") => "*".to_owned(),
             _ => text,
         };
-        Clause::of(target.clone(), [&*text]).entries.pop().filter(|_| !entry.unknowns().is_empty())
+        Clause::of(target.clone(), [&*text]).entries.pop()
     };
     let differs = |own: &Statement| {
         own.clauses.iter().any(|clause| {

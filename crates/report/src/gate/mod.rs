@@ -2,7 +2,7 @@
 
 mod accept;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::accept::{AcceptLine, accept_lines};
 use crate::render::{accept_line, part_name};
@@ -130,8 +130,8 @@ impl Gate {
     pub fn check(&self, report: &Report) -> GateResult {
         let lines: BTreeMap<_, _> = self.accepted.iter().rev().map(|own| (&own.fingerprint, own)).collect();
         let (mut stops, mut accepted, mut allowed_unknown) = (Vec::new(), Vec::new(), 0);
-        let unplaced = unplaced_findings(report);
-        for (subject, part) in report.subjects.iter().flat_map(|own| own.parts.iter().map(move |part| (own, part))) {
+        let unplaced = unplaced_finding(report);
+        for (subject, part) in report.subjects_and_parts() {
             if let Some(line) = part.fingerprint.as_ref().and_then(|own| lines.get(own)) {
                 let AcceptLine { fingerprint, reason, line } = (*line).clone();
                 accepted.push(AcceptedPart {
@@ -142,7 +142,7 @@ impl Gate {
                     line,
                 });
             } else if self.include_drift || !subject.drift {
-                let objections = self.objections(part, &unplaced);
+                let objections = self.objections(part, unplaced);
                 match (objections.proved.is_empty(), &objections.unknown) {
                     (true, None) => {}
                     (true, Some(_)) if self.allow_unknown => allowed_unknown += 1,
@@ -151,13 +151,13 @@ impl Gate {
             }
         }
         let mut unmatched = self.accepted.clone();
-        let used: BTreeMap<_, _> = accepted.iter().map(|own| (&own.fingerprint, ())).collect();
-        unmatched.retain(|line| !used.contains_key(&line.fingerprint));
+        let used: BTreeSet<_> = accepted.iter().map(|own| &own.fingerprint).collect();
+        unmatched.retain(|line| !used.contains(&line.fingerprint));
         let (fail_on, passed) = (self.threshold.name(), stops.is_empty());
         GateResult { fail_on, passed, stops, accepted, unmatched, allowed_unknown }
     }
 
-    fn objections(&self, part: &Part, unplaced: &[&Finding]) -> Objections {
+    fn objections(&self, part: &Part, unplaced: Option<&Finding>) -> Objections {
         let (worst_allowed, proof) = match self.threshold {
             Threshold::Verdict(FailOn::Never) => return Objections::default(),
             Threshold::Verdict(FailOn::Change) if part.verdict != Verdict::Unknown => {
@@ -169,8 +169,7 @@ impl Gate {
         };
         let counts = |severity| worst_allowed.is_none_or(|limit| severity <= limit);
         // Any gain may be what brings about a finding that no part holds.
-        let findings =
-            part.findings.iter().chain(unplaced.iter().copied().filter(|_| part.more_access != Proof::RuledOut));
+        let findings = part.findings.iter().chain(unplaced.filter(|_| part.more_access != Proof::RuledOut));
         let findings = findings.filter(|finding| counts(finding.severity));
         let mut proved: Vec<_> = findings.map(|own| format!("{}: {}", own.severity.label(), own.title)).collect();
         if proved.is_empty() && worst_allowed.is_none() && proof == Proof::Proven {
@@ -183,15 +182,11 @@ impl Gate {
     }
 }
 
-/// Those of whole identities that are worse than any that a part holds.
-fn unplaced_findings(report: &Report) -> Vec<&Finding> {
+/// The worst of a whole identity, if it is worse than any that a part holds.
+fn unplaced_finding(report: &Report) -> Option<&Finding> {
     let worst = report.parts().flat_map(|part| &part.findings).map(|own| own.severity).min();
     let findings = report.access.iter().flat_map(|own| &own.findings);
-    findings
-        .filter(|own| worst.is_none_or(|worst| own.severity < worst))
-        .min_by_key(|own| own.severity)
-        .into_iter()
-        .collect()
+    findings.filter(|own| worst.is_none_or(|worst| own.severity < worst)).min_by_key(|own| own.severity)
 }
 
 fn stop(subject: &Subject, part: &Part, Objections { proved, unknown }: Objections) -> Stop {

@@ -84,10 +84,7 @@ impl<'a> Outline<'a> {
     }
 
     fn sharers(&self, entry: &Entry) -> Option<Item> {
-        let first_place = |part: &Part| {
-            let places = || part.changes.iter().filter_map(|change| change.location.as_ref());
-            places().find(|own| own.side == Side::After).or(places().next()).map(|own| place(self.report, own))
-        };
+        let first_place = |part: &Part| part.first_location().map(|own| place(self.report, own));
         let name = |&(subject, part): &(&Subject, &Part)| {
             let name = subject_name(subject);
             let name = if part.name == entry.part.name { name } else { part_name(&name, &part.name) };

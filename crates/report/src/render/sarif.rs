@@ -41,7 +41,7 @@ struct Note<'a> {
 
 pub fn sarif(report: &Report) -> Value {
     let (mut rules, mut results) = (Vec::<Rule>::new(), Vec::new());
-    for (subject, part) in report.subjects.iter().flat_map(|own| own.parts.iter().map(move |part| (own, part))) {
+    for (subject, part) in report.subjects_and_parts() {
         for note in notes(part) {
             let index = rules.iter().position(|rule| rule.id == note.rule.id).unwrap_or(rules.len());
             rules.extend((index == rules.len()).then_some(note.rule));
@@ -70,9 +70,8 @@ pub fn sarif(report: &Report) -> Value {
 }
 
 fn notes(part: &Part) -> Vec<Note<'_>> {
-    let places = || part.changes.iter().filter_map(|change| change.location.as_ref());
     let fault = part.doubt.as_ref().and_then(|doubt| doubt.location.as_ref());
-    let location = places().find(|own| own.side == Side::After).or(places().next()).or(fault);
+    let location = part.first_location().or(fault);
     let mut notes = Vec::new();
     for finding in &part.findings {
         // A title is the rule's name, and then what is particular to the policy.
