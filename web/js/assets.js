@@ -3,7 +3,7 @@
 /** @import { DataSet } from "./generated/report.js" */
 import { WASM, bytesOf } from "#wasm";
 
-/** Gzip, under names for which no host adds a Content-Encoding of its own. */
+/** Gzip files, named .bin so that no host adds a Content-Encoding of its own. */
 const DATA = {
   actions: () => new URL("./policy-diff-actions.bin", import.meta.url),
   "managed-policies": () => new URL("./policy-diff-managed-policies.bin", import.meta.url),

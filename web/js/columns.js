@@ -1,6 +1,6 @@
 // A report's columns count characters, and JavaScript counts UTF-16 units.
 
-/** A plan's JSON is one long line, which is asked about many times. */
+/** Cached, because a plan's JSON is one long line with many locations in it. */
 let last = { line: "", pairs: /** @type {number[]} */ ([]) };
 
 /**

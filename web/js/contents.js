@@ -86,7 +86,7 @@ export function withText(content, path, text) {
 export function withEdits(content, json) {
   /** @type {Edit[]} */
   const edits = JSON.parse(json);
-  // From the end, so that each leaves the places of the rest alone.
+  // Last edit first, so that the positions of the others stay valid.
   edits.sort(({ location: a }, { location: b }) => a.line - b.line || a.column - b.column).reverse();
   return edits.reduce((edited, { location, replacement }) => {
     const path = location.file ?? "";

@@ -24,7 +24,7 @@ import { checkedForbid, checkedPrincipals, inputsOf, snapshotOf } from "./snapsh
 const SIDES = /** @type {const} */ (["before", "after"]);
 const PROPERTIES = /** @type {const} */ ([...SIDES, "account", "principals", "forbid", "source", "readonly"]);
 
-/** A host's shortcuts must not fire on what is typed here. Its dialogs still need the Tab and Escape that we leave. */
+/** Typing here must not fire the host's shortcuts. Unhandled Tab and Escape still reach its dialogs. */
 const TYPING_EVENTS = ["keydown", "keypress", "keyup", "beforeinput", "input", "paste", "cut", "copy"];
 const HOST_KEYS = ["Tab", "Escape"];
 
@@ -216,7 +216,7 @@ export class PolicyDiffElement extends Base {
   }
 
   disconnectedCallback() {
-    // An element that is only being moved is back by then, and keeps what was unfolded.
+    // An element that is only being moved is connected again by the next microtask, and keeps its state.
     queueMicrotask(() => {
       if (this.isConnected) return;
       this.#host.cancelAll();
@@ -231,7 +231,7 @@ export class PolicyDiffElement extends Base {
    * @param {string | null} value
    */
   attributeChangedCallback(name, old, value) {
-    // Removing an attribute takes away what it gave, and nothing that was set or typed since.
+    // Removing an attribute clears the value that it set, but not one set or typed since.
     if (name === "before" || name === "after" || name === "account") {
       const isFetching = name !== "account" && this.#fetches[name];
       if (value !== null || (this[name] === old && !isFetching)) this[name] = value ?? "";
@@ -287,7 +287,7 @@ export class PolicyDiffElement extends Base {
   }
 
   /**
-   * Takes on a change that was made inside the widget.
+   * Copies in a change that was made inside the widget.
    * @param {Edited} inputs
    * @param {boolean} isByUser
    */

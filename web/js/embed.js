@@ -23,7 +23,7 @@ addEventListener("message", ({ data, origin, source }) => {
     reply({ type: "policy-diff-error", error: { message: String(error) } });
     return;
   }
-  // The element takes this for inputs that are yet to be set, and stays silent. Here none will follow.
+  // The element stays silent on two empty sides, expecting more input. Here none will follow.
   const isEmpty = (/** @type {any} */ side) => side === null || (typeof side === "string" && isBlank(ofText(side)));
   if (asked.readonly && isEmpty(asked.before) && isEmpty(asked.after)) {
     reply({ type: "policy-diff-error", error: { message: "Neither side holds a policy." } });

@@ -10,7 +10,7 @@ const MAX_FILES = 500_000;
 const MAX_BYTES = MAX_MIB * 2 ** 20;
 const READ_AT_ONCE = 32;
 
-/** What tools keep for themselves, apart from the modules that Terraform installs. */
+/** Tools' own folders, except the modules that Terraform installs. */
 const SKIPPED = /(^|\/)((\.git|node_modules|\.terragrunt-cache)(\/|$)|\.terraform\/(?!modules(\/|$)))/;
 
 /**
@@ -119,7 +119,7 @@ async function readFolder(found, signal, progress) {
 }
 
 /**
- * Without a checksum, as on a page that is not secure, a file counts as changed.
+ * A checksum of the file. Where none can be made, as on an insecure page, a random value makes it count as changed.
  * @param {File} file
  */
 async function stamp(file) {

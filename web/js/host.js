@@ -71,7 +71,7 @@ export class Host {
   }
 
   /**
-   * New work cancels the earlier on its channel.
+   * New work cancels earlier work on the same channel.
    * @param {string} channel
    */
   #begin(channel) {
@@ -82,7 +82,7 @@ export class Host {
   }
 
   /**
-   * Lets the page take input and draw. Not by a timer, which is slowed in a tab that is out of sight.
+   * Lets the page take input and draw. It uses no timer, since timers are throttled in a background tab.
    * @param {string} channel
    * @returns {Promise<boolean>} Whether the channel's work is still wanted.
    */

@@ -1,4 +1,4 @@
-// The calls of every widget on the page. They share one thread, until a call is slow and the next takes another.
+// Queues the engine calls of every widget on the page. They share one thread, unless a slow call holds it up.
 
 /** @import { Method, Outcome } from "./engine.js" */
 /** @import { DataSet } from "./generated/report.js" */

@@ -10,7 +10,8 @@ const found = new WeakSet();
 const searched = new WeakMap();
 
 /**
- * A report does not say which input its secrets are in. One that never speaks of any is cleared, unless it may hold a copy.
+ * Records which sides may hold secrets, since a report does not say. A side that never mentions any is cleared, unless
+ * it may hold a copy.
  * @param {(Content | null | undefined)[]} sides
  * @param {boolean} isSensitive
  * @param {boolean} isMasked Some part of the report holds a secret, or a copy of one.
@@ -27,7 +28,7 @@ export function noteSecrecy(sides, isSensitive, isMasked) {
 }
 
 /**
- * An edit may keep the engine from reading a text, and the secret is still there.
+ * An edited text keeps its secret status, since the edit may stop the engine from reading it.
  * @param {Content} edited
  * @param {Content} original
  */
@@ -36,7 +37,7 @@ export function inheritSecrecy(edited, original) {
 }
 
 /**
- * Of one file, if the content is a folder. The engine may have read only some of a folder, or of a log.
+ * For a folder, asks about the file at `path`. The text is searched too, since the engine may have read only part.
  * @param {Content} content
  * @param {string} path
  */
@@ -49,7 +50,7 @@ export function holdsSecrets(content, path) {
 }
 
 /**
- * What to call the first text of `content` that may hold one.
+ * Names the first text in `content` that may hold a secret.
  * @param {Content | null} content
  * @param {string} name
  */

@@ -13,7 +13,7 @@ const OWN_PATHS = [...BUILD.files, ...BUILD.data].map((file) => new URL(file, wo
 /** How long a page waits for a host that does not answer. */
 const PATIENCE_MS = 4000;
 
-/** The last page came from the copy, so its files do too: they belong to its build. */
+/** If the last page came from the cache, its files must too, so that they are of the same build. */
 let isPageFromCopy = false;
 
 worker.addEventListener("install", (event) => {
@@ -30,7 +30,9 @@ worker.addEventListener("fetch", (event) => {
   }
 });
 
-/** If any file fails, so does the install, and the older copy stays. The data comes last, not to delay an answer. */
+/**
+ * If any file fails, so does the install, and the older copy stays. The data comes last, so as not to delay an answer.
+ */
 async function copySite() {
   const cache = await caches.open(CACHE);
   for (const files of [BUILD.files, BUILD.data]) {

@@ -3,7 +3,7 @@
 /** @import { Snapshot } from "./snapshot.js" */
 import { deflate, fromJson, inflate, toJson } from "./packing.js";
 
-/** The first holds two texts. It is still written where it will do, since every copy of the site opens it. */
+/** Link versions. Version 1 holds only two texts, and is written when that is enough, since every site opens it. */
 const [TEXTS, FOLDERS] = [1, 2];
 const MAX_INFLATED_MIB = 8;
 const MAX_INFLATED_BYTES = MAX_INFLATED_MIB * 2 ** 20;
@@ -25,7 +25,7 @@ export async function makeLink(site, { withheld = [], source, ...rest }) {
   }
   const [before, after] = [rest.before, rest.after].map((side) => Object(side).text ?? side);
   const hasFolder = [before, after, source].some((side) => Object(side).files);
-  // A copy that reads only the first would drop the rules without a word.
+  // A site that reads only version 1 would silently drop the forbid rules.
   const version = hasFolder || rest.forbid ? FOLDERS : TEXTS;
   const json = toJson(version === TEXTS ? { ...rest, before, after } : { ...rest, source });
   const advice = hasFolder ? "Open a smaller folder, or copy" : "Copy";

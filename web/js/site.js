@@ -36,7 +36,7 @@ async function keepNow() {
 /** @param {import("./snapshot.js").Snapshot} snapshot */
 async function open(snapshot) {
   await widget.open(snapshot);
-  // So that its keys work at once. It may not have been drawn yet.
+  // Focus the widget so that its keys work at once. The timer waits for it to be drawn.
   setTimeout(() => document.activeElement === document.body && widget.focus({ preventScroll: true }));
 }
 
@@ -71,7 +71,7 @@ widget.addEventListener("policy-diff-change", () => {
   say("reload-note", "");
   keepSoon();
 });
-// Only a report can tell of some secrets, and what was stored must then go at once.
+// Some secrets are known only from a report, and must then leave storage at once.
 widget.addEventListener("policy-diff-report", ({ detail }) => {
   keepSoon();
   if (detail.sources.sensitive) keepNow();

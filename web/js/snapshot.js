@@ -40,10 +40,10 @@ export function snapshotOf({ before, after, source, account, principals, forbid 
     return secret ? undefined : checked(content, name);
   };
   const sides = { before: copy(before, "Before"), after: copy(after, "After") };
-  // A source that no box shows must not travel unseen.
+  // The source is left out unless a box shows it, so that nobody shares it unawares.
   const shown = hasBoxes && isBlank(before) !== isBlank(after) ? copy(source, "the source") : null;
   const rest = { account, principals: { ...principals }, ...(forbid && { forbid }), withheld };
-  // Without its plan no box would show it, so it is an ordinary side until the next plan comes.
+  // With its plan withheld no box would show the source, so it is kept as an ordinary side.
   if (shown && withheld.length > 0) return { [isBlank(before) ? "before" : "after"]: shown, ...rest };
   return { ...sides, source: /** @type {Files | null} */ (shown), ...rest };
 }

@@ -6,7 +6,7 @@ import { deflate, fromJson, inflate, toJson } from "./packing.js";
 /** Several copies of the site may share an origin. */
 const KEY = `policy-diff ${new URL(".", location.href).pathname}`;
 
-/** More would take seconds to deflate, and is unlikely to fit then. */
+/** Longer text would take seconds to deflate, and would probably still not fit. */
 const MOST_DEFLATED = 64 * 2 ** 20;
 
 /** Set while what is stored is older than the inputs. */
@@ -16,7 +16,7 @@ const BEHIND = `${KEY} behind`;
 let latest;
 
 /**
- * What fits as it is, is stored before this returns, so it can be called as the page closes.
+ * A snapshot that fits without deflating is stored synchronously, so this can be called as the page closes.
  * @param {Snapshot} snapshot
  * @returns {Promise<boolean>} False if the browser has no room for it.
  */
@@ -31,7 +31,7 @@ async function storeDeflated(json) {
   store(BEHIND, "1");
   const deflated = await (json.length <= MOST_DEFLATED && deflate(json));
   if (json !== latest?.json || (deflated && store(KEY, `=${deflated}`))) return true;
-  // Older text must not come back in its place.
+  // Clear the older snapshot, so that a reload does not bring it back.
   store(KEY, "{}");
   return false;
 }

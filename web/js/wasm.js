@@ -1,4 +1,4 @@
-// The wasm files of the npm package. The site has wasm-xz.js in this one's place.
+// The wasm files of the npm package. The site's build uses wasm-xz.js instead.
 
 // Written out one by one, in the form that bundlers recognise and copy.
 export const WASM = {

@@ -28,7 +28,7 @@ pub struct Props {
     pub path: Rc<str>,
 }
 
-/// It stays mounted while there is no answer, so that what the reader has chosen outlasts a typing mistake.
+/// Stays mounted while there is no answer, so that the chosen view and folds survive a typing mistake.
 #[component]
 pub fn AnswerView(props: &Props) -> Html {
     let mode = use_state(|| Mode::Semantic);

@@ -17,7 +17,7 @@ pub struct Progress {
     pub seconds: u64,
 }
 
-/// A report wants AWS's action names or managed policies.
+/// The state of the AWS data (action names or managed policies) that a report still needs.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Lack {
     Loading,

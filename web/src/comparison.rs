@@ -17,11 +17,11 @@ pub struct Answer {
     pub inputs: Inputs,
     pub report: Report,
     pub json: JsString,
-    /// The host may change this copy.
+    /// The report as JavaScript objects, which the host may modify.
     pub for_host: JsValue,
 }
 
-/// Components are told apart by which answer they draw, never by walking a large report.
+/// Compares by address, so that a redraw never walks a large report.
 impl PartialEq for Answer {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
@@ -41,7 +41,7 @@ pub enum Outcome {
     Answered(Rc<Answer>),
     /// The error's side is the box that it is in.
     Refused(Error),
-    /// One box holds both sides, and the other something left over.
+    /// One box holds both sides, and the other is not empty.
     Crowded {
         error: Error,
         whole: Side,
@@ -124,7 +124,7 @@ pub fn location_of(error: &Error) -> Location {
     Location::of_character(side, file, line, column)
 }
 
-/// `None` if a newer run took over. With `may_rearrange`, the answer may be for a folder moved to be a plan's source.
+/// `None` if a newer run took over. With `may_rearrange`, a folder beside a plan becomes that plan's source.
 pub async fn compare(host: &Host, inputs: Inputs, may_rearrange: bool) -> Option<Outcome> {
     let outcome = async {
         let outcome = match answer(host, inputs.clone()).await {
@@ -143,14 +143,14 @@ pub async fn compare(host: &Host, inputs: Inputs, may_rearrange: bool) -> Option
     }
 }
 
-/// Refused inputs may each be good, and only not go together.
+/// Tries each refused input alone, since both may be valid and only not go together.
 async fn reconsider(host: &Host, inputs: &Inputs, error: Error) -> Result<Outcome, Failure> {
     let error = Error { side: inputs.box_of(error.side), ..error };
     if let Some(lone) = inputs.lone_side() {
         if inputs.slot_in(lone.other()) == Slot::Source {
             return Ok(Outcome::Refused(error));
         }
-        // A policy that reads well against nothing is no mistake: its partner has not been pasted yet.
+        // A valid policy alone is not an error: the other side has not been pasted yet.
         let alone = attempt(host, inputs.with(Slot::Side(lone.other()), Content::NoPolicy)).await?;
         return Ok(alone.map_or(Outcome::Refused(error), |answer| {
             let read_as = Outcome::Answered(answer).read_as(lone).map(str::to_owned);

@@ -90,7 +90,7 @@ impl From<Option<Held>> for Content {
     }
 }
 
-/// A `path` picks a file of a folder. A text takes no notice of it.
+/// A `path` picks a file of a folder, and is ignored for a text.
 impl Content {
     pub fn of_text(text: &JsString) -> Self {
         Self::Text(of_text(text))
@@ -148,7 +148,7 @@ impl Content {
     }
 }
 
-/// The files of those of the two that are folders, in order.
+/// The files of whichever sides are folders, sorted by path.
 pub fn files_of(before: &Content, after: &Content) -> Vec<ListedFile> {
     let listed = match (before, after) {
         (Content::Folder(before), Content::Folder(after)) => list_files(before, after),
@@ -158,7 +158,7 @@ pub fn files_of(before: &Content, after: &Content) -> Vec<ListedFile> {
     Vec::deserialize(Reader(listed)).unwrap_or_default()
 }
 
-/// Keeps what the engine found in the contents that a report was made from.
+/// Records which of a report's inputs may hold secrets.
 pub fn note_secrecy(contents: PerSide<&Content>, report: &Report) {
     let is_masked = report.parts().any(|part| part.sensitive);
     note_secrecy_of(

@@ -35,7 +35,7 @@ extern "C" {
     fn destroy(this: &View);
 }
 
-/// How the user came by a text.
+/// How the user entered a text.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Entry {
     Typed,

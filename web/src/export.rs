@@ -1,4 +1,4 @@
-//! Taking a report away: as Markdown, as JSON, or as a link.
+//! Exports a report as Markdown, as JSON or as a link.
 
 use std::rc::Rc;
 
@@ -15,8 +15,8 @@ use crate::icons::Icon;
 pub struct Props {
     pub host: Host,
     pub answer: Rc<Answer>,
-    /// The answer is for the text now in the boxes. Only then do we know that the text holds nothing sensitive.
-    /// And it waits for no data, which could change it.
+    /// The answer is for the text now in the boxes, and waits for no data. Only then is it known whether the text holds
+    /// secrets.
     pub is_final: bool,
     pub share_url: Option<AttrValue>,
 }
@@ -29,7 +29,7 @@ pub enum Notice {
         link: String,
         copied: bool,
     },
-    /// The browser kept its clipboard from us.
+    /// The browser refused access to the clipboard.
     CopyByHand(String),
 }
 

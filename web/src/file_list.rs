@@ -100,12 +100,12 @@ pub fn FileList(props: &Props) -> Html {
     }
 }
 
-/// In the order of the files.
+/// The number of changes in each file, indexed like `props.files`.
 fn changes_by_file(props: &Props) -> Vec<usize> {
     let mut counts = vec![0; props.files.len()];
     for (.., change) in props.answer.iter().flat_map(|answer| answer.changes()) {
         let Some(path) = change.location.as_ref().and_then(|location| location.file.as_deref()) else { continue };
-        // JavaScript sorted them.
+        // JavaScript sorted the paths, so they are in UTF-16 order.
         if let Ok(at) = props.files.binary_search_by(|file| file.path.encode_utf16().cmp(path.encode_utf16())) {
             counts[at] += 1;
         }

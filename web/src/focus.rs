@@ -41,7 +41,7 @@ pub fn takes_escape(event: &KeyboardEvent) -> bool {
     is_free
 }
 
-/// Which of `count` items in a row or a column an arrow, Home or End leads to, with the focus moved there.
+/// Moves the focus among `count` items on an arrow, Home or End key, and returns the new index.
 pub fn by_arrow(event: &KeyboardEvent, items: &NodeRef, at: usize, count: usize) -> Option<usize> {
     let next = match event.key().as_str() {
         _ if event.alt_key() || count == 0 => return None,

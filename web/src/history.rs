@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::inputs::{Inputs, Slot};
 
 const MOST_STEPS: usize = 200;
-/// Past this much replaced text the oldest steps go, but never the last.
+/// Beyond this much replaced text, the oldest steps are dropped. The latest always stays.
 const MOST_CHARACTERS: usize = 400_000_000;
 /// Keys that follow each other sooner are undone together.
 const TYPING_BREAK_MS: f64 = 1000.0;
@@ -22,7 +22,7 @@ pub struct Moment {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
     Typing(Slot),
-    /// Into a text, of which some is left.
+    /// A paste that leaves some of the old text.
     Paste,
     Options,
     /// A look through several examples is one step.
@@ -38,13 +38,13 @@ pub enum Step {
 
 #[derive(Default)]
 pub struct History {
-    /// By `Step`, the latest last. Each with the size of the text that only it holds.
+    /// Indexed by `Step`, latest last. Each entry has the size of the text that only it keeps alive.
     kept: [Vec<(Moment, usize)>; 2],
     last: Option<(Action, f64)>,
 }
 
 impl History {
-    /// `old` is about to give way to `new`, at `now_ms`.
+    /// Records `old` as an undo step before `new` replaces it, unless the action continues the last step.
     pub fn keep(&mut self, old: &Moment, new: &Inputs, action: Action, now_ms: f64) {
         let continues = self.last.replace((action, now_ms)).is_some_and(|(last, then_ms)| {
             last == action
@@ -58,7 +58,7 @@ impl History {
         if continues {
             return;
         }
-        // An edit of one file shares the others.
+        // Editing one file of a folder shares the other files, so its size is not counted.
         let pairs = old.inputs.shown().zip(new.shown()).into_iter();
         let replaced = pairs.filter(|(old, new)| old != new && (!old.is_folder() || action == Action::Other));
         let kept = &mut self.kept[Step::Undo as usize];
@@ -75,7 +75,7 @@ impl History {
         self.last = None;
     }
 
-    /// Those of every step.
+    /// The inputs of every undo and redo step.
     pub fn inputs(&mut self) -> impl Iterator<Item = &mut Inputs> {
         self.kept.iter_mut().flatten().map(|(moment, _)| &mut moment.inputs)
     }

@@ -73,7 +73,7 @@ impl Failure {
     }
 }
 
-/// A refusal with a place that is on neither side.
+/// An error in the forbid rules, whose position is on neither side.
 #[derive(Deserialize)]
 struct BadRules {
     line: usize,
@@ -101,7 +101,7 @@ impl Host {
         self.edited(&contents, &json(&options), is_by_user);
     }
 
-    /// The report, and the same as JavaScript has it. A large one is read a few items at a time, so that typing goes on.
+    /// Parses the report into Rust and JavaScript values. A large one is read in slices, so that typing is not blocked.
     pub async fn read_report(&self, channel: &str, json: &JsString) -> Result<(Report, JsValue), Failure> {
         const SLICE_MS: f64 = 12.0;
         let whole = parse_json(json).map_err(|error| unreadable(message_of(&error)))?;

@@ -21,7 +21,7 @@ pub struct Inputs {
     pub source: Content,
     /// The user put the source beside the plan, as opposed to the host.
     pub is_users_source: bool,
-    /// As typed, and so not all in use.
+    /// As typed, so some may be invalid. See `options::in_use`.
     pub options: Options,
 }
 
@@ -59,14 +59,15 @@ impl Inputs {
         Self { source, is_users_source: true, ..self.with(Slot::Side(side.other()), Content::default()) }
     }
 
-    /// A folder that the user made a plan's source is an ordinary side again once the plan goes, and so stays in sight.
+    /// Replaces a slot's content. If that removes a plan, the source that the user gave it becomes an ordinary side
+    /// again.
     pub fn replacing(&self, slot: Slot, content: Content) -> Self {
         match slot {
             Slot::Side(side) if self.is_users_source && self.slot_in(side.other()) == Slot::Source => self
                 .with(Slot::Side(side.other()), self.source.clone())
                 .with(Slot::Source, Content::NoPolicy)
                 .with(slot, content),
-            // The source would stay behind it, unseen.
+            // Drop the source, which would otherwise stay hidden behind the new content.
             Slot::Side(side) if self.is_users_source && self.slot_in(side) == Slot::Source => {
                 self.with(Slot::Source, Content::NoPolicy).with(slot, content)
             }
@@ -87,13 +88,13 @@ impl Inputs {
         Side::BOTH.into_iter().find(|&side| self.sides[side].has_text() && self.sides[side.other()].is_blank())
     }
 
-    /// What a box shows: the source stands in the one that a plan leaves empty.
+    /// The slot that a box shows. The source appears in the box that a plan leaves empty.
     pub fn slot_in(&self, side: Side) -> Slot {
         let is_free = self.lone_side() == Some(side.other()) && matches!(self.sides[side], Content::Text(_));
         if is_free && self.source.is_folder() { Slot::Source } else { Slot::Side(side) }
     }
 
-    /// The box that shows a side of the report, in which a plan is Before and its source After.
+    /// The box that shows a side of the report. The report calls a lone plan Before and its source After.
     pub fn box_of(&self, side: Side) -> Side {
         if self.lone_side() == Some(Side::After) { side.other() } else { side }
     }

@@ -55,7 +55,7 @@ impl Widget {
         self.0.send_message(Msg::Configure { readonly, share_url: share_url.map(Into::into) });
     }
 
-    /// Nothing is "no policy".
+    /// `None` means "no policy".
     #[wasm_bindgen(js_name = setSide)]
     pub fn set_side(&self, is_after: bool, held: Option<Held>) {
         self.set(is_after, held.into());

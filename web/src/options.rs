@@ -1,4 +1,4 @@
-//! The options, which of the account and the mapped ids can be used, and what is wrong with the rest.
+//! The options, and the checks on the account and the mapped ids.
 
 use std::collections::BTreeMap;
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::comparison::{Answer, Outcome, location_of};
 use crate::icons::{effect_tone, severity_tone};
 
-/// In one text. A change beyond these is still outlined when it is visited.
+/// The limit for one text. A change beyond it is still outlined when visited.
 const MOST_MARKS: usize = 20_000;
 
 const ERROR: &str = "problem error";
@@ -21,14 +21,14 @@ pub struct Mark {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Arrival {
-    /// Nobody asked, so only the text scrolls.
+    /// The user did not ask to go there, so only the editor scrolls.
     Quiet,
     /// The page scrolls to the box too.
     Scroll,
     Focus,
 }
 
-/// The sides of its locations are boxes.
+/// A place to take the reader to. The `side` of each location names a box, not a side of the report.
 pub struct Target {
     pub location: Location,
     /// The same statement in the other box, or failing that the same line.
@@ -36,7 +36,7 @@ pub struct Target {
     pub arrival: Arrival,
 }
 
-/// To go to the same place again is a new target.
+/// Compares by address, so that going to the same place again counts as a new target.
 impl PartialEq for Target {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
@@ -66,7 +66,7 @@ fn counterpart<'a>(part: &'a Part, location: &Location) -> Option<&'a Location> 
     })
 }
 
-/// Those of one box. It shows `path` if it holds a folder.
+/// The marks for one box. `path` is the file on show, if the box holds a folder.
 pub fn marks(outcome: &Outcome, side: Side, path: Option<&str>) -> Vec<Mark> {
     let mut marks = Vec::new();
     let mut add = |in_box: Side, location: &Location, classes: String, note: Option<String>| {

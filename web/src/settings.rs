@@ -1,4 +1,4 @@
-//! What the documents cannot say: whose account the resource is in, and who a unique id stands for.
+//! The panel for what the documents cannot say: the resource's account, and the ARN behind each unique id.
 
 use std::rc::Rc;
 

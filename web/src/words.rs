@@ -1,4 +1,4 @@
-//! Small phrases.
+//! Formats counts and sizes.
 
 /// "1 statement", "1,200 statements".
 pub fn count(number: usize, noun: &str) -> String {

@@ -46,7 +46,7 @@ export class Editor {
       EditorView.scrollHandler.of((view, range, { y }) => y === "center" && centre(view, range)),
       EditorView.updateListener.of((update) => this.#report(update)),
       EditorView.domEventHandlers({
-        // The box opens these.
+        // Dropped files are left to the input box, which opens them.
         drop: ({ dataTransfer }) => Boolean(dataTransfer?.files.length),
         beforeinput: (event, view) => {
           const act = event.inputType === "historyUndo" ? "undo" : event.inputType === "historyRedo" && "redo";
@@ -149,7 +149,7 @@ export class Editor {
     let isWhole = false;
     changes.iterChangedRanges((from, to) => (isWhole = to - from === changes.length && to + changes.newLength > 1));
     if (isWhole) this.#lineBreak = "\n";
-    // To join the lines of a long text again would slow each key. A text with CRLF has other offsets, and needs it.
+    // Joining a long text's lines on each key is slow. Only CRLF text, whose offsets differ, needs it.
     const hasSameOffsets = this.#lineBreak === "\n" && this.#text.length === changes.length;
     this.#text = hasSameOffsets
       ? spliced(this.#text, changes)

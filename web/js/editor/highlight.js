@@ -4,7 +4,7 @@ import { Decoration, MatchDecorator, ViewPlugin } from "@codemirror/view";
 
 /** @import { DecorationSet, EditorView, ViewUpdate } from "@codemirror/view" */
 
-/** No quote opens after a word, which keeps the middle of a long line from being read inside out. */
+/** A string cannot start right after a word, so a scan that starts mid-line does not swap strings and code. */
 const STRING = String.raw`(?<![\w\\*])"(?:[^"\\]|\\.){0,2000}"`;
 
 const KINDS = {

@@ -9,7 +9,7 @@ import { unitsBefore } from "../columns.js";
 
 /** @typedef {{ location: Location, classes: string, note: string | null }} Mark */
 
-/** To tint the whole of a longer line, or more lines, would point at nothing. */
+/** Beyond these limits, a tint would cover too much to point at anything. */
 const LONGEST_TINTED_LINE = 400;
 const MOST_TINTED_LINES = 60;
 

@@ -17,11 +17,11 @@ const TYPING_PAUSE_MS: u64 = 120;
 impl App {
     pub(super) fn set(&mut self, ctx: &Context<Self>, slot: Slot, content: Content) {
         if *self.now.inputs.get(slot) == Content::Fetching && content != Content::Fetching {
-            // The user did not wait for the URL, and can still undo what they did meanwhile.
+            // Steps taken while the URL loaded get its text too, so that they can still be undone.
             let waiting = self.history.inputs().filter(|inputs| *inputs.get(slot) == Content::Fetching);
             waiting.for_each(|inputs| *inputs = inputs.with(slot, content.clone()));
         } else {
-            // The host has moved on, and text from its last comparison does not belong in this one.
+            // The host has started a new comparison, so Undo must not bring back the last one's text.
             self.history = History::default();
         }
         (self.now.inputs, self.now.shows_secrets) = (self.now.inputs.with(slot, content), false);
@@ -31,7 +31,7 @@ impl App {
 
     pub(super) fn set_options(&mut self, ctx: &Context<Self>, options: Options) {
         self.tell_of_problems(ctx, &options);
-        // They are not the user's to undo.
+        // Undo must not revert options that the host set.
         self.history.inputs().for_each(|inputs| inputs.options = options.clone());
         self.now.inputs.options = options;
         self.schedule(ctx, 0);
@@ -69,7 +69,7 @@ impl App {
                 self.edit(ctx, edited, self.typed_in.map_or(Action::Paste, Action::Typing), Cause::Editing);
             }
             Event::Replace(content) => {
-                // A text beside a plan is no source.
+                // Only a folder can be a plan's source.
                 let slot = if content.has_text() && !content.is_folder() { Slot::Side(side) } else { slot };
                 self.replace(ctx, inputs.replacing(slot, content), Action::Other);
             }
@@ -106,7 +106,7 @@ impl App {
     pub(super) fn restore(&mut self, ctx: &Context<Self>, step: Step) {
         if let Some(moment) = self.history.take(step, &self.now) {
             let inputs = moment.inputs.clone();
-            // Undo never shows what is hidden now.
+            // Undo never reveals secrets that are hidden now.
             self.now.shows_secrets &= moment.shows_secrets;
             (self.now.path, self.typed_in) = (moment.path, None);
             self.adopt(ctx, inputs, Cause::Editing);

@@ -7,7 +7,7 @@ use crate::focus;
 use crate::history::Step;
 
 pub fn pressed(event: &KeyboardEvent, settings_are_open: bool) -> Option<Msg> {
-    // These have an undo and keys of their own.
+    // Form fields have their own undo and keys.
     let in_field = focus::closest(event, "input, textarea").is_some();
     let in_editor = focus::closest(event, ".editor").is_some();
     let in_menu = focus::closest(event, "select").is_some();

@@ -1,4 +1,4 @@
-//! The widget's state. Each submodule has one share of what happens to it.
+//! The widget's state. Each submodule handles one group of its messages.
 
 mod editing;
 mod keys;
@@ -42,7 +42,7 @@ pub enum Msg {
         readonly: bool,
         share_url: Option<AttrValue>,
     },
-    /// The element was given these three.
+    /// `Set`, `SetOptions` and `Open` come from the host, through the element.
     Set(Slot, Content),
     SetOptions(Options),
     Open(Inputs),
@@ -64,7 +64,7 @@ pub enum Msg {
 
     Cancel,
     RunAgain,
-    /// These carry the number of their run, and do nothing once there is a newer one.
+    /// `Start`, `Tick` and `Finish` carry their run's number, and do nothing once there is a newer run.
     Start(u32),
     Tick(u32),
     Finish(u32, Option<Outcome>),
@@ -118,7 +118,7 @@ impl Component for App {
             run: Run::default(),
             change: 0,
             target: None,
-            // Until told otherwise, so that a read-only widget never flashes its boxes.
+            // Starts true, so that a read-only widget never flashes its boxes.
             readonly: true,
             share_url: None,
             settings: None,

@@ -89,7 +89,7 @@ impl App {
         }
     }
 
-    /// Its locations are right for the text in the boxes.
+    /// The answer, if its locations are valid for the text now in the boxes.
     fn current_answer(&self) -> Option<&Rc<Answer>> {
         self.outcome.answer().filter(|_| self.run.is_over())
     }

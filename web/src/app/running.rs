@@ -9,7 +9,7 @@ use crate::comparison::{self, Outcome};
 use crate::host::{json, pause, settle};
 use crate::places::Arrival;
 
-/// Most runs end sooner, and would only flicker.
+/// Most runs end sooner, and a progress bar would only flicker.
 const PROGRESS_AFTER_MS: u64 = 250;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -23,9 +23,9 @@ enum Loading {
 #[derive(Default)]
 pub struct Run {
     number: u32,
-    /// `Some` while the outcome belongs to older inputs: how long that has been.
+    /// Progress ticks since the inputs changed. `None` once the outcome is up to date.
     ticks: Option<u64>,
-    /// By `DataSet`.
+    /// Indexed by `DataSet`.
     data: [Loading; 2],
 }
 

@@ -87,7 +87,7 @@ impl App {
         self.settings.as_ref().map(|(which, _)| *which).filter(|_| !self.readonly)
     }
 
-    /// When nothing really changed, the hidden differences are the whole story, so they start open.
+    /// When nothing really changed, the hidden differences are all there is to see, so they start open.
     fn hidden_is_open(&self) -> bool {
         let all_hidden = |report: &Report| report.verdict == Verdict::Equivalent;
         self.hidden_open.unwrap_or_else(|| self.outcome.answer().is_some_and(|answer| all_hidden(&answer.report)))
@@ -155,7 +155,7 @@ impl App {
                 </button>
             }
         };
-        // Both stay while either can be used, so that a run of clicks on one never lands on the other.
+        // Undo and Redo both stay while either can be used, so that repeated clicks on one never land on the other.
         let restore = |step: Step, icon: Icon, label: &'static str, keys: &'static str| {
             let (is_spent, onclick) = (!self.history.offers(step), link.callback(move |_| Msg::Restore(step)));
             html! {

@@ -66,7 +66,7 @@ fn chooser(ctx: &Context<InputBox>, label: &'static str, is_for_folder: bool) ->
     let onchange = move |event: yew::Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         input.files().into_iter().for_each(|files| start.emit(files.into()));
-        // So that choosing the same again is a change too.
+        // Reset, so that choosing the same file again fires another change event.
         input.set_value("");
     };
     html! {

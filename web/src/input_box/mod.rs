@@ -217,7 +217,7 @@ fn scroll_to(frame: &NodeRef) {
     frame.cast::<Element>().iter().for_each(|frame| frame.scroll_into_view_with_scroll_into_view_options(&options));
 }
 
-/// What stands in an editor that has no text.
+/// The placeholder of an empty editor.
 fn hint(props: &Props) -> String {
     let is_plan = props.outcome.answer().is_some_and(|answer| answer.report.sources.plan);
     match (&props.content, props.side) {

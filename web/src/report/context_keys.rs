@@ -1,4 +1,4 @@
-//! A request's condition keys as lines of `key = value`. A list, or text that would not survive bare, is JSON.
+//! A request's condition keys as lines of `key = value`. Lists, and text that needs quotes, are written as JSON.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ pub fn read(text: &str) -> Result<BTreeMap<String, ContextValue>, String> {
     read_with(text, |json| from_json(&json.into()).ok())
 }
 
-/// The page's reader of JSON is the browser's, so the tests bring another.
+/// Takes the JSON parser as an argument, since tests cannot use the browser's.
 fn read_with(text: &str, parse: fn(&str) -> Option<ContextValue>) -> Result<BTreeMap<String, ContextValue>, String> {
     let mut context = BTreeMap::new();
     for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {

@@ -1,4 +1,4 @@
-//! A request as it is typed, and what keeps it from being one that AWS could receive.
+//! A request as it is typed, and the checks that AWS could receive it.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -24,7 +24,7 @@ pub enum Field {
     Context,
 }
 
-/// Those that the reader has edited, by their place in the report. They outlive their forms.
+/// The drafts that the reader has edited, by their place in the report. They are kept when a form closes.
 #[derive(Clone, Default)]
 pub struct Drafts(Rc<RefCell<Vec<(String, Draft)>>>);
 
@@ -57,7 +57,7 @@ impl Draft {
         }
     }
 
-    /// What is left as `example` has it is taken as it stands: the search may need an odd name to show a change.
+    /// Fields unchanged from `example` are not checked, since the search may need an odd name to show a change.
     pub fn request(&self, example: &Request) -> Result<Request, (Field, String)> {
         let original = Self::of(example);
         let read = |field, typed: &str, original: &str, check: &dyn Fn(&str) -> Option<&'static str>| {
@@ -117,7 +117,7 @@ fn caller_problem(id: &str) -> Option<&'static str> {
     match id {
         "" => Some("Name the caller."),
         _ if has_wildcard(id) => Some("A request has one caller, and no wildcard."),
-        // Only this one kind of principal has spaces in its name.
+        // Only CloudFront's principals have spaces in their names.
         _ if id.contains(' ') && !id.contains(":cloudfront:") => Some("A caller's ARN or name has no spaces."),
         _ => None,
     }

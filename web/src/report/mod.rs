@@ -50,7 +50,7 @@ pub fn ReportView(props: &Props) -> Html {
     }
 }
 
-/// With no real change, what ends the diff is the rest of the answer, so it stands above the folded subjects.
+/// With no real change, the remedies that remove the diff matter most, so they go above the folded subjects.
 fn leading_remedies(report: &Report) -> Vec<&Remedy> {
     let parts = report.subjects.iter().filter(|_| report.verdict == Verdict::Equivalent).flat_map(|own| &own.parts);
     let mut remedies = Vec::new();

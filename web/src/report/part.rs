@@ -38,7 +38,7 @@ pub fn view(place: &Place, subject: &Subject, part: &Part) -> Html {
     }
 }
 
-/// Follows a verdict's badge. It is the user's own expression, and may be far too long to stand in one.
+/// The "when …" after a verdict's badge. It is the user's own expression, and may be too long to go inside the badge.
 pub fn setting(when: Option<&str>) -> Html {
     html! {
         if let Some(when) = when {

@@ -35,7 +35,7 @@ pub struct Props {
     pub hidden_open: bool,
     /// None in a read-only widget, whose reader must not change what its host is told.
     pub actions: Option<Actions>,
-    /// Of the change that the reader has stepped to.
+    /// The location of the change that the reader has stepped to.
     pub visited: Option<Location>,
     /// The file of a folder that is on show.
     pub path: Rc<str>,

@@ -33,9 +33,9 @@ pub struct Props {
     pub host: Host,
     pub answer: Rc<Answer>,
     pub drafts: Drafts,
-    /// Names its draft, and its calls to the engine.
+    /// The key of the form's draft, and the channel of its calls to the engine.
     pub place: String,
-    /// Where the form starts.
+    /// The request that the form starts with.
     pub question: Question,
 }
 
@@ -49,7 +49,7 @@ pub enum Msg {
 pub struct Form {
     draft: Draft,
     kinds: NodeRef,
-    /// Or why there are none, and which field that is about.
+    /// An error says why there are no decisions, and which field is at fault.
     decisions: Result<Decisions, (Option<Field>, String)>,
 }
 

@@ -87,7 +87,7 @@ pub fn filter(place: &Place) -> Html {
     html! { <input type="search" aria-label="Filter" placeholder="Filter by name, change or finding" {value} {oninput} /> }
 }
 
-/// Every visible value only moves. It is not settled, but should not crowd out the edits that are real.
+/// The subject is unknown, but its visible values are only reordered. It should not crowd out real edits.
 fn is_likely_noise(subject: &Subject) -> bool {
     subject.verdict == Verdict::Unknown
         && subject.parts.iter().all(|part| part.verdict == Verdict::Equivalent || part.looks_like_reorder())
@@ -109,7 +109,7 @@ fn findings(subject: &Subject) -> impl Iterator<Item = &Finding> {
     subject.parts.iter().flat_map(|part| &part.findings)
 }
 
-/// For a closed row, which must not hide it.
+/// Shown on a closed row, so that folding never hides a finding.
 fn worst_finding(subject: &Subject) -> Html {
     let Some(worst) = findings(subject).min_by_key(|finding| finding.severity) else { return Html::default() };
     let ((tone, word), others) = (severity_tone(worst.severity), findings(subject).count() - 1);
@@ -200,7 +200,7 @@ fn subject(place: &Place, subject: &Subject, open_at_first: bool) -> Html {
 fn parts(place: &Place, subject: &Subject) -> Html {
     let (unchanged, mut parts): (Vec<_>, Vec<_>) =
         subject.parts.iter().partition(|part| part.verdict == Verdict::Equivalent);
-    // Beside a change, parts that no one touched wait behind one button.
+    // If any part changed, the untouched parts are folded behind one button.
     let (untouched, touched): (Vec<_>, Vec<_>) =
         unchanged.into_iter().partition(|part| part.ignored.is_empty() && !parts.is_empty());
     parts.extend(touched);
