@@ -70,7 +70,7 @@ function* ofReport({ subjects, gate }) {
     const accepted = part.accepted === null ? "" : `\nAccepted: ${part.accepted}`;
     const level = stopped.has(part) ? "error" : accepted ? "notice" : "warning";
     for (const { severity, title, why, location } of part.findings) {
-      // The stop has marked that line already.
+      // The stop's annotation already marks this line.
       if (stopped.has(part) && JSON.stringify(location) === JSON.stringify(causeOf(part))) continue;
       yield {
         level,

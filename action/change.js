@@ -70,7 +70,7 @@ function ofPush(repository, event) {
     try {
       return between(repository, before, after);
     } catch (error) {
-      // A forced push may leave it unreachable.
+      // After a forced push, the old commit may be unreachable.
       log(`${messageOf(error)}\nThe branch is compared as a new one.`);
     }
   }

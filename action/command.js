@@ -23,7 +23,7 @@ import { copyInto } from "./rules.js";
  * @param {{ change?: Change, forbid: RuleFile[], accept?: RuleFile, folder: string }} files `folder` is for copies.
  */
 export function compare(command, inputs, { change, forbid, accept, folder }) {
-  // With forward slashes, every format spells it alike.
+  // Forward slashes, so that every format spells the path alike.
   const copies = `${folder.replaceAll("\\", "/")}/rules`;
   const args = [`--fail-on=${inputs.failOn}`, ...forbid.map((file) => `--forbid=${copyInto(copies, file)}`)];
   if (accept) args.push(`--accept=${copyInto(copies, accept)}`);

@@ -10,7 +10,7 @@ export class Repository {
   #top;
 
   /**
-   * The one around the current directory.
+   * Opens the repository around the current directory.
    * @param {string} token
    */
   constructor(token) {
@@ -38,7 +38,7 @@ export class Repository {
   }
 
   /**
-   * From the commit's own header: to `HEAD^`, a shallow commit has none.
+   * Reads the commit's own header, since `HEAD^` does not resolve in a shallow clone.
    * @param {string} commit
    */
   parents(commit) {
@@ -109,7 +109,7 @@ export class Repository {
     for (const more of ["--deepen=50", "--deepen=500", "--unshallow"]) {
       if (!this.#isShallow()) break;
       const found = find();
-      // Where history is cut off above the one found, a nearer one may be hidden.
+      // If history is cut off above this base, a nearer one may be hidden.
       if (found && !this.#git("rev-list", "--max-parents=0", one, other, `^${found}`)) return found;
       this.#fetch([more], [one, other]);
     }

@@ -27,10 +27,10 @@ function fromManifest(key) {
 
 /** Returns the folder that holds the command. */
 function build() {
-  // The job's later steps find it built.
+  // Kept for the whole job, so that later steps need not build again.
   const target = join(fromRunner("RUNNER_TEMP"), "policy-diff-target");
   const args = ["build", "--release", "--locked", "--package=policy-diff-cli", `--target-dir=${target}`];
-  // Not in the checkout, whose .cargo and rust-toolchain.toml are the pull request's to write.
+  // Cargo runs outside the checkout, where a pull request controls .cargo and rust-toolchain.toml.
   const options = { cwd: ROOT, env: { CARGO_BUILD_TARGET: undefined } };
   const minimum = fromManifest("rust-version");
   log("Building policy-diff from source, which takes a few minutes.");

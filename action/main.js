@@ -51,7 +51,7 @@ async function review(inputs, event) {
 }
 
 /**
- * Its text replaces an earlier comment, which would otherwise speak for a commit that nobody reviewed.
+ * The failure replaces any earlier comment, which would otherwise seem to cover a commit that nobody reviewed.
  * @param {unknown} error
  * @returns {Outcome}
  */

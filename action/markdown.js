@@ -2,7 +2,7 @@
 
 /** @import { AddedLine, ForbidFile } from "./rules.js" */
 
-/** The command leaves 4,000 bytes of a comment free. The rest of them is for the marker and the heading. */
+/** The command leaves 4,000 bytes of a comment free. What the notes do not use is for the marker and the heading. */
 const NOTES_BYTES = 3000;
 
 /**

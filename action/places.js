@@ -1,4 +1,4 @@
-// Where a location of the report is among the files that GitHub shows.
+// Maps a location in the report to a place in the files that GitHub shows.
 
 import { join } from "node:path";
 

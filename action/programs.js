@@ -2,7 +2,7 @@
 
 import { spawnSync } from "node:child_process";
 
-// Or Windows looks for a program in the checkout first.
+// Without this, Windows looks for a program in the checkout first.
 process.env.NoDefaultCurrentDirectoryInExePath = "1";
 
 /** @typedef {{ cwd?: string, env?: Record<string, string | undefined>, input?: string }} Options */

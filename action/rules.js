@@ -23,7 +23,7 @@ export function readForbid({ repository, before, after, base }, given) {
   const [trusted, old, own] = [base, before, after].map((revision) => repository.read(revision, path));
   if (!trusted) {
     if (!own) throw new Error(`The forbid file ${path} is neither on the base branch nor in this change.`);
-    // A rule can only stop more, so it is safe to take it from the change.
+    // A forbid rule can only make the gate stricter, so the change's own copy is safe to use.
     return { path, content: own, remark: "is not on the base branch, so this change's own copy is applied." };
   }
   const edit = old && !own ? "deleted" : own && !old?.equals(own) ? "edited" : undefined;
@@ -46,7 +46,7 @@ export function readAccept({ repository, before, after, base }, given) {
 }
 
 /**
- * The lines come from the command's own reading, so no spelling that it honours goes unmentioned.
+ * The accept lines that the change adds. They come from the command's report, so none that it honours is missed.
  * @param {Change} change
  * @param {RuleFile} accept
  * @param {Gate} gate
@@ -62,7 +62,7 @@ export function addedLines({ repository, before }, { path }, gate) {
 }
 
 /**
- * Returns the path of the copy, which ends as the file's own does.
+ * Returns the path of the copy, which ends with the file's own path.
  * @param {string} folder
  * @param {RuleFile} file
  */

@@ -19,7 +19,7 @@ export function annotate(level, message, properties = {}) {
 }
 
 /**
- * Escaping would not do here: the runner also obeys `##[command]` in the middle of a line.
+ * Prints text with workflow commands off. Escaping is not enough: the runner obeys `##[command]` even in mid-line.
  * @param {string} text
  */
 export function log(text) {
