@@ -18,11 +18,11 @@ const MOST_NESTED_COPIES: usize = 20_000;
 /// A link to a folder, at its own path or at one that other links give it.
 struct LinkedFolder<'a> {
     path: String,
-    /// The links that lead there, by their own paths. The last is this one.
+    /// The real paths of the links followed to get here, ending with this folder's link.
     through: Vec<&'a str>,
 }
 
-/// Puts what each link leads to in its place.
+/// Replaces each link with the file or folder that it leads to.
 pub fn follow(entries: &mut Entries) {
     let links = entries.iter().filter(|(_, entry)| matches!(entry, Entry::Link(_)));
     let targets: Vec<_> = links.filter_map(|(path, _)| Some((path.clone(), target(entries, path)?))).collect();
@@ -39,14 +39,14 @@ pub fn follow(entries: &mut Entries) {
     followed.iter().for_each(|path| drop(entries.remove(path)));
 }
 
-/// The files below the linked folders, and the links that they stand in for. Only real files are copied, never copies.
+/// Copies of the files under each linked folder, and the links that they replace. Copies are never copied again.
 fn copies_through(entries: &Entries, targets: &BTreeMap<String, String>) -> (Vec<(String, Entry)>, Vec<String>) {
     let mut waiting: VecDeque<_> =
         targets.keys().map(|path| LinkedFolder { path: path.clone(), through: vec![path] }).collect();
     let (mut copies, mut followed, mut nested) = (Vec::new(), Vec::new(), 0);
     while let Some(LinkedFolder { path, through }) = waiting.pop_front() {
         let target = &targets[through[through.len() - 1]];
-        // A link back to a folder that it was reached from would have no end.
+        // A link back to a folder that it was reached from would loop forever.
         if through.iter().any(|link| link.starts_with(target)) {
             continue;
         }
@@ -67,7 +67,7 @@ fn copies_through(entries: &Entries, targets: &BTreeMap<String, String>) -> (Vec
     (copies, followed)
 }
 
-/// The path with no link in it. `None` if it leaves the tree, or goes round in a circle.
+/// Resolves every link in `path`. `None` if it leaves the tree or loops.
 fn target(entries: &Entries, path: &str) -> Option<String> {
     let (mut steps, mut pending, mut hops) = (Vec::new(), path.rsplit('/').collect::<Vec<_>>(), 0);
     while let Some(step) = pending.pop() {
