@@ -7,26 +7,26 @@ use policy_diff_source::{Guard, Node, Span, Text, Unknown};
 
 #[derive(Default)]
 pub struct Directory {
-    /// What stands before its addresses in the report, where several units changed.
+    /// The prefix of the unit's addresses in the report, when several units changed.
     pub prefix: String,
     pub identities: Vec<PairedIdentity>,
-    /// Each content once, so a policy is unchanged exactly if both sides have its index.
+    /// Deduplicated, so a policy is unchanged exactly when both sides have the same index.
     pub documents: Vec<Document>,
-    /// It lists a whole account, so an identity of that account that it lacks does not exist.
+    /// The input lists a whole account, so an identity of that account that is missing here does not exist.
     pub is_whole_account: bool,
 }
 
 pub struct PairedIdentity {
     pub kind: IdentityKind,
-    /// `None` where it does not exist.
+    /// `None` on a side where the identity does not exist.
     pub sides: PerSide<Option<Holdings>>,
     pub account: Option<Text>,
-    /// Stands for its account where that is not known.
+    /// Stands in for `account` when that is not known.
     pub provider: Option<Unknown>,
-    /// It may have policies that the input does not show.
+    /// The identity may have policies that the input does not show.
     pub hides_policies: bool,
     pub hides_boundary: bool,
-    /// Why the change may do to it what its policies do not show.
+    /// Why the change may affect the identity in ways that its policies do not show.
     pub doubt: Option<(Cause, String)>,
     pub assumptions: Vec<&'static str>,
 }
@@ -35,19 +35,19 @@ pub struct PairedIdentity {
 #[derive(Clone)]
 pub struct Holdings {
     pub address: Text,
-    /// `None` if AWS makes one up.
+    /// `None` if AWS generates the name.
     pub name: Option<Node>,
     pub path: Option<Node>,
     pub arn: Option<Text>,
     pub tags: Option<Node>,
-    /// Source and templates may get more from their provider or their stack.
+    /// False for source and templates, whose provider or stack may add tags.
     pub shows_all_tags: bool,
     /// The input marks its name as sensitive.
     pub is_marked: bool,
-    /// It exists only where this holds.
+    /// The condition under which the identity exists.
     pub guard: Guard,
     pub policies: Vec<Held>,
-    /// Its groups and its customer managed policies: whoever edits one edits its permissions.
+    /// The identity's groups and customer managed policies. Editing one of them edits its permissions.
     pub shared: Vec<Shared>,
 }
 
@@ -56,18 +56,19 @@ pub struct Held {
     pub layer: HeldAs,
     /// An index into [`Directory::documents`].
     pub document: usize,
-    /// Where each link on the way to it is written, and last the document, each with the resource that declares it.
+    /// The span of each attachment on the way to the document, then of the document, each with its resource's address.
     pub sources: Vec<(Span, Text)>,
     pub is_marked: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum HeldAs {
-    /// Inline or attached, its own or a group's.
+    /// An inline or attached policy, of the identity or of one of its groups.
     Grant,
     Boundary,
     Trust,
-    /// `level` tells the organisation's roots, units and accounts apart. The input may not show what is under one.
+    /// An SCP. `level` tells the organisation's roots, units and accounts apart. `is_sure` is false if the input does
+    /// not show that the identity is under it.
     ServiceControl {
         level: usize,
         is_sure: bool,
@@ -87,7 +88,7 @@ impl Directory {
         self.identities.iter().any(PairedIdentity::may_differ)
     }
 
-    /// The input is an excerpt, so every identity may have more than it shows.
+    /// For an excerpt: every identity may have policies and a boundary that are not shown.
     pub fn leave_open(&mut self) {
         for identity in &mut self.identities {
             (identity.hides_policies, identity.hides_boundary) = (true, true);
@@ -96,7 +97,7 @@ impl Directory {
 }
 
 impl PairedIdentity {
-    /// As it is after the change, or else as it was.
+    /// The after side, or the before side if the identity is removed.
     pub fn latest(&self) -> Option<&Holdings> {
         self.sides.after.as_ref().or(self.sides.before.as_ref())
     }
@@ -105,7 +106,7 @@ impl PairedIdentity {
         self.sides.as_ref().map(|side| side.as_ref().map_or(&[][..], |own| &own.policies))
     }
 
-    /// Each policy as its layer and its content, in one order.
+    /// Each side's policies as sorted pairs of layer and document index.
     pub fn contents(&self) -> PerSide<Vec<(HeldAs, usize)>> {
         let content = |held: &Held| (held.layer, held.document);
         self.policies().map(|side| distinct(side.iter().map(content)))
@@ -118,7 +119,7 @@ impl PairedIdentity {
         trusts.before.ne(trusts.after)
     }
 
-    /// A new tag changes nothing unless some condition tests it.
+    /// Like [`Self::is_touched`], but also counts tags, which matter only if some condition tests them.
     pub fn may_differ(&self) -> bool {
         let tags = self.sides.as_ref().map(|side| side.as_ref().map(|own| &own.tags));
         tags.before != tags.after || self.is_touched()

@@ -1,4 +1,4 @@
-//! Tells two unknowns apart that would be shown alike, as `var.x` is once its default has changed, and says why.
+//! Marks unknowns that changed but kept their label, as `var.x` does when its default changes, and says what changed.
 
 use std::collections::BTreeSet;
 
@@ -8,10 +8,10 @@ use policy_diff_source::wording::some_of;
 use policy_diff_source::{FileId, Member, Node, Origin, Piece, Span, Unknown, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// In bytes. A label is cut short if it is long, and the mark must stay.
+/// In bytes. Long labels are cut for display, so the label is cut first to leave room for the mark.
 const LONGEST_MARKED: usize = 200;
 
-/// In bytes. So much of a label tells which one a sentence is about.
+/// In bytes: how much of a label a sentence quotes.
 const LONGEST_NAMED: usize = 80;
 
 const MOST_EXPLAINED: usize = 8;
@@ -40,8 +40,8 @@ impl<'a> OldUnknowns<'a> {
         unknown.is_expression() && self.labels.contains_key(&**unknown.label()) && !self.unknowns.contains(unknown)
     }
 
-    /// A value of the after side, with " (redefined)" after each unknown that only looks like one of these. Such a
-    /// value takes the place of what changed.
+    /// Copies a value of the after side, adding " (redefined)" to each redefined unknown. A value that holds one gets
+    /// the span of the edit that redefined it.
     pub fn mark(&self, node: &Node) -> Node {
         if self.labels.is_empty() || !node.any(&mut |node| node.unknowns().any(|unknown| self.is_redefined(unknown))) {
             return node.clone();
@@ -68,7 +68,7 @@ impl<'a> OldUnknowns<'a> {
         let mut seen = FxHashSet::default();
         let all = unknowns_in(values.into_iter().filter(|_| !self.labels.is_empty())).into_iter();
         let redefined = all.filter(|unknown| self.is_redefined(unknown) && seen.insert(*unknown)).take(MOST_EXPLAINED);
-        // Two labels that differ only past their end have no common definition: the changes show the edit.
+        // Two cut labels may match only by their start. Then nothing was redefined, and the changes show the edit.
         let redefined = redefined.filter(|new| {
             !new.label().ends_with('…') || difference(self.labels[&**new.label()], new) != "its definition"
         });
@@ -98,7 +98,7 @@ fn unknowns_in<'a>(values: impl IntoIterator<Item = &'a Node>) -> Vec<&'a Unknow
     unknowns
 }
 
-/// Names what differs below two unknowns of one label: the first arguments, or the first input, on the way down.
+/// Names what differs between two unknowns with one label: the first changed arguments or input in their dependencies.
 fn difference<'a>(mut old: &'a Unknown, mut new: &'a Unknown) -> String {
     let below = |unknown: &'a Unknown| unknowns_in(unknown.operands().iter().chain(unknown.dependencies()));
     let mut owner = None;
@@ -127,7 +127,7 @@ fn difference<'a>(mut old: &'a Unknown, mut new: &'a Unknown) -> String {
     }
 }
 
-/// Where the after side writes the first value below two unknowns that differs.
+/// The after side's span of the first value that differs among two unknowns' operands and dependencies.
 fn changed_place(old: &Unknown, new: &Unknown) -> Option<Span> {
     fn below(node: &Node) -> Vec<&Node> {
         match &node.value {
@@ -151,7 +151,7 @@ fn changed_place(old: &Unknown, new: &Unknown) -> Option<Span> {
     }
 }
 
-/// Only the outermost keys, since those below are parts of values.
+/// The names of the changed arguments. Only the outermost keys are named, since deeper ones are parts of values.
 fn changed_arguments<'a>(old: &'a Unknown, new: &'a Unknown) -> Vec<&'a str> {
     let [old, new] = [old, new].map(|unknown| {
         let members = unknown.dependencies().iter().flat_map(Node::members);

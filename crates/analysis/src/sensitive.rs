@@ -1,4 +1,4 @@
-//! Which parts are decided on, but never shown.
+//! Which parts are sensitive. They get a verdict, but their values are never shown.
 
 use policy_diff_inventory::{Argument, Document, Secrets};
 
@@ -8,7 +8,7 @@ pub fn holds_secret(document: &Document, secrets: &Secrets) -> bool {
     secrets.is_in_document(document) || document.guard.operands().any(|value| secrets.is_in_value(&value))
 }
 
-/// The input marks it, or it holds a copy of something that the input marks.
+/// Whether the input marks the part as sensitive, or the part holds a copy of a marked value.
 pub fn is_sensitive(part: &PairedPart, secrets: &Secrets) -> bool {
     let in_document = |document: &Document| holds_secret(document, secrets);
     let in_link = |link: &Link| secrets.is_in_value(&link.name) || link.documents.iter().any(in_document);

@@ -1,4 +1,4 @@
-//! A request of the search, as the policies' authors would write it.
+//! Rewrites a request from the search in the spelling of the policies' authors.
 
 use policy_diff_core::template::{Segment, segments};
 use policy_diff_core::{Legend, Statement, Target};
@@ -6,7 +6,7 @@ use policy_diff_decide::is_setting;
 use policy_diff_report::{PerSide, Request};
 use policy_diff_source::sorting::Inserted;
 
-/// With each unknown by its label, and the action in the policies' letter case.
+/// Shows each unknown by its label, and the action in the policies' letter case.
 pub fn spelt(request: &Request, sides: PerSide<&[Statement]>, legend: &Legend) -> Request {
     let context = request
         .context
@@ -21,7 +21,7 @@ pub fn spelt(request: &Request, sides: PerSide<&[Statement]>, legend: &Legend) -
     request
 }
 
-/// The search names a key in lower case when only a policy variable reads it.
+/// Restores the case of keys that only a policy variable reads, which the search names in lower case.
 pub fn with_variables_as_written(request: &Request, sides: PerSide<&[Statement]>) -> Request {
     let mut request = request.clone();
     if request.context.is_empty() {

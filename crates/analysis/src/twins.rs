@@ -1,4 +1,4 @@
-//! Statements with one normal form.
+//! Twins: statements with the same normal form.
 
 use std::hash::BuildHasher;
 
@@ -26,7 +26,7 @@ pub fn same_statement(a: &Statement, b: &Statement) -> bool {
     (&a.effect, a.applicability, a.cap) == (&b.effect, b.applicability, b.cap) && same_clauses(a, b)
 }
 
-/// Equal for twins.
+/// A hash that is equal for twins.
 pub fn fingerprint(statement: &Statement) -> u64 {
     let hash = |clause: &Clause| FxBuildHasher.hash_one((&clause.target, clause.negated, &clause.set));
     statement
@@ -36,11 +36,11 @@ pub fn fingerprint(statement: &Statement) -> u64 {
         .fold(FxBuildHasher.hash_one((&statement.effect, statement.cap)), u64::wrapping_add)
 }
 
-/// Some statements, to be asked whether one is the twin of another.
+/// A set of statements in which to look up twins.
 pub struct Twins<'a>(FxHashMap<u64, &'a Statement>);
 
 impl<'a> Twins<'a> {
-    /// Where two fingerprints collide, a twin may be missed. One that is found is one.
+    /// If two fingerprints collide, a twin may be missed, but a false one is never found.
     pub fn among(statements: impl IntoIterator<Item = &'a Statement>) -> Self {
         Self(statements.into_iter().map(|statement| (fingerprint(statement), statement)).collect())
     }

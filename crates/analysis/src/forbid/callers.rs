@@ -11,7 +11,7 @@ use policy_diff_source::sorting::distinct;
 const ACCOUNT_KEYS: [&str; 2] = ["aws:PrincipalAccount", "kms:CallerAccount"];
 const ARN_KEY: &str = "aws:PrincipalArn";
 const SERVICE_KEY: &str = "aws:PrincipalIsAWSService";
-/// Only a service can have these.
+/// Only a request from a service has these keys.
 const SOURCE_KEYS: [&str; 2] = ["aws:SourceArn", "aws:SourceAccount"];
 const ORGANISATION_KEYS: [&str; 2] = ["aws:PrincipalOrgID", "aws:PrincipalOrgPaths"];
 
@@ -23,7 +23,8 @@ pub struct Region {
 }
 
 impl Region {
-    /// A `NotPrincipal` leaves out all whom a `Principal` would take in. IAM's own asks for every level to be listed.
+    /// A rule's `NotPrincipal` excludes every caller that the same `Principal` would match. This is simpler than IAM's,
+    /// which needs every level of the caller listed.
     pub fn of_rule(rule: &Statement) -> Self {
         let is_anyone = |own: &Clause| own.target == Target::Principal && !own.negated && own.contains(EVERYONE);
         let clauses = rule.clauses.iter().filter(|own| !is_anyone(own)).cloned();
@@ -48,17 +49,17 @@ pub fn tests_the_caller(clause: &Clause) -> bool {
     [&ACCOUNT_KEYS[..], &[ARN_KEY, SERVICE_KEY], &ORGANISATION_KEYS].iter().any(|keys| tests_one_of(clause, keys))
 }
 
-/// It passes only for callers outside an organisation, which is taken to be the team's own.
+/// Whether the clause passes only for callers outside an organisation, which is taken to be the team's own.
 pub fn is_for_other_organisations(clause: &Clause) -> bool {
     clause.excludes() && tests_one_of(clause, &ORGANISATION_KEYS) && !is_about_units(clause)
 }
 
-/// It tells the units of an organisation apart, and no input says which one an account is in.
+/// Whether the clause tests organisational units. No input says which unit an account is in.
 pub fn is_about_units(clause: &Clause) -> bool {
     tests_one_of(clause, &ORGANISATION_KEYS) && clause.set.iter().any(|path| path.contains("/ou-"))
 }
 
-/// A caller with one of these paths is in the organisation that it starts with.
+/// The `aws:PrincipalOrgID` test that an `aws:PrincipalOrgPaths` test implies, since each path starts with that id.
 pub fn organisation_implied_by(clause: &Clause) -> Option<Clause> {
     let Target::Condition(test) = &clause.target else { return None };
     let needs_a_path =
@@ -86,7 +87,7 @@ pub fn named_by(clause: &Clause) -> Vec<String> {
     clause.set.iter().filter_map(|value| name(value)).collect()
 }
 
-/// It tells the members of one account apart.
+/// Whether the clause tells roles or users of one account apart.
 pub fn names_roles(clause: &Clause) -> bool {
     tests_one_of(clause, &[ARN_KEY]) || named_by(clause).iter().any(|arn| !arn.ends_with(":root"))
 }
@@ -96,7 +97,7 @@ fn principals<'a>(arns: impl IntoIterator<Item = &'a str>) -> Clause {
     Clause::of(Target::Principal, names.iter().map(String::as_str))
 }
 
-/// Makes the sets of callers, with tests of only those keys that the rule or the policies test.
+/// Splits callers into regions. A region tests only the keys that the rule or the policies test.
 pub struct Callers {
     keys: Vec<&'static str>,
     named: Vec<String>,
@@ -118,14 +119,14 @@ impl Callers {
         self.named.iter().filter_map(|arn| Some((&**arn, Identity::parse(arn)?)))
     }
 
-    /// One role or user or, for an account's root, each member of that account whom nothing names.
+    /// The region of one role or user. For an account's root, that of the account's members that no clause names.
     pub fn one(&self, arn: &str) -> Region {
         let Some(who) = Identity::parse(arn) else { return Region::default() };
         let mut region = Region { is: vec![principals([arn])], is_not: Vec::new() };
         region.is.extend(ACCOUNT_KEYS.iter().filter_map(|key| self.test("StringEquals", key, [who.account])));
         region.is.extend(self.test("Bool", SERVICE_KEY, ["false"]));
         let members = format!("arn:{}:iam::{}:*", who.partition, who.account);
-        // A session's key holds its role's ARN, whose path its own lacks.
+        // For a session, `aws:PrincipalArn` is the role's ARN, whose path the session's ARN does not show.
         let roles = who.session_role().map(|role| [format!("{members}role/{role}"), format!("{members}/{role}")]);
         let patterns =
             roles.as_ref().map_or(vec![if who.is_root() { &members } else { arn }], |own| vec![&own[0], &own[1]]);
@@ -140,18 +141,18 @@ impl Callers {
         region
     }
 
-    /// Between them, the sets hold every member of the account.
+    /// Regions that together cover every member of the account.
     pub fn of_account(&self, root: &str) -> Vec<Region> {
         let members = self.identities().filter(|(_, who)| !who.is_root() && who.root() == root);
         members.map(|(arn, _)| arn).chain([root]).map(|arn| self.one(arn)).collect()
     }
 
-    /// Those of the accounts that are named, by their roots.
+    /// The root ARN of each named account.
     pub fn accounts(&self) -> Vec<String> {
         distinct(self.identities().map(|(_, who)| who.root()))
     }
 
-    /// Services, and then all others who are in no named account.
+    /// Two regions: services, and all other callers outside the named accounts.
     pub fn outside(&self) -> [Region; 2] {
         let (roots, accounts) = (self.accounts(), distinct(self.identities().map(|(_, who)| who.account)));
         let members: Vec<_> = accounts.iter().map(|account| format!("arn:*:*::{account}:*")).collect();

@@ -1,4 +1,4 @@
-//! The request that shows a breach, and its words.
+//! Finds the request that shows a breach, and describes it.
 
 use policy_diff_core::{Clause, Statement, Target};
 use policy_diff_decide::evaluate::decide;
@@ -13,7 +13,7 @@ use crate::explain::{governs, tests};
 const MOST_ACTIONS_TRIED: usize = 16;
 
 impl Enforcer<'_> {
-    /// One that is newly allowed if there is one, with a real action if one serves.
+    /// A request in `region` that gains access. Prefers one that is newly allowed, and one with a real action.
     pub(super) fn gain(&self, comparison: &mut Comparison, region: Formula, rule: &Statement) -> Answer<Witness> {
         let moves = [Formula::access_moves(Direction::More), Formula::moves(Direction::More)];
         let [allowed, any] = moves.map(|moves| moves.and(region.clone()));
@@ -32,7 +32,7 @@ impl Enforcer<'_> {
         Answer::Found(real.unwrap_or(found))
     }
 
-    /// Those that both the rule and the deciding statement take in, the most dangerous first.
+    /// Catalogue actions that both the rule and the deciding statement match, the most dangerous first.
     fn real_actions(&self, found: &Witness, rule: &Statement) -> Vec<&str> {
         let Some(catalogue) = self.data.actions() else { return Vec::new() };
         if let Some(action) = catalogue.get(&found.request.action) {
@@ -41,7 +41,7 @@ impl Enforcer<'_> {
         let side = if found.after == Level::None { self.sides.before } else { self.sides.after };
         let lists = [Some(rule), decide(side, &found.request, None).1].map(|own| own?.clause(&Target::Action));
         let service = found.request.action.split_inclusive(':').next().unwrap_or_default();
-        // Where any service would do, the search makes one up.
+        // If any service would do, the search invents one, so fall back on IAM's actions.
         let services = [service, "iam:"].map(|service| catalogue.starting_with(service));
         let actions = services.into_iter().find(|actions| actions.len() > 0).into_iter().flatten();
         let mut actions: Vec<_> =

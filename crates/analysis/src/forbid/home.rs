@@ -13,12 +13,13 @@ const UNNAMED_ACCOUNT: &str = "000000000000";
 /// The account that the part is in.
 pub struct Home {
     pub root: String,
-    /// It is only one that the rule names.
+    /// The account is only a guess, taken from the rule.
     pub is_supposed: bool,
 }
 
 impl Enforcer<'_> {
-    /// Where the input does not say, an account that the rule exempts is the team's, and any other that it names may be.
+    /// The accounts that the part may be in. If the input does not say, an account that the rule exempts is taken to be
+    /// the team's. Failing that, any account that the rule names may be.
     pub(super) fn homes(&self, rule: &Statement) -> Vec<Home> {
         let root = |account: &str| format!("arn:aws:iam::{account}:root");
         let named = |excludes: bool| {
@@ -38,7 +39,7 @@ impl Enforcer<'_> {
         homes
     }
 
-    /// Between them, all who may make a request under the part. Each says whether it surely can.
+    /// Regions that cover everyone who may make a request under the part, each with whether its callers surely can.
     pub(super) fn callers(
         &self,
         rule: &Statement,

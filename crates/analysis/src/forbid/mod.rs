@@ -1,7 +1,7 @@
-//! Asks of one part, for each of a team's `rules`, whether some request that the rule matches gains.
+//! Checks one part against a team's forbid rules: does any request that a rule matches gain access?
 //!
-//! A rule may speak of who calls: `home` says who can, and `callers` ties each to its condition keys. `references` spells
-//! out what the input tells of a reference, and `example` picks the request that is shown.
+//! For a rule that tests the caller, `home` says who can call, and `callers` ties each caller to its condition keys.
+//! `references` fills in what the input says about a reference, and `example` picks the request to show.
 
 mod callers;
 mod example;
@@ -70,7 +70,7 @@ impl Enforcer<'_> {
         self.sides.into_iter().flatten().any(|statement| statement.clause(target).is_some())
     }
 
-    /// A request that the rule matches and that moves up, with the setting that it needs in words.
+    /// A request that the rule matches and that gains access, with the ", when …" phrase for the setting that it needs.
     fn breach(&self, rule: &Statement) -> Answer<(Witness, String)> {
         let mut region = Region::of_rule(rule);
         let speaks_of_callers = region.clauses().any(|own| own.target == Target::Principal || tests_the_caller(own));
@@ -80,7 +80,8 @@ impl Enforcer<'_> {
             self.sides.map(|side| side.iter().map(|own| self.spelt_out(own, rule, &homes)).collect::<Vec<_>>());
         let callers =
             if speaks_of_callers { self.callers(rule, &sides, &homes) } else { vec![(Region::default(), true)] };
-        // The search knows only the keys and the kinds of value that some statement has.
+        // The search knows only keys and values that occur in a statement, so an inert one carries those of the
+        // regions.
         let asked = region.clauses().chain(callers.iter().flat_map(|(own, _)| own.clauses())).cloned().collect();
         sides.after.push(Statement { clauses: asked, ..Statement::inert(None) });
         let mut comparison =
@@ -96,7 +97,7 @@ impl Enforcer<'_> {
         })
     }
 
-    /// The statement with all that is known of its references, as far as the rule asks. There are `homes` if it speaks of callers.
+    /// Resolves the statement's references as far as the rule needs. `homes` is empty unless the rule tests the caller.
     fn spelt_out(&self, statement: &Statement, rule: &Statement, homes: &[Home]) -> Statement {
         let mut statement = statement.clone();
         if let [Home { root, is_supposed: false }] = homes
@@ -114,7 +115,7 @@ impl Enforcer<'_> {
         statement
     }
 
-    /// A policy on a resource bears only on that one's service, and a trust policy only on its role.
+    /// Limits requests to the service of a resource policy, and for a trust policy to its role.
     fn scope(&self) -> Vec<Clause> {
         let service = match self.circumstances.kind {
             PolicyKind::Trust => "sts:*",
@@ -130,7 +131,7 @@ impl Enforcer<'_> {
     }
 }
 
-/// The search reads a reference as a value of its own, which proves nothing of it against a rule's exceptions.
+/// Whether the request may avoid the rule's exceptions only because the search treats a reference as a distinct value.
 fn escapes_by_a_symbol(request: &Request, rule: &Statement) -> bool {
     let caller_is_unknown = request.principal.as_ref().is_some_and(|caller| has_symbol(&caller.id));
     let mut context = Request { context: request.context.clone(), ..Request::default() };

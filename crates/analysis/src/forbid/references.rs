@@ -1,4 +1,4 @@
-//! What a reference is known to be. To a verdict it may be anything, and so it would never be clear of a rule.
+//! Narrows references to what is known of them. Otherwise each could be anything, and would never be clear of a rule.
 
 use policy_diff_core::principal::Identity;
 use policy_diff_core::unknown::symbol;
@@ -11,13 +11,13 @@ use crate::explain::Arns;
 const BUCKET_TYPES: [&str; 2] = ["aws_s3_bucket", "AWS::S3::Bucket"];
 const IDENTITY_TYPES: [&str; 4] = ["aws_iam_role", "aws_iam_user", "AWS::IAM::Role", "AWS::IAM::User"];
 
-/// The attribute that it reads, if it is of a resource of one of these types. It rests first on that type.
+/// The attribute that `unknown` reads, if its resource has one of `types`. Its first dependency names the type.
 fn attribute_of<'a>(unknown: &'a Unknown, types: &[&str]) -> Option<&'a str> {
     let Origin::Attribute { name, .. } = unknown.origin() else { return None };
     unknown.dependencies().first()?.as_str()?.split([' ', '.']).any(|word| types.contains(&word)).then_some(name)
 }
 
-/// Spells out each bucket whose name is written, and leaves out each reference that cannot be one of the rule's resources.
+/// Fills in known bucket names, and drops each reference that cannot be one of the rule's resources.
 pub fn fit_resources(statement: &mut Statement, ruled: &Clause, partition: &str, budget: &StepBudget) {
     let ruled_arns = || ruled.set.iter().map(|pattern| Arns::of_resource(pattern, &[]));
     for clause in statement.clauses.iter_mut().filter(|own| own.target == Target::Resource) {
@@ -37,7 +37,7 @@ pub fn fit_resources(statement: &mut Statement, ruled: &Clause, partition: &str,
     }
 }
 
-/// Also the unknowns that are left in it.
+/// The entry's text with bucket names and the partition filled in, and the unknowns that remain.
 fn with_bucket_names(entry: &Entry, partition: &str) -> (String, Vec<Unknown>) {
     let (mut text, mut left) = (entry.normal.to_string(), Vec::new());
     for unknown in entry.unknowns() {
@@ -74,8 +74,8 @@ fn is_partition(unknown: &Unknown) -> bool {
     is_place(unknown) && unknown.label().to_ascii_lowercase().ends_with("partition")
 }
 
-/// Spells each principal that is one of the configuration's own roles or users, or is in the account that it is applied
-/// to, as one of that account. A name that is not written is made up, which serves only a rule that names no one.
+/// Rewrites references to the configuration's own account, roles and users as ARNs in `account`. `may_make_up` invents
+/// the names that are not written, which is sound only if the rule names no role or user.
 pub fn place_principals(statement: &mut Statement, Identity { partition, account, .. }: Identity, may_make_up: bool) {
     for clause in statement.clauses.iter_mut().filter(|own| own.target == Target::Principal) {
         for entry in clause.entries.iter_mut().filter(|entry| entry.unknown.is_some()) {
@@ -113,7 +113,7 @@ fn has_other_provider(unknown: &Unknown) -> bool {
     unknown.dependencies().iter().filter_map(Node::as_unknown).any(is_other)
 }
 
-/// `role/ci`. A role that is only looked up does not show its path.
+/// A role's path and name, as in `role/ci`. `None` for a data source, which does not show the path.
 fn written_role(unknown: &Unknown) -> Option<String> {
     let argument =
         |names: [&str; 2]| unknown.dependencies().iter().find_map(|own| own.get(names[0]).or(own.get(names[1])));

@@ -20,7 +20,7 @@ pub struct ForbidRule {
     pub(super) statement: Statement,
 }
 
-/// Refuses whatever could be read as fewer rules than its author meant.
+/// Refuses a document that could forbid less than its author meant.
 pub fn forbid_rules(document: &Document, file: &str) -> Parsed<Vec<ForbidRule>> {
     let loaded = Loader { options: &Options::default(), data: &Data::default() }.document(document)?;
     if loaded.statements.after.is_empty() {
@@ -59,7 +59,7 @@ fn fault_of(statement: &Statement) -> Option<&'static str> {
     is_empty.then_some("matches no request")
 }
 
-/// A misspelt action, or one beside the wrong kind of resource, would forbid nothing, and nothing else would say so.
+/// Warns of a misspelt action, or one with the wrong kind of resource, since it would silently forbid nothing.
 pub fn notes(rules: &[ForbidRule], data: &Data) -> Vec<String> {
     let Some(catalogue) = (!rules.is_empty()).then(|| data.actions()).flatten() else { return Vec::new() };
     let (mut notes, budget) = (Vec::new(), StepBudget::new(STEP_BUDGET));

@@ -1,4 +1,4 @@
-//! Finds statements again inside the heredoc or template that they were read from, where all had one span.
+//! Locates statements inside a heredoc or a template, where all values were read with one span.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use super::Locator;
 use crate::text_diff::aligned;
 
 impl Locator<'_> {
-    /// Gives statements that share a span with their values the places where the same words are written.
+    /// Narrows the spans of statements and values that share one span, by finding their words in its text.
     pub fn sharpen(&self, statements: &mut [Statement]) {
         for group in statements.chunk_by_mut(|a, b| a.span == b.span) {
             let whole = group[0].span;
@@ -19,7 +19,7 @@ impl Locator<'_> {
         }
     }
 
-    /// For each line of a text, without its indentation, where it is written in the text's span.
+    /// The span within `whole` of each of `lines`, which are given without indentation.
     pub fn lines_in(&self, whole: Span, lines: &[&str]) -> Vec<Span> {
         let (mut written, mut places, mut start) = (Vec::new(), Vec::new(), whole.start());
         for line in self.text_at(whole).split_inclusive('\n') {
@@ -35,8 +35,8 @@ impl Locator<'_> {
     }
 }
 
-/// For each item that was read, the index of the one written. One that was filled in gets that which stands in its
-/// place, or else the one before.
+/// For each item read, the index of the written item that it came from. An interpolated item gets the one written in
+/// its place, or else the one before.
 fn counterparts(stretches: &[(bool, Range<usize>, Range<usize>)]) -> impl Iterator<Item = usize> {
     stretches
         .iter()
@@ -79,7 +79,7 @@ fn key(clause: &Clause) -> &str {
     if let Target::Condition(test) = &clause.target { &test.written_key } else { clause.element() }
 }
 
-/// What stands in double quotes, and each `${…}` outside them.
+/// The ranges of double-quoted strings, and of each `${…}` outside them.
 fn words(text: &str) -> Vec<Range<usize>> {
     let (mut words, mut start, mut is_quoted, mut depth) = (Vec::new(), 0, false, 0_usize);
     let mut bytes = text.bytes().enumerate().peekable();

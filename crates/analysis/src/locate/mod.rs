@@ -13,12 +13,12 @@ use policy_diff_source::{FileId, Span};
 use self::pieces::NewWords;
 use self::positions::Positions;
 
-/// In bytes. Many values may share one long span, and each is sought from its start.
+/// In bytes. Many values may share one long span, and each search starts at its beginning.
 const MOST_SEARCHED: usize = 1 << 15;
 
 pub struct Locator<'a> {
     files: PerSide<&'a FileSet<'a>>,
-    /// Of the files asked about so far, in the order of their ids.
+    /// Cached for each file asked about, sorted by id.
     positions: RefCell<Vec<(FileId, Positions)>>,
     new_words: OnceCell<NewWords>,
 }
@@ -28,12 +28,12 @@ impl<'a> Locator<'a> {
         Self { files, positions: RefCell::default(), new_words: OnceCell::new() }
     }
 
-    /// Its side, its path and its text.
+    /// A file's side, path and text.
     pub fn file(&self, id: FileId) -> Option<(Side, Option<&'a str>, &'a str)> {
         Side::BOTH.into_iter().find_map(|side| self.files[side].find(id).map(|(path, text)| (side, path, text)))
     }
 
-    /// `None` for what no input wrote.
+    /// `None` for a span that is in no input file.
     pub fn location(&self, span: Span) -> Option<Location> {
         let (side, path, text) = self.file(span.file)?;
         let mut known = self.positions.borrow_mut();
@@ -46,7 +46,7 @@ impl<'a> Locator<'a> {
         Some(Location { side, file: path.map(String::from), line, column, end_line, end_column })
     }
 
-    /// Empty for what no input wrote.
+    /// Empty for a span that is in no input file.
     fn text_at(&self, span: Span) -> &'a str {
         self.file(span.file).and_then(|(.., text)| text.get(span.range())).unwrap_or_default()
     }

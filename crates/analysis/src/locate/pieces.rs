@@ -1,4 +1,4 @@
-//! Finds the edit behind a value whose own line is untouched: text keeps no record of the locals that it was made of.
+//! Finds the edit that changed a value whose own line is untouched. A string does not record which locals it came from.
 
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::{File, Span, Text};
@@ -6,21 +6,21 @@ use rustc_hash::FxHashSet;
 
 use super::Locator;
 
-/// A shorter word is found in a value by chance, so it counts only if nothing else differs.
+/// A shorter word may occur in a value by chance, so it counts only if it is the whole difference.
 const SHORTEST_WORD: usize = 3;
-/// Each is tried against every value that is asked about.
+/// Limited, because each word is tried against every value that is located.
 const MOST_WORDS: usize = 4_000;
 /// How far before a value its condition is sought, in bytes.
 const LONGEST_CONDITION: usize = 200;
 
-/// For each side, the words of the lines that the other side has in none of its files.
+/// For each side, the words of the lines that occur in none of the other side's files.
 pub type NewWords = PerSide<Vec<(Text, Span)>>;
 
 impl Locator<'_> {
-    /// Where the piece of `value` is written that tells it from the value that it replaces, or is replaced by.
+    /// The span of the edited word that makes `value` differ from `other`, its counterpart on the other side.
     pub fn edited_piece(&self, span: Span, value: &str, other: &str) -> Span {
         let Some((side, _, text)) = self.file(span.file) else { return span };
-        // A value that is written out may still have come into force through the condition before it.
+        // A literal value may still have been switched on by the condition before it.
         let is_whole = is_written(self.text_at(span), value);
         let condition = if is_whole { condition_before(text, span.start()) } else { "" };
         if is_whole && condition.is_empty() {
@@ -45,7 +45,7 @@ impl Locator<'_> {
         best
     }
 
-    /// A file may have been read on one side only.
+    /// Compares the files themselves, since one may have been opened on one side only.
     fn is_unchanged(&self, side: Side, file: File) -> bool {
         let (own, other) = (self.files[side], self.files[side.other()]);
         let Some((Some(path), _)) = own.find(file.id) else { return false };
@@ -74,12 +74,12 @@ impl Locator<'_> {
     }
 }
 
-/// Most values are all that their span holds, but for the quotes, which is quicker to see than a search is.
+/// The first test is a fast path: most spans hold just the value in quotes.
 fn is_written(text: &str, value: &str) -> bool {
     text.get(1..=value.len()) == Some(value) || text.contains(value)
 }
 
-/// Its line up to an offset, if that has a `?`.
+/// The line up to `offset` if it holds a `?`, and otherwise nothing.
 fn condition_before(text: &str, offset: usize) -> &str {
     let near = text.get(offset.saturating_sub(LONGEST_CONDITION)..offset).unwrap_or_default();
     near.rsplit('\n').next().filter(|line| line.contains('?')).unwrap_or_default()

@@ -23,7 +23,7 @@ impl Positions {
         Self { marks }
     }
 
-    /// `text` is the one that it was made of.
+    /// `text` must be the text that was given to [`Self::of`].
     pub fn at(&self, text: &str, offset: usize) -> Position {
         let offset = offset.min(text.len());
         let (line, column) = advanced(self.marks[offset / STRIDE], &text.as_bytes()[offset - offset % STRIDE..offset]);
@@ -35,7 +35,7 @@ fn advanced((line, column): Position, bytes: &[u8]) -> Position {
     let (mut start, mut characters) = (bytes.len(), 0);
     while start > 0 && bytes[start - 1] != b'\n' {
         start -= 1;
-        // The later bytes of a character do not count.
+        // UTF-8 continuation bytes do not count.
         characters += usize::from(!matches!(bytes[start], 0x80..0xC0));
     }
     if start == 0 { (line, column + characters) } else { (line + line_breaks(&bytes[..start]), 1 + characters) }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::twins::{fingerprint, same_statement};
 
-/// How many statements one is compared with, and how many are looked at to choose those.
+/// How many candidates a statement is compared with, and how many statements are scanned to find them.
 const MOST_CANDIDATES: usize = 64;
 const MOST_SCANNED: usize = 4 * MOST_CANDIDATES;
 
@@ -47,7 +47,7 @@ impl<'a> EditIndex<'a> {
             .find(|edit| edit.part != of.part && same_statement(edit.statement, of.statement))
     }
 
-    /// Statements of other parts that may overlap it. Those that share its rarest values come first.
+    /// Statements of other parts that may overlap `of`. Those that share its rarest values come first.
     pub fn candidates(&self, of: Edit) -> impl Iterator<Item = Edit<'a>> {
         let mut sharing: Vec<_> = listed_values(of.statement).filter_map(|value| self.by_value.get(value)).collect();
         tiny_sort::stable::sort_by_key(&mut sharing, |edits| edits.len());

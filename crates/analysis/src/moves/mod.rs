@@ -17,27 +17,27 @@ use policy_diff_source::sorting::grouped;
 
 use crate::twins::{Twins, same_statement};
 
-/// For all the comparisons of statements in one changeset. Once they are gone, only twins are found.
+/// The budget for comparing statements in one changeset. Once it is spent, only identical statements count as moved.
 const STEPS: u64 = 50_000_000;
-/// How many statements of a part are asked whether they already do what seems to have moved.
+/// How many of a part's statements are checked for already covering one that seems to have moved.
 const MOST_ASKED: usize = 128;
 
-/// A part that takes part in moves.
+/// A part that statements may move into or out of.
 pub struct HeldPart<'a> {
     pub statements: PerSide<&'a [Statement]>,
-    /// Numbers that the parts of one identity share.
+    /// The numbers of the identities that hold the part.
     pub identities: Vec<usize>,
-    /// No one else holds it, so it may be judged in the light of its identity's other parts.
+    /// No other identity holds the part, so it may borrow statements from its identity's other parts.
     pub is_exclusive: bool,
 }
 
-/// A statement that a part's side may be given, because another part holds it on that side.
+/// A statement added to one side of a part, because another part of the identity holds it on that side.
 pub struct Loan {
     pub part: usize,
     pub side: Side,
     pub statement: Statement,
     pub lender: usize,
-    /// It is a whole statement of the part's other side.
+    /// The loan covers a whole statement of the part's other side.
     pub is_whole: bool,
 }
 
@@ -48,7 +48,7 @@ struct Finder<'a> {
     budget: StepBudget,
 }
 
-/// Parts are named by their index.
+/// Finds every loan. A loan refers to parts by their index in `parts`.
 pub fn loans(parts: &[HeldPart]) -> Vec<Loan> {
     let finder = Finder { parts, edits: parts.iter().map(edits).collect(), budget: StepBudget::new(STEPS) };
     let (mut held, mut loans) = (Vec::new(), Vec::new());
@@ -73,14 +73,14 @@ impl<'a> Finder<'a> {
         self.edits[part][side].iter().map(move |statement| Edit { part, statement })
     }
 
-    /// For this side of each of one identity's parts.
+    /// The loans to `side` of `members`, which are the parts of one identity.
     fn loans(&self, members: &[usize], side: Side) -> Vec<Loan> {
         let borrowers = members.iter().filter(|part| self.parts[**part].is_exclusive);
         let lacking: Vec<_> = borrowers.flat_map(|part| self.edits_of(*part, side.other())).collect();
         if lacking.is_empty() {
             return Vec::new();
         }
-        // A shared part is indexed again for each of its holders, so that is paid for.
+        // A shared part is indexed again for each holder, so that is charged to the budget.
         let is_affordable =
             |edit: &Edit| self.parts[edit.part].is_exclusive || self.budget.spend(100 + size(edit.statement));
         let offered = EditIndex::new(
@@ -128,7 +128,7 @@ impl<'a> Finder<'a> {
         self.can_compare(wide, narrow) && covers(wide, narrow)
     }
 
-    /// One large pair may not use up the steps of all the others.
+    /// Charges the budget. One large pair may take at most a quarter of what is left.
     fn can_compare(&self, a: &Statement, b: &Statement) -> bool {
         let cost = size(a).saturating_mul(size(b));
         cost as u64 <= self.budget.left() / 4 && self.budget.spend(cost)

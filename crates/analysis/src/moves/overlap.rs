@@ -8,7 +8,7 @@ use crate::twins::{same_clause, same_statement};
 
 const LISTS: [Target; 2] = [Target::Action, Target::Resource];
 
-/// A statement, labelled like `own`, each of whose requests both statements match.
+/// A statement that matches only requests that both match. It keeps the Sid and span of `own`.
 pub fn overlap(own: &Statement, other: &Statement) -> Option<Statement> {
     if !are_comparable(own, other) {
         return None;
@@ -46,12 +46,12 @@ pub fn covers(wide: &Statement, narrow: &Statement) -> bool {
             && guard_of(narrow).implies(&guard_of(wide)))
 }
 
-/// To compare two statements takes at most about the product of their sizes.
+/// Comparing two statements costs at most about the product of their sizes.
 pub fn size(statement: &Statement) -> usize {
     statement.clauses.iter().map(|clause| 1 + clause.entries.len()).sum()
 }
 
-/// They do the same thing to the same callers, and hide no element.
+/// Whether both have the same known effect and the same principals, and neither has an unknown element.
 fn are_comparable(a: &Statement, b: &Statement) -> bool {
     let is_plain =
         |statement: &Statement| statement.applicability == Applicability::Applies && !statement.has_unknown_members();
@@ -95,7 +95,7 @@ fn common_list(own: &Clause, other: &Clause) -> Option<Clause> {
     }
 }
 
-/// The entries of `list` that `by` has too, or takes in with plain text and a star.
+/// The entries of `list` that `by` also has, or matches with a plain prefix and a star.
 fn covered<'a>(list: &'a Clause, by: &Clause) -> impl Iterator<Item = &'a Entry> {
     let prefixes: Vec<_> = by
         .set

@@ -7,13 +7,13 @@ use policy_diff_source::wording::some_of;
 
 use super::Scene;
 
-/// Of one list, since each is held against the other side's.
+/// The limit for one list, since each entry is compared with every entry of the other side's.
 const MOST_ENTRIES: usize = 200;
 
 struct Correction {
     code: &'static str,
     target: Target,
-    /// Whether AWS makes the second of the first.
+    /// Whether AWS stores the first entry as the second.
     is_made: fn(&Entry, &Entry) -> bool,
     advice: &'static str,
 }

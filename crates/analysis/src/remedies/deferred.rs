@@ -11,7 +11,7 @@ const DOCUMENT: &str = "data.aws_iam_policy_document.";
 
 const THROUGH_LOCAL: &str = "put the value in a local, and refer to the local in the block";
 
-/// One for each cause, with all the blocks that it holds back.
+/// One remedy for each cause, naming all the data blocks that it defers.
 pub fn waits(scene: Scene) -> Vec<Remedy> {
     let (late, mut remedies) = (scene.part.late(), Vec::new());
     let mut waits: Vec<_> = late.iter().flat_map(|late| &late.waits).collect();
@@ -62,7 +62,7 @@ fn advice(wait: &Wait, blocks: &[&str]) -> String {
     format!("The policy is \"known after apply\" only because Terraform puts off reading {}. {cause}", some_of(blocks))
 }
 
-/// A policy document asks AWS nothing, so it gives the same text whenever it is read.
+/// Removes the `depends_on` of a policy document. That is safe: it makes no AWS call, so its timing does not matter.
 fn removal(scene: Scene, wait: &Wait) -> Option<Edit> {
     let Some(DependsOn::Own(Some(span))) = wait.depends_on else { return None };
     let source = Source::at(scene.locator, span).filter(|_| wait.block.contains(DOCUMENT))?;

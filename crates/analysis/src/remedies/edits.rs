@@ -1,4 +1,4 @@
-//! Edits to JSON, YAML and HCL. Each is made only where the text around it is plainly what it seems to be.
+//! Edits to JSON, YAML and HCL. An edit is offered only where the surrounding syntax is unambiguous.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use crate::locate::Locator;
 
 const QUOTES: [char; 2] = ['"', '\''];
 
-/// The file that a span is in.
+/// A span, with the text of its file.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     locator: &'a Locator<'a>,
@@ -25,7 +25,7 @@ impl<'a> Source<'a> {
         text.get(span.range()).map(|_| Self { locator, span, text })
     }
 
-    /// What the span holds, and where that starts.
+    /// The span's start and text.
     pub fn spanned(self) -> (usize, &'a str) {
         (self.span.start(), &self.text[self.span.range()])
     }
@@ -34,7 +34,7 @@ impl<'a> Source<'a> {
         Some(Edit { location: self.locator.location(self.span.file.span(range))?, replacement })
     }
 
-    /// Writes an entry as `value`, or as it is, and perhaps takes it out of its list of one. The span is the entry's.
+    /// Replaces the entry at this span with `value`, if given. With `unlists`, also takes it out of its list of one.
     pub fn rewrite(self, within: (&Statement, &Clause, &Entry), value: Option<&str>, unlists: bool) -> Option<Edit> {
         let (statement, clause, entry) = within;
         let Range { mut start, mut end } = self.span.range();
@@ -67,7 +67,7 @@ impl<'a> Source<'a> {
         self.edit(start - list.len()..self.text.len() - rest.len(), format!(" {token}"))
     }
 
-    /// Takes out the argument of a block that the span is, and its lines if it has them to itself.
+    /// Removes the block argument at this span, and its lines if nothing else is on them.
     pub fn remove_argument(self, name: &str) -> Option<Edit> {
         let Range { start, end } = self.span.range();
         self.text[start..end].strip_prefix(name).filter(|rest| rest.ends_with(']'))?;
@@ -78,7 +78,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Puts a member first in the object that the span is. `argument` is its name in a block.
+    /// Inserts a first member into the object at this span, named `key` in a policy and `argument` in an HCL block.
     pub fn insert(self, (key, argument): (&str, &str), value: &str) -> Option<Edit> {
         let (value, (start, _)) = (quoted(value)?, self.spanned());
         let whole = &self.text[start..];
@@ -107,7 +107,7 @@ impl<'a> Source<'a> {
     }
 }
 
-/// What an entry stands under, in a policy and in a block.
+/// The key that an entry is written under in a policy, and its argument in an HCL block.
 pub fn keys<'a>(clause: &'a Clause, entry: &Entry) -> (&'a str, Option<&'static str>) {
     match &clause.target {
         Target::Condition(test) => (&test.written_key, Some("values")),

@@ -6,10 +6,10 @@ use super::{Scene, Tool};
 
 pub const LAYOUT: &[Reason] = &[Reason::Layout, Reason::KeyOrder, Reason::ListOrder, Reason::StatementOrder];
 
-/// What gives text that is laid out for people.
+/// Expressions that give policy text with whitespace in it.
 const TEXT_MAKERS: [&str; 3] = ["data.aws_iam_policy_document.", "file(", "templatefile("];
 
-/// `is_explained` says that another remedy names a difference that the aws provider minds.
+/// `is_explained`: another remedy already names a difference that the aws provider does not ignore.
 pub fn compared_as_text(scene: Scene, is_explained: bool) -> Option<Remedy> {
     let is_laid_out = scene.hides(Reason::Layout) || scene.hides(Reason::KeyOrder);
     match scene.tool() {
@@ -38,7 +38,7 @@ pub fn compared_as_text(scene: Scene, is_explained: bool) -> Option<Remedy> {
     }
 }
 
-/// Each argument of the resource that takes a policy's text on one line.
+/// Edits that wrap each one-line policy argument of the resource in `jsonencode(jsondecode(…))`.
 fn wrapped(scene: Scene) -> Option<Vec<Edit>> {
     let writer = scene.part.writer.as_ref()?;
     let source = scene.source(scene.configured()?, writer.written_at.unwrap_or(writer.span))?;

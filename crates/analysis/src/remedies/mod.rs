@@ -1,6 +1,6 @@
-//! Advice on making a diff go away, where the input shows its cause. docs/remedies.md says what each rests on.
+//! Advice on making a diff go away, where the input shows its cause. docs/remedies.md gives the evidence for each.
 //!
-//! Those that take several resources to see are found by the pairing.
+//! Remedies that involve several resources are found during pairing.
 
 mod corrections;
 mod deferred;
@@ -41,7 +41,7 @@ enum Tool {
 
 /// `loaded` is `None` for a part that is not made of documents.
 pub fn of(scene: Scene, loaded: Option<&Loaded>) -> Vec<Remedy> {
-    // How such a policy will be spelt is not known.
+    // A late policy's spelling is not known, so no other remedy applies.
     if !scene.part.late().is_empty() {
         return deferred::waits(scene);
     }
@@ -71,8 +71,8 @@ fn paired_statements(loaded: &Loaded) -> Vec<PerSide<&Statement>> {
 }
 
 impl<'a> Scene<'a> {
-    /// The side that says what the configuration does, where the other is what AWS has. Lines that are cut from a plan
-    /// do not say, since they may be its drift.
+    /// The side that is the configuration, when the other is what AWS holds. `None` for a fragment of a plan, which may
+    /// be from its drift.
     fn configured(self) -> Option<Side> {
         match self.relation {
             Relation::Plan { .. } if self.subject.drift => Some(Side::Before),
@@ -83,7 +83,8 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The diff may be one that comes back after each apply. Two bare documents that really differ are two versions.
+    /// Whether the diff may be one that comes back after each apply. Two bare documents that really differ are taken
+    /// for two versions instead.
     fn is_against_aws(self) -> bool {
         let may_be = match self.relation {
             Relation::Plan { .. } => matches!(self.subject.event.as_deref(), None | Some("replaced")),
@@ -94,7 +95,7 @@ impl<'a> Scene<'a> {
         may_be && self.part.writer.is_some()
     }
 
-    /// `None` unless the span is in this side as people edit it.
+    /// `None` unless `side` is source that people edit.
     fn source(self, side: Side, span: Span) -> Option<Source<'a>> {
         let is_source = match self.relation {
             Relation::Live(configured) => side == configured,
@@ -109,7 +110,7 @@ impl<'a> Scene<'a> {
         Source::at(self.locator, span).filter(|_| is_source)
     }
 
-    /// Of the resource that writes the part. Empty if the input does not say.
+    /// The type of the resource that writes the part. Empty if the input does not say.
     fn type_name(self) -> &'a str {
         self.part.writer.as_ref().map_or("", |writer| &writer.type_name)
     }

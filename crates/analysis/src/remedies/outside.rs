@@ -1,4 +1,4 @@
-//! Real changes that were made in AWS, behind the configuration's back.
+//! Real changes that were made in AWS, outside the configuration.
 
 use policy_diff_report::{PerSide, Proof, Remedy, Side};
 
@@ -13,7 +13,7 @@ pub fn boundary(scene: Scene) -> Option<Remedy> {
         _ => return None,
     };
     let is_gone_from_aws = scene.configured().map_or(scene.relation == Relation::Observed, |side| side != bare);
-    // Such a plan shows a removal by hand in its drift.
+    // A plan that shows all drift would show a manual removal there, so this change is not one.
     if scene.relation == (Relation::Plan { shows_all_drift: true }) && !scene.subject.drift {
         return None;
     }

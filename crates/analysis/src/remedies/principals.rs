@@ -12,7 +12,7 @@ use crate::changeset::Relation;
 use crate::load::Loaded;
 
 const MOST_EDITS: usize = 200;
-/// By the aws provider, beside the layout.
+/// The differences that the aws provider ignores, besides [`LAYOUT`].
 const IGNORED: &[Reason] = &[Reason::ScalarOrList, Reason::AccountRoot, Reason::ValueSpelling];
 const UNIQUE_ID: &str = ".unique_id";
 
@@ -36,7 +36,7 @@ pub fn unique_ids(scene: Scene, loaded: &Loaded) -> Option<Remedy> {
     };
     let source = Side::BOTH.into_iter().find(|side| written(*side).next().is_some());
     let is_configured = match (source, scene.configured()) {
-        // Between two commits, it is news only where it arrives.
+        // Between two commits, advise only if the reference is on one side alone.
         (Some(side), _) if !has(side.other(), refers_to_unique_id) => Some(true),
         _ if !Side::BOTH.into_iter().any(has_ids) || scene.relation == Relation::Edit => return None,
         (_, Some(side)) => Some(has_ids(side)),
@@ -61,7 +61,7 @@ pub fn unique_ids(scene: Scene, loaded: &Loaded) -> Option<Remedy> {
     Some(remedy)
 }
 
-/// It may be the principal that the other side names by its ARN.
+/// Whether the entry is an opaque id, which may be a principal that the other side names by ARN.
 fn is_stand_in(entry: &Entry) -> bool {
     entry.unknown_cause() == Some(Cause::UniqueId)
 }

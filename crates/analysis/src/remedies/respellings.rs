@@ -12,10 +12,10 @@ use super::{Scene, Tool};
 use crate::changeset::Relation;
 use crate::load::Loaded;
 
-/// Of one list, since each is sought in the other side's.
+/// The limit for one list, since each entry is searched for in the other side's.
 const MOST_ENTRIES: usize = 200;
 
-/// Any other difference was made by a person.
+/// The differences that AWS itself introduces. Any other was made by a person.
 const AS_AWS_RESPELLS: &[Reason] = {
     use Reason::*;
     &[
@@ -33,16 +33,16 @@ const AS_AWS_RESPELLS: &[Reason] = {
     ]
 };
 
-/// What to write on one side, for it to read as the other does.
+/// Collects the edits that would spell one side as the other is spelt.
 struct Respeller<'a> {
     scene: Scene<'a>,
     side: Side,
-    /// The input does not say that the other side is AWS's, so only what AWS is known to do counts.
+    /// The input does not say that the other side came from AWS, so only AWS's known respellings count.
     is_guess: bool,
     phrases: Vec<String>,
     edits: Vec<Edit>,
     unlists: bool,
-    /// It gives a sid to a statement of `aws_iam_policy_document`.
+    /// The advice adds a sid to a statement block of `aws_iam_policy_document`.
     names_block: bool,
 }
 
@@ -53,7 +53,7 @@ pub fn as_returned(scene: Scene, loaded: &Loaded, pairs: &[PerSide<&Statement>])
     let of = |side| Respeller::new(scene, side).policies(loaded, pairs);
     match scene.configured() {
         Some(side) => of(side),
-        // Where each side has some of AWS's spellings, neither came from there.
+        // If each side has some of AWS's spellings, neither came from AWS.
         None => of(Side::Before).xor(of(Side::After)),
     }
 }
@@ -73,7 +73,7 @@ impl<'a> Respeller<'a> {
             self.label(("Id", "policy_id"), own.span, own.id.as_deref(), returned.id.as_deref());
         }
         for pair in pairs {
-            // A block that is repeated would give each of its statements and instances the Sid.
+            // In a repeated block, an added Sid would go to every statement and instance.
             let is_repeated = || {
                 self.scene.subject.id.contains('[')
                     || loaded.statements[side].iter().filter(|own| own.span == pair[side].span).count() > 1
