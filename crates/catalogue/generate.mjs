@@ -30,7 +30,7 @@ import { gzipSync } from "node:zlib";
 /** Most dangerous first, since an action may carry several levels. */
 const LEVELS = { "Permissions management": "P", Tagging: "T", Write: "W", Read: "R", List: "L" };
 const ARN_PREFIX = "arn:aws:iam::aws:policy/";
-/** Other services name buckets too, with no format for objects beside them. */
+/** Other services list the bucket format too, without an object format to show that its name holds no slash. */
 const BUCKET = "s3:::*";
 
 const [modules, output] = process.argv.slice(2);

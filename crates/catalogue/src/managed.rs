@@ -11,7 +11,7 @@ impl ManagedPolicies {
         Table::parse("managed-policies", text).map(Self)
     }
 
-    /// Whether the data could hold this ARN, to be asked before loading it.
+    /// Whether the data could hold this ARN. It needs no data, so it can decide whether to load any.
     pub fn may_hold(arn: &str) -> bool {
         arn.starts_with(ARN_PREFIX)
     }
@@ -31,7 +31,7 @@ impl ManagedPolicies {
         self.exactly(arn.strip_prefix(ARN_PREFIX)?)
     }
 
-    /// The same, by path and name. No two policies share a name, so the path may be left out, as SAM allows.
+    /// The policy's JSON text, by path and name. Names are unique, so the path may be left out, as SAM allows.
     pub fn at_path(&self, path: &str) -> Option<&str> {
         let is_named = |(own, _): &(&str, &str)| own.rsplit('/').next() == Some(path);
         self.exactly(path).or_else(|| Some(self.0.starting_with("").find(is_named)?.1))

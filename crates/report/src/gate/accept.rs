@@ -39,7 +39,7 @@ pub fn accept_lines(text: &str) -> Result<Vec<AcceptLine>, Error> {
     Ok(lines)
 }
 
-/// Within a line, `#12` names a ticket and `page#top` a place, so there a comment needs a space before and no digit after.
+/// Within a line, a comment's `#` needs a space before it and no digit after, so `#12` and `page#top` are kept.
 fn without_comment(line: &str) -> &str {
     let starts_comment = |at: &usize| {
         *at == 0

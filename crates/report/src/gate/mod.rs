@@ -168,7 +168,7 @@ impl Gate {
             Threshold::Finding(severity) => (Some(severity), part.more_access),
         };
         let counts = |severity| worst_allowed.is_none_or(|limit| severity <= limit);
-        // Any gain may be what brings about a finding that no part holds.
+        // Any part that gains access may be the cause of an identity's finding that no part holds.
         let findings = part.findings.iter().chain(unplaced.filter(|_| part.more_access != Proof::RuledOut));
         let findings = findings.filter(|finding| counts(finding.severity));
         let mut proved: Vec<_> = findings.map(|own| format!("{}: {}", own.severity.label(), own.title)).collect();
@@ -182,7 +182,7 @@ impl Gate {
     }
 }
 
-/// The worst of a whole identity, if it is worse than any that a part holds.
+/// The worst finding on a whole identity, if it is worse than every finding on a part.
 fn unplaced_finding(report: &Report) -> Option<&Finding> {
     let worst = report.parts().flat_map(|part| &part.findings).map(|own| own.severity).min();
     let findings = report.access.iter().flat_map(|own| &own.findings);
