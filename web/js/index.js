@@ -1,6 +1,6 @@
 // The headless API, for Node and browsers.
 
-/** @import { Decisions, Error as Refusal, Options, Report, Request } from "./generated/report.js" */
+/** @import { Decisions, Error as Refusal, Options, Part, Report, Request, Subject } from "./generated/report.js" */
 import { compile, once, readData } from "./assets.js";
 import * as engine from "./engine.js";
 import { checked, checkedSource } from "./sides.js";
@@ -20,6 +20,13 @@ import { checked, checkedSource } from "./sides.js";
  * gain a request that its statements match.
  * @typedef {Partial<Options> & { source?: Files | null, forbid?: string | null }} CallOptions
  */
+
+/**
+ * A part of a compact report. One that has `sameAs` has no `statements` and no `actions`.
+ * @typedef {Omit<Part, "statements" | "actions"> & Partial<Pick<Part, "statements" | "actions">>} CompactPart
+ */
+
+/** @typedef {Omit<Report, "subjects"> & { subjects: (Omit<Subject, "parts"> & { parts: CompactPart[] })[] }} CompactReport */
 
 /** Input that cannot be compared. */
 export class InputError extends Error {
@@ -61,11 +68,13 @@ export function init({ data = false } = {}) {
 }
 
 /**
- * Compares two inputs, or reads one that holds both sides, such as a Terraform plan.
+ * Compares two inputs, or reads one that holds both sides, such as a Terraform plan. With `compact`, a part that repeats
+ * an earlier one only names it. With `"auto"`, that happens only where the whole report would be too large.
+ * @template {boolean | "auto"} [Compact=false]
  * @param {Input} before
  * @param {Input} [after]
- * @param {CallOptions} [options]
- * @returns {Report}
+ * @param {CallOptions & { compact?: Compact }} [options]
+ * @returns {[Compact] extends [false] ? Report : CompactReport}
  * @throws {InputError}
  */
 export function compare(before, after, options) {

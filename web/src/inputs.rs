@@ -124,6 +124,7 @@ impl Inputs {
             None => (&self.sides.before, &self.sides.after),
         };
         let options = Options { views: true, ..options::in_use(&self.options) };
-        Array::of4(&first.to_js(), &second.to_js(), &self.lone_side().is_none().into(), &json(&options).into())
+        let options = json(&options::Call { options, compact: "auto" });
+        Array::of4(&first.to_js(), &second.to_js(), &self.lone_side().is_none().into(), &options.into())
     }
 }

@@ -17,6 +17,14 @@ pub struct Options {
     pub views: bool,
 }
 
+/// The options of a call to the engine.
+#[derive(Serialize)]
+pub struct Call {
+    #[serde(flatten)]
+    pub options: Options,
+    pub compact: &'static str,
+}
+
 /// Without the fields that are empty, half typed or wrong.
 pub fn in_use(options: &Options) -> Options {
     let mut options = options.clone();

@@ -147,6 +147,17 @@ impl PairedPart {
         sides.into_iter().flat_map(|sides| sides.iter().flatten())
     }
 
+    /// The links of both sides, if it is made of links.
+    pub(crate) fn links(&self) -> impl Iterator<Item = &Link> {
+        let sides = if let Content::Links(_, sides) = &self.content { Some(sides) } else { None };
+        sides.into_iter().flat_map(|sides| sides.iter().flatten())
+    }
+
+    /// Only one identity holds it, so it may be judged in the light of that identity's other parts.
+    pub(crate) fn is_exclusive(&self) -> bool {
+        matches!(self.held_by, HeldBy::Only(_))
+    }
+
     /// Those of the after side that a plan prints as not known until apply, its links' too.
     pub(crate) fn late(&self) -> Vec<&Late> {
         let documents: Vec<_> = match &self.content {

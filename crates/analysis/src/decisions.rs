@@ -21,15 +21,17 @@ pub fn decisions(
     request: &Request,
 ) -> Parsed<Decisions> {
     let names = Names::of(changeset);
-    let (id, owner, found) = changeset
+    let (at, (_, owner, found)) = changeset
         .parts()
-        .find(|(id, ..)| names.subject(id.subject) == subject && names.part(*id) == part)
+        .enumerate()
+        .find(|(_, (id, ..))| names.subject(id.subject) == subject && names.part(*id) == part)
         .ok_or_else(|| refusal(format!("\"{subject}\" has no part \"{part}\".")))?;
-    let Prepared { loaded, is_sensitive } = Preparer::new(changeset, Loader { options, data }, &names).take(id, found);
+    let loader = Loader { options, data };
+    let Prepared { borrowed, is_sensitive } = Preparer::new(changeset, loader, &names, &[]).take(at);
     if is_sensitive {
         return Err(refusal("Requests cannot be tried against a sensitive policy."));
     }
-    let loaded = loaded.map_err(|invalid| project::refusal(invalid, false, &changeset.secrets))?;
+    let loaded = loader.part(found, borrowed).map_err(|invalid| project::refusal(invalid, false, &changeset.secrets))?;
     let account = owner.account.as_deref().or(options.account.as_deref());
     let PerSide { before, after } = loaded.sides().map(|statements| match found.content {
         Content::Documents(_) | Content::Links(..) => decision(statements, request, account),

@@ -12,11 +12,15 @@ use crate::diff::is_action_list;
 use crate::load::Loaded;
 use crate::twins::Twins;
 
-/// What the input shows of one part's change. It may hold a secret.
+/// What the input shows of a change. Their order does not count, and they may hold a secret.
 #[derive(Default)]
+struct Facts(Vec<Node>);
+
+/// The digests of some [`Facts`].
+#[derive(Clone, Default)]
 pub struct Edits {
-    /// Their order does not count.
-    facts: Vec<Node>,
+    digests: Vec<Digest>,
+    is_secret: bool,
 }
 
 /// A fingerprint that may not be fit to show.
@@ -32,6 +36,8 @@ pub struct Fingerprinter<'a> {
     pub secrets: &'a Secrets,
 }
 
+const TAGS: [(Side, &str); 2] = [(Side::Before, "removed"), (Side::After, "added")];
+
 fn text(text: impl Into<Text>) -> Node {
     Node::text(text, Span::BUILT_IN)
 }
@@ -40,43 +46,40 @@ fn list(items: impl IntoIterator<Item = Node>) -> Node {
     Node::list(items, Span::BUILT_IN)
 }
 
-impl Edits {
-    /// `loaded` is `None` if a document is outside the grammar.
-    pub fn of(part: &PairedPart, loaded: Option<&Loaded>) -> Self {
-        let mut edits = Self::default();
-        part.context.iter().for_each(|value| edits.add("context", [value.clone()]));
-        edits.add("pending", part.pending.iter().map(|document| document.root.clone()));
-        edits.add("made from", part.late().into_iter().flat_map(|late| late.made_from.iter().cloned()));
-        for side in Side::BOTH {
-            let tag = if side == Side::Before { "removed" } else { "added" };
-            let named = |link: &Link| list([link.name.clone(), link.guard.at(Span::BUILT_IN)]);
-            let argument = |own: &Argument| list([text(own.path.clone()), own.value.clone()]);
-            let documents: Vec<_> = match &part.content {
-                Content::Documents(sides) => sides[side].iter().collect(),
-                Content::Links(_, sides) => {
-                    sides[side].iter().for_each(|link| edits.add(tag, [named(link)]));
-                    sides[side].iter().flat_map(|link| &link.documents).collect()
-                }
-                Content::Arguments(sides, _) => {
-                    sides[side].iter().for_each(|own| edits.add(tag, [argument(own)]));
-                    Vec::new()
-                }
-                Content::Gap(..) => Vec::new(),
-            };
-            edits.add(tag, documents.into_iter().filter(|_| loaded.is_none()).map(|document| document.root.clone()));
+impl Facts {
+    /// All but its documents' statements.
+    fn around_documents(part: &PairedPart) -> Self {
+        let mut facts = Self::default();
+        part.context.iter().for_each(|value| facts.add("context", [value.clone()]));
+        facts.add("pending", part.pending.iter().map(|document| document.root.clone()));
+        facts.add("made from", part.late().into_iter().flat_map(|late| late.made_from.iter().cloned()));
+        let named = |link: &Link| list([link.name.clone(), link.guard.at(Span::BUILT_IN)]);
+        let argument = |own: &Argument| list([text(own.path.clone()), own.value.clone()]);
+        for (side, tag) in TAGS {
+            match &part.content {
+                Content::Links(_, sides) => sides[side].iter().for_each(|link| facts.add(tag, [named(link)])),
+                Content::Arguments(sides, _) => sides[side].iter().for_each(|own| facts.add(tag, [argument(own)])),
+                Content::Documents(_) | Content::Gap(..) => {}
+            }
         }
-        loaded.into_iter().for_each(|loaded| edits.add_statements(loaded.sides()));
-        edits
+        facts
     }
 
-    /// For what is not a change to any part.
-    pub fn in_words(sentences: impl IntoIterator<Item = String>) -> Self {
-        Self { facts: sentences.into_iter().map(text).collect() }
+    /// For documents outside the grammar, which have no statements.
+    fn add_documents(&mut self, content: &Content) {
+        for (side, tag) in TAGS {
+            let documents = match content {
+                Content::Documents(sides) => sides[side].iter().collect(),
+                Content::Links(_, sides) => sides[side].iter().flat_map(|link| &link.documents).collect(),
+                Content::Arguments(..) | Content::Gap(..) => Vec::new(),
+            };
+            self.add(tag, documents.into_iter().map(|document| document.root.clone()));
+        }
     }
 
     fn add(&mut self, tag: &str, values: impl IntoIterator<Item = Node>) {
         let values: Vec<_> = values.into_iter().collect();
-        self.facts.extend((!values.is_empty()).then(|| list([text(tag), list(values)])));
+        self.0.extend((!values.is_empty()).then(|| list([text(tag), list(values)])));
     }
 
     /// Each action that comes or goes, with the rest of its statement. So it does not count how actions are grouped.
@@ -119,7 +122,7 @@ impl Edits {
         self.add(tag, sets.into_iter().map(|set| list(set.into_iter().map(text))));
         // They are in those texts already, and stand here to be searched for secrets.
         let guards = statements.iter().filter_map(|own| own.guard()).map(|guard| guard.at(Span::BUILT_IN));
-        self.facts.extend(unknowns.iter().map(|unknown| unknown.at(Span::BUILT_IN)).chain(guards));
+        self.0.extend(unknowns.iter().map(|unknown| unknown.at(Span::BUILT_IN)).chain(guards));
     }
 }
 
@@ -147,22 +150,48 @@ fn subject_of(clause: &Clause) -> String {
 }
 
 impl Fingerprinter<'_> {
-    /// `None` where the input shows nothing to tell this change from another.
-    pub fn of_part(&self, subject: &PairedSubject, part: &PairedPart, edits: Edits, is_masked: bool) -> Option<Print> {
-        if edits.facts.is_empty() && matches!(part.content, Content::Gap(..)) {
+    /// The costly share of a part's fingerprint, which its copies have too. `loaded` is `None` if a document is invalid.
+    pub fn edits_to_documents(&self, part: &PairedPart, loaded: Option<&Loaded>) -> Edits {
+        let mut facts = Facts::default();
+        match loaded {
+            Some(loaded) => facts.add_statements(loaded.sides()),
+            None => facts.add_documents(&part.content),
+        }
+        self.with_facts(Edits::default(), facts)
+    }
+
+    fn with_facts(&self, mut edits: Edits, Facts(facts): Facts) -> Edits {
+        edits.digests.extend(facts.iter().map(Node::lasting_digest));
+        edits.is_secret |= facts.iter().any(|fact| self.secrets.is_in_digest_of(fact));
+        edits
+    }
+
+    /// `edits` is `None` for a part with no real change. The answer is `None` where the input shows nothing to tell this
+    /// change from another.
+    pub fn of_part(
+        &self,
+        subject: &PairedSubject,
+        part: &PairedPart,
+        edits: Option<Edits>,
+        is_masked: bool,
+    ) -> Option<Print> {
+        let edits = edits.map(|edits| self.with_facts(edits, Facts::around_documents(part))).unwrap_or_default();
+        if edits.digests.is_empty() && matches!(part.content, Content::Gap(..)) {
             return None;
         }
         let account = subject.account.as_deref().unwrap_or_default();
-        Some(self.of([&subject.full_id, &part.name, account], edits, is_masked || self.secrets.is_in_text(account)))
+        let is_secret = is_masked || edits.is_secret || self.secrets.is_in_text(account);
+        Some(Print::of(&[&subject.full_id, &part.name, account], edits.digests.into_iter(), is_secret))
     }
 
-    pub fn of(&self, names: [&str; 3], Edits { facts }: Edits, is_masked: bool) -> Print {
-        let is_secret = is_masked || facts.iter().any(|fact| self.secrets.is_in_digest_of(fact));
-        Print::of(&names, facts.iter().map(Node::lasting_digest), is_secret)
+    /// For a change that no part holds, told in sentences.
+    pub fn of_sentences(&self, id: &str, sentences: Vec<String>, is_masked: bool) -> Option<String> {
+        let edits = self.with_facts(Edits::default(), Facts(sentences.into_iter().map(text).collect()));
+        self.spelt(Print::of(&[id, "", ""], edits.digests.into_iter(), is_masked || edits.is_secret))
     }
 
     /// `None` if a secret is in it and no key is given.
-    pub fn spelt(&self, print: Print) -> Option<String> {
+    fn spelt(&self, print: Print) -> Option<String> {
         let keyed = if print.is_secret { Print::of(&[self.key?], [print.digest].into_iter(), true) } else { print };
         Some(format!("{:032x}", keyed.digest.0))
     }

@@ -1,8 +1,8 @@
 //! Pairs two inventories, judges each pair of policies, and projects the result into a report. Knows no file format.
 //!
-//! Each part of a [`Changeset`] is loaded into statements (`prepare`, with `load` and `moves`) and judged into a value
-//! (`judge`, with `diff` and `explain`). `access` then judges whole identities. `project` builds the report from those
-//! values, and is the only place that masks.
+//! `parts` takes each distinct part of a [`Changeset`] (`likeness`), loads its statements (`load`, `prepare` and `moves`)
+//! and judges them into a value (`judge`, with `diff` and `explain`). `access` then judges whole identities.
+//! `project` builds the report from those values, and is the only place that masks.
 
 mod access;
 pub mod changeset;
@@ -14,12 +14,14 @@ mod fingerprint;
 mod forbid;
 mod guarded;
 mod judge;
+mod likeness;
 mod load;
 mod locate;
 mod moves;
 mod normal_form;
 mod options;
 mod pair;
+mod parts;
 mod prepare;
 mod project;
 mod redefined;
@@ -37,28 +39,42 @@ use policy_diff_source::files::FileSet;
 
 use crate::changeset::Changeset;
 pub use crate::decisions::decisions;
-use crate::fingerprint::{Edits, Fingerprinter};
 pub use crate::forbid::{ForbidRule, forbid_rules};
-use crate::judge::Judge;
-use crate::load::{Loaded, Loader};
+use crate::load::Loader;
 use crate::locate::Locator;
 pub use crate::normal_form::normal_form;
 pub use crate::options::check_options;
 pub use crate::pair::{pair_diff, pair_plan, pair_sides, pair_survey};
-use crate::prepare::{Prepared, Preparer};
-use crate::project::{JudgedPart, Names};
+use crate::project::Names;
 pub use crate::steps::STEP_BUDGET;
 pub use crate::text_diff::text_diff;
 
-/// What a team adds to a comparison.
+/// What a caller adds to a comparison, beyond the released [`Options`].
 #[derive(Clone, Default)]
 pub struct Team<'a> {
     pub rules: Vec<ForbidRule>,
     /// A secret that goes into the fingerprints of masked parts.
     pub key: Option<&'a str>,
+    pub on_progress: Option<&'a dyn Fn(Progress)>,
 }
 
-/// Judges every part. `files` are those that the changeset was read from. `options` must have passed [`check_options`].
+/// How far a comparison has come, once its inputs are read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// So many of the parts are judged.
+    Judging { done: usize, total: usize },
+    /// It is working out who can now do what.
+    Identities,
+}
+
+impl Team<'_> {
+    fn tell(&self, progress: Progress) {
+        self.on_progress.into_iter().for_each(|listener| listener(progress));
+    }
+}
+
+/// The compact report. `files` are those that the changeset was read from. `options` must have passed [`check_options`].
 pub fn report(
     changeset: &Changeset,
     files: PerSide<&FileSet>,
@@ -66,34 +82,9 @@ pub fn report(
     team: &Team,
     data: &Data,
 ) -> Parsed<Report> {
-    // Among many subjects, one invalid document should not cost the answer for the rest.
-    let is_lenient = changeset.sources.plan || changeset.is_of_trees || changeset.subjects.len() > 1;
-    let locator = Locator::new(files);
-    let names = Names::of(changeset);
-    let loader = Loader { options, data };
-    let mut preparer = Preparer::new(changeset, loader, &names);
-    let (mut judge, mut judged) = (Judge::new(loader, &locator, changeset.relation, &team.rules), Vec::new());
-    let (fingerprinter, mut prints) = (Fingerprinter { key: team.key, secrets: &changeset.secrets }, Vec::new());
-    for (id, subject, part) in changeset.parts() {
-        let Prepared { loaded, is_sensitive } = preparer.take(id, part);
-        let loaded = match loaded {
-            Err(invalid) if !is_lenient => return Err(project::refusal(invalid, is_sensitive, &changeset.secrets)),
-            loaded => loaded,
-        };
-        let borrowed = loaded.as_ref().ok().and_then(Loaded::borrowed_beside_choices);
-        let edits = Edits::of(part, loaded.as_ref().ok());
-        let mut judgement = judge.part(subject, part, loaded, is_sensitive);
-        // A choice that both sides hold is shown whole, unless making it gives another verdict.
-        if let Some(borrowed) = borrowed.filter(|_| !judgement.is_equivalent()) {
-            judgement =
-                judgement.corrected_by(judge.part(subject, part, loader.exhaustively(part, borrowed), is_sensitive));
-        }
-        let is_masked = is_sensitive || names.hide_a_secret(id, subject, part);
-        let edits = if judgement.is_equivalent() { Edits::default() } else { edits };
-        prints.push(fingerprinter.of_part(subject, part, edits, is_masked));
-        judged.push(JudgedPart { judgement, is_sensitive, fingerprint: None });
-    }
-    judged.iter_mut().zip(fingerprinter.of_all(changeset, &prints)).for_each(|(own, text)| own.fingerprint = text);
+    let (names, loader) = (Names::of(changeset), Loader { options, data });
+    let mut judged = parts::judge(changeset, loader, &Locator::new(files), &names, team)?;
+    team.tell(Progress::Identities);
     let directories = access::judge(changeset, loader, &mut judged);
     Ok(project::report(changeset, &names, judged, &directories, team, forbid::notes(&team.rules, data)))
 }

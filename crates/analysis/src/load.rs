@@ -69,23 +69,16 @@ pub struct Loader<'a> {
 
 impl Loader<'_> {
     /// Content that is not made of policies has no statements.
-    pub fn part(self, part: &PairedPart) -> Parsed<Loaded> {
-        self.part_with(part, Choices::Changed)
+    pub fn part(self, part: &PairedPart, borrowed: Borrowed) -> Parsed<Loaded> {
+        self.part_with(part, Choices::Changed, borrowed)
     }
 
-    /// The same part with every choice made, and with what it had borrowed.
+    /// The same, with every choice made.
     pub fn exhaustively(self, part: &PairedPart, borrowed: Borrowed) -> Parsed<Loaded> {
-        let mut loaded = self.part_with(part, Choices::All)?;
-        for (side, borrowed) in Side::BOTH.into_iter().zip(borrowed) {
-            for (statement, moved) in borrowed {
-                loaded.statements[side].push(statement);
-                loaded.moves[side].push(moved);
-            }
-        }
-        Ok(loaded)
+        self.part_with(part, Choices::All, borrowed)
     }
 
-    fn part_with(self, part: &PairedPart, choices: Choices) -> Parsed<Loaded> {
+    fn part_with(self, part: &PairedPart, choices: Choices, borrowed: Borrowed) -> Parsed<Loaded> {
         let (mut loaded, is_present) = match &part.content {
             Content::Documents(sides) => (
                 self.documents(part.kind, sides.as_ref().map(|side| side.iter().collect()), choices)?,
@@ -104,6 +97,12 @@ impl Loader<'_> {
         }
         loaded.add_idle_denies(&part.lacks_target);
         loaded.explain_guards();
+        for (side, borrowed) in Side::BOTH.into_iter().zip(borrowed) {
+            for (statement, moved) in borrowed {
+                loaded.statements[side].push(statement);
+                loaded.moves[side].push(moved);
+            }
+        }
         Ok(loaded)
     }
 

@@ -57,6 +57,9 @@ pub struct Compare {
     /// How to write the report; markdown is a pull-request comment, and sarif is for code scanning
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
+    /// In the JSON report, leave a repeated part's statements and actions to the first such part
+    #[arg(long)]
+    pub compact: bool,
     /// What makes the exit status 1; leaves drift out
     #[arg(long, value_enum, value_name = "WHAT")]
     pub fail_on: Option<Gate>,

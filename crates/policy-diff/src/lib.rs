@@ -16,7 +16,7 @@ mod forbid;
 mod review;
 
 use policy_diff_analysis as analysis;
-pub use policy_diff_analysis::{STEP_BUDGET, text_diff};
+pub use policy_diff_analysis::{Progress, STEP_BUDGET, text_diff};
 pub use policy_diff_catalogue::Data;
 pub use policy_diff_core::MAX_STATEMENTS;
 use policy_diff_readers as readers;
@@ -26,7 +26,7 @@ pub use policy_diff_source::limits::{MAX_ALIAS_EXPANSION, MAX_FILES, MAX_INPUT_B
 use policy_diff_source::{File, FileId};
 
 pub use crate::forbid::Forbidden;
-pub use crate::review::{Contents, Review};
+pub use crate::review::{Contents, MAX_REPEATED_ROWS, Repeats, Review};
 
 /// The credit and licences that must go wherever the built-in data goes.
 pub const NOTICES: [&str; 3] = [policy_diff_catalogue::NOTICE, readers::SAM_NOTICE, policy_diff_inventory::NOTICE];

@@ -10,7 +10,7 @@ use policy_diff_report::{
 use policy_diff_source::files::{FileSet, Folder};
 use policy_diff_source::{Diagnostic, File, FileId, Parsed, Span};
 
-use crate::Forbidden;
+use crate::{Forbidden, Progress};
 
 const FIRST_FILES: PerSide<FileId> = PerSide { before: FileId(0), after: FileId(1) };
 
@@ -27,6 +27,22 @@ pub enum Contents<'a> {
     /// Nothing is there, as opposed to an empty file, which is refused.
     NoPolicy,
 }
+
+/// What a report holds for a part whose documents are those of an earlier part.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Repeats {
+    /// Its own statements and actions. Past [`MAX_REPEATED_ROWS`] the report is refused.
+    #[default]
+    Whole,
+    /// Only the earlier part's name, in [`Part::same_as`](crate::Part::same_as).
+    Compact,
+    /// Whole up to that limit, and compact past it.
+    WholeIfSmall,
+}
+
+/// How many rows and action names a whole report may copy from earlier parts.
+pub const MAX_REPEATED_ROWS: usize = 1_000_000;
 
 /// Two sides to compare, and how.
 ///
@@ -53,12 +69,14 @@ pub struct Review<'a> {
     picks: &'a [String],
     source: Option<&'a dyn Folder>,
     team: analysis::Team<'a>,
+    repeats: Repeats,
 }
 
 impl<'a> Review<'a> {
     /// Without [`Review::against`], `before` holds both sides, as a Terraform plan does.
     pub fn of(before: Contents<'a>) -> Self {
-        Self { before, after: None, options: Options::default(), picks: &[], source: None, team: Default::default() }
+        let (options, team, repeats) = Default::default();
+        Self { before, after: None, options, picks: &[], source: None, team, repeats }
     }
 
     pub fn against(self, after: impl Into<Option<Contents<'a>>>) -> Self {
@@ -95,10 +113,21 @@ impl<'a> Review<'a> {
         self
     }
 
+    pub fn repeats(self, repeats: Repeats) -> Self {
+        Self { repeats, ..self }
+    }
+
+    /// Tells the listener how far [`Review::report`] has come, once for each part.
+    pub fn on_progress(mut self, listener: &'a dyn Fn(Progress)) -> Self {
+        self.team.on_progress = Some(listener);
+        self
+    }
+
     pub fn report(&self, data: &Data) -> Result<Report, Error> {
         let files = self.files();
         self.changeset(files.as_ref())
             .and_then(|changeset| analysis::report(&changeset, files.as_ref(), &self.options, &self.team, data))
+            .and_then(|compact| self.with_repeats(compact))
             .map_err(|diagnostic| self.error(*diagnostic, files.as_ref()))
     }
 
@@ -108,6 +137,19 @@ impl<'a> Review<'a> {
         self.changeset(files.as_ref())
             .and_then(|changeset| analysis::decisions(&changeset, &self.options, data, subject, part, request))
             .map_err(|diagnostic| self.error(*diagnostic, files.as_ref()))
+    }
+
+    fn with_repeats(&self, compact: Report) -> Parsed<Report> {
+        match self.repeats {
+            Repeats::Whole | Repeats::WholeIfSmall if compact.repeated_rows() <= MAX_REPEATED_ROWS => {
+                Ok(compact.into_whole())
+            }
+            Repeats::Whole => {
+                let message = format!("The report is over the repetition limit of {MAX_REPEATED_ROWS} rows.");
+                Err(Diagnostic::at(Span::BUILT_IN, message).suggest("Ask for a compact report."))
+            }
+            Repeats::Compact | Repeats::WholeIfSmall => Ok(compact),
+        }
     }
 
     fn sides(&self) -> PerSide<Contents<'a>> {

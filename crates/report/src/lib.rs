@@ -2,8 +2,15 @@
 
 /// Gives each boundary type the same JSON spelling and TypeScript twin.
 macro_rules! data {
+    ($($item:item)*) => {
+        deserialized_data! { $(#[derive(serde::Serialize)] $item)* }
+    };
+}
+
+/// The same for a type that is serialised by hand.
+macro_rules! deserialized_data {
     ($($item:item)*) => {$(
-        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
         #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
         #[serde(rename_all = "camelCase")]
         $item
@@ -24,11 +31,13 @@ mod access;
 mod call;
 mod explanation;
 mod gate;
+mod json;
 mod location;
 mod per_side;
 mod reason;
 mod remedy;
 mod render;
+mod repeats;
 mod report;
 mod request;
 mod rows;
@@ -44,6 +53,7 @@ pub use per_side::*;
 pub use reason::*;
 pub use remedy::*;
 pub use render::*;
+pub use repeats::*;
 pub use report::*;
 pub use request::*;
 pub use rows::*;

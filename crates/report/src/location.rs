@@ -22,6 +22,12 @@ impl Location {
     pub fn of_character(side: Side, file: Option<String>, line: usize, column: usize) -> Self {
         Self { side, file, line, column, end_line: line, end_column: column + 1 }
     }
+
+    pub(crate) fn contains(&self, other: &Self) -> bool {
+        (self.side, &self.file) == (other.side, &other.file)
+            && (self.line, self.column) <= (other.line, other.column)
+            && (other.end_line, other.end_column) <= (self.end_line, self.end_column)
+    }
 }
 
 /// `iam/app.tf:12`, which terminals and editors follow, or `line 12` in a paste.

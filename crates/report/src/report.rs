@@ -1,7 +1,7 @@
 //! The report's outline: subjects, their parts, and the changes in each.
 
 use crate::{
-    Access, AccessEffect, ActionDelta, Example, Finding, GateResult, Location, Proof, Reason, Remedy, Side,
+    Access, AccessEffect, ActionDelta, Example, Finding, GateResult, Location, Proof, Reason, Remedy, SameAs, Side,
     StatementView, TextRow, Unchecked, Verdict, Warning,
 };
 
@@ -62,54 +62,6 @@ data! {
         pub parts: Vec<Part>,
     }
 
-    pub struct Part {
-        pub name: String,
-        pub verdict: Verdict,
-        pub headline: String,
-        /// Whether some request gains access.
-        pub more_access: Proof,
-        /// Whether some request loses access.
-        pub less_access: Proof,
-        /// The setting of the user's inputs that shows the direction: "var.debug is true".
-        #[serde(default)]
-        pub when: Option<String>,
-        /// Names its real changes, for an accept file. `null` where none can be given: see the docs.
-        #[serde(default)]
-        pub fingerprint: Option<String>,
-        /// The reason that an accept file gives for it.
-        #[serde(default)]
-        pub accepted: Option<String>,
-        /// Why a direction is only `possible`.
-        pub doubt: Option<Doubt>,
-        /// Its changes read `(sensitive)`, and it has no statements and no examples.
-        pub sensitive: bool,
-        /// Why it is `sensitive`, and what would show it.
-        #[serde(default)]
-        pub masking: Option<String>,
-        pub changes: Vec<Change>,
-        pub ignored: Vec<Ignored>,
-        pub examples: Vec<Example>,
-        pub assumptions: Vec<String>,
-        pub warnings: Vec<Warning>,
-        /// What the change newly allows, worst first.
-        pub findings: Vec<Finding>,
-        /// Why there may be more findings than those.
-        #[serde(default)]
-        pub unchecked: Option<Unchecked>,
-        /// How to make the diff go away.
-        #[serde(default)]
-        pub remedies: Vec<Remedy>,
-        /// The real actions behind a changed wildcard or `NotAction`.
-        pub actions: Option<ActionDelta>,
-        /// Statements with a change; with the `views` option, all of them.
-        pub statements: Vec<StatementView>,
-        pub unchanged_statements: usize,
-        /// Statements of data blocks that may feed a document not known until apply.
-        pub pending: Vec<StatementView>,
-        /// The two normal forms, line against line. Empty without the `views` option.
-        pub normalised: Vec<TextRow>,
-    }
-
     pub struct Doubt {
         pub cause: Cause,
         /// What is missing, and what is ruled out all the same.
@@ -150,6 +102,62 @@ data! {
         pub detail: String,
         /// How many differences this entry stands for.
         pub count: usize,
+    }
+}
+
+// `json` serialises it.
+deserialized_data! {
+    pub struct Part {
+        pub name: String,
+        pub verdict: Verdict,
+        pub headline: String,
+        /// Whether some request gains access.
+        pub more_access: Proof,
+        /// Whether some request loses access.
+        pub less_access: Proof,
+        /// The setting of the user's inputs that shows the direction: "var.debug is true".
+        #[serde(default)]
+        pub when: Option<String>,
+        /// Names its real changes, for an accept file. `null` where none can be given: see the docs.
+        #[serde(default)]
+        pub fingerprint: Option<String>,
+        /// The reason that an accept file gives for it.
+        #[serde(default)]
+        pub accepted: Option<String>,
+        /// Why a direction is only `possible`.
+        pub doubt: Option<Doubt>,
+        /// Its changes read `(sensitive)`, and it has no statements and no examples.
+        pub sensitive: bool,
+        /// Why it is `sensitive`, and what would show it.
+        #[serde(default)]
+        pub masking: Option<String>,
+        pub changes: Vec<Change>,
+        pub ignored: Vec<Ignored>,
+        pub examples: Vec<Example>,
+        pub assumptions: Vec<String>,
+        pub warnings: Vec<Warning>,
+        /// What the change newly allows, worst first.
+        pub findings: Vec<Finding>,
+        /// Why there may be more findings than those.
+        #[serde(default)]
+        pub unchecked: Option<Unchecked>,
+        /// How to make the diff go away.
+        #[serde(default)]
+        pub remedies: Vec<Remedy>,
+        /// Set in a compact report, in place of `actions`, `statements` and `normalised`.
+        #[serde(default)]
+        #[cfg_attr(feature = "typescript", ts(optional))]
+        pub same_as: Option<SameAs>,
+        /// The real actions behind a changed wildcard or `NotAction`.
+        pub actions: Option<ActionDelta>,
+        /// Statements with a change; with the `views` option, all of them.
+        #[serde(default)]
+        pub statements: Vec<StatementView>,
+        pub unchanged_statements: usize,
+        /// Statements of data blocks that may feed a document not known until apply.
+        pub pending: Vec<StatementView>,
+        /// The two normal forms, line against line. Empty without the `views` option.
+        pub normalised: Vec<TextRow>,
     }
 }
 

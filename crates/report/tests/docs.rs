@@ -1,13 +1,14 @@
 //! docs/report.md names every field and code that a report can hold.
 
 const DOCS: &str = include_str!("../../../docs/report.md");
-const SOURCES: [&str; 10] = [
+const SOURCES: [&str; 11] = [
     include_str!("../src/access.rs"),
     include_str!("../src/explanation.rs"),
     include_str!("../src/gate/accept.rs"),
     include_str!("../src/gate/mod.rs"),
     include_str!("../src/location.rs"),
     include_str!("../src/reason.rs"),
+    include_str!("../src/repeats.rs"),
     include_str!("../src/report.rs"),
     include_str!("../src/request.rs"),
     include_str!("../src/rows.rs"),

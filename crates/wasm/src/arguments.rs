@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use policy_diff::{Caller, CallerKind, ContextValue, Options, Request};
+use policy_diff::{Caller, CallerKind, ContextValue, Options, Repeats, Request};
 use policy_diff_source::{Node, Span, Value, json};
 use serde::Deserialize;
 use serde::de::value::{Error as NameError, StrDeserializer};
@@ -19,27 +19,37 @@ pub struct Question {
     pub request: Request,
 }
 
-/// Also the text of the forbid rules.
-pub fn options(text: &str) -> Read<(Options, Option<String>)> {
+#[derive(Default)]
+pub struct CallOptions {
+    pub options: Options,
+    /// The text of the forbid rules.
+    pub forbid: Option<String>,
+    pub repeats: Repeats,
+}
+
+pub fn options(text: &str) -> Read<CallOptions> {
     let root = parse(text)?;
-    let (mut options, mut forbid) = (Options::default(), None);
-    let Options { account, principals, views } = &mut options;
+    let mut call = CallOptions::default();
+    let CallOptions { options: Options { account, principals, views }, forbid, repeats } = &mut call;
     for (name, value) in members(&root, "options")? {
         match (name, &value.value) {
             ("account" | "forbid", Value::Null) => {}
-            ("forbid", _) => forbid = Some(string(value, name)?),
+            ("forbid", _) => *forbid = Some(string(value, name)?),
             ("account", _) => *account = Some(string(value, name)?),
             ("principals", _) => *principals = strings_by_key(value, name)?,
             ("views", Value::Bool(truth)) => *views = *truth,
             ("views", _) => return Err(must_be(name, "true or false")),
+            ("compact", Value::Bool(truth)) => *repeats = if *truth { Repeats::Compact } else { Repeats::Whole },
+            ("compact", Value::Text(word)) if &**word == "auto" => *repeats = Repeats::WholeIfSmall,
+            ("compact", _) => return Err(must_be(name, "true, false or \"auto\"")),
             _ => {
                 return Err(format!(
-                    "unknown field `{name}`, expected one of `account`, `forbid`, `principals`, `views`"
+                    "unknown field `{name}`, expected one of `account`, `compact`, `forbid`, `principals`, `views`"
                 ));
             }
         }
     }
-    Ok((options, forbid))
+    Ok(call)
 }
 
 pub fn files(text: &str) -> Read<Files> {

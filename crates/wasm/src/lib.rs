@@ -13,7 +13,7 @@ use policy_diff::{Contents, Data, Error, Forbidden, Review};
 use serde::Serialize;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::arguments::{Question, Read};
+use crate::arguments::{CallOptions, Question, Read};
 use crate::side::Input;
 
 /// Smaller and faster than the default, and a comparison is many small allocations.
@@ -41,9 +41,9 @@ struct BadRules {
 
 #[wasm_bindgen]
 pub fn compare(before: Option<Vec<u8>>, after: Option<Vec<u8>>, paired: bool, options: &str) -> Result<String, String> {
-    let (options, forbid) = argument("options", arguments::options(options))?;
+    let CallOptions { options, forbid, repeats } = argument("options", arguments::options(options))?;
     let (before, after) = (argument("side", Input::read(&before))?, argument("side", Input::read(&after))?);
-    let review = review(&before, &after, paired).options(&options);
+    let review = review(&before, &after, paired).options(&options).repeats(repeats);
     let rules = forbid.map(|text| Forbidden::parse("", &text)).transpose().map_err(in_rules)?;
     let review = rules.iter().fold(review, Review::forbid);
     DATA.with_borrow(|data| answer(review.report(data)))
@@ -57,7 +57,7 @@ pub fn evaluate(
     options: &str,
     question: &str,
 ) -> Result<String, String> {
-    let (options, _) = argument("options", arguments::options(options))?;
+    let CallOptions { options, .. } = argument("options", arguments::options(options))?;
     let Question { subject, part, request } = argument("question", arguments::question(question))?;
     let (before, after) = (argument("side", Input::read(&before))?, argument("side", Input::read(&after))?);
     let review = review(&before, &after, paired).options(&options);

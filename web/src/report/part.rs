@@ -1,6 +1,6 @@
 //! One part of a subject: what it means first, then the statements, then the small print.
 
-use policy_diff_report::{Change, Doubt, Op, Part, StatementView, Subject, Verdict, visible};
+use policy_diff_report::{Change, Doubt, Op, Part, SameAs, StatementView, Subject, Verdict, visible};
 use yew::prelude::*;
 
 use super::folds::Place;
@@ -80,6 +80,9 @@ fn semantic(place: &Place, subject: &Subject, part: &Part) -> Html {
             }
             if let Some(why) = &part.masking {
                 <p class="note"><strong>{ "Masked. " }</strong>{ why }</p>
+            }
+            if let Some(SameAs { subject, part, .. }) = &part.same_as {
+                <p class="note"><strong>{ "Repeated. " }</strong>{ format!("Its statements are shown under {subject}, {part}.") }</p>
             }
             if !undrawn.is_empty() {
                 <div class="changes">

@@ -9,6 +9,7 @@ use policy_diff_source::sorting::Inserted;
 
 use crate::load::Loaded;
 
+#[derive(Clone)]
 pub enum Assumption {
     /// A sentence that quotes nothing from the input.
     General(String),

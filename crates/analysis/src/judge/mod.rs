@@ -11,6 +11,8 @@ mod places;
 mod policies;
 mod when;
 
+use std::mem::take;
+
 pub use assumptions::Assumption;
 pub use examples::describe as describe_examples;
 pub use outlook::Outlook;
@@ -19,7 +21,7 @@ use policy_diff_core::Effect;
 use policy_diff_decide::{Direction, PerDirection};
 use policy_diff_inventory::{Document, Role};
 use policy_diff_report::{
-    ActionDelta, Cause, Change, DataSet, Example, Ignored, Options, PerSide, Proof, Remedy, Side, StatementView,
+    ActionDelta, Cause, Change, DataSet, Example, Ignored, Options, PerSide, Proof, Remedy, Shift, Side, StatementView,
     TextRow, Unchecked, Verdict, Warning,
 };
 use policy_diff_source::{Diagnostic, Guard, Parsed};
@@ -29,12 +31,13 @@ use crate::diff::lone_view;
 use crate::explain::unchecked::{UNSEEN_POLICY, anything, keep_worst};
 use crate::explain::{self, Circumstances, FiredRule};
 use crate::forbid::ForbidRule;
-use crate::load::{Loaded, Loader};
+use crate::load::{Borrowed, Loaded, Loader};
 use crate::locate::Locator;
 use crate::remedies::{self, Scene};
 use crate::steps::SharedSteps;
 
 /// All that is known of one part. Any text in it may be a secret.
+#[derive(Clone)]
 pub struct Judgement {
     pub proofs: PerDirection<Proof>,
     /// The setting of the user's inputs that shows the direction.
@@ -62,6 +65,7 @@ pub struct Judgement {
     pub wants: Vec<DataSet>,
 }
 
+#[derive(Clone)]
 pub enum Unsettled {
     /// The cause says it all. The ids are those that may stand for a principal of the other side.
     By(Cause, Vec<String>),
@@ -101,11 +105,7 @@ impl<'a> Judge<'a> {
         mut loaded: Parsed<Loaded>,
         is_sensitive: bool,
     ) -> Judgement {
-        if let Ok(loaded) = &mut loaded
-            && !part.is_identical()
-        {
-            Side::BOTH.into_iter().for_each(|side| self.locator.sharpen(&mut loaded.statements[side]));
-        }
+        loaded.iter_mut().filter(|_| !part.is_identical()).for_each(|loaded| self.sharpen(loaded));
         let is_linked = matches!(part.content, Content::Links(..));
         let own_account = subject.account.as_deref().or(self.options.account.as_deref());
         let circumstances = Circumstances {
@@ -166,6 +166,20 @@ impl<'a> Judge<'a> {
         Judgement { pending: part.pending.iter().flat_map(|document| self.pending(document)).collect(), ..judgement }
     }
 
+    /// For a copy of a judged part. Advice quotes the part's own resource and edits its own text.
+    pub fn with_own_remedies(&self, subject: &PairedSubject, part: &PairedPart, judgement: Judgement) -> Judgement {
+        let is_edited = matches!(part.content, Content::Documents(_)) && !part.is_identical();
+        let loader = Loader { options: self.options, data: self.data };
+        let mut loaded = is_edited.then(|| loader.part(part, Borrowed::default()).ok()).flatten();
+        loaded.iter_mut().for_each(|loaded| self.sharpen(loaded));
+        let scene = Scene { relation: self.relation, subject, part, judgement: &judgement, locator: self.locator };
+        Judgement { remedies: remedies::of(scene, loaded.as_ref()), ..judgement }
+    }
+
+    fn sharpen(&self, loaded: &mut Loaded) {
+        Side::BOTH.into_iter().for_each(|side| self.locator.sharpen(&mut loaded.statements[side]));
+    }
+
     fn pending(&self, document: &Document) -> Vec<StatementView> {
         let loaded = Loader { options: self.options, data: self.data }.document(document).unwrap_or_default();
         loaded.statements.after.iter().map(|statement| lone_view(Side::After, statement, self.locator)).collect()
@@ -220,6 +234,21 @@ impl Judgement {
 
     fn either_way(why: Unsettled) -> Self {
         Self { proofs: PerDirection::from_fn(|_| Proof::Possible), unsettled: Some(why), ..Self::no_change() }
+    }
+
+    /// The same without its long lists, which the copies of a part share.
+    pub fn outline(&mut self) -> Self {
+        let lists = (take(&mut self.statements), take(&mut self.normalised), self.actions.take());
+        let outline = self.clone();
+        (self.statements, self.normalised, self.actions) = lists;
+        outline
+    }
+
+    /// An outline, with its locations moved to a copy's documents.
+    pub fn shifted(mut self, shifts: &[Shift]) -> Self {
+        self.changes.iter_mut().for_each(|change| Shift::apply(shifts, &mut change.location));
+        self.findings.iter_mut().for_each(|fired| Shift::apply(shifts, &mut fired.location));
+        self
     }
 
     /// Takes the word of a judgement that knows more, unless that could not be finished.

@@ -47,7 +47,7 @@ impl<'a> Locator<'a> {
     }
 
     /// Empty for a span that is in no input file.
-    fn text_at(&self, span: Span) -> &'a str {
+    pub fn text_at(&self, span: Span) -> &'a str {
         self.file(span.file).and_then(|(.., text)| text.get(span.range())).unwrap_or_default()
     }
 

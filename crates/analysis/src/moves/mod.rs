@@ -13,22 +13,33 @@ use overlap::{covers, overlap, size};
 use policy_diff_core::Statement;
 use policy_diff_decide::StepBudget;
 use policy_diff_report::{PerSide, Side};
-use policy_diff_source::sorting::grouped;
 
 use crate::twins::{Twins, same_statement};
 
 /// The budget for comparing statements in one changeset. Once it is spent, only identical statements count as moved.
-const STEPS: u64 = 50_000_000;
+pub const STEPS: u64 = 50_000_000;
 /// How many of a part's statements are checked for already covering one that seems to have moved.
 const MOST_ASKED: usize = 128;
 
 /// A part that statements may move into or out of.
-pub struct HeldPart<'a> {
-    pub statements: PerSide<&'a [Statement]>,
-    /// The numbers of the identities that hold the part.
-    pub identities: Vec<usize>,
-    /// No other identity holds the part, so it may borrow statements from its identity's other parts.
-    pub is_exclusive: bool,
+pub struct EditedPart {
+    statements: PerSide<Vec<Statement>>,
+    /// The indices of the statements with no twin on the other side.
+    edits: PerSide<Vec<usize>>,
+}
+
+impl EditedPart {
+    pub fn new(statements: PerSide<Vec<Statement>>) -> Self {
+        let edits = PerSide::from_fn(|side| {
+            let others = Twins::among(&statements[side.other()]);
+            (0..statements[side].len()).filter(|at| !others.has(&statements[side][*at])).collect()
+        });
+        Self { statements, edits }
+    }
+
+    fn edits(&self, side: Side) -> impl Iterator<Item = &Statement> {
+        self.edits[side].iter().map(move |at| &self.statements[side][*at])
+    }
 }
 
 /// A statement added to one side of a part, because another part of the identity holds it on that side.
@@ -42,50 +53,33 @@ pub struct Loan {
 }
 
 struct Finder<'a> {
-    parts: &'a [HeldPart<'a>],
-    /// By part: the statements with no twin on its other side.
-    edits: Vec<PerSide<Vec<&'a Statement>>>,
-    budget: StepBudget,
+    parts: &'a [(&'a EditedPart, bool)],
+    budget: &'a StepBudget,
 }
 
-/// Finds every loan. A loan refers to parts by their index in `parts`.
-pub fn loans(parts: &[HeldPart]) -> Vec<Loan> {
-    let finder = Finder { parts, edits: parts.iter().map(edits).collect(), budget: StepBudget::new(STEPS) };
-    let (mut held, mut loans) = (Vec::new(), Vec::new());
-    for (at, part) in parts.iter().enumerate() {
-        part.identities.iter().for_each(|identity| held.push((*identity, at)));
-    }
-    for (_, members) in grouped(held) {
-        Side::BOTH.into_iter().for_each(|side| loans.extend(finder.loans(&members, side)));
-    }
-    loans
-}
-
-fn edits<'a>(part: &HeldPart<'a>) -> PerSide<Vec<&'a Statement>> {
-    PerSide::from_fn(|side| {
-        let others = Twins::among(part.statements[side.other()]);
-        part.statements[side].iter().filter(|statement| !others.has(statement)).collect()
-    })
+/// The loans among the parts of one identity, which a loan names by their index. Each part comes with whether no other
+/// identity holds it, since only such a part may borrow.
+pub fn loans(parts: &[(&EditedPart, bool)], budget: &StepBudget) -> Vec<Loan> {
+    let finder = Finder { parts, budget };
+    Side::BOTH.into_iter().flat_map(|side| finder.loans(side)).collect()
 }
 
 impl<'a> Finder<'a> {
     fn edits_of(&self, part: usize, side: Side) -> impl Iterator<Item = Edit<'a>> {
-        self.edits[part][side].iter().map(move |statement| Edit { part, statement })
+        self.parts[part].0.edits(side).map(move |statement| Edit { part, statement })
     }
 
-    /// The loans to `side` of `members`, which are the parts of one identity.
-    fn loans(&self, members: &[usize], side: Side) -> Vec<Loan> {
-        let borrowers = members.iter().filter(|part| self.parts[**part].is_exclusive);
-        let lacking: Vec<_> = borrowers.flat_map(|part| self.edits_of(*part, side.other())).collect();
+    fn loans(&self, side: Side) -> Vec<Loan> {
+        let (members, is_exclusive) = (0..self.parts.len(), |part: &usize| self.parts[*part].1);
+        let borrowers = members.clone().filter(is_exclusive);
+        let lacking: Vec<_> = borrowers.flat_map(|part| self.edits_of(part, side.other())).collect();
         if lacking.is_empty() {
             return Vec::new();
         }
         // A shared part is indexed again for each holder, so that is charged to the budget.
-        let is_affordable =
-            |edit: &Edit| self.parts[edit.part].is_exclusive || self.budget.spend(100 + size(edit.statement));
-        let offered = EditIndex::new(
-            members.iter().flat_map(|part| self.edits_of(*part, side).take_while(is_affordable)).collect(),
-        );
+        let is_affordable = |edit: &Edit| is_exclusive(&edit.part) || self.budget.spend(100 + size(edit.statement));
+        let offered =
+            EditIndex::new(members.flat_map(|part| self.edits_of(part, side).take_while(is_affordable)).collect());
         lacking.into_iter().flat_map(|own| self.loans_for(own, side, &offered)).collect()
     }
 
@@ -118,9 +112,9 @@ impl<'a> Finder<'a> {
     }
 
     fn is_in(&self, part: usize, side: Side, statement: &Statement) -> bool {
-        let edited = self.edits[part][side].iter().copied().take(MOST_ASKED);
+        let edited = self.parts[part].0.edits(side).take(MOST_ASKED);
         edited
-            .chain(self.parts[part].statements[side].iter().take(MOST_ASKED))
+            .chain(self.parts[part].0.statements[side].iter().take(MOST_ASKED))
             .any(|held| self.surely_covers(held, statement))
     }
 

@@ -65,6 +65,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         findings: judgement.findings.iter().map(|fired| finding(fired, secrets)).collect(),
         unchecked: judgement.unchecked.clone(),
         remedies: paired_remedies(paired, secrets),
+        same_as: None,
         actions: None,
         statements: Vec::new(),
         unchanged_statements: judgement.unchanged_statements,

@@ -1,9 +1,10 @@
-//! Builds the report from the judgements, once. No value of the report is edited after it is made.
+//! Builds the compact report from the judgements, once.
 //!
 //! A sensitive part is built by `masked`, which names all that it lets through. Every other text from the changeset
 //! passes `gate`.
 
 mod access;
+mod copies;
 mod doubt;
 mod gate;
 mod masked;
@@ -22,13 +23,8 @@ use policy_diff_source::sorting::{distinct, sort_by_cached_key};
 use crate::Team;
 use crate::access::JudgedDirectory;
 use crate::changeset::{Changeset, PairedPart, PartId};
-use crate::judge::{Assumption, Judgement};
-
-pub struct JudgedPart {
-    pub judgement: Judgement,
-    pub is_sensitive: bool,
-    pub fingerprint: Option<String>,
-}
+use crate::judge::Assumption;
+pub use crate::parts::JudgedPart;
 
 /// `judged` is in the order of [`Changeset::parts`]. `notes` quote nothing of the changeset.
 pub fn report(
@@ -42,6 +38,7 @@ pub fn report(
     let secrets = &changeset.secrets;
     let wants = judged.iter().flat_map(|part| &part.judgement.wants);
     let wants = distinct(wants.chain(directories.iter().flat_map(|own| &own.wants)).copied());
+    let part_count = judged.len();
     let (mut judged, mut subjects) = (judged.into_iter(), Vec::with_capacity(changeset.subjects.len()));
     let (mut outlooks, mut drifts) = (Vec::new(), Vec::new());
     for (at, subject) in changeset.subjects.iter().enumerate() {
@@ -53,18 +50,20 @@ pub fn report(
             }
             let project = if judged.is_sensitive { masked::part } else { shown::part };
             let name = names.part(PartId { subject: at, part: index });
-            Part { fingerprint: judged.fingerprint, ..project(name, paired, judged.judgement, secrets) }
+            (Part { fingerprint: judged.fingerprint, ..project(name, paired, judged.judgement, secrets) }, judged.sharing)
         });
-        let parts: Vec<_> = parts.collect();
+        let (parts, sharing): (Vec<_>, Vec<_>) = parts.unzip();
         let (verdict, headline) = summary::of_parts(&parts);
         let headline = outlook::headline(&outlooks[first..]).unwrap_or(headline);
         let event = subject.event.as_deref().map(|event| gate::text(event, secrets));
-        subjects.push(Subject { id: names.subject(at).into(), verdict, headline, event, drift: subject.drift, parts });
+        let id = names.subject(at).into();
+        subjects.push((Subject { id, verdict, headline, event, drift: subject.drift, parts }, sharing));
     }
     let (access, unexplained) = access::all(directories, secrets, team);
     outlooks.extend(unexplained.iter().map(|_| None));
-    subjects.extend(unexplained);
-    sort_by_cached_key(&mut subjects, summary::rank);
+    subjects.extend(unexplained.into_iter().map(|subject| (subject, Vec::new())));
+    sort_by_cached_key(&mut subjects, |(subject, _)| summary::rank(subject));
+    let subjects = copies::give_detail_once(subjects, part_count);
     let (verdict, headline) = summary::of_subjects(&subjects, changeset);
     // A plan's edits undo its drift, so the two do not add up.
     let is_one_way = drifts.iter().all(|drift| *drift == drifts[0]);

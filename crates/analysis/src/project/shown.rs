@@ -64,6 +64,7 @@ pub fn part(name: &str, paired: &PairedPart, judgement: Judgement, secrets: &Sec
         findings: judgement.findings.into_iter().map(|fired| finding(fired, secrets)).collect(),
         unchecked: judgement.unchecked,
         remedies: [paired_remedies(paired, secrets), judgement.remedies].concat(),
+        same_as: None,
         actions: judgement.actions,
         statements: judgement.statements.into_iter().map(view).collect(),
         unchanged_statements: judgement.unchanged_statements,

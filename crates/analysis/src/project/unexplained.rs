@@ -7,7 +7,7 @@ use policy_diff_report::{Access, AccessEffect, Cause, Change, Doubt, Finding, Op
 use super::access::UNSURE_PATH;
 use crate::Team;
 use crate::explain::unchecked::anything;
-use crate::fingerprint::{Edits, Fingerprinter};
+use crate::fingerprint::Fingerprinter;
 
 const ID: &str = "who the policies apply to";
 const WHY: &str = "A name, a path or a tag changes, or an identity comes or goes, so the same policies take in others.";
@@ -63,7 +63,6 @@ pub fn subject(identities: &[(Access, PerDirection<Proof>)], secrets: &Secrets, 
     });
     let moved = identities.iter().filter(|(_, own)| own.more.max(own.less) > Proof::RuledOut).map(|(own, _)| own);
     let is_masked = moved.clone().any(|own| own.sensitive);
-    let edits = Edits::in_words(moved.flat_map(all_that_moves));
     let fingerprinter = Fingerprinter { key: team.key, secrets };
     let part = Part {
         name: "policy".into(),
@@ -72,7 +71,7 @@ pub fn subject(identities: &[(Access, PerDirection<Proof>)], secrets: &Secrets, 
         more_access: proofs.more,
         less_access: proofs.less,
         when: None,
-        fingerprint: fingerprinter.spelt(fingerprinter.of([ID, "", ""], edits, is_masked)),
+        fingerprint: fingerprinter.of_sentences(ID, moved.flat_map(all_that_moves).collect(), is_masked),
         accepted: None,
         doubt,
         sensitive: false,
@@ -85,6 +84,7 @@ pub fn subject(identities: &[(Access, PerDirection<Proof>)], secrets: &Secrets, 
         findings,
         unchecked: (proofs.more == Proof::Proven && !team.rules.is_empty()).then(|| anything(NOT_ENFORCED)),
         remedies: Vec::new(),
+        same_as: None,
         actions: None,
         statements: Vec::new(),
         unchanged_statements: 0,

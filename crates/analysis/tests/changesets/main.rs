@@ -129,6 +129,7 @@ fn report_with(changeset: &Changeset, data: &Data) -> Report {
         data,
     )
     .unwrap()
+    .into_whole()
 }
 
 /// In the order given.
