@@ -10,26 +10,26 @@ use super::own::OwnAccess;
 use super::reach::{Beyond, Route};
 use crate::explain::FiredRule;
 
-/// Any text in it may be a secret.
+/// Any text in an actor may be a secret.
 pub struct Actor {
     pub identity: String,
     pub name: String,
     pub kind: IdentityKind,
     pub event: Option<&'static str>,
     pub has_secret_name: bool,
-    /// One of its policies is, or its name.
+    /// The actor's name or one of its policies is sensitive.
     pub is_sensitive: bool,
     pub is_touched: bool,
     pub own: Rc<OwnAccess>,
-    /// Why the change may do more to it than its policies show.
+    /// Why the change may affect the actor in ways that its policies do not show.
     pub doubt: Option<(Cause, String)>,
     pub findings: Vec<FiredRule>,
     pub routes: Vec<Route>,
-    /// The directions in which it may have more routes.
+    /// The directions in which the search stopped early, so that routes may be missing.
     pub unfinished: Vec<Direction>,
     pub inherits: Vec<usize>,
     pub beyond: Beyond,
-    /// Its policies stay as they are, so only a new name, path or tag can change what they allow.
+    /// The actor's policies are unchanged, so only a new name, path or tag can change what they allow.
     pub keeps_its_policies: bool,
     pub assumptions: Vec<&'static str>,
 }
@@ -88,7 +88,7 @@ impl Actor {
         self.event.is_none() && self.own.is_changed()
     }
 
-    /// That it gains or loses something for which no part of the report moves the same way.
+    /// For each direction, how surely the actor's access moves that way without any part of the report doing so.
     pub fn unexplained(&self) -> PerDirection<Proof> {
         PerDirection::from_fn(|direction| {
             let routes = self.routes.iter().filter(|own| own.direction == direction && own.culprit().is_none());

@@ -11,15 +11,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::shelf::Shelf;
 use crate::directory::{HeldAs, Holdings, PairedIdentity, Shared};
 
-/// Of one block's instances.
+/// The limit on how many instances of one block an expression is taken to name.
 const MOST_MENTIONED: usize = 500;
 
 pub struct Arns {
     pub partition: Text,
-    /// By identity.
+    /// Indexed by identity.
     pub accounts: Vec<Text>,
     by_provider: Vec<(Option<Unknown>, Text)>,
-    /// Accounts that are made up, since the input does not say which they are.
+    /// Invented account ids, for accounts that the input does not name.
     stand_ins: Vec<Text>,
     /// The ARN and the name of each identity, group and policy.
     by_address: PerSide<FxHashMap<Text, (Text, Text)>>,
@@ -27,11 +27,12 @@ pub struct Arns {
     by_block: PerSide<FxHashMap<String, Vec<Text>>>,
     /// The ARN of each role and user, by its noun and its name.
     by_name: FxHashMap<Text, Text>,
-    /// Each says whether its name is wholly unknown, as one that AWS makes up is. No policy is taken to spell that out.
+    /// Every ARN, with whether its name is wholly unknown, as a generated one is. No literal is taken to match such a
+    /// name.
     known: FxHashMap<Text, bool>,
 }
 
-/// How surely a pattern takes in a value.
+/// How surely a pattern matches a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Fit {
     No,
@@ -45,12 +46,12 @@ impl Fit {
     }
 }
 
-/// The last field of an ARN, which is all of anything else.
+/// The last field of an ARN, or the whole text if it is not an ARN.
 pub fn last_field(arn: &str) -> &str {
     arn.splitn(6, ':').nth(5).unwrap_or(arn)
 }
 
-/// It is one unknown and nothing else, such as a variable. That is taken to name something outside the input.
+/// Whether the value is a single unknown, such as a variable. It is then taken to name something outside the input.
 pub fn is_opaque_name(value: &str) -> bool {
     value.starts_with(SYMBOL_START) && value.find(SYMBOL_END) == Some(value.len() - SYMBOL_END.len_utf8())
 }
@@ -59,7 +60,7 @@ pub fn account_in(arn: &str) -> &str {
     arn.split(':').nth(4).unwrap_or_default()
 }
 
-/// The text before whatever is not literal.
+/// The text before the first wildcard, variable or unknown.
 pub fn head(pattern: &str) -> &str {
     pattern.split(['*', '?', '$', SYMBOL_START]).next().unwrap_or_default()
 }
@@ -73,7 +74,7 @@ fn block_of(address: &str) -> String {
     address.split('[').map(|piece| piece.rsplit(']').next().unwrap_or(piece)).collect()
 }
 
-/// An account that an identity's own policies place it in: a provider or a managed policy serves only its own.
+/// An identity's account, from the ARN of its federated provider or managed policy. Both serve only their own account.
 fn evident_account(shelf: &Shelf, identity: &PairedIdentity) -> Option<Text> {
     let trusts = identity.policies().into_iter().flatten().filter(|held| held.layer == HeldAs::Trust);
     let named = trusts.flat_map(|held| principals(&shelf.get(held.document).statements));
@@ -153,7 +154,7 @@ impl Arns {
         self.by_address[side].insert(key, (arn, spelt));
     }
 
-    /// An account's details call a role and a policy by their names, which may be one.
+    /// Includes the noun, since account details use names as addresses, and a role and a policy may share a name.
     fn key(noun: &str, address: &str) -> Text {
         format!("{noun} {address}").into()
     }
@@ -166,7 +167,7 @@ impl Arns {
         self.known.contains_key(arn)
     }
 
-    /// Its name is known in part, so a policy may spell it out.
+    /// Whether the ARN's name is partly known, so that a literal in a policy may match it.
     pub fn is_partly_named(&self, arn: &str) -> bool {
         has_symbol(last_field(arn)) && self.known.get(arn) == Some(&false)
     }
@@ -183,7 +184,7 @@ impl Arns {
         }
     }
 
-    /// For a pattern that does not match the text as it stands: whether it may, once all that is unknown is filled in.
+    /// Whether a pattern that does not match the text as written could match once the unknowns are filled in.
     pub fn may_match(&self, pattern: &str, text: &str) -> bool {
         let is_vague = |text: &str| has_symbol(text) || text.contains("${");
         if self.stand_ins.is_empty() && !is_vague(pattern) && !is_vague(text) {
@@ -239,7 +240,7 @@ impl Arns {
         clause
     }
 
-    /// The identities that an expression of the clause is worked out from, and so may name. `None` if there are none.
+    /// A clause of the identities that this one's expressions depend on, and so may name. `None` if there are none.
     pub fn mentioned(&self, side: Side, clause: &Clause) -> Option<Clause> {
         let prefix = if clause.target == Target::Principal { "AWS:" } else { "" };
         let is_opaque = |entry: &&Entry| is_opaque_name(entry.normal.trim_start_matches(prefix));

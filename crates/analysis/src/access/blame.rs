@@ -13,10 +13,10 @@ use crate::explain::action_matches;
 use crate::project::JudgedPart;
 use crate::twins::Twins;
 
-/// Parts go by their place in [`Changeset::parts`].
+/// Refers to parts by their index in [`Changeset::parts`].
 pub struct Blame<'a> {
     judged: &'a [JudgedPart],
-    /// The instances of one block share their spans, and differ in their subjects. `""` is any subject.
+    /// Changed parts by span and subject, since the instances of one block share their spans. `""` is any subject.
     changed: FxHashMap<(Span, &'a str), usize>,
     first_of_subject: FxHashMap<&'a str, usize>,
 }
@@ -24,11 +24,11 @@ pub struct Blame<'a> {
 /// What is gained or lost.
 pub struct Gain<'a> {
     pub direction: Direction,
-    /// The trust policy is to blame, and not the others.
+    /// The trust policy is the likely cause, rather than the other policies.
     pub is_trust: bool,
-    /// Any of these.
+    /// The actions at stake. Any one of them will do.
     pub actions: &'a [&'a str],
-    /// That of the other identity in a step.
+    /// In a step, the name of the other identity.
     pub name: &'a str,
 }
 
@@ -36,7 +36,7 @@ pub struct Gain<'a> {
 pub struct Culprit {
     pub part: usize,
     pub location: Option<Location>,
-    /// That the part moves access in this direction.
+    /// How surely the part moves access in the gain's direction.
     pub proof: Proof,
 }
 
@@ -108,7 +108,7 @@ impl Gain<'_> {
         list.is_none_or(|list| list.set.iter().any(|pattern| self.is_matched_by(pattern)) != list.negated)
     }
 
-    /// Lowest first.
+    /// How well the change explains the gain. Lower is better.
     fn rank(&self, change: &Change) -> [bool; 4] {
         let effect = if self.direction == Direction::More { AccessEffect::Gives } else { AccessEffect::Takes };
         let is_named = !self.name.is_empty() && change.element != "Action" && change.value.contains(self.name);

@@ -1,4 +1,4 @@
-//! Condition keys that no caller can choose, because they say who calls or what is called on.
+//! Condition keys that no caller can choose, because they describe the caller or the resource.
 
 use std::rc::Rc;
 
@@ -16,11 +16,12 @@ use crate::explain::is_provider_host;
 const PRINCIPAL_TAG: &str = "aws:principaltag/";
 const RESOURCE_TAGS: [&str; 2] = ["aws:resourcetag/", "iam:resourcetag/"];
 
-/// What a key says.
+/// What a condition key describes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum KeyKind {
     Caller,
-    /// Its organisation, which only tells outsiders apart. A member of the account is taken to be in any that is asked for.
+    /// The caller's organisation, which only tells outsiders apart. The account's own identities are taken to be in
+    /// whichever organisation is tested.
     Organisation,
     Object,
     /// A fact that no reader keeps.
@@ -40,7 +41,7 @@ pub enum Value<'a> {
 pub struct Tags {
     /// Keys are in lower case, and a value is `None` if it is not known.
     known: Rc<[(String, Option<Text>)]>,
-    /// It has no others.
+    /// The identity has no tags beyond `known`.
     is_whole: bool,
 }
 
@@ -50,18 +51,18 @@ pub struct Caller {
     /// In a principal's normal spelling. `None` is a member of the account whom no policy names.
     pub principal: Option<Text>,
     pub account: Text,
-    /// Its `aws:PrincipalArn`, or its token's `sub`.
+    /// The caller's `aws:PrincipalArn`, or its token's `sub`.
     pub subject: Text,
     /// An outsider's other claims and its organisation, each by [`claim_name`].
     pub claims: Vec<(Text, Text)>,
     pub tags: Tags,
 }
 
-/// What a request is made on.
+/// The resource that a request acts on.
 #[derive(Clone, Copy)]
 pub struct Object<'a> {
     pub arn: &'a str,
-    /// The one that a role is passed to.
+    /// The service that a role is passed to.
     pub service: Option<&'a str>,
     pub tags: Option<&'a Tags>,
 }
@@ -70,12 +71,12 @@ pub fn key_of(clause: &Clause) -> &str {
     if let Target::Condition(test) = &clause.target { &test.key } else { "" }
 }
 
-/// Of a provider's key, what follows the provider.
+/// The part of a provider's key that follows the provider, such as `sub`.
 pub fn claim_name(key: &str) -> &str {
     key.rsplit(':').next().unwrap_or(key)
 }
 
-/// One of a token's claims. Its audience is the provider's own matter.
+/// Whether the key is a claim of a federated token. `aud` does not count: it describes the provider, not the caller.
 fn is_claim(key: &str) -> bool {
     key.rsplit_once(':').is_some_and(|(provider, claim)| {
         (is_provider_host(provider) || provider == "saml") && claim != "aud" && !provider.starts_with("aws:")
@@ -98,7 +99,7 @@ pub fn kind_of(key: &str) -> KeyKind {
     }
 }
 
-/// Whether a list of resources, or a test, holds of this value.
+/// Whether a resource list or a condition holds for this value.
 pub fn fit(arns: &Arns, clause: &Clause, value: Value) -> Fit {
     if clause.target == Target::Resource && clause.contains(EVERYONE) {
         return Fit::of(!clause.negated);
@@ -173,7 +174,7 @@ impl Caller {
         value.map_or(Value::Absent, Value::Is)
     }
 
-    /// The clause with each policy variable filled in that says who calls. A value whose key is absent matches nothing.
+    /// Fills in the clause's policy variables that describe the caller. A value whose key is absent is dropped.
     pub fn fill_in(&self, clause: &mut Clause) {
         clause.entries.retain_mut(|entry| {
             let mut filled = entry.normal.to_string();

@@ -1,4 +1,4 @@
-//! Puts what is found of whole identities on the parts that cause it, where a gate and a reviewer look.
+//! Attaches findings about whole identities to the parts that cause them, where the gate and reviewers look.
 
 use std::rc::Rc;
 
@@ -18,7 +18,7 @@ use crate::directory::{HeldAs, PairedIdentity};
 use crate::explain::{FiredRule, reaches_administrator};
 use crate::project::JudgedPart;
 
-/// Parts go by their place in [`Changeset::parts`].
+/// Refers to parts by their index in [`Changeset::parts`].
 #[derive(Default)]
 pub struct PartFindings {
     found: Vec<Found>,
@@ -28,11 +28,11 @@ pub struct PartFindings {
 struct Found {
     part: usize,
     fired: FiredRule,
-    /// Of the identity that it is about.
+    /// The name of the identity that the finding is about.
     name: String,
 }
 
-/// What stops one of a part's own findings.
+/// Says which cap holds back one of a part's own findings.
 struct Remark {
     part: usize,
     finding: usize,
@@ -69,7 +69,7 @@ impl PartFindings {
         (0..actors.len()).for_each(|at| self.gather_escalations(actors, at));
     }
 
-    /// The best path for the actor itself, and for each part that opens one.
+    /// Adds a finding for the actor's best escalation path, and one on each part that opens such a path.
     fn gather_escalations(&mut self, actors: &mut [Actor], at: usize) {
         let mut routes: Vec<_> = actors[at].routes.iter().filter(|route| route.escalation.is_some()).collect();
         tiny_sort::stable::sort_by_key(&mut routes, |route| (!route.is_shown, route.hops.len()));
@@ -88,7 +88,7 @@ impl PartFindings {
         tiny_sort::stable::sort_by_key(&mut actors[at].findings, |fired| fired.severity);
     }
 
-    /// A part gets each rule once, for the identity of which it is worst.
+    /// A part gets each rule once, at its worst severity among the identities.
     pub fn add_to(mut self, changeset: &Changeset, judged: &mut [JudgedPart]) {
         for Remark { part, finding, sentence } in self.held_back {
             judged[part].judgement.findings[finding].held_back = Some(sentence);
@@ -113,7 +113,7 @@ impl PartFindings {
     }
 }
 
-/// The changed parts that bring the identity a policy that grants.
+/// The changed parts that give the identity a new identity policy.
 fn granting_parts(shelf: &Shelf, blame: &Blame, identity: &PairedIdentity) -> Vec<usize> {
     let old = identity.contents().before;
     let grants = identity.policies().after.iter().filter(|held| held.layer == HeldAs::Grant);
@@ -121,7 +121,7 @@ fn granting_parts(shelf: &Shelf, blame: &Blame, identity: &PairedIdentity) -> Ve
     distinct(new.flat_map(|held| blame.parts_of(shelf, identity, held)))
 }
 
-/// Says for which of a part's holders a cap stops one of its findings.
+/// A sentence that names the holders for whom a cap stops one of a part's findings.
 fn held_back(everyone: &[Holder], actors: &[Actor], holders: &[usize], fired: &FiredRule) -> Option<String> {
     let request = fired.request.as_ref().filter(|_| fired.rule.is_about_holder())?;
     let (mut known, mut stopped, mut free) = (FxHashMap::default(), Vec::new(), Vec::new());

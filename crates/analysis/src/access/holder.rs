@@ -1,4 +1,4 @@
-//! An identity as the one who makes requests.
+//! An identity as a caller.
 
 use policy_diff_core::{Statement, Target};
 use policy_diff_report::{IdentityKind, PerSide, Side};
@@ -13,7 +13,7 @@ pub struct Holder<'a> {
     pub shelf: &'a Shelf<'a>,
     pub arns: &'a Arns,
     pub identity: &'a PairedIdentity,
-    /// `None` where it does not exist.
+    /// `None` on a side where the identity does not exist.
     pub callers: PerSide<Option<Caller>>,
 }
 
@@ -36,7 +36,7 @@ impl<'a> Holder<'a> {
         Self { shelf, arns, identity, callers: PerSide::from_fn(caller) }
     }
 
-    /// Without the tests of who calls that it surely passes. `None` if it surely fails one.
+    /// The statement without the caller tests that this identity surely passes. `None` if it surely fails one.
     pub fn applied(&self, side: Side, statement: &Statement) -> Option<Statement> {
         let fits = self.fits(side, statement);
         let mut own = Some(statement).filter(|_| !fits.contains(&Some(Fit::No)))?.clone();
@@ -45,14 +45,14 @@ impl<'a> Holder<'a> {
         Some(own)
     }
 
-    /// How it fares in each such test of its own policies and caps.
+    /// The result of each caller test in the identity's own policies and caps.
     pub fn standing(&self, side: Side) -> Vec<Fit> {
         let own = self.identity.policies()[side].iter().filter(|held| held.layer != HeldAs::Trust);
         let statements = own.flat_map(|held: &Held| &self.shelf.get(held.document).statements);
         statements.flat_map(|statement| self.fits(side, statement)).flatten().collect()
     }
 
-    /// For each clause that says who calls.
+    /// One entry for each clause: its result if it tests the caller, and otherwise `None`.
     fn fits(&self, side: Side, statement: &Statement) -> Vec<Option<Fit>> {
         let fit = |clause| {
             let caller = self.callers[side]

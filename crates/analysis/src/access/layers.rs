@@ -17,14 +17,14 @@ use crate::twins::same_statement;
 #[derive(Default)]
 pub struct Layers {
     pub loaded: Loaded,
-    /// By their numbers.
+    /// Indexed by cap number.
     pub caps: Vec<Layer>,
-    /// What the input does not show, each as a noun.
+    /// Noun phrases for what the input does not show.
     pub unseen: Vec<String>,
 }
 
 impl Layers {
-    /// One cap after the change, or the identity's own policies, as a policy by itself.
+    /// The after side's statements of one cap, or of the identity's own policies for `None`, as a standalone policy.
     pub fn alone(&self, cap: Option<u8>) -> Vec<Statement> {
         let own = self.loaded.statements.after.iter().filter(|own| own.cap == cap);
         own.map(|own| Statement { cap: None, ..own.clone() }).collect()
@@ -41,7 +41,7 @@ pub fn pooled(holder @ &Holder { shelf, identity, .. }: &Holder, is_as_shown: bo
     Layers { unseen: distinct(pooler.layers.unseen.into_iter()), ..pooler.layers }
 }
 
-/// Whether some level of the organisation has Allows, and none for everything.
+/// Whether some level of the organisation has Allows, but none that allows everything.
 pub fn has_allow_list(shelf: &Shelf, identity: &Holdings) -> bool {
     let levels = identity.policies.iter().filter(|held| matches!(held.layer, HeldAs::ServiceControl { .. }));
     let statements = levels.flat_map(|held| shelf.get(held.document).statements.iter().map(|own| (held.layer, own)));
@@ -63,12 +63,12 @@ struct Pooler<'a> {
     layers: Layers,
 }
 
-/// The same on both sides.
+/// An unknown that is equal on both sides.
 fn unknown(what: &str) -> Rc<UnknownText> {
     UnknownText::whole(&Unknown::missing(Node::text(what, Span::BUILT_IN)))
 }
 
-/// The statement, if something holds that the input does not show.
+/// Makes the statement depend on a condition that the input does not show.
 fn perhaps(mut statement: Statement, what: &str) -> Statement {
     statement.clauses.insert(0, Clause::of(Target::Tests(unknown(what)), []));
     statement
@@ -105,7 +105,7 @@ impl Pooler<'_> {
         self.layers.unseen.extend(may_have_one.then(|| "whether it has a boundary".into()));
     }
 
-    /// Each level must allow a request. One that only denies has FullAWSAccess, so all such levels make one cap.
+    /// Each level must allow a request. A level with only Denies has FullAWSAccess, so all Denies share one cap.
     fn organisation(&mut self) {
         let mut for_denies = None;
         for layer in distinct(self.contents.iter().flatten().map(|(layer, _)| *layer)) {
@@ -145,7 +145,7 @@ impl Pooler<'_> {
             } else {
                 open.clone()
             });
-            // With no cap left for it, it may stop anything.
+            // With no cap number left, the level is treated as a Deny that may stop anything.
             let stops = || perhaps(Statement { effect: Effect::Deny, ..open.clone() }, &format!("{level} {side}"));
             self.add(side, cap, if has_room { statements } else { vec![stops()] });
         }
@@ -156,7 +156,7 @@ impl Pooler<'_> {
         u8::try_from(self.layers.caps.len() - 1).ok()
     }
 
-    /// Also where any of their documents is in force.
+    /// The layer's statements, and the condition under which any of its documents is in force.
     fn statements(&mut self, side: Side, layer: HeldAs) -> (Vec<Statement>, Guard) {
         let (mut statements, mut is_there) = (Vec::new(), Guard::never());
         for &(_, index) in self.contents[side].iter().filter(|(own, _)| *own == layer) {

@@ -1,8 +1,8 @@
-//! Who can now do what. It adds findings to the parts, and never touches a verdict of theirs.
+//! Who can now do what. This adds findings to parts, but never changes their verdicts.
 //!
-//! `own` judges a `holder` under all its policies, which `layers` pools from the `shelf`. `reach` finds the roles that it can
-//! become. Both decide the `facts` of who calls, by `arns`.
-//! `findings` puts what is dangerous in either on the part that `blame` finds behind it.
+//! `own` judges one identity (a `holder`) under all its policies, which `layers` pools from the documents in `shelf`.
+//! `reach` finds the roles that it can become. Both test who calls with `facts` and `arns`. `findings` puts each danger
+//! on the part that `blame` finds behind it.
 
 mod actor;
 mod arns;
@@ -37,18 +37,18 @@ use crate::load::Loader;
 use crate::project::JudgedPart;
 use crate::steps::{REACH_STEPS, SharedSteps};
 
-/// So many identities get the most telling real action in their examples, which takes a look at AWS's whole list.
+/// Only this many identities get a real action in their examples, since choosing one scans AWS's whole list.
 const MOST_WITH_REAL_ACTIONS: usize = 100;
 
-/// One directory's identities, and then its outsiders. Routes name them by their place here.
+/// One directory's identities, and then its outsiders. Routes refer to them by index.
 pub struct JudgedDirectory {
     pub actors: Vec<Actor>,
     pub wants: Vec<DataSet>,
-    /// Its root module or template, where several changed.
+    /// The directory's root module or template, if several changed.
     pub unit: Option<String>,
 }
 
-/// Identities with the same policies, who pass the same tests of who calls, have the same answer.
+/// A cache key: identities with the same policies and the same results in caller tests have the same answer.
 type Likeness = (PerSide<Option<(Vec<(HeldAs, usize)>, Vec<Fit>)>>, bool, bool);
 
 struct Assessor<'a> {

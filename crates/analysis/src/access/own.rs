@@ -1,4 +1,4 @@
-//! What an identity's own requests come to under all of its policies and caps.
+//! How an identity's own access changes, under all of its policies and caps.
 
 use policy_diff_catalogue::Data;
 use policy_diff_core::{Effect, Legend, Statement};
@@ -16,14 +16,14 @@ use crate::explain::{FiredRule, call_as_granted, holder_findings, telling_exampl
 use crate::judge::{Unsettled, describe_examples};
 use crate::spelling::spelt;
 
-/// Any text in it may be a secret.
+/// Any text in here may be a secret.
 pub struct OwnAccess {
     pub proofs: PerDirection<Proof>,
     pub unsettled: Option<Unsettled>,
     pub examples: Vec<Example>,
     pub held_back: Vec<HeldBack>,
     pub findings: Vec<FiredRule>,
-    /// The search for those reached its limit.
+    /// The search for findings reached its limit.
     pub lacks_findings: bool,
     pub managed_date: Option<String>,
     pub wants_catalogue: bool,
@@ -73,7 +73,7 @@ impl OwnAccess {
             wants_catalogue,
             ..Self::no_change()
         };
-        // What the input does not show must not keep a finding quiet.
+        // Findings use only the policies that are shown, so that an unseen one cannot suppress them.
         if layers.unseen.is_empty() && !sides.into_iter().flatten().any(Statement::is_unknown) {
             own.explain(&layers, &pairing, &mut comparison);
         } else {
@@ -109,7 +109,7 @@ fn unsettled(cause: Cause, unseen: &[String]) -> Unsettled {
     }
 }
 
-/// A request that is newly granted, and that this cap stops or, without one, a Deny in another of its policies.
+/// A newly granted request that `cap` stops. For `None`, one that a Deny in another of the identity's policies stops.
 fn held_back(
     layers: &Layers,
     pairing: &Pairing,
@@ -156,7 +156,7 @@ fn stopper(layers: &Layers, layer: Layer, cap: Option<u8>, request: &Request) ->
     }
 }
 
-/// The cap that surely stops a request, as a person would type it, after the change.
+/// The cap that surely stops a concrete request after the change.
 pub fn cap_that_stops(holder: &Holder, request: &Request) -> Option<Layer> {
     let layers = pooled(holder, false);
     let stops = |(_, cap): &(&Layer, u8)| {

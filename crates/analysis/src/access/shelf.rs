@@ -19,7 +19,7 @@ pub struct Shelf<'a> {
 
 pub struct Shelved {
     pub statements: Vec<Statement>,
-    /// Set if it is one of AWS's own.
+    /// Set for an AWS-managed policy.
     pub managed_date: Option<String>,
     wants_managed_policies: bool,
     holds_secret: bool,
@@ -51,7 +51,7 @@ impl<'a> Shelf<'a> {
         let is_readable = loaded.is_some();
         let loaded = loaded.unwrap_or_default();
         let mut statements = if is_readable { loaded.statements.after } else { vec![anything()] };
-        // A function may yet add to what was foreseen.
+        // A function may still add statements to a foreseen document.
         let more = || Statement::new(Effect::Allow, vec![Clause::of(Target::Members(unreadable()), [])]);
         statements.extend(document.is_foreseen().then(more));
         Shelved {

@@ -13,7 +13,7 @@ pub const ANYTHING: Call = 4;
 const FIRST: [&str; 5] =
     ["sts:AssumeRole", "sts:AssumeRoleWithWebIdentity", "sts:AssumeRoleWithSAML", "iam:PassRole", UNNAMED.0];
 
-/// What it acts on, the action, and whether it edits the identity's permissions.
+/// Each is the kind of target, the action, and whether the action edits the identity's permissions.
 const TAKEOVERS: [(&str, &str, bool); 12] = [
     ("role", "iam:UpdateAssumeRolePolicy", false),
     ("role", "iam:AttachRolePolicy", true),
@@ -37,17 +37,17 @@ pub fn name(call: Call) -> &'static str {
     names().nth(call).unwrap_or_default()
 }
 
-/// Those that edit an identity's permissions, or else those that let one act as it.
+/// The takeover calls on `noun`: with `edits`, those that edit permissions, and otherwise those that give a way in.
 pub fn takeovers(noun: &str, edits: bool) -> impl Iterator<Item = Call> {
     (FIRST.len()..).zip(TAKEOVERS).filter(move |(_, own)| own.0 == noun && own.2 == edits).map(|(call, _)| call)
 }
 
-/// Each with the service that runs the code, and the resources that it acts on.
+/// The calls that start code, each with the service that runs it and the resources that it acts on.
 pub fn launchers() -> impl Iterator<Item = (Call, &'static str, &'static str)> {
     (FIRST.len() + TAKEOVERS.len()..).zip(LAUNCHERS).map(|(call, (service, own))| (call, *service, own.1))
 }
 
-/// As bits: those that act on an identity, a group or a policy.
+/// A bit mask of the calls that act on an identity, a group or a policy.
 pub const ON_IDENTITIES: u64 = (1 << ASSUME) | (1 << PASS) | (((1 << TAKEOVERS.len()) - 1) << FIRST.len());
 
 #[cfg(test)]

@@ -12,10 +12,10 @@ use rustc_hash::FxHashMap;
 
 use super::rules::Rest;
 
-/// The settings of the user's inputs under which something can be done.
+/// The settings of the user's inputs under which a step can be taken.
 #[derive(PartialEq)]
 pub struct Chance {
-    /// Whatever the values that the input does not show.
+    /// Where the step can be taken whatever the unshown values are.
     pub sure: Guard,
     pub possible: Guard,
     /// The condition keys that a caller has to meet.
@@ -31,7 +31,7 @@ pub enum Source {
     Trust,
 }
 
-/// A rule that matches who calls what.
+/// A rule that matches a step's caller, action and resource.
 #[derive(Clone)]
 pub struct Match {
     pub source: Source,
@@ -42,7 +42,7 @@ pub struct Match {
 
 type Question = (&'static [Source], Vec<(Source, bool, bool, usize)>);
 
-/// Most steps ask one of a few questions.
+/// A cache, since most steps ask one of a few questions.
 #[derive(Default)]
 pub struct Chances(FxHashMap<Question, Option<Rc<Chance>>>);
 
@@ -75,7 +75,7 @@ impl Chances {
     }
 }
 
-/// The rules that one request matches, if there is one that gets through wherever they are all there.
+/// Finds a request that is allowed if all of `matches` are in force, and returns the rules that it matches.
 fn passing<'m>(needed: &[Source], matches: &[&'m Match], budget: &StepBudget) -> Answer<Vec<&'m Match>> {
     if matches.iter().all(|own| own.rest.tests.is_empty()) {
         return Answer::Found(matches.to_vec());
@@ -86,7 +86,7 @@ fn passing<'m>(needed: &[Source], matches: &[&'m Match], budget: &StepBudget) ->
         Statement { cap: cap.map(|cap| cap as u8), ..Statement::new(effect, own.rest.tests.clone()) }
     };
     let caps = || (1..needed.len()).map(|cap| Statement::inert(Some(cap as u8 - 1)));
-    // A Deny that no request escapes leaves only its guard to say.
+    // A Deny with no tests is left out here, since its guard alone decides.
     let tested = matches.iter().filter(|own| !own.is_deny || !own.rest.tests.is_empty());
     let sides = PerSide::new(caps().collect::<Vec<_>>(), tested.map(statement).chain(caps()).collect());
     let mut comparison = Comparison::of_access(sides.as_ref().map(Vec::as_slice), budget.clone());
@@ -130,7 +130,7 @@ impl Chance {
         (!possible.is_never()).then(|| Rc::new(Self { sure, possible, keys }))
     }
 
-    /// Wherever the other can be done, so can this.
+    /// Whether this step can be taken under every setting that `other` can.
     pub fn covers(&self, other: &Self) -> bool {
         other.sure.implies(&self.sure) && other.possible.implies(&self.possible)
     }

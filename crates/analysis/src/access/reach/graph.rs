@@ -20,7 +20,7 @@ use crate::access::arns::Arns;
 use crate::access::holder::Holder;
 use crate::access::shelf::Shelf;
 
-/// What keeping an edge costs, which bounds the graph's memory.
+/// The budget charged for each edge, which bounds the graph's memory.
 pub const EDGE_STEPS: usize = 60;
 
 pub struct Graph {
@@ -28,17 +28,17 @@ pub struct Graph {
     pub sides: PerSide<Moment>,
 }
 
-/// One side.
+/// The graph of one side.
 #[derive(Default)]
 pub struct Moment {
-    /// By identity.
+    /// Indexed by identity.
     pub parties: Vec<Option<Party>>,
     pub ranks: Vec<Rank>,
-    /// By class.
+    /// Indexed by class.
     powers: Vec<Option<Powers>>,
-    /// By node, in the order of `to` and `way`.
+    /// Each node's edges, sorted by `to` and `way`.
     pub forward: Vec<Vec<Edge>>,
-    /// The same edges, each with the node that it comes from as `to`.
+    /// The same edges reversed: `to` is the node that an edge comes from.
     pub backward: Vec<Vec<Edge>>,
     pub has_doubtful_edges: bool,
     /// Some edge is not `sts:AssumeRole`.
@@ -47,9 +47,9 @@ pub struct Moment {
 
 #[derive(Clone)]
 pub struct Rank {
-    /// Where it is an administrator, or can make one that it can act as.
+    /// The condition under which the identity is an administrator, or can make one that it can act as.
     pub is_top: Guard,
-    /// It surely is an administrator already, whatever the user's inputs.
+    /// The identity is surely an administrator already, whatever the user's inputs.
     pub is_administrator: bool,
 }
 
@@ -68,7 +68,7 @@ impl Graph {
         self.sides[side].ranks.get(node).is_some_and(|rank| !rank.is_top.is_never())
     }
 
-    /// The identities that it can give every permission.
+    /// The identities to which `node` can give every permission.
     pub fn editable(&self, side: Side, node: usize) -> impl Iterator<Item = usize> {
         let powers = self.party(side, node).and_then(|own| self.sides[side].powers[own.class.id].as_ref());
         powers.into_iter().flat_map(|own| &own.editable).map(|(identity, _)| *identity)
@@ -78,7 +78,8 @@ impl Graph {
         self.sides[side].ranks.get(node).is_some_and(|rank| rank.is_administrator)
     }
 
-    /// As the nodes that they join. A class that only this side has is new to its members, whose edges to it say so.
+    /// The edges that only `side` has, as pairs of nodes. A hub that only this side uses is skipped, since its members'
+    /// edges to it are listed.
     pub fn edges_only_on(&self, side: Side) -> Vec<(usize, usize)> {
         let (other, mut found) = (&self.sides[side.other()], Vec::new());
         let is_shared = |(from, _): &(usize, _)| !self.is_hub(*from) || !other.backward[*from].is_empty();
@@ -102,7 +103,7 @@ impl Graph {
         self.sides[side].parties.get(node)?.as_ref()
     }
 
-    /// The step from one identity or outsider to another, its own or its class's.
+    /// The step from one identity or outsider to another, directly or through its class's hub.
     pub fn step(&self, side: Side, from: usize, to: usize, way: Way) -> Option<Rc<Chance>> {
         let moment = &self.sides[side];
         let hub = moment.forward[from].last().map(|last| last.to).filter(|last| self.is_hub(*last));

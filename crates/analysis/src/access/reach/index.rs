@@ -19,17 +19,18 @@ use crate::access::facts::key_of;
 /// Accounts are left out of every key, since one may be written as a wildcard or not be known.
 pub struct Index<'p> {
     arns: &'p Arns,
-    /// The last field of each handle, its identity and its place among that one's handles. Sorted.
+    /// Sorted: the last field of each handle, its identity, and its index among that identity's handles.
     handles: Vec<(&'p str, usize, usize)>,
-    /// Those of them whose last field is not wholly known.
+    /// The handles whose last field is not wholly known.
     vague: Vec<(usize, usize)>,
     /// Roles that trust everyone.
     open: Vec<usize>,
-    /// By a principal's key, the roles that trust only some of those, each with how the subjects that it takes start. Sorted.
+    /// By a principal's [`key`], the roles that trust only some callers with that key. Each comes with the prefix of
+    /// the subjects that it accepts, in sorted order.
     trusting: FxHashMap<&'p str, Vec<(&'p str, usize)>>,
 }
 
-/// What all the principals share that a trust policy may mean by this one.
+/// The key shared by all the principals that a trust policy may mean by `name`.
 fn key<'n>(arns: &Arns, name: &'n str) -> &'n str {
     match name.strip_prefix("AWS:") {
         Some(arn) if has_symbol(last_field(arn)) && !arns.is_known(arn) && !is_opaque_name(arn) => EVERYONE,
@@ -38,7 +39,7 @@ fn key<'n>(arns: &Arns, name: &'n str) -> &'n str {
     }
 }
 
-/// How the last field of each subject starts that the rule takes.
+/// The literal prefix of the last field of each `aws:PrincipalArn` that the rule accepts.
 fn starts(rule: &Rule) -> Vec<&str> {
     let narrows = |test: &&Clause| {
         let is_plain = |own: &Test| {
@@ -51,7 +52,7 @@ fn starts(rule: &Rule) -> Vec<&str> {
     rule.caller_tests.iter().find(narrows).map_or(vec![""], |test| test.set.iter().map(|value| start(value)).collect())
 }
 
-/// Of an ARN, its last field. `None` for a pattern that does not show where that starts.
+/// The text to index a subject by: an ARN's last field. `None` for a pattern that does not show where that starts.
 fn searched(subject: &str) -> Option<&str> {
     if subject.starts_with("arn:") {
         subject.splitn(6, ':').nth(5)
@@ -120,12 +121,12 @@ impl<'p> Index<'p> {
         distinct(found.into_iter())
     }
 
-    /// The roles whose trust policy may name the identity, but for those that its class reaches.
+    /// The roles whose trust policy may name the identity, except those that its class reaches.
     pub fn for_member(&self, Party { caller, class, .. }: &Party, budget: &StepBudget) -> Vec<usize> {
         let asks_itself = class.rules.iter().any(|(source, rule)| *source == Source::Grant && rule.has(ASSUME));
         let mut keys = vec![key(self.arns, caller.principal.as_deref().unwrap_or_default()), EVERYONE];
         keys.extend(asks_itself.then_some("root"));
-        // Any name may be its own.
+        // A name that is partly unknown may be any of the trusted ones.
         if self.arns.is_partly_named(&caller.subject) {
             keys.extend(self.trusting.keys().filter(|key| !has_symbol(key) && **key != "root"));
         }

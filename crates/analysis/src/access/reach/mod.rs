@@ -40,22 +40,22 @@ use super::shelf::Shelf;
 pub struct Reached {
     pub outsiders: Vec<Outsider>,
     pub routes: Vec<Route>,
-    /// Those who may have more routes than were found.
+    /// The nodes that may have more routes than were found.
     pub unfinished: Vec<(usize, Direction)>,
-    /// By node: a few of the changed roles that it can assume.
+    /// For each node, a few of the changed roles that it can assume.
     pub inherited: Vec<Vec<usize>>,
-    /// By identity.
+    /// Indexed by identity.
     pub beyond: Vec<Beyond>,
 }
 
 /// Where an identity's paths leave the input.
 #[derive(Default)]
 pub struct Beyond {
-    /// The input does not show all of its trust policy after the change.
+    /// The input does not show all of the identity's trust policy after the change.
     pub hides_trust: bool,
-    /// Nor is that what it was.
+    /// The trust policy is partly hidden, and it also changed.
     pub has_unknown_trust_edit: bool,
-    /// Roles that the input lacks, and that its own policies newly let it assume.
+    /// Roles outside the input that the identity's own policies newly let it assume.
     pub roles: Vec<String>,
 }
 

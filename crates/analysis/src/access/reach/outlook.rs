@@ -1,4 +1,4 @@
-//! What is sure and what is possible from one node, or to it, and how two sides differ in that.
+//! The sure and the possible walk from one node or to it, and how they differ between the sides.
 
 use policy_diff_decide::StepBudget;
 use policy_diff_report::Side;
@@ -13,11 +13,11 @@ pub struct Outlook<'g> {
     node: usize,
     is_backward: bool,
     sure: Walk<'g>,
-    /// `None` where it is the same.
+    /// `None` if it would equal `sure`.
     possible: Option<Walk<'g>>,
 }
 
-/// A place that the two sides differ on.
+/// A place that one side reaches and the other does not.
 pub struct News {
     pub place: Place,
     pub is_sure: bool,
@@ -41,7 +41,7 @@ impl<'g> Outlook<'g> {
         [&self.sure, self.possible()].map(|walk| walk.guard(place).cloned().unwrap_or_else(Guard::never))
     }
 
-    /// What it has and the other lacks, nearest first.
+    /// The places that this outlook reaches and `other` does not, nearest first.
     pub fn beyond(&self, other: &Self) -> Vec<News> {
         let news = |&place: &Place| {
             if other.sure.guard(place).is_some_and(Guard::is_always) {
@@ -56,12 +56,12 @@ impl<'g> Outlook<'g> {
         self.possible().order.iter().filter_map(news).collect()
     }
 
-    /// Where the path for one of its places starts, and where it ends.
+    /// The start and end nodes of the path to a place.
     pub fn ends(&self, (other, _): Place) -> (usize, usize) {
         if self.is_backward { (other, self.node) } else { (self.node, other) }
     }
 
-    /// The edges of that path, in the order in which they are taken.
+    /// The edges of the path to a place, in the order in which they are taken.
     pub fn edges(&self, place: Place) -> Vec<Edge> {
         let walk = if self.sure.guard(place).is_some() { &self.sure } else { self.possible() };
         let turned =

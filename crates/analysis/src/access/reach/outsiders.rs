@@ -1,6 +1,7 @@
-//! Those whom a trust policy names, and whom the input does not hold.
+//! Outsiders: principals that a trust policy names and the input does not hold.
 //!
-//! Each is one caller that stands for many: a subject's wildcards are filled with text that no policy is expected to name.
+//! Each is one caller that stands for many: a subject's wildcards are filled with text that no policy is expected to
+//! name.
 
 use policy_diff_core::principal::{EVERYONE, is_account_id};
 use policy_diff_core::unknown::has_symbol;
@@ -19,16 +20,16 @@ use crate::directory::HeldAs;
 const ANY_TEXT: &str = "0anything0";
 
 pub struct Outsider {
-    /// They differ only where a reference reads alike on both sides, and rests on something that changed.
+    /// The two differ only if a reference is spelt alike on both sides but depends on something that changed.
     pub callers: PerSide<Caller>,
-    /// Those that name it on either side, in order. Any other lets it in only as part of a wider outsider.
+    /// The roles that name the outsider on either side, sorted. Other roles admit it only as part of a wider outsider.
     pub roles: Vec<usize>,
     pub identity: String,
     pub name: String,
     pub is_sensitive: bool,
 }
 
-/// One value of one test of who calls.
+/// One value of one condition on the caller.
 #[derive(Clone, Copy)]
 struct Claim<'a> {
     test: &'a Clause,
@@ -41,7 +42,7 @@ struct Named {
     name: String,
 }
 
-/// Those that either side names.
+/// The outsiders that either side names.
 pub fn outsiders(shelf: &Shelf, arns: &Arns, parties: &PerSide<Vec<Option<Party>>>) -> Vec<Outsider> {
     let (mut outsiders, mut places) = (Vec::<Outsider>::new(), FxHashMap::default());
     for own in (0..shelf.directory.identities.len()).flat_map(|role| of_role(shelf, arns, parties, role)) {
@@ -57,7 +58,7 @@ pub fn outsiders(shelf: &Shelf, arns: &Arns, parties: &PerSide<Vec<Option<Party>
     outsiders
 }
 
-/// In one role's trust policy, what reads alike on both sides is one outsider.
+/// The outsiders in one role's trust policy. Names that are spelt alike on both sides are one outsider.
 fn of_role(shelf: &Shelf, arns: &Arns, parties: &PerSide<Vec<Option<Party>>>, at: usize) -> Vec<Outsider> {
     let (mut outsiders, mut earlier) = (Vec::<Outsider>::new(), FxHashMap::default());
     for (side, role) in Side::BOTH.into_iter().filter_map(|side| Some((side, parties[side][at].as_ref()?))) {
@@ -77,8 +78,8 @@ fn of_role(shelf: &Shelf, arns: &Arns, parties: &PerSide<Vec<Option<Party>>>, at
     outsiders
 }
 
-/// For each principal of each Allow: one caller that meets its tests, and then the same with each other value that the
-/// Allow or a Deny names, whether to let it in or to keep it out.
+/// For each principal of each Allow: one caller that meets the Allow's conditions, and a variant for each other value
+/// that the Allow or a Deny tests.
 fn named_by(arns: &Arns, role: &Party, is_whole_account: bool) -> Vec<Named> {
     let mut named = Vec::new();
     for rule in role.trust.iter().filter(|rule| !rule.is_deny && rule.is_written) {
@@ -160,7 +161,7 @@ fn token(provider: &Entry, subject: Option<&Claim>) -> Who {
         return (Text::default(), ANY_TEXT.into(), shown.into(), format!("any user of {host}"));
     };
     let written = &subject.entry.written;
-    // One with a colon says what it is a subject of.
+    // A subject with a colon is clear without its provider's name.
     let name = if written.contains(':') { written.to_string() } else { format!("{written} of {host}") };
     (Text::default(), subject.value(), format!("{shown} ({written})"), name)
 }

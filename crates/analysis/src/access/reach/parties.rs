@@ -1,4 +1,4 @@
-//! Who takes a step, and who it leads to, on one side.
+//! Each identity on one side, as the start or the end of a step.
 
 use std::rc::Rc;
 
@@ -21,10 +21,10 @@ use crate::access::shelf::Shelf;
 use crate::directory::{HeldAs, Holdings};
 use crate::load::no_cap;
 
-/// Roles under these paths are AWS's to edit.
+/// Only AWS can edit roles under these paths.
 const PROTECTED: [&str; 2] = ["role/aws-service-role/", "role/aws-reserved/"];
 
-/// The identities of one account and kind whose rules are the same, and so take the same steps unless they are named.
+/// Identities of one account and kind with the same rules. They take the same steps, unless a policy names one.
 pub struct Class {
     pub id: usize,
     pub member: Caller,
@@ -36,15 +36,15 @@ pub struct Party {
     pub caller: Caller,
     pub class: Rc<Class>,
     pub trust: Vec<Rc<Rule>>,
-    /// What others act on to reach it, each with its noun: itself, its groups and its policies.
+    /// The ARNs that others can act on to reach the identity, each with its noun: itself, its groups and its policies.
     pub handles: Vec<(&'static str, Text)>,
     pub tags: Tags,
-    /// The input does not show all that decides its own requests.
+    /// The input does not show every policy that decides the identity's own requests.
     pub hides_policies: bool,
     pub hides_trust: bool,
 }
 
-/// Its member, and the ids of its rules.
+/// A class's typical member, and the ids of its rules.
 type ClassKey = (Caller, Vec<(Source, usize)>);
 
 pub struct Parties<'a> {
@@ -61,7 +61,7 @@ impl Party {
 }
 
 impl Class {
-    /// The single roles that its policies name for `sts:AssumeRole`.
+    /// The individual roles that the class's policies name for `sts:AssumeRole`.
     pub fn assumable(&self) -> impl Iterator<Item = &Entry> {
         let rules =
             self.rules.iter().filter(|(source, rule)| *source == Source::Grant && !rule.is_deny && rule.has(ASSUME));
@@ -79,7 +79,7 @@ impl<'a> Parties<'a> {
         Self { shelf, arns, book: RuleBook::default(), classes: FxHashMap::default() }
     }
 
-    /// `None` where it does not exist.
+    /// `None` if the identity does not exist on this side.
     pub fn party(&mut self, holder: &Holder, side: Side) -> Option<Party> {
         let (identity, caller) = (holder.identity, holder.callers[side].clone()?);
         let (own, kind) = (identity.sides[side].as_ref()?, identity.kind);
@@ -115,7 +115,7 @@ impl<'a> Parties<'a> {
         Some(Party { caller, class, trust, handles, tags: Tags::of(own), hides_policies, hides_trust })
     }
 
-    /// With all that depends on who calls worked out. `None` if it is not for this caller.
+    /// The rule with its caller tests decided and its variables filled in. `None` if it does not apply to this caller.
     fn for_caller(&mut self, rule: &Rc<Rule>, caller: &Caller, is_sure: bool) -> Option<Rc<Rule>> {
         let mut values = rule.resources.iter().chain(&rule.object_tests).flat_map(|list| &list.set);
         if is_sure && !rule.is_personal() && !values.any(|value| value.contains("${")) {
@@ -151,7 +151,7 @@ impl<'a> Parties<'a> {
     }
 }
 
-/// AWS shows the id of a principal that is deleted, and a tool may show it for one that is not.
+/// AWS shows a unique id for a deleted principal, but a tool may show one for a live principal too.
 fn names_unique_id(rule: &Rule) -> bool {
     rule.principals
         .iter()

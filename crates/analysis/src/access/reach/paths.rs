@@ -22,7 +22,7 @@ pub struct Path {
     pub direction: Direction,
     pub from: usize,
     pub way: Way,
-    /// It holds by the policies that the input shows.
+    /// The path surely exists, going by the policies that the input shows.
     pub is_sure: bool,
     pub when: Guard,
     /// Hubs are left out.
@@ -35,7 +35,7 @@ pub struct Paths<'g> {
     /// How many more steps may be listed.
     room: usize,
     pub found: Vec<Path>,
-    /// Those who may have more than was found.
+    /// The nodes that may have more paths than were found.
     pub unfinished: Vec<(usize, Direction)>,
 }
 
@@ -104,7 +104,7 @@ impl<'g> Paths<'g> {
         }
     }
 
-    /// The old paths to a role that the change makes an administrator.
+    /// Lists the existing paths to each role that the change makes an administrator.
     fn promotions(&mut self) {
         let graph = self.graph;
         let known: FxHashSet<_> = self.found.iter().map(|path| (path.from, path.end())).collect();
@@ -132,20 +132,20 @@ impl<'g> Paths<'g> {
         self.unfinished.extend(left.into_iter().map(|node| (node, Direction::More)));
     }
 
-    /// Whether the side has the start of the path, as far as one of its own administrators.
+    /// Whether, on `side`, the start of this path already leads to an administrator.
     fn passes_administrator(&self, side: Side, from: usize, edges: &[Edge]) -> bool {
         let steps = [from].into_iter().chain(edges.iter().map(|edge| edge.to)).zip(&edges[..edges.len() - 1]);
         let mut shared = steps.take_while(|(from, edge)| self.graph.step(side, *from, edge.to, edge.way).is_some());
         shared.any(|(_, edge)| self.graph.is_top(side, edge.to))
     }
 
-    /// One path for each pair, by its first way.
+    /// Lists one path for each pair of nodes, by the first [`Way`] that joins them.
     fn list(&mut self, direction: Direction, outlook: &Outlook, mut news: Vec<News>, way: Option<Way>) {
         let (graph, high, mut listed) = (self.graph, direction.high(), FxHashSet::default());
         tiny_sort::stable::sort_by_key(&mut news, |news| news.place.1);
         for News { place, is_sure, when } in news {
             let (from, _) = outlook.ends(place);
-            // An administrator can take anyone over, which is no news.
+            // An administrator can take anyone over, so that is not reported.
             let is_above_it = graph.is_top(high.other(), from) || graph.is_administrator(high, from);
             if listed.contains(&place.0) || (place.1 != Way::Assume && is_above_it) {
                 continue;
@@ -157,7 +157,7 @@ impl<'g> Paths<'g> {
             let mut edges = outlook.edges(place);
             edges.retain(|edge| !graph.is_hub(edge.to));
             self.room = self.room.saturating_sub(edges.len());
-            // A path with a loop in it is there without the loop too, in an earlier way.
+            // A path with a loop is also found without the loop, by an earlier way.
             let has_loop = distinct(edges.iter().map(|edge| edge.to)).len() < edges.len();
             if !has_loop && (place.1 == Way::Assume || !self.passes_administrator(high.other(), from, &edges)) {
                 listed.insert(place.0);

@@ -1,4 +1,4 @@
-//! The steps that all members of a class share, and whether those make an administrator.
+//! The steps that all members of a class share, and whether those make them administrators.
 
 use policy_diff_source::Guard;
 use policy_diff_source::sorting::grouped;
@@ -11,14 +11,15 @@ use super::steps::{Edge, Stepper, best};
 #[derive(Clone)]
 pub struct Powers {
     pub is_administrator: Guard,
-    /// In order: each identity that it can give every permission, with nothing to cap that, and where it can.
+    /// Sorted: each uncapped identity to which the class can give every permission, and under what condition.
     pub editable: Vec<(usize, Guard)>,
-    /// Where it can also act as one of those.
+    /// The condition under which the class can also act as one of `editable`.
     can_raise: Guard,
 }
 
 impl Powers {
-    /// Adds the steps to `edges`. That an administrator can take anyone over is no news, so it has no such steps.
+    /// Adds the class's steps to `edges`. An administrator gets only `sts:AssumeRole` steps, since it can take anyone
+    /// over.
     pub fn of(
         class: &Class,
         parties: &[Option<Party>],
@@ -54,7 +55,7 @@ impl Powers {
         self.editable.binary_search_by_key(&identity, |(own, _)| *own).ok().map(|at| &self.editable[at].1)
     }
 
-    /// Where a member is an administrator, or can make one of itself or of an identity that it can act as.
+    /// The condition under which a member is an administrator, or can promote itself or an identity that it can act as.
     pub fn is_top(&self, member: usize, own_edges: &[Edge]) -> Guard {
         let named = own_edges.iter().filter_map(|edge| Some(self.can_edit(edge.to)?.and(&edge.chance.sure)));
         named

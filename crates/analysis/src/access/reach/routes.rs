@@ -14,7 +14,7 @@ use crate::access::arns::Arns;
 use crate::access::blame::{Blame, Culprit, Gain};
 use crate::access::shelf::Shelf;
 
-/// For working out whose policy makes a step new.
+/// The budget for working out whose policy makes a step new.
 const BLAME_STEPS: u64 = 20_000_000;
 
 pub struct Route {
@@ -22,10 +22,10 @@ pub struct Route {
     pub from: usize,
     pub way: Way,
     pub proof: Proof,
-    /// It holds by the policies that the input shows.
+    /// The route surely exists, going by the policies that the input shows.
     pub is_shown: bool,
     pub leads_to_top: bool,
-    /// `None` unless it newly gives its start every permission.
+    /// `None` unless the route newly gives its first identity every permission.
     pub escalation: Option<Escalation>,
     pub when: Guard,
     pub hops: Vec<Hop>,
@@ -35,7 +35,7 @@ pub struct Route {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Escalation {
     Administrator,
-    /// The start can act as it, and edit its policies.
+    /// The route's first identity can act as it, and edit its policies.
     Editable,
     /// It was an administrator, and the input does not show what it is now.
     Former,
@@ -60,7 +60,7 @@ pub struct Router<'a> {
 }
 
 impl Route {
-    /// The first change on it whose part may move access this way.
+    /// The first change on the route whose part may move access in the route's direction.
     pub fn culprit(&self) -> Option<&Culprit> {
         self.hops.iter().filter_map(|hop| hop.culprit.as_ref()).find(|own| own.may_move_access())
     }
@@ -110,7 +110,7 @@ impl<'a> Router<'a> {
         }
     }
 
-    /// A change to its own policies, or else to an identity that it can edit.
+    /// The change that made `promoted` an administrator: to its own policies, or else to an identity that it can edit.
     fn promoter(&self, promoted: usize) -> Option<Culprit> {
         let actions = [calls::name(ANYTHING), "iam:AttachRolePolicy", "iam:PutRolePolicy"];
         let edited = self.graph.editable(Side::After, promoted).flat_map(|other| [(other, false), (other, true)]);
@@ -154,7 +154,7 @@ impl<'a> Router<'a> {
         }
     }
 
-    /// The role's side of a step is to blame if the caller, as the other side has it, could take the step too.
+    /// Blames the target role if the caller could take the step even with its policies from the other side.
     fn culprit(&mut self, direction: Direction, from: usize, edge: &Edge, actions: &[&str]) -> Option<Culprit> {
         let (graph, identities, high) = (self.graph, &self.shelf.directory.identities, direction.high());
         let role = graph.party(high, edge.to)?;

@@ -1,4 +1,4 @@
-//! Statements, cut down to what bears on a step, and kept once however many policies have them.
+//! Rules: statements cut down to what bears on a step, and deduplicated across policies.
 
 use std::rc::Rc;
 
@@ -17,9 +17,9 @@ use crate::explain::governs;
 pub struct Rule {
     pub id: usize,
     pub is_deny: bool,
-    /// Not if it rests on something that the input does not show.
+    /// False if the rule depends on something that the input does not show.
     pub is_sure: bool,
-    /// Not if its resources or principals are only those that an expression may name.
+    /// False if the resources or principals are only inferred from what an expression depends on.
     pub is_written: bool,
     /// A bit for each [`Call`].
     pub calls: u64,
@@ -30,7 +30,7 @@ pub struct Rule {
     pub rest: Rc<Rest>,
 }
 
-/// What a rule asks beside who calls what: a caller may be able to meet the tests, and a user the guard.
+/// A rule's remaining conditions: tests that a caller may be able to meet, and a guard on the user's inputs.
 pub struct Rest {
     pub id: usize,
     pub tests: Vec<Clause>,
@@ -40,7 +40,7 @@ pub struct Rest {
 #[derive(Default)]
 pub struct Rules {
     pub rules: Vec<Rc<Rule>>,
-    /// Some statement says too little to be a rule.
+    /// Some statement is too vague to become a rule.
     pub is_partial: bool,
 }
 
@@ -62,7 +62,7 @@ impl Rule {
         self.calls & (1 << call) != 0
     }
 
-    /// What it does depends on which identity of an account calls.
+    /// Whether the rule's effect depends on which identity of an account calls.
     pub fn is_personal(&self) -> bool {
         self.caller_tests.iter().any(|test| kind_of(key_of(test)) == KeyKind::Caller)
     }
@@ -98,7 +98,7 @@ impl RuleBook {
         self.by_document.entry((side, document)).or_insert(Rc::new(own)).clone()
     }
 
-    /// `None` if it is about other actions.
+    /// `None` if the statement matches none of the [`calls`].
     pub fn of_statement(&mut self, arns: &Arns, side: Side, statement: &Statement) -> Option<Rc<Rule>> {
         let is_listed = |name: &str| statement.clause(&Target::Action).is_none_or(|list| governs(list, name));
         let calls = calls::names().zip(0..).filter(|(name, _)| is_listed(name)).fold(0, |all, (_, at)| all | (1 << at));

@@ -20,9 +20,9 @@ const OWN: &[Source] = &[Source::Grant, Source::Boundary];
 /// What a trust policy's Allow needs beside it, weakest first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Strength {
-    /// It names the account, or the caller is in another: the caller's own policies must allow it too.
+    /// The Allow names the account, or the caller is in another account. The caller's own policies must allow it too.
     Delegated,
-    /// It names a role, whose boundary still caps it.
+    /// The Allow names a role, whose boundary still applies.
     Capped,
     Free,
 }
@@ -69,7 +69,7 @@ impl<'a> Stepper<'a> {
         let is_at_home = caller.account == role.caller.account;
         let mut trusted = Vec::new();
         for rule in role.trust.iter().filter(|rule| rule.has(call)) {
-            // A member whom no policy names stands for all, so it takes no step that any of them may not.
+            // A class's unnamed member stands for all members, so it takes only the steps that all of them can.
             if caller.principal.is_none() && is_about_individuals(rule) {
                 if rule.is_deny {
                     return None;
@@ -141,7 +141,7 @@ impl<'a> Stepper<'a> {
             let on_resource = rule.resources.as_ref().map_or(Fit::Yes, |list| {
                 self.budget.spend(if list.contains(EVERYONE) { 5 } else { 60 + 10 * list.set.len() });
                 match fit(self.arns, list, Value::Is(object.arn)) {
-                    // A Deny on what is not known may be on this.
+                    // A Deny on an unknown resource may apply to this one.
                     Fit::No if rule.is_deny && !list.negated && list.set.iter().any(|own| is_opaque_name(own)) => {
                         Fit::Maybe
                     }
@@ -164,7 +164,7 @@ impl<'a> Stepper<'a> {
         format!("arn:{}:{}", self.arns.partition, kind.replacen(":*:*:", &format!(":*:{}:", class.member.account), 1))
     }
 
-    /// A pattern, read as a name, stands for the resources that it takes in.
+    /// The services in which the class can start code. Each resource pattern is tried as if it were one ARN.
     pub fn launches(&mut self, class: &Class) -> Vec<Launch> {
         let launch = |(call, service, kind): (Call, &'static str, &str)| {
             let any = if kind.is_empty() { EVERYONE.into() } else { self.at_home(class, kind) };
@@ -184,7 +184,7 @@ impl<'a> Stepper<'a> {
 
     pub fn pass(&mut self, class: &Class, launches: &[Launch], to: usize, role: &Party) -> Option<Edge> {
         let edge = |Launch { call, service, chance }: &Launch| {
-            // A region may stand before the domain.
+            // Only the first label is compared, since a region may come before the domain.
             let is_it =
                 |name: &Text| name.strip_prefix("Service:").and_then(|host| host.split('.').next()) == Some(service);
             let trusting = role
@@ -201,7 +201,8 @@ impl<'a> Stepper<'a> {
         best(launches.iter().filter_map(edge))
     }
 
-    /// Through these of its handles: by editing its permissions or, without `edits`, by getting to act as it.
+    /// A takeover through `handles`: with `edits`, by editing the identity's permissions, and otherwise by acting as
+    /// it.
     pub fn take_over(
         &mut self,
         class: &Class,
@@ -218,7 +219,7 @@ impl<'a> Stepper<'a> {
         }))
     }
 
-    /// Where it may use any service, and give a role any permission.
+    /// The condition under which the class may use any service and give a role any permission.
     pub fn is_administrator(&mut self, class: &Class) -> Guard {
         let role = format!("arn:{}:iam::{}:role/0anything0", self.arns.partition, class.member.account);
         let controls = calls::takeovers("role", true).map(|call| self.can(class, call, Object::new(&role)));
@@ -227,14 +228,14 @@ impl<'a> Stepper<'a> {
         both.map_or_else(Guard::never, |(controls, uses)| controls.sure.and(&uses.sure))
     }
 
-    /// Where one more policy would let it use any service.
+    /// The condition under which no cap would stop the class from using any service, if a policy allowed it.
     pub fn is_uncapped(&mut self, class: &Class) -> Guard {
         let matches = self.matches(class, ANYTHING, Object::new(&self.at_home(class, UNNAMED.1)));
         self.chances.of(&[Source::Boundary], &matches, &self.budget).map_or_else(Guard::never, |own| own.sure.clone())
     }
 }
 
-/// It tells some identities of an account from others.
+/// Whether the rule tells some identities of an account from others.
 pub fn is_about_individuals(rule: &Rule) -> bool {
     let is_individual = |name: &Text| name.strip_prefix("AWS:").is_some_and(|arn| last_field(arn) != "root");
     rule.is_personal()
@@ -247,7 +248,7 @@ fn is_session_of(session: &str, role: &str) -> bool {
     })
 }
 
-/// One edge for all of these, which lead to one identity in one way. It names the call of the surest.
+/// Merges edges that lead to one identity in one way. The result names the call of the surest.
 pub fn best(edges: impl Iterator<Item = Edge>) -> Option<Edge> {
     let mut so_far: Option<Edge> = None;
     for edge in edges {

@@ -1,7 +1,7 @@
-//! All that one node leads to on one side, or all that leads to it.
+//! Everything that one node leads to on one side, or everything that leads to it.
 //!
-//! A walk has two tracks. One takes only `sts:AssumeRole`. The other takes every step, and stops at an administrator,
-//! past whom all else follows.
+//! A walk has two tracks. One takes only `sts:AssumeRole`. The other takes every step but stops at an administrator,
+//! who can reach everything anyway.
 
 use std::collections::VecDeque;
 
@@ -13,18 +13,18 @@ use rustc_hash::FxHashMap;
 use super::graph::Rank;
 use super::steps::Edge;
 
-/// How often the settings under which a place is reached may grow.
+/// How many times a node's guard may be widened by another path to it.
 const MOST_REVISITS: u8 = 8;
 
-/// A node, and the last of the ways on the path to it, since each way is compared alone. `None` is the second track
-/// before its first step of another way.
+/// A node, and the greatest [`Way`] on the path to it, since each way is compared alone. `None` is the second track
+/// while it has only assumed roles.
 type State = (usize, Option<Way>);
 
 pub type Place = (usize, Way);
 
 struct Visit<'g> {
     guard: Guard,
-    /// The state before it on a shortest path, and the edge from there.
+    /// The previous state on a shortest path, and the edge from there.
     from: Option<(State, &'g Edge)>,
     revisits: u8,
 }
@@ -33,7 +33,7 @@ struct Visit<'g> {
 #[derive(Clone, Copy)]
 pub struct Terrain<'g> {
     pub edges: &'g [Vec<Edge>],
-    /// By identity. `None` if no edge is of another way.
+    /// Each identity's rank, to stop at administrators. `None` if every edge is `sts:AssumeRole`.
     pub stops: Option<&'g [Rank]>,
 }
 
@@ -45,7 +45,7 @@ pub struct Walk<'g> {
 }
 
 impl<'g> Walk<'g> {
-    /// With `is_sure`, only along edges that hold whatever the input does not show.
+    /// With `is_sure`, follows only edges that hold whatever the unshown values are.
     pub fn new(Terrain { edges, stops }: Terrain<'g>, start: usize, is_sure: bool, budget: &StepBudget) -> Self {
         let mut waiting: VecDeque<State> =
             [(start, Some(Way::Assume))].into_iter().chain(stops.map(|_| (start, None))).collect();
@@ -82,7 +82,7 @@ impl<'g> Walk<'g> {
         walk
     }
 
-    /// The settings under which it gets there.
+    /// The settings under which the walk reaches a place.
     pub fn guard(&self, (node, way): Place) -> Option<&Guard> {
         self.visits.get(&(node, Some(way))).map(|visit| &visit.guard)
     }
@@ -95,7 +95,7 @@ impl<'g> Walk<'g> {
     }
 }
 
-/// The nodes, and all that they lead to in any way.
+/// The start nodes, and every node that they lead to in any way.
 pub fn flood(edges: &[Vec<Edge>], starts: impl Iterator<Item = usize>) -> Vec<usize> {
     let mut is_seen = vec![false; edges.len()];
     let mut is_new = |node: &usize| !std::mem::replace(&mut is_seen[*node], true);
@@ -108,7 +108,7 @@ pub fn flood(edges: &[Vec<Edge>], starts: impl Iterator<Item = usize>) -> Vec<us
     found
 }
 
-/// For each node, a few of these roles that it can assume. `backward` are the edges into each node.
+/// For each node, a few of `roles` that it can assume. `backward` holds the edges into each node.
 pub fn heirs(backward: &[Vec<Edge>], roles: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
     const MOST_NAMED: usize = 3;
     let mut inherited = vec![Vec::new(); backward.len()];
