@@ -1,4 +1,4 @@
-//! What is not a policy and still bears on access: a resource's unmodelled values, its conditions, and which it is.
+//! Changes that bear on access but are not policies: a resource's unmodelled values, its conditions, its name or place.
 
 use policy_diff_inventory::types::is_credential;
 use policy_diff_inventory::{Argument, Attached, Provenance, Resource, ResourceKind, Sameness, Section, UNSEEN_IMPORT};
@@ -40,10 +40,10 @@ pub fn changed(pair: &ResourcePair) -> Option<PairedPart> {
     part(name, differing, why)
 }
 
-/// Changes to whether it exists, and to which thing in AWS it is.
+/// Parts for changes to whether the resource exists, and to which thing in AWS it is.
 pub fn changed_identity(sides: Sides, pair: &ResourcePair) -> impl Iterator<Item = PairedPart> {
     let both = pair.both();
-    // Which function or instance it is does not change what its role may do.
+    // Renaming a function or an instance does not change what its role may do.
     let matters = |both: &PerSide<&Resource>| {
         both.iter().any(|own| own.is_about_access() || !own.bears_on_access())
             || both.before.scope.provider != both.after.scope.provider
@@ -59,7 +59,7 @@ pub fn changed_identity(sides: Sides, pair: &ResourcePair) -> impl Iterator<Item
     conditions.into_iter().chain(place)
 }
 
-/// Another form cannot say whether the same condition holds.
+/// When the sides have different forms, the other side cannot say whether the same condition holds.
 fn unsettled_conditions(pair: &ResourcePair) -> Option<PairedPart> {
     let conditional = pair.sides.into_iter().flatten().find(|resource| !resource.guard.is_always())?;
     let why =
@@ -67,7 +67,8 @@ fn unsettled_conditions(pair: &ResourcePair) -> Option<PairedPart> {
     Some(PairedPart::new("whether it exists", Content::Gap(Cause::Reference, why)))
 }
 
-/// Its policies carry their guards. What is not modelled cannot, and nor can what stays in AWS without it.
+/// Policies carry their own guards, so a changed condition is reported only for unmodelled values, for repetition, and
+/// for what stays in AWS.
 fn changed_conditions(sides: Sides, resources @ PerSide { before, after }: PerSide<&Resource>) -> Option<PairedPart> {
     let (comes, goes) = (!after.guard.implies(&before.guard), !before.guard.implies(&after.guard));
     let is_unjudged = (comes && after.has_unmodelled_values())
@@ -81,7 +82,8 @@ fn changed_conditions(sides: Sides, resources @ PerSide { before, after }: PerSi
     part("whether it exists", differing(resources.map(conditions)), Unjudged::Because(CONDITIONAL))
 }
 
-/// What a person writes on one side only has changed, and what a tool prints there may just be new to it.
+/// The locators that differ. One that only one side has counts in source and templates, but not in a tool's output,
+/// where it may just be newly printed.
 pub fn changed_locators(sides: Sides, resources: PerSide<&Resource>) -> PerSide<Vec<Argument>> {
     let are_written = sides.are_both(Provenance::Source) || sides.are_both(Provenance::Template);
     PerSide::from_fn(|side| {
@@ -108,7 +110,7 @@ fn changed_place(sides: Sides, resources: PerSide<&Resource>) -> Option<PairedPa
     part("which it is", changed, Unjudged::Because(ELSEWHERE))
 }
 
-/// Of a few named values, those that the other side lacks.
+/// The named values that the other side lacks.
 fn differing(values: PerSide<Vec<(&str, Node)>>) -> PerSide<Vec<Argument>> {
     PerSide::from_fn(|side| {
         let own = values[side].iter().filter(|value| !values[side.other()].contains(value));
@@ -117,8 +119,8 @@ fn differing(values: PerSide<Vec<(&str, Node)>>) -> PerSide<Vec<Argument>> {
     })
 }
 
-/// An attribute of a role that is newly set removes whatever it does not list. `is_shared` says whether other
-/// resources put anything in a section.
+/// Newly setting a role's own list of policies removes whatever it does not name. `is_shared` says whether other
+/// resources add to a section.
 pub fn new_takeover(sides: Sides, pair: &ResourcePair, is_shared: impl Fn(&Section) -> bool) -> Option<PairedPart> {
     let both = pair.both().filter(|both| sides.are_both(Provenance::Source) && both.after.kind.is_identity())?;
     let lists_nothing = |section: &Section| {
@@ -134,7 +136,7 @@ pub fn new_takeover(sides: Sides, pair: &ResourcePair, is_shared: impl Fn(&Secti
     Some(PairedPart::new("what it removes", Content::Gap(Cause::MissingDocument, why)))
 }
 
-/// One that was declared before is managed already, and its import does nothing.
+/// A part for a newly imported resource. Importing one that was already declared does nothing.
 pub fn new_import(sides: Sides, pair: &ResourcePair) -> Option<PairedPart> {
     pair.sides
         .after

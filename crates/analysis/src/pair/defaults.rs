@@ -1,4 +1,4 @@
-//! Where no policy is not the same as an empty one, since AWS has a default.
+//! AWS's default policies, which make having no policy differ from having an empty one.
 
 use policy_diff_inventory::{DefaultPolicy, Document, Role};
 use policy_diff_report::{Cause, PerSide, Side};
@@ -10,7 +10,7 @@ use super::sides::Sides;
 use super::targets::Targets;
 use crate::changeset::{Content, Link, PairedPart};
 
-/// The content, with the default wherever a side has it. `None` if nothing is left to compare.
+/// Adds the default policy to each side where it is in force. `None` if nothing is left to compare.
 pub fn applied(
     sides: Sides,
     targets: &Targets,
@@ -24,7 +24,7 @@ pub fn applied(
     };
     let (is_set, lapses) = (pool.guard(Side::After), pool.guard(Side::Before).and_not(&pool.guard(Side::After)));
     let (first, lapses) = match part.role {
-        // An account's block is on nothing that the input holds, and that does not go with it.
+        // An account-wide block is on no bucket of the input, so it does not vanish with one.
         Role::PublicAccessBlock if !pool.targets.iter().all(is_bucket) => (None, lapses),
         Role::PublicAccessBlock if exists.after.is_never() => return None,
         Role::PublicAccessBlock => {
@@ -49,7 +49,7 @@ pub fn applied(
     Some(content)
 }
 
-/// Where a default is in force.
+/// A default policy, with the side and condition under which it is in force.
 struct Fallback<'a> {
     side: Side,
     default: DefaultPolicy,
@@ -64,7 +64,7 @@ fn with_default(mut content: Content, fallback: Fallback, part: &mut PairedPart)
         Content::Links(_, sides) => sides.before.iter().flat_map(|link| &link.documents).collect(),
         Content::Arguments(..) | Content::Gap(..) => Vec::new(),
     };
-    // One that only denies stood beside FullAWSAccess all along.
+    // An SCP that only denies had FullAWSAccess beside it all along.
     if default == DefaultPolicy::FullAccess && !removed.iter().any(|document| plainly_allows(document)) {
         return content;
     }
@@ -83,7 +83,7 @@ fn with_default(mut content: Content, fallback: Fallback, part: &mut PairedPart)
     content
 }
 
-/// The default of a policy, where it goes with nothing in its place.
+/// The default that applies once the policy is removed with nothing in its place.
 fn after_removal(targets: &Targets, pool: &Pool) -> Option<DefaultPolicy> {
     let default = |old: &&Placement| {
         let replacement = targets.resource(old.declared_by, Side::After).and_then(|new| new.stand_in(pool.key.section));
@@ -92,7 +92,7 @@ fn after_removal(targets: &Targets, pool: &Pool) -> Option<DefaultPolicy> {
     pool.placements.before.iter().find_map(default)
 }
 
-/// The other defaults rest on an account, or on settings, that a new policy says nothing of.
+/// Only a file system's default is assumed before a first policy. The others depend on an unknown account or settings.
 fn is_on_file_system(targets: &Targets, pool: &Pool) -> bool {
     let is_old = |&target: &usize| targets.pairs.get(target).is_some_and(|pair| pair.both().is_some());
     let is_unset = |new: &Placement| {

@@ -21,16 +21,16 @@ pub struct Draft<'a> {
     /// Two, if the thing at one address is replaced by another.
     pub pairs: Vec<&'a ResourcePair<'a>>,
     pub parts: Vec<PairedPart>,
-    /// These four go on its first part.
+    /// This field and the next three go on the subject's first part.
     pub assumptions: Vec<String>,
     pub ignored: Vec<Ignored>,
     pub warnings: Vec<Warning>,
     remedies: Vec<Remedy>,
     /// What only one side's form shows.
     pub not_compared: Vec<String>,
-    /// Those of its resources, and of what they put policies on.
+    /// The accounts of the subject's resources and of their targets.
     accounts: Vec<Text>,
-    /// The pairs that its parts rest on, its own first.
+    /// The pairs that the subject's parts depend on, its own first.
     rests_on: Vec<usize>,
 }
 
@@ -76,7 +76,7 @@ pub fn gather<'a>(
     drafts
 }
 
-/// What a resource says that may bear on access.
+/// A resource's values that may bear on access.
 fn declared_values(resource: &Resource) -> impl Iterator<Item = Node> {
     let arguments = resource.arguments.iter().chain(&resource.locators).map(|argument| argument.value.clone());
     let exists = resource.guard.at(resource.span);
@@ -127,7 +127,8 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// A change to a resource that declares one of its parts, or that one is put on, may change what the part does.
+    /// Adds changes to the resources that declare the parts or are their targets, since those may change what a part
+    /// does.
     fn add_what_it_rests_on(&mut self, sides: Sides, targets: &Targets) {
         let rests_on: Vec<_> =
             distinct(std::mem::take(&mut self.rests_on)).into_iter().map(|index| &targets.pairs[index]).collect();
@@ -146,7 +147,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Makes sure that it is listed, though it may have nothing to judge.
+    /// Makes sure that the subject is listed, even with nothing to judge.
     pub fn keep_listed(&mut self) {
         let blank = || PairedPart::new(Section::Policy.name(), Content::Documents(PerSide::default()));
         self.parts.extend(self.parts.is_empty().then(blank));
@@ -200,7 +201,7 @@ fn assumptions_of(sides: Sides, pair: &ResourcePair) -> Vec<String> {
     assumptions
 }
 
-/// Each once, in order.
+/// Removes duplicates, keeping the order.
 pub fn distinct<T: Clone + Eq + Hash>(mut items: Vec<T>) -> Vec<T> {
     let mut seen = FxHashSet::default();
     items.retain(|item| seen.insert(item.clone()));

@@ -1,4 +1,4 @@
-//! Where deploying a change may leave something other than what its after side says.
+//! Cases where deploying a change may leave AWS in a state other than its after side.
 
 use policy_diff_inventory::{Attached, AttachedTo, Exclusive, Provenance, Resource, Section};
 use policy_diff_report::{Cause, PerSide, Side};
@@ -9,7 +9,7 @@ use super::remarks::{Remark, RemarkKind};
 use super::sides::Sides;
 use super::targets::{Naming, TargetId, Targets};
 
-/// The placements that are one thing in AWS, in the order of the input.
+/// Groups the placements that are one thing in AWS, in the order of the input.
 pub fn by_aws_name<'p, 'a>(placements: &'p [Placement<'a>]) -> Vec<PerSide<Vec<&'p Placement<'a>>>> {
     let (mut groups, mut places) = (Vec::<PerSide<Vec<_>>>::new(), FxHashMap::<AwsName, usize>::default());
     for placement in placements.iter().filter(|each| each.is_unique_in_aws()) {
@@ -24,11 +24,11 @@ fn declarer<'a>(targets: &Targets<'a>, placement: &Placement) -> Option<&'a Reso
     targets.resource(placement.declared_by, placement.side)
 }
 
-/// AWS keeps one document of each name, and the input does not say which.
+/// Flags different documents under one name. AWS keeps one of them, and the input does not say which.
 pub fn collisions(placements: &[Placement]) -> Vec<Remark> {
     let collide = |rivals: &Vec<&Placement>| {
         rivals.iter().any(|each| {
-            // Under two guards of which neither implies the other, they are most likely alternatives.
+            // If neither guard implies the other, the two are most likely alternatives.
             let (own, first) = (&each.guard, &rivals[0].guard);
             let are_alternatives = !own.implies(first) && !first.implies(own);
             matches!(each.item, ItemKey::Document(_))
@@ -53,7 +53,7 @@ pub fn collisions(placements: &[Placement]) -> Vec<Remark> {
     by_aws_name(placements).into_iter().filter(|sides| sides.iter().any(collide)).filter_map(doubt).collect()
 }
 
-/// Deleting a resource removes its attachment from AWS, though another resource, or its own replacement, declares it too.
+/// Flags an attachment that deleting a resource removes from AWS, though another resource or a replacement declares it.
 pub fn shared_removals(sides: Sides, targets: &Targets, placements: &[Placement]) -> Vec<Remark> {
     let mut remarks = Vec::new();
     for PerSide { before, after } in by_aws_name(if sides.will_be_deployed() { placements } else { &[] }) {
@@ -66,7 +66,8 @@ pub fn shared_removals(sides: Sides, targets: &Targets, placements: &[Placement]
                     goes && resource.exclusive.is_none() && !sides.leaves_behind(resource)
                 })
         };
-        // CloudFormation always deletes last. Terraform may make a new resource afterwards, and has its own warning.
+        // CloudFormation always deletes last. Terraform may create a new resource afterwards, which has its own
+        // warning.
         let is_undone = |new: &&&Placement| sides.are_both(Provenance::Template) || earlier.contains(&new.declared_by);
         let Some((old, kept)) = before.iter().find(is_deleted).zip(after.iter().find(is_undone)) else { continue };
         let Some((from, to)) = declarer(targets, old).zip(declarer(targets, kept)) else { continue };
@@ -78,7 +79,7 @@ pub fn shared_removals(sides: Sides, targets: &Targets, placements: &[Placement]
     remarks
 }
 
-/// A role's own list, or an `_exclusive` resource, removes what other resources put beside it.
+/// Flags possible Denies that a role's own list, or an `_exclusive` resource, would remove for not naming them.
 pub fn unlisted_denies<'a>(sides: Sides<'a>, targets: &mut Targets<'a>, placements: &[Placement<'a>]) -> Vec<Remark> {
     if !sides.will_be_applied() {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! Gathers all that is put on each role and user into a [`Directory`].
+//! Gathers the attachments of each role and user into a [`Directory`].
 
 use policy_diff_core::principal::Identity;
 use policy_diff_inventory::{
@@ -19,7 +19,7 @@ use super::targets::{Naming, TargetId, Targets};
 use crate::changeset::Content;
 use crate::directory::{Directory, Held, HeldAs, Holdings, PairedIdentity, Shared};
 
-/// For all identities together. Past it, the rest count as not shown.
+/// The limit for all identities together. Attachments beyond it count as not shown.
 const MOST_HELD: usize = 500_000;
 
 const ATTACHED_ELSEWHERE: &str = "Policies that something outside the input attaches are not counted.";
@@ -32,7 +32,7 @@ struct Gatherer<'a, 'p> {
     on: FxHashMap<(Side, TargetId), Vec<&'p Placement<'a>>>,
     documents: Vec<Document>,
     by_content: FxHashMap<(Node, Option<Node>, Guard, bool), usize>,
-    /// A managed policy is long, and is looked at once however many hold it.
+    /// A cache, so that a long managed policy is hashed once however many identities hold it.
     by_policy: FxHashMap<(Side, TargetId, Guard), Vec<usize>>,
     held: usize,
 }
@@ -84,7 +84,7 @@ fn lists_all(sides: Sides, side: Side) -> bool {
     inventory.listing == Listing::Whole && inventory.next_step.is_none() && sides.proves_absence(side)
 }
 
-/// What the change does to an identity beside its attachments.
+/// The effects of the change on each identity that its attachments do not show.
 fn doubts<'a>(targets: &mut Targets<'a>, placed: &Placed) -> FxHashMap<TargetId, (Cause, String)> {
     let mut doubts = FxHashMap::default();
     for remark in &placed.remarks {
@@ -97,7 +97,7 @@ fn doubts<'a>(targets: &mut Targets<'a>, placed: &Placed) -> FxHashMap<TargetId,
     for (by, pair) in targets.pairs.iter().enumerate() {
         let PerSide { before, after } = pair.sides.map(|side| side?.exclusive.as_ref());
         let Some(new) = after else { continue };
-        // The attachments that a list names are placed, so an edit to those is seen.
+        // The attachments that a list names have placements, so an edit to those is already seen.
         let is_seen = before.is_some_and(|old| new.section == Section::Attached || old.listed == new.listed);
         if let AttachedTo::Other { noun, name, .. } = &new.target
             && !is_seen
@@ -128,7 +128,7 @@ impl<'a, 'p> Gatherer<'a, 'p> {
         let in_arn = bare.iter().flatten().find_map(|own| Some(Identity::parse(own.arn.as_ref()?)?.account.into()));
         let is_imported = resources.before.is_none() && resources.after.is_some_and(|own| own.is_imported);
         let is_live = self.sides.inventories.iter().any(|side| side.provenance == Provenance::Aws);
-        // A tool lists all that it puts on what it makes or destroys.
+        // A tool lists every attachment of an identity that it creates or destroys.
         let comes_or_goes = bare.iter().any(Option::is_none) && self.sides.events().is_some();
         let is_listed = comes_or_goes
             || Side::BOTH
@@ -165,7 +165,7 @@ impl<'a, 'p> Gatherer<'a, 'p> {
         self.on.get(&(side, placement.target)).into_iter().flatten().any(|each| std::ptr::eq(*each, placement))
     }
 
-    /// Without its policies. One that a side only fails to list is taken to be there as the other side shows it.
+    /// The identity without its policies. If a side merely fails to list it, it is copied from the other side.
     fn bare(&self, id: TargetId, kind: IdentityKind, side: Side) -> Option<Holdings> {
         let is_marked = |each: &&Placement| matches!(each.attachment.to, AttachedTo::Other { is_sensitive: true, .. });
         let is_marked = Side::BOTH.iter().filter_map(|side| self.on.get(&(*side, id))).flatten().any(is_marked);
@@ -204,7 +204,7 @@ impl<'a, 'p> Gatherer<'a, 'p> {
         })
     }
 
-    /// Adds what is on an identity, or on the group that `member` puts it in. Says whether that is all.
+    /// Adds the attachments of an identity, or of the group that `member` puts it in. Returns whether all were added.
     fn add_all_on(
         &mut self,
         target: TargetId,
@@ -263,7 +263,7 @@ impl<'a, 'p> Gatherer<'a, 'p> {
             (Attached::Group(name), ItemKey::Link(id)) if member.is_none() => {
                 let group = self.targets.resource(id, side);
                 own.shared.push(shared(true, name, group));
-                // What a group outside the input has is the same for each of its members.
+                // A group outside the input is one unknown document, the same for each of its members.
                 let link = held(name.span, self.number(Document::named_by(name).guarded_by(&guard)));
                 own.policies.extend(group.is_none().then(|| link.clone()));
                 return self.add_all_on(id, side, &guard, Some(&link), own);

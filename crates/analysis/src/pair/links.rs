@@ -19,16 +19,16 @@ use crate::changeset::Link;
 pub struct Library<'a, 'p> {
     sides: Sides<'a>,
     targets: &'p Targets<'a>,
-    /// What is on each thing that a link names.
+    /// The placements on each target that a link names.
     contents: FxHashMap<(Side, TargetId), Vec<&'p Placement<'a>>>,
     /// For each kind of resource, one that runs as each role.
     runners: FxHashMap<(Side, &'a ResourceKind, &'a Section, ItemKey<'a>), &'p Placement<'a>>,
     values_left: usize,
-    /// The policies whose documents some link has brought.
+    /// The managed policies whose documents some link has looked up.
     pub brought: FxHashSet<TargetId>,
 }
 
-/// Those of a managed policy, each under its name.
+/// A managed policy's documents, each under the policy's name.
 pub fn documents_of(policy: &Resource) -> Vec<Document> {
     match &policy.name {
         // A data source fails if the account has a policy of its own under one of AWS's names.
@@ -56,7 +56,7 @@ impl<'a, 'p> Library<'a, 'p> {
         Self { sides, targets, contents, runners, values_left: MAX_ATTACHED_VALUES, brought: FxHashSet::default() }
     }
 
-    /// Also says whether anything that it brings is marked as sensitive.
+    /// The placement's link, and whether any of its documents is marked sensitive.
     pub fn link(&mut self, placement: &Placement, pool: &Pool, guard: &Guard) -> Option<(Link, bool)> {
         let (side, ItemKey::Link(named)) = (placement.side, placement.item) else { return None };
         let (name, found) = match &placement.attachment.policy {
@@ -75,21 +75,21 @@ impl<'a, 'p> Library<'a, 'p> {
         Some((Link::new(name.clone(), documents, guard), is_marked))
     }
 
-    /// For a resource that comes or goes, one of its type that runs as the same role on the other side. One more
-    /// instance or function can do nothing that the first could not be made to.
+    /// For an added or removed resource, one of its type that runs as the same role on the other side. One more
+    /// instance or function can do nothing that the first could not be made to do.
     pub fn also_runs_as(&self, placement: &Placement<'a>) -> Option<&'a Resource> {
         let (side, other) = (placement.side, placement.side.other());
         let own = self.targets.resource(placement.target, side)?;
         let twin = self.runners.get(&(other, &own.kind, &placement.attachment.section, placement.item));
-        // One that may not exist cannot stand for another.
+        // A resource that may not exist cannot stand in for this one.
         let twin = twin.filter(|twin| placement.guard.implies(&twin.guard))?;
         self.targets.resource(twin.target, other).filter(|_| self.targets.resource(placement.target, other).is_none())
     }
 
-    /// Being that role, and all that the role may do.
+    /// The documents for running as a role: one that allows assuming it, and the role's own policies.
     fn role(&mut self, placement: &Placement, role: TargetId, name: &Node, pool: &Pool) -> (Vec<Document>, bool) {
         let side = placement.side;
-        // Two references to two of the input's roles are not one value, which as unknowns they might be.
+        // References to two of the input's roles must differ, though as unknowns they could be equal. So use addresses.
         let is_held = |each: &Placement| matches!(each.item, ItemKey::Link(own) if self.targets.outside(own).is_none());
         let held = self.targets.resource(role, side).filter(|_| !name.is_known() && pool.all().all(is_held));
         let resource = held.map_or_else(|| name.clone(), |held| Node::text(held.address.clone(), name.span));
@@ -100,7 +100,7 @@ impl<'a, 'p> Library<'a, 'p> {
         let is_swap = pool.placements.iter().all(|side| !side.is_empty());
         let declarer = self.targets.resource(placement.declared_by, side);
         let is_capped = declarer.is_some_and(|own| own.attachments.iter().any(|each| each.role.is_cap()));
-        // What a new role may do is judged there, and what a resource no longer does needs no list.
+        // A new role's policies are judged on the role, and a role that is only dropped needs no listing of them.
         let role = self.through_profile(side, role);
         let is_old = self.targets.pairs.get(role).is_some_and(|pair| pair.both().is_some());
         let kinds = [ResourceKind::Role, ResourceKind::PermissionSet];
@@ -138,7 +138,7 @@ impl<'a, 'p> Library<'a, 'p> {
         let inventory = self.sides.inventories[side];
         self.targets.resource(identity, side).filter(|resource| kinds.contains(&resource.kind))?;
         let mut contents = self.contents.get(&(side, identity)).cloned().unwrap_or_default();
-        // Only AWS itself can say that a group has no policies, and plan text leaves out those that do not change.
+        // Only AWS's own output proves that a group has no policies, and plan text leaves out unchanged ones.
         let is_whole =
             inventory.listing == Listing::Whole && (inventory.provenance == Provenance::Aws || !contents.is_empty());
         if !is_whole || contents.iter().any(|placement| placement.attachment.role.is_cap()) {
@@ -166,7 +166,7 @@ impl<'a, 'p> Library<'a, 'p> {
         Some((documents, is_marked))
     }
 
-    /// Past the limit, an attachment is judged as if the input did not hold its document.
+    /// Charges the documents' size. Past the limit, an attachment is judged as if the input did not hold its document.
     fn paid_for(&mut self, documents: Vec<Document>) -> Option<Vec<Document>> {
         let values =
             (self.values_left > 0).then(|| documents.iter().map(|document| Size::of(&document.root).values).sum())?;

@@ -19,7 +19,7 @@ pub struct Listed {
     pub directory: Directory,
     /// Resources that do not bear on access.
     pub skipped: usize,
-    /// Those that a plan changes, but in none of their policies.
+    /// Resources that a plan changes, but not in any policy.
     pub untouched: Vec<String>,
     /// What only one side's form shows.
     pub not_compared: Vec<String>,
@@ -38,7 +38,7 @@ pub fn list(sides: Sides, mut drafts: Vec<Draft>) -> Listed {
 }
 
 impl Listed {
-    /// Two inputs list everything that both can show, changed or not.
+    /// For two inputs, lists everything that both can show, changed or not.
     fn add_compared(&mut self, mut draft: Draft, sides: Sides) {
         let is_shown = |pair: &&ResourcePair| {
             Side::BOTH.iter().all(|side| pair.sides[*side].is_some() || sides.proves_absence(*side))
@@ -74,7 +74,7 @@ impl Listed {
         self.subjects.extend(draft.into_subject(event.map(str::to_owned), false));
     }
 
-    /// A plan lists a resource only if there is something to say of it.
+    /// For a plan, lists a resource only if there is something to report.
     fn add_planned(&mut self, mut draft: Draft, events: &FxHashMap<Text, Event>, is_drift: bool) {
         let words = |address: &str| events.get(address).and_then(|event| event.words.clone());
         if let Some(PerSide { before, after }) = draft.recreated() {
@@ -102,7 +102,7 @@ impl Listed {
     }
 }
 
-/// It has no address of its own.
+/// Whether the subject is a bare document, with no address of its own.
 fn is_bare(draft: &Draft) -> bool {
     draft.id == Section::Policy.name()
 }

@@ -1,4 +1,4 @@
-//! One document against an input that holds more: which of its documents is meant?
+//! Chooses the document to compare when one side is a single document and the other holds more.
 
 use policy_diff_inventory::policy::names_principals;
 use policy_diff_inventory::{AttachedTo, Attachment, Inventory, Listing, Provenance, Resource, ResourceKind, Section};
@@ -15,7 +15,7 @@ type Owned<'a> = (&'a Resource, &'a Attachment);
 /// Reduces the larger side to the document that is most like the other's only one, and says what it left out.
 pub fn narrow_to_lone_document(inventories: &mut PerSide<Inventory>) {
     let PerSide { before, after } = &*inventories;
-    // Between two of a kind, what only one side has was added or removed.
+    // Between two inputs of the same kind, a document that only one has was added or removed.
     let are_whole =
         before.provenance == Provenance::Bare || inventories.iter().all(|side| side.listing == Listing::Whole);
     if before.provenance == after.provenance && (are_whole || before.has_form_of(after)) {
@@ -41,7 +41,7 @@ fn lone_document(inventory: &Inventory) -> Option<&Resource> {
 fn counterpart(lone: &Resource, inventory: &Inventory) -> Option<Resource> {
     let (wanted, section) = (lone.documents().next()?, &lone.attachments.first()?.section);
     let all = owned_attachments(inventory);
-    // A role without inline policies, against one of them, has gained or lost it.
+    // If the one identity has nothing in this section, it has gained or lost the document.
     let is_one_identity =
         only_one(&inventory.resources).is_some_and(|index| inventory.resources[index].kind.is_identity());
     if is_one_identity

@@ -10,16 +10,16 @@ use super::remarks::{Remark, RemarkKind};
 use super::sides::{Occasion, Sides};
 use crate::normal_form::normal_form;
 
-/// All that is known of one attachment in AWS.
+/// The places where the input records one attachment.
 #[derive(Default)]
 struct Copies<'p, 'a> {
-    /// In the target's own attributes, with its place in the list.
+    /// The copy in the target's own attributes, with its index among the placements.
     own: PerSide<Option<(usize, &'p Placement<'a>)>>,
-    /// In the resource that manages it.
+    /// The original, in the resource that manages it.
     managed: PerSide<Option<&'p Placement<'a>>>,
 }
 
-/// Takes out each copy that tells nothing new, and says where one that differed was taken out, and where one may lag.
+/// Removes each copy that adds nothing. Returns remarks on removed copies that differed, and on copies that may lag.
 pub fn remove(sides: Sides, placements: &mut Vec<Placement>) -> Vec<Remark> {
     let is_stored = |placement: &&Placement| sides.inventories[placement.side].provenance == Provenance::State;
     let key = |placement: &Placement<'_>| (placement.target, placement.attachment.section.clone());
@@ -27,7 +27,7 @@ pub fn remove(sides: Sides, placements: &mut Vec<Placement>) -> Vec<Remark> {
     for managed in placements.iter().filter(is_stored).filter(|each| each.target != each.declared_by) {
         copies.entry((key(managed), managed.item)).or_default().managed[managed.side] = Some(managed);
     }
-    // A copy goes on naming a policy by the ARN that it had, even once the plan gives it another.
+    // A copy keeps naming a policy by its old ARN, even once the plan gives it another.
     let mut earlier_items = FxHashMap::default();
     for (index, own) in placements.iter().enumerate().filter(|(_, each)| each.attachment.to == AttachedTo::Itself) {
         let item = match &own.attachment.policy {
@@ -71,7 +71,7 @@ impl Copies<'_, '_> {
         self.own[side].map(|(_, own)| &own.attachment.policy)
     }
 
-    /// The copy, where a later state still has it and no longer has the resource that managed it.
+    /// The copy, if a later state still has it but no longer has the resource that managed it.
     fn outliving(&self, sides: Sides) -> Option<&Placement<'_>> {
         let are_states = matches!(sides.occasion, Occasion::Compared) && sides.are_both(Provenance::State);
         let is_gone = self.managed.after.is_none() && sides.proves_absence(Side::After);
@@ -82,7 +82,7 @@ impl Copies<'_, '_> {
         let is_managed = self.managed.map(|managed| managed.is_some());
         let is_unchanged = self.policy(Side::Before) == self.policy(Side::After);
         match (sides.occasion, self.policy(Side::After)) {
-            // A plan keeps the copy of what it destroys.
+            // A plan keeps the copy of an attachment that it destroys.
             (Occasion::Planned(_), _) if is_unchanged => PerSide::new(is_managed.before, true),
             _ if is_unchanged || !sides.are_alike() => is_managed,
             (_, Some(copy))
@@ -90,7 +90,8 @@ impl Copies<'_, '_> {
             {
                 is_managed
             }
-            // A plan's edit to the copy is an edit to what is in AWS. Text may leave out the other resource's own drift.
+            // A planned edit to the copy is a real edit in AWS. Plan text may leave out the managing resource's own
+            // drift.
             (Occasion::Drifted(_) | Occasion::Compared, None)
                 if !is_managed.after || sides.inventories.after.listing == Listing::Whole =>
             {

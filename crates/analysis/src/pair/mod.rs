@@ -46,14 +46,14 @@ pub use units::{pair_diff, pair_survey};
 /// In a longer list, subjects whose text is the same on both sides are only counted.
 const MOST_SUBJECTS_LISTED_UNCHANGED: usize = 200;
 
-/// `start` is the place of a refusal that is about both inputs.
+/// `start` is the span for an error that is about both inputs.
 pub fn pair_sides(inventories: PerSide<Inventory>, start: Span, account: Option<&str>) -> Parsed<Changeset> {
     let mut changeset = pair_whole(inventories, start, account)?;
     leave_out_unchanged(&mut changeset.subjects, &mut changeset.notes);
     Ok(changeset)
 }
 
-/// With every subject, changed or not.
+/// Like [`pair_sides`], but keeps every unchanged subject.
 fn pair_whole(mut inventories: PerSide<Inventory>, start: Span, account: Option<&str>) -> Parsed<Changeset> {
     lone::narrow_to_lone_document(&mut inventories);
     let mut listed = subjects(&inventories, Occasion::Compared, account);
@@ -104,7 +104,7 @@ pub fn pair_plan(plan: Plan, account: Option<&str>) -> Changeset {
     let relation =
         Sides { inventories: plan.planned.as_ref(), occasion: Occasion::Planned(&plan.events), account }.relation();
     let Inventory { form, gaps, notes, assumptions, secrets, .. } = plan.planned.after;
-    // Beside a policy that was picked out on purpose, the rest is merely not asked about.
+    // If the paste has subjects, it was cut on purpose, so truncation is no gap.
     let is_asked_about = subjects.is_empty();
     subjects.extend(gaps.into_iter().filter(|gap| *gap != Gap::Truncated || is_asked_about).map(rest_of_the_input));
     let first_parts = subjects.iter_mut().filter_map(|subject| subject.parts.first_mut());

@@ -13,9 +13,9 @@ const EXEMPT: &str = "No service control policy binds the management account, or
 const MEMBER: &str = "Its account is taken to be a member of the organisation, and not its management account.";
 
 pub struct Organisation<'a, 'p> {
-    /// Each with the root, unit or account that it is put on.
+    /// Each SCP attachment, with the root, unit or account that it is put on.
     attachments: Vec<(&'p Placement<'a>, &'a Node)>,
-    /// The ARN of whatever belongs to an organisation names this account.
+    /// The management account, which the ARN of any Organizations resource names.
     management: Option<&'a Text>,
 }
 
@@ -33,7 +33,7 @@ impl<'a, 'p> Organisation<'a, 'p> {
         }
     }
 
-    /// Those of both sides, and what that rests on.
+    /// The SCPs that bind the identity on either side, and the assumption that this rests on.
     pub fn binding(&self, identity: &PairedIdentity) -> (Vec<(HeldAs, &'p Placement<'a>)>, Option<&'static str>) {
         let binds = |&(placement, target): &(&'p Placement<'a>, &Node)| {
             let is_sure = is_over(target, identity)?;

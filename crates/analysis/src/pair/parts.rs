@@ -30,9 +30,9 @@ struct PartMaker<'a, 'p> {
     targets: &'p Targets<'a>,
     library: Library<'a, 'p>,
     sides: Sides<'a>,
-    /// For each policy or group, the identities that have it on both sides.
+    /// For each managed policy, the identities that hold it on both sides.
     kept_by: FxHashMap<TargetId, Vec<TargetId>>,
-    /// Of the resources that only the after side has.
+    /// The kinds of the resources that only the after side has.
     arriving_kinds: FxHashSet<&'a ResourceKind>,
     blocks: PublicAccessBlocks,
 }
@@ -57,7 +57,7 @@ pub fn of_pools<'a>(
         let guards = PerSide::from_fn(|side| pool.guards(side));
         for (item, guard) in &guards.before {
             if let (ItemKey::Link(policy), Some(later)) = (item, guards.after.get(item)) {
-                // It accounts for a holder's edits only if the holder has it wherever it exists.
+                // A policy can account for a holder's edits only if it is attached whenever it exists.
                 let is_sure = |side: Side, own: &Guard| targets.guard(*policy, side).implies(own);
                 let is_held = *pool.key.section == Section::Attached
                     && is_sure(Side::Before, guard)
@@ -67,7 +67,7 @@ pub fn of_pools<'a>(
         }
     }
     let mut parts: Vec<_> = pools.iter().map(|pool| (pool, maker.part(pool))).collect();
-    // Without its attachments a policy does nothing, so one that comes or goes with them is judged there.
+    // A policy does nothing unattached, so one that is added or removed with its attachments is judged through them.
     parts.retain(|(pool, _)| {
         let policy = pool.key.shown_on;
         let is_judged_elsewhere = !pool.key.is_link
@@ -153,7 +153,8 @@ impl<'a> PartMaker<'a, '_> {
         Some(Writer { type_name: own.type_name.clone(), span: own.span, written_at: own.written_at })
     }
 
-    /// What goes may be what comes under another address, unless none of its kind does.
+    /// For each side, the condition under which the pool's targets do not exist. A removed target counts only if none
+    /// of its kind is added, since that may be the same one at a new address.
     fn lacks_target(&self, pool: &Pool, role: Role) -> PerSide<Guard> {
         let is_own = |side: Side, target: &TargetId| {
             let own = self.targets.resource(*target, side.other());
@@ -163,7 +164,7 @@ impl<'a> PartMaker<'a, '_> {
                 Side::After => !self.sides.leaves_behind(own) && !self.arriving_kinds.contains(&own.kind),
             })
         };
-        // What only holds a policy stands in for a target that the input does not name, or for the whole account.
+        // A resource that only holds a policy stands in for an unnamed target, or for the whole account.
         let is_on_a_thing = |each: &Placement| {
             let own = self.targets.resource(each.declared_by, each.side);
             each.target != each.declared_by || own.is_some_and(|own| own.kind.is_identity() || own.kind.has_own_noun())
@@ -179,7 +180,7 @@ impl<'a> PartMaker<'a, '_> {
         })
     }
 
-    /// A cap that comes and goes with what it caps is no change, so it is compared only where both sides have that.
+    /// A cap that comes and goes with its target is no change, so it is compared only where both sides have the target.
     fn scope(&self, pool: &Pool, role: Role) -> Guard {
         let exists = PerSide::from_fn(|side| pool.guard_of_targets(self.targets, side));
         let is_compared = role.is_cap() && exists.iter().all(|side| !side.is_never());
@@ -193,7 +194,8 @@ impl<'a> PartMaker<'a, '_> {
 
     fn documents(&self, pool: &Pool, part: &mut PairedPart) -> Option<PerSide<Vec<Document>>> {
         let declarer = &self.targets.pairs[pool.all().next()?.declared_by];
-        // What has no sessions has nothing to cap. Failing its role, the policy is the most that it gains or loses.
+        // A session policy that comes or goes with its sessions caps nothing. With no role, it bounds what is gained or
+        // lost.
         if part.role == Role::Session && declarer.both().is_none_or(|both| both.before.guard != both.after.guard) {
             let is_role = |attachment: &Attachment| attachment.runs_as().is_some();
             if !declarer.latest()?.attachments.iter().any(is_role) {
@@ -207,7 +209,7 @@ impl<'a> PartMaker<'a, '_> {
         let in_force =
             |each: &&Placement| Some(each.attachment.document()?.clone().guarded_by(&each.guard.and(&scope)));
         let mut documents = pool.placements.as_ref().map(|side| side.iter().filter_map(in_force).collect::<Vec<_>>());
-        // Documents that name their callers are each on another resource, so one cannot cover an edit to another.
+        // Documents with principals are each on a different resource, so one cannot cover an edit to another.
         if part.role == Role::Unstated && documents.iter().flatten().any(|document| names_principals(&document.root)) {
             leave_out_shared(&mut documents);
         }
@@ -283,7 +285,7 @@ impl<'a> PartMaker<'a, '_> {
             part.assumptions.push(assumed.to_owned());
         }
         let declarer = pool.all().next().map(|first| &self.targets.pairs[first.declared_by]);
-        // An unknown role is a link already.
+        // An unknown role already has a link.
         let declarer = declarer.filter(|_| kind != LinkKind::Role);
         for side in Side::BOTH.into_iter().filter(|side| pool.placements[*side].is_empty()) {
             if let Some(StandIn::Unknown(value)) =
@@ -361,7 +363,7 @@ impl<'a> PartMaker<'a, '_> {
         };
         let provider = |target: &usize| Some(self.targets.scope(*target).provider?.at(Span::BUILT_IN));
         let mut context: Vec<_> = pool.targets.iter().flat_map(|own| [name(own), provider(own)]).flatten().collect();
-        // A boundary that comes with its identity changes nothing, and so is in no part.
+        // A boundary that is added with its identity is in no part, so it goes in the context.
         let new = pool.targets.iter().filter(|own| self.targets.resource(**own, Side::Before).is_none());
         let attachments =
             new.filter_map(|own| self.targets.resource(*own, Side::After)).flat_map(|own| &own.attachments);

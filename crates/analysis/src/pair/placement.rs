@@ -12,20 +12,20 @@ use super::targets::{TargetId, Targets};
 pub struct Placement<'a> {
     pub attachment: &'a Attachment,
     pub side: Side,
-    /// The pair whose resource declares it.
+    /// The pair whose resource declares the attachment.
     pub declared_by: usize,
-    /// The pair under which it is compared: another one if that takes it over.
+    /// The pair under which the attachment is compared: `declared_by`, unless another resource takes it over.
     pub compared_in: usize,
     pub target: TargetId,
     pub item: ItemKey<'a>,
-    /// Where it exists.
+    /// The condition under which the attachment exists.
     pub guard: Guard,
 }
 
-/// What tells an attachment from the others in its section of its target.
+/// Tells an attachment from the others in the same section of the same target.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ItemKey<'a> {
-    /// By its name, if it has one.
+    /// An inline document, by its name if it has one.
     Document(Option<&'a Node>),
     /// A managed policy, a group or a role.
     Link(TargetId),
@@ -40,7 +40,7 @@ impl<'a> Placement<'a> {
         (self.target, &self.attachment.section, self.item)
     }
 
-    /// Its target can have only one attachment of its AWS name.
+    /// Whether the target can have only one attachment with this [`AwsName`].
     pub fn is_unique_in_aws(&self) -> bool {
         let Attachment { role, section, .. } = self.attachment;
         match self.item {
@@ -51,7 +51,7 @@ impl<'a> Placement<'a> {
         }
     }
 
-    /// Whether losing it could give more access.
+    /// Whether losing the attachment could give more access.
     pub fn may_deny(&self, targets: &Targets) -> bool {
         match (&self.attachment.policy, self.item) {
             _ if self.attachment.role.is_cap() => true,

@@ -20,9 +20,9 @@ struct Placer<'a, 't> {
 
 pub struct Placed<'a> {
     pub compared: Vec<Placement<'a>>,
-    /// Those of the before side that only leave the tool's care.
+    /// Placements of the before side that the tool stops managing, but that stay in AWS.
     pub staying: Vec<Placement<'a>>,
-    /// Those that the other side's form does not show.
+    /// Placements that the other side's form does not show.
     pub one_sided: Vec<Placement<'a>>,
     pub remarks: Vec<Remark>,
 }
@@ -68,7 +68,8 @@ fn placements_of<'a>(index: usize, targets: &mut Targets<'a>) -> Vec<Placement<'
                     targets.resolve_each(Naming { side, by: index, noun, name }, guard)
                 }
             };
-            // A document's statements are read one by one where a look-up fails. A link allows least as a whole.
+            // If a look-up fails, a document's statements are settled one by one. A link is settled whole, to allow
+            // least.
             let settled = |guard: Guard| match attachment.document() {
                 Some(_) => guard,
                 None => guard.on_failure(attachment.role.is_cap()),
@@ -88,7 +89,7 @@ fn placements_of<'a>(index: usize, targets: &mut Targets<'a>) -> Vec<Placement<'
     placements
 }
 
-/// Where one side does not say what a resource's policy is put on, the policy is compared on the resource itself.
+/// If one side does not say what a resource's policy is put on, compares the policy on the resource itself.
 fn settle_unclear_targets(sides: Sides, targets: &Targets, own: &mut [Placement], remarks: &mut Vec<Remark>) {
     let Some(index) = own.first().map(|first| first.declared_by).filter(|&index| targets.pairs[index].both().is_some())
     else {
@@ -108,7 +109,7 @@ fn settle_unclear_targets(sides: Sides, targets: &Targets, own: &mut [Placement]
     if !is_exchanged {
         return;
     }
-    // A module's output is another unknown after any edit to the module, and may well be what it was.
+    // Any edit to a module makes its output a different unknown, though the value may well be the same.
     let labels = PerSide::from_fn(|side| {
         let own = one_sided.iter().filter(|placement| placement.side == side);
         own.map(|placement| name(placement).filter(|name| !name.is_known()).map(Node::shown)).collect::<Vec<_>>()
@@ -142,7 +143,7 @@ impl<'a> Placer<'a, '_> {
         self.placements.iter().map(|placement| (placement.side, placement.aws_name())).collect()
     }
 
-    /// Takes out each placement of which there is something to say.
+    /// Removes and returns each placement for which `why` gives a remark.
     fn leave_out(&mut self, why: impl Fn(&Self, &Placement<'a>) -> Option<RemarkKind>) -> Vec<Placement<'a>> {
         let mut left_out = Vec::new();
         for placement in std::mem::take(&mut self.placements) {
@@ -190,7 +191,7 @@ impl<'a> Placer<'a, '_> {
         })
     }
 
-    /// What only leaves the tool's care stays in AWS, unless something else takes its place.
+    /// An attachment that the tool stops managing stays in AWS, unless another takes its place.
     fn leave_out_what_stays(&mut self) -> Vec<Placement<'a>> {
         let names = self.aws_names();
         self.leave_out(|this, placement| {
@@ -198,7 +199,7 @@ impl<'a> Placer<'a, '_> {
             let old = pair.sides.before.filter(|_| placement.side == Side::Before)?;
             let stays = match pair.sides.after {
                 None => this.sides.leaves_behind(old),
-                // What is replaced has other aliases, and starts anew.
+                // A replaced resource has other aliases, and keeps nothing.
                 Some(new) => {
                     this.sides.are_both(Provenance::Source)
                         && pair.bond == Bond::Address
@@ -236,7 +237,7 @@ impl<'a> Placer<'a, '_> {
         let Some((from, to)) = self.declarer(old).zip(self.declarer(new)) else { return Vec::new() };
         let detail = format!("What {} held is now held by {}", from.address, to.address);
         let mut remarks = vec![old.remark(RemarkKind::ignored(Reason::MovedBetweenPolicies, detail))];
-        // A copy in a role's own attributes was never that role's to remove.
+        // A copy in a role's own attributes is not the role's to remove, so it needs no warning.
         if self.sides.will_be_applied() && old.attachment.to != AttachedTo::Itself && !self.sides.leaves_behind(from) {
             remarks.push(new.remark(RemarkKind::destroy_may_undo(from, to)));
         }

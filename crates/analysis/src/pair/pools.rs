@@ -1,4 +1,4 @@
-//! Groups placements into pools: what is judged together.
+//! Groups placements into pools. Each pool is judged as one part.
 
 use policy_diff_inventory::{AttachedTo, Section};
 use policy_diff_report::{PerSide, Side};
@@ -16,7 +16,7 @@ pub struct PoolKey<'a> {
     pub is_link: bool,
 }
 
-/// The placements of one part, on one target or on several that fare alike.
+/// The placements of one part, on one target or on several with the same policies.
 pub struct Pool<'p, 'a> {
     pub key: PoolKey<'a>,
     pub targets: Vec<TargetId>,
@@ -61,7 +61,7 @@ pub fn pools<'p, 'a>(sides: Sides<'a>, targets: &Targets<'a>, placements: &'p [P
 }
 
 impl<'p, 'a> Pool<'p, 'a> {
-    /// Where the side has each item.
+    /// The condition under which the side has each item.
     pub fn guards(&self, side: Side) -> FxHashMap<ItemKey<'a>, Guard> {
         let mut guards = FxHashMap::default();
         for Placement { item, guard, .. } in &self.placements[side] {
@@ -73,12 +73,12 @@ impl<'p, 'a> Pool<'p, 'a> {
         guards
     }
 
-    /// Where the side has any.
+    /// The condition under which the side has any item.
     pub fn guard(&self, side: Side) -> Guard {
         Guard::any(self.placements[side].iter().map(|placement| &placement.guard))
     }
 
-    /// Where the side has any of its targets.
+    /// The condition under which the side has any of the pool's targets.
     pub fn guard_of_targets(&self, targets: &Targets, side: Side) -> Guard {
         self.targets.iter().fold(Guard::never(), |any, &target| any.or(&targets.guard(target, side)))
     }

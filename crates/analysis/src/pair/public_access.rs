@@ -11,11 +11,12 @@ use super::pools::Pool;
 use super::targets::{TargetId, Targets};
 use crate::changeset::PairedPart;
 
-/// Those that stop a public policy, and those that stop a public ACL. The first of each stops what is already there.
+/// The settings that stop a public policy, and those that stop a public ACL. The first of each also stops existing
+/// ones.
 const FOR_POLICIES: [&str; 2] = ["RestrictPublicBuckets", "BlockPublicPolicy"];
 const FOR_ACLS: [&str; 2] = ["IgnorePublicAcls", "BlockPublicAcls"];
 
-/// Where each setting is on, and in which account, by bucket. `None` is all buckets of that account.
+/// The guard and scope of each setting that is on, by bucket and name. A bucket of `None` is the whole account.
 pub struct PublicAccessBlocks(FxHashMap<(Option<TargetId>, &'static str), (Guard, Scope)>);
 
 impl PublicAccessBlocks {
@@ -37,7 +38,7 @@ impl PublicAccessBlocks {
         Self(blocks)
     }
 
-    /// A setting that is on for each of the part's buckets, wherever the part is there.
+    /// A setting that is on for all of the part's buckets whenever the part exists.
     pub fn over(&self, targets: &Targets, pool: &Pool, part: &PairedPart) -> Option<&'static str> {
         let is_bucket = |target: &TargetId| match targets.outside(*target) {
             Some(outside) => outside.noun == "bucket",

@@ -1,4 +1,4 @@
-//! What the pairing has to say, beside the parts that it makes.
+//! Warnings, remedies and other remarks from pairing.
 
 use policy_diff_inventory::{Gap, Resource};
 use policy_diff_report::{Cause, Ignored, Reason, Remedy, Side, Warning};
@@ -6,7 +6,7 @@ use policy_diff_report::{Cause, Ignored, Reason, Remedy, Side, Warning};
 use super::targets::TargetId;
 use crate::changeset::{Content, PairedPart};
 
-/// Something that the pairing has to say under a resource, or under the target that it attaches to.
+/// A remark to show under a resource, or under the target of its attachment.
 pub struct Remark {
     pub pair: usize,
     pub target: TargetId,
@@ -19,7 +19,7 @@ pub enum RemarkKind {
     Remedy(Remedy),
     /// A part that cannot be judged.
     Part(Box<PairedPart>),
-    /// Only one side's form shows what this names.
+    /// Names something that only one side's form shows.
     NotCompared(String),
 }
 
@@ -60,7 +60,7 @@ pub fn noise(reason: Reason, detail: impl Into<String>) -> Ignored {
     Ignored { reason, detail: detail.into(), count: 1 }
 }
 
-/// What a gap leaves unjudged, as a part.
+/// An unknown part that describes a gap.
 pub fn gap_part(gap: Gap) -> PairedPart {
     let unshown = "resources that are not shown";
     let (name, cause, why) = match gap {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::arguments::changed_locators;
 use super::sides::{Bond, ResourcePair, Sides};
 
-/// How many namesakes are tried.
+/// How many resources with the same key are tried.
 const MOST_TRIED: usize = 64;
 
 struct Matcher<'a> {
@@ -20,7 +20,7 @@ struct Matcher<'a> {
     twins: PerSide<Vec<Option<(usize, Bond)>>>,
 }
 
-/// Those of the before side first, in order.
+/// The pairs are in the before side's order, followed by the added resources.
 pub fn pair<'a>(sides: Sides<'a>) -> Vec<ResourcePair<'a>> {
     let resources = sides.inventories.map(|inventory| &inventory.resources[..]);
     let mut matcher = Matcher { sides, resources, twins: resources.map(|side| vec![None; side.len()]) };
@@ -71,7 +71,7 @@ fn sameness(sides: Sides, old: &Resource, new: &Resource) -> Sameness {
         ResourceKind::Policy => old.scope.sameness(&new.scope),
         _ => old.sameness(new),
     };
-    // One form's unknown is another's value, so only what is known can tell them apart.
+    // An unknown in one form is a value in another, so across forms only known values tell resources apart.
     let sameness = if sameness == Sameness::Unsure && !sides.are_alike() { Sameness::Same } else { sameness };
     let is_elsewhere = changed_locators(sides, PerSide::new(old, new)).iter().any(|side| !side.is_empty());
     if is_elsewhere { sameness.max(Sameness::Unsure) } else { sameness }
@@ -109,13 +109,13 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Where the user picked one thing for each side, they mean those to be compared.
+    /// If each side holds just one resource, the user means those two to be compared.
     fn join_only_ones(&mut self) {
         let Some((old, new)) = only_one(self.resources.before).zip(only_one(self.resources.after)) else { return };
         let both = PerSide::new(&self.resources.before[old], &self.resources.after[new]);
         let are_samples =
             !self.sides.are_alike() || self.sides.inventories.iter().any(|side| side.listing == Listing::Sample);
-        // What a tool puts on a named target is followed by that name, and the tool deletes the old resource.
+        // An attachment on a named target is matched by that name instead, since the tool deletes the old resource.
         let is_followed = |resource: &&Resource| {
             resource.attachments.iter().any(|each| {
                 each.to != AttachedTo::Itself

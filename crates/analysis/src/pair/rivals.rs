@@ -1,4 +1,4 @@
-//! Diffs that come from how resources share a policy, and what ends them.
+//! Remedies for diffs that come from several resources writing one policy.
 
 use policy_diff_inventory::{AttachedTo, Listing, Provenance, Resource, Section};
 use policy_diff_report::{PerSide, Remedy, Side};
@@ -10,7 +10,7 @@ use super::sides::{Occasion, Sides};
 use super::targets::Targets;
 use crate::changeset::Relation;
 
-/// Of the placements of one name, since each is held against the others.
+/// The limit on placements with one name, since each is compared with all the others.
 const MOST_RIVALS: usize = 8;
 
 /// `placements` still hold the copies that Terraform keeps in a role's or a bucket's own attributes.
@@ -33,7 +33,7 @@ pub fn remedies(sides: Sides, targets: &Targets, placements: &[Placement]) -> Ve
     remarks
 }
 
-/// All that write one thing in AWS.
+/// The placements that write one thing in AWS.
 struct Rivals<'r, 'a> {
     targets: &'r Targets<'a>,
     writers: &'r PerSide<Vec<&'r Placement<'a>>>,
@@ -43,12 +43,12 @@ struct Rivals<'r, 'a> {
 }
 
 impl<'a> Rivals<'_, 'a> {
-    /// Its resource as it is configured, unless that is destroyed.
+    /// The placement's resource in the configuration. `None` if it is destroyed.
     fn declarer(&self, own: &Placement) -> Option<&'a Resource> {
         self.targets.resource(own.declared_by, self.side)
     }
 
-    /// What the same resource has under this name on the other side.
+    /// The same resource's placement on the other side.
     fn twin(&self, own: &Placement) -> Option<&Placement<'a>> {
         self.writers[own.side.other()].iter().copied().find(|other| other.declared_by == own.declared_by)
     }
@@ -84,7 +84,7 @@ impl<'a> Rivals<'_, 'a> {
         Some(Remedy::new("two-writers", advice))
     }
 
-    /// Its list gets shorter, so this is no rename.
+    /// Whether the resource's list gets shorter, which rules out a rename.
     fn shrinks(&self, own: &Placement) -> bool {
         let lengths = PerSide::from_fn(|side| {
             let attachments = self.targets.resource(own.declared_by, side).map_or(&[][..], |own| &own.attachments);
@@ -93,7 +93,7 @@ impl<'a> Rivals<'_, 'a> {
         lengths.after < lengths.before
     }
 
-    /// What a plan shows of a role's own lists. Its text leaves out a rival that does not change.
+    /// A remedy from a role's own lists alone, since plan text leaves out a rival that does not change.
     fn alone(&self, own: &Placement, may_be_unlisted: bool) -> Option<Remedy> {
         let declarer = self.declarer(own).filter(|_| self.is_plan && own.side == Side::Before && !self.is_kept(own))?;
         let second = match (&*declarer.type_name, &*own.attachment.attribute, self.twin(own)) {

@@ -37,7 +37,7 @@ pub struct ResourcePair<'a> {
 /// Why two resources pair.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Bond {
-    /// They have one address, once moves are followed. So has a resource that is on one side only.
+    /// They have one address, once moves are followed. Also used for a resource that is on one side only.
     Address,
     /// They have one name in AWS and two addresses, so the tool destroys one and creates the other.
     Name,
@@ -70,7 +70,7 @@ impl<'a> Sides<'a> {
     }
 
     pub fn relation(self) -> Relation {
-        // How surely a side is what AWS has, and not what someone wrote.
+        // How surely a side is what AWS holds, rather than what someone wrote.
         let liveness = self.inventories.map(|inventory| match inventory.provenance {
             Provenance::Source | Provenance::Template | Provenance::Manifest => 0,
             Provenance::Bare => 1,
@@ -96,24 +96,24 @@ impl<'a> Sides<'a> {
         self.inventories.iter().all(|inventory| inventory.provenance == provenance)
     }
 
-    /// Terraform will go from one side to the other.
+    /// Whether Terraform will apply the change.
     pub fn will_be_applied(self) -> bool {
         matches!(self.occasion, Occasion::Planned(_)) || self.are_both(Provenance::Source)
     }
 
-    /// A tool goes from one side to the other, and removes what the first made and the second does not declare.
+    /// Whether a tool will deploy the change, and so remove whatever only the before side declares.
     pub fn will_be_deployed(self) -> bool {
         self.will_be_applied() || self.are_both(Provenance::Template)
     }
 
-    /// Both sides come from one command, so each shows all that the other would.
+    /// Whether both sides come from the same AWS command, so that each shows all that the other would.
     pub fn are_one_reply(self) -> bool {
         self.are_both(Provenance::Aws)
             && self.inventories.before.has_form_of(self.inventories.after)
             && self.inventories.before.listing == self.inventories.after.listing
     }
 
-    /// Whether what this side does not list does not exist. A plan says so of each resource that it shows.
+    /// Whether a resource that this side does not list surely does not exist. True of every resource that a plan shows.
     pub fn proves_absence(self, side: Side) -> bool {
         let inventory = self.inventories[side];
         self.events().is_some()
@@ -122,7 +122,7 @@ impl<'a> Sides<'a> {
 }
 
 impl<'a> ResourcePair<'a> {
-    /// As it is after the change, or else as it was.
+    /// The after side, or the before side if the resource is removed.
     pub fn latest(&self) -> Option<&'a Resource> {
         self.sides.after.or(self.sides.before)
     }
@@ -138,19 +138,19 @@ impl<'a> ResourcePair<'a> {
         self.sides.iter().flatten().any(is_own)
     }
 
-    /// The user picked one document for each side, so those are compared whatever each input calls them.
+    /// Whether the user picked one document for each side. Those are compared whatever each input calls them.
     pub fn are_single_documents(&self) -> bool {
         self.bond == Bond::OnlyOnes && self.sides.iter().flatten().all(|resource| resource.is_one_document())
     }
 
-    /// Of two single documents, the section that says more.
+    /// For two single documents, the more specific of their sections.
     pub fn only_section(&self) -> Option<&'a Section> {
         let sections =
             self.both().filter(|_| self.are_single_documents())?.map(|resource| &resource.attachments[0].section);
         Some(if *sections.before == Section::Policy { sections.after } else { sections.before })
     }
 
-    /// What the report calls it. A bare document goes by the name of what it is compared with.
+    /// The pair's name in the report. A bare document takes the name of the resource that it is compared with.
     pub fn id(&self) -> &'a str {
         let mut addresses = [self.sides.after, self.sides.before]
             .into_iter()

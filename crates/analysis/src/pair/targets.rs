@@ -1,4 +1,4 @@
-//! Numbers what attachments name, so that one role, bucket or policy has one number on both sides.
+//! Numbers the targets of attachments, so that a role, bucket or policy has the same number on both sides.
 
 use policy_diff_inventory::{Resource, ResourceKind, Sameness, Scope};
 use policy_diff_report::{PerSide, Side};
@@ -17,7 +17,7 @@ const IDENTITY_NOUNS: [&str; 4] = ["role", "user", "group", "permission set"];
 const IDENTIFIERS: &[&str] =
     &["", "arn", "id", "name", "bucket", "url", "keyid", "policyarn", "queueurl", "topicarn", "permissionsetarn"];
 
-/// Past this many of one name, the name tells nothing.
+/// A name that more resources than this share identifies none of them.
 const MOST_NAMESAKES: usize = 64;
 
 pub struct Targets<'a> {
@@ -79,7 +79,7 @@ impl<'a> Targets<'a> {
         self.pairs.get(target)?.sides[side]
     }
 
-    /// Of those that have a number so far.
+    /// How many targets have a number so far.
     pub fn count(&self) -> usize {
         self.pairs.len() + self.outside.len()
     }
@@ -96,7 +96,8 @@ impl<'a> Targets<'a> {
         }
     }
 
-    /// Each target that the name may stand for where the guard holds. A choice that is some resource's own name is one.
+    /// Each target that the name may stand for under the guard. A choice is not split if it is some resource's own
+    /// name.
     pub fn resolve_each(&mut self, naming: Naming<'a>, guard: Guard) -> Vec<Guarded<TargetId>> {
         if naming.name.as_choice().is_none() || self.by_name.iter().any(|side| side.contains_key(naming.name)) {
             return vec![(guard, self.resolve(naming))];
@@ -105,7 +106,7 @@ impl<'a> Targets<'a> {
         names.map(|(guard, name)| (guard, self.resolve(Naming { name, ..naming }))).collect()
     }
 
-    /// Where a target exists. What is outside the input always does.
+    /// The condition under which a target exists. One outside the input always does.
     pub fn guard(&self, target: TargetId, side: Side) -> Guard {
         let of_pair = |pair: &ResourcePair| pair.sides[side].map_or_else(Guard::never, |own| own.guard.clone());
         self.pairs.get(target).map_or_else(Guard::always, of_pair)
@@ -136,7 +137,7 @@ impl<'a> Targets<'a> {
         }
         match found[..] {
             [only] => only,
-            // Which of several is meant is not known, so it is the same only for the same resource.
+            // The name is ambiguous, so it is the same target only when the same resource uses it.
             _ => self.outside_target(noun, name, scope, (!found.is_empty()).then_some(by)),
         }
     }
@@ -165,7 +166,7 @@ impl<'a> Targets<'a> {
         self.by_name[side].get(name).into_iter().flatten().copied().filter(fits).collect()
     }
 
-    /// Source does not know a policy's ARN, so the name at its end has to do.
+    /// Matches a policy by the name at the end of its ARN, since source does not know the ARN.
     fn policy_by_last_name(&self, arn: &Node, side: Side) -> Option<usize> {
         let (_, name) = arn.as_str().filter(|arn| !arn.contains(":aws:policy/"))?.rsplit_once('/')?;
         let found = self.namesakes(side, "policy", &Node::text(name, arn.span), &Scope::default());
@@ -192,7 +193,8 @@ impl<'a> Targets<'a> {
     }
 }
 
-/// Then only that alias names it: one address may stand for the instances of an unknown set.
+/// Whether an alias stands for this attribute. Only the alias then names the resource, since one address may cover the
+/// instances of an unknown set.
 fn has_alias_for(resource: &Resource, attribute: &str) -> bool {
     let mut origins = resource.aliases.iter().filter_map(|alias| Some(alias.as_unknown()?.origin()));
     origins.any(|origin| matches!(origin, Origin::Attribute { name, .. } if **name == *attribute))
@@ -202,7 +204,7 @@ fn is_arn(name: &Node) -> bool {
     name.known_pieces().next().is_some_and(|start| start.starts_with("arn:"))
 }
 
-/// A type that has no noun of its own has the noun in its name.
+/// Whether the resource is a `noun`. A type with no noun of its own is matched by the end of its name.
 fn is_called(resource: &Resource, noun: &str) -> bool {
     match &resource.kind {
         kind if kind.noun() == noun => true,

@@ -94,7 +94,7 @@ pub fn pair_diff(Diff { form, next_step, mut survey }: Diff, account: Option<&st
     changeset
 }
 
-/// Keeps one unit's identities apart from those of the units before it. Returns the first number that is still free.
+/// Renumbers one unit's identities to follow those of earlier units. Returns the first number that is still free.
 fn renumber(subjects: &mut [PairedSubject], first: usize) -> usize {
     let mut free = first;
     for part in subjects.iter_mut().flat_map(|subject| &mut subject.parts) {
