@@ -27,13 +27,14 @@ pub enum Role {
 }
 
 impl Role {
-    /// Its Allows grant nothing. They only let through what other policies grant.
+    /// Whether a policy in this role is a cap: its Allows grant nothing, and only let through what other policies
+    /// grant.
     pub fn is_cap(self) -> bool {
         !matches!(self, Self::Unstated | Self::Identity | Self::Trust | Self::Resource)
     }
 
-    /// With no policy in this role, everything is let through. An organisation's policies are not so: AWS keeps its
-    /// own full-access policy attached beside them.
+    /// Whether having no policy in this role lets everything through. SCPs and RCPs differ: AWS keeps its own
+    /// full-access policy attached beside them.
     pub fn is_open_when_absent(self) -> bool {
         matches!(self, Self::Boundary | Self::Session | Self::Endpoint)
     }
@@ -65,13 +66,13 @@ pub struct Attachment {
     pub policy: Attached,
     pub to: AttachedTo,
     pub section: Section,
-    /// Its resource declares it only where this holds.
+    /// The condition under which the resource declares the attachment.
     pub guard: Guard,
-    /// The top-level attribute that it was read from.
+    /// The top-level attribute that the attachment was read from.
     pub attribute: Text,
     /// The input marks that attribute as sensitive.
     pub is_sensitive: bool,
-    /// What takes its place once it is removed, if not nothing.
+    /// The policy that AWS applies once this one is removed.
     pub default: Option<DefaultPolicy>,
 }
 
@@ -82,7 +83,7 @@ pub enum Attached {
     Managed(Node),
     /// The policies of a group, by its name or a reference to it.
     Group(Node),
-    /// The policies of what the target runs as or may become, by its noun, and its name or a reference to it.
+    /// The policies of an identity that the target runs as or may become: its noun, and its name or a reference to it.
     Role(&'static str, Node),
     /// An inline policy block with no document, which grants nothing.
     EmptyBlock,
@@ -90,7 +91,7 @@ pub enum Attached {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum AttachedTo {
-    /// The resource that declares it, or something that a plan hides as unchanged.
+    /// The declaring resource, or a target that a plan hides as unchanged.
     Itself,
     Other {
         /// `role`, `bucket`: the [`noun`](crate::ResourceKind::noun) of what is named.
@@ -109,9 +110,9 @@ pub enum Section {
     Attached,
     Boundary,
     Groups,
-    /// What is granted on it without a document.
+    /// Grants that have no document, such as ACLs.
     Grants,
-    /// The only one.
+    /// The target's only policy.
     Policy,
     /// Found at this path among the attributes.
     Path(Text),
@@ -145,13 +146,13 @@ pub struct Document {
     pub root: Node,
     /// The policy's own text where it had one, to tell a change of layout from no change at all.
     pub text: Option<Text>,
-    /// What that text has that is not JSON, if it is to be sent to AWS as it stands: "a trailing comma".
+    /// What makes the text invalid JSON, if it is sent to AWS as written: "a trailing comma".
     pub leniency: Option<&'static str>,
-    /// The input has no such document: it says what some attributes grant.
+    /// The document is not in the input, but was made to express what some attributes grant.
     pub is_made: bool,
-    /// It is in force only where this holds. The pairing fills that in.
+    /// The condition under which the document is in force. Pairing fills it in.
     pub guard: Guard,
-    /// Set if a plan prints it as not known until apply, whatever has been worked out since.
+    /// Set if a plan prints the document as known after apply, even if it has been worked out since.
     pub late: Option<Rc<Late>>,
 }
 
@@ -160,12 +161,13 @@ impl Document {
         Self { name: None, root, text: None, leniency: None, is_made: false, guard: Guard::always(), late: None }
     }
 
-    /// It can show a gain, and prove nothing else.
+    /// Whether the statements are predicted from a data block. They can then show a gain, but prove nothing else.
     pub fn is_foreseen(&self) -> bool {
         self.late.as_ref().is_some_and(|late| late.is_foreseen)
     }
 
-    /// Stands for the managed policy of this name. A name that is withheld stands for its document too.
+    /// An unknown document that stands for the managed policy of this name. A withheld name serves as that unknown
+    /// itself.
     pub fn named_by(name: &Node) -> Self {
         let is_withheld = name.as_unknown().is_some_and(|unknown| !unknown.is_expression());
         Self::new(if is_withheld { name.clone() } else { Unknown::missing(name.clone()).at(name.span) })
@@ -175,25 +177,25 @@ impl Document {
         Self { guard: self.guard.and(guard), ..self }
     }
 
-    /// Some statement is not plainly an Allow.
+    /// Whether some statement is not plainly an Allow.
     pub fn may_deny(&self) -> bool {
         self.possible_statements().any(|statement| statement.text_at("Effect") != Some("Allow"))
     }
 
-    /// Whatever its choices give.
+    /// The statements in every branch of the document's choices.
     pub fn possible_statements(&self) -> impl Iterator<Item = &Node> {
         statements(&self.root).iter().flat_map(|item| item.possible_items(&self.guard)).map(|(_, statement)| statement)
     }
 }
 
 impl Attachment {
-    /// On the resource that declares it.
+    /// An attachment on the declaring resource.
     pub fn new(role: Role, kind: PolicyKind, section: Section, policy: Attached) -> Self {
         let (to, attribute) = (AttachedTo::Itself, Text::default());
         Self { role, kind, policy, to, section, guard: Guard::always(), attribute, is_sensitive: false, default: None }
     }
 
-    /// Its document, or the name of what it brings.
+    /// The inline document, or the name of the policy, group or role.
     pub fn written(&self) -> Option<&Node> {
         match &self.policy {
             Attached::Inline(document) => Some(&document.root),

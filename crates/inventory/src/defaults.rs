@@ -23,7 +23,7 @@ pub enum DefaultPolicy {
 }
 
 impl DefaultPolicy {
-    /// `removed` are the documents that it takes the place of, and `account` is the target's own.
+    /// `removed` are the documents that the default replaces, and `account` is the target's account.
     pub fn document(self, removed: &[&Document], account: Option<&str>) -> Option<Document> {
         let span = Span::BUILT_IN;
         let removed: Vec<_> = removed.iter().flat_map(|document| statements(&document.root)).collect();
@@ -54,7 +54,7 @@ impl DefaultPolicy {
         Some(made::document(vec![statement.node()], span))
     }
 
-    /// It is the most that may be allowed, and the input does not show if something else allows less.
+    /// Whether the default is only an upper bound, since something outside the input may allow less.
     pub fn is_upper_bound(self) -> bool {
         matches!(self, Self::Api | Self::FullAccess)
     }
@@ -87,7 +87,7 @@ fn values_at<'a>(statements: &[&'a Node], path: &[&str]) -> Vec<&'a Node> {
     statements.iter().filter_map(|statement| statement.at_path(path)).flat_map(Node::items).collect()
 }
 
-/// A resource's policy applies to that resource alone, however it spells it.
+/// The `Resource` that the removed statements share, or else `*`. Either means the policy's own resource.
 fn own_resource(removed: &[&Node]) -> Node {
     match &values_at(removed, &["Resource"])[..] {
         [first, others @ ..] if others.len() + 1 == removed.len() && others.iter().all(|other| other == first) => {
@@ -106,7 +106,7 @@ fn root_of(account: &Node, removed: &[&Node]) -> Node {
     arn.finish(Span::BUILT_IN)
 }
 
-/// KMS refuses a policy that leaves the key's own account out, and a topic's policy names the topic.
+/// Infers the account from the old policy: KMS refuses one that leaves out the key's account, and a topic's names it.
 fn only_account(default: DefaultPolicy, removed: &[&Node]) -> Node {
     let path: &[&str] = if default == DefaultPolicy::Key { &["Principal", "AWS"] } else { &["Resource"] };
     let named = values_at(removed, path).into_iter().filter(|name| name.as_str() != Some("*"));

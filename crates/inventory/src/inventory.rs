@@ -13,22 +13,23 @@ use crate::secrets::Secrets;
 pub struct Inventory {
     /// What the input was read as: "policy JSON".
     pub form: &'static str,
-    /// No reader knew its keys, so its policies were searched for, and its form is a guess that an edit may change.
+    /// No reader recognised the input, so its policies were found by search. Its form is a guess that an edit may
+    /// change.
     pub is_searched: bool,
     pub provenance: Provenance,
-    /// Those that hold no policy too, since an attachment may name them.
+    /// Includes resources with no policy, since an attachment may name them.
     pub resources: Vec<Resource>,
     pub listing: Listing,
     pub gaps: Vec<Gap>,
     pub moves: Vec<Move>,
-    /// Addresses that the tool is told to forget. What they made stays in AWS.
+    /// Addresses that the tool is told to forget. Their resources stay in AWS.
     pub forgotten: Vec<Text>,
     /// Sentences about the input as a whole.
     pub notes: Vec<String>,
     /// Guesses that hold for every resource.
     pub assumptions: Vec<String>,
     pub secrets: Secrets,
-    /// What shows the rest, if it is only a piece of a policy.
+    /// Advice on how to show the rest, if the input is only a piece of a policy.
     pub next_step: Option<&'static str>,
 }
 
@@ -53,13 +54,13 @@ pub enum Listing {
     /// Nothing: the form shows one thing, or a few.
     #[default]
     Sample,
-    /// It does not exist, unless a [`Gap::Paged`] says that the list goes on.
+    /// The resource does not exist, unless a [`Gap::Paged`] says that the list goes on.
     Whole,
 }
 
-/// Two pairs of inventories, each with the resources that do not change too.
+/// Two pairs of inventories. Each includes the unchanged resources.
 pub struct Plan {
-    /// What the input says of the plan as a whole is on the after side.
+    /// Notes, gaps and secrets about the whole plan are on the after side.
     pub planned: PerSide<Inventory>,
     /// The state as Terraform last saw it, against what it found. `None` if they are the same.
     pub drift: Option<PerSide<Inventory>>,
@@ -73,11 +74,11 @@ pub struct Plan {
 pub struct Event {
     /// "created", "imported, replaced". `None` for an update.
     pub words: Option<String>,
-    /// A reviewer should hear that its policies stay the same.
+    /// The resource is worth listing even if its policies stay the same.
     pub is_notable: bool,
-    /// It is replaced, and the old one is destroyed after the new one is made.
+    /// The resource is replaced, and the old one is destroyed after the new one is made.
     pub destroys_last: bool,
-    /// Where the documents start that the text prints once, as differing in whitespace only.
+    /// The start offsets of documents that plan text prints once, as differing only in whitespace.
     pub respaced: Vec<usize>,
 }
 

@@ -1,19 +1,19 @@
-//! What can be told of a document that a plan does not know until apply.
+//! What is known about a late document: one that a plan does not know until apply.
 
 use policy_diff_source::{Node, Span};
 
 #[derive(Debug, PartialEq)]
 pub struct Late {
-    /// The statements are those of the data block that it reads. A function may yet rewrite them on the way.
+    /// The statements are taken from the data block that the document reads. A function may still rewrite them.
     pub is_foreseen: bool,
     pub settled_by: SettledBy,
-    /// The data blocks that alone make it late.
+    /// The data blocks that are the only reason why the document is late.
     pub waits: Vec<Wait>,
-    /// What the plan shows of the expression that makes it, and the values of the variables that this reads.
+    /// What the plan shows of the document's expression, and the values of the variables that it reads.
     pub made_from: Vec<Node>,
 }
 
-/// What would tell more.
+/// The input or step that would reveal a late document.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SettledBy {
     Source,
@@ -26,16 +26,16 @@ pub enum SettledBy {
 pub struct Wait {
     pub block: String,
     pub depends_on: Option<DependsOn>,
-    /// The resources that it refers to and that the plan changes.
+    /// The changed resources that the block refers to.
     pub changed: Vec<String>,
-    /// The input does not show what it refers to or depends on, so `changed` has all that it may wait for.
+    /// The input does not show the block's references or `depends_on`, so `changed` lists all that it may wait for.
     pub is_unexplained: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum DependsOn {
-    /// With its place, if the source is at hand.
+    /// The block's own `depends_on`, with its span if the source was given.
     Own(Option<Span>),
-    /// That of the call with this address, which the block is in.
+    /// The `depends_on` of the module call at this address, which contains the block.
     Module(String),
 }

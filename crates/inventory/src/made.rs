@@ -1,10 +1,10 @@
-//! Statements that no input wrote: what a grant without a document, or AWS's default, comes to.
+//! Statements that no input wrote, made to express AWS's defaults and grants that have no document.
 
 use policy_diff_source::{Concatenation, Member, Node, Shape, Span, Unknown};
 
 use crate::attachment::Document;
 
-/// A statement that is being put together. What is not taken from the input has the place of what it stands for.
+/// A statement builder. Values that are not taken from the input get the span of what the statement stands for.
 #[derive(Clone)]
 pub struct MadeStatement(Node);
 
@@ -22,7 +22,7 @@ impl MadeStatement {
         self.with(element, value)
     }
 
-    /// `names` are parted by spaces.
+    /// `names` are separated by spaces.
     pub fn actions(self, service: &str, names: &str) -> Self {
         let actions = Node::list(names.split(' ').map(|name| self.text(&format!("{service}:{name}"))), self.0.span);
         self.with("Action", actions)
@@ -54,7 +54,7 @@ impl MadeStatement {
         self.with("Condition", condition.with_member(operator, tests))
     }
 
-    /// Under tests that cannot be worked out from this block.
+    /// Adds unknown conditions, for a block whose tests cannot be worked out.
     pub fn when_unread(self, block: &Node) -> Self {
         let tests = Member::rest(&Unknown::call("the tests of", [block.clone()], Shape::Items), block.span);
         let known = self.0.members_at("Condition").iter().cloned();
@@ -71,7 +71,7 @@ impl MadeStatement {
     }
 }
 
-/// Its `Version` is the one in which `${…}` is plain text, as it is in the attributes that it is made from.
+/// Uses the `Version` in which `${…}` is plain text, as it is in the attributes that the statements come from.
 pub fn document(statements: Vec<Node>, span: Span) -> Document {
     let version = Member::new("Version", Node::text("2008-10-17", span));
     let root = Node::object([version, Member::new("Statement", Node::list(statements, span))], span);

@@ -19,7 +19,7 @@ pub struct Move {
 pub struct PendingMoves(FxHashMap<Text, Text>);
 
 impl PendingMoves {
-    /// Those that the before side lists too have been made already.
+    /// Moves that the before side also lists have already been made.
     pub fn between(before: &[Move], after: &[Move]) -> Self {
         let done: FxHashSet<_> = before.iter().collect();
         let pending = after.iter().filter(|each| !done.contains(each));

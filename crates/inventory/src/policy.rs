@@ -26,7 +26,7 @@ pub fn is_statement(node: &Node) -> bool {
     node.has("Effect") && (node.has("Action") || node.has("NotAction") || node.rest().is_some())
 }
 
-/// The element of a statement that has such keys.
+/// The statement element that an object with these keys must be.
 pub fn element_of_keys(keys: &[&str]) -> Option<&'static str> {
     const OPERATORS: [&str; 10] =
         ["String", "Arn", "Numeric", "Date", "Bool", "Binary", "IpAddress", "NotIpAddress", "Null", "ForA"];
@@ -56,7 +56,7 @@ pub fn names_principals(root: &Node) -> bool {
     statements(root).iter().any(|statement| statement.has("Principal") || statement.has("NotPrincipal"))
 }
 
-/// Lenient, for a value that stands alone: the grammar explains what is misspelt.
+/// A lenient test, for a value that stands alone. The grammar then explains what is misspelt.
 pub fn is_meant_as_policy(node: &Node) -> bool {
     let has_policy_key = |node: &Node| {
         node.members().iter().any(|member| {
@@ -88,7 +88,7 @@ pub fn other_kind_of_policy(node: &Node) -> Option<&'static str> {
     })
 }
 
-/// Some list in it has an item that neither holds a policy nor names one, and so may say who gets one, or give another.
+/// Whether some list has an item that neither holds nor names a policy. Such an item may still bear on access.
 pub fn lists_other_things(node: &Node) -> bool {
     let is_about_policy = |item: &Node| {
         item.any(&mut |part| is_policy(part) || is_statement(part) || is_policy_arn(part) || part.mentions("Statement"))

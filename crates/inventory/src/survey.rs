@@ -1,4 +1,4 @@
-//! What two trees of files come to: units that are each paired alone, and what could not be read.
+//! The result of reading two trees of files: units that are each paired alone, and files that could not be read.
 
 use policy_diff_report::{Location, PerSide};
 use policy_diff_source::Node;
@@ -6,7 +6,7 @@ use policy_diff_source::Node;
 use crate::inventory::Inventory;
 use crate::resource::Argument;
 
-/// Holds only what a changed file bears on.
+/// Holds only the units and files that a change affects.
 #[derive(Default)]
 pub struct Survey {
     pub units: Vec<Unit>,
@@ -15,10 +15,10 @@ pub struct Survey {
     pub notes: Vec<String>,
 }
 
-/// Another tool's diff, which shows pieces of two trees in one text. A refusal in it says what it leaves out.
+/// Another tool's diff, which shows pieces of two trees in one text. Each refusal in `survey` names something left out.
 pub struct Diff {
     pub form: &'static str,
-    /// What would show all that it leaves out.
+    /// Advice on how to show what the diff leaves out.
     pub next_step: &'static str,
     pub survey: Survey,
 }
@@ -33,10 +33,10 @@ pub struct Unit {
 /// A file that may bear on access, and that no reader understood.
 pub struct Unread {
     pub path: String,
-    /// The place and the reason, if it is of a form that should have been read.
+    /// The position and reason of the error, if the file is of a form that should have been read.
     pub refusal: Option<String>,
     pub fault: Option<Location>,
-    /// The words of IAM in its edited lines.
+    /// The IAM terms in the file's edited lines.
     pub lines: PerSide<Vec<Argument>>,
     /// The texts that went unread, where the input holds them whole. They are never shown.
     pub texts: Vec<Node>,

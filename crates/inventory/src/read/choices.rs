@@ -10,7 +10,7 @@ use crate::attachment::{Attached, Attachment, Document};
 use crate::resource::StandIn;
 
 impl Reading<'_> {
-    /// Makes one attachment of each name that a choice may give, and one document of all that it may give.
+    /// Splits a choice of names into one attachment each, and merges a choice of documents into one document.
     pub(super) fn take_choices_apart(&mut self) {
         for attachment in std::mem::take(&mut self.resource.attachments) {
             let each = |name: &Node, policy: &dyn Fn(Node) -> Attached| -> Vec<_> {
@@ -44,8 +44,8 @@ impl Reading<'_> {
     }
 }
 
-/// Where a choice of documents gives any, and a document with the statements of them all. `None` for what is no choice,
-/// and for documents that differ in more than their statements. `kept` is in force where the choice gives none.
+/// Merges a choice of documents into one, and says under what condition there is any. `None` if the value is not a
+/// choice, or its documents differ in more than their statements. `kept` applies where the choice gives no document.
 fn as_one(choice: &Node, guard: &Guard, kept: Option<&Node>) -> Option<(Guard, Node)> {
     choice.as_choice()?;
     let (mut exists, mut statements, mut version) = (Guard::never(), Vec::new(), None);

@@ -7,7 +7,7 @@ use super::Reading;
 use crate::attachment::Document;
 
 impl Reading<'_> {
-    /// `None` for an empty one: providers take `{}` for "no policy".
+    /// `None` for an empty document: providers take `{}` for "no policy".
     pub(super) fn document(&mut self, value: &Node, name: Option<&Node>) -> Parsed<Option<Document>> {
         let (root, text) = match &value.value {
             _ if value.is_unset() => return Ok(None),
@@ -38,7 +38,7 @@ impl Reading<'_> {
     }
 }
 
-/// A value that holds a policy somewhere, and can only be compared whole.
+/// Wraps a value that holds a policy somewhere as an unknown, so that it is only compared whole.
 pub(super) fn as_text(value: &Node) -> Node {
     match value.as_unknown() {
         Some(_) => value.clone(),

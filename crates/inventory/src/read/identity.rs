@@ -40,7 +40,7 @@ impl Reading<'_> {
         let (attribute, value) = (member.name(), &member.node);
         let name = folded(attribute);
         match section_listed_by(attribute).filter(|_| is_identity || !COMMON_WORDS.contains(&name.as_str())) {
-            // A module may mean anything by any name.
+            // A module's argument may mean anything, whatever its name.
             _ if self.resource.kind == ResourceKind::Call => return Ok(false),
             Some(Section::Trust) => self.trust(attribute, value)?,
             Some(Section::Inline) => {

@@ -1,4 +1,4 @@
-//! What tells an item from the others in its list: its names, its id, or else its other plain values. Never its place.
+//! Identifies an item in a list by its names, its id, or else its other plain values. Never by its position.
 
 use policy_diff_source::names::is_named;
 use policy_diff_source::{Member, Node};
@@ -20,7 +20,7 @@ pub fn item_name(item: &Node) -> Option<Node> {
     }
 }
 
-/// Of an object, or of a row as `--query` makes them.
+/// The scalar values of an object, or of a row as `--query` makes them.
 pub fn plain_values(item: &Node) -> Option<Node> {
     if item.is_list() {
         let cells = || item.items().iter().filter(|cell| is_scalar(cell)).cloned();

@@ -12,7 +12,7 @@ const TYPES: [&str; 6] = [
     "AWS::IAM::InstanceProfile",
 ];
 
-/// AWS alone decides what such a role may do.
+/// Whether the role is service-linked, so that AWS alone decides what it may do.
 pub fn is_service_linked(role: &Node) -> bool {
     let is_in_path = |text: &str| {
         let path = text.split_once(":role/").map_or(text, |(_, path)| path);
@@ -21,7 +21,7 @@ pub fn is_service_linked(role: &Node) -> bool {
     role.known_pieces().any(is_in_path)
 }
 
-/// Their ARNs, cut out of the text around them, and the references to them.
+/// The ARNs of identities, cut out of the text around them, and the references to identities.
 pub fn principals_in(value: &Node) -> Vec<Node> {
     let (mut found, mut entered) = (Vec::new(), FxHashSet::default());
     let mut look_at = |node: &Node| {
@@ -51,7 +51,7 @@ pub fn principals_in(value: &Node) -> Vec<Node> {
     found
 }
 
-/// A reference rests first on the type of what it names.
+/// Whether the unknown refers to an identity. A reference's first dependency is the type of its resource.
 fn is_identity(unknown: &Unknown) -> bool {
     let type_name = unknown.dependencies().first().and_then(|first| first.as_str()?.rsplit(' ').next());
     matches!(unknown.origin(), Origin::Attribute { .. }) && type_name.is_some_and(|name| TYPES.contains(&name))

@@ -22,7 +22,7 @@ use crate::types::{self, Model, ResourceType};
 /// Keys are cut to this many bytes in a path, so that paths stay short.
 const LONGEST_KEY: usize = 80;
 
-/// What AWS or the provider fills in. It follows from the rest.
+/// Attributes that AWS or the provider fills in, and that follow from the others.
 const RESULTS: &[&str] = &["id", "arn", "outputs", "createdate", "uniqueid", "timeouts"];
 
 struct Search<'r, 'a> {
@@ -60,7 +60,7 @@ impl<'a> Reading<'a> {
         search.visit_member(member, named_as_policy, 0)
     }
 
-    /// A label, a result, or the region, which is part of the resource's scope.
+    /// Whether the attribute is a label, a result, or the region, which is part of the resource's scope.
     pub(super) fn is_incidental(&self, attribute: &str) -> bool {
         types::is_label(attribute)
             || (!self.declaration.is_authored && is_named(attribute, RESULTS))
@@ -163,7 +163,7 @@ impl Search<'_, '_> {
 
     fn visit_items(&mut self, list: &Node, items: &[Node], depth: usize) -> Parsed<()> {
         let records_items = self.records_arguments;
-        // What a module makes of a list may rest on its order, and plain values are best shown as one list.
+        // A list of scalars is recorded whole: a module may depend on its order, and it reads best as one list.
         if records_items && !items.iter().any(|item| item.is_object() || item.is_list()) {
             self.record(list);
             self.records_arguments = false;
@@ -209,7 +209,7 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// One that is misspelt, or that shows too little to be told by its keys.
+    /// Whether the value may be a policy that is misspelt, or that shows too few keys to be recognised.
     fn may_be_policy(&self, node: &Node) -> bool {
         let is_hidden = node.rest().is_some() && node.members().iter().all(|own| matches!(own.name(), "" | "Id"));
         (self.reading.declaration.is_authored || self.kind != PolicyKind::Unstated)
@@ -241,7 +241,7 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Extends the path, and returns its length before.
+    /// Extends the path, and returns its previous length.
     fn enter(&mut self, opener: &str, key: &str, closer: &str) -> usize {
         let length = self.path.len();
         let head = &key[..key.floor_char_boundary(LONGEST_KEY)];

@@ -17,19 +17,19 @@ use crate::types::{self, Model};
 const ACCESS_WORDS: &str = "permission grant principal role polic authoriz authtype public share member assignment \
                             trust credential accesskey accesscontrol accessentry account admin";
 
-/// A value at the end of one of the table's paths, or an unknown that stands above it.
+/// A value at the end of one of the table's paths, or an unknown that hides the rest of the path.
 struct Found {
     attribute: String,
-    /// As the input spells it, without the items of lists.
+    /// The path as the input spells it, without list items.
     names: String,
-    /// With them.
+    /// The path with list items.
     path: String,
     value: Node,
 }
 
 impl Reading<'_> {
     pub(super) fn read_roles(&mut self) {
-        // What exists to give a role has one, even where that is hidden.
+        // A resource that exists to assign a role has one, even if it is hidden.
         let hidden = self.attributes().rest().filter(|_| self.resource_type.model == Model::Grant);
         let is_chosen =
             |name: &Node| !name.is_unset() && !is_service_linked(name) && (hidden.is_some() || !is_out_of_sight(name));
@@ -60,7 +60,7 @@ impl Reading<'_> {
         }
         let type_name = self.declaration.type_name;
         let by_name = match self.resource_type.model {
-            // Some switch a thing on merely by being there.
+            // Some resources switch a feature on merely by existing.
             Model::Unmodelled if types::is_aws(type_name) && self.resource.arguments.is_empty() => {
                 let itself = self.argument("", "type", &Node::text(type_name, self.resource.span));
                 return self.resource.arguments.push(itself);
@@ -114,7 +114,7 @@ impl Reading<'_> {
     }
 
     fn set(&mut self, attribute: &str, path: &str, value: &Node) {
-        // A tool prints `false` for what was never set. These two are what a new bucket has anyway.
+        // A tool prints `false` for what was never set. The two strings are a new bucket's defaults.
         let is_default = (value.value == Value::Bool(false) && !self.declaration.is_authored)
             || matches!(value.as_str(), Some("private" | "BucketOwnerEnforced"));
         // Several paths may end at one unknown.
@@ -175,7 +175,8 @@ pub fn speaks_of_access(name: &str) -> bool {
     name.ends_with("acl") || ACCESS_WORDS.split(' ').any(|word| name.contains(word))
 }
 
-/// An included file could refer to any part of its template. As other files are, it is taken to be unchanged.
+/// Drops an include's dependency on the template around it. Like other files, the included one is taken to be
+/// unchanged.
 fn without_surroundings(value: &Node) -> Node {
     match value.as_unknown().filter(|call| *call.origin() == Origin::Call("Transform".into())) {
         Some(include) => Node::list(include.operands().iter().cloned(), value.span),

@@ -26,7 +26,7 @@ pub fn link_role(member: &Member, may_be_renamed: bool) -> Option<Role> {
     }
 }
 
-/// Some unknown in it is worked out from a policy.
+/// Whether some unknown in the value is computed from a policy.
 pub fn is_made_from_policy(node: &Node) -> bool {
     let is_document = |node: &Node| {
         node.unknowns().any(|unknown| {
@@ -45,7 +45,7 @@ pub fn is_made_from_policy(node: &Node) -> bool {
             .any(|unknown| is_looked_up(unknown) || unknown.any_operand(&mut FxHashSet::default(), &mut is_source))
 }
 
-/// A policy or a template is somewhere in the text, as JSON or as YAML.
+/// Whether the text holds a policy or a template somewhere, as JSON or as YAML.
 pub fn quotes_iam(text: &Node) -> bool {
     let signs = [
         ["\"Statement\"", "\"Effect\""],
@@ -61,7 +61,7 @@ pub fn is_cut_statement(node: &Node) -> bool {
     STATEMENT_KEYS.iter().any(|key| node.has(key))
 }
 
-/// A statement as modules take it. What they make of it is not in the input.
+/// Whether the value is a statement as modules take it. What a module makes of it is not in the input.
 pub fn is_statement_argument(node: &Node) -> bool {
     let has = |keys: [&str; 2]| keys.iter().any(|key| node.has(key));
     has(["actions", "not_actions"]) && (has(["resources", "not_resources"]) || has(["effect", "sid"]))

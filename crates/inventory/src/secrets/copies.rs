@@ -1,6 +1,6 @@
-//! Finds copies of texts and policies, in time that grows only with what is searched.
+//! Finds copies of texts and policies, in time that grows only with the text searched.
 //!
-//! Only hashes are kept. A collision finds a copy too many, and never misses one.
+//! Only hashes are kept. A collision may find a false copy, but never misses one.
 
 use std::hash::BuildHasher;
 
@@ -17,7 +17,7 @@ const GRAMMAR: [&str; 6] = ["Allow", "Deny", "true", "false", "2012-10-17", "200
 #[derive(Default)]
 pub struct Sought {
     hashes: FxHashSet<u64>,
-    /// For the first bytes of the texts, a bit for each of their lengths.
+    /// By the first bytes of the texts sought, a bit for each length that they have.
     lengths: FxHashMap<[u8; SHORTEST], u64>,
 }
 
@@ -33,7 +33,7 @@ impl Sought {
         }
     }
 
-    /// Statements are also merged into other policies, so one that is particular to this policy is sought alone too.
+    /// Statements get merged into other policies, so each distinctive one is also sought alone.
     pub fn add_policy(&mut self, statements: &Node) {
         for statement in statements.items() {
             let mut resources = ["Resource", "NotResource"].into_iter().flat_map(|key| statement.items_at(key));
@@ -80,7 +80,7 @@ fn hash(seed: u64, bytes: &[u8]) -> u64 {
     FxBuildHasher.hash_one((seed, bytes))
 }
 
-/// The set of values, each with the keys above it: the same for every spelling that Terraform or AWS gives a statement.
+/// Hashes the set of values, each with its keys, so that every spelling by Terraform or AWS gives the same hash.
 fn fingerprint(statements: &Node) -> u64 {
     let mut leaves = FxHashSet::default();
     add_leaves(statements, 0, &mut leaves);

@@ -24,7 +24,7 @@ pub struct Secrets {
 }
 
 impl Secrets {
-    /// The input holds at least one in clear.
+    /// Whether the input holds at least one secret in clear.
     pub fn in_clear(&self) -> bool {
         self.in_clear
     }
@@ -91,7 +91,7 @@ impl Secrets {
         }
     }
 
-    /// The same for a resource. Returns the attributes that hold a mark.
+    /// Like [`Self::add_marked`], for a resource. Returns the attributes that hold a mark.
     pub fn add_marked_members(&mut self, value: &Node, marks: &Node) -> Marked {
         let is_whole = marks.value == Value::Bool(true);
         if !is_whole && marks.members().is_empty() {
@@ -113,12 +113,12 @@ impl Secrets {
         self.in_clear && self.sought.is_in_text(text)
     }
 
-    /// Looks at keys too, and at all that the label of an unknown is made of.
+    /// Also searches keys, and the values that an unknown's label is made from.
     pub fn is_in_value(&self, value: &Node) -> bool {
         self.is_below(value, false)
     }
 
-    /// Also at all that its unknowns depend on, which their digests are made of.
+    /// Like [`Self::is_in_value`], but also searches the dependencies of unknowns, since digests are made from them.
     pub fn is_in_digest_of(&self, value: &Node) -> bool {
         self.is_below(value, true)
     }

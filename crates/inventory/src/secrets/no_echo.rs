@@ -33,7 +33,7 @@ fn gather(template: &Node, decodings_left: usize, secrets: &mut Secrets) {
         if text.mentions("NoEcho") && VALUE_KEYS.iter().any(|key| text.mentions(key)) {
             match embedded(&text).filter(|_| decodings_left > 0) {
                 Some(inner) => gather(&inner, decodings_left - 1, secrets),
-                // The secret may be anywhere in it.
+                // The text cannot be decoded, so all of it is treated as secret.
                 None => secrets.add(&text),
             }
         }

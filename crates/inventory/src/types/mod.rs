@@ -21,7 +21,7 @@ use row::Row;
 pub struct ResourceType {
     pub kind: ResourceKind,
     pub model: Model,
-    /// Of its documents, other than a trust policy.
+    /// The kind of the type's documents, other than a trust policy.
     pub policy_kind: PolicyKind,
     pub role: Role,
     row: Row,
@@ -42,7 +42,7 @@ pub enum Model {
     Unmodelled,
     /// Only the attributes that the table names count.
     Harmless,
-    /// The table lacks it, so its attributes are judged by their names and values.
+    /// The table lacks the type, so its attributes are judged by their names and values.
     Unlisted,
 }
 
@@ -177,7 +177,7 @@ impl ResourceType {
         self.attributes_with_noun("runs as").any(|(path, _)| is_named(key, &[path]))
     }
 
-    /// What AWS applies once the policy that it sets is removed.
+    /// The policy that AWS applies once the one that this type sets is removed.
     pub fn default_policy(&self) -> Option<DefaultPolicy> {
         Some(match self.row.fact("default") {
             _ if matches!(self.role, Role::ServiceControl) && self.kind != ResourceKind::Policy => {
@@ -191,33 +191,33 @@ impl ResourceType {
         })
     }
 
-    /// It hands the role that it names to others, and runs nothing itself.
+    /// Whether the type hands the role that it names to others, and runs nothing itself.
     pub fn lends_role(&self) -> bool {
         self.role == Role::Session || self.row.fact("lends").is_some()
     }
 
-    /// It has a noun of its own, and one policy.
+    /// Whether the type has a noun of its own, and so one policy.
     pub fn has_noun(&self) -> bool {
         self.row.fact("noun").is_some()
     }
 
-    /// Its document is an inline policy of the identities that it names.
+    /// Whether the type's document is an inline policy of the identities that it names.
     pub fn is_inline_policy(&self) -> bool {
         self.model == Model::Document && self.role == Role::Identity && self.kind != ResourceKind::Policy
     }
 
-    /// It only puts a policy on something else, so it has no name of its own in AWS.
+    /// Whether the type only puts a policy on something else, and so has no name of its own in AWS.
     pub fn is_attachment(&self) -> bool {
         self.attributes_with_noun("target").next().is_some() && self.kind != ResourceKind::Policy
     }
 
-    /// A change to it is likely to be about access, whatever the input shows of it.
+    /// Whether a change to this type is likely to be about access, whatever the input shows of it.
     pub fn is_about_access(&self) -> bool {
         !matches!(self.model, Model::Harmless | Model::Unlisted) || self.has_noun() || self.role.is_cap()
     }
 }
 
-/// Such a resource removes from its target whatever it does not list. Destroying it only ends that watch.
+/// An exclusive resource removes from its target whatever it does not list. Destroying it removes nothing.
 pub fn is_exclusive(type_name: &str) -> bool {
     type_name.ends_with("_exclusive") && type_name.contains("polic")
 }

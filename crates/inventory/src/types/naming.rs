@@ -1,4 +1,4 @@
-//! Which of a resource's arguments say which thing in AWS it is.
+//! Which arguments identify a resource in AWS.
 
 use policy_diff_source::names::{folded, is_named};
 
@@ -14,18 +14,18 @@ pub fn decides(type_name: &str, argument: &str, attribute: &str) -> bool {
     if rests_on_naming(type_name, attribute) { is_naming(type_name, argument) } else { may_decide(argument, attribute) }
 }
 
-/// Only the arguments that name the resource decide this attribute.
+/// Whether only the arguments that name the resource decide this attribute.
 pub fn rests_on_naming(type_name: &str, attribute: &str) -> bool {
     let runs_code = || type_name.ends_with("CustomResource") || resource_type(type_name).kind == ResourceKind::Call;
     without_prefix(type_name).is_some() && is_own_identifier(type_name, attribute) && !runs_code()
 }
 
-/// For any other attribute.
+/// Any argument may decide any other attribute, except that a label decides only labels.
 pub fn may_decide(argument: &str, attribute: &str) -> bool {
     !is_label(argument) || is_label(attribute)
 }
 
-/// It identifies the resource or something made with it, as `stream_arn` does and a load balancer's `vpc_id` does not.
+/// Whether the attribute identifies the resource or something made with it: `stream_arn`, but not `vpc_id`.
 fn is_own_identifier(type_name: &str, attribute: &str) -> bool {
     const WHOLE: &[&str] =
         &["", "keyid", "bucket", "alias", "version", "identity", "endpoint", "arnwithoutrevision", "masterusersecret"];
@@ -37,7 +37,7 @@ fn is_own_identifier(type_name: &str, attribute: &str) -> bool {
         || stem.is_some_and(|stem| folded(type_name).contains(stem) || OWN.split(' ').any(|word| stem.contains(word)))
 }
 
-/// AWS makes up its id, and its `name` is only a label.
+/// Whether AWS generates the type's id, so that its `name` is only a label.
 pub fn has_generated_id(type_name: &str) -> bool {
     const TYPES: &[&str] = &[
         "apigatewayrestapi",
@@ -52,8 +52,8 @@ pub fn has_generated_id(type_name: &str) -> bool {
     without_prefix(type_name).is_some_and(|name| TYPES.contains(&folded(name).as_str()))
 }
 
-/// Whether the argument may have a share in telling the resource from others. Unless the type has a
-/// [`naming_argument`], that goes by what the argument is called.
+/// Whether the argument may help to identify the resource. Unless the type has a [`naming_argument`], this is guessed
+/// from the argument's name.
 pub fn is_naming(type_name: &str, argument: &str) -> bool {
     const ENDINGS: &str = "name id identifier arn key path part url prefix domain email input bucket family alias \
                            qualifier cluster method namespace identity directory";
@@ -73,13 +73,13 @@ pub fn is_naming(type_name: &str, argument: &str) -> bool {
     is_own || QUALIFIERS.contains(&name.as_str())
 }
 
-/// It lets whoever holds it sign in as a user, and does nothing else.
+/// Whether the type only lets its holder sign in as a user.
 pub fn is_credential(type_name: &str) -> bool {
     const TYPES: &[&str] = &["iamaccesskey", "iamuserloginprofile", "iamusersshkey", "iamservicespecificcredential"];
     without_prefix(type_name).is_some_and(|name| TYPES.contains(&folded(name).as_str()))
 }
 
-/// Its name means one thing in each region.
+/// Whether the type's names are unique only within a region.
 pub fn is_regional(type_name: &str) -> bool {
     let is_global = |name: &str| ["iam_", "organizations_", "s3_bucket"].iter().any(|start| name.starts_with(start));
     type_name.strip_prefix("aws_").is_some_and(|name| !is_global(name))

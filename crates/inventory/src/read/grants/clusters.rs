@@ -33,7 +33,7 @@ pub fn access_policy(given: &Given) -> Vec<Node> {
     scoped(&for_entry(given), given)
 }
 
-/// A policy is an action of its own name. EKS's four general policies each hold the one before.
+/// Models an access policy as an action named after it. Each of EKS's four general policies includes the weaker ones.
 fn scoped(entry: &MadeStatement, policy: &Given) -> Vec<Node> {
     let arn = policy.required(&["policyarn"]);
     let name = arn.known_pieces().last().and_then(|end| end.rsplit_once(":cluster-access-policy/")).map(|end| end.1);

@@ -1,4 +1,4 @@
-//! Grants without a document, as the statements that they come to.
+//! Translates grants that have no document into statements.
 
 mod clusters;
 mod permissions;
@@ -28,7 +28,7 @@ const MOST_FORMS: usize = 16;
 const FUNCTION_URL: &str = "function url";
 const PUBLIC_ACCESS_BLOCK: &str = "block public access";
 
-/// By the table's name for each.
+/// Each translation, by its name in the table of resource types.
 const GRANTS: [(&str, Translation); 16] = [
     ("lambda permission", permissions::lambda),
     ("layer permission", permissions::layer),
@@ -59,7 +59,7 @@ struct Given<'a> {
     is_authored: bool,
     /// The resource exists for this grant, so its hidden attributes are the grant's too.
     holds_only_this: bool,
-    /// Those that were asked for and are set.
+    /// The attributes that were asked for and are set.
     used: RefCell<Vec<Text>>,
 }
 
@@ -75,11 +75,11 @@ impl Reading<'_> {
             let (Some(document), used) = document_of(self.attributes(), &read, self.resource.span) else { continue };
             let (role, section) = match name {
                 PUBLIC_ACCESS_BLOCK => (Role::PublicAccessBlock, Section::at("Block Public Access")),
-                // Apart, since it reads like a permission and is none.
+                // A section of its own, since a URL reads like a permission but is not one.
                 FUNCTION_URL => (Role::Resource, Section::at("function URL")),
                 _ => (Role::Resource, Section::Grants),
             };
-            // One sensitive attribute makes the whole of it so.
+            // One sensitive attribute makes the whole document sensitive.
             let attribute = used.iter().find(|name| self.declaration.sensitive.contains(*name)).or(used.first());
             let document = Attached::Inline(document);
             self.attach(role, PolicyKind::Resource, section, attribute.map_or("", |name| name), document);
@@ -87,7 +87,8 @@ impl Reading<'_> {
     }
 }
 
-/// What the attributes grant, and which of them say so. Where those hold a choice, it is a choice of documents.
+/// The document that the attributes grant, and the attributes that it uses. A choice among them gives a choice of
+/// documents.
 fn document_of(attributes: &Node, read: &dyn Fn(&Node) -> Translated, span: Span) -> (Option<Document>, Vec<Text>) {
     let choice_among = |form: &Node, used: &[Text]| {
         let mut found = None;
@@ -131,14 +132,14 @@ impl<'a> Given<'a> {
         MadeStatement::allow(self.span())
     }
 
-    /// The first that is set, of several spellings.
+    /// The first attribute that is set, of several spellings.
     fn shown(&self, names: &[&str]) -> Option<Node> {
         let member = self.attributes.find(names)?;
         self.used.borrow_mut().push(member.name().into());
         Some(member.node.clone())
     }
 
-    /// The same, but one that is not written may be among those that are hidden.
+    /// Like [`Self::shown`], but gives an unknown if the attribute may be among the hidden ones.
     fn get(&self, names: &[&str]) -> Option<Node> {
         self.shown(names).or_else(|| self.hidden(names))
     }
@@ -154,7 +155,7 @@ impl<'a> Given<'a> {
         Some(own.at(hidden.span))
     }
 
-    /// One that the grant cannot be without. If it is not there, nothing is known of it.
+    /// An attribute that the grant must have. If it is missing, it is unknown.
     fn required(&self, names: &[&str]) -> Node {
         self.get(names)
             .unwrap_or_else(|| Unknown::withheld(Origin::Cut, Span::BUILT_IN, names[0], Shape::Any).at(self.span()))
@@ -163,7 +164,7 @@ impl<'a> Given<'a> {
     /// The statements of each block under these names.
     fn each(&self, names: &[&str], mut translate: impl FnMut(&Given) -> Vec<Node>) -> Vec<Node> {
         let blocks = self.get(names);
-        // One that is unknown is a block of unknown attributes, so that what stands beside it is still read.
+        // An unknown block becomes a block of unknown attributes, so that the values beside it are still read.
         let of_block = |block: &Node| {
             let unknown = || Node::object([Member::rest(&unknown_grant(block), block.span)], block.span);
             translate(&Given::new(&if block.is_object() { block.clone() } else { unknown() }, self.is_authored))
@@ -179,19 +180,19 @@ impl<'a> Given<'a> {
         }
     }
 
-    /// Stands for a block that cannot be worked out. It equals only one with the very same attributes.
+    /// An unknown for a block that cannot be worked out. It equals only a block with exactly the same attributes.
     fn unreadable(&self) -> Vec<Node> {
         vec![granted_by(self.attributes)]
     }
 }
 
-/// Stands for whatever an unknown or unheard-of value grants.
+/// An unknown that stands for whatever an unknown or unrecognised value grants.
 fn granted_by(value: &Node) -> Node {
     unknown_grant(value).at(value.span)
 }
 
 fn unknown_grant(value: &Node) -> Unknown {
-    // The branches of a choice would be taken for statements.
+    // A choice is wrapped, or its branches would be taken for statements.
     let plain = value.as_unknown().filter(|own| own.as_choice().is_none());
     plain.cloned().unwrap_or_else(|| Unknown::call("what is granted by", [value.clone()], Shape::Any))
 }

@@ -34,7 +34,7 @@ pub fn layer(given: &Given) -> Vec<Node> {
     vec![given.test(statement, "StringEquals", "aws:PrincipalOrgID", &["organizationid"]).node()]
 }
 
-/// One that asks for IAM's signature grants nothing by itself.
+/// A function URL that requires IAM authentication grants nothing by itself.
 pub fn function_url(given: &Given) -> Vec<Node> {
     let kind = given.required(&["authorizationtype", "authtype"]);
     let open = given.allow().for_anyone().actions("lambda", "InvokeFunctionUrl");
@@ -74,7 +74,7 @@ pub fn key(given: &Given) -> Vec<Node> {
         let actions = Node::list(operations.iter().map(|name| between("kms:", name, "")), given.span());
         (!operations.is_empty()).then(|| on_key(grantee.clone(), actions))
     };
-    // A constraint does not bind these.
+    // A grant's constraints do not apply to these operations.
     let is_free = |name: &&Node| matches!(name.as_str(), Some("DescribeKey" | "RetireGrant"));
     let (free, bound) = operations.items().iter().partition(is_free);
     let mut statements = Vec::from_iter(allow(free).map(MadeStatement::node));
@@ -90,7 +90,7 @@ pub fn key(given: &Given) -> Vec<Node> {
     statements
 }
 
-/// `None` if it is not known which keys it tests.
+/// `None` if the keys that the constraint tests are not known.
 fn constrained(mut statement: MadeStatement, constraint: &Given) -> Option<MadeStatement> {
     for (name, is_whole) in [("encryptioncontextsubset", false), ("encryptioncontextequals", true)] {
         let Some(context) = constraint.get(&[name]) else { continue };

@@ -97,7 +97,7 @@ fn permitted(grantee: &MadeStatement, permission: &Node, permissions: Permission
 
 pub fn block(given: &Given) -> Vec<Node> {
     let of_flags = |flags: &Given| public_access_block(|name| flags.get(&[&folded(name)]), flags.span());
-    // A bucket holds the four in a block, and a resource of their own at its top.
+    // A bucket holds the four settings in a block. Their own resource holds them at its top level.
     match given.holds_only_this {
         true => of_flags(given),
         false => given.each(&["publicaccessblockconfiguration"], of_flags),

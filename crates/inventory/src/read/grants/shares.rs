@@ -38,7 +38,7 @@ pub fn database_snapshot(given: &Given) -> Vec<Node> {
     share(given, &["sharedaccounts"], "rds", "CopyDBSnapshot RestoreDBInstanceFromDBSnapshot")
 }
 
-/// Those who are in a share may use whatever is in it, so each of the two is a grant of its own.
+/// A share's principals may use all of its resources, so principals and resources are each a grant of their own.
 pub fn resources(given: &Given) -> Vec<Node> {
     let shown = |names: [&'static str; 2]| names.into_iter().filter(|name| given.attributes.find(&[name]).is_some());
     let mut statements = share(given, &Vec::from_iter(shown(["principal", "principals"])), "ram", "UseSharedResources");
