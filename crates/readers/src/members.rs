@@ -13,7 +13,7 @@ pub fn start(text: &str) -> bool {
     json::unquote(text).is_some_and(|(_, length)| text[length..].trim_start().starts_with(':'))
 }
 
-/// `None` when they hold no policy, and are no part of one.
+/// `None` if the members hold no policy, and are not part of one.
 pub fn read(file: File, members: Node) -> Parsed<Option<Form<'static>>> {
     let resolved = if template::has_functions(&members) && !template::is_template(&members) {
         template::resolve_alone(&members, file.text.len())?

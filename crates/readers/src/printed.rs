@@ -8,8 +8,8 @@ use policy_diff_source::{Diagnostic, File, Node, Parsed, Span, Unknown, json};
 
 const USE_JSON: &str = "Run the command again with `--output json`.";
 
-/// The codes that say that a resource has no policy, each with the words that tell that from its other uses. EFS and
-/// MediaStore are left out, since there a default applies.
+/// The error codes for "this resource has no policy", each with the words that tell that from the code's other uses.
+/// EFS and MediaStore are left out, since a default policy applies there.
 const NO_POLICY: [(&str, &str); 8] = [
     ("NoSuchBucketPolicy", ""),
     ("NoSuchAccessPointPolicy", ""),
@@ -27,7 +27,7 @@ pub fn managed_policy(text: &str, span: Span) -> Option<Node> {
     is_policy_arn(&arn).then(|| Unknown::missing(arn).at(span))
 }
 
-/// The errors that mean "there is no policy" are read so. Any other is refused.
+/// Reads the errors that mean "there is no policy" as no policy, and refuses any other.
 pub fn cli_error(File { id, text }: File) -> Parsed<Option<Inventory>> {
     const START: &str = "An error occurred (";
     let is_first_line = |at: &usize| !text[..*at].trim().contains(['\n', '"']);
@@ -84,7 +84,7 @@ pub fn cli_text(file @ File { id, text }: File) -> Parsed<Option<Inventory>> {
     }
 }
 
-/// Text beside the policies may attach others. What it does with them is not read, so their ARNs must stay the same.
+/// Text beside the policies may attach others. That text is not read, so any change to their ARNs is `unknown`.
 pub fn note_attachments_beside(inventory: &mut Inventory, File { id, text }: File) {
     let documents = inventory.resources.iter().flat_map(|resource| resource.documents());
     let read: Vec<_> =

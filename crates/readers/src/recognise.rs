@@ -11,7 +11,7 @@ use crate::{Form, diff, jest, members, no_policy, printed, tree};
 
 struct Recogniser<'a> {
     file: File<'a>,
-    /// The file with what a terminal, a log or Markdown put around it turned to spaces.
+    /// The file with the decoration from a terminal, a log or Markdown replaced by spaces.
     clean: File<'a>,
     /// Why the likeliest form did not fit.
     refusal: Option<Box<Diagnostic>>,
@@ -59,7 +59,7 @@ impl Recogniser<'_> {
         }
     }
 
-    /// Forms that are known, and that do not hold a policy whole.
+    /// Refuses the known forms that do not hold a whole policy.
     fn refuse_by_name(&self) -> Parsed<()> {
         let File { id, text: clean } = self.clean;
         let line_where = |text, test: fn(&str) -> bool| {
@@ -168,7 +168,7 @@ impl Recogniser<'_> {
             || first.ends_with(':');
         if is_yaml && !is_bracketed && !plan::text::has_complaint(clean) {
             let parsed = structured::parse_yaml(self.clean);
-            // Prose often starts like YAML, so YAML's refusal counts only beside a key of ours.
+            // Prose often starts like YAML, so a YAML error counts only if the text has one of these keys.
             let has_keys =
                 ["Statement:", "Effect:", "Resources:", "Policy", "Role:"].iter().any(|key| clean.contains(key));
             let is_limit = parsed.as_ref().is_err_and(|refusal| refusal.is_certain && refusal.first.is_none());

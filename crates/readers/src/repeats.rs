@@ -1,5 +1,5 @@
-//! A key that comes twice in one object. Some tools take the first and some the last, so it is let through only
-//! outside any policy, and only where both readings say the same about access.
+//! Repeated keys in an object. Some tools take the first and some the last, so a repeat is allowed only outside any
+//! policy, and only if both readings agree about access.
 
 use policy_diff_inventory::policy::{is_policy, is_statement};
 use policy_diff_inventory::{Attachment, Inventory, Resource};
@@ -24,7 +24,7 @@ pub fn recognise(file: File) -> Parsed<Form<'static>> {
     Ok(form)
 }
 
-/// The value with the last of each repeated key, and a warning. Any other refusal comes back as it is.
+/// The value with the last of each repeated key, and a warning. Any other refusal is returned unchanged.
 pub fn forgiven(file: File, refusal: Box<Diagnostic>) -> Parsed<(Node, String)> {
     let parse = if is_bracketed(file.text) { json::parse_with_repeats } else { yaml::parse_with_repeats };
     let Some(root) = refusal.first.and_then(|_| parse(file).ok()) else { return Err(refusal) };
@@ -59,7 +59,7 @@ pub fn keeping_last(node: &Node) -> Node {
     keeping(node, keeping_last, true)
 }
 
-/// Each key stays where it first stands.
+/// Each key keeps the position of its first occurrence.
 fn keeping(node: &Node, inner: fn(&Node) -> Node, is_last: bool) -> Node {
     if refuse_repeated_keys(node.members()).is_ok() {
         return node.map_values(inner);

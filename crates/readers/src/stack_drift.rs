@@ -40,11 +40,11 @@ fn change(entry: &Node) -> ResourceChange {
     let may_matter = match status {
         "IN_SYNC" => false,
         "MODIFIED" => differences.is_empty() || !differences.iter().all(is_tag),
-        // A bucket or a queue takes its own policy with it.
+        // Deleting a bucket or a queue deletes its policy too, which does not matter.
         "DELETED" => !matches!(resource_type.model, Model::Harmless | Model::Unlisted) || type_name.is_empty(),
         _ => resource_type.is_about_access() || type_name.is_empty(),
     };
-    // Equal properties do not hold the difference that it reports.
+    // If the properties are equal, they do not show the difference that the entry reports.
     let is_unshown = may_matter && (!is_shown || given.before == given.after);
     let mut attributes = given.map(|own| own.filter(|_| is_shown).or_else(|| Some(Node::object([], entry.span))));
     let action = match status {

@@ -88,7 +88,7 @@ pub fn read(file: File, mut root: Node, encoding: Encoding) -> Parsed<Option<For
             let text = text_of(file, &root);
             return Configuration::parse_json(File { text: &text, ..file }).map(|source| Some(Form::Source(source)));
         }
-        // A request gives values, which are no defaults that a user could leave or set.
+        // A request's parameter values are fixed. They are not defaults that a user could override.
         let is_request = root.has("TemplateBody") || root.has("StackSet");
         root = template::unwrapped(root)?;
         if is_resource(&root) {
@@ -140,13 +140,13 @@ pub fn policy_template(file: File) -> Parsed<Option<Form<'static>>> {
     Ok(read_policy_template(file)?.map(|document| bare("policy template", document)))
 }
 
-/// Within a policy's own braces, and apart from what a terminal or a log put there.
+/// Looks for invalid JSON only within the policy's braces, ignoring decoration from a terminal or a log.
 fn leniency(file: File, policy: &Node) -> Option<&'static str> {
     let blanked = (!file.text.starts_with('{')).then(|| decoration::blanked(file.text));
     json::leniency(blanked.as_deref().unwrap_or(file.text).get(policy.span.range())?)
 }
 
-/// The file up to the end of a value, with spaces for all before it.
+/// The file up to the end of a value, with everything before the value replaced by spaces.
 fn text_of(file: File, value: &Node) -> String {
     " ".repeat(value.span.start()) + file.text.get(value.span.range()).unwrap_or_default()
 }

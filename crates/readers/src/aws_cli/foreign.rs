@@ -1,4 +1,4 @@
-//! Tells another tool's file, in which any value may bear on access, from a reply, in which only the policies do.
+//! Tells another tool's file, where any value may bear on access, from an AWS reply, where only the policies do.
 
 use policy_diff_inventory::policy::{is_policy, lists_other_things};
 use policy_diff_inventory::types::is_label;
@@ -10,8 +10,8 @@ use policy_diff_source::{Member, Node};
 const STAMPS: &[&str] =
     &["createdat", "createddate", "createdtime", "creationdate", "creationtime", "creationtimestamp", "revision"];
 
-/// Neither Terraform's outputs nor a reply of AWS's, which has a date, or else lists nothing but policies and has keys
-/// that are capitalised or few. The replies that name a policy's holder have readers of their own.
+/// Whether the value is neither Terraform's outputs nor an AWS reply. A reply has a timestamp, or lists only policies
+/// under keys that are capitalised or flat. Replies that name a policy's holder have their own readers.
 pub fn is_foreign(root: &Node) -> bool {
     if names_holder(root) {
         return true;
@@ -37,7 +37,7 @@ pub fn is_foreign(root: &Node) -> bool {
         || members.any(|member| is_other(member) && !member.node.items().iter().any(is_stamped))
 }
 
-/// A policy stands beside the name of whoever holds it, so that another name there is another grant. In a list, such
+/// Whether a policy stands beside the name of its holder, so that changing that name changes a grant. In a list, such
 /// names already tell one item from another.
 fn names_holder(node: &Node) -> bool {
     const HOLDERS: [&str; 6] = ["role", "user", "group", "principal", "identit", "attach"];

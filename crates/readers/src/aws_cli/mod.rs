@@ -19,10 +19,10 @@ const ENTITIES: [(&str, &str); 3] =
 
 const ACCOUNT_KEYS: [&str; 4] = ["RoleDetailList", "UserDetailList", "GroupDetailList", "Policies"];
 
-/// A reply that is known by its keys, and those keys.
+/// The inventory of a recognised reply, and the keys that were read.
 type Reply = (Inventory, Vec<String>);
 
-/// `None` when it holds no policy.
+/// `None` if the value holds no policy.
 pub fn read(root: &Node) -> Parsed<Option<Inventory>> {
     let root = only_page(root)?;
     refuse_descriptions(root)?;
@@ -106,7 +106,7 @@ fn resource(address: &str, type_name: &str, attributes: &Node) -> Parsed<Resourc
     Declaration { address, type_name, attributes, sensitive: &Marked::default(), is_authored: true }.read()
 }
 
-/// An object of those that are there.
+/// An object of the values that are present.
 fn attributes<const N: usize>(whole: &Node, values: [(&str, Option<&Node>); N]) -> Node {
     Node::object(values.into_iter().filter_map(|(key, value)| Some(Member::new(key, value?.clone()))), whole.span)
 }
@@ -159,7 +159,7 @@ fn inline_policy(root: &Node) -> Parsed<Option<Reply>> {
     for reply in root.items() {
         let owner =
             ENTITIES.iter().find_map(|(entity, type_name)| Some((reply.get(&format!("{entity}Name"))?, *type_name)));
-        // What else a row holds would go unread.
+        // A row with more members is not such a reply, and they would go unread.
         let is_reply = reply.has("PolicyDocument") && (!root.is_list() || reply.members().len() <= 3);
         let Some(owner) = owner.filter(|_| is_reply) else { return Ok(None) };
         let own = policies.entry(owner).or_default();
@@ -209,7 +209,7 @@ fn identities(root: &Node) -> Parsed<Option<Reply>> {
         if found.is_unset() || !found.items().iter().all(is_entity) {
             continue;
         }
-        // What stands beside the one identity is its own: someone has put several replies together.
+        // Sections beside a single identity belong to it: someone has put several replies together.
         let beside = root.members().iter().filter(|member| {
             key.is_some()
                 && found.is_object()
@@ -220,7 +220,7 @@ fn identities(root: &Node) -> Parsed<Option<Reply>> {
         for details in found.items() {
             let details = &Node::object(details.members().iter().chain(beside.clone()).cloned(), details.span);
             let mut identity = resource(details.text_at(&name_key).unwrap_or("role"), type_name, details)?;
-            // A template's properties have no id, and say all that there is.
+            // Properties pasted from a template have no id, and leave nothing out.
             let is_reply =
                 key.is_some() || found.is_list() || details.has("Arn") || details.has(&format!("{entity}Id"));
             if is_reply && !is_detailed(details) {
@@ -284,7 +284,7 @@ fn capped(root: &Node) -> Parsed<Option<Reply>> {
     Ok(Some((Inventory::new("AWS CLI output (cap)", Provenance::Aws, listing, resources), vec![key.to_owned()])))
 }
 
-/// The policies are wherever they are found.
+/// Searches an unrecognised reply for policies.
 fn any_reply(root: &Node) -> Parsed<Option<Resource>> {
     let lists_attachments = root.has("AttachedPolicies")
         || (root.is_list() && root.items().iter().all(|item| item.has("PolicyArn") && item.members().len() <= 2));
@@ -294,7 +294,7 @@ fn any_reply(root: &Node) -> Parsed<Option<Resource>> {
     } else {
         &listed
     });
-    // `terraform output -json` marks its values so.
+    // This is how `terraform output -json` marks sensitive values.
     let marked = values.members().iter().filter(|output| output.node.is_true_at("sensitive"));
     let sensitive = &marked.map(|output| output.key.shown()).collect();
     let own_arn = values.find(&["queuearn", "topicarn"]);

@@ -14,7 +14,7 @@ const OF_SOURCE: [&str; 7] = ["= [\"", "var.", "local.", "= data.", "= aws_", "j
 
 const OF_STATEMENTS: [&str; 6] = ["ffect", "Resource", "Condition", "aws:", "principals", "identifiers"];
 
-/// `None` unless the lines are signed as a diff's are, speak of access, and could not be a plan's.
+/// `None` unless the lines have a diff's signs, mention access, and could not be from a plan.
 pub fn patch(lines: &[Line]) -> Option<Patch> {
     let has = |words: &[&str]| lines.iter().any(|line| words.iter().any(|word| line.text.contains(word)));
     let is_update = |line: &Line| line.body().starts_with(['~', '!']) && line.text.contains(" = ");
@@ -24,7 +24,7 @@ pub fn patch(lines: &[Line]) -> Option<Patch> {
     let (has_assignments, has_json_keys) = (has(&[" = "]), has(&["\": ", "\" : "]));
     let is_fenced = lines.iter().filter(|line| is_fence(&line.text)).count() > 1;
     let margin = lines.iter().filter(|line| line.body().starts_with(['+', '-'])).map(Line::indent).min()?;
-    // Where it is JSON, a sign can be nothing else, so it may stand in any column.
+    // In JSON a leading `+` or `-` can only be a diff's sign, so it may be in any column.
     let signs_float = has_json_keys && !has_assignments && !lines.iter().any(|line| line.text.ends_with(':'));
     let (mut hunks, mut hunk, mut is_inside) = (Vec::new(), Hunk::default(), !is_fenced);
     for line in lines {
@@ -42,14 +42,14 @@ pub fn patch(lines: &[Line]) -> Option<Patch> {
     hunks.push(hunk);
     hunks.retain(|hunk| hunk.first_edit().is_some());
     let all = || hunks.iter().flat_map(|hunk| &hunk.lines);
-    // A YAML list's items look like removals, and so do a list's in prose.
+    // The items of a YAML list, or of a list in prose, look like removals.
     let is_edit = |line: &Line| {
         let is_added = line.only == Some(policy_diff_report::Side::After);
         let is_code =
             line.body().starts_with("- ") || line.text.ends_with([',', '{', '[']) || line.text.contains(" = ");
         line.only.is_some() && (is_added || is_code || all().next().is_some_and(|first| first.indent() > margin + 4))
     };
-    // A plan puts one space after a sign, unless a relay has moved that to the first column, and indents by four.
+    // A plan indents by four, and puts one space after a sign unless a tool has moved the sign to the first column.
     let nests_by_two = |pair: &[Line]| pair[0].text.ends_with(['{', '[']) && pair[1].indent() == pair[0].indent() + 2;
     let is_unlike_plan = match has_assignments {
         _ if all().any(|line| line.body().starts_with("+ ")) => false,

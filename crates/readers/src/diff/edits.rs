@@ -22,11 +22,11 @@ const PARTIAL: &str = "The diff shows only part of a file, so the verdict covers
 
 /// Parts of the names by which CDK's and Pulumi's programs give access.
 const OF_PROGRAMS: &str = "iam. polic principal permission role actions resources arn: _arn grant publicread public_read publicaccess public_access";
-/// How the names of Terragrunt's files and of templates end. Any line of one may be a policy's.
+/// The name endings of Terragrunt's files and of templates. Any line in one may be part of a policy.
 const OF_TEMPLATES: [&str; 6] = [".hcl", "tpl", "tmpl", ".j2", ".jinja", ".policy"];
 
-/// Tells a policy from the others of its hunk, alike on both sides: the last unedited line above it that belongs to no
-/// statement, and how much has come between the two.
+/// Identifies a policy within its hunk, alike on both sides: the last unedited line above it that is in no statement,
+/// and a count of the items between the two.
 type Place = (usize, usize);
 
 /// What one side of a hunk holds.
@@ -36,7 +36,7 @@ struct Contents<'a> {
     statements: Vec<(Place, &'a Item, Node)>,
     /// Boundaries and attached policies.
     links: Vec<(Place, &'a Item, Section)>,
-    /// All else, in order, each with its path.
+    /// All other items, in order, each with its path.
     others: Vec<(String, &'a Item)>,
     assumptions: Vec<String>,
 }
@@ -53,7 +53,7 @@ pub struct Edits {
 }
 
 pub fn add_patches(patches: Vec<Patch>, survey: &mut Survey) {
-    // A policy in a README is what is asked about only if nothing else is.
+    // A policy in a README is reviewed only if the diff has nothing else.
     let is_all_prose = survey.units.is_empty() && patches.iter().all(|patch| kind_of(&patch.path) == Kind::Inert);
     let mut skipped = Vec::new();
     for Patch { path, hunks, unread_line } in patches {
@@ -105,8 +105,8 @@ impl Edits {
         self.pool_if_moved();
     }
 
-    /// An action that leaves one place and comes to another may have stayed in its policy. Then neither edit shows a
-    /// direction alone.
+    /// Pools the file's statements if an action moves between places. It may have stayed in one policy, so neither edit
+    /// proves a direction alone.
     fn pool_if_moved(&mut self) {
         let PerSide { before, after } = &mut self.resources;
         let only_in = |own: &[Resource], others: &[Resource]| {
@@ -149,7 +149,7 @@ impl Edits {
                         format!("If the key above line {} is Not{element}, the edit gives access.", part.line)
                     }));
                 }
-                // What is cut and not edited is no better known than the statements outside the hunk.
+                // A statement that is cut and unedited is skipped, like those outside the hunk.
                 let is_kept = |(own, _, other): &(Place, _, Node)| own == place && other == statement;
                 if !item.has_cut() || !sides[side.other()].statements.iter().any(is_kept) {
                     let resource = self.resource(if is_lone_policy { (0, 0) } else { *place }, item, side);
@@ -243,7 +243,7 @@ impl Edits {
     }
 }
 
-/// One that no line of the other side has.
+/// Whether the item has an edited value that no line of the other side has.
 fn has_own_value(item: &Item, hunk: &Hunk, side: Side) -> bool {
     let has_it =
         |line: &Line| line.is_on(side.other()) && line.text.split(['"', '\'', ' ']).any(|word| word == item.text);
@@ -261,7 +261,8 @@ pub fn unread_sentence(line: usize) -> String {
     format!("Line {line} is part of a change whose effect the lines around it do not show.")
 }
 
-/// By its indentation, a statement two levels down in JSON. Such a file is one policy, so its hunks are judged together.
+/// Whether the indentation shows a JSON statement two levels down. Such a file is one policy, so its hunks are judged
+/// together.
 fn opens_top_level_statement(pair: &[Line]) -> bool {
     let (brace, member) = (pair[0].indent().saturating_sub(1), pair[1].indent().saturating_sub(1));
     pair[0].body() == "{" && brace > 0 && brace * 3 == member * 2 && pair[1].body().starts_with('"')
@@ -282,7 +283,7 @@ impl<'a> Contents<'a> {
         contents
     }
 
-    /// What a holder that comes or goes has attached is no change to anyone's policies.
+    /// Attachments of a holder that is itself added or removed are not read as links: they change nobody's policies.
     fn add(&mut self, item: &'a Item, above: &str, is_holder_edited: bool) {
         if let Some(statement) = self.values.statement(item) {
             let place = self.place;
@@ -323,7 +324,7 @@ impl<'a> Contents<'a> {
         let count = self.statements.len();
         for own in item.shown() {
             self.add(own, &path, item.is_edited && !item.is_headless);
-            // A choice's branches are no one policy.
+            // Each branch of a choice is a separate policy.
             self.place.1 += usize::from(item.call.ends_with("If") || item.key.ends_with("If"));
         }
         self.place.1 += usize::from(self.statements.len() > count);

@@ -5,7 +5,7 @@ use policy_diff_source::{Span, Value, json};
 
 use super::{Hunk, Line};
 
-/// Brackets that open in a hunk, and likewise those that only close in it.
+/// The limit on brackets that open in a hunk, and also on those that only close in it.
 const MOST_LEVELS: usize = 48;
 /// What starts a directive of a template, or a loop.
 pub const DIRECTIVES: [&str; 5] = ["{{", "{%", "%{", "<%", "for "];
@@ -17,41 +17,42 @@ pub enum Kind {
     Expression,
     List,
     Object,
-    /// What its holder has outside the hunk. Its text is the same on both sides where those lines are.
+    /// The part of a list or object that lies outside the hunk. Its text is equal on both sides if those lines are.
     Cut,
 }
 
 pub struct Item {
-    /// Empty in a list, and if it is out of sight. A block's is its whole header.
+    /// Empty for a list item, and if the key is outside the hunk. For an HCL block, its whole header.
     pub key: String,
-    /// The function or tag that takes it.
+    /// The function or tag that the item is passed to.
     pub call: String,
     pub kind: Kind,
     pub text: String,
     pub items: Vec<Item>,
-    /// It starts above the hunk.
+    /// The item starts above the hunk.
     pub is_headless: bool,
     pub span: Span,
     pub line: usize,
-    /// Its first line is on this side only.
+    /// The item's first line is on this side only.
     pub is_edited: bool,
 }
 
 struct Outliner<'a> {
     is_yaml: bool,
     line: &'a Line,
-    /// What is open, each with its column in YAML, or none if a bracket opened it. The first is headless.
+    /// The open lists and objects, each with its YAML column, or `None` if a bracket opened it. The first is headless.
     open: Vec<(Item, Option<usize>)>,
-    /// These wait for their value.
+    /// A key and a call that are waiting for their value.
     key: String,
     call: String,
-    /// In YAML a holder starts below its key, whose line is the one that tells it from others.
+    /// The line of the last key. A YAML list or object starts below its key, but is identified by the key's line.
     key_line: &'a Line,
-    /// How many holders that start above the hunk have ended.
+    /// How many lists and objects that start above the hunk have ended.
     ended: usize,
 }
 
-/// The outermost holder in sight, and how much deeper the hunk ends than it starts. `None` if the brackets do not match.
+/// The outermost list or object in the hunk, and how much deeper the hunk ends than it starts. `None` if the brackets
+/// do not match.
 pub fn outline(hunk: &Hunk, side: Side) -> Option<(Item, isize)> {
     let is_of_yaml = |line: &Line| {
         let body = line.body();
@@ -112,7 +113,7 @@ impl Outliner<'_> {
         }
     }
 
-    /// A key that no value follows has an empty one.
+    /// A key with no value after it gets an empty one.
     fn end_member(&mut self) {
         if !self.key.is_empty() || !self.call.is_empty() {
             self.add(Kind::Expression, "");
@@ -132,7 +133,7 @@ impl Outliner<'_> {
         self.add(Kind::Cut, &format!("above {}", column.unwrap_or(self.ended)));
     }
 
-    /// `kind` and `column` are those of the holder that this may bring into sight.
+    /// Closes the innermost item. If that was the outermost in sight, its parent is opened with `kind` and `column`.
     fn close(&mut self, kind: Kind, column: Option<usize>) -> Option<()> {
         self.end_member();
         let (item, _) = self.open.pop()?;
@@ -273,7 +274,7 @@ fn key_of(text: &str, is_yaml: bool) -> Option<(String, &str)> {
     (!rest.starts_with(['=', '>'])).then_some((key, rest.trim_start()))
 }
 
-/// Of the quoted string that the text starts with. Its `${ }` may hold more quotes.
+/// The length of the quoted string that the text starts with. Its `${ }` may hold more quotes.
 fn string_length(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let (quote, mut depth, mut at) = (*bytes.first().filter(|first| b"\"'".contains(first))?, 0, 1);
@@ -290,7 +291,7 @@ fn unquoted(string: &str) -> String {
     whole.map_or_else(|| string[1..string.len() - 1].into(), |(content, _)| content.into())
 }
 
-/// Up to a comma, a comment, a bracket that closes its holder, or one of its own that the line leaves open.
+/// The length up to a comma, a comment, a bracket that closes the parent, or a bracket that the line leaves open.
 fn expression_length(text: &str) -> usize {
     let (mut at, mut depth, mut opener) = (0, 0, 0);
     while let Some(byte) = text.as_bytes().get(at) {

@@ -1,4 +1,4 @@
-//! Makes a statement of an outline's item, with an unknown for all that the hunk does not show of it.
+//! Turns an outline's item into a statement, with an unknown for each part that the hunk does not show.
 
 use policy_diff_inventory::policy::{STATEMENT_KEYS, element_of_keys, is_action};
 use policy_diff_source::{Concatenation, Member, Node, Origin, Shape, Span, Unknown};
@@ -21,7 +21,7 @@ const ARGUMENTS: [&str; 9] = [
 /// Makes the values of one hunk.
 #[derive(Clone, Copy)]
 pub struct Values {
-    /// Tells its cuts from those of other hunks.
+    /// Tells this hunk's cuts from those of other hunks.
     pub place: Span,
     /// Inside `Fn::Sub`, where `${ }` means something else than in plain text.
     pub is_substituted: bool,
@@ -53,7 +53,7 @@ impl Item {
 }
 
 impl Values {
-    /// `None` if it is no statement. A headless member whose element cannot be guessed is left out.
+    /// `None` if the item is not a statement. A headless member whose element cannot be guessed is left out.
     pub fn statement(self, item: &Item) -> Option<Node> {
         if let Some(element) = guessed_element(item) {
             let rest = Member::rest(&self.cut("statement"), item.span);
@@ -141,7 +141,7 @@ impl Values {
         }
     }
 
-    /// Without the function that takes it.
+    /// The item's value, without the function that it is passed to.
     fn plain(self, item: &Item) -> Node {
         let (span, is_keyed) = (item.span, item.items.iter().any(|own| !own.key.is_empty()));
         let member = |own: &Item| match &*own.key {
@@ -166,7 +166,7 @@ impl Values {
     }
 }
 
-/// Stands for members that are out of sight, or that something works out.
+/// An unknown for members that are outside the hunk, or that are computed.
 fn rest_of(header: &str, node: Node) -> Member {
     let span = node.span;
     match node.as_unknown() {
@@ -175,7 +175,7 @@ fn rest_of(header: &str, node: Node) -> Member {
     }
 }
 
-/// To a parameter or a resource of a template that is not in the input.
+/// A reference to a parameter or a resource of a template that is not in the input.
 pub fn reference(name: &str) -> Unknown {
     match name.strip_suffix(".Arn") {
         Some(resource) => {
@@ -215,7 +215,7 @@ pub fn with_references(mut text: &str, span: Span, unknown: &dyn Fn(&str) -> Unk
     pieces.finish(span)
 }
 
-/// Of the `{ }` that the text starts with.
+/// The length of the `{ }` that the text starts with.
 pub fn braced_length(text: &str) -> Option<usize> {
     let mut depth = 0;
     let end = text.bytes().position(|byte| {

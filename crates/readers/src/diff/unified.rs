@@ -11,7 +11,7 @@ use crate::tree::kinds::kind_of;
 /// These say that a file has changed, and show no line of it.
 const UNSHOWN: [&str; 3] = ["rename from ", "copy from ", "GIT binary patch"];
 
-/// `None` unless a hunk's header stands in it, and not inside a plan, which may print a diff of its own.
+/// `None` unless the lines have a diff's header. One inside a plan does not count: a plan may print a diff of its own.
 pub fn patches(lines: &[Line]) -> Option<Vec<Patch>> {
     let first =
         lines.iter().position(|line| line.body().starts_with("diff --git ") || header(line.body()).is_some())?;
@@ -42,7 +42,7 @@ pub fn patches(lines: &[Line]) -> Option<Vec<Patch>> {
             (patch.path, heading, is_command) = (path, Some(line.number), text.starts_with("diff "));
             rest = &rest[usize::from(text.starts_with('-'))..];
         } else if text.starts_with("new mode ") || (text.starts_with("index ") && text.contains("e69de29")) {
-            // Only its mode changes, or it is empty. Lines that come with that follow under a second heading.
+            // The file is empty, or only its mode changes. Any edited lines follow under a second heading.
             heading = None;
         } else if let Some(old) = text.strip_prefix(UNSHOWN[0]).filter(|old| kind_of(old) != kind_of(&patch.path)) {
             patches.push(Patch { path: old.into(), unread_line: Some(line.number), ..Patch::default() });
@@ -61,7 +61,7 @@ pub fn patches(lines: &[Line]) -> Option<Vec<Patch>> {
     Some(patches)
 }
 
-/// By its sign and its indentation, and unlike a bullet in a commit's message.
+/// Whether the line's sign and indentation are a diff's, and not those of a bullet in a commit message.
 pub fn is_edit(line: &Line) -> bool {
     line.text.strip_prefix(['+', '-']).is_some_and(|rest| rest.starts_with("  ") || rest.starts_with(['\t', '"', '{']))
 }
@@ -101,14 +101,14 @@ fn path_at(lines: &[Line]) -> Option<String> {
     Some(plain_path(if new.starts_with("/dev/null") { old } else { new }))
 }
 
-/// Without a date, git's `b/` or Ansible's `after:`.
+/// The path without a date, git's `b/` or Ansible's `after:`.
 fn plain_path(written: &str) -> String {
     let path = written.split('\t').next().unwrap_or_default().split("  ").next().unwrap_or_default().trim_matches('"');
     let starts = ["a/", "b/", "after: ", "before: "];
     starts.iter().find_map(|start| path.strip_prefix(start)).unwrap_or(path).into()
 }
 
-/// Returns how many lines it took. People edit hunks and leave their counts, so signed lines past them count too.
+/// Returns how many lines it took. People edit hunks without fixing the counts, so signed lines past them count too.
 fn take_hunk(header: &Line, lines: &[Line], counts: PerSide<usize>, mut hunk: Hunk, patch: &mut Patch) -> usize {
     let (mut seen, mut taken) = (PerSide::new(0, 0), 0);
     for (index, line) in lines.iter().enumerate() {

@@ -9,14 +9,14 @@ use super::{Hunk, Line, Patch};
 use crate::tree::kinds::{Kind, kind_of};
 use crate::tree::signs::is_remark;
 
-/// Each side of each unit is as long as the diff down to its last line, so their sum needs a limit.
+/// A rebuilt side is padded to the diff's length up to its last line, so the total needs a limit.
 const MOST_BYTES_REBUILT: usize = 1 << 28;
 const OF_A_MODULE: &str =
     "The diff shows only part of a Terraform module. What refers to these blocks from elsewhere is not seen.";
-/// How many lines of context people ask for, past eight.
+/// The usual numbers of context lines, above eight.
 const CONTEXTS: [usize; 10] = [10, 15, 20, 25, 30, 40, 50, 100, 200, 500];
 
-/// Returns what it did not read.
+/// Returns the patches that are left to read.
 pub fn add_units(file: File, mut patches: Vec<Patch>, survey: &mut Survey) -> Vec<Patch> {
     let (mut budget, is_alone) = (MOST_BYTES_REBUILT / file.text.len().max(1), patches.len() == 1);
     let is_source = |patch: &Patch| patch.path.ends_with(".tf") || patch.path.ends_with(".tofu");
@@ -57,7 +57,7 @@ fn code(hunk: &Hunk) -> impl DoubleEndedIterator<Item = &str> {
     hunk.lines.iter().map(Line::body).filter(|body| !body.is_empty())
 }
 
-/// JSON shows its own end. YAML does not, so there the diff must stop short of the context that it would give.
+/// JSON shows its own end. YAML does not, so there the hunk must have less trailing context than the diff would give.
 pub fn is_whole_file(hunk: &Hunk) -> bool {
     let (above, below) = hunk.context();
     let is_one_sided = Side::BOTH.iter().any(|side| !hunk.lines.iter().any(|line| line.is_on(*side)));
@@ -88,7 +88,8 @@ fn whole_blocks(hunk: &Hunk) -> &[Line] {
     found().unwrap_or_default()
 }
 
-/// The line of an edit to a local or a variable that the source does not use, so that it must feed another file.
+/// The line of an edit to a local or a variable that this source does not use, and that must therefore feed another
+/// file.
 fn edit_of_unused_value(hunk: &Hunk, source: &str) -> Option<usize> {
     let (mut in_locals, mut reference) = (false, None);
     for line in hunk.lines.iter().filter(|line| !is_remark(line.body())) {
@@ -110,7 +111,7 @@ fn edit_of_unused_value(hunk: &Hunk, source: &str) -> Option<usize> {
     None
 }
 
-/// One side's text, in which each line keeps its offset. What pads it goes at the ends of lines, where it indents nothing.
+/// One side's text, padded so that each line keeps its offset. The padding goes at line ends, so it indents nothing.
 fn rebuilt(lines: &[&Line], side: Side) -> String {
     let own = || lines.iter().filter(|line| line.is_on(side) && !line.body().is_empty());
     let (margin, mut text) = (own().map(|line| line.indent()).min().unwrap_or(0), String::new());

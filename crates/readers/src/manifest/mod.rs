@@ -29,7 +29,7 @@ const RENAMED: [(&str, &str); 10] = [
     ("publicAccessBlock", "publicAccessBlockConfiguration"),
 ];
 
-/// Several documents, of which some manage AWS.
+/// Whether some of these documents are manifests that manage AWS.
 pub fn is_among(documents: &[Node]) -> bool {
     documents.iter().any(|document| service_of(document).is_some())
 }
@@ -64,7 +64,7 @@ pub fn read(root: &Node) -> Parsed<Option<Inventory>> {
     Ok(Some(inventory))
 }
 
-/// A manifest answers for what it leaves out only against its like, and so does a reply that someone has trimmed.
+/// Against another form, what a manifest leaves out proves nothing. Neither does what a trimmed reply leaves out.
 pub fn limit_to_what_is_shown(sides: &mut PerSide<Inventory>) {
     let forms = sides.as_ref().map(|side| side.form);
     if forms.before == forms.after || !sides.iter().any(is_manifest) {
@@ -105,7 +105,7 @@ fn service_of(document: &Node) -> Option<&str> {
     is_managed.then_some(if service == "identity" { "iam" } else { service })
 }
 
-/// With no `kind`, only a trust policy says what the fields are of.
+/// Without a `kind`, only a trust policy shows that the fields are a role's.
 fn fields_of_piece(root: &Node) -> Option<&Node> {
     let spec = root.get("spec").or_else(|| root.get("status")).unwrap_or(root);
     let fields = spec.get("forProvider").or_else(|| spec.get("atProvider")).or_else(|| root.get("spec"))?;
@@ -169,7 +169,7 @@ fn resource(document: &Node, is_piece: bool, labels: &Node) -> Parsed<Resource> 
     Ok(resource)
 }
 
-/// Under Terraform's name. A reference gives the name of the manifest that it means, unless its result is filled in.
+/// The field under Terraform's name. A reference gives the name of its manifest, unless its result is filled in.
 fn field(member: &Member, all: &Node, labels: &Node) -> Option<Member> {
     let (key, node) = (member.name(), &member.node);
     let referred = |reference: &Node| {

@@ -4,7 +4,7 @@ use policy_diff_source::{Member, Node};
 
 use super::opaque;
 
-/// IAM's grammar refuses whatever is not translated.
+/// Translates to IAM's grammar, which then refuses anything that was not translated.
 pub fn as_iam(node: &Node) -> Node {
     if node.is_list() {
         return node.map_values(as_iam);

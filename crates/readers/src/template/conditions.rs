@@ -29,7 +29,7 @@ impl Intrinsics<'_> {
         Ok(guard.used_at(self.edits.place_of(&label, definition, &guard).unwrap_or(name.span)))
     }
 
-    /// Only among tests does `Condition` name another.
+    /// Only inside a test does the key `Condition` name another condition.
     fn test(&mut self, test: &Node) -> Parsed<Guard> {
         if self.depth > 2 * MAX_NESTING {
             return Err(too_deep(test.span));

@@ -1,7 +1,7 @@
-//! What the other version of a template says of the same parameters and conditions.
+//! Compares a template's parameters and conditions with those of its other version.
 //!
-//! A parameter whose default changes is that default where it is not set, and any value where it is. To use the default
-//! alone would pass over an edit that counts only for another value.
+//! A parameter whose default changes is that default when it is not set, and any value when it is. Using only the
+//! default would miss an edit that matters only for another value.
 
 use policy_diff_inventory::template::is_function;
 use policy_diff_source::{Guard, Node, Parsed, Property, Span, Unknown};
@@ -14,9 +14,9 @@ use super::nested::as_list;
 pub struct Edits<'a> {
     other_parameters: Definitions<'a>,
     other_conditions: Definitions<'a>,
-    /// Those of the changed defaults and conditions that were met.
+    /// The spans of the changed defaults and conditions met so far.
     places: Vec<Span>,
-    /// Each parameter whose default changed, with what to say of it.
+    /// Each parameter whose default changed, with the assumption to report for it.
     defaults: Vec<(Unknown, String)>,
     pub assumptions: Vec<String>,
 }
@@ -33,7 +33,7 @@ impl<'a> Edits<'a> {
         (own.as_scalar() != theirs.as_scalar() && parameter.get("Type") == other.get("Type")).then_some(own)
     }
 
-    /// Where a reader will find the edit that a condition rests on, if it rests on any.
+    /// The span of the edit that a condition depends on, if there is one.
     pub fn place_of(&mut self, name: &str, definition: Option<&Node>, guard: &Guard) -> Option<Span> {
         match definition.zip(self.other_conditions.get(name)) {
             Some((own, &other)) if own != other => Some(self.met(own.span)),
@@ -45,7 +45,7 @@ impl<'a> Edits<'a> {
         guard.facts().map(|fact| fact.span).find(|span| self.places.contains(span))
     }
 
-    /// Says of each changed default that these values rest on that it is used.
+    /// Adds an assumption for each changed default that these values depend on.
     pub fn note_defaults_in(&mut self, values: [&Node; 2]) {
         self.defaults.retain(|(parameter, sentence)| {
             let (mut entered, mut is_it) = (FxHashSet::default(), |node: &Node| node.as_unknown() == Some(parameter));
@@ -84,7 +84,7 @@ impl Intrinsics<'_> {
     }
 }
 
-/// One that is the value itself, and is no secret.
+/// The default, if it is a plain value: not an SSM name, and not a secret.
 fn plain_default(parameter: &Node) -> Option<&Node> {
     let is_plain = !parameter.text_at("Type")?.starts_with("AWS::SSM::")
         && !parameter.is_true_at("NoEcho")

@@ -19,17 +19,17 @@ pub struct Intrinsics<'a> {
     pub(super) conditions: Definitions<'a>,
     pub(super) resources: Definitions<'a>,
     pub(super) loop_variables: FxHashSet<&'a str>,
-    /// `None` while it is being worked out.
+    /// An entry is `None` while it is being worked out.
     pub(super) known: FxHashMap<Memo, Option<Unknown>>,
     pub(super) edits: Edits<'a>,
     pub(super) expansion: Expansion,
     pub(super) depth: usize,
 }
 
-/// What is worked out only once.
+/// The key of a cached value.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Memo {
-    /// By its resource and its own name.
+    /// A resource's logical id, and the attribute's name.
     Attribute(String, String),
     Condition(String),
     /// A loop or an included file, by its section and its key.
@@ -59,9 +59,9 @@ impl<'a> Intrinsics<'a> {
         }
     }
 
-    /// `None` is `AWS::NoValue`, which removes what holds it.
+    /// `None` is `AWS::NoValue`, which removes the member or item that holds it.
     pub fn resolve(&mut self, node: &Node) -> Parsed<Option<Node>> {
-        // A reference is followed from inside the value that makes it, so the depths of several add up.
+        // References are resolved recursively, so the depths of several values add up.
         if self.depth > 2 * MAX_NESTING {
             return Err(too_deep(node.span));
         }
@@ -152,7 +152,7 @@ impl<'a> Intrinsics<'a> {
                     ("FindInMap", keys) => self.mappings_within(keys, span)?,
                     ("Ref", [name]) | ("GetAtt", [name, _]) => self.values_named(name)?,
                     ("GetAtt", [path]) => self.values_named(&resource_in(path))?,
-                    // What these are given at deployment may refer to anything.
+                    // An include or a pattern that arrives at deployment may refer to anything.
                     ("Transform" | "Sub", _) => vec![self.whole_template(span)?],
                     _ => Vec::new(),
                 };
@@ -197,7 +197,7 @@ impl<'a> Intrinsics<'a> {
                     span,
                 ))
             }
-            // What is known of one branch is not lost for the other's sake.
+            // Apply the function to each branch, so that a known branch stays known.
             ("Split" | "Join" | "Select", [first, last])
                 if let Some((guard, yes, no)) = last.as_choice()
                     && (yes.is_known() || no.is_known())
@@ -273,7 +273,7 @@ pub(super) fn choice(guard: &Guard, yes: Node, no: Node, span: Span) -> Node {
     }
 }
 
-/// The list that a text is the `Fn::Join` of, with this separator.
+/// The list that was joined with this separator to make the text.
 fn joined_by<'n>(separator: &Node, text: &'n Node) -> Option<&'n Node> {
     let call = text.as_unknown()?;
     match (call.origin(), call.operands()) {
@@ -286,7 +286,7 @@ fn joined_by<'n>(separator: &Node, text: &'n Node) -> Option<&'n Node> {
     }
 }
 
-/// What one item comes to when its list is joined and split again, as templates do to put two lists together.
+/// The result of one item when its list is joined and split again, as templates do to concatenate two lists.
 fn split(separator: &Node, item: &Node) -> Node {
     match (item.as_choice(), joined_by(separator, item)) {
         (Some((guard, yes, no)), _) => {

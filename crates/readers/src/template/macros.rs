@@ -34,7 +34,7 @@ pub fn of_template(root: &Node) -> Option<Resource> {
     Some(resource)
 }
 
-/// The functions that stand for a section of `Globals`, or for settings in one, each with that section's name.
+/// The functions in `Globals` that stand for a section or for some of its settings, each with that section's name.
 pub fn in_globals(root: &Node) -> impl Iterator<Item = (Option<&str>, &Member)> {
     root.members_at("Globals").iter().flat_map(|section| {
         let (name, members) = if is_function(section) {

@@ -59,7 +59,7 @@ impl Intrinsics<'_> {
         Ok(Some(found))
     }
 
-    /// All that a look-up with these keys could find.
+    /// The parts of `Mappings` that a look-up with these keys could find.
     pub(super) fn mappings_within(&mut self, keys: &[Node], span: Span) -> Parsed<Vec<Node>> {
         fn within(table: &Node, keys: &[Node]) -> Node {
             let (Some((key, rest)), true) = (keys.split_first(), table.is_object()) else { return table.clone() };

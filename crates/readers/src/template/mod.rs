@@ -46,7 +46,7 @@ pub fn is_template(root: &Node) -> bool {
     root.has("AWSTemplateFormatVersion") || resources(root).iter().any(|member| is_resource(&member.node))
 }
 
-/// Not a paste of a few resources, nor another tool's file.
+/// Whether it is a whole template, rather than a paste of a few resources or another tool's file.
 pub fn is_whole(root: &Node) -> bool {
     is_template(root) && (root.has("Resources") || root.has("AWSTemplateFormatVersion"))
 }
@@ -95,7 +95,7 @@ fn expanded(root: &Node, bytes: usize) -> Parsed<Expanded> {
     Ok(Expanded { template: root.clone(), shown_as: Vec::new() })
 }
 
-/// With its place in a tree, its nested stacks are opened.
+/// With `nesting`, the template's place in a tree, its nested stacks are opened too.
 pub fn read_nesting(
     root: &Node,
     other: Option<&Node>,
@@ -153,7 +153,7 @@ fn resource(entry: &Member, intrinsics: &mut Intrinsics) -> Parsed<Resource> {
         Resource { span: entry.key.span.to(entry.node.span), ..declared(&entry.key.shown(), read_as, &properties)? };
     resource.arguments.iter_mut().for_each(|argument| argument.value = as_strings(&argument.value));
     if let Some(made) = macros::made_at_deployment(entry, type_name, &properties) {
-        // What the function gives may stand in for any property, so a missing one is not known to be empty.
+        // The function may supply any property, so a missing one is not known to be empty.
         resource.visibility = Visibility::Only(Vec::new());
         resource.arguments.push(Argument { path: "Properties".into(), value: made, is_sensitive: false });
     }

@@ -32,7 +32,7 @@ pub fn may_match(one: &Node, other: &Node) -> bool {
     }
 }
 
-/// What stands before the first placeholder and after the last. An unknown is shown as a placeholder too.
+/// The text before the first placeholder and after the last. An unknown is shown as a placeholder too.
 fn ends(text: &str) -> (&str, &str) {
     let Some(first) = placeholder_in(text) else { return (text, text) };
     let last = text.rsplit_once('}').map(|(_, end)| end).filter(|end| placeholder_in(end).is_none());

@@ -1,6 +1,6 @@
-//! Opens the nested stacks whose templates are in the tree, by writing each child into its parent.
+//! Opens the nested stacks whose templates are in the tree, by inlining each child into its parent.
 //!
-//! All that the child `Net` names gets the prefix `Net/`. Its parameters and outputs go into the section [`BOUND`],
+//! Every name in the child `Net` gets the prefix `Net/`. Its parameters and outputs go into the section [`BOUND`],
 //! where a reference finds the expression that it stands for.
 
 use policy_diff_inventory::Secrets;
@@ -16,7 +16,7 @@ pub const STACK_TYPES: [&str; 2] = ["AWS::CloudFormation::Stack", "AWS::Serverle
 
 pub const INCLUDE: &str = "AWS::Include";
 
-/// CloudFormation refuses a template that has a section of its own.
+/// An internal section. It cannot clash, since CloudFormation refuses sections that it does not define.
 pub const BOUND: &str = "\0bound";
 
 const MAX_STACK_DEPTH: usize = 8;
@@ -26,7 +26,7 @@ const SECTIONS: [&str; 5] = ["Resources", "Parameters", "Conditions", "Mappings"
 const STACK_PROPERTIES: [&str; 6] =
     ["TemplateURL", "Location", "Parameters", "Tags", "TimeoutInMinutes", "NotificationARNs"];
 
-/// The parameters that a file sets on either side, and the values that it gives on this one.
+/// The names of the parameters that a file sets on either side, and the values that it gives on this side.
 pub type Given<'a> = (&'a [&'a str], &'a [Member]);
 
 /// Where a template lies.
@@ -34,7 +34,7 @@ pub struct Nesting<'a> {
     pub files: &'a FileSet<'a>,
     pub path: &'a str,
     pub given: Given<'a>,
-    /// Gains the path of each template that is opened.
+    /// Collects the path of each template that is opened.
     pub opened: &'a mut Vec<String>,
 }
 
@@ -52,7 +52,7 @@ pub fn nested_paths(root: &Node, path: &str) -> Vec<String> {
     resources(root).iter().filter_map(|entry| path_of(&entry.node, path)).collect()
 }
 
-/// The same for the files that it takes in with `AWS::Include`.
+/// Like [`nested_paths`], for the files that the template takes in with `AWS::Include`.
 pub fn included_paths(root: &Node, path: &str) -> Vec<String> {
     let mut paths = Vec::new();
     root.for_each(&mut |node| {
@@ -62,7 +62,7 @@ pub fn included_paths(root: &Node, path: &str) -> Vec<String> {
     paths
 }
 
-/// The stacks that are opened by their metadata in the new template, though it fetches them from another place.
+/// The stacks whose template is found through their metadata, but whose URL has changed to another place.
 pub fn redirected_stacks<'n>(old: &Node, new: &'n Node) -> Vec<&'n str> {
     let is_redirected = |entry: &&Member| {
         let places = [old.at_path(&["Resources", entry.name()]), Some(&entry.node)].map(|stack| asset_place(stack?));
@@ -85,8 +85,8 @@ fn local_path(written: &Node, parent: &str) -> Option<String> {
     resolved(folder_of(parent), written.as_str().filter(|text| !text.contains("://"))?)
 }
 
-/// Where CDK uploads a stack's template, less the hash of its content. `None` if the URL is not that of an asset,
-/// and then the metadata says nothing of what is deployed.
+/// Where CDK uploads a stack's template, without the hash of its content. `None` if the URL is not an asset's, since
+/// the metadata then says nothing of what is deployed.
 fn asset_place(stack: &Node) -> Option<String> {
     let (mut place, mut is_asset) = (String::new(), false);
     stack.at_path(&["Metadata", "aws:asset:path"])?;
@@ -145,7 +145,7 @@ impl<'a> Opener<'a> {
         Ok(Expanded { template: SECTIONS.into_iter().zip(sections).fold(template, with), shown_as: names })
     }
 
-    /// `None` if it is not in the tree, or if its names or its parameters are made at deployment.
+    /// The child's template. `None` if it is not in the tree, or if its names or parameters are made at deployment.
     fn child(&mut self, stack: &Member, path: &str, depth: usize) -> Parsed<Option<Expanded>> {
         let Some(file) = self.files.file(path).transpose()? else { return Ok(None) };
         self.count += 1;
@@ -204,7 +204,7 @@ impl Prefix {
         }
         for parameter in child.members_at("Parameters") {
             let given = stack.node.at_path(&["Properties", "Parameters", parameter.name()]);
-            // Those of a stack that the child nests were left free there.
+            // A parameter of a stack that the child nests was left unset there, and stays so.
             match value_of(&parameter.node, given, secrets).filter(|_| !parameter.name().contains('/')) {
                 Some(value) => bound.push(entry(parameter, value)),
                 None => parameters.push(entry(parameter, parameter.node.clone())),
@@ -219,7 +219,7 @@ impl Prefix {
         }
     }
 
-    /// The account, the region and the like are the parent's too.
+    /// Pseudo parameters such as the account and the region are shared with the parent, and get no prefix.
     fn name(&self, name: &str) -> String {
         let is_shared = name.starts_with("AWS::") && !name.starts_with("AWS::Stack");
         if is_shared { name.to_owned() } else { format!("{}{name}", self.0) }
@@ -233,7 +233,7 @@ impl Prefix {
         Node::text(self.name(text), name.span)
     }
 
-    /// Only among tests does `Condition` name another.
+    /// Only inside a test does the key `Condition` name another condition.
     fn renamed(&self, node: &Node, is_test: bool) -> Node {
         let inner = |node: &Node| self.renamed(node, is_test);
         let member = |member: &Member| {
@@ -311,7 +311,7 @@ pub fn as_list(value: &Node) -> Node {
     }
 }
 
-/// `None` unless it is an `Fn::If`.
+/// Rewrites both branches of an `Fn::If`. `None` for any other value.
 fn in_branches(value: &Node, rewrite: &dyn Fn(&Node) -> Node) -> Option<Node> {
     let [condition, yes, no] = value.items_at("Fn::If") else { return None };
     Some(call("Fn::If", Node::list([condition.clone(), rewrite(yes), rewrite(no)], value.span)))

@@ -1,5 +1,5 @@
-//! What a name stands for: a parameter or a resource, with all that the template says of it. A name that
-//! cannot be looked up depends on all that it could name.
+//! Resolves a name to a parameter or a resource, with all that the template says of it. A name that cannot be looked up
+//! depends on everything that it could name.
 
 use policy_diff_inventory::template::is_function;
 use policy_diff_inventory::types::{decides, naming_argument};
@@ -43,7 +43,7 @@ impl Intrinsics<'_> {
             return self.named(&alias, span);
         }
         let deciding = deciding(resource, attribute);
-        // CloudFormation makes a name up from the logical id, as it does when a choice gives none.
+        // CloudFormation generates a name from the logical id if none is given, or if a choice gives none.
         let given = naming_argument(type_name).and_then(|key| properties.get(key));
         let is_named = given.is_some_and(|given| !given.any(&mut |node| node.as_str() == Some("AWS::NoValue")));
         let identity = Node::text(if is_named { "" } else { name }, span);
@@ -63,7 +63,7 @@ impl Intrinsics<'_> {
         Ok(found)
     }
 
-    /// What a dynamic reference such as `ssm:/name` gives, which the template itself may store.
+    /// The value of a dynamic reference such as `ssm:/name`, which the template itself may store.
     pub(super) fn stored(&mut self, reference: Node) -> Parsed<Unknown> {
         let may_be_meant =
             |name: &Node| !reference.is_known() || name.as_str().is_none_or(|name| reference.mentions(name));
@@ -75,7 +75,7 @@ impl Intrinsics<'_> {
         let mut stores = Vec::new();
         self.expansion.spend_search(self.resource_entries.len(), reference.span)?;
         for entry in self.resource_entries {
-            // Parameter Store can pass a secret on, and Secrets Manager no parameter.
+            // Parameter Store can pass a secret on, but Secrets Manager cannot pass on a parameter.
             let is_store = match entry.node.text_at("Type") {
                 Some("AWS::SSM::Parameter") => !is_of_secrets,
                 other => other == Some("AWS::SecretsManager::Secret"),
@@ -140,7 +140,7 @@ impl Intrinsics<'_> {
         Ok(whole.at(span))
     }
 
-    /// A definition that leads back to itself counts as it is written.
+    /// Resolves a definition and caches it. One that refers back to itself is taken as written.
     pub(super) fn once(
         &mut self,
         key: Memo,

@@ -5,7 +5,7 @@ use policy_diff_source::files::FileSet;
 
 use super::kinds::{Kind, kind_of};
 
-/// Those that were added, removed or edited, in order.
+/// The paths that were added, removed or edited, sorted.
 pub fn between<'a>(files: PerSide<&'a FileSet<'a>>) -> Vec<&'a str> {
     let removed = files.before.paths().filter(|path| !files.after.has(path));
     let mut changed: Vec<_> =

@@ -53,7 +53,7 @@ pub fn read_value(file: File, root: &Node) -> Parsed<Inventory> {
     match structured::read(file, own_form, encoding).and_then(|form| form.map(Form::alone).transpose()) {
         Ok(Some(form)) => {
             let inventory = form.into_side(&Variables::Defaults)?;
-            // In a tree a manifest may be a template, or a patch that shows only some fields.
+            // In a tree, a manifest may be a template, or a patch that shows only some fields.
             let is_loose =
                 inventory.is_searched || matches!(inventory.provenance, Provenance::Bare | Provenance::Manifest);
             if is_document || !is_loose {
@@ -75,7 +75,7 @@ pub fn read_value(file: File, root: &Node) -> Parsed<Inventory> {
     Ok(inventory)
 }
 
-/// What grants, what is named for access, and the names that stand on the way to either.
+/// Keeps only grants, members that are named for access, and the names on the path to either.
 fn about_access(node: &Node) -> Node {
     if is_grant(node) || !(node.is_object() || node.is_list()) {
         return node.clone();

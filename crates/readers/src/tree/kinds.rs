@@ -48,7 +48,7 @@ pub fn extension_of(path: &str) -> &str {
     name_of(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
-/// It counts only through what calls it.
+/// Whether a tool installed the file. Such a file counts only through the code that calls it.
 pub fn is_installed(path: &str) -> bool {
     path.split('/').any(|step| matches!(step, ".terraform" | ".terragrunt-cache" | "node_modules"))
 }
@@ -65,12 +65,12 @@ pub fn is_of_assembly(files: &FileSet, path: &str) -> bool {
         && files.paths_in(folder_of(path)).any(|other| other.ends_with(".template.json") || name_of(other) == "cdk.out")
 }
 
-/// It shows or tests a module, as far as its path says.
+/// Whether the folder's path says that it demonstrates or tests a module.
 pub fn is_example(folder: &str) -> bool {
     is_showcase(folder) || folder.split('/').any(|step| matches!(step, "test" | "tests"))
 }
 
-/// The same, by a name that no environment has.
+/// Like [`is_example`], but only by names that no environment has. An environment may be called `test`.
 pub fn is_showcase(folder: &str) -> bool {
     folder.split('/').any(|step| matches!(step, "example" | "examples" | "fixture" | "fixtures" | "testdata"))
 }

@@ -1,4 +1,4 @@
-//! What is shown of a file that was not read. Nothing says which of its values are secret, so only words of IAM are.
+//! Quotes from a file that was not read. Nothing says which of its values are secret, so only IAM terms are shown.
 
 use policy_diff_inventory::Argument;
 use policy_diff_report::PerSide;
@@ -10,10 +10,10 @@ use super::signs::{edited_lines, ends_word, holds_policy, names_grant};
 const MOST_WORDS_SHOWN: usize = 20;
 const LONGEST_WORD_SHOWN: usize = 200;
 
-/// The actions and managed policies that come or go, and in a policy its ARNs too.
+/// The actions and managed policies that are added or removed. In a policy, its ARNs too.
 pub fn edited_words(path: &str, files: PerSide<Option<File>>) -> PerSide<Vec<Argument>> {
     let texts = files.map(|file| file.map_or("", |file| file.text));
-    // Even an action is a secret where it is declared one.
+    // Even an action may be a secret, if the file declares secrets.
     let declares_secret = |text: &&str| text.contains("sensitive") || text.contains("NoEcho");
     if kind_of(path) == Kind::Variables || texts.iter().any(declares_secret) {
         return PerSide::default();

@@ -1,4 +1,4 @@
-//! Which files a folder of Terraform source could read. It is passed over only if its text rules a file out.
+//! Which files a folder of Terraform source could read. A folder is skipped only if its text rules the file out.
 
 use std::cell::RefCell;
 
@@ -8,13 +8,13 @@ use super::kinds::extension_of;
 use super::{signs, text_of};
 
 pub enum Read<'a> {
-    /// A path that is written out, from the root module's folder.
+    /// A literal path, relative to the root module's folder.
     FromRoot(&'a str),
-    /// One that is written out after `${path.module}/`.
+    /// A literal path after `${path.module}/`.
     FromModule(&'a str),
-    /// One of which only the extension is.
+    /// A path of which only the extension is literal.
     WithExtension(&'a str),
-    /// Only evaluating the source shows which.
+    /// Only evaluating the source shows which file is read.
     Any,
 }
 
@@ -79,7 +79,7 @@ pub fn reads_in(text: &str, is_source: bool) -> impl Iterator<Item = Read<'_>> {
         let is_called = rest.trim_start().starts_with('(') || rest.trim_start_matches([' ', '\t']).starts_with("/*");
         let is_called = is_called && !(name == "file" && is_prose(rest));
         let is_function = name == "templatefile" || (name.starts_with("file") && !name.contains('_'));
-        // In a heredoc, a line that looks like a remark is filled in too.
+        // A line with a brace does not count as a comment, since a heredoc would interpolate it.
         let is_remark = |line: &str| !line.is_empty() && signs::is_remark(line) && !line.contains('{');
         if !is_called || !is_function || before.rsplit('\n').next().is_some_and(|line| is_remark(line.trim_start())) {
             return None;
@@ -89,14 +89,14 @@ pub fn reads_in(text: &str, is_source: bool) -> impl Iterator<Item = Read<'_>> {
     })
 }
 
-/// As in "a file (of any kind)", which no call of `file` could be.
+/// Whether the brackets hold prose, as in "a file (of any kind)", and not arguments.
 fn is_prose(brackets: &str) -> bool {
     let words = brackets.strip_prefix(" (").filter(|words| words.starts_with(char::is_alphabetic));
     let rest = words.unwrap_or_default().trim_start_matches(char::is_alphabetic);
     rest.strip_prefix(", ").or(rest.strip_prefix(' ')).is_some_and(|next| next.starts_with(char::is_alphabetic))
 }
 
-/// What lies between its quotes, if it is one string on one line.
+/// The content of the first argument, if that is one string on one line.
 fn first_argument(arguments: &str) -> Option<&str> {
     let (text, mut depth) = (arguments.trim_start().strip_prefix('"')?, 0);
     let end = text.bytes().take_while(|byte| !b"\n\\".contains(byte)).position(|byte| {

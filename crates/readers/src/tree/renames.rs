@@ -1,4 +1,4 @@
-//! Pairs a unit that only one side has with its like on the other, as git finds a rename.
+//! Pairs a unit that only one side has with a similar one on the other, as git finds a rename.
 
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::files::name_of;
@@ -12,7 +12,7 @@ const MOST_PAIRS_TRIED: usize = 250_000;
 /// Git's own threshold.
 const LEAST_LIKENESS: usize = 500;
 
-/// The same, where a unit may also pair with one of `outside`, which are otherwise left out.
+/// Like [`joined`], but a unit may also pair with one of `outside`, which are otherwise left out.
 pub fn joined_across<'a>(
     units: Vec<Places<'a>>,
     outside: &dyn Fn() -> Vec<Places<'a>>,
@@ -27,7 +27,7 @@ pub fn joined_across<'a>(
     all
 }
 
-/// `texts` gives what a unit consists of.
+/// `texts` gives the texts of a unit's files.
 pub fn joined<'a>(mut units: Vec<Places<'a>>, texts: &dyn Fn(Side, &str) -> Vec<&'a str>) -> Vec<Places<'a>> {
     let lone: PerSide<Vec<_>> = PerSide::from_fn(|side| {
         let alone = units.iter().enumerate().filter(|(_, places)| places[side.other()].is_none());
@@ -41,7 +41,7 @@ pub fn joined<'a>(mut units: Vec<Places<'a>>, texts: &dyn Fn(Side, &str) -> Vec<
         let lines = |path| texts(side, path).into_iter().flat_map(str::lines).map(str::trim).collect();
         lone[side].iter().map(|(_, path)| lines(path)).collect()
     });
-    // Of two that are as alike, the one that kept its name.
+    // A tie goes to the unit that kept its name.
     let score = |old: usize, new: usize| {
         let likeness = likeness(&lines.before[old], &lines.after[new]);
         let keeps_name = name_of(lone.before[old].1) == name_of(lone.after[new].1);

@@ -78,7 +78,7 @@ fn toml_string(text: &str) -> Option<(String, &str)> {
     Some((content, &rest.as_str()[quote.len()..]))
 }
 
-/// Of `A=b C="d e"`, or of `ParameterKey=A,ParameterValue=b`.
+/// Reads `A=b C="d e"`, or `ParameterKey=A,ParameterValue=b`.
 fn add_pairs(text: &str, span: Span, given: &mut Vec<Member>) -> Option<()> {
     let mut rest = text.trim_start();
     while !rest.is_empty() {

@@ -27,7 +27,7 @@ pub fn differ_about_access(path: &str, texts: PerSide<&str>) -> bool {
         };
         let mut entries = entries.unwrap_or_else(|| vec![code_in(text).collect()]);
         entries.retain(|lines| lines.iter().any(|line| has_word_of_access(line)));
-        // Any input may bear on a module that is named for access, and any local on an input that uses one.
+        // All lines count if the module's source is named for access, or if such an input uses a local.
         let takes_all = |line: &&str| line.contains("local.") || line.trim_start().starts_with("source");
         let lines = entries.concat();
         if lines.iter().any(takes_all) { code_in(text).collect() } else { lines }
@@ -35,7 +35,7 @@ pub fn differ_about_access(path: &str, texts: PerSide<&str>) -> bool {
     parts.before != parts.after
 }
 
-/// The lines of each setting that lies `level` brackets deep, after that of its block. `None` if a heredoc hides them.
+/// The lines of each setting that is `level` brackets deep, each after its block's line. `None` if there is a heredoc.
 fn entries(text: &str, level: usize) -> Option<Vec<Vec<&str>>> {
     let (mut entries, mut block, mut depth) = (Vec::<Vec<_>>::new(), "", 0_usize);
     for line in code_in(text) {

@@ -1,13 +1,13 @@
-//! The signs by which a text that no reader has parsed is known to speak of access.
+//! Signs that an unparsed text is about access.
 
 use policy_diff_report::PerSide;
 use policy_diff_source::decoration;
 use rustc_hash::FxHashMap;
 
-/// Services whose `name:*` is an action. That of most words is a script or a tag.
+/// The services whose `name:*` is an action. After most other words, that is a script or a tag.
 pub const SERVICES: &str = "s3 iam sts ec2 kms sqs sns ssm ecr ecs eks rds logs lambda dynamodb secretsmanager";
 
-/// How the actions of any service start. `gpu:NoSchedule` is none.
+/// The verbs that start the actions of any service. They rule out the likes of `gpu:NoSchedule`.
 const VERBS: &str = "Accept Access Add Admin Apply Assign Associate Assume Attach Authorize Batch Cancel Change Check \
                      Client Complete Connect Copy Create Decrypt Delete Deregister Describe Detach Detect Disable \
                      Disassociate Download Enable Encrypt Execute Export Filter Generate Get Grant Import Invoke Issue \
@@ -38,7 +38,7 @@ pub fn may_be_template(text: &str) -> bool {
             && (text.contains("AWS::") || text.contains("Custom::")))
 }
 
-/// It names a managed policy or an action.
+/// Whether the text names a managed policy or an action.
 pub fn names_grant(text: &str) -> bool {
     let is_action = |word: &str| {
         word.split_once(':').is_some_and(|(service, name)| {
@@ -59,7 +59,7 @@ pub fn ends_word(character: char) -> bool {
     character.is_whitespace() || "\"',=[]".contains(character)
 }
 
-/// For a file of settings, whose names are all that says what its values do.
+/// A looser test for a file of settings, where only the names say what the values do.
 pub fn has_word_of_access(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     let starts_word = |at: usize| {
@@ -98,7 +98,7 @@ pub fn is_remark(line: &str) -> bool {
     line.is_empty() || line.starts_with('#') || line.starts_with("//")
 }
 
-/// The lines that are no remarks.
+/// The lines that are neither blank nor comments.
 pub fn code_in(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim_end).filter(|line| !is_remark(line.trim_start()))
 }

@@ -13,18 +13,18 @@ use super::reads::{Reach, Read, reads_in};
 pub struct Sources<'a> {
     files: &'a FileSet<'a>,
     reach: Reach<'a>,
-    /// In order.
+    /// Sorted by path.
     pub folders: Vec<SourceFolder<'a>>,
 }
 
 pub struct SourceFolder<'a> {
     pub path: &'a str,
-    /// Of its source and its variable files.
+    /// The texts of the folder's source and variable files.
     pub texts: Vec<&'a str>,
-    /// Where its quoted relative paths lead. Those of its module calls are among them.
+    /// The targets of the folder's quoted relative paths, which include its module calls.
     pub named: Vec<String>,
     reads: OnceCell<Vec<Read<'a>>>,
-    /// `None` if it does not parse.
+    /// `None` if the folder does not parse.
     outline: OnceCell<Option<Outline>>,
 }
 
@@ -53,7 +53,7 @@ impl<'a> Sources<'a> {
         self.folder(path)?.outline.get_or_init(|| outline(self.files, path).ok()).as_ref()
     }
 
-    /// Some folders, and then all that they name, at any depth.
+    /// These folders, and then every folder that they name, at any depth.
     pub fn with_named(&self, mut paths: Vec<&'a str>) -> Vec<&'a str> {
         let (mut seen, mut next) = (FxHashSet::from_iter(paths.iter().copied()), 0);
         while let Some(folder) = paths.get(next).and_then(|path| self.folder(path)) {
@@ -74,7 +74,7 @@ impl<'a> Sources<'a> {
             .collect()
     }
 
-    /// One with a backend is deployed, whatever its path.
+    /// A folder with a backend is deployed, whatever its path.
     pub fn is_example(&self, path: &str) -> bool {
         is_example(path) && !self.has_backend(path)
     }
@@ -87,14 +87,14 @@ impl<'a> Sources<'a> {
         self.outline(path)?.backend.as_deref()
     }
 
-    /// Of some files that are not source, whether a folder could read one if it were the root, itself or through a module.
+    /// Whether `root`, as a root module, could read one of these non-source files, itself or through a module.
     pub fn may_read_any(&self, root: &'a str, paths: &[&str]) -> bool {
         let may_read = |module: &str, paths: &[&str]| {
             let Some(own) = self.folder(module).filter(|_| !paths.is_empty()) else { return false };
             let reads = own.reads.get_or_init(|| own.texts.iter().flat_map(|text| reads_in(text, true)).collect());
             reads.iter().any(|read| self.reach.may_read(read, paths, root, module))
         };
-        // What else a module reads is its own change, which an example would only repeat.
+        // For an example, only its own files count. An edit to any other is reported on the module that reads it.
         let is_example = is_example(root) && self.is_example(root);
         let passed: Vec<_> = paths.iter().copied().filter(|path| !is_example || is_within(path, root)).collect();
         let has_installed = resolved(root, ".terraform/modules/modules.json").is_some_and(|own| self.files.has(&own));
@@ -103,8 +103,8 @@ impl<'a> Sources<'a> {
             || self.with_named(vec![root]).into_iter().skip(1).any(|module| may_read(module, &passed))
     }
 
-    /// A module that only examples call is a library, and is judged for any value of its variables. So is one whose
-    /// caller cannot be read.
+    /// A module that only examples call is a library, and is judged as a root, for any value of its variables. So is
+    /// one whose caller cannot be read.
     pub fn is_root(&self, path: &str) -> bool {
         let mut callers = self.callers(path);
         callers.retain(|caller| self.is_example(path) || !self.is_example(caller));
@@ -118,7 +118,7 @@ impl SourceFolder<'_> {
         self.texts.iter().any(|text| text.contains(word))
     }
 
-    /// To declare a variable is not enough, since several roots may share one file of declarations.
+    /// Declaring a variable is not enough, since several roots may share one file of declarations.
     pub fn uses(&self, variable: &str) -> bool {
         let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
         let mut references = self.texts.iter().flat_map(|text| text.split("var.").skip(1));

@@ -10,13 +10,13 @@ pub fn is_its_file(path: &str, text: &str) -> bool {
         || (extension_of(path) == "hcl" && text.lines().any(|line| line.starts_with("inputs")))
 }
 
-/// As far as the words of a module, and of those that it calls, say.
+/// A guess from the words in the module and in those that it calls.
 pub fn has_iam<'a>(sources: &Sources<'a>, module: &'a str) -> bool {
     let mut folders = sources.with_named(vec![module]).into_iter().filter_map(|path| sources.folder(path));
     folders.any(|folder| ["iam", "policy", "permission", "grant"].iter().any(|word| folder.mentions(word)))
 }
 
-/// The folder that its `source` names, or else its own.
+/// The folder that the file's `source` names, or else the file's own.
 pub fn module_of<'a>(sources: &Sources<'a>, path: &str, text: &str) -> Option<&'a str> {
     let named = text.split("source").skip(1).find_map(|rest| {
         let (source, _) =

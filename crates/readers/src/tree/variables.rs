@@ -9,7 +9,7 @@ use super::roots::{Deployment, Roots, places_of};
 use super::{Surveyor, signs, terragrunt, tfvars};
 
 impl<'a> Surveyor<'a> {
-    /// Where a changed file fixes a variable, another file may still set it otherwise.
+    /// If a changed file fixes a variable, an unchanged file may still set it to another value.
     pub(super) fn add_unchanged_variable_files(&mut self, roots: &Roots<'a>) {
         let (files, fixed) = (self.files, std::mem::take(&mut roots.seen.borrow_mut().fixed));
         let is_due = |path: &&str| !fixed.is_empty() && is_variables_path(path) && !is_installed(path);
@@ -55,7 +55,7 @@ impl<'a> Surveyor<'a> {
                 terragrunt::module_of(&sources[side], path, texts[side]).filter(|_| self.files[side].has(path))
             });
             let Some(module) = modules.after.or(modules.before) else { return };
-            // A module that stays is deployed once more or once less, or another takes its place.
+            // The file was added or removed, or now names another module.
             if modules != places_of(sources, module) {
                 let has_iam = |side: Side| modules[side].is_some_and(|own| terragrunt::has_iam(&sources[side], own));
                 if self.is_picked(path) && Side::BOTH.into_iter().any(has_iam) {
@@ -82,7 +82,7 @@ impl<'a> Surveyor<'a> {
         }
     }
 
-    /// A file of variables that does not parse names no root, so any near it may be meant.
+    /// A variable file that does not parse names no root, so any root near it may be meant.
     fn is_near_picked(&self, path: &str) -> bool {
         let above = folder_of(folder_of(path));
         self.is_picked(path) || self.picks.iter().any(|pick| is_within(pick, above))

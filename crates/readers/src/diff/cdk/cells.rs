@@ -6,7 +6,7 @@ use super::super::statement::{braced_length, reference, with_references};
 use crate::tree::signs::SERVICES;
 
 const PRINCIPAL_TYPES: [&str; 4] = ["AWS:", "Service:", "Federated:", "CanonicalUser:"];
-/// No value's start is told from more lines than this.
+/// How many lines are joined to decide whether a new value starts.
 const LOOKAHEAD: usize = 8;
 /// Stands between two pieces that may be one value or two.
 const UNCLEAR: &str = "\u{B6}";
@@ -18,7 +18,7 @@ pub struct Cell {
 
 struct Piece {
     text: String,
-    /// It fills its column, or has been edited, so the next piece may go on with its value.
+    /// The piece fills its column, or has been edited, so the next piece may continue its value.
     may_go_on: bool,
     span: Span,
 }
@@ -43,8 +43,8 @@ impl Cell {
         text
     }
 
-    /// `starts` says whether some text starts a new value after this one, or `None` if that cannot be told. It is
-    /// also given the length of that text's first line.
+    /// Joins the pieces into values. `starts` is given the last value, the text ahead and the length of its first line.
+    /// It says whether that text starts a new value, or `None` if that is unclear.
     fn values(&self, starts: fn(&str, &str, usize) -> Option<bool>) -> Vec<(String, Span)> {
         let (mut values, mut may_go_on): (Vec<(String, Span)>, _) = (Vec::new(), false);
         for (index, piece) in self.pieces.iter().enumerate() {
@@ -85,7 +85,7 @@ impl Cell {
         })
     }
 
-    /// CDK sorts them, so a piece that would come too early goes on with the last.
+    /// CDK sorts resources, so a piece that would be out of order continues the previous one.
     pub fn resources(&self) -> Vec<(String, Span)> {
         self.values(|last, ahead, _| match ahead.as_bytes() {
             _ if last == "*" || ahead.starts_with("arn:") => Some(!last.ends_with(':') || last.len() > 12),
@@ -101,7 +101,7 @@ impl Cell {
         })
     }
 
-    /// It is JSON without its outer braces.
+    /// CDK prints a condition as JSON without its outer braces.
     pub fn condition(&self, span: Span) -> Option<Node> {
         let text = Some(self.joined()).filter(|text| !text.is_empty())?;
         let unreadable = || Unknown::unreadable(Node::text(&*text, span)).at(span);
@@ -134,7 +134,7 @@ pub fn value(text: &str, span: Span) -> Node {
     pieces.finish(span)
 }
 
-/// Each is `*`, or a type, a colon and a value.
+/// Each written principal is `*`, or a type, a colon and a value.
 pub fn principal(written: &[(&str, Span)], span: Span) -> Node {
     let mut members: Vec<Member> = Vec::new();
     for (text, span) in written {

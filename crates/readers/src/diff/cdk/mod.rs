@@ -26,7 +26,7 @@ const TABLES_ONLY: &str = "The verdict covers only CDK's tables, which leave out
 #[derive(Default)]
 struct Stack {
     name: String,
-    /// Which of the tables it has.
+    /// Which lists the output has for this stack.
     lists_statements: bool,
     lists_policies: bool,
     lists_resources: bool,
@@ -36,7 +36,7 @@ struct Stack {
     /// Resources whose changes are not printed.
     unshown: Vec<String>,
     unread_line: Option<usize>,
-    /// Its name's line, until something is said of it.
+    /// The line of the stack's name, until some output about the stack follows.
     bare_line: Option<usize>,
 }
 
@@ -193,7 +193,8 @@ impl Changed {
         let attributes = &tables::with_documents(&Node::object(self.properties[side].iter().cloned(), self.span));
         if self.type_name.is_empty() {
             let mut statements = self.properties[side].first().map_or(Vec::new(), |own| own.node.items().to_vec());
-            // A Deny on what is not there on the other side takes nothing from anyone, unless it limits a public Allow.
+            // A Deny on a resource that the other side lacks takes nothing from anyone, unless it limits a public
+            // Allow.
             let is_deny = |own: &Node| own.text_at("Effect") == Some("Deny");
             let is_public =
                 |own: &Node| own.get("Principal").is_none_or(|own| own.any(&mut |name| name.as_str() == Some("*")));

@@ -1,4 +1,5 @@
-//! The list of changed resources. What a table has already shown is passed over, and the rest is read as properties.
+//! CDK's list of changed resources. Changes that a table already shows are skipped, and the rest are read as
+//! properties.
 
 use policy_diff_inventory::Survey;
 use policy_diff_inventory::types::{Model, resource_type};
@@ -64,7 +65,7 @@ pub fn heading(line: &Line) -> Option<Marked<'_>> {
     })
 }
 
-/// It says that something changes, and stands below no resource.
+/// Whether the line marks a change but is under no resource.
 pub fn is_stray(line: &Line) -> bool {
     marked(line).is_some_and(|own| {
         let is_harmless = ["Output ", "Description ", "Metadata ", "AWSTemplateFormatVersion "]
@@ -89,7 +90,7 @@ pub fn read<'a>(heading: Marked, lines: &'a [Line], stack: &mut Stack, survey: &
     stack.lists_resources = true;
     let has_statements = in_table.is_some_and(|properties| !properties.is_empty()) && own_type.model != Model::Harmless;
     let is_shown = match heading.sign {
-        // Its policies will be another role's or bucket's.
+        // Once it is replaced, its policies are on a different role or bucket.
         '~' if impact.starts_with("replace") && (own_type.kind.is_identity() || own_type.has_noun()) => false,
         '~' => !own.is_empty() || !own_type.is_about_access(),
         '-' if impact == "orphan" => !has_statements,
@@ -134,7 +135,7 @@ pub fn read<'a>(heading: Marked, lines: &'a [Line], stack: &mut Stack, survey: &
             let value =
                 values[side].as_ref().map_or(Ok(Node::null(property.line.span)), |value| resolve_alone(value, 0))?;
             changed.properties[side].push(Member::new(name, value));
-            // An identity's other policies would only hide what its table shows.
+            // An identity gets no unknown for its other properties, since that would hide what its table shows.
             if !own_type.kind.is_identity() && !changed.properties[side].iter().any(|own| own.as_rest().is_some()) {
                 changed.properties[side].push(unchanged(heading.line.span));
             }
@@ -143,7 +144,7 @@ pub fn read<'a>(heading: Marked, lines: &'a [Line], stack: &mut Stack, survey: &
     Ok(below)
 }
 
-/// The table has no rows for a policy that is a string or a choice, nor for the `Version` of one that stays.
+/// Whether the change has no row in the table: a policy that is a string or a choice, or a changed `Version`.
 fn escapes_table(lines: &[Line]) -> bool {
     let count =
         |sign, key| lines.iter().filter_map(marked).filter(|own| own.sign == sign && own.text.contains(key)).count();
@@ -157,7 +158,7 @@ fn unchanged(span: Span) -> Member {
     Member::rest(&Unknown::withheld(Origin::Cut, span, "", Shape::Items), span)
 }
 
-/// Each line of the first line's level, with the lines below it. If it has no mark, they start with it.
+/// Each line at the first line's level, with the lines below it. An unmarked line is returned as the first of those.
 fn branches(mut lines: &[Line]) -> Vec<(Option<Marked<'_>>, &[Line])> {
     let mut found = Vec::new();
     while let [first, rest @ ..] = lines {
@@ -216,14 +217,14 @@ fn values(key: &Marked, lines: &[Line], edits: &mut Vec<Edits>, depth: usize) ->
     }
 }
 
-/// A branch of the tree, or a line of JSON that comes or goes.
+/// Whether the line is a branch of CDK's tree, or an added or removed line of JSON.
 pub fn is_piece(line: &Line) -> bool {
     marked(line).is_some_and(|own| {
         line.text.contains("─ [~] ") || ("+-".contains(own.sign) && own.text.trim_start().starts_with('"'))
     })
 }
 
-/// The hunks among these lines. Any other line that says what comes or goes is unread.
+/// The hunks among these lines. Any other line that marks an addition or a removal counts as unread.
 pub fn patch(mut lines: &[Line]) -> Patch {
     let (mut patch, mut counts) = (Patch::default(), None);
     while let [first, rest @ ..] = lines {
@@ -252,7 +253,7 @@ pub fn patch(mut lines: &[Line]) -> Patch {
     patch
 }
 
-/// A value that the hunks show whole is read. Of any other, only its statements are.
+/// Reads the value if the hunks show it whole. Otherwise only its statements are read.
 fn hunk_values(key: &Marked, lines: &[Line], edits: &mut Vec<Edits>) -> PerSide<Option<Node>> {
     let (Patch { hunks, unread_line, .. }, span) = (patch(lines), key.line.span);
     let texts = PerSide::from_fn(|side| {

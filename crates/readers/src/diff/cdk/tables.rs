@@ -19,11 +19,11 @@ type Written<'a> = [(&'a str, Span)];
 
 pub struct Table {
     bar: &'static str,
-    /// With the width of each.
+    /// Each column's heading and width.
     columns: Vec<(String, usize)>,
 }
 
-/// Without what stands before the first bar and after the last.
+/// The text between each two bars.
 fn cells<'a>(line: &'a Line, bar: &str) -> Vec<&'a str> {
     let mut cells: Vec<_> = line.text.split(bar).skip(1).collect();
     cells.pop();
@@ -40,7 +40,7 @@ pub fn is_stray(line: &Line) -> bool {
 }
 
 impl Table {
-    /// At its header, or at a statement if the paste starts below that.
+    /// The table that starts at this line: at its header, or at a statement if the paste starts below the header.
     pub fn starting_at(line: &Line) -> Option<Self> {
         let bar = BARS.into_iter().find(|bar| line.text.contains(bar))?;
         let cells = cells(line, bar);
@@ -63,7 +63,7 @@ impl Table {
         self.columns[2].0.bytes().next()
     }
 
-    /// A stack has each table once, above its resources.
+    /// Whether this table must belong to the next stack. A stack has each table once, above its resources.
     pub fn is_listed_in(&self, stack: &Stack) -> bool {
         match self.kind() {
             _ if stack.lists_resources => true,
@@ -73,7 +73,7 @@ impl Table {
         }
     }
 
-    /// Returns the lines below it.
+    /// Reads the table, and returns the lines below it.
     pub fn read<'a>(mut self, lines: &'a [Line], stack: &mut Stack) -> &'a [Line] {
         let (mut row, mut sign, mut taken): (Vec<Cell>, _, _) = (Vec::new(), None, 0);
         let (mut is_closed, mut span) = (false, Span::BUILT_IN);
@@ -188,7 +188,7 @@ fn add_statement(
         .add_item(side, property, statement);
 }
 
-/// A role's, user's or group's name, or a reference to one. A principal in a resource policy is an ARN or an account.
+/// The name of a role, user or group, or a reference to one. `None` for an ARN or an account, as in a resource policy.
 fn identity_named(name: &str) -> Option<&str> {
     match name.strip_prefix("${").and_then(|name| name.strip_suffix('}')) {
         Some(path) => (!path.starts_with("AWS::") && !path.rsplit('/').next()?.contains('.')).then_some(path),

@@ -80,7 +80,7 @@ impl Expander<'_> {
     pub(super) fn implicit_apis(&mut self) -> Parsed<()> {
         for kind in ["Api", "HttpApi"] {
             let (id, declared) = (implicit_id(kind), resources(self.root));
-            // Where no API takes the globals, the events may be in a part of the template that is not shown.
+            // If no API takes the globals, the events that do may be in a part of the template that is not shown.
             let is_used = self.routes.iter().any(|route| route.api == id)
                 || (!declared.iter().any(|entry| kind_of(&entry.node) == Some(kind))
                     && (kind == "Api" || self.root.at_path(&["Globals", kind]).is_some()));
@@ -131,7 +131,7 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// SAM writes their statements for each route, so all the routes have to be known.
+    /// SAM writes the statements of allow and deny lists once for each route, so all the routes must be known.
     fn caller_lists(&mut self, id: &str, api: &Node, lists: &Node) {
         let mut routes = Vec::new();
         for route in self.routes.iter().filter(|route| route.api == id) {
@@ -166,7 +166,7 @@ impl Expander<'_> {
     }
 }
 
-/// Takes `Auth.ResourcePolicy.CustomStatements` out, with whatever held nothing else.
+/// Takes out `Auth.ResourcePolicy.CustomStatements`, and any parent that this leaves empty.
 fn without_statements(properties: &Node) -> (Node, Vec<Node>) {
     fn without(node: &Node, path: &[&str]) -> Option<Node> {
         let (key, below) = path.split_first()?;

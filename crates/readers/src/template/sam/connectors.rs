@@ -40,13 +40,13 @@ impl Expander<'_> {
                 || is_opaque(&entry.node)
                 || properties.members().iter().any(|member| !KEYS.contains(&member.name()));
             for (index, destination) in destinations.iter().enumerate() {
-                // SAM numbers them, which would make a change of a new order.
+                // SAM numbers destinations, which would make a reordering look like a change.
                 let name = destination.text_at("Id").map_or_else(|| format!("Destination{index}"), str::to_owned);
                 let depth = this.scope.len();
                 this.bind("to", Node::text(if destinations.len() > 1 { &name } else { "" }, this.span));
                 this.is_unsure |= this.connect(source, destination, properties.items_at("Permissions")).is_none();
                 this.scope.truncate(depth);
-                // The attempt is refused at its end, so there is no need to finish it.
+                // The attempt will be undone, so there is no need to finish it.
                 if this.is_unsure || this.owed > MAX_EXPRESSION_EXPANSION {
                     this.is_unsure = true;
                     break;
@@ -84,7 +84,7 @@ impl Expander<'_> {
         Some(())
     }
 
-    /// An end that is given by its `Id`, as it would be given by its `Type`, `Arn`, `RoleName` and so on.
+    /// Describes an end that is given by its `Id` as if it were given by its `Type`, `Arn`, `RoleName` and so on.
     fn described(&mut self, end: &Node, other: &Node) -> Option<Node> {
         let Some(id) = end.get("Id") else { return Some(end.clone()) };
         self.owed += self.made.len() / 64;

@@ -10,7 +10,7 @@ use crate::template::{macros, resources};
 const READ_BY_RULES: [&str; 4] = ["AssumeRolePolicyDocument", "DurableConfig", "PermissionsBoundary", "RolePath"];
 
 impl Expander<'_> {
-    /// The resource's properties.
+    /// The resource's properties, with the globals merged in.
     pub(super) fn with_globals(&mut self, kind: &str, resource: &Node) -> Parsed<Node> {
         let own = resource.get("Properties").filter(|own| !own.is_null());
         let own = own.cloned().unwrap_or(Node::object([], resource.span));

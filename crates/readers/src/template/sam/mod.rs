@@ -42,24 +42,24 @@ struct Expander<'a> {
     /// SAM's policy templates and connector profiles.
     published: &'a Node,
     expansion: Expansion,
-    /// Values that were copied, and are not paid for yet.
+    /// How many values were copied and not yet charged to `expansion`.
     owed: usize,
 
     made: Vec<Made>,
     conditions: Vec<Member>,
     routes: Vec<apis::Route>,
 
-    /// The rest is about the resource in hand. What it makes inherits these.
+    /// This field and those below are about the current resource. The resources made for it inherit these members.
     inherited: Vec<Member>,
     properties: Vec<Member>,
     kept: Vec<Member>,
-    /// As a function's `Policies` would list them. For an API, statements.
+    /// Policies as a function's `Policies` would list them. For an API, statements.
     policies: Vec<Node>,
-    /// What placeholders name. The last of a name counts.
+    /// The values that placeholders name. The last binding of a name wins.
     scope: Vec<Member>,
-    /// Where what SAM adds is shown: at whatever asked for it.
+    /// The span for values that SAM adds: that of the property that asked for them.
     span: Span,
-    /// The attempt in hand has met something that it cannot expand.
+    /// The current attempt has met something that it cannot expand.
     is_unsure: bool,
 }
 
@@ -123,7 +123,7 @@ fn kind_of(resource: &Node) -> Option<&str> {
     resource.text_at("Type")?.strip_prefix(PREFIX)
 }
 
-/// A function stands for it, or for some of its members.
+/// Whether a function stands for the value, or for some of its members.
 fn is_opaque(node: &Node) -> bool {
     as_call(node).is_some() || node.members().iter().any(is_function)
 }
@@ -159,7 +159,7 @@ impl Expander<'_> {
             }
             "Api" | "HttpApi" => self.api(kind, entry.name(), &properties)?,
             "Application" | "LayerVersion" => self.properties = properties.members().to_vec(),
-            // It may make roles, whatever its properties.
+            // Any other type may make roles, whatever its properties.
             _ => {
                 self.properties = properties.members().to_vec();
                 self.keep("Kind", &Node::text(type_name, self.span));
@@ -182,7 +182,7 @@ impl Expander<'_> {
         self.bind("id", entry.key.clone());
     }
 
-    /// Adds the resource in hand, with what was set on it and what was kept.
+    /// Adds the current resource, with the properties that were set and the values that were kept.
     fn end(&mut self, entry: &Member, type_name: &str) {
         let is_other =
             |member: &Member| !matches!(member.name(), "Type" | "Properties" | "Connectors" | "IgnoreGlobals");
@@ -230,7 +230,7 @@ impl Expander<'_> {
         }
         for member in object.members() {
             if !self.is_listed(list, member.name()) && self.rules.at_path(&[list, member.name()]).is_none() {
-                // Under its own name, it might pass for one of the resource's keys.
+                // Without a prefix, the name might pass for one of the resource's own keys.
                 let path = format!("{}{}", if prefix.is_empty() { "Properties." } else { prefix }, member.name());
                 self.keep(&path, &whole(member));
             }
@@ -249,7 +249,7 @@ impl Expander<'_> {
         for made in &self.made {
             let Member { key, node } = &made.entry;
             let earlier = if made.is_generated { taken.insert(made.entry.name(), node) } else { None };
-            // Two triggers of one user pool share a permission. Of two that differ, neither may hide the other.
+            // Identical resources merge, as for two triggers of one user pool. Different ones must both be kept.
             if earlier == Some(node) {
                 continue;
             }

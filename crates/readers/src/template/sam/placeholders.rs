@@ -1,7 +1,7 @@
-//! Fills in what `rules.yaml` and SAM's published data leave open.
+//! Fills in the placeholders of `rules.yaml` and of SAM's published data.
 //!
-//! `%{a.b}` is the member `b` of the value bound to `a`, with the place that the user wrote it at. If there is none,
-//! the attempt is unsure. `%{a.b?}` is left out instead.
+//! `%{a.b}` is the member `b` of the value bound to `a`, with the span that the user wrote it at. If there is none, the
+//! attempt is unsure. `%{a.b?}` is left out instead.
 
 use policy_diff_source::limits::Size;
 use policy_diff_source::{Member, Node, Value};
@@ -18,7 +18,7 @@ impl Expander<'_> {
         let name = steps.next()?;
         let mut node = &self.scope.iter().rfind(|bound| bound.name() == name)?.node;
         for step in steps {
-            // What a function gives may have the member, unless the path is about the function itself.
+            // A function's result may have the member, unless the path is about the function itself.
             self.is_unsure |= is_opaque(node) && !matches!(step, "Ref" | "Fn::If");
             node = match step.parse::<usize>() {
                 Ok(index) => node.items().get(index)?,

@@ -5,7 +5,7 @@ use policy_diff_source::Node;
 
 use super::{Expander, reference, single};
 
-/// What an item comes to in each of a role's two lists.
+/// An item's entry in each of a role's two lists.
 #[derive(Default)]
 pub struct Sorted {
     pub managed: Option<Node>,
@@ -28,12 +28,12 @@ impl Expander<'_> {
                 };
                 Sorted { managed: choice(yes.managed, no.managed), inline: choice(yes.inline, no.inline) }
             }
-            // Without its path, which the catalogue knows.
+            // The ARN lacks the policy's path, which the catalogue supplies.
             Some(name) if !name.contains(':') => managed(Node::text(format!("arn:aws:iam::aws:policy/{name}"), span)),
             Some(_) => managed(item.clone()),
             None if as_call(item).is_some() => managed(item.clone()),
             None if item.has("Statement") => inline(item.clone()),
-            // A function of no known name stands for any statements.
+            // An unknown template becomes a made-up function, which stands for any statements.
             None => inline(self.template(item).unwrap_or_else(|| single("Fn::PolicyTemplate", item.clone()))),
         }
     }

@@ -51,7 +51,7 @@ impl Expander<'_> {
             let Some(filled) = self.fill(&action.node) else { continue };
             match action.name() {
                 "let" => {
-                    // A name that is given nothing no longer has its earlier value.
+                    // A name whose value is missing is bound to null, which hides its earlier value.
                     for name in action.node.members().iter().map(Member::name) {
                         self.bind(name, filled.get(name).cloned().unwrap_or(Node::null(self.span)));
                     }
@@ -91,7 +91,7 @@ impl Expander<'_> {
     }
 }
 
-/// As SAM tests it, to which any function is set.
+/// Whether SAM treats the value as set. Any function counts as set.
 pub fn is_set(value: &Node) -> bool {
     !value.is_unset() && value.value != Value::Bool(false)
 }
