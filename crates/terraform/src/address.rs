@@ -38,7 +38,7 @@ pub fn split_key(address: &str) -> (&str, &str) {
     address.split_at(start.unwrap_or(address.len()))
 }
 
-/// What is left of an address without its last steps, each with its key. It ends in a dot, unless it is empty.
+/// The address without its last `count` steps and their keys. It ends in a dot, unless it is empty.
 pub fn without_last(mut address: &str, count: usize) -> &str {
     for _ in 0..count {
         let (block, _) = split_key(address.trim_end_matches('.'));
@@ -47,7 +47,7 @@ pub fn without_last(mut address: &str, count: usize) -> &str {
     address
 }
 
-/// The same for a plan and for source, where a `count` that only switches a block on adds no key.
+/// An address that is the same in a plan and in source, where a `count` that only switches a block on adds no key.
 pub fn plain(address: &str) -> String {
     address.strip_suffix("[0]").unwrap_or(address).replace("[0].", ".")
 }

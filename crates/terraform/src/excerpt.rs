@@ -2,7 +2,7 @@
 
 use policy_diff_source::{Diagnostic, Member, Node, Parsed};
 
-/// Puts a piece back where it stands in a plan or a state. Anything else comes back as it is.
+/// Wraps a piece in the structure that a plan or a state has around it. Anything else is returned unchanged.
 pub fn restored(root: Node) -> Node {
     let all = |node: &Node, keys: &[&str]| {
         !node.items().is_empty() && node.items().iter().all(|item| keys.iter().all(|key| item.has(key)))

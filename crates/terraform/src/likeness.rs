@@ -1,11 +1,11 @@
-//! Holds a value that the source gives against the one that a plan shows.
+//! Compares a value that the source gives with the one that a plan shows.
 
 use policy_diff_source::{Member, Node};
 
-/// Of one list against another. Past it, the two are not compared.
+/// The limit on pairs of items from two lists. Past it, the lists are not compared.
 const MOST_PAIRS: usize = 1_000_000;
 
-/// The provider keeps the state's own where only these differ.
+/// The provider keeps the state's document if only these differ.
 const LABELS: [&str; 3] = ["Version", "Id", "Sid"];
 
 /// Whether `whole` may hold all that `part` says. Order, repeats and the spellings that a provider ignores do not count.
@@ -13,7 +13,7 @@ pub fn is_within(part: &Node, whole: &Node) -> bool {
     agree(part, whole, false)
 }
 
-/// The same, both ways.
+/// Like [`is_within`], in both directions.
 pub fn may_be_same(one: &Node, other: &Node) -> bool {
     agree(one, other, true)
 }
@@ -52,7 +52,7 @@ fn has_members(part: &Node, whole: &Node, is_mutual: bool) -> bool {
     })
 }
 
-/// Or need not have it.
+/// Whether the object has the member's key, or need not have it.
 fn has_key(object: &Node, member: &Member) -> bool {
     let is_idle = member.node.is_unset() || !member.node.is_known() || LABELS.contains(&member.name());
     is_idle
@@ -69,7 +69,7 @@ fn may_hold(text: &str, piece: &str) -> bool {
     text.contains(piece) || text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// A plan's value, with each part of it at the place where the source writes that.
+/// A plan's value, with each part given the span where the source writes it.
 pub fn relocated(planned: &Node, written: &Node) -> Node {
     let item = |own: &Node| {
         let (mut models, is_few) =

@@ -29,7 +29,7 @@ pub struct DefinitionTable<'a> {
     pub all: Vec<NamedDefinition<'a>>,
     pub outputs: Vec<(&'a str, &'a Block)>,
     places: FxHashMap<String, usize>,
-    /// The places of the resources of each type.
+    /// The indexes in `all` of the resources of each type.
     managed: FxHashMap<&'a str, Vec<usize>>,
 }
 
@@ -79,13 +79,13 @@ impl<'a> DefinitionTable<'a> {
         self.places.get(address).map(|&place| self.all[place].defined)
     }
 
-    /// The places of the resources that a data source might find.
+    /// The indexes of the resources that a data source might find.
     pub fn readable_by(&self, block: &Block) -> &[usize] {
         let is_lookup = matches!(block.ident.as_str(), "data" | "ephemeral");
         self.managed.get(type_of(block)).filter(|_| is_lookup).map_or(&[], Vec::as_slice)
     }
 
-    /// For each definition, the places of those that it refers to or might read.
+    /// For each definition, the indexes of those that it refers to or might read.
     fn needs(&self, expansion: &mut Expansion) -> Parsed<Vec<Vec<usize>>> {
         let referred = |definition: &NamedDefinition| -> Vec<usize> {
             let addresses = references_in(definition.defined);
@@ -116,7 +116,7 @@ impl<'a> DefinitionTable<'a> {
         Ok(needs)
     }
 
-    /// Each after those that it needs, so that a long chain of resources needs no deep stack.
+    /// Each definition comes after those that it needs, so that a long chain of resources needs no deep stack.
     pub fn in_dependency_order(&self, expansion: &mut Expansion) -> Parsed<Vec<&NamedDefinition<'a>>> {
         let needs = self.needs(expansion)?;
         let (mut order, mut is_seen) = (Vec::new(), vec![false; self.all.len()]);

@@ -47,18 +47,18 @@ impl<'f> SourceFiles<'f> {
         self.set.paths_in(folder)
     }
 
-    /// In order.
+    /// Sorted.
     pub fn paths(&self) -> &[String] {
         self.paths.get_or_init(|| self.set.paths().into_iter().map(str::to_owned).collect())
     }
 
-    /// Counts as asking for it, though it is not read.
+    /// Counts as asking for the file, though it is not read.
     pub fn has(&self, path: &str) -> bool {
         self.asked.borrow_mut().insert(path.to_owned());
         self.paths().binary_search_by(|own| own.as_str().cmp(path)).is_ok()
     }
 
-    /// Changes with the file's text. No two files have one id, so what cannot be read never passes for unchanged.
+    /// A digest of the file's text. An unreadable file gives its id, which is unique, so it never passes for unchanged.
     pub fn digest(&self, path: &str) -> String {
         match self.file(path) {
             Some(Ok(file)) => format!("{:x}", Node::text(file.text, Span::BUILT_IN).digest().0),

@@ -1,4 +1,4 @@
-//! Terraform's JSON syntax, written out in its native one. Each piece keeps its place in the JSON.
+//! Rewrites Terraform's JSON syntax in its native one. Each piece keeps its span in the JSON.
 
 use std::ops::Range;
 
@@ -8,7 +8,8 @@ use super::hcl::{Element, is_name, parse_expression, parse_template};
 use super::source_map::SourceMap;
 use super::syntax::unplaced;
 
-/// Only a provider's schema tells a block from an argument. Any other is read as an argument, to the same value.
+/// Only a provider's schema tells a block from an argument. Any other block is read as an argument, with the same
+/// value.
 const NESTED_BLOCKS: &str = "assume_role backend cloud condition connection content data default_tags dynamic \
                              ignore_tags inline_policy lifecycle not_principals principals provisioner statement";
 
@@ -36,7 +37,7 @@ pub fn write_variables(root: &Node, out: &mut SourceMap) -> Parsed<()> {
     members(root)?.into_iter().try_for_each(|member| write_argument(member, Strings::Literals, out))
 }
 
-/// Without comments.
+/// The object's members, without comments.
 fn members(node: &Node) -> Parsed<Vec<&Member>> {
     if !node.is_object() {
         return Err(invalid(node.span, "expected an object"));
@@ -108,7 +109,7 @@ fn write_name(name: &Node, span: Span, out: &mut SourceMap) -> Parsed<()> {
     Ok(())
 }
 
-/// So that the value ends where it does in the JSON.
+/// Places the closing sign so that the value ends where it does in the JSON.
 fn close(sign: &str, span: Span, out: &mut SourceMap) {
     let end = span.range().end;
     out.push(sign, span.file.span(end.saturating_sub(1)..end));

@@ -50,7 +50,7 @@ pub struct Configuration<'f> {
     modules: Vec<Module>,
     /// The files that set the root's variables. A later one wins.
     settings: Vec<SyntaxTree>,
-    /// One of them was named, so they describe one deployment and are no mere defaults.
+    /// A variable file was named explicitly, so the settings describe one deployment and are not mere defaults.
     has_named_settings: bool,
     templates: TemplateStore,
 }
@@ -58,21 +58,21 @@ pub struct Configuration<'f> {
 /// Which of the root's variables take the value that a file sets, or else their defaults. The others are unknown, so a
 /// verdict holds for any value of them.
 pub enum Variables {
-    /// All, as against a side that is not source.
+    /// All of them, as against a side that is not source.
     Defaults,
     Changed {
-        /// Those that a file sets, and the keys of the module calls that both sides leave shut.
+        /// The variables that a file sets, and the keys of the module calls that both sides leave unopened.
         fixed: FxHashSet<String>,
-        /// Those that take their defaults only where they are not set.
+        /// The variables that take their defaults only when they are not set.
         defaults: FxHashSet<String>,
     },
-    /// None, since a plan may have been given any value. What it shows counts instead, for resources too.
+    /// None of them, since a plan may have been given any value. The plan's values count instead, for resources too.
     Planned(PlannedValues),
 }
 
 impl Variables {
-    /// Those whose defaults differ, and all that the files set if one was named or its values differ. What an unchanged
-    /// `terraform.tfvars` sets is as open to a user's choice as an unchanged default.
+    /// Picks the variables whose defaults differ, and all that the files set if one was named or their values differ. A
+    /// value in an unchanged `terraform.tfvars` is as open to the user's choice as an unchanged default.
     pub fn between(one: &Configuration, other: &Configuration) -> Self {
         // A side that cannot be evaluated is refused when it is read.
         let [own, theirs] = [one, other].map(|side| side.defaults().unwrap_or_default());
@@ -84,7 +84,7 @@ impl Variables {
         Self::Changed { fixed, defaults: changed.map(|(address, _)| address).collect() }
     }
 
-    /// Whether the variable with this name has one value on each side, and not any.
+    /// Whether the variable has one fixed value on each side, rather than any value.
     pub fn is_fixed(&self, name: &str) -> bool {
         let address = format!("var.{name}");
         self.takes_default(&address) && !self.may_be_set(&address)
@@ -126,8 +126,8 @@ impl<'f> Configuration<'f> {
         Self { files, modules, settings: Vec::new(), has_named_settings: false, templates: TemplateStore::default() }
     }
 
-    /// The root module in a folder, with the variable files that Terraform reads unasked. A folder without source is
-    /// an empty module.
+    /// The root module in a folder, with the variable files that Terraform loads automatically. A folder without source
+    /// is an empty module.
     pub fn open(set: &'f FileSet, folder: &str) -> Parsed<Self> {
         let files = SourceFiles::new(set);
         let (modules, paths) = (modules::load(&files, folder)?, files.paths_in(folder));
@@ -138,7 +138,7 @@ impl<'f> Configuration<'f> {
         automatic.try_fold(bare, |configuration, path| configuration.with_settings(path))
     }
 
-    /// As `-var-file` does, with a path from the top of the set. A file that is not there sets nothing.
+    /// Adds a variable file, as `-var-file` does, by its path in the file set. A missing file sets nothing.
     pub fn with_variables_from(self, path: &str) -> Parsed<Self> {
         Self { has_named_settings: true, ..self }.with_settings(path)
     }
@@ -150,12 +150,12 @@ impl<'f> Configuration<'f> {
         Ok(self)
     }
 
-    /// Those of the modules that have had an instance so far, which one called with `count = 0` has not.
+    /// The folders of the modules that have had an instance so far. One called with `count = 0` has none.
     pub fn folders_in_use(&self) -> impl Iterator<Item = &str> {
         self.modules.iter().filter(|module| module.has_instance.get()).map(|module| &*module.folder)
     }
 
-    /// Of the files that were read or looked for so far, in order. Only [`Configuration::inventory`] follows `file`.
+    /// The sorted paths that were read or looked for so far. Only [`Configuration::inventory`] follows `file` calls.
     pub fn paths_read(&self) -> Vec<String> {
         self.files.as_ref().map(SourceFiles::asked).unwrap_or_default()
     }
@@ -171,7 +171,7 @@ impl<'f> Configuration<'f> {
         reader::read(Evaluator::new(self, &self.definitions()?, variables))
     }
 
-    /// What it gives each block, where `variables` are those of a plan.
+    /// The values that the source gives each block. `variables` are those of a plan.
     pub(crate) fn written(&self, variables: &Variables) -> Parsed<WrittenSource> {
         written::read(Evaluator::new(self, &self.definitions()?, variables))
     }

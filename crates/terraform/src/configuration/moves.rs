@@ -23,8 +23,8 @@ pub fn below(prefix: &str, Move { from, to }: &Move) -> Move {
     Move { from: format!("{prefix}{from}").into(), to: format!("{prefix}{to}").into() }
 }
 
-/// Those of a module's next version that surely take a thing of this one to a new place. Terraform moves nothing to
-/// one that is taken.
+/// The after side's moves that surely take one of this module's resources to a new address. Terraform moves nothing to
+/// an address that is taken.
 pub fn pending(modules: &[Module], tables: &[DefinitionTable], module: usize, prefix: &str) -> PendingMoves {
     let is_free = |Move { from, to }: &&Move| {
         let ((from_block, from_key), (to_block, to_key)) = (block_and_key(from), block_and_key(to));

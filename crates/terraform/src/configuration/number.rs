@@ -1,5 +1,5 @@
 //! Terraform's numbers. It holds them as wide binary floats, so a literal reads back exactly, and arithmetic is exact
-//! only on fractions of a power of two. Whatever else gives `None`.
+//! only on fractions of a power of two. Any other operation gives `None`.
 
 use std::cmp::Ordering;
 use std::fmt;

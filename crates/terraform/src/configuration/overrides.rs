@@ -23,7 +23,7 @@ pub fn apply(body: &mut Body, line: Structure) {
     body.lines.push(Structure::Block(block));
 }
 
-/// An argument replaces its like, and a nested block all of its type. Only `lifecycle` is merged in turn.
+/// An argument replaces the one of its name, and a nested block replaces all of its type. Only `lifecycle` is merged.
 fn merge(original: &mut Body, overriding: Body) {
     let names: Vec<_> = overriding.lines.iter().map(name_of).filter(|name| name != "lifecycle").collect();
     original.lines.retain(|line| !names.contains(&name_of(line)));

@@ -1,6 +1,6 @@
 //! Paths and the patterns of `fileset`, as text.
 
-/// The way from one folder of the set to another, as `path.module` has it.
+/// The relative path from one folder to another, as `path.module` gives it.
 pub fn relative(from: &str, to: &str) -> String {
     let [from, to] = [from, to].map(|path| path.split('/').filter(|step| !step.is_empty()).collect::<Vec<_>>());
     let shared = from.iter().zip(&to).take_while(|(one, other)| one == other).count();
@@ -13,7 +13,7 @@ pub fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
     if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
 }
 
-/// The patterns that one with at most one `{a,b}` stands for. `None` if it has more than that and wildcards.
+/// Expands a pattern's one `{a,b}`, if it has one. `None` if it uses any syntax beyond that and wildcards.
 pub fn alternatives(pattern: &str) -> Option<Vec<String>> {
     let pattern = pattern.trim_start_matches("./");
     let group = pattern.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
@@ -36,7 +36,7 @@ pub fn matches(pattern: &str, path: &str) -> bool {
     })
 }
 
-/// Whether the parts take up a sequence of this length. `None` takes any number of items, and any other part one.
+/// Whether the parts match a sequence of this length. `None` matches any number of items, and any other part one.
 fn fits(length: usize, parts: &mut dyn Iterator<Item = Option<&str>>, takes: &dyn Fn(&str, usize) -> bool) -> bool {
     let mut is_reached: Vec<_> = (0..=length).map(|place| place == 0).collect();
     for part in parts {

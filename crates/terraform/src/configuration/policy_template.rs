@@ -28,7 +28,7 @@ pub fn read_policy_template(file: File) -> Parsed<Option<Document>> {
     reader::document(evaluator, policy)
 }
 
-/// Terraform would reject them, but other tools that fill in `${name}` pass them on.
+/// Terraform would reject IAM's variables, but other tools that fill in `${name}` pass them on.
 fn with_iam_variables_escaped(file: File) -> SourceMap {
     let (mut source, mut done) = (SourceMap::default(), 0);
     for (at, _) in file.text.match_indices("${") {
@@ -41,7 +41,7 @@ fn with_iam_variables_escaped(file: File) -> SourceMap {
     source
 }
 
-/// Of the text that follows a `${`.
+/// `rest` is the text that follows a `${`.
 fn is_iam_variable(rest: &str) -> bool {
     let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-_./".contains(c));
     after_name.starts_with(':') || ["*}", "?}", "$}"].iter().any(|sign| rest.starts_with(sign))

@@ -9,7 +9,7 @@ use super::{Configuration, Variables};
 
 const RECORDED: &str = include_str!("../../tests/recorded/expressions.jsonl");
 
-/// Of those that Terraform accepts.
+/// The fewest expressions that must be decided, of those that Terraform accepts.
 const FEWEST_DECIDED: usize = 389;
 
 /// As the console's `type` function prints it, without spaces.

@@ -6,7 +6,7 @@ use super::hcl::{Expression, ObjectEntry, Syntax, is_name};
 use super::source_map::SourceMap;
 use super::syntax::{SourceFile, SourceKind, SyntaxTree, argument};
 
-/// Among the settings of a Terragrunt file, it stands for all that is no input.
+/// A made-up setting that stands for everything in a Terragrunt file other than its inputs.
 pub const BESIDE_INPUTS: &str = "terragrunt-beside-inputs";
 
 /// The name of each variable that a file sets, and a text that changes with its value.
@@ -30,7 +30,7 @@ pub fn parse(file: File, path: &str) -> Parsed<SyntaxTree> {
     Ok(tree)
 }
 
-/// An input that Terragrunt works out is an unknown, which rests on its own text and on the rest of the file.
+/// An input that Terragrunt computes is an unknown, which depends on its own text and on the rest of the file.
 fn inputs_of(tree: &SyntaxTree, file: File) -> Parsed<SyntaxTree> {
     let inputs = argument(&tree.body, "inputs").and_then(|own| own.as_call_of("merge").map_or(Some(own), <[_]>::last));
     let (all, mut entries) = (inputs.and_then(Expression::as_object), Vec::new());

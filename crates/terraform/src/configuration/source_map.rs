@@ -7,7 +7,7 @@ use policy_diff_source::Span;
 #[derive(Default)]
 pub struct SourceMap {
     pub text: String,
-    /// Where each piece starts in the text, and its place.
+    /// Where each piece starts in the text, and its span in its file.
     pieces: Vec<(usize, Span)>,
 }
 

@@ -10,7 +10,7 @@ use super::hcl::{
 use super::source_map::SourceMap;
 use super::{json_syntax, overrides};
 
-/// Follows each file of a module. If it is not read as a block of its own, the file left something open.
+/// Appended to each file of a module. If it is not parsed as a block of its own, the file left something open.
 const END_OF_FILE: &str = "\nend {}\n";
 
 /// One file, or all those of a module.
@@ -58,7 +58,7 @@ impl SyntaxTree {
         Ok(Self { body, source: SourceMap::of(&text, file.whole()) })
     }
 
-    /// They are parsed as one text, so that an offset says which file it is in.
+    /// Parses the files as one text, so that an offset says which file it is in.
     pub fn of_files(files: &[SourceFile]) -> Parsed<Self> {
         let Some(tree) = Self::joined(files, str::to_owned)? else {
             return Self::joined(files, without_old_spellings)?.ok_or_else(|| first_refusal(files));
@@ -91,7 +91,7 @@ impl SyntaxTree {
         Ok((ended == files.len()).then_some(Self { source, body }))
     }
 
-    /// Of a text that was put together from pieces of a file.
+    /// Parses a text that was put together from pieces of a file.
     pub fn of_text(source: SourceMap) -> Option<Self> {
         Some(Self { body: parse_body(unplaced(&source.text)).ok()?, source })
     }
@@ -113,7 +113,7 @@ impl SyntaxTree {
     }
 }
 
-/// Why files that did not parse together do not.
+/// Finds why the files did not parse together.
 fn first_refusal(files: &[SourceFile]) -> Box<Diagnostic> {
     let alone = |own: &SourceFile| match own.is_json {
         true => SyntaxTree::joined(&[*own], str::to_owned).ok()?.is_none().then(|| {
@@ -162,7 +162,7 @@ fn without_mark(text: &str) -> String {
     text.strip_prefix('\u{FEFF}').map_or_else(|| text.to_owned(), |rest| format!("   {rest}"))
 }
 
-/// For parsing a text whose offsets are no file's, so that a refusal of it cannot be shown.
+/// A file for a text whose offsets belong to no input, so that an error in it cannot be shown.
 pub fn unplaced(text: &str) -> File<'_> {
     File { id: FileId::BUILT_IN, text }
 }
@@ -208,7 +208,7 @@ pub fn key_in_address(key: &str) -> String {
     format!("[{key:?}]")
 }
 
-/// A paste can leave spaces after `<<EOT`, where the grammar takes none. They move before it, which keeps offsets.
+/// A paste can leave spaces after `<<EOT`, which the grammar forbids. They are moved before it, which keeps offsets.
 fn with_trimmed_heredoc_openers(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {

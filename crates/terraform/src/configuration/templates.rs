@@ -24,7 +24,7 @@ impl ParsedTemplate {
     }
 }
 
-/// It only grows, so what it hands out stays valid.
+/// Only grows, so the references that it hands out stay valid.
 #[derive(Default)]
 pub struct TemplateStore {
     slots: OnceCell<Vec<OnceCell<Option<Box<ParsedTemplate>>>>>,
@@ -32,7 +32,7 @@ pub struct TemplateStore {
 }
 
 impl TemplateStore {
-    /// `None` if it is not valid, or is one too many.
+    /// `None` if the template is not valid, or is over the limit.
     pub fn parsed(&self, text: &str, span: Span) -> Option<&ParsedTemplate> {
         let mut places = self.places.borrow_mut();
         let next = places.len();

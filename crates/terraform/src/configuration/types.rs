@@ -18,7 +18,7 @@ pub type Computed<T> = Result<T, NoValue>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TermType {
-    /// Terraform will know it, and the source does not say.
+    /// Terraform will know the type, but the source does not say it.
     Unknown,
     /// `any`: the type of a bare `null`, and of the items of `tolist([])`.
     Any,
@@ -124,7 +124,7 @@ fn names(fields: &[(Text, TermType)]) -> impl Iterator<Item = &Text> {
     fields.iter().map(|field| &field.0)
 }
 
-/// Different types are written differently.
+/// Distinct types print differently, which signatures rely on.
 impl fmt::Display for TermType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -17,11 +17,11 @@ use crate::strict_json::decode;
 #[derive(Default)]
 pub struct WrittenSource {
     pub blocks: Vec<WrittenBlock>,
-    /// Places in that list, by plain address.
+    /// Indexes into `blocks`, by plain address.
     places: FxHashMap<String, usize>,
-    /// Without keys: the address of each block, and that of each module with an instance, with a dot.
+    /// The address of each block, and of each module with an instance followed by a dot. All without keys.
     pub declared: FxHashSet<String>,
-    /// The same, for the blocks whose instances are not all known.
+    /// The addresses of the blocks whose instances are not all known.
     unlisted: FxHashSet<String>,
     /// The calls that cannot be opened.
     pub shut: Vec<String>,
@@ -31,14 +31,14 @@ pub struct WrittenSource {
 /// One instance of a resource, a data source or a module call.
 pub struct WrittenBlock {
     pub address: Text,
-    /// JSON in them stands as the value that it holds. Those of a call that is opened are its variables.
+    /// JSON text in the arguments is decoded. For an opened module call, these are its variables.
     pub arguments: Node,
     pub sensitive: Marked,
     /// The policy of an `aws_iam_policy_document`.
     pub document: Option<Node>,
-    /// For each argument and kind of block in it, what that refers to in its module, in order.
+    /// For each argument and kind of nested block, the sorted addresses in its module that it refers to.
     pub references: Vec<(Text, Vec<String>)>,
-    /// Its own, or that of a call above it.
+    /// The block's own, or that of an enclosing module call.
     pub depends_on: Option<DependsOn>,
     pub is_shut: bool,
 }
@@ -48,7 +48,7 @@ impl WrittenSource {
         self.places.get(&plain(address)).map(|&place| &self.blocks[place])
     }
 
-    /// It may have an instance with this address among those that it cannot list.
+    /// Whether this address may be among the instances that the source cannot list.
     pub fn may_hide(&self, address: &str) -> bool {
         let address = without_keys(address) + ".";
         address.match_indices('.').any(|(end, _)| self.unlisted.contains(&address[..end]))
@@ -97,7 +97,7 @@ fn written(evaluator: &mut Evaluator, instance: &BlockInstance, block: &Block) -
     for field in values.fields().unwrap_or_default() {
         let value = evaluator.node(&field.value)?;
         let value = with_json_read(evaluator, &value);
-        // What a plan has there may be older than the source.
+        // For an ignored attribute, the plan's value may be older than the source.
         let is_ignored = ignored.iter().any(|(name, _)| [&*field.name, "all", "*"].contains(name));
         let value = if is_ignored { Unknown::call("ignored", [], Shape::Any).at(span) } else { value };
         members.push(Member::new(field.name.clone(), value));

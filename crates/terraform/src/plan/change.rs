@@ -11,15 +11,15 @@ pub struct ChangeList {
     pub changes: Vec<ResourceChange>,
     /// Pieces of policies that were pasted without their resource.
     pub fragments: Option<PerSide<Resource>>,
-    /// It lists unchanged resources too, and hides nothing.
+    /// The plan lists unchanged resources too, and hides nothing.
     pub is_whole: bool,
-    /// It is a piece of the text.
+    /// The input is only a piece of the plan's text.
     pub is_partial: bool,
-    /// Its after side is what was found in AWS, and not what is planned.
+    /// The after side is what was found in AWS, and not what is planned.
     pub is_found: bool,
     pub secrets: Secrets,
     pub notes: Vec<String>,
-    /// Holds for every resource.
+    /// These hold for every resource.
     pub assumptions: Vec<String>,
     pub gap: Option<Gap>,
     /// As a plan's JSON has them.
@@ -43,7 +43,7 @@ pub enum PlanAction {
 
 #[derive(Default)]
 pub struct ResourceChange {
-    /// Empty for lines that were pasted without it.
+    /// Empty for lines that were pasted without their header.
     pub address: String,
     pub type_name: String,
     pub action: PlanAction,
@@ -51,41 +51,41 @@ pub struct ResourceChange {
     pub drift: bool,
     pub imported: bool,
     pub moved_from: Option<String>,
-    /// A resource that does not exist has none.
+    /// `None` on a side where the resource does not exist.
     pub attributes: PerSide<Option<Node>>,
     pub sensitive: PerSide<Marked>,
-    /// Stands for the account that it is in.
+    /// Stands for the resource's account.
     pub provider: Option<Unknown>,
     pub provider_key: Option<String>,
-    /// Only the plan's prior state has it.
+    /// Only the plan's prior state has the resource.
     pub is_stored: bool,
-    /// Its arguments as the source gives them, if that is at hand.
+    /// The resource's arguments as the source gives them, if the source was given.
     pub written: Option<Node>,
-    /// The late attributes that those have filled in.
+    /// The late attributes that `written` has filled in.
     pub settled: Vec<Text>,
-    /// What the configuration says of it, where the plan has that.
+    /// What the plan's configuration says of the resource, if the plan has one.
     pub configured: Option<Configured>,
-    /// Where documents start that the text prints once, as differing in whitespace only.
+    /// The start offsets of documents that the text prints once, as differing only in whitespace.
     pub respaced: Vec<usize>,
     /// A data source whose arguments are all known, and that is read late only because something else changes.
     pub only_waits: bool,
-    /// The paste ends or starts inside it.
+    /// The paste starts or ends inside the resource.
     pub is_cut: bool,
-    /// The input names it, and does not give its values.
+    /// The input names the resource, but does not give its values.
     pub is_unshown: bool,
     /// The first of its lines that could not be understood.
     pub unread_line: Option<usize>,
 }
 
 pub struct Configured {
-    /// The attributes that it sets. A plan leaves `dynamic` blocks out.
+    /// The attributes that the configuration sets. A plan leaves `dynamic` blocks out.
     pub attributes: Vec<Text>,
     /// The resources and data sources that it reads, by their addresses without keys.
     pub reads: Vec<String>,
-    /// For each late attribute, the instances that it reads through variables and outputs too. What cannot be followed,
-    /// such as a local, is empty, and a variable adds [`VARIABLE`].
+    /// For each late attribute, the instances that it reads, also through variables and outputs. A reference that
+    /// cannot be followed, such as a local, adds an empty string, and a variable adds [`VARIABLE`].
     pub feeds: Vec<(Text, Vec<String>)>,
-    /// For each late attribute, the expressions and the variables' values that were met on that way.
+    /// For each late attribute, the expressions and variable values met while following its references.
     pub made_from: Vec<(Text, Vec<Node>)>,
     pub depends_on: Option<DependsOn>,
 }
@@ -152,7 +152,7 @@ impl ResourceChange {
         self.configured.as_ref()?.feeds.iter().find(|(own, _)| **own == *attribute).map(|(_, feeds)| &feeds[..])
     }
 
-    /// `None` if nothing happens to it.
+    /// `None` if nothing happens to the resource.
     pub fn event(&self) -> Option<Event> {
         let action = match (self.action, self.drift) {
             (PlanAction::Destroy, true) => Some("deleted"),

@@ -17,7 +17,7 @@ const BLOCKS: [&str; 1] = ["inline_policy"];
 /// The changes that have a value which is not known until apply.
 pub struct LateValues<'a> {
     changes: Vec<&'a ResourceChange>,
-    /// The type and name of what the plan destroys.
+    /// The type and name of each resource that the plan destroys.
     destroyed: FxHashSet<(&'a str, &'a str)>,
 }
 
@@ -71,21 +71,21 @@ impl<'a> LateValues<'a> {
         let Some(configured) = &change.configured else {
             return matches!(change.action, PlanAction::Create | PlanAction::Replace { .. }) || others.next().is_some();
         };
-        // What is created is more access in any case, so there the assumption is enough.
+        // A new resource is more access in any case, so there the assumption is enough.
         let is_new = change.action == PlanAction::Create
             && type_and_name(change, Side::After).is_none_or(|own| !self.destroyed.contains(&own));
         if !BLOCKS.contains(&&**attribute) || is_new {
             return configured.attributes.contains(attribute);
         }
-        // What reads this resource cannot also feed it.
+        // A resource that reads this one cannot also feed it.
         let own_address = steps(&change.address).join(".");
         configured.attributes.contains(attribute)
             || others.any(|other| other.configured.as_ref().is_none_or(|theirs| !theirs.reads.contains(&own_address)))
     }
 }
 
-/// One side's attributes, less what the provider alone writes: a copy that is out of date, and the roles, grants and
-/// settings that are late because it fills them in.
+/// One side's attributes, without those that only the provider writes: a stale copy, and the roles, grants and settings
+/// that are late because the provider fills them in.
 pub fn as_configured(change: &ResourceChange, side: Side, attributes: &Node) -> Node {
     // The list of grants repeats a canned ACL, and lags when that changes.
     let acl = change
@@ -111,11 +111,11 @@ pub fn as_configured(change: &ResourceChange, side: Side, attributes: &Node) -> 
     }
 }
 
-/// Were one fed by another new resource that bears on access, that one would be judged.
+/// Drops late values that the provider fills in. If a new resource fed one, that resource would itself be judged.
 fn without_filled_in(change: &ResourceChange, attributes: &Node) -> Node {
     let resource_type = resource_type(&change.type_name);
     let computed = resource_type.attributes("computed");
-    // The awscc provider computes all that is optional, anew on each update.
+    // The awscc provider recomputes every optional attribute on each update.
     let is_awscc = change.type_name.starts_with("awscc_") && resource_type.model == Model::Harmless;
     if computed.is_empty() && !is_awscc {
         return attributes.clone();
@@ -162,7 +162,7 @@ fn is_name_generated(change: &ResourceChange) -> bool {
     let old_name = text_at(&change.attributes.before, "name").or_else(|| text_at(&change.attributes.before, "bucket"));
     match &change.configured {
         Some(configured) => !configured.attributes.iter().any(|attribute| matches!(&**attribute, "name" | "bucket")),
-        // It ends a generated name in a time and a counter.
+        // A generated name ends in a time and a counter.
         None => old_name.is_some_and(|name| name.bytes().rev().take_while(u8::is_ascii_hexdigit).count() >= 26),
     }
 }

@@ -9,7 +9,7 @@ use super::change::{Configured, PlanAction, ResourceChange, VARIABLE, holds_late
 use crate::address::{steps, without_keys, without_last};
 use crate::policy_document;
 
-/// What a provider block may say that has nothing to do with where it works.
+/// The arguments of a provider block that have nothing to do with its account or region.
 const NOT_CREDENTIALS: [&str; 4] = ["default_tags", "ignore_tags", "max_retries", "retry_mode"];
 
 /// How many variables and outputs are followed from one attribute.
@@ -17,17 +17,17 @@ const MOST_HOPS: usize = 32;
 
 #[derive(Default)]
 pub struct Expressions<'a> {
-    /// By address without keys. Module calls too.
+    /// The resources and module calls, by address without keys.
     resources: FxHashMap<String, &'a Node>,
     /// By configuration key. Empty unless the plan may reach several AWS accounts.
     accounts: FxHashMap<&'a str, Unknown>,
-    /// The same, for several accounts or regions.
+    /// Like `accounts`, for several accounts or regions.
     places: FxHashMap<&'a str, Unknown>,
-    /// Those of the root module.
+    /// The root module's variables.
     variables: FxHashMap<&'a str, &'a Node>,
 }
 
-/// What is met on the way from a late attribute to all that it reads.
+/// What is met while following a late attribute's references.
 #[derive(Default)]
 struct Trail {
     /// As [`Configured::feeds`] has them.
@@ -69,7 +69,7 @@ impl<'a> Expressions<'a> {
         self.resources.get(&without_keys(address)).copied()
     }
 
-    /// The addresses of all of them, without keys.
+    /// The addresses of all blocks and calls, without keys.
     pub fn addresses(&self) -> impl Iterator<Item = &String> {
         self.resources.keys()
     }
@@ -143,7 +143,7 @@ impl<'a> Expressions<'a> {
         trail.made_from.push(expression.clone());
         let mut previous = "";
         for reference in references(expression) {
-            // A plan lists each shorter start of a reference after it.
+            // A plan lists each prefix of a reference after it.
             let next = std::mem::replace(&mut previous, reference).strip_prefix(reference);
             if next.is_some_and(|next| next.starts_with(['.', '['])) {
                 continue;
@@ -188,14 +188,14 @@ impl<'a> Expressions<'a> {
     }
 }
 
-/// Those of an expression, or of all in a block.
+/// The references of an expression, or of all those in a block.
 pub fn references(expression: &Node) -> Vec<&str> {
     let mut all = Vec::new();
     expression.for_each(&mut |node| all.extend(node.items_at("references").iter().filter_map(Node::as_str)));
     all
 }
 
-/// What stands for each AWS provider's settings, less those `left_out`. Empty if all are alike.
+/// An unknown for each AWS provider's settings, except those in `left_out`. Empty if all providers are alike.
 fn differing_providers<'a>(configuration: &'a Node, left_out: &[&str]) -> FxHashMap<&'a str, Unknown> {
     let aws = configuration.members_at("provider_config").iter().filter(|p| p.node.text_at("name") == Some("aws"));
     let counts =
@@ -216,7 +216,7 @@ pub fn sensitive_variables(module: &Node) -> impl Iterator<Item = &Member> {
     module.members_at("variables").iter().filter(|variable| variable.node.is_true_at("sensitive"))
 }
 
-/// The one attribute that an expression reads, if that identifies a resource. A plan lists each shorter start of it too.
+/// The one attribute that an expression reads, if that identifies a resource. A plan lists each of its prefixes too.
 fn only_reference(expression: &Node, module: Option<&str>) -> Option<Node> {
     let written = expression.items_at("references");
     let mut references = written.iter().filter_map(Node::as_str);

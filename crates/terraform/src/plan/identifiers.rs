@@ -4,7 +4,7 @@ use policy_diff_source::Node;
 
 use super::change::{ResourceChange, is_late};
 
-/// For each type: its service, and what stands between the account and its name.
+/// For each type: its service, and the text between the account and the name in its ARN.
 const ARNS: [(&str, &str, &str); 11] = [
     ("aws_cloudwatch_log_group", "logs", "log-group:"),
     ("aws_dynamodb_table", "dynamodb", "table/"),
@@ -90,7 +90,7 @@ impl Place {
             change.attributes.before.as_ref().is_some_and(|old| old.text_at("name").is_none_or(|old| old == name));
         let (region, path) = match *service {
             "s3" => return Some(format!("arn:{partition}:s3:::{name}")),
-            // One that is made again has the ARN of the old one, and is another principal.
+            // A recreated role or user has the old ARN, but is another principal.
             "iam" if keeps_name && *kind != "policy" => return None,
             "iam" => ("", text("path")?),
             _ => (change.after("region").map_or(self.region.as_deref(), Node::as_str)?, ""),

@@ -24,7 +24,7 @@ struct Gathered {
 }
 
 impl ChangeList {
-    /// `sources` are the root modules of which one should be the plan's own.
+    /// `sources` are the candidate root modules, one of which the plan should be made from.
     pub fn into_plan(mut self, sources: &[Configuration]) -> Parsed<Plan> {
         self.settle(sources)?;
         let marks = self.spread_marks();
@@ -74,7 +74,7 @@ impl ChangeList {
         Ok(plan)
     }
 
-    /// An attribute that is sensitive anywhere in a plan is so on both sides, and in the resource's drift.
+    /// An attribute that is sensitive anywhere in a plan is sensitive on both sides, and in the resource's drift.
     fn spread_marks(&mut self) -> FxHashMap<String, Marked> {
         let mut marks: FxHashMap<String, Marked> = FxHashMap::default();
         for change in self.changes.iter().filter(|change| change.sensitive.iter().any(|marked| !marked.is_empty())) {
@@ -87,7 +87,7 @@ impl ChangeList {
             for side in Side::BOTH {
                 let is_unmarked = |name: &str| marked.contains(name) && !change.sensitive[side].contains(name);
                 let members = change.attributes[side].iter().flat_map(|attributes| attributes.members());
-                // Of a list or a map, the mark was on one part, and the rest is no secret.
+                // In a list or a map, the mark was on one part, and the rest is not secret.
                 let texts = members.filter(|member| is_unmarked(member.name()) && member.node.as_str().is_some());
                 texts.for_each(|member| self.secrets.add(&member.node));
             }

@@ -94,7 +94,7 @@ pub fn split(file: File<'_>) -> Vec<PlanLine<'_>> {
     lines(file.text).zip(1..).map(|((at, line), number)| PlanLine::new(line, file.id.at(at), number, &label)).collect()
 }
 
-/// What a relay such as Docker Compose puts before every line, as it stands before the plan's first sentence.
+/// The label that a tool such as Docker Compose puts before every line, taken from the plan's first sentence.
 fn relay_label(text: &str) -> String {
     let Some(end) = text.find(" will perform the following actions") else { return String::new() };
     let start = text[..end].rfind(['\n', '\r']).map_or(0, |line_end| line_end + 1);
@@ -163,7 +163,7 @@ impl<'a> PlanLine<'a> {
 }
 
 impl Sign {
-    /// Whether what it marks exists on this side.
+    /// Whether the entry with this sign exists on this side.
     pub fn is_on(self, side: Side) -> bool {
         self != PerSide::new(Self::Add, Self::Remove)[side]
     }

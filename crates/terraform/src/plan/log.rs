@@ -20,10 +20,10 @@ pub struct Log {
     span: Option<Span>,
     /// Each attribute's path, and its items if the path names a list.
     values: Vec<(String, PerSide<Vec<Node>>, bool)>,
-    /// The line of the heading, if that is an error's, which says that some value differs.
+    /// The heading's line number, if the heading is an error that says that some value differs.
     error: Option<usize>,
     changes: Vec<ResourceChange>,
-    /// Some line has a heading or wording that only Terraform prints. An arrow alone could be anyone's.
+    /// Some line has a heading or wording that only Terraform prints. An arrow alone could come from any tool.
     pub is_terraforms: bool,
 }
 
@@ -118,7 +118,7 @@ fn logged_values<'a>(line: &'a PlanLine) -> Option<(&'a str, PerSide<Node>)> {
     Some((path.unwrap_or_default(), PerSide::new(old, new).map(|value| cty_value(value, line.span))))
 }
 
-/// Of "Provider produced inconsistent final plan", or "inconsistent result after apply".
+/// Whether the line starts "Provider produced inconsistent final plan" or "inconsistent result after apply".
 pub fn starts_error(body: &str) -> bool {
     body.contains("When expanding the plan") || body.contains("When applying changes")
 }

@@ -15,7 +15,7 @@ use crate::likeness::{is_within, may_be_same};
 use crate::policy_document;
 use crate::strict_json::decode;
 
-/// The first that is found, as a clause that quotes no value.
+/// The first mismatch found, as a clause that quotes no value.
 pub fn find(changes: &[ResourceChange], expressions: &Expressions, source: &WrittenSource) -> Option<String> {
     let mut seen = FxHashSet::default();
     for change in changes.iter().filter(|own| is_configured(own)) {
@@ -29,7 +29,7 @@ pub fn find(changes: &[ResourceChange], expressions: &Expressions, source: &Writ
                     return Some(format!("it gives {address} another {name}"));
                 }
             }
-            // A data block inside a check is read, and is no part of the source's own.
+            // A data block inside a check is read by the plan, but is not among the source's blocks.
             None if change.is_data || source.may_hide(address) => {}
             None => return Some(format!("it lacks {address}")),
         }
@@ -52,7 +52,7 @@ pub fn find(changes: &[ResourceChange], expressions: &Expressions, source: &Writ
     })
 }
 
-/// Its planned values come from the configuration.
+/// Whether the change's planned values come from the configuration.
 pub fn is_configured(change: &ResourceChange) -> bool {
     !change.drift
         && !change.is_stored
@@ -61,7 +61,7 @@ pub fn is_configured(change: &ResourceChange) -> bool {
         && change.action != PlanAction::Forget
 }
 
-/// A provider may respell any other value.
+/// Only policies are compared, since a provider may respell any other value.
 fn differing_policy<'a>(change: &ResourceChange, written: &'a WrittenBlock) -> Option<&'a str> {
     if let Some((block, own)) = whole_block(change).zip(written.document.as_ref()) {
         return (!may_be_same(&policy_document::build(block), own)).then_some("statement");
@@ -110,12 +110,12 @@ fn defined_by(reference: &str) -> Option<String> {
     Some(steps.join("."))
 }
 
-/// An expression or a block as a value, which is unknown wherever it is no constant.
+/// An expression or a block as a value, which is unknown wherever it is not a constant.
 fn constants(expression: &Node) -> Node {
     let unknown = || Unknown::withheld(Origin::Elided, expression.span, "", Shape::Items).at(expression.span);
     match expression.get("constant_value") {
         _ if expression.has("references") || expression.is_unset() => unknown(),
-        // Of JSON syntax, it has each template as its text.
+        // For source in JSON syntax, a plan gives each template as a constant.
         Some(value) if value.any(&mut |own| own.mentions("${") || own.mentions("%{")) => unknown(),
         Some(value) => as_written(value),
         None if expression.is_list() => {
@@ -125,7 +125,7 @@ fn constants(expression: &Node) -> Node {
     }
 }
 
-/// With JSON as the value that it holds, as the source's arguments have it.
+/// Decodes JSON text, as in the source's arguments.
 fn as_written(value: &Node) -> Node {
     let value = decode(value).filter(Node::is_object).unwrap_or_else(|| value.clone());
     if is_policy(&value) { value } else { value.map_values(as_written) }

@@ -23,14 +23,14 @@ const MOST_GUESSED_SOURCES: usize = 3;
 /// How many blocks may take in each other's documents in a chain.
 const MOST_MERGES: usize = 6;
 
-/// Of an old policy, to see whether a block has them.
+/// How many actions of an old policy are looked for in a block.
 const MOST_COMPARED_ACTIONS: usize = 200;
 
 pub struct Pending<'a> {
     sources: LateSources<'a>,
-    /// The places of the policy documents among those.
+    /// The indexes of the policy documents among `sources`.
     blocks: Vec<usize>,
-    /// The same, by address without keys and by [`module_and_name`].
+    /// The same indexes, by address without keys and by [`module_and_name`].
     by_name: FxHashMap<String, usize>,
     /// How many of the blocks, and of the late policies, name no principal and how many do.
     counts: [[usize; 2]; 2],
@@ -70,7 +70,7 @@ impl<'a> Pending<'a> {
         (self.is_partial && !self.blocks.is_empty() && self.counts[1] == [0, 0]).then_some(Gap::Untaken)
     }
 
-    /// Says of each late document what can be told, and puts in the statements of the block that it is seen to read.
+    /// Records what is known of each late document, and fills in the statements of the block that it is seen to read.
     pub fn add_to(&mut self, change: &ResourceChange, before: Option<&Resource>, resource: &mut Resource) {
         let late = resource.attachments.iter().filter(|own| own.document().is_some_and(|own| is_late(&own.root)));
         let late: Vec<_> = late.map(|own| own.attribute.clone()).collect();
@@ -87,7 +87,7 @@ impl<'a> Pending<'a> {
             let old = old.find_map(Attachment::document);
             let block = is_open.then(|| self.block_of(change, attribute, role, old)).flatten();
             let waits = self.sources.waits(change, attribute, block);
-            // What the source does not settle, it does not pass on as it is.
+            // If the source was given and did not settle the document, it does not pass the block on unchanged.
             let foreseen = block
                 .filter(|_| change.written.is_none())
                 .and_then(|block| Some((block, self.document(block, MOST_MERGES)?)));
@@ -129,7 +129,7 @@ impl<'a> Pending<'a> {
         whole_block(self.sources.all[block]).map(|_| block)
     }
 
-    /// Without references, the link is told by ruling the others out, or by both its name and its content.
+    /// Without references, the block is found by ruling the others out, or by both its name and its content.
     fn inferred(&self, change: &ResourceChange, role: Role, old: Option<&Document>) -> Option<usize> {
         let root = |block: usize| document_block(self.sources.all[block]).map(policy_document::build);
         let has_principals = old.map_or(role.names_principals(), |old| names_principals(&old.root));
@@ -137,7 +137,7 @@ impl<'a> Pending<'a> {
         let is_alone = self.sources.all.len() == 1 && change.action == PlanAction::Update;
         let is_only_pair = self.counts.iter().all(|counts| counts[usize::from(has_principals)] == 1);
         if !self.is_partial && (is_alone || (is_only_pair && !self.is_json)) {
-            // Another data source may be what makes it late, while the block feeds something else.
+            // Another data source may be what makes the policy late, while the block feeds something else.
             let has_rival = self.sources.all.iter().filter(|own| own.is_data).count() > self.blocks.len();
             let is_akin = |block: &usize| {
                 let is_namesake = self.by_name.get(&module_and_name(change)) == Some(block);
@@ -151,7 +151,7 @@ impl<'a> Pending<'a> {
         (!kept.is_empty() && !kept.contains(&false)).then_some(namesake)
     }
 
-    /// Those that may feed a policy.
+    /// The blocks that may feed the change's policies.
     fn candidates(&self, change: &ResourceChange) -> Vec<usize> {
         match (&change.configured, self.by_name.get(&module_and_name(change))) {
             (Some(configured), _) => {

@@ -14,11 +14,11 @@ use crate::configuration::{Configuration, PlannedValues, Variables, WrittenBlock
 use crate::likeness::{is_within, may_be_same, relocated};
 use crate::policy_document;
 
-/// Of one attribute, since each is held against all of the source's.
+/// The limit for one attribute, since each block is compared with all of the source's.
 const MOST_BLOCKS: usize = 200;
 
 impl ChangeList {
-    /// Unless exactly one of the root modules fits the plan, it only says why none is used.
+    /// Unless exactly one of the root modules fits the plan, this only notes why none is used.
     pub(super) fn settle(&mut self, sources: &[Configuration]) -> Parsed<()> {
         if sources.is_empty() {
             return Ok(());
@@ -84,7 +84,7 @@ impl ChangeList {
 }
 
 impl ResourceChange {
-    /// As far as its own references tell.
+    /// The feeds of each late attribute, as far as the block's own references show them.
     fn feeds_by(&self, written: &WrittenBlock) -> Vec<(Text, Vec<String>)> {
         let feed = |read: &String| match read.split('.').next() {
             Some("var") if self.module().is_empty() => VARIABLE.to_owned(),
@@ -145,7 +145,7 @@ fn filled(planned: &Node, written: &Node) -> Node {
     }
 }
 
-/// What the source leaves unknown has one value in this plan, which no one chooses and which proves nothing.
+/// Makes the source's unknowns late: each has one value in this plan, which no one chooses and which proves nothing.
 fn as_late(node: &Node) -> Node {
     let late = |own: &Unknown| match own.is_expression() {
         true => Unknown::withheld(Origin::AfterApply, Span::BUILT_IN, &format!("{:x}", own.digest().0), own.shape())
@@ -170,7 +170,7 @@ fn as_late(node: &Node) -> Node {
     }
 }
 
-/// Says what rests on the source, and points the policies that the plan does show to where they are written.
+/// Notes which attributes were taken from the source, and gives the plan's policies their spans in the source.
 pub fn relocate(change: &ResourceChange, resource: &mut Resource) {
     let Some(written) = &change.written else { return };
     resource.written_at = Some(written.span);
@@ -188,7 +188,7 @@ pub fn relocate(change: &ResourceChange, resource: &mut Resource) {
         argument.any(&mut |own| {
             let is_model = is_policy(own) && is_policy(&document.root) && may_be_same(&document.root, own);
             if is_model {
-                // Plan text is asked by the place of the root whether only whitespace changes.
+                // The root keeps its span, which is how "whitespace changes" in plan text is looked up.
                 document.root = Node { span: document.root.span, ..relocated(&document.root, own) };
             }
             is_model

@@ -15,13 +15,13 @@ const MOST_FOLLOWED: usize = 32;
 const SEVERAL: usize = usize::MAX;
 
 pub struct LateSources<'a> {
-    /// The changes that may make another's value late.
+    /// The changes that may make another change's value late.
     pub all: Vec<&'a ResourceChange>,
-    /// Places in that list, by the address of an instance and of its block.
+    /// Indexes into `all`, by the address of an instance and of its block.
     places: FxHashMap<String, usize>,
     /// The addresses of the resources that change, without keys.
     changed: FxHashSet<String>,
-    /// Those that change in more than a late policy.
+    /// The resources that change in more than a late policy.
     edited: Vec<String>,
     are_all_read: bool,
 }
@@ -49,13 +49,14 @@ impl<'a> LateSources<'a> {
         sources
     }
 
-    /// The places of those that an attribute reads, in order. `None` if that cannot be told.
+    /// The indexes of the late sources that an attribute reads, in order. `None` if that cannot be told.
     pub fn feeding(&self, change: &ResourceChange, attribute: &str) -> Option<Vec<usize>> {
         let (mut found, feeds) = (Vec::new(), change.feeds(attribute)?);
         for feed in feeds {
             match self.places.get(feed) {
                 _ if feed.is_empty() => return None,
-                // A plan leaves out a key that is worked out. Unless a variable may give it, it is the reader's own.
+                // A plan leaves out a computed key. Unless a variable may give it, it is the key of the reading
+                // instance.
                 Some(&SEVERAL) if feeds.iter().any(|own| own == VARIABLE) => return None,
                 Some(&SEVERAL) => found.push(*self.places.get(&format!("{feed}{}", split_key(&change.address).1))?),
                 place => found.extend(place),
@@ -65,7 +66,7 @@ impl<'a> LateSources<'a> {
         (!found.contains(&SEVERAL)).then_some(found)
     }
 
-    /// Empty unless the attribute would be known but for them. `block` is the place of one that it is seen to read.
+    /// The waiting data blocks that alone make the attribute late. `block` is the index of one that it is seen to read.
     pub fn waits(&self, change: &ResourceChange, attribute: &str, block: Option<usize>) -> Vec<Wait> {
         let followed = block.map(|block| vec![block]).or_else(|| self.feeding(change, attribute));
         let mut waiting = followed.and_then(|places| self.traced(places)).unwrap_or_default();
@@ -79,7 +80,8 @@ impl<'a> LateSources<'a> {
         waiting.into_iter().map(|block| self.wait(block)).collect()
     }
 
-    /// Back through the blocks whose own arguments are late. `None` if that leads anywhere else.
+    /// Traces back through blocks whose own arguments are late, to those that only wait. `None` if it ends anywhere
+    /// else.
     fn traced(&self, mut places: Vec<usize>) -> Option<Vec<&'a ResourceChange>> {
         let (mut waiting, mut next) = (Vec::new(), 0);
         while let Some(&place) = places.get(next) {
@@ -115,7 +117,7 @@ fn distinct_in_order(mut places: Vec<usize>, more: Vec<usize>) -> Vec<usize> {
     places
 }
 
-/// A policy that is late only takes that from another.
+/// A late policy does not make a change a source, since it is late only because of another value.
 fn is_late_source(change: &ResourceChange) -> bool {
     let mut members = change.attributes.after.iter().flat_map(|after| after.members());
     matches!(change.action, PlanAction::Create | PlanAction::Replace { .. } | PlanAction::Read)

@@ -9,25 +9,25 @@ use super::guarded;
 pub struct Layers {
     pub sources: Vec<Node>,
     pub own: Vec<Node>,
-    /// Each replaces those before it, even in its own document.
+    /// Each of these replaces earlier statements, even those of its own document.
     pub overrides: Vec<Node>,
 }
 
-/// What the statements after some place may replace.
+/// The statements after some position, which may replace earlier ones.
 #[derive(Default)]
 struct Later {
-    /// Where each known Sid is replaced.
+    /// The guard under which each known Sid is replaced.
     named: FxHashMap<Text, Guard>,
     /// Statements whose Sid is unknown.
     open: Option<Rivals>,
-    /// All that have a Sid.
+    /// All statements that have a Sid.
     all: Option<Rivals>,
 }
 
 struct Rivals {
-    /// Sums up their Sids and guards.
+    /// A digest of the statements' Sids and guards.
     digest: Node,
-    /// Where there is any.
+    /// The guard under which any of the statements exists.
     guard: Guard,
 }
 
@@ -77,7 +77,7 @@ impl Later {
         let (named, rivals) = sid.as_str().map_or((None, &self.all), |name| (self.named.get(name), &self.open));
         let mut replaced = named.cloned().unwrap_or_else(Guard::never);
         if let Some(Rivals { digest, guard }) = rivals {
-            // No input answers this, so it has no operands.
+            // No input can decide this, so the unknown has no operands.
             let does = Unknown::call_depending_on("overrides", [], [sid.clone(), digest.clone()], Shape::Scalar);
             let does = does.labelled("\"a later statement has its Sid\"").at(statement.span);
             replaced = replaced.or(&guard.and(&Guard::that(does, Property::True)));
@@ -86,7 +86,7 @@ impl Later {
     }
 }
 
-/// Statements that are unknown stand for their own Sids.
+/// An unknown statement stands for its own Sid.
 fn sid(statement: &Node) -> Option<&Node> {
     if statement.is_object() { statement.get("Sid").filter(|sid| !sid.is_unset()) } else { Some(statement) }
 }

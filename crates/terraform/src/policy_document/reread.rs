@@ -1,5 +1,5 @@
-//! What is left of a source or override document once the provider has read it into its own model and written it
-//! again. It takes keys in any case, and silently drops what the model has no place for.
+//! A source or override document after the provider has parsed and rewritten it. The provider takes keys in any case,
+//! and silently drops what its model has no place for.
 
 use policy_diff_inventory::policy::STATEMENT_KEYS;
 use policy_diff_source::{Guard, Member, Node, Shape, Unknown, Value};
@@ -61,7 +61,7 @@ fn statement(written: &Node) -> Option<Node> {
         let value = &member.node;
         let node = match (member.name(), &value.value) {
             ("Sid" | "Effect", Value::Bool(_) | Value::Number(_) | Value::List(_) | Value::Object(_)) => return None,
-            // Whatever the text says.
+            // The provider reads any string here as `*`.
             ("Principal" | "NotPrincipal", Value::Text(_) | Value::Interpolated(_)) => Node::text("*", value.span),
             ("Principal" | "NotPrincipal", Value::Object(kinds)) => {
                 kinds.iter().all(|kind| kind.node.items().iter().all(may_be_text)).then_some(())?;
@@ -113,7 +113,7 @@ fn conditions(tests: &Node) -> Option<Node> {
                 Value::Bool(truth) => {
                     kept.push(Member { key: key.key.clone(), node: Node::text(truth.to_string(), key.node.span) })
                 }
-                // It may be a number.
+                // The unknown may be a number, which the provider drops.
                 Value::Unknown(unknown) if unknown.shape() != Shape::List => {
                     members.push(unsure(Node::object([key.clone()], key.node.span)));
                 }

@@ -8,7 +8,7 @@ use super::guarded;
 /// A block with more forms than this keeps its choices, as unknown values.
 const MOST_VARIANTS: usize = 32;
 
-/// Of each pair, a valid statement has one at most.
+/// A valid statement has at most one of each pair.
 const OPPOSITES: [[&str; 2]; 3] =
     [["actions", "not_actions"], ["resources", "not_resources"], ["principals", "not_principals"]];
 
@@ -24,8 +24,8 @@ pub fn all_of_block(block: &Node) -> Vec<Node> {
     found
 }
 
-/// Where a block passes a caller's statements on, not even its actions are known. Its forms with and without the caller's
-/// principals and conditions would say no more than one does, so those stand as blocks that may be none.
+/// For a block that passes on a caller's statements, even the actions are unknown. Splitting it on the caller's
+/// principals and conditions would add nothing, so each of those becomes any number of blocks.
 fn without_needless_choices(block: &Node) -> Node {
     if !OPPOSITES[0].iter().all(|key| block.get(key).is_some_and(|own| own.as_unknown().is_some())) {
         return block.clone();
@@ -55,8 +55,8 @@ fn shaping_choice(block: &Node) -> Option<Guard> {
     })
 }
 
-/// A `condition` block that may be missing, and that the provider joins with no other. It can stay as it is, where many
-/// would multiply the statement's forms.
+/// A `condition` block that may be missing, and that the provider joins with no other. It need not be split on, which
+/// keeps many such blocks from multiplying the statement's forms.
 fn optional_test<'a>(block: &'a Node, all: &[Node]) -> Option<(&'a Guard, &'a Node)> {
     let (guard, test, _) = block.as_choice().filter(|(.., no)| no.is_null())?;
     let (operator, key) = (test.text_at("test")?, test.get("variable")?);
@@ -111,7 +111,7 @@ fn of_block(block: &Node) -> Node {
             "principals" => ("Principal", principals(value)),
             "not_principals" => ("NotPrincipal", principals(value)),
             "condition" => ("Condition", conditions(value)),
-            // The grammar refuses it, with its place.
+            // An unknown argument is kept, so that the grammar refuses it at its span.
             _ => {
                 members.push(attribute.clone());
                 continue;

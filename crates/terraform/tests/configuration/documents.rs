@@ -7,7 +7,7 @@ use crate::{read, resource};
 
 const RECORDED: &str = include_str!("../recorded/documents.jsonl");
 
-/// Of those that the provider accepts.
+/// The fewest documents that must be decided, of those that the provider accepts.
 const FEWEST_DECIDED: usize = 50;
 
 fn document(body: &str) -> Node {

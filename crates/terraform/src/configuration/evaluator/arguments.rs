@@ -1,4 +1,4 @@
-//! The arguments of a module call, as its variables have them. What is known of one stays known.
+//! Converts a module call's arguments to its variables' types. The known parts of an argument stay known.
 
 use policy_diff_source::{Parsed, Shape, Span};
 
@@ -154,14 +154,14 @@ impl<'a> Evaluator<'a> {
         let is_unchanged = own == target && !constraint.has_defaults();
         Ok(match &target {
             _ if is_unchanged => value.clone(),
-            // Whatever works on it rests on its type too.
+            // No conversion is recorded, since any operation on the value also depends on its type.
             _ if target.is_primitive() && own == TermType::Unknown => value.clone().retyped(target),
             _ if target.is_primitive() => value.convert(&target).unwrap_or_else(|_| constraint.applied_to(value)),
             TermType::Object(_) => {
                 let attributes = self.converted_attributes(value, &constraint.parts)?;
                 constraint.applied_to(value).with_attributes(attributes)
             }
-            // It may add or drop attributes.
+            // The conversion may add or drop attributes.
             _ if constraint.has_objects() => constraint.applied_to(value),
             TermType::Set(_) => {
                 let members = value.as_unknown().and_then(|unknown| unknown.members.clone());
@@ -186,7 +186,7 @@ fn alike(items: Vec<HclTerm>, of: &TermType) -> Vec<HclTerm> {
     items.iter().map(loosened).collect()
 }
 
-/// Any number or Boolean in it may have become text.
+/// Makes each number and Boolean in the value unknown, since it may have become text.
 fn loosened(value: &HclTerm) -> HclTerm {
     let span = value.span;
     match &value.content {

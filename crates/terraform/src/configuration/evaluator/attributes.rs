@@ -26,7 +26,8 @@ impl BlockInstance<'_> {
         self.block.is_some_and(|block| matches!(block.ident.as_str(), "data" | "ephemeral"))
     }
 
-    /// The argument whose value an attribute has. Against a plan, a name that is ignored may be older than the source.
+    /// The argument whose value an attribute has. Against a plan, a name under `ignore_changes` may be older than the
+    /// source.
     fn argument_for(&self, name: &str, is_planned: bool) -> Option<&HclTerm> {
         let block = self.block?;
         let name = if (&*self.type_name, name) == ("terraform_data", "output") { "input" } else { name };
@@ -58,7 +59,7 @@ impl BlockInstance<'_> {
         Some(arn.finish(span))
     }
 
-    /// The empty name is that of the instance as a whole, which rests on every argument.
+    /// The arguments that decide an attribute. The empty name stands for the whole instance, which depends on them all.
     pub(super) fn deciding(&self, name: &str, span: Span) -> HclTerm {
         let is_whole = name.is_empty() || self.block.is_none() || self.is_looked_up() || &*self.type_name == MODULE;
         let rests_on_naming = !is_whole && types::rests_on_naming(&self.type_name, name);
@@ -149,7 +150,7 @@ impl Evaluator<'_> {
         let (all, whole) = (self.instance(place), self.reference(place, span));
         let picked = self.derive("[]", &[whole, key.clone()], TermType::Unknown, span)?;
         self.risk(&picked)?;
-        // The address is shown, and secrets are not sought in it.
+        // Addresses are shown and are not searched for secrets, so only a plain key may go in one.
         if !key.is_known() || key.is_sensitive || all.address.ends_with(']') {
             return Ok(picked.labelled(&format!("{}[{}]", all.address, key.label())));
         }

@@ -55,7 +55,8 @@ impl<'a> Evaluator<'a> {
                 this.only_where(guard, |this| this.body(&content.body.lines, this.syntax.span(content)))
             };
             let mut made = self.turn(over.is_some(), vec![(variable, iterator(pair))], body)?;
-            // Statements are alternatives, so one can stand for each of its like. Conditions, for one, are not.
+            // Statements are alternatives, so one can stand for all its repetitions. Other blocks, such as conditions,
+            // cannot.
             if over.is_some() && name != "statement" {
                 made = self.for_each_of("dynamic", &made, over.as_ref(), span)?.shaped(Shape::Items);
             }

@@ -10,10 +10,10 @@ use crate::configuration::types::{NoValue, TermType};
 
 /// How evaluating an argument went.
 enum Attempt {
-    /// Wherever the guard holds, and nowhere else.
+    /// The argument succeeds exactly where the guard holds.
     Succeeded(HclTerm, Guard),
     Failed(HclTerm),
-    /// It may fail, and these decide whether it does.
+    /// The argument may fail, and these values decide whether it does.
     Unsure(HclTerm, Vec<Node>),
 }
 
@@ -46,7 +46,8 @@ impl<'a> Evaluator<'a> {
         self.distributed(&arguments, span, &|this, own| this.compute(name, own, span))
     }
 
-    /// An attribute that a known object gives, or the first one's type says it has, rests on nothing else that is merged.
+    /// An attribute from a known object after the last unknown one, or from that one's type, depends on nothing else
+    /// merged.
     fn merge(&mut self, objects: &[HclTerm], span: Span) -> Parsed<HclTerm> {
         let result = self.compute("merge", objects, span)?;
         let Some(last) = objects.iter().rposition(|own| own.as_unknown().is_some()) else { return Ok(result) };
@@ -56,7 +57,7 @@ impl<'a> Evaluator<'a> {
                 fields.push(TermField::new(name, self.step(&objects[last], &HclTerm::text(name, span), true, span)?));
             }
         }
-        // It may be null, and then an earlier object shows through.
+        // The unknown object may be null, and then an earlier object shows through.
         let earlier =
             |name: &str| objects[..last].iter().any(|own| own.as_unknown().is_some() || own.field(name).is_some());
         fields.retain(|field| !earlier(&field.name));
@@ -95,7 +96,7 @@ impl<'a> Evaluator<'a> {
             arguments.iter().try_for_each(|argument| self.pay_for(argument))?;
             return Ok(functions::unknown(name, arguments, span));
         };
-        // The known pieces of a partly unknown text were sought already, or are no secret.
+        // The known pieces of a partly unknown text are already among the secrets, or are not secret.
         if name == "sensitive" || (result.is_sensitive && result.is_known() && functions::respells(name)) {
             let secret = self.node(&result)?;
             self.secrets.add(&result.as_str().map_or(secret, |text| Node::text(text, span)));

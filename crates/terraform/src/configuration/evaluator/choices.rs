@@ -7,7 +7,7 @@ use crate::configuration::hcl::{Conditional, Expression, Syntax};
 use crate::configuration::term::{HclTerm, MOST_LEAVES, SequenceKind, TermContent};
 use crate::configuration::types::{Computed, NoValue, TermType, unify};
 
-/// An operation on values of which none is a choice, unless there were too many.
+/// An operation on values that are not choices, unless there were too many branches to split.
 type Operation<'o, 'a> = &'o dyn Fn(&mut Evaluator<'a>, &[HclTerm]) -> Parsed<HclTerm>;
 
 impl<'a> Evaluator<'a> {
@@ -24,14 +24,14 @@ impl<'a> Evaluator<'a> {
         let is_rejected = std::mem::replace(&mut self.frame.errors, errors) > errors;
         if is_rejected {
             self.fail_where(&Guard::always());
-            // What is sure to fail is no risk.
+            // A certain failure is not a risk, which is an uncertain one.
             self.frame.risks.iter_mut().zip(risks).for_each(|(own, earlier)| own.truncate(earlier));
         }
         self.frame.assumed = outer;
         Ok((result, is_rejected))
     }
 
-    /// The same, where a guard that is sure to hold leaves an error certain.
+    /// Like [`Self::assuming`], but if the guard is sure to hold, an error stays certain.
     pub(super) fn only_where<T>(&mut self, guard: &Guard, work: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.frame.assumed.implies(guard) { work(self) } else { self.assuming(guard, work).map(|done| done.0) }
     }
@@ -43,7 +43,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Where a condition holds.
+    /// The guard under which a condition holds.
     pub(super) fn guard_of(&mut self, condition: &HclTerm, span: Span) -> Parsed<Guard> {
         self.expansion.spend(condition.leaves().min(MOST_LEAVES), span)?;
         if !condition.is_known() {
@@ -91,7 +91,8 @@ impl<'a> Evaluator<'a> {
         Ok(HclTerm::choice(guard, yes, no, span))
     }
 
-    /// The value for each key that an unknown one may be. `None` if the table is too large, or is none.
+    /// A choice of the table's values, by which key the unknown one is. `None` if the table is too large, or is not a
+    /// map.
     pub(super) fn looked_up(
         &mut self,
         table: &HclTerm,
@@ -147,7 +148,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// What is known of a branch is converted. An unknown one stays itself: a policy reads it alike in any type.
+/// Converts a known branch. An unknown one is left as it is, since a policy reads it alike in any type.
 fn converted(own: &HclTerm, other: Option<TermType>, span: Span) -> HclTerm {
     let has_only_text = || !own.node().any(&mut |node| node.as_scalar().is_some() && node.as_str().is_none());
     let as_list = |of: TermType, items: &[HclTerm]| HclTerm::sequence(SequenceKind::List(of), items.to_vec(), own.span);

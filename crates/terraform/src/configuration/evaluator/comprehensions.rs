@@ -13,7 +13,7 @@ use crate::configuration::types::TermType;
 struct LoopEntry {
     key: Option<HclTerm>,
     value: HclTerm,
-    /// Where the collection has its item, and its `if` holds.
+    /// The condition under which the collection has the item and the `if` holds.
     guard: Guard,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
         {
             return Ok(result);
         }
-        // A test that asks nothing of the item keeps all of them or none.
+        // An `if` that does not depend on the item keeps all items or none.
         if let ([only], [turn]) = (&mut entries[..], &turns[..])
             && over.is_some()
             && !is_whole
@@ -155,7 +155,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// The guard asks something of a turn's key or value.
+/// Whether the guard depends on a turn's key or value.
 fn rests_on(guard: &Guard, (key, value): &(HclTerm, HclTerm)) -> bool {
     let own = [key.node(), value.node()];
     let mut waiting: Vec<_> = guard.operands().collect();

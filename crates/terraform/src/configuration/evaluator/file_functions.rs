@@ -19,12 +19,12 @@ const MOST_CANDIDATES: usize = 2_000;
 /// Where nothing is known of a file's name, it is taken to end in one of these.
 const DATA_ENDINGS: &str = ".json .policy .template .tftpl .tmpl .tpl .txt .yaml .yml";
 
-/// One call, but for its path.
+/// A call of a file function, without its path.
 #[derive(Clone, Copy)]
 struct FileCall<'c> {
     files: &'c SourceFiles<'c>,
     name: &'c str,
-    /// Those after the path.
+    /// The arguments after the path.
     arguments: &'c [HclTerm],
     span: Span,
 }
@@ -34,7 +34,7 @@ impl FileCall<'_> {
         matches!(self.name, "file" | "templatefile" | "filebase64")
     }
 
-    /// Its result, which rests on these as well as on its arguments.
+    /// An unknown result, which depends on `dependencies` as well as on the arguments.
     fn unknown(&self, path: &HclTerm, dependencies: Vec<Node>) -> HclTerm {
         let arguments = [std::slice::from_ref(path), self.arguments].concat();
         let plain = functions::unknown(self.name, &arguments, self.span);
@@ -47,7 +47,7 @@ fn working_folder() -> Unknown {
     Unknown::attribute("path", "cwd", [], Shape::Scalar)
 }
 
-/// The same path from the working folder.
+/// The path with a leading `path.cwd` replaced by `.`.
 fn from_working_folder(path: &Node) -> Node {
     let pieces = if let Value::Interpolated(pieces) = &path.value { &pieces[..] } else { &[] };
     let mut text = Concatenation::default();
@@ -152,7 +152,7 @@ impl Evaluator<'_> {
         let file = match call.files.file(inside) {
             Some(Ok(file)) => file,
             Some(Err(refusal)) if call.gives_text() => return Ok(self.unlike_any(&refusal.message, refusal.span)),
-            // It may be built before Terraform runs.
+            // The file may be built before Terraform runs.
             _ => return Ok(call.unknown(path, Vec::new())),
         };
         let content = file.text.trim_start_matches('\u{FEFF}');
@@ -187,7 +187,7 @@ impl Evaluator<'_> {
         Ok(set.unwrap_or_else(|| call.unknown(path, nodes)))
     }
 
-    /// A path that is not wholly known. An edit to any file that it could name changes the result.
+    /// Reads a path that is not wholly known. An edit to any file that it could name changes the result.
     fn read_any(&mut self, call: FileCall, path: &HclTerm, written: &Node) -> Parsed<HclTerm> {
         let (candidates, span) = (self.candidates(call, written)?, call.span);
         if candidates.len() > MOST_CANDIDATES {
@@ -220,7 +220,7 @@ impl Evaluator<'_> {
         Ok(result.with_candidates(Candidates { call, values, are_decoded: false }))
     }
 
-    /// The files that a path could name, each with what its unknown stretch would be, where that is plain.
+    /// The files that a path could name, each with the value that the path's unknown part would have, if that is clear.
     fn candidates<'c>(&mut self, call: FileCall<'c>, path: &Node) -> Parsed<Vec<(&'c str, Option<&'c str>)>> {
         let pieces = if let Value::Interpolated(pieces) = &path.value { &pieces[..] } else { &[] };
         let [start, end] = [pieces.first(), pieces.last()].map(|piece| match piece {
@@ -229,7 +229,7 @@ impl Evaluator<'_> {
         });
         let root = &self.root.modules[0].folder;
         let (folder, name_start) = start.split_at(start.rfind('/').map_or(0, |slash| slash + 1));
-        // What is known of its folder may start anywhere, and then only the file's name says which it is.
+        // If the path starts with an unknown, its folder may be anywhere, and only the file's name identifies it.
         let is_anywhere = start.is_empty() && end.contains('/');
         let name_end = if is_anywhere || end.contains("./") { end.rsplit('/').next().unwrap_or(end) } else { end };
         let is_folder = call.name == "fileset";
@@ -256,7 +256,7 @@ impl Evaluator<'_> {
     }
 }
 
-/// The texts that a wholly unknown path is worked out from, such as a variable's default, as paths of the set.
+/// The strings that a wholly unknown path is computed from, such as a variable's default, as paths in the file set.
 fn suggested_paths(path: &Node, root: &str) -> Vec<String> {
     let (mut waiting, mut seen, mut found) = (Vec::from_iter(path.as_unknown()), FxHashSet::default(), Vec::new());
     while let Some(unknown) = waiting.pop() {

@@ -14,7 +14,7 @@ use crate::configuration::term::{HclTerm, TermField};
 use crate::policy_document;
 use crate::strict_json::decode;
 
-/// Terraform's own, which are no attributes of the resource.
+/// Terraform's meta-arguments, which are not attributes of the resource.
 const META_ARGUMENTS: [&str; 4] = ["count", "for_each", "depends_on", "providers"];
 const META_BLOCKS: [&str; 3] = ["lifecycle", "provisioner", "connection"];
 
@@ -88,7 +88,7 @@ impl<'a> Evaluator<'a> {
             existence.guard = existence.guard.and(guard);
             existence.repeated_over.extend(over.as_ref().map(|over| self.node(over)).transpose()?);
         }
-        // This is OpenTofu's.
+        // `lifecycle.enabled` is OpenTofu's.
         if let Some(written) = block.body.get_blocks("lifecycle").find_map(|own| argument(&own.body, "enabled")) {
             let enabled = self.evaluate(written)?;
             existence.guard = existence.guard.and(&self.guard_of(&enabled, self.syntax.span(written))?);
@@ -144,7 +144,8 @@ impl<'a> Evaluator<'a> {
         policy_document::build(&Node::object(block.members().iter().map(member), block.span))
     }
 
-    /// The provider drops a condition whose value is a number. One that is known to be text goes in a list, to say so.
+    /// The provider drops a condition whose value is a number. An unknown that is surely text is put in a list, to say
+    /// so.
     fn with_listed_texts(&self, node: &Node, below_condition: usize) -> Node {
         let member = |member: &Member| {
             let below = if below_condition > 0 || member.name() == "Condition" { below_condition + 1 } else { 0 };
@@ -163,7 +164,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// A document that a data source takes in is not judged there, unless that merges documents.
+/// Whether documents passed to this block are not judged there. True of data sources, except one that merges documents.
 pub(super) fn is_aside(block: &Block) -> bool {
     !matches!(block.ident.as_str(), "resource" | MODULE) && type_of(block) != policy_document::TYPE
 }

@@ -11,7 +11,7 @@ use crate::configuration::term::HclTerm;
 #[derive(Default)]
 pub(super) struct Layout {
     source: SourceMap,
-    /// The values that were put in, by where they start and end, and as they are written.
+    /// The interpolated values: the start and end of each in the text, and the value as it is written.
     values: Vec<(usize, usize, Node)>,
 }
 
@@ -34,14 +34,14 @@ impl Layout {
         self.source.text.len()
     }
 
-    /// It is JSON so far, and does not end inside a string.
+    /// Whether the text so far is JSON, and does not end inside a string.
     pub fn is_between_values(&self) -> bool {
         let text = &self.source.text;
         text.trim_start().starts_with(['{', '['])
             && text.replace("\\\\", "").replace("\\\"", "").matches('"').count().is_multiple_of(2)
     }
 
-    /// A piece that starts at `start`, and whose own parts may have been laid out since.
+    /// Adds a piece that starts at `start`, unless its parts have been laid out there already.
     pub fn push_piece(&mut self, start: usize, piece: &HclTerm, written: Node, marker: Span) {
         let text = with_digits(&piece.text_node());
         if self.source.text[start..] != text {
@@ -78,7 +78,7 @@ fn with_digits(text: &Node) -> String {
     pieces.iter().map(|piece| if let Piece::Text(known) = piece { known } else { "0" }).collect()
 }
 
-/// A value with the places of another of its shape.
+/// The value with the spans of `model`, which has the same shape.
 fn placed_like(node: &Node, model: &Node) -> Node {
     let span = model.span;
     match (&node.value, &model.value) {
@@ -119,7 +119,7 @@ impl Evaluator<'_> {
         self.placed.get(&place_key(root)).unwrap_or(root).clone()
     }
 
-    /// What a text is the JSON of, with its places. Any other value as it is.
+    /// The value that a JSON text holds, with its spans. Any other value is returned as it is.
     pub(super) fn as_written(&self, text: &HclTerm) -> Node {
         let node = text.encodes.as_deref().unwrap_or(text).node();
         decode(&node).and_then(Result::ok).map_or(node, |root| self.placed(&root))

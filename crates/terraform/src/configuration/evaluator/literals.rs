@@ -1,4 +1,4 @@
-//! The literal text of a template, once `~` and `<<-` have taken their spaces. Terraform does both line by line.
+//! The literal text of a template, once `~` and `<<-` have removed their spaces. Terraform does both line by line.
 
 use rustc_hash::FxHashMap;
 
@@ -6,12 +6,12 @@ use crate::configuration::hcl::{Element, ElementKind, Quoting, Strip, unescaped}
 use crate::configuration::syntax::SyntaxTree;
 
 enum TemplateToken {
-    /// At most one line, and where its literal starts.
+    /// The start of a literal, and at most one line of it.
     Literal(usize, String),
     Marker(Strip),
 }
 
-/// By where each literal starts.
+/// The text of each literal, by its start offset.
 pub fn literals(syntax: &SyntaxTree, elements: &[Element], quoting: Quoting) -> FxHashMap<usize, String> {
     let mut tokens = Vec::new();
     elements.iter().for_each(|element| add_tokens(syntax, element, quoting, &mut tokens));

@@ -23,7 +23,8 @@ impl<'a> Evaluator<'a> {
 }
 
 impl BlockInstance<'_> {
-    /// By one of its attributes, or by its name. Where the type has no name, by all the arguments that both set.
+    /// Whether a data source's arguments find this instance: by one of its attributes, or by its name. If the type has
+    /// no name, by all the arguments that both set.
     fn is_found_by(&self, query: &HclTerm) -> bool {
         let fields = || query.fields().unwrap_or_default().iter().filter(|field| !field.value.is_null());
         let is_own_attribute = |field: &TermField| {
@@ -37,7 +38,8 @@ impl BlockInstance<'_> {
         fields().any(is_own_attribute) || (!agreements.is_empty() && !agreements.contains(&false))
     }
 
-    /// What decides an attribute in the resources that it reads, beyond the name that it asks for.
+    /// The arguments that decide an attribute in the resources that this data source reads, other than the name it asks
+    /// for.
     pub(super) fn found(&self, name: &str, span: Span) -> Option<TermField> {
         let deciding = self.reads.iter().filter_map(|managed| {
             let all = managed.deciding(name, span);

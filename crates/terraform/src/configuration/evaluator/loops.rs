@@ -1,4 +1,4 @@
-//! Going through a collection.
+//! Loops over a collection. A turn is one iteration.
 
 use policy_diff_source::{Guard, Node, Parsed, Span};
 
@@ -9,22 +9,22 @@ use crate::configuration::types::TermType;
 pub(super) struct Turns {
     /// Keys and values.
     pub pairs: Vec<(HclTerm, HclTerm)>,
-    /// The collection, if it is unknown. One pair then stands for each of its own.
+    /// The collection, if it is unknown. One pair then stands for all of its items.
     pub over: Option<HclTerm>,
-    /// Some pairs may turn out to be one, and they come in no known order.
+    /// Some pairs may turn out to be equal, and they come in no known order.
     pub is_unordered: bool,
 }
 
-/// One key and value of a collection that may not have them.
+/// One key and value, which the collection has only under a guard.
 pub(super) struct Turn {
     pub pair: (HclTerm, HclTerm),
     pub guard: Guard,
-    /// The unknown collection, if the pair stands for each of its own.
+    /// The unknown collection, if the pair stands for all of its items.
     pub over: Option<HclTerm>,
 }
 
 impl<'a> Evaluator<'a> {
-    /// For a loop whose turns have no order. Each is there once, wherever the collection has it.
+    /// The turns of a loop whose order does not matter, each guarded by whether the collection has its item.
     pub(super) fn possible_turns(&mut self, collection: &HclTerm, names: [&str; 2]) -> Parsed<Vec<Turn>> {
         let mut all = Vec::new();
         for (guard, own) in collection.alternatives(&self.frame.assumed, MOST_LEAVES) {
@@ -132,7 +132,7 @@ impl<'a> Evaluator<'a> {
         Some(Turns { pairs, over: Some(repetition.over?), is_unordered: false })
     }
 
-    /// Runs one turn. That of an unknown collection may never be run, so its errors are not certain.
+    /// Runs one turn. A turn over an unknown collection may never run, so its errors are not certain.
     pub(super) fn turn<T>(
         &mut self,
         is_unknown: bool,
@@ -148,7 +148,7 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    /// What is made by going through an unknown collection.
+    /// The unknown result of a loop over an unknown collection.
     pub(super) fn for_each_of(
         &mut self,
         function: &str,

@@ -46,16 +46,16 @@ use scopes::{ModuleScope, Opened};
 
 pub struct Evaluator<'a> {
     root: &'a Configuration<'a>,
-    /// One for each of its modules.
+    /// One table for each of `root`'s modules.
     tables: &'a [DefinitionTable<'a>],
-    /// The order to evaluate each of those in, once it is needed.
+    /// The evaluation order of each table, computed when first needed.
     orders: Vec<Option<Rc<[&'a NamedDefinition<'a>]>>>,
     variables: &'a Variables,
     scopes: Vec<ModuleScope<'a>>,
     scopes_by_key: FxHashMap<String, usize>,
     /// The module instances that the inventory lists. The others were only picked by a key.
     pub listed_scopes: Vec<usize>,
-    /// The module instance whose names count now, and its source.
+    /// The current module instance, whose source and definitions are the next two fields.
     scope: usize,
     pub syntax: &'a SyntaxTree,
     pub definitions: &'a DefinitionTable<'a>,
@@ -63,47 +63,48 @@ pub struct Evaluator<'a> {
     expansion: Expansion,
     depth: usize,
     frame: EvaluationFrame<'a>,
-    /// By [`Evaluator::key`], as are the next three: each local, variable and output that has been worked out. `None` while it is being worked out.
+    /// Each local, variable and output that has been evaluated, or `None` while it is being evaluated. This and the
+    /// next three are keyed by [`Evaluator::key`].
     values: FxHashMap<String, Option<HclTerm>>,
-    /// What a reference to each block gives, and its places in `instances`.
+    /// What a reference to each block gives, and its indexes in `instances`.
     blocks: FxHashMap<String, (HclTerm, Range<usize>)>,
     providers: FxHashMap<String, ProviderSettings>,
     /// The blocks and providers that are evaluated, or being evaluated.
     started: FxHashSet<String>,
     instances: Vec<Rc<BlockInstance<'a>>>,
-    /// Instances that were picked by a key out of those that another stands for.
+    /// Instances that were picked by a key from a block whose keys are unknown.
     picked: FxHashMap<(usize, Digest), HclTerm>,
     attributes: FxHashMap<(usize, Text), HclTerm>,
-    /// The JSON in texts, with each value at its own place, by the text's place and the JSON's digest.
+    /// The JSON in texts, with each value at its own span, by the text's position and the JSON's digest.
     placed: FxHashMap<String, Node>,
     /// The unknowns that are known to be text.
     texts: FxHashSet<Digest>,
-    /// Each address that something takes in, with the key that is taken from it, or none where all of it is.
+    /// Each address that is used, with the key that is taken from it, or `None` if all of it is.
     uses: FxHashSet<(String, Option<String>)>,
     pub defaults_used: Vec<String>,
     pub settings_used: Vec<String>,
-    /// It is one text, and reads files.
+    /// The source is a single text, and it reads files that are not in the input.
     pub reads_unseen_files: bool,
     pub secrets: Secrets,
 }
 
-/// What starts afresh for each local and block.
+/// The state that starts afresh for each local and block.
 #[derive(Default)]
 struct EvaluationFrame<'a> {
     bindings: Vec<(&'a str, HclTerm)>,
-    /// In a template of its own: what its other names are taken from. Null makes each an input.
+    /// Inside a template file: the variables that its names come from. Null makes each name an input.
     template_variables: Option<HclTerm>,
     /// How many loops over unknown collections are open, which tells their variables apart.
     unknown_loops: usize,
     /// How many operations Terraform would surely reject.
     errors: usize,
-    /// Inside `try` or `can`: what decides whether Terraform rejects the others.
+    /// Inside `try` or `can`: the values that decide whether Terraform rejects any other operation.
     risks: Option<Vec<Node>>,
-    /// There too: where Terraform rejects an operation that it takes elsewhere.
+    /// Inside `try` or `can`: the guards under which Terraform rejects an operation that it otherwise accepts.
     failures: Vec<Guard>,
-    /// What is evaluated now is used only where this holds.
+    /// The condition under which the value being evaluated is used.
     assumed: Guard,
-    /// What is read now is not judged here, so a document in it must be judged where it is written.
+    /// The value being evaluated is not judged here, so a document in it must be judged where it is written.
     is_aside: bool,
 }
 
@@ -112,11 +113,11 @@ struct EvaluationFrame<'a> {
 pub struct BlockInstance<'a> {
     pub address: Text,
     pub type_name: Text,
-    /// `None` if it is not in the input, or is referred to before it can be evaluated.
+    /// `None` if the block is not in the input, or is referred to before it can be evaluated.
     pub block: Option<&'a Block>,
     pub arguments: HclTerm,
     pub provider: Option<ProviderSettings>,
-    /// By path: its provisioners.
+    /// The instance's provisioners, each with its path.
     pub provisioners: Vec<(String, HclTerm)>,
     /// The policy of an `aws_iam_policy_document`.
     pub document: Option<Node>,
@@ -124,11 +125,11 @@ pub struct BlockInstance<'a> {
     repetition: Option<Repetition>,
     /// For a data source: the resources of the input that it finds.
     reads: Vec<Rc<BlockInstance<'a>>>,
-    /// The module instance that it is in, with that one's keys.
+    /// The enclosing module instance. `outer_keys` are its keys.
     scope: usize,
     outer_keys: Vec<Node>,
     opened: Option<Opened>,
-    /// The arguments that name it, which each of its identifiers asks for.
+    /// A cache of the arguments that name the instance, which each of its identifiers needs.
     naming: OnceCell<Vec<Text>>,
 }
 
@@ -136,11 +137,11 @@ pub struct BlockInstance<'a> {
 struct Repetition {
     key: HclTerm,
     guard: Guard,
-    /// The unknown collection, if the instance stands for one for each of its items.
+    /// The unknown collection, if this instance stands for one instance per item.
     over: Option<HclTerm>,
 }
 
-/// Where an instance exists, and the unknown collections that it is repeated for. Its modules' count too.
+/// The condition under which an instance exists, and the unknown collections that it or its modules are repeated over.
 #[derive(Clone, Default)]
 pub struct Existence {
     pub guard: Guard,
@@ -162,7 +163,7 @@ impl Existence {
 }
 
 impl Repetition {
-    /// Its key, unless the address shows that.
+    /// The instance's key, unless its address shows it.
     fn hidden_key(&self) -> Option<Node> {
         (self.over.is_some() || !self.key.is_known()).then(|| self.key.node())
     }
@@ -286,7 +287,7 @@ impl<'a> Evaluator<'a> {
             };
             pairs.push((name, self.evaluate(value)?));
         }
-        // Terraform takes the last. In a paste it is more likely a slip.
+        // Terraform takes the last of a repeated key. In a paste it is more likely a mistake.
         if !self.is_whole() {
             refuse_repeated_keys(&written)?;
         }
@@ -331,7 +332,7 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    /// Evaluates something that takes in no document for good, such as an output.
+    /// Evaluates something whose documents are not judged there, such as an output.
     pub fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.in_new_frame(true, work)
     }
@@ -361,7 +362,7 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// Copies share their parts, so a value is paid for when something walks over it.
+    /// Copies share their parts, so a value is charged to the budget only when something walks over it.
     fn pay_for(&mut self, term: &HclTerm) -> Parsed<()> {
         self.expansion.spend(term.size(), term.span)
     }
@@ -379,17 +380,17 @@ impl<'a> Evaluator<'a> {
         self.uses.contains(&(self.address(address), key.map(str::to_owned)))
     }
 
-    /// The source is a whole configuration, and not one text.
+    /// Whether the source is a whole configuration, and not one text.
     pub fn is_whole(&self) -> bool {
         self.root.files.is_some()
     }
 
-    /// One text is refused for a fault. In a whole configuration it costs only what rests on it.
+    /// A fault refuses a single text. In a whole configuration, it only makes the values that depend on it unknown.
     fn broken(&self, refusal: Box<Diagnostic>) -> Parsed<HclTerm> {
         if self.is_whole() { Ok(self.unlike_any(&refusal.message, refusal.span)) } else { Err(refusal) }
     }
 
-    /// A value whose dependencies cannot be listed. No file of the other side has its id, so none there equals it.
+    /// A value whose dependencies cannot be listed. It holds its file's id, so nothing on the other side equals it.
     fn unlike_any(&self, why: &str, span: Span) -> HclTerm {
         let place = Node::text(self.key(&format!("{} {}", span.file.0, span.start())), span);
         let identity = Unknown::call_depending_on("not evaluated", [Node::text(why, span)], [place], Shape::Any);

@@ -39,19 +39,19 @@ impl<'a> Evaluator<'a> {
                     return Ok((self.outputs_of_call(&address, block, &steps[used - 1..], span)?, used));
                 }
                 Some((value, _)) => value.clone(),
-                // Modules may take each other's outputs, so a circle is no error.
+                // Modules may use each other's outputs, so a cycle is not an error.
                 None => self.undeclared(&names[..used], self.syntax.text_of(block), span),
             },
             _ => self.undefined(&names[..used], span),
         };
-        // Documents that are unknown in number cannot be judged where they are taken in, unless one is picked.
+        // An unknown number of documents cannot be judged where they are used, unless one is picked.
         let is_opaque = matches!(value.referent(), Some(Referent::Instances(..)));
         if !self.frame.is_aside && defined.is_some() && !is_opaque {
             let has_keys = matches!(defined, Some(Defined::Local(written)) if written.as_object().is_some());
             self.uses
                 .insert((self.address(&address), names.get(used).filter(|_| has_keys).map(|key| (*key).to_owned())));
         }
-        // What has no value written anywhere stands where it is named.
+        // An unknown with no written value gets the span of the reference.
         let is_written = matches!(defined, Some(Defined::Local(_)))
             || (matches!(defined, Some(Defined::Variable(_))) && self.scope != 0);
         if value.as_unknown().is_some() && !is_written {
@@ -63,7 +63,7 @@ impl<'a> Evaluator<'a> {
     /// A local or a variable.
     pub fn value_of(&mut self, address: &str, span: Span) -> Parsed<HclTerm> {
         let (defined, caller) = (self.definitions.get(address), self.scopes[self.scope].caller.clone());
-        // A document that is passed in is taken in only where the module takes in its variable.
+        // A document that is passed to a module counts as used only if the module uses its variable.
         let is_aside = self.frame.is_aside && caller.is_some() && matches!(defined, Some(Defined::Variable(_)));
         self.once(address, is_aside, span, &|this| match (defined, &caller) {
             (Some(Defined::Local(expression)), _) => this.evaluate(expression),
@@ -75,7 +75,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// Works a value out in a frame of its own, unless that has been done.
+    /// Evaluates a value in a frame of its own, and caches it.
     pub(super) fn once(
         &mut self,
         address: &str,
@@ -105,7 +105,7 @@ impl<'a> Evaluator<'a> {
             }
             ["path", name] if self.is_whole() => self.path_named(name, span),
             ["path", _] => HclTerm::unknown(by_name(Shape::Scalar), TermType::String, span),
-            // A local is written in a file that the input lacks, so it is its author's to choose.
+            // An undefined local is in a file that the input lacks, so it is treated as a value that the user chooses.
             ["var" | "local", _] => HclTerm::unknown(Unknown::input(&address, [], Shape::Any), TermType::Unknown, span),
             [_] | ["each" | "count" | "self", _] => HclTerm::unknown(by_name(Shape::Any), TermType::Unknown, span),
             _ => self.undeclared(names, "", span),

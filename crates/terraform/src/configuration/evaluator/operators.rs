@@ -110,12 +110,12 @@ fn compute(operator: &str, [left, right]: &[HclTerm; 2], span: Span) -> Computed
     })
 }
 
-/// Where two values are equal, if one is an unknown that a known scalar or null says something of.
+/// The guard under which an unknown equals a known scalar or null.
 fn equality([left, right]: &[HclTerm; 2]) -> Option<Guard> {
     [(left, right), (right, left)].into_iter().find_map(|(own, other)| own.is_where(other))
 }
 
-/// Where a comparison holds, if all that it asks of a length is whether it is zero.
+/// The guard for a comparison of a length, if the comparison only asks whether that is zero.
 fn emptiness(operator: &str, operands: &[HclTerm; 2], span: Span) -> Option<Guard> {
     let place = operands.iter().position(|own| own.of_type() == TermType::Number && own.form().is_some())?;
     let Some(Form::Filled(filled)) = operands[place].form() else { return None };

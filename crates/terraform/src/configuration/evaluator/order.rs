@@ -1,4 +1,4 @@
-//! When each block is evaluated: after those that it needs, or on demand where modules use each other in a circle.
+//! When each block is evaluated: after those that it needs, or on demand if modules use each other in a cycle.
 
 use std::rc::Rc;
 
@@ -10,7 +10,7 @@ use super::instances::is_aside;
 use crate::configuration::definitions::{Defined, NamedDefinition};
 
 impl<'a> Evaluator<'a> {
-    /// Those of this module instance, and of all below it.
+    /// Evaluates the blocks of this module instance, and of all below it.
     pub fn evaluate_blocks(&mut self) -> Parsed<()> {
         self.listed_scopes.push(self.scope);
         for definition in self.order()?.iter() {
@@ -48,7 +48,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Evaluates a block ahead of its turn. A call that stays shut takes all its arguments at once, so it must wait.
+    /// Evaluates a block ahead of its turn. An unopened module call takes all its arguments at once, so it must wait.
     pub(super) fn demand(&mut self, address: &str, span: Span) -> Parsed<()> {
         let is_due = self.root.modules.len() > 1 && !self.started.contains(&self.key(address));
         let Some(defined) = self.definitions.get(address).filter(|_| is_due) else { return Ok(()) };

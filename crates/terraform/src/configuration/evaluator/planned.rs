@@ -18,11 +18,11 @@ use crate::strict_json::decode;
 /// Every address is [`plain`].
 #[derive(Default)]
 pub struct PlannedValues {
-    /// Of each instance. Under `var.` and its name, the value of a root variable.
+    /// The attributes of each instance. Under `var.NAME`, the value of a root variable.
     pub(crate) attributes: FxHashMap<String, Node>,
     /// What each policy document that is read during apply shows.
     pub(crate) documents: FxHashMap<String, Node>,
-    /// The addresses of such documents, and of attributes.
+    /// The addresses of the sensitive documents and attributes.
     pub(crate) sensitive: FxHashSet<String>,
     /// The block of each instance that has a key, and that key in brackets.
     pub(crate) keys: Vec<(String, String)>,
@@ -33,12 +33,12 @@ impl<'a> Evaluator<'a> {
         if let Variables::Planned(planned) = self.variables { Some(planned) } else { None }
     }
 
-    /// With the address that it goes by there. One that stands for several instances is none of the plan's.
+    /// The plan's values, and the instance's address there. An instance that stands for several is not in the plan.
     fn planned_for(&self, instance: &BlockInstance) -> Option<(&'a PlannedValues, String)> {
         Some((self.planned().filter(|_| instance.existence.repeated_over.is_empty())?, plain(&instance.address)))
     }
 
-    /// `default` is what the source sets it to, which is the better place if the plan has the same.
+    /// The plan's value for a variable. If it equals `default`, that is returned instead, for its span in the source.
     pub(super) fn planned_variable(
         &mut self,
         address: &str,
@@ -80,7 +80,8 @@ impl<'a> Evaluator<'a> {
         Some(if is_sensitive { term.wholly_sensitive() } else { term })
     }
 
-    /// A plan may show more of a document than the source can work out. If the two differ, the source's stays, to be found.
+    /// A plan may show more of a document than the source can. If the two conflict, the source's is kept, so that the
+    /// mismatch is found.
     pub(super) fn use_planned_document(&self, instance: &mut BlockInstance) {
         let Some((planned, address)) = self.planned_for(instance) else { return };
         let Some((own, shown)) = instance.document.as_mut().zip(planned.documents.get(&address)) else { return };
@@ -99,7 +100,7 @@ impl<'a> Evaluator<'a> {
         let (address, mut fields, mut count) = (plain(address), Vec::new(), 0);
         for (_, key) in planned.keys.iter().filter(|(block, _)| *block == address) {
             count += 1;
-            // An address doubles the sign that would start a template.
+            // A key with a brace is skipped, since an address escapes `${` and `%{`.
             let Some((name, _)) = unquote(&key[1..]).filter(|_| !key.contains('{')) else { continue };
             let key = HclTerm::text(&name, own.span).sensitive_if(own.is_sensitive);
             let value =
@@ -113,7 +114,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// Of a list that a plan shows. The keys of a set are its members.
+    /// Whether a list from a plan may really be a set, whose keys are its members.
     pub(super) fn may_be_set(&self, list: &HclTerm) -> bool {
         self.planned().is_some() && list.of_type() == TermType::list(TermType::Unknown)
     }
@@ -133,7 +134,8 @@ fn untyped(value: HclTerm) -> HclTerm {
     }
 }
 
-/// Greater for a document that says more: all of it, which statements it has, and then by its known texts.
+/// Ranks how much a document says: whether it is wholly known, whether it has no choices, then its count of known
+/// texts.
 fn told_by(document: &Node) -> (bool, bool, usize) {
     let mut texts = 0;
     document.for_each(&mut |node| texts += node.known_pieces().count());

@@ -50,7 +50,8 @@ impl<'a> Evaluator<'a> {
         self.demand(address, span)?;
         let own = self.providers.get(&self.key(address)).cloned();
         let mut settings = self.inherited_provider(address, span)?.or(own).unwrap_or_else(|| {
-            // No block is an empty one. An alias without one is configured elsewhere, and goes by its whole name.
+            // A missing provider block counts as an empty one. An alias without one is configured elsewhere, so its
+            // name counts.
             let name = match self.definitions.get(address) {
                 Some(Defined::Provider(block)) => self.syntax.text_of(block),
                 _ => address.trim_start_matches("provider."),
@@ -65,7 +66,7 @@ impl<'a> Evaluator<'a> {
         Ok(settings)
     }
 
-    /// What the call passes under this name, or else the caller's own, unless the module configures it itself.
+    /// The provider that the call passes under this name, or else the caller's own. `None` if the module configures it.
     fn inherited_provider(&mut self, address: &str, span: Span) -> Parsed<Option<ProviderSettings>> {
         let is_set =
             |line: &Structure| line.as_attribute().is_none_or(|own| !matches!(own.key.as_str(), "alias" | "version"));

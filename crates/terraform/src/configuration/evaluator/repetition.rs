@@ -15,7 +15,7 @@ use crate::configuration::term::{Form, HclTerm, MOST_LEAVES, PossibleEntry, Refe
 use crate::configuration::types::TermType;
 
 impl<'a> Evaluator<'a> {
-    /// Adds the block's instances last to the list. Returns what a reference to it gives, and how many they are.
+    /// Appends the block's instances to the list. Returns what a reference to the block gives, and how many there are.
     pub(super) fn expand(&mut self, address: &str, block: &'a Block) -> Parsed<(HclTerm, usize)> {
         let (each, count) = (argument(&block.body, "for_each"), argument(&block.body, "count"));
         let made = match each.or(count).map(|written| (self.repeated_by(address, written), self.syntax.span(written))) {

@@ -1,5 +1,5 @@
-//! Instances of modules. Each has names of its own, and takes its arguments and gives its outputs one by one, so
-//! modules may use each other in a circle as long as no value does.
+//! Instances of modules. Each has its own names, and evaluates its arguments and outputs one by one, so modules may use
+//! each other in a cycle as long as no value does.
 
 use std::rc::Rc;
 
@@ -22,9 +22,9 @@ pub struct ModuleScope<'a> {
     prefix: String,
     pub(super) caller: Option<Caller<'a>>,
     pub(super) existence: Existence,
-    /// The keys of the calls above it that its address does not show.
+    /// The keys of the enclosing calls that the address does not show.
     pub(super) keys: Vec<Node>,
-    /// How many of those are unknown.
+    /// How many of those keys are unknown.
     pub(super) unknown_loops: usize,
 }
 
@@ -47,7 +47,7 @@ pub(super) struct Opened {
 }
 
 impl<'a> Evaluator<'a> {
-    /// Makes a module instance the one whose names count.
+    /// Makes a module instance the current one.
     pub fn enter(&mut self, scope: usize) {
         let module = self.scopes[scope].module;
         (self.scope, self.syntax, self.definitions) = (scope, &self.root.modules[module].syntax, &self.tables[module]);
@@ -93,7 +93,7 @@ impl<'a> Evaluator<'a> {
         format!("{} {own}", self.scope)
     }
 
-    /// The module that a block calls, or why it stays shut. `None` for any other block, and for a remote module.
+    /// The module that a block calls, or why it cannot be opened. `None` for any other block, and for a remote module.
     pub fn callee(&self, block: &Block) -> Option<Result<usize, &'a str>> {
         let name = block.labels.first().filter(|_| block.ident == MODULE)?.as_str();
         Some(match &self.module().call(name)?.module {
@@ -114,7 +114,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// Stands for the code of a local module that stays shut, so that an edit to it does not pass unread.
+    /// Stands for the code of a local module that is not opened, so that an edit to it does not pass unread.
     pub(super) fn unread_code(&self, block: &Block, span: Span) -> Option<TermField> {
         let call = self.module().call(block.labels.first().filter(|_| block.ident == MODULE)?.as_str())?;
         let code = match call.module.as_ref().ok().and_then(|module| self.obstacle_to(*module)) {
@@ -162,7 +162,7 @@ impl<'a> Evaluator<'a> {
         Ok(instance)
     }
 
-    /// What each variable of an opened call comes to.
+    /// The value of each variable of an opened call.
     pub fn variables_of(&mut self, call: &BlockInstance, span: Span) -> Parsed<Option<HclTerm>> {
         let Some(Opened { scope, .. }) = call.opened else { return Ok(None) };
         let mut fields = Vec::new();

@@ -23,7 +23,7 @@ const MOST_SPLITS: usize = 63;
 struct TemplateText {
     literals: FxHashMap<usize, String>,
     span: Span,
-    /// `None` for a quoted one, which is all on one line.
+    /// `None` for a quoted template, which is all on one line.
     layout: Option<RefCell<Layout>>,
 }
 
@@ -42,7 +42,7 @@ impl<'a> Evaluator<'a> {
         self.each_rendering(template, quoting, span, &mut splits)
     }
 
-    /// A policy whose shape a choice decides is no JSON until that is made, so it is rendered both ways.
+    /// If a choice decides a policy's shape, the text is not JSON until it is made. So it is rendered both ways.
     fn each_rendering(
         &mut self,
         template: &'a [Element],
@@ -72,7 +72,7 @@ impl<'a> Evaluator<'a> {
         Ok(result.sensitive_if(text.is_sensitive))
     }
 
-    /// `place` is that of the text, and `span` that of the call.
+    /// `place` is the span of the text, and `span` that of the call.
     pub(super) fn render_text(&mut self, text: &str, place: Span, variables: &HclTerm, span: Span) -> Parsed<HclTerm> {
         self.expansion.spend_text(text.len(), span)?;
         let Some(parsed) = self.root.templates.parsed(text, place).filter(|_| !variables.is_null()) else {
@@ -89,7 +89,7 @@ impl<'a> Evaluator<'a> {
         self.rendered(parsed, variables.clone(), place)
     }
 
-    /// With each of its names an input.
+    /// Renders a template with each of its names as an input.
     pub fn render_alone(&mut self, parsed: &'a ParsedTemplate, place: Span) -> Parsed<HclTerm> {
         self.expansion = Expansion::for_input(parsed.syntax.bytes());
         self.rendered(parsed, HclTerm::null(place), place)

@@ -1,5 +1,5 @@
-//! One key of a JSON file whose path is unknown. It rests on that key in each file that the path could name, so an edit
-//! to another key changes nothing.
+//! One key of a JSON file whose path is unknown. It depends only on that key in each file that the path could name, so
+//! an edit to another key changes nothing.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use crate::configuration::term::{Candidates, HclTerm};
 use crate::configuration::types::TermType;
 
 impl Evaluator<'_> {
-    /// `jsondecode(text)`, which itself rests on the whole of each file.
+    /// `jsondecode(text)`, which itself depends on the whole of each file.
     pub(super) fn decoded_candidates(&mut self, text: &HclTerm, span: Span) -> Parsed<HclTerm> {
         let decoded = functions::unknown("jsondecode", std::slice::from_ref(text), span);
         let Some(Candidates { call, values, .. }) = text.candidates().filter(|own| !own.are_decoded) else {
@@ -29,7 +29,7 @@ impl Evaluator<'_> {
         Ok(decoded.with_candidates(Candidates { call, values: parsed.into(), are_decoded: true }))
     }
 
-    /// `None` unless the value is such a file, or a part of one, and the key is written.
+    /// `None` unless the value is such a file, or a part of one, and the key is known.
     pub(super) fn key_of_candidates(&mut self, value: &HclTerm, key: &HclTerm, span: Span) -> Parsed<Option<HclTerm>> {
         let (Some(Candidates { call, values, are_decoded: true }), Some(name)) = (value.candidates(), key.as_str())
         else {

@@ -11,7 +11,7 @@ use crate::configuration::types::{Computed, NoValue, TermType};
 /// A type as a variable declares it.
 pub(super) struct TypeConstraint {
     pub of_type: TermType,
-    /// Those of its items, or of its attributes.
+    /// The constraints of its items, or of its attributes.
     pub parts: Vec<ConstraintPart>,
 }
 
@@ -23,7 +23,7 @@ pub(super) struct ConstraintPart {
 }
 
 impl<'a> Evaluator<'a> {
-    /// One of the root module.
+    /// The value of a root module's variable.
     pub(super) fn variable(&mut self, address: &str, body: &'a Body, span: Span) -> Parsed<HclTerm> {
         let (setting, is_nullable) = (self.setting_of(address, body)?, flag(body, "nullable") != Some(false));
         let setting = setting.filter(|setting| is_nullable || !setting.is_null());
@@ -39,7 +39,7 @@ impl<'a> Evaluator<'a> {
         if !self.variables.may_be_set(address) {
             return Ok(default);
         }
-        // The default alone would pass over an edit that counts only for another value.
+        // Using only the default would miss an edit that matters only for another value.
         let given = self.input(address, &constraint, [None, None], is_nullable, span)?;
         let given = if default.items().is_ok() { given.shaped(Shape::List) } else { given };
         let (place, setting) = (default.span, Unknown::input(address, [], Shape::Any));
@@ -65,7 +65,7 @@ impl<'a> Evaluator<'a> {
         let mut attributes = Vec::new();
         for part in constraint.parts.iter().filter(|_| matches!(of_type, TermType::Object(_))) {
             let filled = part.default.as_ref().filter(|filled| !filled.is_null());
-            // A default that could not be converted is one value, and each attribute rests on all of it.
+            // A default that could not be converted is one value, and each attribute depends on all of it.
             let given =
                 default.or(if_null).filter(|own| !own.is_null()).map(|own| own.field(&part.name).unwrap_or(own));
             let name = format!("{address}.{}", part.name);
@@ -73,13 +73,14 @@ impl<'a> Evaluator<'a> {
             attributes.push(TermField::new(&part.name, own));
         }
         let defaults = default.into_iter().chain(if_null).map(|own| self.node(own)).collect::<Parsed<Vec<_>>>()?;
-        // A policy reads a scalar as its text, and an operation that can tell them apart rests on its operands' types.
+        // `string` counts as no constraint: a policy reads any scalar as text, and operations record their operands'
+        // types.
         let converting = if of_type == TermType::String { &TypeConstraint::plain(TermType::Any) } else { constraint };
         let dependencies = [converting.node(span), Node::list(defaults, span), HclTerm::bool(is_nullable, span).node()];
         Ok(HclTerm::unknown(Unknown::input(address, dependencies, shape), of_type, span).with_attributes(attributes))
     }
 
-    /// What a file of variables sets it to.
+    /// The value that a variable file gives this variable.
     pub fn setting_of(&mut self, address: &str, body: &'a Body) -> Parsed<Option<HclTerm>> {
         let mut files = self.root.settings.iter().rev().filter(|_| self.scope == 0);
         let setting = files.find_map(|file| Some((file, argument(&file.body, address.strip_prefix("var.")?)?)));
@@ -95,7 +96,7 @@ impl<'a> Evaluator<'a> {
         value.map(|value| self.as_declared(value, body)).transpose()
     }
 
-    /// As the variable has it: converted to its type.
+    /// Converts a value to the variable's type.
     pub(super) fn as_declared(&mut self, value: HclTerm, body: &'a Body) -> Parsed<HclTerm> {
         let constraint = self.constraint_of(body)?;
         self.pay_for(&value)?;
@@ -228,7 +229,7 @@ impl TypeConstraint {
         members.collect::<Computed<_>>().ok().filter(|_| !of.holds(&TermType::Any))
     }
 
-    /// With each optional attribute that is missing or null set to its default.
+    /// The value with each optional attribute that is missing or null set to its default.
     fn filled(&self, value: &HclTerm, room: &mut usize) -> Computed<HclTerm> {
         match (&self.of_type, &value.content, &self.parts[..]) {
             (TermType::Object(_), TermContent::Mapping(..), parts) => {

@@ -1,4 +1,4 @@
-//! What a call comes to when its arguments are known but for their guards.
+//! The result of a call whose arguments are known except for their guards.
 
 use policy_diff_source::{Guard, Span};
 
@@ -8,12 +8,12 @@ use crate::configuration::types::TermType;
 /// With more entries than this, a merge of maps that may lack some is one unknown value.
 const MOST_MERGED: usize = 256;
 
-/// These keep each item under its own guard, so that many choices add up and do not multiply.
+/// Whether the function keeps each item under its own guard, so that many choices add up and do not multiply.
 pub fn keeps_items(name: &str) -> bool {
     matches!(name, "compact" | "concat" | "distinct" | "flatten" | "setunion" | "sort" | "tolist" | "toset")
 }
 
-/// Adds to the unknown result of a call what its arguments still say of it.
+/// Adds to a call's unknown result whatever its arguments still imply.
 pub fn refined(name: &str, arguments: &[HclTerm], result: HclTerm, span: Span) -> HclTerm {
     let truths = |list: &HclTerm| Some(list.items().ok()?.iter().map(HclTerm::truth).collect::<Vec<_>>());
     let truth = match (name, arguments) {
@@ -31,7 +31,7 @@ pub fn refined(name: &str, arguments: &[HclTerm], result: HclTerm, span: Span) -
     truth.map_or(result.clone(), |truth| HclTerm::boolean(&truth, span).sensitive_if(result.is_sensitive))
 }
 
-/// The entries of maps whose keys are all known, each where no later one takes its place.
+/// The merged entries of maps whose keys are all known, each guarded by no later entry replacing it.
 fn merged(maps: &[HclTerm]) -> Option<Vec<PossibleEntry>> {
     let mut all = Vec::<PossibleEntry>::new();
     for map in maps.iter().filter(|map| !map.is_null()) {
@@ -67,7 +67,7 @@ fn contained(list: &HclTerm, value: &HclTerm) -> Option<Guard> {
     entries.iter().try_fold(Guard::never(), |any, entry| Some(any.or(&entry.guard.and(&is_equal(entry)?))))
 }
 
-/// The result of a function that [`keeps_items`], with those.
+/// Adds the possible entries to the result of a function that [`keeps_items`].
 pub fn with_entries(name: &str, arguments: &[HclTerm], result: HclTerm) -> HclTerm {
     let mut all: Vec<_> = arguments.iter().flat_map(|list| entries(list, &Guard::always())).collect();
     let is_set = matches!(name, "toset" | "setunion");
@@ -109,7 +109,7 @@ fn entries(list: &HclTerm, guard: &Guard) -> Vec<PossibleEntry> {
     found
 }
 
-/// Each thing that the entry may be, unless that is null or empty.
+/// Each value that the entry may have, guarded by its being neither null nor empty.
 fn compacted(entry: PossibleEntry) -> Vec<PossibleEntry> {
     if entry.is_spliced {
         return vec![spliced_through("compact", entry)];
@@ -145,7 +145,7 @@ fn flattened(entry: PossibleEntry) -> Vec<PossibleEntry> {
     found
 }
 
-/// What the function makes of an unknown value alone.
+/// Applies the function to one unknown entry alone.
 fn spliced_through(name: &str, entry: PossibleEntry) -> PossibleEntry {
     let span = entry.value.span;
     let argument = if name == "flatten" { HclTerm::tuple([entry.value], span) } else { entry.value };

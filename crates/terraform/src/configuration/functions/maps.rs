@@ -12,7 +12,7 @@ pub fn call(name: &str, arguments: &[HclTerm], span: Span) -> Computed<HclTerm> 
         ("keys", [map]) => {
             let kind = match value_type(map) {
                 None => SequenceKind::Tuple,
-                // It may be an object after all.
+                // The map may really be an object.
                 Some(TermType::Unknown) => SequenceKind::List(TermType::Unknown),
                 Some(_) => SequenceKind::List(TermType::String),
             };

@@ -23,11 +23,11 @@ pub fn call(name: &str, arguments: &[HclTerm], span: Span) -> Computed<HclTerm> 
         ("jsonencode", [value]) => Ok(value.encoded(span)),
         ("yamldecode", [text]) => text.decoded_from_yaml(),
         ("sensitive", [value]) => Ok(value.wholly_sensitive()),
-        // It stays masked: the source still calls it sensitive somewhere.
+        // The value stays masked: the source still calls it sensitive somewhere.
         ("nonsensitive", [value]) => Ok(value.clone()),
         ("tostring", [value]) => value.convert(&TermType::String),
         ("tonumber", [value]) => value.convert(&TermType::Number),
-        // Unlike a condition, it may not take "1".
+        // Unlike a condition, `tobool` may not accept "1".
         ("tobool", [value]) if matches!(value.as_str(), Some("0" | "1")) => Err(NoValue::Unknown),
         ("tobool", [value]) => value.convert(&TermType::Bool),
         ("tolist", [value]) => value.convert(&TermType::list(TermType::Any)),
@@ -44,14 +44,14 @@ pub fn call(name: &str, arguments: &[HclTerm], span: Span) -> Computed<HclTerm> 
     Ok(if is_sensitive { result.wholly_sensitive() } else { result })
 }
 
-/// Its result may show an argument in a spelling that a search for the argument would miss.
+/// Whether the function's result may show an argument in a spelling that a search for secrets would miss.
 pub fn respells(name: &str) -> bool {
     [text::NAMES, numbers::NAMES, "format formatlist jsondecode tonumber yamldecode"]
         .iter()
         .any(|names| is_among(name, names))
 }
 
-/// The result of a call that [`call`] could not work out, with what is known of it all the same.
+/// The result of a call that [`call`] could not work out, with whatever is still known of it.
 pub fn unknown(name: &str, arguments: &[HclTerm], span: Span) -> HclTerm {
     let result = opaque(name, arguments, span);
     let result = match (outlines::of_call(name, arguments, span), name, arguments.first().map(HclTerm::items)) {
@@ -62,7 +62,7 @@ pub fn unknown(name: &str, arguments: &[HclTerm], span: Span) -> HclTerm {
     guarded::refined(name, arguments, result, span)
 }
 
-/// Of which only the type is known.
+/// An unknown result of which only the type is known.
 fn opaque(name: &str, arguments: &[HclTerm], span: Span) -> HclTerm {
     const TEXTS: &str = "base64decode base64encode basename chomp dirname file format indent join jsonencode lower md5 \
                          replace sha1 sha256 strrev substr timestamp title trim trimprefix trimspace trimsuffix upper \
@@ -82,7 +82,7 @@ fn opaque(name: &str, arguments: &[HclTerm], span: Span) -> HclTerm {
     if is_among(name, LISTS) { result.shaped(policy_diff_source::Shape::List) } else { result }
 }
 
-/// What a call may cost, in values. Some make far more than they are given, so they pay first.
+/// What a call may cost, in values. Some make far more than they are given, so the cost is charged first.
 pub fn cost(name: &str, arguments: &[HclTerm]) -> usize {
     let given = arguments.iter().map(HclTerm::size).fold(0, usize::saturating_add);
     let length = |term: &HclTerm| term.items().map_or(1, <[HclTerm]>::len);

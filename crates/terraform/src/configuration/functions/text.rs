@@ -81,7 +81,7 @@ fn join(separator: &HclTerm, lists: &[HclTerm], span: Span) -> Computed<HclTerm>
     let lists = lists.iter().map(HclTerm::items).collect::<Computed<Vec<_>>>()?;
     let mut joined = TextBuilder::default();
     TextBuilder::default().push(separator)?;
-    // It may be the JSON of a document, which stays readable.
+    // A single item may be a document's JSON, which must stay readable.
     if let [[only]] = lists[..]
         && only.encodes.is_some()
     {
@@ -97,7 +97,7 @@ fn join(separator: &HclTerm, lists: &[HclTerm], span: Span) -> Computed<HclTerm>
 }
 
 fn replace(whole: &str, old: &str, new: &HclTerm, span: Span) -> Computed<HclTerm> {
-    // Between slashes it is a regular expression.
+    // A pattern between slashes is a regular expression.
     if old.len() > 1 && old.starts_with('/') && old.ends_with('/') {
         return Err(NoValue::Unknown);
     }

@@ -1,4 +1,4 @@
-//! What the parser makes of a text.
+//! The syntax tree.
 
 use std::ops::Range;
 
@@ -266,7 +266,7 @@ impl Element {
         matches!(self.kind, ElementKind::Literal)
     }
 
-    /// None unless it is a directive.
+    /// Empty unless the element is a directive.
     pub fn branches(&self) -> &[(Strip, Vec<Self>)] {
         match &self.kind {
             ElementKind::If(_, directive) | ElementKind::For(_, directive) => &directive.branches,
@@ -276,7 +276,7 @@ impl Element {
 }
 
 impl Directive {
-    /// Empty if it is left out.
+    /// Empty if the branch is left out.
     pub fn branch(&self, place: usize) -> &[Element] {
         self.branches.get(place).map_or(&[], |(_, elements)| elements)
     }

@@ -33,12 +33,12 @@ pub fn parse(files: &SourceFiles, folder: &str) -> Parsed<SyntaxTree> {
         let kind = if is_override { SourceKind::Override } else { SourceKind::Plain };
         Some(files.file(path)?.map(|file| SourceFile { file, kind, is_json: path.ends_with(".json") }))
     };
-    // All are asked for before one is refused.
+    // Ask for every file before refusing one, so that all are recorded as read.
     let sources: Vec<_> = source_paths(files, folder).into_iter().filter_map(source).collect();
     SyntaxTree::of_files(&sources.into_iter().collect::<Parsed<Vec<_>>>()?)
 }
 
-/// Changes with any of its source files.
+/// A digest of the folder's source files.
 pub fn digest(files: &SourceFiles, folder: &str) -> Digest {
     let digests = source_paths(files, folder).into_iter().map(|path| Node::text(files.digest(path), Span::BUILT_IN));
     Node::list(digests, Span::BUILT_IN).digest()

@@ -11,14 +11,14 @@ use crate::configuration::files::SourceFiles;
 pub struct Manifest(Vec<Node>);
 
 impl Manifest {
-    /// One that cannot be read lists nothing.
+    /// An unreadable manifest lists nothing.
     pub fn read(files: &SourceFiles, root: &str) -> Self {
         let file = resolved(root, ".terraform/modules/modules.json").and_then(|path| files.file(&path)?.ok());
         let manifest = file.and_then(|file| json::parse(file, 0).ok());
         Self(manifest.map(|manifest| manifest.items_at("Modules").to_vec()).unwrap_or_default())
     }
 
-    /// From the root module.
+    /// The installed modules' folders, relative to the root module.
     pub fn folders(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter_map(|entry| entry.text_at("Dir")).filter(|folder| folder.starts_with(".terraform/"))
     }
@@ -27,7 +27,8 @@ impl Manifest {
         self.0.iter().filter_map(|entry| entry.text_at("Key")).any(|key| key.starts_with(prefix))
     }
 
-    /// The folder of a call's module and what is installed there, if that is what the call asks for.
+    /// The folder of a call's module, and its source and version, if the installed module is the one that the call asks
+    /// for.
     pub fn installed(&self, key: &str, source: &str, constraints: Option<&str>) -> Option<(&str, String)> {
         let entry = self.0.iter().find(|entry| entry.text_at("Key") == Some(key))?;
         let (own, version) = (plain(entry.text_at("Source")?), entry.text_at("Version").unwrap_or_default());
@@ -36,7 +37,7 @@ impl Manifest {
     }
 }
 
-/// Without what Terraform adds to the short forms of a source.
+/// The source without what Terraform adds to its short forms.
 fn plain(source: &str) -> String {
     let hosts = ["registry.terraform.io/", "registry.opentofu.org/"];
     let source = hosts.iter().find_map(|host| source.strip_prefix(host)).unwrap_or(source);
@@ -46,7 +47,7 @@ fn plain(source: &str) -> String {
     }
 }
 
-/// `None` if either is not made of numbers.
+/// `None` if the version or the constraint is not made of numbers.
 fn meets(version: &str, constraint: &str) -> Option<bool> {
     let bound = constraint.trim_start_matches(['=', '!', '<', '>', '~']);
     let (operator, bound) = (&constraint[..constraint.len() - bound.len()], bound.trim());

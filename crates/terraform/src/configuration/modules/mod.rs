@@ -29,19 +29,19 @@ pub const MAX_MODULE_INSTANCES: usize = 5_000;
 pub struct Module {
     pub folder: String,
     pub syntax: Rc<SyntaxTree>,
-    /// By name. A remote module that is not installed is not among them.
+    /// Sorted by name. A remote module that is not installed is not among them.
     pub calls: Vec<Call>,
-    /// The `moved` blocks of its next version.
+    /// The `moved` blocks of the module's after side.
     pub later_moves: Vec<Move>,
-    /// A call of it has been evaluated to at least one.
+    /// Some call of the module has been evaluated to at least one instance.
     pub has_instance: Cell<bool>,
 }
 
 pub struct Call {
     pub name: String,
-    /// Its place among the modules, or why it cannot be opened.
+    /// The called module's index, or why it cannot be opened.
     pub module: Result<usize, String>,
-    /// Of the source files of a local module.
+    /// For a local module, a digest of its source files.
     pub digest: Option<Digest>,
     /// For a remote module: what the call asks for, and what is installed.
     versions: Option<[String; 2]>,
@@ -66,7 +66,7 @@ impl Module {
         self.call(name)?.module.as_ref().ok().copied()
     }
 
-    /// What a call goes by on both sides.
+    /// The key that identifies a call on both sides.
     pub fn key_of(&self, name: &str) -> String {
         format!("{}/module.{name}", self.folder)
     }
@@ -89,7 +89,7 @@ fn is_local(source: &str) -> bool {
 pub fn load(files: &SourceFiles, root: &str) -> Parsed<Vec<Module>> {
     let manifest = Manifest::read(files, root);
     let mut modules = vec![Module::new(root, folder::parse(files, root)?.into())];
-    // What the manifest calls each module, with a dot. `None` once it lists nothing below that.
+    // Each module's key in the manifest, with a dot. `None` if the manifest lists nothing below it.
     let mut keys = vec![Some(String::new())];
     let mut known = FxHashMap::<String, (Result<usize, String>, Digest)>::default();
     let mut next = 0;
@@ -137,7 +137,7 @@ fn parsed(files: &SourceFiles, folder: &str) -> Result<SyntaxTree, String> {
     checked.map_err(|refusal| format!("{folder} cannot be read. {}", refusal.message.trim_end_matches('.')))
 }
 
-/// The places of the modules that the two sides reach by the same names.
+/// The indexes of the modules that the two sides reach by the same names.
 pub fn paired(one: &[Module], other: &[Module]) -> Vec<(usize, usize)> {
     let (mut pairs, mut seen, mut next) = (vec![(0, 0)], FxHashSet::default(), 0);
     while let Some(&(own, theirs)) = pairs.get(next) {
@@ -148,8 +148,8 @@ pub fn paired(one: &[Module], other: &[Module]) -> Vec<(usize, usize)> {
     pairs
 }
 
-/// The keys of the calls that both sides make and neither may open. If only one can, all that the module holds would
-/// seem to come or go. If a call asks for another version and the same one is installed, that may be out of date.
+/// The keys of the calls that both sides make and neither may open. If only one side opened a module, all its resources
+/// would seem added or removed. If the requested version changes and the installed one does not, that may be stale.
 pub fn lopsided(one: &[Module], other: &[Module]) -> Vec<String> {
     let mut keys = Vec::new();
     for (own, theirs) in paired(one, other) {

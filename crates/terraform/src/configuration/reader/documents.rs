@@ -89,7 +89,7 @@ impl<'a> SourceReader<'a> {
         let node = self.evaluator.node(&value)?;
         let is_taken = |field: &TermField| self.evaluator.is_used(address, Some(&field.name));
         let fields = value.fields().unwrap_or_default();
-        // A document gives up none of its keys: what is left would pass for the whole.
+        // If one key of a document is used, all of it counts as used. Otherwise the rest would pass for the whole.
         let is_used = self.evaluator.is_used(address, None) || (is_policy(&node) && fields.iter().any(is_taken));
         if !is_used && !is_statement(&node) && fields.iter().any(is_taken) {
             value = HclTerm::object(fields.iter().filter(|field| !is_taken(field)).cloned(), value.span);
@@ -98,14 +98,14 @@ impl<'a> SourceReader<'a> {
             Ok(resource) if is_used => {
                 self.inventory.resources.extend(resource.map(|own| Resource { custody: Custody::Used, ..own }));
             }
-            // It may be a piece of a document, which is judged where it is put together.
+            // The local may be a piece of a document, which is judged where it is put together.
             Err(refusal) if is_used && !refusal.message.contains("limit") => {}
             other => self.inventory.resources.extend(other?),
         }
         Ok(())
     }
 
-    /// A policy that is written in an output or a default, and used by nothing here, is used elsewhere.
+    /// A policy in an output or a default that nothing here uses must be used elsewhere, so it is read as a document.
     pub(super) fn read_outputs_and_defaults(&mut self) -> Parsed<()> {
         let declared = self.inventory.resources.len();
         self.in_each_module(Self::read_unused)?;

@@ -67,7 +67,7 @@ fn may_bear_on_access(resource: &Resource, type_name: &str, attribute: &str) -> 
             || ACCESS_WORDS.iter().any(|word| attribute.contains(word)))
 }
 
-/// A Deny that arrives where edits are ignored is never applied, so it must not make up for one that left elsewhere.
+/// A Deny that is added under `ignore_changes` is never applied, so it must not make up for one removed elsewhere.
 fn possible_denial(attachment: &Attachment) -> Option<Argument> {
     let allows = |statement: &Node| statement.text_at("Effect") == Some("Allow");
     let value = match &attachment.policy {

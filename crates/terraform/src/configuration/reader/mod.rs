@@ -25,10 +25,10 @@ pub fn read(mut evaluator: Evaluator) -> Parsed<Inventory> {
     reader.in_each_module(SourceReader::read_loose_lines)?;
     reader.in_each_module(SourceReader::read_resources)?;
     reader.in_each_module(SourceReader::read_other_blocks)?;
-    // What is used is known only once all have been worked out.
+    // Which documents are used is known only once every local has been evaluated.
     reader.in_each_module(|reader| reader.locals().map(drop))?;
     reader.in_each_module(SourceReader::read_documents)?;
-    // An output that only passes a value on assumes nothing of it.
+    // Assumptions are noted first, since an output that only passes a value on assumes nothing about it.
     reader.note_assumptions();
     reader.read_outputs_and_defaults()?;
     reader.in_each_module(SourceReader::read_secrets)?;
@@ -83,7 +83,7 @@ impl SourceReader<'_> {
         if resource.is_ok() || !self.evaluator.is_whole() {
             return resource;
         }
-        // A policy that is not valid costs only its own resource a verdict.
+        // An invalid policy makes only its own resource unknown.
         let mut faults = Vec::new();
         let members = attributes.members().iter().map(|member| {
             let Err(refusal) = read(&Node::object([member.clone()], attributes.span)) else { return member.clone() };

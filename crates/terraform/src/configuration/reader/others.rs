@@ -14,7 +14,7 @@ use crate::configuration::syntax::{argument, flag, leading_names};
 
 impl<'a> SourceReader<'a> {
     pub(super) fn read_other_blocks(&mut self) -> Parsed<()> {
-        // The places of the resources, by their addresses without keys.
+        // The indexes of the resources, by their addresses without keys.
         let mut declared = FxHashMap::<String, Vec<usize>>::default();
         let mut repeats = FxHashMap::<String, usize>::default();
         for block in self.evaluator.syntax.body.blocks() {
@@ -73,7 +73,7 @@ impl<'a> SourceReader<'a> {
         Ok(())
     }
 
-    /// What it does is not in the input, as with a module, so any change to it is unknown.
+    /// Reads a block as if it were a module call: what it does is not in the input, so any change to it is unknown.
     fn as_call(&mut self, address: &str, block: &'a Block) -> Parsed<Resource> {
         let span = self.evaluator.syntax.span(block);
         let is_address = |key: &str| block.labels.is_empty() && matches!(key, "from" | "to");
@@ -84,7 +84,7 @@ impl<'a> SourceReader<'a> {
     }
 }
 
-/// An import of what this file does not declare. It acts once, so deleting its block undoes nothing.
+/// An import of a resource that this file does not declare. It acts once, so deleting its block undoes nothing.
 fn as_import(mut resource: Resource) -> Resource {
     resource.assumptions.push(UNSEEN_IMPORT.to_owned());
     Resource { kind: ResourceKind::Other("import".into()), custody: Custody::Retained, ..resource }

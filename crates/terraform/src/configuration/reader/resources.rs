@@ -23,7 +23,7 @@ impl SourceReader<'_> {
                 let resource = match (block.ident.as_str(), type_of(block)) {
                     _ if self.evaluator.instance(place).is_opened() => break,
                     ("resource" | MODULE, _) => self.resource(place, block)?,
-                    // It runs a program, which may do anything.
+                    // This data source runs a program, which may do anything.
                     (_, "external") => {
                         let instance = self.evaluator.instance(place);
                         self.declare(&instance.address, MODULE, &instance.arguments)?
@@ -68,7 +68,7 @@ impl SourceReader<'_> {
 fn set_scope(resource: &mut Resource, instance: &BlockInstance) {
     let Some(provider) = &instance.provider else { return };
     resource.scope.provider = Some(provider.account.clone());
-    // What is put on a role or a user is as global as they are.
+    // An attachment on a role or a user is global, as they are.
     if !resource.kind.is_global() && !instance.type_name.starts_with("aws_iam_") {
         let own =
             instance.arguments.field("region").filter(|own| !own.is_null() && instance.type_name.starts_with("aws_"));

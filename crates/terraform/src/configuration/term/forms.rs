@@ -11,7 +11,7 @@ use crate::configuration::types::{TermType, unify};
 pub enum Form {
     Choice(Rc<Branches>),
     Entries(Rc<[PossibleEntry]>),
-    /// All that is known of this number or collection: it is zero, or empty, unless the guard holds.
+    /// All that is known of this number or collection is that it is zero, or empty, unless the guard holds.
     Filled(Guard),
 }
 
@@ -25,7 +25,7 @@ pub struct Branches {
 #[derive(Clone)]
 pub struct PossibleEntry {
     pub guard: Guard,
-    /// `None` in a list, where its place is not known.
+    /// `None` in a list, where the entry's index is not known.
     pub key: Option<HclTerm>,
     pub value: HclTerm,
     /// The value is an unknown collection, and stands for its own entries.
@@ -86,18 +86,18 @@ impl HclTerm {
         if let Form::Choice(branches) = self.form()? { Some(branches) } else { None }
     }
 
-    /// How many things it may be.
+    /// How many values the term may have.
     pub fn leaves(&self) -> usize {
         self.branches().map_or(1, |branches| branches.leaves)
     }
 
-    /// One branch of a choice. What is worked out from a sensitive value stays so.
+    /// One branch of a choice. A branch of a sensitive choice is sensitive too.
     pub fn branch(&self, holds: bool) -> Self {
         let own = self.branches().map_or(self, |branches| if holds { &branches.yes } else { &branches.no });
         own.clone().sensitive_if(self.is_sensitive)
     }
 
-    /// With the outermost choices made that the guard settles.
+    /// The term with each outermost choice resolved that the guard settles.
     pub fn under(mut self, guard: &Guard) -> Self {
         while let Some(holds) = self.branches().and_then(|branches| guard.settles(&branches.guard)) {
             self = self.branch(holds);
@@ -105,7 +105,7 @@ impl HclTerm {
         self
     }
 
-    /// What it may be where the guard holds. A choice of more than `most` things is one.
+    /// The values that the term may have under the guard. A choice of more than `most` values is not split.
     pub fn alternatives(&self, guard: &Guard, most: usize) -> Vec<Guarded<Self>> {
         let (mut found, mut waiting, mut fails) = (Vec::new(), vec![(guard.clone(), self.clone())], Guard::never());
         while let Some((guard, term)) = waiting.pop() {
@@ -123,7 +123,7 @@ impl HclTerm {
         found
     }
 
-    /// Where it is true, if it is a Boolean that is known but for a guard.
+    /// The guard under which the term is true, if it is a Boolean that is known except for a guard.
     fn as_boolean(&self) -> Option<Guard> {
         match (&self.content, self.branches()) {
             (TermContent::Bool(truth), _) => Some(Guard::constant(*truth)),
@@ -140,7 +140,7 @@ impl HclTerm {
         if let Form::Entries(entries) = self.form()? { Some(entries) } else { None }
     }
 
-    /// The same list, known to have these entries. A policy reads it as them.
+    /// The same list, now known to have these entries. A policy reads it as those entries.
     pub fn listing(self, entries: Vec<PossibleEntry>) -> Self {
         let items = |PossibleEntry { guard, value, is_spliced, .. }: &PossibleEntry| {
             let items = if *is_spliced { value.spliced().unwrap_or_default() } else { vec![value.node()] };

@@ -1,26 +1,26 @@
-//! Where a term is true, empty, null or equal to another, as a guard.
+//! The guards under which a term is true, empty, null or equal to another.
 
 use policy_diff_source::{Guard, Node, Origin, Property, Shape, Value};
 
 use super::{Form, HclTerm, TermContent};
 use crate::configuration::types::TermType;
 
-/// A choice of more things than this is one unknown value.
+/// A choice of more values than this is one unknown value.
 pub const MOST_LEAVES: usize = 32;
 
 impl HclTerm {
-    /// Where any of the things that it may be passes the test.
+    /// The guard under which the term's value passes the test.
     fn wherever(&self, test: &dyn Fn(&Self) -> Guard) -> Guard {
         let alternatives = self.alternatives(&Guard::always(), MOST_LEAVES);
         alternatives.iter().fold(Guard::never(), |any, (guard, own)| any.or(&guard.and(&test(own))))
     }
 
-    /// Where it counts as true.
+    /// The guard under which the term counts as true.
     pub fn truth(&self) -> Guard {
         self.wherever(&|own| Guard::is_true(&own.node()))
     }
 
-    /// Where a collection has entries.
+    /// The guard under which a collection has entries.
     pub fn filled(&self) -> Guard {
         self.wherever(&|own| match own.form() {
             Some(Form::Filled(guard)) => guard.clone(),
@@ -33,7 +33,7 @@ impl HclTerm {
         })
     }
 
-    /// Where it is neither null nor empty text.
+    /// The guard under which the term is neither null nor empty text.
     pub fn has_text(&self) -> Guard {
         self.wherever(&|own| own.is_null_where().or(&own.is_text_where("")).not())
     }
@@ -51,14 +51,14 @@ impl HclTerm {
         let is_identifier = node
             .as_unknown()
             .is_some_and(|own| matches!(own.origin(), Origin::Attribute { .. }) && own.shape() == Shape::Scalar);
-        // A policy's JSON is no word.
+        // Null equals no text, and an identifier or a policy's JSON is never empty.
         if node.is_null() || (known.is_empty() && (is_identifier || node.is_object())) {
             return Guard::never();
         }
         Guard::is_text(&node, known)
     }
 
-    /// Where an unknown is `==` to a known scalar or null. `None` if that rests on a type that is not known.
+    /// The guard under which an unknown `==` a known scalar or null. `None` if that depends on an unknown type.
     pub fn is_where(&self, known: &Self) -> Option<Guard> {
         let unknown = self.as_unknown()?;
         let exactly = || Guard::that(unknown.identity.at(self.span), Property::Is(known.node()));

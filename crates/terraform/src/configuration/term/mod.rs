@@ -26,9 +26,9 @@ const BYTES_PER_VALUE: usize = 64;
 pub struct HclTerm {
     pub content: TermContent,
     pub span: Span,
-    /// It holds a sensitive value in clear, or was worked out from one.
+    /// The term holds a sensitive value in clear, or was computed from one.
     pub is_sensitive: bool,
-    /// What this text is the JSON of.
+    /// The value that this text is the JSON of.
     pub encodes: Option<Rc<HclTerm>>,
     is_known: bool,
     size: usize,
@@ -66,11 +66,11 @@ pub struct UnknownTerm {
     /// Equal only where Terraform's values are.
     pub identity: Unknown,
     pub of_type: TermType,
-    /// What is known of it as a policy reads it: right but for order, repeats and the types of scalars.
+    /// What is known of the value as a policy reads it: exact except for order, repeats and the types of scalars.
     pub outline: Option<Node>,
-    /// The members of a set whose order is unknown. Some may turn out to be one.
+    /// The members of a set whose order is unknown. Some may turn out to be equal.
     pub members: Option<Rc<[HclTerm]>>,
-    /// The attributes of an object, which do not change with the rest of it.
+    /// The attributes of an object, each independent of changes to the others.
     pub attributes: Option<Rc<[TermField]>>,
     pub referent: Option<Referent>,
     pub form: Option<Form>,
@@ -79,15 +79,15 @@ pub struct UnknownTerm {
 
 /// What a value is in each of the files that an unknown path could name.
 pub struct Candidates {
-    /// The same value, resting on the names of those files and not on what they hold.
+    /// The same value, but depending on the files' names and not on their contents.
     pub call: HclTerm,
-    /// `None` where a file lacks it.
+    /// `None` where a file lacks the value.
     pub values: Rc<[Option<Node>]>,
-    /// Otherwise they are the files' texts.
+    /// If false, `values` are the files' texts.
     pub are_decoded: bool,
 }
 
-/// What a reference names. Each number is a place in the evaluator's list of instances.
+/// What a reference names. Each number is an index into the evaluator's list of instances.
 #[derive(Clone, Copy)]
 pub enum Referent {
     Instance(usize),
@@ -174,7 +174,7 @@ impl HclTerm {
         Self::mapping(None, fields, span)
     }
 
-    /// What a walk over it costs.
+    /// The budget that a walk over the term costs.
     pub fn size(&self) -> usize {
         self.size
     }
@@ -183,7 +183,7 @@ impl HclTerm {
         self.depth
     }
 
-    /// No part of it is unknown.
+    /// Whether no part of the term is unknown.
     pub fn is_known(&self) -> bool {
         self.is_known
     }
@@ -262,12 +262,12 @@ impl HclTerm {
         Self { content, is_sensitive: true, ..self.clone() }
     }
 
-    /// The value as a resource gets it. The JSON of an object is that object, so that its parts keep their places.
+    /// The value as a resource gets it. The JSON of an object becomes that object, so that its parts keep their spans.
     pub fn node(&self) -> Node {
         self.node_with(true)
     }
 
-    /// The same, but JSON stays text.
+    /// Like [`Self::node`], but JSON stays text.
     pub fn text_node(&self) -> Node {
         self.node_with(false)
     }

@@ -1,12 +1,12 @@
-//! Text. Terraform puts all of it in Unicode's composed form, whose tables are too large to ship, so a stretch that
-//! composing might change is an unknown.
+//! Text. Terraform normalises it to Unicode NFC, whose tables are too large to ship, so any stretch that normalising
+//! might change is an unknown.
 
 use policy_diff_source::{Concatenation, Node, Shape, Span, Unknown};
 
 use super::{HclTerm, TermContent};
 use crate::configuration::types::{Computed, NoValue, TermType};
 
-/// Composing leaves it alone, and it does not join the character before it.
+/// Whether NFC leaves the character alone, and never joins it to the one before.
 fn is_stable(character: char) -> bool {
     matches!(character,
         '\0'..='\u{2FF}'
@@ -35,7 +35,7 @@ impl HclTerm {
         builder.finish(span)
     }
 
-    /// Text of which this much is known.
+    /// A text of which only the outline is known.
     pub fn partial_text(outline: Node) -> Self {
         let identity = Unknown::call("template", [outline.clone()], Shape::Scalar).labelled(&outline.label());
         Self::unknown(identity, TermType::String, outline.span).outlined(outline)
@@ -73,7 +73,7 @@ impl TextBuilder {
         self.pieces.push_unknown(unknown);
     }
 
-    /// As a template does, so null and collections are invalid.
+    /// Appends a term as a template does, so null and collections are invalid.
     pub fn push(&mut self, term: &HclTerm) -> Computed<()> {
         self.is_sensitive |= term.is_sensitive;
         match term.as_unknown() {

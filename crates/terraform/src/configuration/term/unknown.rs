@@ -85,7 +85,7 @@ impl HclTerm {
         self.as_unknown()?.candidates.as_deref()
     }
 
-    /// A conversion may drop or change parts of it.
+    /// Forgets the candidates if the type changes, since a conversion may drop or change parts of the value.
     pub fn retyped(self, of_type: TermType) -> Self {
         self.changing(|unknown| {
             unknown.candidates.take_if(|_| unknown.of_type != of_type);
@@ -124,7 +124,7 @@ impl HclTerm {
         if self.has_secret_keys() { SECRET.into() } else { self.node().label() }
     }
 
-    /// Secrets are sought among values, so no label may quote these.
+    /// Secrets are searched for only among values, so no label may quote sensitive keys.
     pub fn has_secret_keys(&self) -> bool {
         self.is_sensitive && self.fields().is_ok_and(|fields| fields.iter().any(|field| field.key.is_sensitive))
     }
@@ -152,12 +152,12 @@ impl HclTerm {
         out.push(')');
     }
 
-    /// The same value whatever the unknowns are.
+    /// Whether the two are the same value whatever the unknowns are.
     pub fn is_identical(&self, other: &Self) -> bool {
         self.node() == other.node() && self.signature() == other.signature()
     }
 
-    /// Its items as a list's outline has them, with an unknown list as one that stands for any number.
+    /// The term's items as a list's outline has them. An unknown list becomes one item that stands for any number.
     pub fn spliced(&self) -> Option<Vec<Node>> {
         let node = self.node();
         match node.as_unknown() {

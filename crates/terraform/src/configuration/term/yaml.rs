@@ -16,7 +16,7 @@ impl HclTerm {
     }
 }
 
-/// `whole` is the place of `text`.
+/// `whole` is the span of `text`.
 fn from_yaml(node: &Node, text: &str, whole: Span) -> Computed<HclTerm> {
     let (range, start) = (node.span.range(), whole.start());
     let span =
@@ -28,7 +28,7 @@ fn from_yaml(node: &Node, text: &str, whole: Span) -> Computed<HclTerm> {
         Value::Text(word) if text.get(range) == Some(word) => unquoted(word, span),
         Value::Text(quoted) => HclTerm::text(quoted, span),
         Value::List(items) => HclTerm::tuple(items.iter().map(inner).collect::<Computed<Vec<_>>>()?, span),
-        // The reader makes an object of a tag, with the key in its value's place.
+        // The reader turns a tag into an object whose key has its value's span.
         Value::Object(members) if members.iter().all(|member| member.key.span != member.node.span) => {
             let fields = members.iter().map(|member| TermField::keyed(&inner(&member.key)?, inner(&member.node)?));
             HclTerm::object(fields.collect::<Computed<Vec<_>>>().map_err(|_| NoValue::Unknown)?, span)

@@ -24,7 +24,7 @@ pub struct DiffEntry {
 
 pub enum Printed {
     Scalar(Value),
-    /// Stands for the same lines on both sides. The text tells it from others at the same place.
+    /// Lines that are hidden, and the same on both sides. The text tells them from others at the same span.
     Hidden(Origin, String),
     AfterApply,
     Sensitive {
@@ -41,7 +41,7 @@ pub struct Cursor<'a> {
     pub unread_line: Option<usize>,
     /// A bracket was left open, since this was last taken.
     pub is_cut: bool,
-    /// Where the documents start that differ only in whitespace.
+    /// The start offsets of documents that differ only in whitespace.
     pub respaced: Vec<usize>,
     value_is_unchanged: bool,
 }
@@ -55,7 +55,7 @@ impl<'a> Cursor<'a> {
         self.lines.get(self.next)
     }
 
-    /// Of the latest line that was taken.
+    /// The span of the last line that was taken.
     pub fn last_span(&self) -> Span {
         self.lines[..self.next].last().map_or(Span::BUILT_IN, |last| last.span)
     }
@@ -82,7 +82,7 @@ impl<'a> Cursor<'a> {
                     };
                     return Ok((printed, second));
                 }
-                // It closes something further out, so the lines that closed this are missing.
+                // This bracket closes an outer group, so the lines that closed this one are missing.
                 LineContent::Close { .. } if depth > 1 => {
                     self.mark_unread(line.number);
                     break;
@@ -163,7 +163,7 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    /// Its lines may imitate anything, its own end included.
+    /// A heredoc's lines may imitate anything, including its own end.
     fn heredoc(&mut self, opener: &PlanLine) -> (Printed, Option<Term>) {
         let is_indented = opener.column >= ATTRIBUTE_COLUMN;
         let is_inside = |line: &PlanLine| is_indented && line.column >= opener.column + INDENT;
@@ -182,7 +182,7 @@ impl<'a> Cursor<'a> {
                 texts[side].extend([line.body(), "\n"]);
             }
         }
-        // Its end is missing, so what is not plainly inside it is read as ordinary lines.
+        // The heredoc's end is missing, so lines that are not plainly inside it are read as ordinary ones.
         self.mark_unread(opener.number);
         while self.peek().is_some_and(is_inside) {
             self.next += 1;
@@ -212,7 +212,7 @@ impl DiffEntry {
         self.key.is_none() && matches!(self.first, Printed::Hidden(..))
     }
 
-    /// It, or something in it, differs between the sides.
+    /// Whether the entry, or anything in it, differs between the sides.
     pub fn has_change(&self) -> bool {
         self.sign != Sign::None || self.second.is_some() || self.children().iter().any(Self::has_change)
     }

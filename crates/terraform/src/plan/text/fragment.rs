@@ -1,4 +1,4 @@
-//! Lines that were cut out of their resource. What they are part of is told from their keys.
+//! Lines that were cut out of their resource. Their keys show what they are part of.
 
 use policy_diff_inventory::Document;
 use policy_diff_inventory::policy::{STATEMENT_KEYS, element_of_keys, is_action, is_policy};
@@ -26,7 +26,7 @@ pub(super) enum Depth {
     Lost(Bracket),
 }
 
-/// Those of `aws_iam_policy_document`, whose lines feed a policy that is not in the paste.
+/// The arguments of `aws_iam_policy_document`, whose lines feed a policy that is not in the paste.
 #[rustfmt::skip]
 const BLOCK_ARGUMENTS: [&str; 15] = [
     "statement", "effect", "actions", "not_actions", "resources", "not_resources", "principals", "not_principals",
@@ -118,7 +118,7 @@ pub(super) fn documents(
         return (sorted(&sides.before) == sorted(&sides.after)).then(PerSide::default);
     }
     let wrap = |node: Node| match depth {
-        // What was cut means something else under another Version.
+        // The cut lines mean something else under another Version.
         Depth::Document if entries.iter().any(switches_variables) => {
             with_cut(&node, &format!("policy of Version {}", node.text_at("Version").unwrap_or_default()), span)
         }
@@ -128,7 +128,8 @@ pub(super) fn documents(
     Some(sides.map(|node| (!node.is_null()).then(|| Document::new(wrap(node)))))
 }
 
-/// The policy around some members of a statement, a principal or a condition. What is missing is the same in any input.
+/// Builds a policy around some members of a statement, a principal or a condition. The missing rest is the same unknown
+/// in any input.
 pub fn around_members(members: &Node) -> Option<Node> {
     let keys: Vec<_> = members.members().iter().map(Member::name).collect();
     let (node, depth) = match depth_of_keys(&keys) {

@@ -32,7 +32,7 @@ impl Rebuilder {
         self.unread_line.get_or_insert(entry.line);
     }
 
-    /// `alone` says that what holds the entry exists on this side only.
+    /// `alone` says that the entry's parent exists on this side only.
     fn value(&mut self, entry: &DiffEntry, alone: bool) -> Option<Node> {
         let (exists, is_after) = (entry.sign.is_on(self.side), self.side == Side::After);
         let replaced = entry.second.as_ref().filter(|second| !matches!(second, Printed::Scalar(Value::Null)));

@@ -6,7 +6,7 @@ use super::header;
 use crate::plan::line::PlanLine;
 use crate::plan::log::starts_error;
 
-/// The lines, with each error about an inconsistent value on one of them.
+/// The lines, with each error about an inconsistent value joined into one line.
 pub fn joined(mut lines: Vec<PlanLine<'_>>) -> Vec<PlanLine<'_>> {
     let mut next = 0;
     while next < lines.len() {
