@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-/// Escape, and what is left of it after a copy.
+/// The escape character, and what a copy turns it into.
 const ESCAPES: [&str; 6] = ["\u{1B}", "␛", "\u{FFFD}", "^[", "\\x1b", "\\u001b"];
 /// A log's own prefix is shorter than this.
 const LONGEST_PREFIX: usize = 200;
@@ -128,7 +128,7 @@ pub fn blanked(text: &str) -> String {
     let (mut in_fence, mut has_begun, mut continues) = (false, false, false);
     let mut out = String::with_capacity(text.len());
     for (at, line) in lines(text) {
-        // Whatever ended the last line becomes spaces and a line feed.
+        // The previous line's ending becomes spaces and a line feed.
         if at > 0 {
             let ending = if text.as_bytes()[at - 1] == b'\n' && at - out.len() == 2 { "\r\n" } else { "\n" };
             out.extend(std::iter::repeat_n(' ', at - out.len() - ending.len()));

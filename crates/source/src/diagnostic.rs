@@ -9,7 +9,7 @@ pub struct Diagnostic {
     pub span: Span,
     pub message: String,
     pub suggestion: Option<String>,
-    /// Where a repeated name first stands.
+    /// For a repeated name, its first occurrence.
     pub first: Option<Span>,
     /// The text is certainly of the form that was tried, so no other reader need try it.
     pub is_certain: bool,

@@ -8,10 +8,10 @@ use crate::value::{Concatenation, Member, Node, Origin, Piece, Shape, Value};
 /// JSON may be escaped again at each hop through a log or a shell.
 const MAX_ESCAPES: usize = 4;
 
-/// Keeps an unknown's seat while the text around it is scanned. Unicode reserves it for a program's own use.
+/// A seat: a marker that holds an unknown's place while the text is parsed. Unicode reserves it for internal use.
 const SEAT: char = '\u{FDD0}';
 
-/// The JSON that a text holds. `None` if it holds none, or is no text.
+/// The JSON that a text holds. `None` if it holds none, or is not a text.
 pub fn decode(node: &Node) -> Option<Parsed<Node>> {
     match &node.value {
         Value::Text(text) => decode_text(text, node.span),
@@ -67,8 +67,8 @@ fn has_escaped_seat(text: &str) -> bool {
     text.split("\\u").skip(1).any(|code| code.get(..4).is_some_and(|code| code.eq_ignore_ascii_case("fdd0")))
 }
 
-/// Each unknown as its number between two seats, and the value of each. One that stands for a whole value is put in
-/// quotes, and if it is the JSON of a value, that takes its place.
+/// The text with each unknown as its number between two seats, and the value of each. An unknown outside a string is
+/// put in quotes. If it is `jsonencode(x)`, its value is `x`.
 fn with_seats(pieces: &[Piece], span: Span) -> (String, Vec<Node>) {
     let (mut text, mut values) = (String::new(), Vec::new());
     let (mut in_string, mut escaped) = (false, false);
@@ -118,7 +118,7 @@ fn with_unknowns(node: &Node, unknowns: &[Node]) -> Node {
     }
 }
 
-/// It can be a piece of a text as it is.
+/// Whether the value can be a piece of a text as it is.
 fn is_piece(value: &Node) -> bool {
     value.as_unknown().is_some_and(|unknown| unknown.shape() != Shape::Items)
 }

@@ -1,7 +1,7 @@
-//! Stand-ins for what brings a copy of a standard sort with it, which is about 2 kB of the page each time.
+//! Replacements for standard functions that each add a copy of the standard sort, about 2 kB of the page.
 
 pub trait Inserted: Iterator + Sized {
-    /// `collect` for a `BTreeSet` or a `BTreeMap`, whose own sorts the items first.
+    /// Like `collect` for a `BTreeSet` or a `BTreeMap`, but without sorting the items first.
     fn inserted<C: Default + Extend<Self::Item>>(self) -> C {
         let mut collection = C::default();
         collection.extend(self);
@@ -17,7 +17,7 @@ pub fn sort_by_cached_key<T, K: Ord>(items: &mut Vec<T>, key: impl Fn(&T) -> K) 
     items.extend(keyed.into_iter().map(|(_, item)| item));
 }
 
-/// The items in order, each once. For a set that is only read through, as each type of `BTreeSet` is about 1 kB.
+/// The items sorted, each once. Use it for a set that is only iterated, since each type of `BTreeSet` adds about 1 kB.
 pub fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut items: Vec<T> = items.collect();
     tiny_sort::stable::sort(&mut items);
@@ -25,7 +25,7 @@ pub fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     items
 }
 
-/// The values of each key, in the order of the keys. The same for a `BTreeMap` of lists.
+/// The values of each key, sorted by key. It replaces a `BTreeMap` of lists, as [`distinct`] does a set.
 pub fn grouped<K: Ord, V>(mut pairs: Vec<(K, V)>) -> Vec<(K, Vec<V>)> {
     tiny_sort::stable::sort_by(&mut pairs, |one, other| one.0.cmp(&other.0));
     let mut groups: Vec<(K, Vec<V>)> = Vec::new();

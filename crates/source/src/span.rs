@@ -21,7 +21,7 @@ pub struct Span {
 }
 
 impl FileId {
-    /// What no input wrote, such as the built-in copy of a document.
+    /// The file id of values that no input wrote, such as the built-in copy of a document.
     pub const BUILT_IN: Self = Self(u32::MAX);
 
     /// Inputs are far below 4 GiB, so offsets fit.

@@ -1,4 +1,4 @@
-//! One thing that may be so of an unknown value.
+//! Facts: what may be true of an unknown value.
 
 use std::fmt;
 use std::rc::Rc;
@@ -11,7 +11,7 @@ use crate::value::{Digest, Node};
 pub struct Predicate(Rc<Definition>);
 
 struct Definition {
-    /// That of the subject first, so that the predicates of one subject sort together.
+    /// The subject's digest comes first, so that the predicates of one subject sort together.
     digests: (Digest, Digest),
     subject: Node,
     property: Property,
@@ -19,11 +19,11 @@ struct Definition {
 
 #[derive(Clone, PartialEq)]
 pub enum Property {
-    /// As a condition, it counts as true.
+    /// The value counts as true in a condition.
     True,
-    /// It is exactly this known scalar, or null.
+    /// The value is exactly this known scalar, or null.
     Is(Node),
-    /// It has no items.
+    /// The value has no items.
     Empty,
 }
 
@@ -32,7 +32,7 @@ pub enum Property {
 pub struct Fact {
     pub predicate: Predicate,
     pub holds: bool,
-    /// Where something is made to rest on it. It does not count in equality.
+    /// Where the fact is used as a condition. Equality ignores it.
     pub span: Span,
 }
 
@@ -73,7 +73,7 @@ impl Predicate {
         self.0.digests.0 == other.0.digests.0
     }
 
-    /// No value has both properties.
+    /// Whether no value can have both properties.
     pub fn excludes(&self, other: &Self) -> bool {
         let may_count_as_true = |value: &Node| matches!(value.as_scalar(), Some("true" | "1"));
         self.shares_subject(other)
@@ -107,7 +107,7 @@ impl Fact {
         Self { holds: !self.holds, ..self.clone() }
     }
 
-    /// Whether it is so, if the other fact settles that.
+    /// Whether this fact holds, if `other` settles that.
     pub(super) fn given(&self, other: &Self) -> Option<bool> {
         if self.predicate == other.predicate {
             return Some(self.holds == other.holds);
@@ -115,14 +115,14 @@ impl Fact {
         (other.holds && self.predicate.excludes(&other.predicate)).then_some(!self.holds)
     }
 
-    /// It says only that its subject is not null.
+    /// Whether the fact says only that its subject is not null.
     pub(super) fn is_set(&self) -> bool {
         !self.holds && matches!(self.predicate.property(), Property::Is(value) if value.is_null())
     }
 }
 
-/// The words for each fact. Three or more that compare one subject with a value, and all hold or all fail as `holds`
-/// says, are said at once.
+/// The words for each fact. Three or more that compare one subject with a value, and whose answer is `holds`, are
+/// merged into one phrase.
 pub(super) fn in_words(facts: &[&Fact], holds: bool) -> Vec<String> {
     let value = |fact: &Fact| match fact.predicate.property() {
         Property::Is(value) if fact.holds == holds && !value.is_null() => Some(value.label()),

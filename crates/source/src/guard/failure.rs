@@ -1,14 +1,14 @@
-//! Settings under which a side cannot be deployed, since a look-up finds no key.
+//! Settings under which a side cannot be deployed, because a look-up finds no key.
 //!
-//! There, a value may be any of its other alternatives, or none. One fact stands for that, and survives negation, so
-//! that each statement can in the end be read in the way that allows least. A new key then never looks like no change.
+//! There, a value may be any of its other alternatives, or none. One fact stands for that and survives negation, so
+//! that each statement can later be read in the way that allows least. A new key then never looks like no change.
 
 use super::{Fact, Guard, Property};
 use crate::span::Span;
 use crate::value::{Guarded, Origin, Unknown};
 
 impl Guard {
-    /// Lets each alternative stand where this guard says that none does.
+    /// Makes each alternative possible under this guard, which is where the look-up fails.
     pub fn share_as_failure<T>(&self, alternatives: &mut [Guarded<T>]) {
         if !self.is_never() {
             let anyhow = self.and(&Self::that(Unknown::failure().at(Span::BUILT_IN), Property::True));
@@ -16,7 +16,7 @@ impl Guard {
         }
     }
 
-    /// Wherever it rests on a failure, it holds or does not.
+    /// The guard with its failure fact settled: made to hold wherever it can or, without `holds`, to fail.
     pub fn on_failure(&self, holds: bool) -> Self {
         let is_failure = |fact: &Fact| fact.predicate.subject().is_unknown_by(&Origin::Failure);
         if !self.facts().any(is_failure) {

@@ -14,16 +14,16 @@ use crate::sorting::sort_by_cached_key;
 use crate::span::Span;
 use crate::value::{Node, Shape, Text, Unknown};
 
-/// A larger formula becomes one fact of its own, of which nothing more is known.
+/// A larger formula is folded into one opaque fact.
 const MOST_SCENARIOS: usize = 24;
-/// For one question of implication. Past it, the answer is no.
+/// The limit on case splits for one implication. Past it, the answer is no.
 const MOST_SPLITS: usize = 256;
 
-/// It holds if all the facts of one of its scenarios do.
+/// Holds if all the facts of one of its scenarios do.
 #[derive(Clone, PartialEq)]
 pub struct Guard(Rc<[Scenario]>);
 
-/// In the order of their predicates.
+/// Facts that all hold, sorted by predicate.
 pub type Scenario = Vec<Fact>;
 
 impl Guard {
@@ -39,17 +39,17 @@ impl Guard {
         Self(holds.then(Scenario::new).into_iter().collect())
     }
 
-    /// The subject has the property.
+    /// Holds if the subject has the property.
     pub fn that(subject: Node, property: Property) -> Self {
         Self([vec![Fact { span: subject.span, predicate: Predicate::new(subject, property), holds: true }]].into())
     }
 
-    /// An unknown list, or what stands for its items, has some.
+    /// Holds if an unknown list is not empty.
     pub fn has_items(list: &Unknown, span: Span) -> Self {
         Self::that(list.with_shape(Shape::List).at(span), Property::Empty).not()
     }
 
-    /// A value counts as true.
+    /// Holds if the value counts as true.
     pub fn is_true(value: &Node) -> Self {
         match (value.as_guard(), value.as_scalar()) {
             (Some(guard), _) => guard.clone(),
@@ -59,7 +59,7 @@ impl Guard {
         }
     }
 
-    /// A text is this known one.
+    /// Holds if the text equals `known`.
     pub fn is_text(text: &Node, known: &str) -> Self {
         let mut pieces = text.known_pieces();
         match text.as_scalar() {
@@ -69,7 +69,7 @@ impl Guard {
         }
     }
 
-    /// The same, as it is put to use at this place.
+    /// The same guard, with its facts placed at `span`.
     pub fn used_at(&self, span: Span) -> Self {
         let placed = |scenario: &Scenario| scenario.iter().map(|fact| Fact { span, ..fact.clone() }).collect();
         Self(self.0.iter().map(placed).collect())
@@ -91,7 +91,7 @@ impl Guard {
         self.0.iter().flatten()
     }
 
-    /// Those that each of its scenarios has.
+    /// The facts that every scenario has.
     pub fn necessary_facts(&self) -> impl Iterator<Item = &Fact> {
         self.0.iter().take(1).flatten().filter(|fact| self.0.iter().all(|scenario| scenario.contains(fact)))
     }
@@ -135,7 +135,7 @@ impl Guard {
         guards.into_iter().fold(Self::never(), |any, guard| any.or(guard))
     }
 
-    /// True only if it is sure.
+    /// True only if the implication is proved.
     pub fn implies(&self, other: &Self) -> bool {
         let mut splits = MOST_SPLITS;
         let covers = |scenario: &Scenario| {
@@ -149,7 +149,7 @@ impl Guard {
         self.0.iter().all(|own| other.0.iter().all(|theirs| joined(own, theirs).is_none()))
     }
 
-    /// Whether the other holds wherever this one does, or nowhere.
+    /// `Some(true)` if `other` holds wherever this guard does, and `Some(false)` if it holds nowhere there.
     pub fn settles(&self, other: &Self) -> Option<bool> {
         if self.implies(other) { Some(true) } else { self.excludes(other).then_some(false) }
     }
@@ -175,7 +175,7 @@ impl Guard {
         key
     }
 
-    /// The values that its facts speak of.
+    /// The values that the guard's facts are about.
     pub fn operands(&self) -> impl Iterator<Item = Node> {
         self.facts().flat_map(|fact| fact.predicate.operands()).cloned()
     }
@@ -184,12 +184,12 @@ impl Guard {
         self.facts().next().map_or(Span::BUILT_IN, |fact| fact.span)
     }
 
-    /// For a person, and cut short if it is long.
+    /// The guard in words, cut short if it is long.
     pub fn words(&self) -> Text {
         Unknown::guard(self).label().clone()
     }
 
-    /// As a value, which stands among a statement's tests or decides a choice.
+    /// The guard as a value, to stand among a statement's conditions or to decide a choice.
     pub fn at(&self, span: Span) -> Node {
         Unknown::guard(self).at(span)
     }
@@ -198,7 +198,7 @@ impl Guard {
         Self::that(self.at(self.span()), Property::True)
     }
 
-    /// Without the scenarios that others take in, nor the facts that another scenario makes needless.
+    /// Drops each scenario that another covers, and each fact that another scenario makes needless.
     fn simplified(mut scenarios: Vec<Scenario>) -> Self {
         let mut next = 0;
         while next < scenarios.len() {
@@ -250,7 +250,7 @@ fn given(scenarios: &[Scenario], known: &Fact) -> Vec<Scenario> {
     possible.map(|scenario| scenario.iter().filter(|fact| fact.given(known).is_none()).cloned().collect()).collect()
 }
 
-/// One of them always holds.
+/// Whether one of the scenarios always holds.
 fn is_exhaustive(scenarios: &[Scenario], splits_left: &mut usize) -> bool {
     match scenarios.first().and_then(|scenario| scenario.first()) {
         _ if scenarios.iter().any(Vec::is_empty) => true,
@@ -298,7 +298,7 @@ impl fmt::Display for Guard {
     }
 }
 
-/// That a value is set goes without saying, beside what it or a part of it is.
+/// Joins facts with "and". "x is set" is left out if another fact about `x`, or a part of it, implies it.
 fn all_of(facts: Vec<&Fact>) -> String {
     let is_implied = |fact: &Fact| {
         let says_more = |other: &&Fact| {
