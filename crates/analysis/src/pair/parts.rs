@@ -30,7 +30,7 @@ struct PartMaker<'a, 'p> {
     targets: &'p Targets<'a>,
     library: Library<'a, 'p>,
     sides: Sides<'a>,
-    /// For each managed policy, the identities that hold it on both sides.
+    /// For each policy or group, the identities that hold it on both sides.
     kept_by: FxHashMap<TargetId, Vec<TargetId>>,
     /// The kinds of the resources that only the after side has.
     arriving_kinds: FxHashSet<&'a ResourceKind>,

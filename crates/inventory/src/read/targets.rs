@@ -41,7 +41,7 @@ impl Reading<'_> {
         {
             targets.push(AttachedTo::Other { noun, name: qualified(hidden), is_sensitive: true });
         }
-        // Hidden attributes may name more targets. Only this type can have several kinds.
+        // Hidden attributes may name more targets, since this type can have any number.
         if let Some(hidden) =
             self.attributes().rest().filter(|_| self.declaration.type_name == "aws_iam_policy_attachment")
         {
