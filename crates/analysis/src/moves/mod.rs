@@ -19,7 +19,7 @@ use crate::twins::{Twins, same_statement};
 /// The budget for comparing statements in one changeset. Once it is spent, only identical statements count as moved.
 pub const STEPS: u64 = 50_000_000;
 /// How many of a part's statements are checked for already covering one that seems to have moved.
-const MOST_ASKED: usize = 128;
+const MOST_CHECKED_FOR_COVER: usize = 128;
 
 /// A part that statements may move into or out of.
 pub struct EditedPart {
@@ -112,9 +112,9 @@ impl<'a> Finder<'a> {
     }
 
     fn is_in(&self, part: usize, side: Side, statement: &Statement) -> bool {
-        let edited = self.parts[part].0.edits(side).take(MOST_ASKED);
+        let edited = self.parts[part].0.edits(side).take(MOST_CHECKED_FOR_COVER);
         edited
-            .chain(self.parts[part].0.statements[side].iter().take(MOST_ASKED))
+            .chain(self.parts[part].0.statements[side].iter().take(MOST_CHECKED_FOR_COVER))
             .any(|held| self.surely_covers(held, statement))
     }
 

@@ -14,7 +14,7 @@ struct Correction {
     code: &'static str,
     target: Target,
     /// Whether AWS stores the first entry as the second.
-    is_made: fn(&Entry, &Entry) -> bool,
+    is_stored_as: fn(&Entry, &Entry) -> bool,
     advice: &'static str,
 }
 
@@ -23,14 +23,14 @@ pub fn all(scene: Scene, pairs: &[PerSide<&Statement>]) -> Vec<Remedy> {
         Correction {
             code: "corrected-principal",
             target: Target::Principal,
-            is_made: are_namesakes,
+            is_stored_as: are_namesakes,
             advice: "Unless that user or role is being replaced, write it as AWS does. This changes the principal that \
                      the policy names.",
         },
         Correction {
             code: "corrected-resource",
             target: Target::Resource,
-            is_made: is_api_shorthand,
+            is_stored_as: is_api_shorthand,
             advice: "API Gateway fills in the API's own ARN, so write that in full: in Terraform, its execution_arn, in \
                      an aws_api_gateway_rest_api_policy. This changes the resource that the policy names.",
         },
@@ -51,7 +51,7 @@ impl Correction {
             let others = stored.entries.iter().filter(|entry| !written.contains(&entry.normal)).take(MOST_ENTRIES);
             let others: Vec<_> = others.collect();
             for own in written.entries.iter().filter(|entry| !stored.contains(&entry.normal)).take(MOST_ENTRIES) {
-                let Some(other) = others.iter().find(|other| (self.is_made)(own, other)) else { continue };
+                let Some(other) = others.iter().find(|other| (self.is_stored_as)(own, other)) else { continue };
                 let phrase = format!("{} as {}", own.written, other.written);
                 phrases.extend((!phrases.contains(&phrase)).then_some(phrase));
                 let source = scene.source(side, own.span);

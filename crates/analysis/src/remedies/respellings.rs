@@ -43,7 +43,7 @@ struct Respeller<'a> {
     edits: Vec<Edit>,
     unlists: bool,
     /// The advice adds a sid to a statement block of `aws_iam_policy_document`.
-    names_block: bool,
+    adds_block_sid: bool,
 }
 
 pub fn as_returned(scene: Scene, loaded: &Loaded, pairs: &[PerSide<&Statement>]) -> Option<Remedy> {
@@ -61,7 +61,7 @@ pub fn as_returned(scene: Scene, loaded: &Loaded, pairs: &[PerSide<&Statement>])
 impl<'a> Respeller<'a> {
     fn new(scene: Scene<'a>, side: Side) -> Self {
         let is_guess = scene.configured().is_none();
-        Self { scene, side, is_guess, phrases: Vec::new(), edits: Vec::new(), unlists: false, names_block: false }
+        Self { scene, side, is_guess, phrases: Vec::new(), edits: Vec::new(), unlists: false, adds_block_sid: false }
     }
 
     fn policies(mut self, loaded: &Loaded, pairs: &[PerSide<&Statement>]) -> Option<Remedy> {
@@ -81,7 +81,7 @@ impl<'a> Respeller<'a> {
             if pair.before.sid != pair.after.sid {
                 let span =
                     if self.edits.len() > MOST_ENTRIES || is_repeated() { Span::BUILT_IN } else { pair[side].span };
-                self.names_block |= pair[side].sid.is_none() && self.is_block(pair[side]);
+                self.adds_block_sid |= pair[side].sid.is_none() && self.is_block(pair[side]);
                 self.label(("Sid", "sid"), span, pair[side].sid.as_deref(), pair[other].sid.as_deref());
             }
             for own in pair[side].clauses.iter().take(MOST_ENTRIES) {
@@ -205,7 +205,9 @@ impl<'a> Respeller<'a> {
         };
         let caution = match self.scene.judgement.changes.is_empty() {
             false => " That changes what a policy variable in the hidden lines means.",
-            true if self.names_block => " If another document merges this one, a sid changes what is overridden there.",
+            true if self.adds_block_sid => {
+                " If another document merges this one, a sid changes what is overridden there."
+            }
             true => "",
         };
         let advice = format!("{lead} the policy as AWS returns it: {}.{caution}{upgrade}", some_of(&self.phrases));
