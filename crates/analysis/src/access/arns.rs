@@ -13,8 +13,10 @@ use crate::directory::{HeldAs, Holdings, PairedIdentity, Shared};
 
 /// The limit on how many instances of one block an expression is taken to name.
 const MOST_MENTIONED: usize = 500;
+/// Text that no policy is expected to name, so that only a wildcard matches it.
+pub const ANY_TEXT: &str = "0anything0";
 
-pub struct Arns {
+pub struct IdentityArns {
     pub partition: Text,
     /// Indexed by identity.
     pub accounts: Vec<Text>,
@@ -83,7 +85,7 @@ fn evident_account(shelf: &Shelf, identity: &PairedIdentity) -> Option<Text> {
     providers.chain(policies).find_map(Identity::parse).map(|arn| arn.account.into())
 }
 
-impl Arns {
+impl IdentityArns {
     pub fn new(shelf: &Shelf) -> Self {
         let identities = &shelf.directory.identities;
         let stated = identities.iter().find_map(|own| Identity::parse(own.latest()?.arn.as_ref()?));

@@ -9,7 +9,7 @@ use policy_diff_decide::evaluate::Asked;
 use policy_diff_report::{ContextValue, IdentityKind, Request};
 use policy_diff_source::{Node, Text};
 
-use super::arns::{Arns, Fit, account_in, is_opaque_name};
+use super::arns::{Fit, IdentityArns, account_in, is_opaque_name};
 use crate::directory::Holdings;
 use crate::explain::is_provider_host;
 
@@ -100,7 +100,7 @@ pub fn kind_of(key: &str) -> KeyKind {
 }
 
 /// Whether a resource list or a condition holds for this value.
-pub fn fit(arns: &Arns, clause: &Clause, value: Value) -> Fit {
+pub fn fit(arns: &IdentityArns, clause: &Clause, value: Value) -> Fit {
     if clause.target == Target::Resource && clause.contains(EVERYONE) {
         return Fit::of(!clause.negated);
     }
@@ -153,7 +153,7 @@ impl Caller {
         self.principal.as_ref().is_some_and(|own| own.starts_with("Federated:"))
     }
 
-    pub fn passes(&self, arns: &Arns, tests: &[Clause]) -> Fit {
+    pub fn passes(&self, arns: &IdentityArns, tests: &[Clause]) -> Fit {
         let is_asked = |test: &&Clause| kind_of(key_of(test)) == KeyKind::Caller || self.kind == IdentityKind::Outsider;
         tests.iter().filter(is_asked).map(|test| fit(arns, test, self.value_of(key_of(test)))).min().unwrap_or(Fit::Yes)
     }
@@ -198,7 +198,7 @@ impl<'a> Object<'a> {
         Self { arn, service: None, tags: None }
     }
 
-    pub fn passes(&self, arns: &Arns, tests: &[Clause]) -> Fit {
+    pub fn passes(&self, arns: &IdentityArns, tests: &[Clause]) -> Fit {
         let value = |key: &str| match RESOURCE_TAGS.iter().find_map(|start| key.strip_prefix(start)) {
             Some(tag) => self.tags.map_or(Value::Unknown, |tags| tags.get(tag)),
             None if key == "aws:resourceaccount" => Value::Is(account_in(self.arn)),

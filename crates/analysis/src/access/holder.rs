@@ -3,7 +3,7 @@
 use policy_diff_core::{Statement, Target};
 use policy_diff_report::{IdentityKind, PerSide, Side};
 
-use super::arns::{Arns, Fit, account_in};
+use super::arns::{Fit, IdentityArns, account_in};
 use super::facts::{Caller, KeyKind, Tags, key_of, kind_of};
 use super::shelf::Shelf;
 use crate::directory::{Held, HeldAs, PairedIdentity};
@@ -11,14 +11,14 @@ use crate::explain::action_matches;
 
 pub struct Holder<'a> {
     pub shelf: &'a Shelf<'a>,
-    pub arns: &'a Arns,
+    pub arns: &'a IdentityArns,
     pub identity: &'a PairedIdentity,
     /// `None` on a side where the identity does not exist.
     pub callers: PerSide<Option<Caller>>,
 }
 
 impl<'a> Holder<'a> {
-    pub fn new(shelf: &'a Shelf<'a>, arns: &'a Arns, identity: &'a PairedIdentity) -> Self {
+    pub fn new(shelf: &'a Shelf<'a>, arns: &'a IdentityArns, identity: &'a PairedIdentity) -> Self {
         let caller = |side: Side| {
             let (own, kind) = (identity.sides[side].as_ref()?, identity.kind);
             let arn = arns.get(side, kind.noun(), &own.address)?.clone();

@@ -22,7 +22,7 @@ use policy_diff_report::{DataSet, IdentityKind, PerSide, Proof};
 use rustc_hash::FxHashMap;
 
 pub use self::actor::Actor;
-use self::arns::{Arns, Fit};
+use self::arns::{Fit, IdentityArns};
 use self::blame::Blame;
 use self::findings::PartFindings;
 use self::holder::Holder;
@@ -68,7 +68,7 @@ pub fn judge(changeset: &Changeset, loader: Loader, judged: &mut [JudgedPart]) -
         let mut assessor = Assessor { loader, steps: SharedSteps::default(), judged: 0, unchanged };
         for directory in touched {
             let shelf = Shelf::new(directory, loader, &changeset.secrets);
-            let arns = Arns::new(&shelf);
+            let arns = IdentityArns::new(&shelf);
             let holders: Vec<_> = directory.identities.iter().map(|own| Holder::new(&shelf, &arns, own)).collect();
             let mut actors = assessor.actors(&holders);
             let changed: Vec<_> = (0..actors.len()).filter(|at| actors[*at].is_changed_in_place()).collect();

@@ -16,7 +16,7 @@ use super::outsiders::{Outsider, outsiders};
 use super::parties::{Parties, Party};
 use super::powers::Powers;
 use super::steps::{Edge, Stepper};
-use crate::access::arns::Arns;
+use crate::access::arns::IdentityArns;
 use crate::access::holder::Holder;
 use crate::access::shelf::Shelf;
 
@@ -55,7 +55,7 @@ pub struct Rank {
 
 impl Graph {
     /// If the budget is spent afterwards, edges are missing.
-    pub fn new(shelf: &Shelf, arns: &Arns, holders: &[Holder], budget: &StepBudget) -> Self {
+    pub fn new(shelf: &Shelf, arns: &IdentityArns, holders: &[Holder], budget: &StepBudget) -> Self {
         let mut maker = Parties::new(shelf, arns);
         let parties = PerSide::from_fn(|side| holders.iter().map(|own| maker.party(own, side)).collect::<Vec<_>>());
         let (outsiders, mut stepper) = (outsiders(shelf, arns, &parties), Stepper::new(arns, budget.clone()));

@@ -13,12 +13,12 @@ use super::chance::Source;
 use super::parties::{Class, Party};
 use super::rules::Rule;
 use super::steps::is_about_individuals;
-use crate::access::arns::{Arns, head, is_opaque_name, last_field};
+use crate::access::arns::{IdentityArns, head, is_opaque_name, last_field};
 use crate::access::facts::key_of;
 
 /// Accounts are left out of every key, since one may be written as a wildcard or not be known.
 pub struct Index<'p> {
-    arns: &'p Arns,
+    arns: &'p IdentityArns,
     /// Sorted: the last field of each handle, its identity, and its index among that identity's handles.
     handles: Vec<(&'p str, usize, usize)>,
     /// The handles whose last field is not wholly known.
@@ -31,7 +31,7 @@ pub struct Index<'p> {
 }
 
 /// The key shared by all the principals that a trust policy may mean by `name`.
-fn key<'n>(arns: &Arns, name: &'n str) -> &'n str {
+fn key<'n>(arns: &IdentityArns, name: &'n str) -> &'n str {
     match name.strip_prefix("AWS:") {
         Some(arn) if has_symbol(last_field(arn)) && !arns.is_known(arn) && !is_opaque_name(arn) => EVERYONE,
         Some(arn) => Identity::parse(arn).and_then(|who| who.session_role().or(who.role())).unwrap_or(last_field(arn)),
@@ -62,7 +62,7 @@ fn searched(subject: &str) -> Option<&str> {
 }
 
 impl<'p> Index<'p> {
-    pub fn new(arns: &'p Arns, parties: &'p [Option<Party>]) -> Self {
+    pub fn new(arns: &'p IdentityArns, parties: &'p [Option<Party>]) -> Self {
         let mut index =
             Self { arns, handles: Vec::new(), vague: Vec::new(), open: Vec::new(), trusting: FxHashMap::default() };
         for (at, party) in parties.iter().enumerate().filter_map(|(at, party)| Some((at, party.as_ref()?))) {

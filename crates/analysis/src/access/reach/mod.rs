@@ -31,7 +31,7 @@ use self::paths::Paths;
 use self::routes::Router;
 pub use self::routes::{Escalation, Hop, Route};
 use self::walk::heirs;
-use super::arns::{Arns, account_in};
+use super::arns::{IdentityArns, account_in};
 use super::blame::Blame;
 use super::holder::Holder;
 use super::shelf::Shelf;
@@ -62,7 +62,7 @@ pub struct Beyond {
 /// `changed` are the identities whose own access changes.
 pub fn reached(
     shelf: &Shelf,
-    arns: &Arns,
+    arns: &IdentityArns,
     holders: &[Holder],
     blame: &Blame,
     changed: &[usize],

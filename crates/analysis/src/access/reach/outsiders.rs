@@ -12,12 +12,10 @@ use rustc_hash::FxHashMap;
 
 use super::parties::Party;
 use super::rules::Rule;
-use crate::access::arns::{Arns, account_in, last_field};
+use crate::access::arns::{ANY_TEXT, IdentityArns, account_in, last_field};
 use crate::access::facts::{Caller, Tags, claim_name, key_of};
 use crate::access::shelf::Shelf;
 use crate::directory::HeldAs;
-
-const ANY_TEXT: &str = "0anything0";
 
 pub struct Outsider {
     /// The two differ only if a reference is spelt alike on both sides but depends on something that changed.
@@ -43,7 +41,7 @@ struct Named {
 }
 
 /// The outsiders that either side names.
-pub fn outsiders(shelf: &Shelf, arns: &Arns, parties: &PerSide<Vec<Option<Party>>>) -> Vec<Outsider> {
+pub fn outsiders(shelf: &Shelf, arns: &IdentityArns, parties: &PerSide<Vec<Option<Party>>>) -> Vec<Outsider> {
     let (mut outsiders, mut places) = (Vec::<Outsider>::new(), FxHashMap::default());
     for own in (0..shelf.directory.identities.len()).flat_map(|role| of_role(shelf, arns, parties, role)) {
         let place = *places.entry((own.callers.before.clone(), own.callers.after.clone())).or_insert(outsiders.len());
@@ -59,7 +57,7 @@ pub fn outsiders(shelf: &Shelf, arns: &Arns, parties: &PerSide<Vec<Option<Party>
 }
 
 /// The outsiders in one role's trust policy. Names that are spelt alike on both sides are one outsider.
-fn of_role(shelf: &Shelf, arns: &Arns, parties: &PerSide<Vec<Option<Party>>>, at: usize) -> Vec<Outsider> {
+fn of_role(shelf: &Shelf, arns: &IdentityArns, parties: &PerSide<Vec<Option<Party>>>, at: usize) -> Vec<Outsider> {
     let (mut outsiders, mut earlier) = (Vec::<Outsider>::new(), FxHashMap::default());
     for (side, role) in Side::BOTH.into_iter().filter_map(|side| Some((side, parties[side][at].as_ref()?))) {
         let policies = shelf.directory.identities[at].policies();
@@ -80,7 +78,7 @@ fn of_role(shelf: &Shelf, arns: &Arns, parties: &PerSide<Vec<Option<Party>>>, at
 
 /// For each principal of each Allow: one caller that meets the Allow's conditions, and a variant for each other value
 /// that the Allow or a Deny tests.
-fn named_by(arns: &Arns, role: &Party, is_whole_account: bool) -> Vec<Named> {
+fn named_by(arns: &IdentityArns, role: &Party, is_whole_account: bool) -> Vec<Named> {
     let mut named = Vec::new();
     for rule in role.trust.iter().filter(|rule| !rule.is_deny && rule.is_written) {
         let wanted = rule.caller_tests.iter().filter(|test| !test.excludes());

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::calls::{ANYTHING, ASSUME};
 use super::chance::Source;
 use super::rules::{Rule, RuleBook};
-use crate::access::arns::{Arns, Fit, is_opaque_name, last_field};
+use crate::access::arns::{Fit, IdentityArns, is_opaque_name, last_field};
 use crate::access::facts::{Caller, Object, Tags};
 use crate::access::holder::Holder;
 use crate::access::layers::has_allow_list;
@@ -49,7 +49,7 @@ type ClassKey = (Caller, Vec<(Source, usize)>);
 
 pub struct Parties<'a> {
     shelf: &'a Shelf<'a>,
-    arns: &'a Arns,
+    arns: &'a IdentityArns,
     book: RuleBook,
     classes: FxHashMap<ClassKey, Rc<Class>>,
 }
@@ -75,7 +75,7 @@ impl Class {
 }
 
 impl<'a> Parties<'a> {
-    pub fn new(shelf: &'a Shelf<'a>, arns: &'a Arns) -> Self {
+    pub fn new(shelf: &'a Shelf<'a>, arns: &'a IdentityArns) -> Self {
         Self { shelf, arns, book: RuleBook::default(), classes: FxHashMap::default() }
     }
 

@@ -10,7 +10,7 @@ use super::calls::{self, ANYTHING, PASS};
 use super::graph::Graph;
 use super::paths::Path;
 use super::steps::{Edge, Stepper};
-use crate::access::arns::Arns;
+use crate::access::arns::IdentityArns;
 use crate::access::blame::{Blame, Culprit, Gain};
 use crate::access::shelf::Shelf;
 
@@ -67,7 +67,7 @@ impl Route {
 }
 
 impl<'a> Router<'a> {
-    pub fn new(shelf: &'a Shelf<'a>, arns: &'a Arns, blame: &'a Blame<'a>, graph: &'a Graph) -> Self {
+    pub fn new(shelf: &'a Shelf<'a>, arns: &'a IdentityArns, blame: &'a Blame<'a>, graph: &'a Graph) -> Self {
         Self {
             shelf,
             blame,

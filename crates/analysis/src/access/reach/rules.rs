@@ -8,7 +8,7 @@ use policy_diff_source::Guard;
 use rustc_hash::FxHashMap;
 
 use super::calls::{self, Call};
-use crate::access::arns::Arns;
+use crate::access::arns::IdentityArns;
 use crate::access::facts::{KeyKind, key_of, kind_of};
 use crate::access::shelf::Shelf;
 use crate::explain::governs;
@@ -69,7 +69,7 @@ impl Rule {
 }
 
 impl RuleBook {
-    pub fn of_document(&mut self, shelf: &Shelf, arns: &Arns, side: Side, document: usize) -> Rc<Rules> {
+    pub fn of_document(&mut self, shelf: &Shelf, arns: &IdentityArns, side: Side, document: usize) -> Rc<Rules> {
         if let Some(known) = self.by_document.get(&(side, document)) {
             return known.clone();
         }
@@ -99,7 +99,7 @@ impl RuleBook {
     }
 
     /// `None` if the statement matches none of the [`calls`].
-    pub fn of_statement(&mut self, arns: &Arns, side: Side, statement: &Statement) -> Option<Rc<Rule>> {
+    pub fn of_statement(&mut self, arns: &IdentityArns, side: Side, statement: &Statement) -> Option<Rc<Rule>> {
         let is_listed = |name: &str| statement.clause(&Target::Action).is_none_or(|list| governs(list, name));
         let calls = calls::names().zip(0..).filter(|(name, _)| is_listed(name)).fold(0, |all, (_, at)| all | (1 << at));
         if calls == 0 {

@@ -11,7 +11,7 @@ use super::calls::{self, ANYTHING, ASSUME, Call, PASS, SAML, WEB_IDENTITY};
 use super::chance::{Chance, Chances, Match, Source};
 use super::parties::{Class, Party};
 use super::rules::Rule;
-use crate::access::arns::{Arns, Fit, account_in, head, is_opaque_name, last_field};
+use crate::access::arns::{ANY_TEXT, Fit, IdentityArns, account_in, head, is_opaque_name, last_field};
 use crate::access::facts::{Caller, Object, Value, fit};
 use crate::explain::UNNAMED;
 
@@ -37,7 +37,7 @@ pub struct Edge {
 }
 
 pub struct Stepper<'a> {
-    pub arns: &'a Arns,
+    pub arns: &'a IdentityArns,
     pub budget: StepBudget,
     chances: Chances,
 }
@@ -55,7 +55,7 @@ fn matched(source: Source, rule: &Rule, fit: Fit) -> Option<Match> {
 }
 
 impl<'a> Stepper<'a> {
-    pub fn new(arns: &'a Arns, budget: StepBudget) -> Self {
+    pub fn new(arns: &'a IdentityArns, budget: StepBudget) -> Self {
         Self { arns, budget, chances: Chances::default() }
     }
 
@@ -221,7 +221,7 @@ impl<'a> Stepper<'a> {
 
     /// The condition under which the class may use any service and give a role any permission.
     pub fn is_administrator(&mut self, class: &Class) -> Guard {
-        let role = format!("arn:{}:iam::{}:role/0anything0", self.arns.partition, class.member.account);
+        let role = format!("arn:{}:iam::{}:role/{ANY_TEXT}", self.arns.partition, class.member.account);
         let controls = calls::takeovers("role", true).map(|call| self.can(class, call, Object::new(&role)));
         let controls = controls.reduce(Chance::either).flatten();
         let both = controls.zip(self.can(class, ANYTHING, Object::new(&self.at_home(class, UNNAMED.1))));
