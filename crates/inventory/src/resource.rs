@@ -1,12 +1,18 @@
 //! One resource on one side: a role, a bucket, a module call, a bare document.
 
 use policy_diff_report::PolicyKind;
-use policy_diff_source::{Diagnostic, Guard, Node, Span, Text, Unknown};
+use policy_diff_source::limits::Size;
+use policy_diff_source::tally::Tally;
+use policy_diff_source::{Diagnostic, Guard, Node, Parsed, Span, Text, Unknown};
 
 use crate::attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 
 pub const UNSEEN_IMPORT: &str =
     "The source does not show what the imported resource has now, so it cannot show what that gains or loses.";
+
+/// How many values of a policy take as much memory as a resource does, and as an attachment or an argument does.
+const RESOURCE_COST: usize = 6;
+const PART_COST: usize = 6;
 
 #[derive(Clone, Debug)]
 pub struct Resource {
@@ -205,10 +211,18 @@ impl Resource {
         let attach = |document| {
             Attachment::new(Role::Unstated, PolicyKind::Unstated, Section::Policy, Attached::Inline(document))
         };
-        Self {
-            attachments: documents.into_iter().map(attach).collect(),
-            ..Self::new(address, ResourceKind::Document, span)
-        }
+        let mut resource = Self::new(address, ResourceKind::Document, span);
+        // Once the count is over its limit the comparison is refused, so the rest is not needed.
+        let attachments = documents.into_iter().map(attach);
+        resource.attachments.extend(attachments.take_while(|own| Tally::Kept.add(own.cost(), span).is_ok()));
+        resource
+    }
+
+    /// Adds it to what the comparison keeps.
+    pub(crate) fn count(&self) -> Parsed<()> {
+        let arguments = self.arguments.iter().chain(&self.settings).map(|own| PART_COST + Size::of(&own.value).values);
+        let parts: usize = self.attachments.iter().map(Attachment::cost).chain(arguments).sum();
+        Tally::Kept.add(RESOURCE_COST + parts, self.span)
     }
 
     pub fn documents(&self) -> impl Iterator<Item = &Document> {
@@ -265,6 +279,12 @@ impl Resource {
     /// By name and scope. Where either does not say, nothing speaks against it.
     pub fn sameness(&self, other: &Self) -> Sameness {
         Sameness::of(self.name.as_ref(), other.name.as_ref()).max(self.scope.sameness(&other.scope))
+    }
+}
+
+impl Attachment {
+    fn cost(&self) -> usize {
+        PART_COST + self.document().map_or(0, |document| Size::of(&document.root).values)
     }
 }
 

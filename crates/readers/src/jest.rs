@@ -1,6 +1,7 @@
 //! Jest's snapshot files: exports whose values `pretty-format` printed, a member to a line and two spaces to a level.
 
 use policy_diff_source::limits::{MAX_NESTING, too_deep};
+use policy_diff_source::tally::Tally;
 use policy_diff_source::{Diagnostic, File, Member, Node, Parsed, Shape, Span, Unknown, json};
 
 const MAX_EXPORTS: usize = 10_000;
@@ -103,6 +104,7 @@ impl Parser<'_> {
     }
 
     fn value(&mut self, depth: usize) -> Parsed<Node> {
+        Tally::Read.add(3, self.file.id.at(self.at()))?;
         if self.rest.starts_with('"') {
             return self.string(depth);
         }

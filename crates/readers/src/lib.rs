@@ -16,6 +16,7 @@ mod tree;
 use policy_diff_inventory::{Custody, Document, Inventory, Listing, Plan, Provenance, Visibility};
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::files::FileSet;
+use policy_diff_source::tally::counted;
 use policy_diff_source::{Diagnostic, File, Node, Parsed, Span};
 use policy_diff_terraform::plan::ChangeList;
 use policy_diff_terraform::{Configuration, Variables};
@@ -41,14 +42,16 @@ enum Form<'f> {
 /// Reads two inputs. `None` is "no policy".
 pub fn read_sides(files: PerSide<Option<File>>) -> Parsed<PerSide<Inventory>> {
     let form = |file: Option<File>| file.map_or_else(|| Ok(Form::Side(Inventory::no_policy())), recognise);
-    into_sides(PerSide::new(form(files.before)?, form(files.after)?), files)
+    counted(|| into_sides(PerSide::new(form(files.before)?, form(files.after)?), files))
 }
 
 /// Reads the one root module or template of the folder on a side, and the file on the other.
 pub fn read_folder_against(folder: &FileSet, side: Side, file: File) -> Parsed<PerSide<Inventory>> {
-    let (own, other) = (tree::only_unit(folder)?, recognise(file)?);
-    let forms = if side == Side::Before { PerSide::new(own, other) } else { PerSide::new(other, own) };
-    into_sides(forms, PerSide::only(side.other(), file))
+    counted(|| {
+        let (own, other) = (tree::only_unit(folder)?, recognise(file)?);
+        let forms = if side == Side::Before { PerSide::new(own, other) } else { PerSide::new(other, own) };
+        into_sides(forms, PerSide::only(side.other(), file))
+    })
 }
 
 fn into_sides(forms: PerSide<Form>, files: PerSide<Option<File>>) -> Parsed<PerSide<Inventory>> {
@@ -88,6 +91,10 @@ fn into_sides(forms: PerSide<Form>, files: PerSide<Option<File>>) -> Parsed<PerS
 /// Reads an input that must hold both sides. `start` is its place, even if it is "no policy". `source` is the folder
 /// that the plan was made from.
 pub fn read_plan(file: Option<File>, start: Span, source: Option<&FileSet>) -> Parsed<Plan> {
+    counted(|| plan_in(file, start, source))
+}
+
+fn plan_in(file: Option<File>, start: Span, source: Option<&FileSet>) -> Parsed<Plan> {
     let inventory = match file.map(recognise).transpose()? {
         Some(Form::Plan(plan)) => {
             return plan.into_plan(&source.map(tree::root_modules).transpose()?.unwrap_or_default());
@@ -106,7 +113,7 @@ pub fn read_plan(file: Option<File>, start: Span, source: Option<&FileSet>) -> P
 
 /// Reads an input that holds exactly one document, in any form.
 pub fn read_document(file: File) -> Parsed<Document> {
-    let (inventory, start) = (recognise(file)?.into_side(&Variables::Defaults)?, file.id.at(0));
+    let (inventory, start) = (counted(|| recognise(file)?.into_side(&Variables::Defaults))?, file.id.at(0));
     let compared = inventory.resources.iter().filter(|resource| resource.is_compared());
     let attachments: Vec<_> = compared.flat_map(|resource| &resource.attachments).collect();
     let mut documents: Vec<_> = attachments.iter().filter_map(|attachment| attachment.document()).collect();

@@ -4,7 +4,9 @@ use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 
 use crate::diagnostic::{Diagnostic, Parsed};
+use crate::limits::{MAX_INPUT_BYTES, too_large};
 use crate::span::{File, FileId};
+use crate::tally::Tally;
 
 /// A tree of files: a folder, a revision, or texts in memory.
 pub trait Folder {
@@ -121,7 +123,15 @@ impl<'a> FileSet<'a> {
         let index = self.index(path)?;
         let (entry, id) = (&self.entries[index], FileId(self.first.0 + 2 * u32::try_from(index).ok()?));
         let Some(folder) = self.folder else { return Some(Ok(File { id, text: self.given })) };
-        Some(match entry.text.get_or_init(|| folder.read(path)) {
+        let read = || {
+            let count = |bytes| Tally::FolderBytes.add(bytes, id.at(0)).map_err(|refusal| refusal.message);
+            let text = count(0).and_then(|()| folder.read(path))?;
+            if text.len() > MAX_INPUT_BYTES {
+                return Err(too_large(id.at(0)).message);
+            }
+            count(text.len()).map(|()| text)
+        };
+        Some(match entry.text.get_or_init(read) {
             Ok(text) => Ok(File { id, text }),
             Err(why) => Err(Diagnostic::at(id.at(0), why.clone()).certain()),
         })

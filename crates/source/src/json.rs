@@ -10,11 +10,14 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::{Diagnostic, Parsed};
 use crate::limits::{MAX_NESTING, too_deep};
 use crate::span::{File, Span};
+use crate::tally::Tally;
 use crate::value::{Member, Node, Text, Value};
 
 /// Up to this many keys, comparing each pair is quicker than hashing.
 const FEW_KEYS: usize = 12;
 const RECENT_KEYS: usize = 64;
+/// Past this many, keys seldom repeat, and each takes as much memory as a value.
+const MANY_KEYS: usize = 1000;
 
 const STRICT: ScannerOptions = ScannerOptions {
     allow_single_quoted_strings: false,
@@ -218,6 +221,7 @@ impl<'a> Parser<'a> {
 
     fn value(&mut self, token: Next, depth: usize) -> Parsed<Node> {
         let first = self.span();
+        Tally::Read.add(1 + usize::from(self.members.len() > MANY_KEYS), first)?;
         let value = match token {
             Some(Token::String(text)) => Value::Text(text.into()),
             Some(Token::Number(digits)) => Value::Number(digits.into()),

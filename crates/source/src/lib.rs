@@ -11,6 +11,7 @@ pub mod limits;
 pub mod names;
 pub mod sorting;
 mod span;
+pub mod tally;
 mod value;
 pub mod wording;
 pub mod yaml;

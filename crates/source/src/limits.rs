@@ -10,6 +10,16 @@ pub const MAX_INPUT_BYTES: usize = 128 << 20;
 /// How many files a folder or a revision may hold.
 pub const MAX_FILES: usize = 500_000;
 
+/// How much text one comparison may read from its folders, both sides together.
+pub const MAX_FOLDER_BYTES: usize = 256 << 20;
+
+/// How many values one comparison may parse, with those inside strings. Of a tree, each unit counts alone. What takes
+/// more memory than a value of JSON, such as an expression or a line of a diff, counts as several.
+pub const MAX_VALUES_READ: usize = 10_000_000;
+
+/// How many values the resources and policies of one comparison may hold. A resource counts as several.
+pub const MAX_VALUES_KEPT: usize = 4_000_000;
+
 /// How deep lists, objects, blocks and expressions may nest.
 pub const MAX_NESTING: usize = 128;
 
@@ -23,7 +33,7 @@ pub const MAX_ALIAS_EXPANSION: usize = 1_000_000;
 /// produce beyond one for each byte of the input. They are counted as for aliases.
 pub const MAX_EXPRESSION_EXPANSION: usize = 2_000_000;
 
-const BYTES_PER_VALUE: usize = 64;
+pub const BYTES_PER_VALUE: usize = 64;
 
 /// What is left of [`MAX_EXPRESSION_EXPANSION`].
 pub struct Expansion(usize);

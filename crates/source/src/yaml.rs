@@ -9,6 +9,7 @@ use crate::diagnostic::{Diagnostic, Parsed};
 use crate::json::refuse_repeated_keys;
 use crate::limits::{MAX_ALIAS_EXPANSION, MAX_NESTING, Size, too_deep};
 use crate::span::{File, Span};
+use crate::tally::Tally;
 use crate::value::{Member, Node, Value};
 
 /// Further in than any key stands.
@@ -180,6 +181,7 @@ impl Builder {
 
     fn add(&mut self, mut node: Node, anchor: usize, function: Option<String>) -> Parsed<()> {
         let span = node.span;
+        Tally::Read.add(1 + usize::from(anchor != 0) + 2 * usize::from(function.is_some()), span)?;
         if let Some(function) = function {
             node = Node::object([Member::new(function, node)], span);
         }

@@ -79,7 +79,7 @@ impl Declaration<'_> {
         for attachment in &mut resource.attachments {
             attachment.is_sensitive |= self.sensitive.contains(&attachment.attribute);
         }
-        Ok(resource)
+        resource.count().map(|()| resource)
     }
 }
 

@@ -12,6 +12,7 @@ use policy_diff_inventory::{Diff, Survey};
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::decoration::{lines, log_prefix_length, without_colours};
 use policy_diff_source::limits::MAX_INPUT_BYTES;
+use policy_diff_source::tally::{Scope, count_lines, counted};
 use policy_diff_source::{File, Parsed, Span};
 
 /// CDK's lines and branches, each with what code pages 437, 850 and 1252 make of it.
@@ -57,6 +58,10 @@ struct Patch {
 
 /// `None` if the text shows no sign of being a diff.
 pub fn read(file: File) -> Parsed<Option<Diff>> {
+    counted(|| diff_in(file))
+}
+
+fn diff_in(file: File) -> Parsed<Option<Diff>> {
     let Some(lines) = lines_of(file) else { return Ok(None) };
     let (form, patches) = match unified::patches(&lines) {
         Some(patches) => ("unified diff", patches),
@@ -72,6 +77,7 @@ pub fn read(file: File) -> Parsed<Option<Diff>> {
 
 /// For text that no strict grammar has read.
 pub fn is_diff(file: File) -> bool {
+    let _scope = Scope::open();
     lines_of(file).is_some_and(|lines| {
         unified::patches(&lines).is_some() || cdk::is_output(&lines) || bare::patch(&lines).is_some()
     })
@@ -98,8 +104,11 @@ fn lines_of(file: File) -> Option<Vec<Line>> {
         let start = raw.ceil_char_boundary(end.saturating_sub(text.len()));
         Line { number, span: file.id.span(at + start..at + end), text, only: None }
     };
-    let mut all: Vec<_> =
-        (!is_json && file.text.len() <= MAX_INPUT_BYTES).then(|| lines(file.text))?.zip(1..).map(line).collect();
+    if is_json || file.text.len() > MAX_INPUT_BYTES {
+        return None;
+    }
+    count_lines(file).ok()?;
+    let mut all: Vec<_> = lines(file.text).zip(1..).map(line).collect();
     if all.iter().all(|line| line.text.is_empty() || line.text.starts_with('>')) {
         all.iter_mut().for_each(|line| *line = line.after(2));
     }

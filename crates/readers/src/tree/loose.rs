@@ -2,6 +2,7 @@
 
 use policy_diff_report::{PerSide, accept_lines};
 use policy_diff_source::files::is_within;
+use policy_diff_source::tally::counted;
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Parsed, Span};
 
@@ -32,6 +33,8 @@ impl<'a> Surveyor<'a> {
             let (texts, refusal) = (self.texts(path), files.iter().find_map(|side| side.file(path)?.err()));
             let edited = || signs::edited_lines(texts).into_iter().flatten().map(|(_, line)| line);
             match (kind, refusal) {
+                // No one has seen that it holds no IAM.
+                (_, Some(refusal)) if refusal.message.contains(" limit of ") => drop(self.refuse(path, &refusal)),
                 (Kind::Code, _) if edited().any(|line| signs::defines_access(line) || signs::names_grant(line)) => {
                     code.push(path)
                 }
@@ -110,7 +113,7 @@ impl<'a> Surveyor<'a> {
             let sides = each_side(places, &mut |side, _| foreign::read(sides[side].ok_or_else(missing)?))?;
             Ok(vec![super::unit(name, sides)])
         };
-        match read() {
+        match counted(read) {
             Ok(mut units) => {
                 self.note_rename(places);
                 self.survey.units.append(&mut units);

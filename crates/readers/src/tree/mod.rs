@@ -27,6 +27,7 @@ use policy_diff_inventory::{Inventory, Listing, Resource, Survey, Unit, Unread};
 use policy_diff_report::{Location, PerSide, Side, line_and_column};
 use policy_diff_source::files::{FileSet, is_within};
 use policy_diff_source::limits::MAX_FILES;
+use policy_diff_source::tally::counted;
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Node, Parsed, Span};
 use policy_diff_terraform::{Configuration, is_source_path};
@@ -60,6 +61,10 @@ struct Surveyor<'a> {
 
 /// `picks` limits the units to those at or below some paths.
 pub fn survey(files: PerSide<&FileSet>, picks: &[String]) -> Parsed<Survey> {
+    counted(|| units_that_changed(files, picks))
+}
+
+fn units_that_changed(files: PerSide<&FileSet>, picks: &[String]) -> Parsed<Survey> {
     let refusal = |message: String| Diagnostic::at(Span::BUILT_IN, message);
     if files.iter().any(|side| side.paths().count() > MAX_FILES) {
         return Err(refusal(format!("A side is over the limit of {MAX_FILES} files.")).suggest("Compare a part of it."));
@@ -161,7 +166,7 @@ impl<'a> Surveyor<'a> {
     ) {
         while left_out.len() <= MOST_LEFT_OUT {
             let mut paths = Vec::new();
-            let sides = read(&mut paths);
+            let sides = counted(|| read(&mut paths));
             let sought: Vec<_> = paths.iter().filter(|path| self.is_below_changed(path)).cloned().collect();
             self.named.extend(sought);
             if places.before == places.after && !paths.iter().any(|path| self.is_changed(path)) {

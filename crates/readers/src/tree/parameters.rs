@@ -2,6 +2,7 @@
 
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::files::{FileSet, folder_of, is_within};
+use policy_diff_source::tally::Scope;
 use policy_diff_source::{File, Member, Node};
 use rustc_hash::FxHashSet;
 
@@ -114,6 +115,7 @@ fn plain_values(file: File) -> Option<Values> {
 fn templates_for<'a>(files: &'a FileSet, path: &str, values: &[Member], least: usize) -> Vec<&'a str> {
     let are_enough = |has: &dyn Fn(&str) -> bool| values.iter().filter(|value| has(value.name())).count() >= least;
     let declares = |template: &&str| {
+        let _scope = Scope::open();
         let root = || structured::parse(files.file(template)?.ok()?).ok();
         kind_of(template) == Kind::Structured
             && are_enough(&|name| text_of(files, template).contains(name))

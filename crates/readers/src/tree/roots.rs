@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::Parsed;
 use policy_diff_source::files::{FileSet, folder_of, name_of};
+use policy_diff_source::tally::Scope;
 use policy_diff_terraform::{Configuration, Variables, is_source_path, is_variables_path, outline};
 use rustc_hash::FxHashSet;
 
@@ -195,6 +196,7 @@ impl<'a> Surveyor<'a> {
         if places.before != places.after || self.changed.iter().any(needs_both) {
             return false;
         }
+        let _scope = Scope::open();
         let Ok(own) = Configuration::open(files, root) else { return false };
         let leads_to_changed = |path: &String| self.is_changed(path) || self.is_below_changed(path);
         let is_apart =

@@ -3,6 +3,7 @@
 use policy_diff_inventory::{Inventory, Survey, Unit};
 use policy_diff_report::PerSide;
 use policy_diff_source::limits::{MAX_INPUT_BYTES, too_large};
+use policy_diff_source::tally::counted;
 use policy_diff_source::{File, Node, Parsed};
 
 use super::signs::{holds_policy, may_be_template};
@@ -16,7 +17,7 @@ pub fn survey_snapshots(files: PerSide<Option<File>>) -> Parsed<Option<Survey>> 
     if given.peek().is_none() || !given.all(|file| jest::is_snapshot(file.text)) {
         return Ok(None);
     }
-    Ok(Some(Survey { units: units(files)?, ..Survey::default() }))
+    Ok(Some(Survey { units: counted(|| units(files))?, ..Survey::default() }))
 }
 
 pub fn units(files: PerSide<Option<File>>) -> Parsed<Vec<Unit>> {

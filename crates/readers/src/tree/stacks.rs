@@ -3,6 +3,7 @@
 use policy_diff_inventory::Inventory;
 use policy_diff_report::{PerSide, Side};
 use policy_diff_source::files::FileSet;
+use policy_diff_source::tally::Scope;
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Node, Parsed, Span};
 
@@ -139,6 +140,7 @@ pub fn is_template(files: &FileSet, path: &str) -> bool {
     if !may_be_template(text) || is_of_assembly(files, path) {
         return false;
     }
+    let _scope = Scope::open();
     let starts_line = |key: &str| text.trim_start_matches('\u{FEFF}').lines().any(|line| line.starts_with(key));
     match files.file(path).and_then(Result::ok).map(crate::structured::parse) {
         Some(Ok(root)) => template::is_whole(&root),
@@ -164,6 +166,7 @@ fn nests<'a>(files: &'a FileSet, is_wanted: &dyn Fn(&str) -> bool) -> Vec<(&'a s
 
 fn parsed_if_it_uses_others(files: &FileSet, path: &str) -> Option<Node> {
     let file = (!is_of_assembly(files, path)).then(|| files.file(path)?.ok())??;
+    let _scope = Scope::open();
     let mut signs = template::STACK_TYPES.iter().chain([&template::INCLUDE]);
     signs.any(|name| file.text.contains(name)).then(|| template::parse(file).ok())?
 }

@@ -3,6 +3,7 @@
 use policy_diff_report::PerSide;
 use policy_diff_source::Parsed;
 use policy_diff_source::files::{FileSet, folder_of, is_within, name_of};
+use policy_diff_source::tally::Scope;
 use policy_diff_terraform::settings_in;
 use rustc_hash::FxHashSet;
 
@@ -22,6 +23,7 @@ pub struct Names {
 }
 
 pub fn names_in(files: PerSide<&FileSet>, path: &str) -> Parsed<Names> {
+    let _scope = Scope::open();
     let read = |side: &FileSet| side.file(path).map_or(Ok(Vec::new()), |file| settings_in(file?, path));
     let (old, new) = (read(files.before)?, read(files.after)?);
     let kept = |side: &[(String, String)]| -> FxHashSet<String> {

@@ -12,6 +12,7 @@ impl Parser<'_> {
         let (mut lines, mut keys) = (Vec::new(), FxHashSet::default());
         self.eat_lines();
         while !leading_name(self.peek()).is_empty() {
+            self.count_part()?;
             let (start, name) = (self.at, self.name()?);
             lines.push(if self.peek().starts_with('=') {
                 if !keys.insert(name) {
@@ -39,6 +40,7 @@ impl Parser<'_> {
     fn block(&mut self, ident: &str) -> Parsed<Structure> {
         let (start, mut labels) = (self.end - ident.len(), Vec::new());
         while !self.eat("{") {
+            self.count_part()?;
             let at = self.at;
             labels.push(match leading_name(self.rest()) {
                 "" if !self.rest().starts_with('"') => {

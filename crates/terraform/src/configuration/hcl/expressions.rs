@@ -75,6 +75,8 @@ impl Parser<'_> {
     }
 
     fn step(&mut self) -> Parsed<Option<TraversalOperator>> {
+        // One look for a step follows each value, so this counts both.
+        self.count_part()?;
         if self.eat("[") {
             let outer = self.enter(true)?;
             let step =

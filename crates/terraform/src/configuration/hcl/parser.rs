@@ -1,5 +1,6 @@
 //! The parser's place in the text: spaces, signs, names, limits and refusals.
 
+use policy_diff_source::tally::Tally;
 use policy_diff_source::{Diagnostic, File, Parsed};
 use unicode_ident::{is_xid_continue, is_xid_start};
 
@@ -152,6 +153,11 @@ impl<'t> Parser<'t> {
             return Ok(());
         }
         Err(self.too_deep(MAX_CHAINED_OPERATORS, "chained operators"))
+    }
+
+    /// For each part of the tree, which takes more memory than a value of JSON.
+    pub fn count_part(&self) -> Parsed<()> {
+        Tally::Read.add(2, self.file.id.at(self.at))
     }
 
     /// The top of a file may have any number.

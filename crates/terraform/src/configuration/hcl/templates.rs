@@ -61,6 +61,10 @@ impl Parser<'_> {
             } else {
                 return Ok(elements);
             };
+            // A text that is all one literal keeps no elements.
+            if !elements.is_empty() {
+                self.count_part()?;
+            }
             elements.push(Element { kind, range: start..self.at });
         }
     }

@@ -2,6 +2,7 @@
 
 use policy_diff_source::Parsed;
 use policy_diff_source::files::{FileSet, resolved};
+use policy_diff_source::tally::Scope;
 
 use super::installed::Manifest;
 use super::{calls_in, folder, is_local, text_at};
@@ -16,7 +17,7 @@ pub struct Outline {
 }
 
 pub fn outline(files: &FileSet, folder: &str) -> Parsed<Outline> {
-    let files = SourceFiles::new(files);
+    let (files, _scope) = (SourceFiles::new(files), Scope::open());
     let (syntax, manifest) = (folder::parse(&files, folder)?, Manifest::read(&files, folder));
     let local = calls_in(&syntax).filter_map(|(_, block)| text_at(block, "source")).filter(|source| is_local(source));
     let mut modules: Vec<_> = local.chain(manifest.folders()).filter_map(|path| resolved(folder, path)).collect();

@@ -9,6 +9,7 @@ mod wrapped;
 
 use policy_diff_inventory::{Attached, Attachment, Gap, Resource, Role, Section};
 use policy_diff_report::{PerSide, PolicyKind, Side};
+use policy_diff_source::tally::count_lines;
 use policy_diff_source::{Diagnostic, File, FileId, Origin, Parsed, Shape, Span, Unknown};
 
 use super::change::{ChangeList, PlanAction, ResourceChange};
@@ -45,6 +46,7 @@ struct TextReader<'a> {
 
 /// `None` if the text shows no sign of being a plan.
 pub fn read(file: File) -> Parsed<Option<ChangeList>> {
+    count_lines(file)?;
     let lines = wrapped::joined(line::split(file));
     let mut reader = TextReader {
         cursor: Cursor::new(&lines),
