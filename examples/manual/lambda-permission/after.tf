@@ -1,0 +1,5 @@
+resource "aws_lambda_permission" "api" {
+  function_name = "orders"
+  action        = "lambda:InvokeFunction"
+  principal     = "*"
+}
