@@ -1,10 +1,14 @@
-//! The examples in docs/command.md and docs/gate.md, with stand-ins for `terraform` and `gh`.
+//! The examples in the docs. The `console` blocks of each page run as one session, and must show what they print;
+//! `UPDATE_DOCS=1` rewrites them. The recipes in command.md and gate.md run with stand-ins for `terraform` and `gh`.
 #![cfg(unix)]
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
 
 use crate::{BINARY, Folder, Run, allow, allowing, plan, policy, update};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 const DOCS: &str = include_str!("../../../../docs/command.md");
 
@@ -39,7 +43,7 @@ fn shell(folder: &Folder, script: &str) -> Run {
         command.env_remove(name);
     }
     command.envs([("PATH", path.as_str()), ("GIT_CONFIG_GLOBAL", "/dev/null"), ("PLANFILE", "tfplan"), ("PR", "1")]);
-    command.env("SHOWFILE", "show.json");
+    command.envs([("SHOWFILE", "show.json"), ("ROOT", ROOT)]).env("TMPDIR", folder.0.path());
     command.args(["-eo", "pipefail", "-c", script]).output().unwrap().into()
 }
 
@@ -97,20 +101,78 @@ fn the_atlantis_recipe_leaves_no_plan_to_apply_unless_the_gate_passes() {
     }
 }
 
+/// The page, with what each `$` line of its `console` blocks prints now. A `cd` starts from the repository's root.
+fn with_real_output(page: &str) -> String {
+    let mut in_console = false;
+    // Each line but the old output, and its command if it has one.
+    let lines: Vec<_> = page
+        .lines()
+        .filter_map(|line| {
+            if line.starts_with("```") {
+                in_console = line == "```console";
+            } else if in_console {
+                return line.strip_prefix("$ ").map(|command| (line, Some(command)));
+            }
+            Some((line, None))
+        })
+        .collect();
+
+    let mut script = String::from("set +e +o pipefail; exec 2>&1; cd \"$ROOT\"\n");
+    for command in lines.iter().filter_map(|(_, command)| *command) {
+        let start = if command.starts_with("cd ") { "cd \"$ROOT\"; " } else { "" };
+        // A NUL ends each command's output, and its status is kept for the next.
+        script.extend([start, command, "\nstatus=$?; printf '\\0'; (exit $status)\n"]);
+    }
+    let folder = Folder::new();
+    symlink(BINARY, folder.0.path().join("policy-diff")).unwrap();
+    let session = shell(&folder, &script).stdout;
+
+    let mut outputs = session.split('\0');
+    let mut text = String::new();
+    for (line, command) in lines {
+        let output = if command.is_some() { outputs.next().expect(line) } else { "" };
+        text.extend([line, "\n"]);
+        text.extend(output.lines().flat_map(|line| [line.trim_end(), "\n"]));
+    }
+    text
+}
+
 #[test]
-fn the_page_on_gates_shows_what_the_command_does() {
-    let wide = policy(allow(["s3:Get*", "iam:PutRolePolicy"], "*")).to_string();
-    let folder = project().with(".policy-diff/forbid.json", blocks(GATE, "json")[0]).with("policy.json", &wide);
-    let [history, rules] = blocks(GATE, "sh")[..] else { panic!("two commands") };
-    assert!(shell(&folder, rules).stdout.contains("Critical: Breaks a forbid rule: NoReadingPayroll"));
-    let run =
-        shell(&folder, &format!("git -c user.name=test -c user.email=test@example.com commit -qam wide; {history}"));
-    let texts = blocks(GATE, "text");
-    assert!(texts[0].lines().filter(|line| !line.contains("deploy")).all(|line| run.stdout.contains(line)), "{run:?}");
-    assert_eq!(
-        policy_diff::accept_lines(texts[2]).unwrap()[0].reason,
-        "The deploy role manages its own services' roles, see #812"
-    );
+fn each_console_block_shows_what_it_prints() {
+    let mut checked = Vec::new();
+    for entry in fs::read_dir(Path::new(ROOT).join("docs")).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_none_or(|extension| extension != "md") {
+            continue;
+        }
+        let page = fs::read_to_string(&path).unwrap();
+        if !page.contains("```console\n") {
+            continue;
+        }
+        let real = with_real_output(&page);
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            fs::write(&path, real).unwrap();
+        } else {
+            let difference = page.lines().zip(real.lines()).find(|(shown, printed)| shown != printed);
+            assert!(page == real, "{}: {difference:#?}. UPDATE_DOCS=1 rewrites the output.", path.display());
+        }
+        checked.push(path);
+    }
+    for task in ["settle.md", "review.md", "gate.md", "embedding.md"] {
+        assert!(checked.iter().any(|path| path.ends_with(task)), "{task} has no example");
+    }
+}
+
+#[test]
+fn stale_output_in_a_console_block_is_replaced() {
+    let page = |status| format!("Text\n```console\n$ false\n$ echo $?\n{status}\n```\n$ not run\n");
+    assert_eq!(with_real_output(&page(0)), page(1));
+}
+
+/// Rewritten output could otherwise contradict the text around it.
+#[test]
+fn the_page_on_gates_accepts_the_change_that_it_stopped() {
+    assert!(blocks(GATE, "console").iter().any(|block| block.ends_with("1 change accepted\n")));
 }
 
 #[test]
