@@ -3,7 +3,7 @@
 #[path = "../../crates/policy-diff/tests/readers/places.rs"]
 mod places;
 
-use policy_diff::{Error, Side};
+use policy_diff::{Error, Report, Side};
 use policy_diff_readers::read_plan;
 use policy_diff_source::{File, FileId};
 
@@ -19,4 +19,10 @@ pub fn check_reading(text: &str) {
 pub fn check_error(error: &Error, before: &str, after: Option<&str>) {
     let text = if error.side == Side::Before { Some(before) } else { after };
     assert_eq!(text.map(|text| places::check_refusal(text, error)), Some(Ok(())), "{error:?}");
+}
+
+/// Whatever was read can be printed.
+pub fn render(report: &Report) {
+    policy_diff::markdown(report);
+    policy_diff::sarif(report);
 }
