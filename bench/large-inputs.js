@@ -1,4 +1,4 @@
-// Plans and account dumps of any size. Every policy changes: one in ten gains an action, the rest are reordered.
+// Plans and account dumps of any size. Where policies change, one in ten gains an action, the rest are reordered.
 
 /** @typedef {"before" | "after"} Side */
 
@@ -92,4 +92,26 @@ export function accountDump(count, side) {
     AttachedManagedPolicies: [],
   }));
   return JSON.stringify({ UserDetailList: [], GroupDetailList: [], RoleDetailList, Policies: [] }, null, 4);
+}
+
+/**
+ * A plan that attaches one of AWS's policies to each of many roles.
+ * @param {number} count
+ * @param {string} name
+ */
+export function attachmentPlan(count, name) {
+  const type = "aws_iam_role_policy_attachment";
+  const resource_changes = indices(count).map((index) => ({
+    address: `${type}.team_${index}`,
+    mode: "managed",
+    type,
+    name: `team_${index}`,
+    change: {
+      actions: ["create"],
+      before: null,
+      after: { role: `team-${index}`, policy_arn: `arn:aws:iam::aws:policy/${name}` },
+      after_unknown: { id: true },
+    },
+  }));
+  return JSON.stringify({ format_version: "1.2", terraform_version: "1.11.4", resource_changes });
 }

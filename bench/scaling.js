@@ -1,15 +1,9 @@
 // The command's time and memory on an input, and on one ten times its size.
 
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-
 import { SHAPES, linkedAccount } from "./accounts.js";
 import { accountDump, planJson, planText } from "./large-inputs.js";
-import { command, measure } from "./products.js";
+import { bestOfThree, command, inScratchFolder, writeInto } from "./products.js";
 import { printTable } from "./table.js";
-
-const ROUNDS = 3;
 
 /**
  * @typedef {object} Report
@@ -58,21 +52,16 @@ const INPUTS = [
   })),
 ];
 
-const folder = mkdtempSync(join(tmpdir(), "policy-diff-"));
-
 /**
  * @param {Input} input
  * @param {number} count
  */
 function bestRun(input, count) {
   const texts = input.texts(count);
-  const files = texts.map((text, index) => {
-    const file = join(folder, `input-${index}`);
-    writeFileSync(file, text);
-    return file;
+  const best = inScratchFolder((folder) => {
+    const files = texts.map((text, index) => writeInto(folder, `input-${index}`, text));
+    return bestOfThree(command, "--format", "json", ...files);
   });
-  const runs = Array.from({ length: ROUNDS }, () => measure(command, "--format", "json", ...files));
-  const best = runs.reduce((a, b) => (b.seconds < a.seconds ? b : a));
   const megabytes = (texts[0]?.length ?? 0) / 1e6;
   return {
     ...best,
@@ -81,14 +70,10 @@ function bestRun(input, count) {
   };
 }
 
-try {
-  const rows = INPUTS.map((input) => {
-    const small = bestRun(input, input.count);
-    const large = bestRun(input, 10 * input.count);
-    const growth = [large.seconds / small.seconds, large.mebibytes / small.mebibytes];
-    return [input.name, ...small.cells, ...large.cells, ...growth.map((ratio) => `×${ratio.toFixed(1)}`), large.answer];
-  });
-  printTable(["Input", "Resources", "Cost", "Resources", "Cost", "Time", "Memory", "Answer"], rows);
-} finally {
-  rmSync(folder, { recursive: true });
-}
+const rows = INPUTS.map((input) => {
+  const small = bestRun(input, input.count);
+  const large = bestRun(input, 10 * input.count);
+  const growth = [large.seconds / small.seconds, large.mebibytes / small.mebibytes];
+  return [input.name, ...small.cells, ...large.cells, ...growth.map((ratio) => `×${ratio.toFixed(1)}`), large.answer];
+});
+printTable(["Input", "Resources", "Cost", "Resources", "Cost", "Time", "Memory", "Answer"], rows);

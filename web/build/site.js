@@ -5,10 +5,9 @@ import { createHash } from "node:crypto";
 import { cp, readFile, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as esbuild from "esbuild";
-import { split } from "../js/wasm-streams.js";
 import { DATA, WASM, bundle } from "./bundle.js";
 import { FIRST_ANSWER } from "./first-answer.js";
-import { CODE, open, sectionsOf } from "./shrink/sections.js";
+import { split } from "./split-wasm.js";
 
 const OUT = "dist";
 
@@ -16,12 +15,9 @@ await rm(OUT, { recursive: true, force: true });
 await cp("web/static", OUT, { recursive: true });
 await bundle(OUT, ["site", "embed"], { minify: true, conditions: ["site"] });
 for (const [name, source] of Object.entries(WASM)) {
-  const module = await readFile(source);
-  const code = open(sectionsOf(module), ({ id }) => id === CODE).rest;
-  const start = code.byteOffset - module.byteOffset;
   // The decoder knows only this kind of check.
-  const packed = execFileSync("xz", ["--stdout", "--check=crc32", "--lzma2=preset=6e,dict=4MiB,lc=4,pb=0"], {
-    input: split(module, start, start + code.length),
+  const packed = execFileSync("xz", ["--stdout", "--check=crc32", "--lzma2=preset=6e,dict=4MiB,lc=3,pb=0"], {
+    input: split(await readFile(source)),
     maxBuffer: Infinity,
   });
   await writeFile(join(OUT, `${name}.xz`), packed);

@@ -1,11 +1,21 @@
 // The order in which the site ships its wasm.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { join, split } from "../js/wasm-streams.js";
+import { split } from "../build/split-wasm.js";
+import { join } from "../js/wasm-streams.js";
 
-test("any bytes come back as they were, wherever the code is said to end", () => {
-  const bytes = new Uint8Array(readFileSync("web/js/generated/policy-diff-web_bg.wasm")).slice(100_000, 104_000);
-  for (let end = 3_000; end <= 3_200; end++) assert.deepEqual(new Uint8Array(join(split(bytes, 7, end).buffer)), bytes);
+/** A module with only a code section, of one body without locals. */
+function moduleOf(...instructions) {
+  const body = [0, ...instructions, 0x0b];
+  return Buffer.from([...Buffer.from("\0asm\x01\0\0\0"), 10, body.length + 2, 1, body.length, ...body]);
+}
+
+test("an operand that looks like the end of a body comes back as it was", () => {
+  const module = moduleOf(0x41, 0xff, 1, 0x44, ...Array(8).fill(0xff), 0x0e, 1, 0xff, 1, 0x0b, 0x28, 2, 0xff, 1);
+  assert.deepEqual(Buffer.from(join(split(module).buffer)), module);
+});
+
+test("the build refuses code that would not come back", () => {
+  assert.throws(() => split(moduleOf(0xfd, 0xff, 1)), /cut short|does not know/);
 });

@@ -6,6 +6,7 @@ import { cpus, loadavg } from "node:os";
 import { gunzipSync } from "node:zlib";
 import { launch, serve, widgetIn } from "../tests/support/browser.js";
 import { bigPlan } from "../tests/support/inputs.js";
+import { draw } from "./draw.js";
 
 const RUNS = 7;
 const KEYSTROKES = 20;
@@ -32,20 +33,6 @@ function cases(paths) {
     ["300 resources, plan JSON", plan.json],
     ["9,000 resources, plan text", bigPlan(9000).text],
   ];
-}
-
-/** In the page: from setting both texts to the frame after the one that holds the report. */
-async function draw(widget, [before, after = ""]) {
-  const start = performance.now();
-  Object.assign(widget, { before, after });
-  await new Promise((resolve, reject) => {
-    widget.addEventListener("policy-diff-report", resolve);
-    widget.addEventListener("policy-diff-error", ({ detail }) => reject(new Error(detail.message)));
-  });
-  do await new Promise(requestAnimationFrame);
-  while (!widget.shadowRoot.querySelector("[role=tabpanel]"));
-  await new Promise((resolve) => setTimeout(resolve));
-  return performance.now() - start;
 }
 
 /** In the page: keeps the longest wait of a timer that asks to run all the time. */

@@ -31,7 +31,8 @@ pub fn decisions(
     if is_sensitive {
         return Err(refusal("Requests cannot be tried against a sensitive policy."));
     }
-    let loaded = loader.part(found, borrowed).map_err(|invalid| project::refusal(invalid, false, &changeset.secrets))?;
+    let loaded =
+        loader.part(found, borrowed).map_err(|invalid| project::refusal(invalid, false, &changeset.secrets))?;
     let account = owner.account.as_deref().or(options.account.as_deref());
     let PerSide { before, after } = loaded.sides().map(|statements| match found.content {
         Content::Documents(_) | Content::Links(..) => decision(statements, request, account),

@@ -98,7 +98,7 @@ impl Facts {
             for (body, statements) in &by_body[side] {
                 let twins = others.binary_search_by(|other| other.0.cmp(body)).ok().map(|at| &others[at].1[..]);
                 let (own, shared) = (actions(statements), actions(twins.unwrap_or_default()));
-                let changed: Vec<_> = own.without(&shared).map(|action| format!("+{action}")).collect();
+                let changed: Vec<_> = own.without(&shared).map(|action| ["+", action].concat()).collect();
                 if twins.is_none() || !changed.is_empty() {
                     self.add_spelt(tag, statements, [&body[..], &[changed]].concat());
                 }
@@ -133,8 +133,8 @@ fn body(statement: &Statement) -> Vec<Vec<String>> {
         stated => stated.label(),
     };
     let of_clause = |clause: &Clause| {
-        let values = clause.set.iter().filter(|_| !is_action_list(clause)).map(|value| format!("={value}"));
-        values.chain([format!(":{} {}", clause.element(), subject_of(clause))]).collect()
+        let values = clause.set.iter().filter(|_| !is_action_list(clause)).map(|value| ["=", value].concat());
+        values.chain([[":", clause.element(), " ", &subject_of(clause)].concat()]).collect()
     };
     let rest = vec![format!("!{effect} {}", statement.applicability == Applicability::Applies)];
     distinct(statement.clauses.iter().map(of_clause).chain([rest]))

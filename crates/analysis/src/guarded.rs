@@ -32,12 +32,13 @@ pub fn variants(documents: PerSide<Vec<(&Node, &Guard)>>, made: Choices) -> PerS
             || list_of_statements(node).is_some()
             || node.unknowns().any(|own| own.as_choice().is_some())
     };
-    let is_plain = documents
-        .iter()
-        .flatten()
-        .all(|(root, guard)| guard.is_always() && !root.any(&mut |node| is_conditional(node)));
-    let listed = |(root, guard)| if is_plain { None } else { listed(root, guard) };
-    let mut sides = documents.map(|side| side.into_iter().map(listed).collect::<Vec<_>>());
+    let is_plain = |(root, guard): &(&Node, &Guard)| {
+        guard.is_always() && (root.is_known() || !root.any(&mut |node| is_conditional(node)))
+    };
+    if documents.iter().flatten().all(is_plain) {
+        return documents.map(|side| side.iter().map(|_| None).collect());
+    }
+    let mut sides = documents.map(|side| side.into_iter().map(|(root, guard)| listed(root, guard)).collect::<Vec<_>>());
     let all = |side: Side| sides[side].iter().flatten().flatten();
     let choices = PerSide::from_fn(|side| {
         let mut digests = FxHashSet::default();

@@ -80,7 +80,8 @@ pub fn judge(
             }
         };
         let is_masked = is_sensitive || names.hide_a_secret(id, subject, part);
-        prints[at] = fingerprinter.of_part(subject, part, Some(edits).filter(|_| !judgement.is_equivalent()), is_masked);
+        prints[at] =
+            fingerprinter.of_part(subject, part, Some(edits).filter(|_| !judgement.is_equivalent()), is_masked);
         judged[at] = Some(JudgedPart { judgement, is_sensitive, fingerprint: None, sharing: copy });
     }
     let with_print = |(part, fingerprint)| JudgedPart { fingerprint, ..part };

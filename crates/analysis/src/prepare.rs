@@ -84,7 +84,11 @@ impl<'a> Preparer<'a> {
             moves::loans(&edited.collect::<Vec<_>>(), &self.budget)
         };
         let loans = search(self.classes);
-        if loans.is_empty() || members.iter().all(|at| class(self.classes, *at).is_none()) { loans } else { search(&[]) }
+        if loans.is_empty() || members.iter().all(|at| class(self.classes, *at).is_none()) {
+            loans
+        } else {
+            search(&[])
+        }
     }
 
     /// A document outside the grammar has no statement to move.

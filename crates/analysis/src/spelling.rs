@@ -43,8 +43,17 @@ pub fn with_variables_as_written(request: &Request, sides: PerSide<&[Statement]>
 fn as_authors_spell(action: &str, sides: PerSide<&[Statement]>) -> String {
     let clauses = sides.into_iter().flatten().filter_map(|statement| statement.clause(&Target::Action));
     let is_beginning = |head: &&str| action.get(..head.len()).is_some_and(|start| start.eq_ignore_ascii_case(head));
-    let heads = clauses.flat_map(|clause| &clause.entries).map(|entry| entry.symbolic().trim_end_matches('*'));
-    let head = heads.filter(is_beginning).max_by_key(|head| head.len()).unwrap_or_default();
+    let mut head = "";
+    for clause in clauses {
+        // The first letter rules out most, and costs least.
+        for entry in clause.entries.iter().filter(|entry| entry.normal.as_bytes().first() == action.as_bytes().first())
+        {
+            let own = entry.symbolic().trim_end_matches('*');
+            if own.len() >= head.len() && is_beginning(&own) {
+                head = own;
+            }
+        }
+    }
     match action[head.len()..].strip_suffix("example") {
         Some(middle) => format!("{head}{middle}Example"),
         None => format!("{head}{}", &action[head.len()..]),

@@ -5,6 +5,7 @@ use std::ops::Not;
 use policy_diff_core::unknown::{SYMBOL_END, SYMBOL_START, has_symbol};
 use policy_diff_core::{Clause, OperatorFamily, Target, Test, TextSet};
 use policy_diff_source::Text;
+use policy_diff_source::scan::count_of;
 use rustc_hash::FxHashMap;
 
 use crate::budget::StepBudget;
@@ -204,8 +205,10 @@ impl Atoms {
             }
             _ => set.knows(&member.text, budget),
         };
-        is_listed
-            || member.marks.iter().any(|mark| set.covers(mark, budget))
+        if is_listed || (member.marks.is_empty() && set.templates.is_empty()) {
+            return is_listed;
+        }
+        member.marks.iter().any(|mark| set.covers(mark, budget))
             || self.templates(set, bindings).any(|pattern| {
                 let names_a_resource = field != RESOURCE || &*member.text != NO_RESOURCE;
                 (names_a_resource && pattern.matches(&member.text, budget))
@@ -216,9 +219,9 @@ impl Atoms {
 
 /// No request for a well-formed `prefix:name` matches it.
 fn is_malformed_action(action: &str) -> bool {
-    match action.bytes().filter(|byte| *byte == b':').count() {
+    match count_of(b':', action.as_bytes()) {
         0 => !action.contains(['*', '?']),
-        1 => action.starts_with(':') || action.ends_with(':'),
+        1 => matches!(action.as_bytes(), [b':', ..] | [.., b':']),
         _ => true,
     }
 }

@@ -1,6 +1,5 @@
 //! What one case of a formula asks of the two policies as wholes.
 
-use policy_diff_core::MAX_CAPS;
 use policy_diff_report::{PerSide, Side};
 
 use crate::direction::Direction;
@@ -42,10 +41,14 @@ impl Rulings {
     }
 
     pub fn iter(self) -> impl Iterator<Item = (Side, Ruling)> {
-        let rulings = Ruling::PLAIN.into_iter().chain((0..MAX_CAPS).map(Ruling::LetsThrough));
-        let rulings = rulings.take_while(move |ruling| Self::bit(Side::Before, *ruling) <= self.0);
-        let every = rulings.flat_map(|ruling| Side::BOTH.map(|side| (side, ruling)));
-        every.filter(move |(side, ruling)| self.has(*side, *ruling))
+        let mut left = self.0;
+        std::iter::from_fn(move || {
+            let bit = (left != 0).then(|| left.trailing_zeros() as u8)?;
+            left &= left - 1;
+            let ruling =
+                Ruling::PLAIN.get(usize::from(bit / 2)).copied().unwrap_or_else(|| Ruling::LetsThrough(bit / 2 - 3));
+            Some((Side::BOTH[usize::from(bit % 2)], ruling))
+        })
     }
 }
 

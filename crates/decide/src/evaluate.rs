@@ -222,7 +222,10 @@ impl<'a> Asked<'a> {
 
 /// False as soon as the text before any wildcard or variable differs.
 fn shares_head(pattern: &str, text: &str) -> bool {
-    pattern.bytes().zip(text.bytes()).take_while(|(byte, _)| !matches!(byte, b'*' | b'?' | b'$')).all(|(a, b)| a == b)
+    let mut pairs = pattern.as_bytes().iter().zip(text.as_bytes());
+    pairs
+        .find(|(own, other)| own != other || matches!(own, b'*' | b'?' | b'$'))
+        .is_none_or(|(own, _)| matches!(own, b'*' | b'?' | b'$'))
 }
 
 fn symbols(text: &str, wildcards: bool) -> impl Iterator<Item = Symbol> {

@@ -78,7 +78,12 @@ impl Pattern {
 
     /// The characters before the first token that is not one.
     pub fn head(&self) -> String {
-        self.0.iter().map_while(|token| if let Token::Char(c) = token { Some(*c) } else { None }).collect()
+        let mut head = String::with_capacity(self.0.len());
+        for token in &self.0 {
+            let Token::Char(c) = token else { break };
+            head.push(*c);
+        }
+        head
     }
 
     /// Keeps each wildcard of the first five ARN fields inside its field. The last field of a short pattern takes the rest.
@@ -102,28 +107,34 @@ impl Pattern {
     }
 
     pub fn matches(&self, word: &str, budget: &StepBudget) -> bool {
-        self.takes_all(word.chars().map(Token::Char), budget)
+        // Most patterns are plain text up to a last star, and most words differ early.
+        let is_same = |(token, byte): &(&Token, &u8)| {
+            byte.is_ascii() && matches!(token, Token::Char(c) if *c == char::from(**byte))
+        };
+        let shared = self.0.iter().zip(word.as_bytes()).take_while(is_same).count();
+        budget.spend(shared);
+        Self::takes_all(&self.0[shared..], word[shared..].chars().map(Token::Char), budget)
     }
 
     /// True only if every word of `other` is a word of this. May miss a cover that needs `?` to be counted.
     pub fn covers(&self, other: &Pattern, budget: &StepBudget) -> bool {
-        self.takes_all(other.0.iter().copied(), budget)
+        Self::takes_all(&self.0, other.0.iter().copied(), budget)
     }
 
     /// Going back to the last star alone is enough, since stars that take no colon come before those that do.
-    fn takes_all(&self, mut subject: impl Iterator<Item = Token> + Clone, budget: &StepBudget) -> bool {
+    fn takes_all(tokens: &[Token], mut subject: impl Iterator<Item = Token> + Clone, budget: &StepBudget) -> bool {
         let (mut position, mut retry, mut steps) = (0, None, 1);
         let taken = loop {
             steps += 1;
-            match self.0.get(position) {
-                Some(&ANY) if position + 1 == self.0.len() => break true,
+            match tokens.get(position) {
+                Some(&ANY) if position + 1 == tokens.len() => break true,
                 Some(token) if token.is_star() => retry = Some((position, subject.clone())),
                 token => match (token, subject.next()) {
                     (None, None) => break true,
                     (Some(token), Some(next)) if token.takes(next) => {}
                     _ => {
                         let Some((star, rest)) = &mut retry else { break false };
-                        if !rest.next().is_some_and(|next| self.0[*star].takes(next)) || steps as u64 > budget.left() {
+                        if !rest.next().is_some_and(|next| tokens[*star].takes(next)) || steps as u64 > budget.left() {
                             break false;
                         }
                         (position, subject) = (*star, rest.clone());

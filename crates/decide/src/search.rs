@@ -272,8 +272,8 @@ impl Backtracker {
 
     fn repair(&mut self, atoms: &Atoms, field: FieldId) -> Result<(), Conflict> {
         let (fields, variables) = self.tied_to(atoms, field);
-        let action = self.model[ACTION].first().map(|action| action.text.clone()).unwrap_or_default();
-        let service = action.split(':').next().unwrap_or_default();
+        let action = self.model[ACTION].first().map_or("", |action| &action.text);
+        let service = &action[..action.bytes().take_while(|byte| *byte != b':').count()];
         let problem =
             |field: &FieldId| FieldProblem { atoms, field: *field, literals: &self.by_field[*field], service };
         let answer = if variables.is_empty() {

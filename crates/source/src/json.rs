@@ -1,4 +1,4 @@
-//! JSON with comments and trailing commas. `jsonc-parser` scans it, and the tokens go straight into the value tree.
+//! JSON with comments and trailing commas. `jsonc-parser` scans all but the plainest tokens.
 
 use std::borrow::Cow;
 
@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Diagnostic, Parsed};
 use crate::limits::{MAX_NESTING, too_deep};
+use crate::scan::{blank_length, plain_length};
 use crate::span::{File, Span};
 use crate::tally::Tally;
 use crate::value::{Member, Node, Text, Value};
@@ -53,11 +54,12 @@ pub fn parse_members(file: File) -> Parsed<Node> {
 
 /// What the text has that this reader forgives and JSON does not. The text is one that was read.
 pub fn leniency(text: &str) -> Option<&'static str> {
-    let (mut in_string, mut escaped, mut last) = (false, false, [b' '; 2]);
-    for byte in text.bytes() {
+    let (mut rest, mut last) = (text.as_bytes(), [b' '; 2]);
+    loop {
+        let (&byte, after) = rest[blank_length(rest)..].split_first()?;
+        rest = after;
         match byte {
-            _ if in_string => {}
-            b' ' | b'\t' | b'\r' | b'\n' => continue,
+            b'"' => rest = after_string(rest)?,
             // All of it is escaped.
             b'\\' => return None,
             b']' | b'}' if last[1] == b',' => return Some("a trailing comma"),
@@ -66,11 +68,19 @@ pub fn leniency(text: &str) -> Option<&'static str> {
             0x80.. => return Some("a no-break space or an invisible character"),
             _ => {}
         }
-        in_string ^= byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
         last = [last[1], byte];
     }
-    None
+}
+
+/// `rest` starts inside a string.
+fn after_string(mut rest: &[u8]) -> Option<&[u8]> {
+    loop {
+        match &rest[plain_length(rest)..] {
+            [b'"', after @ ..] => return Some(after),
+            [b'\\', _, after @ ..] | [_, after @ ..] => rest = after,
+            [] => return None,
+        }
+    }
 }
 
 /// The value at `start`, whatever follows it.
@@ -117,11 +127,9 @@ pub fn refuse_repeated_keys(members: &[Member]) -> Parsed<()> {
 
 struct Parser<'a> {
     file: File<'a>,
-    scanner: Scanner<'a>,
-    /// Where the scanner's text starts in the file.
-    base: usize,
-    /// Where the latest token starts in the file.
+    /// Where the latest token starts and ends in the file.
     start: usize,
+    end: usize,
     /// The place of everything, when the text is not the input itself.
     fixed_span: Option<Span>,
     /// Keys repeat all through a document, so the latest are shared.
@@ -137,9 +145,8 @@ type Next<'a> = Option<Token<'a>>;
 
 impl<'a> Parser<'a> {
     fn new(file: File<'a>, start: usize, fixed_span: Option<Span>) -> Self {
-        let scanner = Scanner::new(&file.text[start..], &STRICT);
         let (items, members, recent_keys) = (Vec::new(), Vec::new(), [const { None }; RECENT_KEYS]);
-        Self { file, scanner, base: start, start, fixed_span, recent_keys, items, members, keeps_repeats: false }
+        Self { file, start, end: start, fixed_span, recent_keys, items, members, keeps_repeats: false }
     }
 
     fn only_value(&mut self) -> Parsed<Node> {
@@ -168,22 +175,49 @@ impl<'a> Parser<'a> {
         Diagnostic::at(self.span(), "More text follows the end of the JSON value.").suggest("Give one document a side.")
     }
 
-    /// The next token that is not a comment. Text that the scanner refuses comes back as a word.
+    /// The next token that is not a comment.
     fn next(&mut self) -> Parsed<Next<'a>> {
+        let (text, bytes) = (self.file.text, self.file.text.as_bytes());
+        self.start = self.end + blank_length(&bytes[self.end..]);
+        self.end = self.start + 1;
+        Ok(Some(match bytes.get(self.start) {
+            Some(b'{') => Token::OpenBrace,
+            Some(b'}') => Token::CloseBrace,
+            Some(b'[') => Token::OpenBracket,
+            Some(b']') => Token::CloseBracket,
+            Some(b':') => Token::Colon,
+            Some(b',') => Token::Comma,
+            Some(b'"')
+                if let close = self.end + plain_length(&bytes[self.end..])
+                    && bytes.get(close) == Some(&b'"') =>
+            {
+                self.end = close + 1;
+                Token::String(text[self.start + 1..close].into())
+            }
+            _ => return self.scanned(),
+        }))
+    }
+
+    /// The same from `start`, for any token. Text that the scanner refuses comes back as a word.
+    #[inline(never)]
+    fn scanned(&mut self) -> Parsed<Next<'a>> {
+        self.end = self.start;
         loop {
-            let token = self.scanner.scan();
-            self.start = self.base + self.scanner.token_start();
+            let base = self.end;
+            let mut scanner = Scanner::new(&self.file.text[base..], &STRICT);
+            let token = scanner.scan();
+            (self.start, self.end) = (base + scanner.token_start(), base + scanner.token_end());
             let rest = &self.file.text[self.start..];
             match token {
                 Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
                 Ok(Some(Token::Word(_))) | Err(_) if let length @ 1.. = filler_length(rest) => {
-                    self.resume_after(length)
+                    self.end = self.start + length
                 }
                 // An account id may have leading zeros.
                 Ok(Some(Token::Number("0")))
                     if let digits @ 2.. = rest.bytes().take_while(u8::is_ascii_digit).count() =>
                 {
-                    self.resume_after(digits);
+                    self.end = self.start + digits;
                     return Ok(Some(Token::Number(&rest[..digits])));
                 }
                 Ok(token) => return Ok(token),
@@ -192,10 +226,8 @@ impl<'a> Parser<'a> {
                         ParseErrorKind::UnterminatedCommentBlock => {
                             Err(Diagnostic::at(self.span(), "This comment is never closed."))
                         }
-                        ParseErrorKind::String(_)
-                            if self.file.text[self.base + error.range().start..].starts_with('\\') =>
-                        {
-                            self.start = self.base + error.range().start;
+                        ParseErrorKind::String(_) if self.file.text[base + error.range().start..].starts_with('\\') => {
+                            self.start = base + error.range().start;
                             Err(Diagnostic::at(self.span(), "This is not a valid escape."))
                         }
                         ParseErrorKind::String(_) => Err(Diagnostic::at(
@@ -209,14 +241,9 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn resume_after(&mut self, length: usize) {
-        self.base = self.start + length;
-        self.scanner = Scanner::new(&self.file.text[self.base..], &STRICT);
-    }
-
     /// Of the latest token.
     fn span(&self) -> Span {
-        self.fixed_span.unwrap_or_else(|| self.file.id.span(self.start..self.base + self.scanner.token_end()))
+        self.fixed_span.unwrap_or_else(|| self.file.id.span(self.start..self.end))
     }
 
     fn value(&mut self, token: Next, depth: usize) -> Parsed<Node> {

@@ -9,6 +9,7 @@ mod guard;
 pub mod json;
 pub mod limits;
 pub mod names;
+pub mod scan;
 pub mod sorting;
 mod span;
 pub mod tally;

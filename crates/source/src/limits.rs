@@ -80,6 +80,9 @@ pub struct Size {
 
 impl Size {
     pub fn of(node: &Node) -> Self {
+        if let Value::Text(text) = &node.value {
+            return Self { values: 1 + text.len() / BYTES_PER_VALUE, depth: 0, dependency_depth: 0 };
+        }
         let bytes: usize = node.known_pieces().map(str::len).sum();
         let mut size = Self {
             values: 1 + bytes / BYTES_PER_VALUE + node.unknowns().count(),

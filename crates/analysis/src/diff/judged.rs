@@ -7,10 +7,11 @@
 use std::cell::OnceCell;
 
 use policy_diff_core::{
-    Clause, Effect, Entry, Statement, Target, Test, unclear_mix, unclear_operator, unclear_voiding,
+    Clause, Effect, Entry, Statement, Target, Test, TextSet, unclear_mix, unclear_operator, unclear_voiding,
 };
 use policy_diff_decide::{Comparison, Cover, Formula};
 use policy_diff_report::{AccessEffect, Change, PerSide, Reason, Side, visible};
+use policy_diff_source::sorting::grouped;
 use policy_diff_source::{Span, Text};
 use rustc_hash::FxHashSet;
 
@@ -64,8 +65,8 @@ pub struct Differ<'a, 'c> {
     pub may_be_hidden_on: PerSide<bool>,
     comparison: Option<&'c mut Comparison<'a>>,
     covers_named: usize,
-    /// Every value of the statements that differ.
-    values: PerSide<OnceCell<FxHashSet<(&'static str, &'a Text)>>>,
+    /// Every value of the statements that differ, by element.
+    lists: PerSide<OnceCell<Vec<(&'static str, TextSet)>>>,
     /// The statement, element and value of each real change; no value for a change of a whole clause.
     real: Vec<(StatementId, Option<(&'static str, &'a Text)>)>,
 }
@@ -107,7 +108,7 @@ impl<'a, 'c> Differ<'a, 'c> {
             }),
             comparison,
             covers_named: 0,
-            values: Default::default(),
+            lists: Default::default(),
             real: Vec::new(),
         }
     }
@@ -163,11 +164,12 @@ impl<'a, 'c> Differ<'a, 'c> {
 
     /// Whether a statement that differs on this side holds the value in that element.
     pub fn occurs(&self, side: Side, value: (&'static str, &Text)) -> bool {
-        let values = self.values[side].get_or_init(|| {
-            let differing = self.pairing.differing(side, self.sides[side]);
-            differing.flat_map(|statement| &statement.clauses).flat_map(values_of).collect()
+        let lists = self.lists[side].get_or_init(|| {
+            let clauses = self.pairing.differing(side, self.sides[side]).flat_map(|statement| &statement.clauses);
+            let by_element = grouped(clauses.map(|clause| (clause.element(), &clause.set)).collect());
+            by_element.into_iter().map(|(element, sets)| (element, TextSet::union(sets))).collect()
         });
-        values.contains(&value)
+        lists.iter().any(|(element, values)| *element == value.0 && values.contains(value.1))
     }
 
     pub fn record(

@@ -74,9 +74,11 @@ pub fn align<'a>(before: &'a Clause, after: &'a Clause) -> (Vec<AlignedValue<'a>
 }
 
 pub fn distinct(clause: &Clause) -> Vec<&Entry> {
-    let mut seen = FxHashSet::default();
-    let has_repeats = clause.entries.len() != clause.set.len();
-    clause.entries.iter().filter(|entry| !has_repeats || seen.insert(&entry.normal)).collect()
+    let (mut entries, mut seen) = (Vec::from_iter(&clause.entries), FxHashSet::default());
+    if entries.len() != clause.set.len() {
+        entries.retain(|entry| seen.insert(&entry.normal));
+    }
+    entries
 }
 
 fn principal_type(entry: &Entry) -> Option<&'static str> {
@@ -91,6 +93,9 @@ pub fn qualifier_of(clause: &Clause, entry: &Entry) -> Option<String> {
 
 /// Puts each removed value beside the added one that it resembles.
 fn join_near_identical(lines: &mut Vec<AlignedValue>) {
+    if !lines.iter().any(|line| line.entries.after.is_none()) {
+        return;
+    }
     let lone = |side: Side| -> Vec<(usize, &Entry)> {
         lines
             .iter()
@@ -99,7 +104,7 @@ fn join_near_identical(lines: &mut Vec<AlignedValue>) {
             .collect()
     };
     let (removed, added) = (lone(Side::Before), lone(Side::After));
-    if removed.is_empty() || added.is_empty() || removed.len() * added.len() > MOST_PAIRS_COMPARED {
+    if added.is_empty() || removed.len() * added.len() > MOST_PAIRS_COMPARED {
         return;
     }
     let least = if removed.len() + added.len() == 2 { 0 } else { NEAR_IDENTICAL };

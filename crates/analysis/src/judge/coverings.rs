@@ -3,6 +3,7 @@
 use policy_diff_core::principal::{EVERYONE, split};
 use policy_diff_core::{Clause, Entry, Notation, OperatorFamily, Statement, Target};
 use policy_diff_report::{CallerKind, PerSide, Side};
+use policy_diff_source::scan::count_of;
 
 use crate::diff::Pairing;
 
@@ -26,7 +27,10 @@ pub fn readings(sides: PerSide<&[Statement]>, pairing: &Pairing, side: Side) -> 
     let mut known =
         pairing.differing(side.other(), sides[side.other()]).flat_map(|other| &other.clauses).collect::<Vec<_>>();
     known.retain(|clause| is_read(clause));
-    for (clause, entry) in edited.take(MOST_ENTRIES) {
+    // An ARN has five colons before its last field.
+    let may_be_covered =
+        |(clause, entry): &(&Clause, &Entry)| clause.target == Target::Principal || colons(&entry.normal) > 5;
+    for (clause, entry) in edited.take(MOST_ENTRIES).filter(may_be_covered) {
         let is_kept = |other: &&Clause| other.target == clause.target && other.contains(&entry.normal);
         for (_, cover) in wide.iter().filter(|(other, _)| other.target == clause.target) {
             let reading = match clause.target {
@@ -54,13 +58,16 @@ fn covers_a_service(cover: &Entry, entry: &Entry) -> bool {
 
 /// The pattern covers the value only if some `*` in its last field takes a colon. AWS documents a `*` that is the whole field.
 fn crosses_a_colon(pattern: &str, value: &str) -> bool {
+    if colons(value) <= colons(pattern) {
+        return false;
+    }
     let [pattern, value] = [pattern, value].map(|arn| arn.splitn(6, ':').collect::<Vec<_>>());
-    let ([.., own], [.., other]) = (&pattern[..], &value[..]) else { return false };
-    pattern.len() == 6
-        && value.len() == 6
-        && *own != "*"
-        && other.matches(':').count() > own.matches(':').count()
+    pattern.get(5).is_some_and(|last| *last != "*")
         && pattern.iter().zip(&value).all(|(pattern, value)| glob_covers(pattern, value))
+}
+
+fn colons(arn: &str) -> usize {
+    count_of(b':', arn.as_bytes())
 }
 
 fn glob_covers(pattern: &str, value: &str) -> bool {

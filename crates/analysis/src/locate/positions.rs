@@ -1,5 +1,7 @@
 //! The line and column of any offset in a text, in bounded time however long its lines are.
 
+use policy_diff_source::scan::count_of;
+
 /// In bytes.
 const STRIDE: usize = 256;
 
@@ -38,21 +40,7 @@ fn advanced((line, column): Position, bytes: &[u8]) -> Position {
         // UTF-8 continuation bytes do not count.
         characters += usize::from(!matches!(bytes[start], 0x80..0xC0));
     }
-    if start == 0 { (line, column + characters) } else { (line + line_breaks(&bytes[..start]), 1 + characters) }
-}
-
-/// Counts eight bytes at a time, since every comparison that finds a change counts its whole input.
-fn line_breaks(bytes: &[u8]) -> usize {
-    const BREAKS: u64 = u64::from_ne_bytes([b'\n'; 8]);
-    const LOW_BITS: u64 = u64::from_ne_bytes([0x7F; 8]);
-    let (words, rest) = bytes.as_chunks();
-    let mut count = rest.iter().filter(|byte| **byte == b'\n').count();
-    for word in words {
-        let differences = u64::from_ne_bytes(*word) ^ BREAKS;
-        // A byte's high bit stays clear only if the byte is zero.
-        count += (((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS).count_zeros() as usize;
-    }
-    count
+    if start == 0 { (line, column + characters) } else { (line + count_of(b'\n', &bytes[..start]), 1 + characters) }
 }
 
 #[cfg(test)]

@@ -50,7 +50,10 @@ pub fn report(
             }
             let project = if judged.is_sensitive { masked::part } else { shown::part };
             let name = names.part(PartId { subject: at, part: index });
-            (Part { fingerprint: judged.fingerprint, ..project(name, paired, judged.judgement, secrets) }, judged.sharing)
+            (
+                Part { fingerprint: judged.fingerprint, ..project(name, paired, judged.judgement, secrets) },
+                judged.sharing,
+            )
         });
         let (parts, sharing): (Vec<_>, Vec<_>) = parts.unzip();
         let (verdict, headline) = summary::of_parts(&parts);

@@ -131,3 +131,20 @@ fn a_closed_pipe_keeps_the_status_and_prints_no_error() {
     let run = Run::from(child.wait_with_output().unwrap());
     assert_eq!((run.status, run.stderr.as_str()), (1, ""));
 }
+
+#[test]
+fn a_repeated_part_is_given_once_except_in_plain_json() {
+    let changes = ["a", "b"].map(|name| update(name, &allowing(&["s3:GetObject"]), &allowing(&["s3:Get*"])));
+    let folder = Folder::new().with("plan.json", plan(&changes, &[]));
+    let second = |flags: &str| {
+        folder.run(&format!("--format json {flags} plan.json")).report()["subjects"][1]["parts"][0].take()
+    };
+    let (whole, compact) = (second(""), second("--compact"));
+    assert!(whole["statements"].is_array() && whole.get("sameAs").is_none(), "{whole}");
+    assert_eq!((&compact["sameAs"]["subject"], compact.get("statements")), (&json!("aws_iam_policy.a"), None));
+    for format in ["text", "markdown"] {
+        let run = folder.run(&format!("--format {format} plan.json"));
+        assert_eq!((run.stdout.matches("arn:aws:s3:::data/*").count(), &*run.stderr), (1, ""), "{}", run.stdout);
+        assert!(run.stdout.contains("aws_iam_policy.b"), "{}", run.stdout);
+    }
+}

@@ -4,6 +4,7 @@ use policy_diff_core::template::{Segment, segments};
 use policy_diff_core::text_set::order;
 use policy_diff_core::unknown::{SYMBOL_END, SYMBOL_START};
 use policy_diff_source::Text;
+use policy_diff_source::scan::is_ascii_without;
 
 use crate::budget::StepBudget;
 use crate::fields::Symbols;
@@ -85,8 +86,7 @@ impl Words {
         let (mut literals, mut patterns) = (Vec::with_capacity(source.len()), Vec::new());
         let mut has_escapes = false;
         for text in source {
-            let is_special = |byte| matches!(byte, b'*' | b'?' | b'$' | 0x80..);
-            if syntax != WordSyntax::Folded && !text.bytes().any(is_special) {
+            if syntax != WordSyntax::Folded && is_ascii_without(*b"*?$", text.as_bytes()) {
                 literals.push(text.clone());
                 continue;
             }

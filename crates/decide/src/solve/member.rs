@@ -41,6 +41,9 @@ struct FilledSets<'a> {
 
 impl FieldProblem<'_> {
     pub(super) fn member(&self, constraints: &[Constraint], bindings: Bindings, wish: Wish) -> Answer<FieldValue> {
+        if let (Some(word), Wish::Anything) = (self.only_word(constraints), wish) {
+            return self.checked(FieldValue::new(word.clone()), constraints, bindings);
+        }
         let (mut inside, mut outside) = (Vec::new(), Vec::new());
         for Constraint { set, inside: is_inside } in constraints {
             let (marks, plain) = self.atoms.templates(set, bindings).partition(Pattern::has_symbol);
@@ -63,6 +66,29 @@ impl FieldProblem<'_> {
             _ => sets.point(wish),
         };
         text.map(|text| sets.marked(text))
+    }
+
+    /// Most questions name one action, which leaves nothing to search for.
+    fn only_word<'c>(&self, constraints: &[Constraint<'c>]) -> Option<&'c Text> {
+        let is_plain = |own: &Constraint| own.set.templates.is_empty();
+        if self.field != ACTION || !constraints.iter().all(is_plain) {
+            return None;
+        }
+        constraints.iter().find_map(|own| match &own.set.known {
+            Known::Words(Words { literals, globs }) if own.inside && globs.is_empty() && literals.len() == 1 => {
+                literals.first()
+            }
+            _ => None,
+        })
+    }
+
+    fn checked(&self, value: FieldValue, constraints: &[Constraint], bindings: Bindings) -> Answer<FieldValue> {
+        let is_met = |own: &Constraint| self.atoms.contains(self.field, own.set, &value, bindings) == own.inside;
+        let has_shape = DOMAINS.with(|domains| {
+            let (shape, is_strict) = domains.of(self);
+            !is_strict || shape.contains(&value.text, &self.atoms.budget)
+        });
+        (has_shape && constraints.iter().all(is_met)).then_some(value).into()
     }
 }
 

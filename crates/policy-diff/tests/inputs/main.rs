@@ -29,6 +29,7 @@ mod plans;
 mod policy_templates;
 mod possible;
 mod remedies;
+mod repeats;
 mod respellings;
 mod roles;
 mod roots;

@@ -71,7 +71,9 @@ impl<'a> Outline<'a> {
         let mut lead: Vec<_> = part.accepted.iter().map(|reason| Item::new(Signal::Same, "Accepted", reason)).collect();
         lead.extend(self.sharers(&entry).into_iter().chain(self.findings(part)));
         let named = |(subject, part): (&Subject, &Part)| part_name(&subject_name(subject), &part.name);
-        lead.extend(entry.original.map(|original| Item::new(Signal::Plain, "The same statements as", &named(original))));
+        lead.extend(
+            entry.original.map(|original| Item::new(Signal::Plain, "The same statements as", &named(original))),
+        );
         // A statement that comes or goes whole is its own example.
         let is_plain =
             entry.lines.iter().all(|line| line.sign != ' ' || line.spans.iter().all(|own| own.text.is_empty()));

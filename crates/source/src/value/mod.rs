@@ -292,7 +292,12 @@ impl Node {
 
     /// No part of it is unknown.
     pub fn is_known(&self) -> bool {
-        !self.any(&mut |node| matches!(node.value, Value::Unknown(_) | Value::Interpolated(_)))
+        match &self.value {
+            Value::Unknown(_) | Value::Interpolated(_) => false,
+            Value::List(items) => items.iter().all(Self::is_known),
+            Value::Object(members) => members.iter().all(|member| member.key.is_known() && member.node.is_known()),
+            Value::Null | Value::Bool(_) | Value::Number(_) | Value::Text(_) => true,
+        }
     }
 
     /// Whether the test holds of this value, or of a key or value inside it. It does not look inside unknowns.

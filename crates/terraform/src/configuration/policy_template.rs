@@ -13,10 +13,8 @@ use super::{Configuration, Variables, reader};
 pub fn read_policy_template(file: File) -> Parsed<Option<Document>> {
     let is_marker = |element: &Element| !element.is_literal();
     // Parsing a template takes longer than comparing two policies, many of which have IAM's variables.
-    let may_have_marker = file.text.match_indices('{').any(|(at, _)| {
-        let (before, after) = (&file.text[..at], &file.text[at + 1..]);
-        before.ends_with('%') || (before.ends_with('$') && !is_iam_variable(after))
-    });
+    let openings = |sign| file.text.match_indices(sign).filter_map(|(at, _)| file.text[at + 1..].strip_prefix('{'));
+    let may_have_marker = openings('%').next().is_some() || !openings('$').all(is_iam_variable);
     let parsed = may_have_marker.then(|| with_iam_variables_escaped(file));
     let Some(parsed) = parsed.and_then(ParsedTemplate::parse).filter(|own| own.template.iter().any(is_marker)) else {
         return Ok(None);
