@@ -24,6 +24,8 @@ Json = Any
 PREFIX = "AWS::Serverless::"
 UPLOADED = "s3://bucket/key"
 AGREE, UNKNOWN, DISAGREE, INVALID = "agree", "left unknown", "disagree", "invalid"
+# What is left of one of these would be invalid, or would still make a role.
+WHOLE_SETTINGS = {"Auth", "DeploymentPreference"}
 
 
 def refuse_connection(*_: object) -> NoReturn:
@@ -195,12 +197,12 @@ def without_arguments(template: Json, parts: list[tuple[str, Json]]) -> Json:
             if path in {"Kind", "Connector"}:
                 resources.pop(subject, None)
                 continue
-            # An event may be invalid without its API, and one setting of an API's Auth without another.
+            # An event may be invalid without its API.
             steps = path.split(".")
             if steps[0] == "Events" and steps[-1] == "RestApiId":
                 steps.pop()
-            if "Auth" in steps:
-                steps = steps[: steps.index("Auth") + 1]
+            for whole in WHOLE_SETTINGS & set(steps):
+                steps = steps[: steps.index(whole) + 1]
             for holder in (resources.get(subject), *sections.values()):
                 remove(holder, steps)
             if steps[-1] == "Auth":

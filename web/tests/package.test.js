@@ -150,6 +150,17 @@ test("an argument of the wrong shape is refused by its name, and a file may hold
   inProject(main, [READ]).forEach((message, index) => assert.match(message, expected[index]));
 });
 
+test("with compact, a repeated part names the first", () => {
+  const main = async ({ init, compare }, before, after) => {
+    await init();
+    const sides = [before, after].map((text) => ({ files: { "a.json": text, "b.json": text } }));
+    const second = (compact) => compare(...sides, { compact }).subjects[1].parts[0];
+    return [true, false, "auto"].map(second).map((part) => [part.sameAs?.subject, "statements" in part]);
+  };
+  const whole = [null, true];
+  assert.deepEqual(inProject(main, [READ, READ_AND_DELETE]), [["a.json", false], whole, whole]);
+});
+
 test("each misuse has its own error", () => {
   const main = async ({ init, compare }, text) => {
     const thrown = (...args) => {

@@ -39,7 +39,7 @@ impl Table {
         for line in text.split_terminator('\n') {
             let space = start + line.find(' ').ok_or(Malformed { kind })?;
             lines.push(Line { start, space, end: start + line.len(), folded_start: folded_keys.len() });
-            folded_keys.extend_from_slice(text[start..space].as_bytes());
+            folded_keys.extend_from_slice(&text.as_bytes()[start..space]);
             start += line.len() + 1;
         }
         if lines.len() < 2 || text[..lines[0].space] != *kind || !text.ends_with('\n') {

@@ -1,5 +1,7 @@
 //! The addresses of resources.
 
+use policy_diff_source::{Node, Value};
+
 /// The steps of an address, without their keys: `module.a["x.y"].t.n[0]` is `module`, `a`, `t`, `n`.
 pub fn steps(address: &str) -> Vec<String> {
     let (mut steps, mut step) = (Vec::new(), String::new());
@@ -26,6 +28,15 @@ pub fn type_in(address: &str) -> String {
 
 pub fn without_keys(address: &str) -> String {
     steps(address).join(".")
+}
+
+/// How an address ends for an instance with this index in a plan or a state.
+pub fn key_in_brackets(index: Option<&Node>) -> String {
+    match index.map(|index| &index.value) {
+        Some(Value::Number(index)) => format!("[{index}]"),
+        Some(Value::Text(key)) => format!("[\"{}\"]", key.replace('\\', "\\\\").replace('"', "\\\"")),
+        _ => String::new(),
+    }
 }
 
 /// An instance's block, and its key in brackets, which may be empty.

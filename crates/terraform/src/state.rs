@@ -6,6 +6,8 @@ use policy_diff_inventory::{
 };
 use policy_diff_source::{Diagnostic, Node, Parsed, Shape, Text, Unknown, Value};
 
+use crate::address;
+
 /// Following a path may cost as much as its attribute, so past this many the whole attribute counts as marked.
 const MOST_PATHS_FOLLOWED: usize = 32;
 
@@ -121,11 +123,7 @@ fn add_raw_instances(resource: &Node, secrets: &mut Secrets, found: &mut Vec<Sto
                 secrets.add(if is_followed { rest.iter().try_fold(*value, step_into).unwrap_or(value) } else { value });
             }
         }
-        let key = match instance.get("index_key").map(|key| &key.value) {
-            Some(Value::Number(index)) => format!("[{index}]"),
-            Some(Value::Text(key)) => format!("[\"{}\"]", key.replace('\\', "\\\\").replace('"', "\\\"")),
-            _ => String::new(),
-        };
+        let key = address::key_in_brackets(instance.get("index_key"));
         found.push(Stored::new(resource, format!("{address}{key}"), attributes, sensitive));
     }
     Ok(())

@@ -210,19 +210,19 @@ impl<'a, 'c> Differ<'a, 'c> {
         self.real.len()
     }
 
-    /// Records a real change of one value, or of a clause that has none. `replaced` is its like on the other side.
+    /// Records a real change of one value, or of a clause that has none. `like` is a value of the other side's list.
     pub fn real(
         &mut self,
         place: StatementId,
         clause: &'a Clause,
         entry: Option<&'a Entry>,
-        replaced: Option<&Entry>,
+        like: Option<&Entry>,
         effect: AccessEffect,
     ) -> Mark {
         let unknown_statements = if let Target::Members(members) = &clause.target { Some(members.cause) } else { None };
         let element = if unknown_statements.is_some() { "Statement" } else { clause.element() };
         let (value, span) = entry.map_or((label(clause), clause.span), |entry| (&entry.written, entry.span));
-        let span = replaced.map_or(span, |other| self.locator.edited_piece(span, value, &other.written));
+        let span = like.map_or(span, |other| self.locator.edited_piece(span, value, &other.written));
         let change = self.record(place, element, value, span, effect);
         change.unknown_statements = unknown_statements;
         change.qualifier = entry.map_or_else(|| qualifier(clause), |entry| qualifier_of(clause, entry));

@@ -192,7 +192,7 @@ impl<'a> Differ<'a, '_> {
                 if let Some(old) = replaced.filter(|_| side == Side::After && entry.unknown.is_some()) {
                     self.look_inside(place, clause, PerSide::new(old, entry));
                 }
-                self.real(place, clause, Some(entry), replaced, effect)
+                self.real(place, clause, Some(entry), replaced.or(clauses[side.other()].entries.first()), effect)
             } else {
                 self.quiet(place, clause, entry, Some(clauses[side.other()]))
             };

@@ -130,8 +130,10 @@ impl<'a> Draft<'a> {
     /// Adds changes to the resources that declare the parts or are their targets, since those may change what a part
     /// does.
     fn add_what_it_rests_on(&mut self, sides: Sides, targets: &Targets) {
-        let rests_on: Vec<_> =
-            distinct(std::mem::take(&mut self.rests_on)).into_iter().map(|index| &targets.pairs[index]).collect();
+        let rests_on: Vec<_> = without_repeats(std::mem::take(&mut self.rests_on))
+            .into_iter()
+            .map(|index| &targets.pairs[index])
+            .collect();
         let is_shared = |section: &Section| {
             let mut attachments =
                 rests_on.iter().filter_map(|pair| pair.sides.after).flat_map(|other| &other.attachments);
@@ -163,12 +165,12 @@ impl<'a> Draft<'a> {
             let declared: Vec<_> = self.resources().flat_map(declared_values).collect();
             self.parts.iter_mut().filter(|part| is_gap(part)).for_each(|part| part.context = declared.clone());
         }
-        let accounts = distinct(std::mem::take(&mut self.accounts));
+        let accounts = without_repeats(std::mem::take(&mut self.accounts));
         self.ignored.dedup();
         self.warnings.dedup();
         self.remedies.dedup();
         let first = self.parts.first_mut()?;
-        first.assumptions.extend(distinct(self.assumptions));
+        first.assumptions.extend(without_repeats(self.assumptions));
         first.ignored.extend(self.ignored);
         first.warnings.extend(self.warnings);
         first.remedies.extend(self.remedies);
@@ -201,8 +203,8 @@ fn assumptions_of(sides: Sides, pair: &ResourcePair) -> Vec<String> {
     assumptions
 }
 
-/// Removes duplicates, keeping the order.
-pub fn distinct<T: Clone + Eq + Hash>(mut items: Vec<T>) -> Vec<T> {
+/// Keeps the order.
+pub fn without_repeats<T: Clone + Eq + Hash>(mut items: Vec<T>) -> Vec<T> {
     let mut seen = FxHashSet::default();
     items.retain(|item| seen.insert(item.clone()));
     items

@@ -7,7 +7,7 @@ use policy_diff_source::wording::some_of;
 use policy_diff_source::{Origin, Text};
 use rustc_hash::FxHashMap;
 
-use super::drafts::{Draft, distinct};
+use super::drafts::{Draft, without_repeats};
 use super::remarks::{RemarkKind, gap_part, noise};
 use super::sides::{Occasion, ResourcePair, Sides};
 use crate::changeset::{PairedPart, PairedSubject};
@@ -44,7 +44,7 @@ impl Listed {
             Side::BOTH.iter().all(|side| pair.sides[*side].is_some() || sides.proves_absence(*side))
         };
         let is_identity = draft.resources().any(|resource| resource.kind.is_identity());
-        let left_out = distinct(std::mem::take(&mut draft.not_compared));
+        let left_out = without_repeats(std::mem::take(&mut draft.not_compared));
         if draft.parts.is_empty() && !draft.pairs.iter().any(is_shown) {
             self.not_compared.extend((is_identity || !left_out.is_empty()).then(|| draft.id.to_owned()));
         } else if !left_out.is_empty() {
@@ -121,7 +121,7 @@ fn keep_news(draft: &mut Draft, event: &Event, holds_policy: bool) {
     let is_visible = |part: &PairedPart| part.documents().all(|document| document.root.as_unknown().is_none());
     let has_news = draft.parts.iter().any(is_news);
     draft.parts.retain(|part| if has_news { is_news(part) } else { event.is_notable && is_visible(part) });
-    let gaps = distinct(draft.resources().flat_map(|resource| resource.gaps.clone()).collect());
+    let gaps = without_repeats(draft.resources().flat_map(|resource| resource.gaps.clone()).collect());
     // A cut paste keeps its verdict over the lines that it has.
     draft.parts.extend(gaps.into_iter().filter(|gap| *gap != Gap::Cut || !has_news).map(gap_part));
     if (holds_policy && event.is_notable) || !draft.assumptions.is_empty() {

@@ -37,7 +37,7 @@ use policy_diff_source::{Diagnostic, Parsed, Span};
 
 use crate::changeset::{Changeset, PairedPart, PairedSubject};
 use crate::directory::Directory;
-use drafts::distinct;
+use drafts::without_repeats;
 use listing::Listed;
 use remarks::gap_part;
 use sides::{Occasion, Sides};
@@ -65,17 +65,17 @@ fn pair_whole(mut inventories: PerSide<Inventory>, start: Span, account: Option<
             format!("The two sides ({} and {}) have no policy in common to compare.", before.form, after.form);
         return Err(Diagnostic::at(start, message).suggest("Give the same role, resource or document on both sides."));
     }
-    let mut notes = distinct([before.notes, after.notes].concat());
+    let mut notes = without_repeats([before.notes, after.notes].concat());
     if !listed.not_compared.is_empty() {
         notes.push(format!("Not compared, because only one side's form shows it: {}.", some_of(&listed.not_compared)));
     }
-    let assumptions = distinct([before.assumptions, after.assumptions].concat());
+    let assumptions = without_repeats([before.assumptions, after.assumptions].concat());
     let parts = listed.subjects.iter_mut().flat_map(|subject| &mut subject.parts);
     for part in parts {
         part.assumptions.extend_from_slice(&assumptions);
         part.step_to_rest = before.next_step.or(after.next_step);
     }
-    listed.subjects.extend(distinct([before.gaps, after.gaps].concat()).into_iter().map(rest_of_the_input));
+    listed.subjects.extend(without_repeats([before.gaps, after.gaps].concat()).into_iter().map(rest_of_the_input));
     let mut secrets = before.secrets;
     secrets.absorb(after.secrets);
     let sources = Sources {

@@ -5,7 +5,7 @@ use policy_diff_report::{Cause, PerSide, Sources};
 use policy_diff_source::Span;
 use policy_diff_source::wording::some_of;
 
-use super::drafts::distinct;
+use super::drafts::without_repeats;
 use super::pair_whole;
 use crate::changeset::{Changeset, Content, HeldBy, PairedPart, PairedSubject, Relation, Unjudged};
 use crate::directory::Directory;
@@ -62,14 +62,14 @@ pub fn pair_survey(survey: Survey, account: Option<&str>) -> Changeset {
         1 => notes.push("1 subject is identical on both sides, and is not listed.".into()),
         count => notes.push(format!("{count} subjects are identical on both sides, and are not listed.")),
     }
-    let form = if forms.is_empty() { "files".into() } else { some_of(&distinct(forms)) };
+    let form = if forms.is_empty() { "files".into() } else { some_of(&without_repeats(forms)) };
     let sources = Sources { before: form.clone(), after: Some(form), plan: false, sensitive: secrets.in_clear() };
     Changeset {
         sources,
         subjects,
         directories,
         skipped,
-        notes: distinct(notes),
+        notes: without_repeats(notes),
         secrets,
         is_of_trees: true,
         relation: Relation::Edit,

@@ -38,8 +38,11 @@ fn attachment(index: usize, name: &str) -> String {
 }
 
 type Form = (fn(usize, &str) -> String, [&'static str; 2]);
-const FORMS: [Form; 3] =
-    [(encoded, [READ, WIDER]), (heredoc, [READ, WIDER]), (attachment, ["AmazonS3ReadOnlyAccess", "IAMFullAccess"])];
+const FORMS: [Form; 3] = [
+    (encoded, [READ, WIDER]),
+    (heredoc, [READ, WIDER]),
+    (attachment, ["AmazonS3ReadOnlyAccess", "AWSLambda_FullAccess"]),
+];
 
 /// Three resources. With `only`, the others are blank lines, so that it stays where it was.
 fn sides((resource, values): Form, only: Option<usize>) -> [String; 2] {

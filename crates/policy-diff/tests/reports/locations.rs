@@ -73,6 +73,18 @@ fn a_piece_of_a_value_points_at_its_local() {
 }
 
 #[test]
+fn a_value_that_a_loop_adds_points_at_its_item() {
+    let source = r#"locals {
+      buckets = ["orders"@]
+    }
+    resource "aws_iam_policy" "a" {
+      policy = jsonencode({ Statement = { Effect = "Allow", Action = "s3:GetObject",
+        Resource = [for bucket in local.buckets : "arn:aws:s3:::${bucket}/*"] } })
+    }"#;
+    assert_eq!(added_lines(&of_edit(source, "", r#", "payroll""#)), [2]);
+}
+
+#[test]
 fn a_redefined_reference_points_at_what_changed() {
     let source = format!("variable \"bucket\" {{\n  default = \"@\"\n}}{}", USER.replace("NAME", "var.bucket"));
     assert_eq!(added_lines(&of_edit(&source, "reports", "payroll")), [2]);

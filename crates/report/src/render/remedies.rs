@@ -54,7 +54,10 @@ impl<'a> Advice<'a> {
     }
 
     fn edit(&self, edit: &Edit) -> Item {
-        let label = format!("{} at {}", edit.verb(), place(self.report, &edit.location));
-        Item::new(Signal::Plain, &label, edit.replacement.trim())
+        let place = place(self.report, &edit.location);
+        match edit.replacement.trim() {
+            "" => Item::new(Signal::Plain, edit.verb(), &format!("the text at {place}")),
+            text => Item::new(Signal::Plain, &format!("{} at {place}", edit.verb()), text),
+        }
     }
 }

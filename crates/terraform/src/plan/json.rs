@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::change::{ChangeList, PlanAction, ResourceChange};
 use super::expressions::{Expressions, sensitive_variables};
-use crate::state;
+use crate::{address, state};
 
 /// The keys of each side's value, and of its marks.
 const KEYS: PerSide<(&str, &str)> =
@@ -115,11 +115,7 @@ fn address_of(entry: &Node) -> Option<String> {
     }
     let module = entry.text_at("module_address").map(|module| format!("{module}.")).unwrap_or_default();
     let mode = if entry.text_at("mode") == Some("data") { "data." } else { "" };
-    let key = match entry.get("index").map(|index| &index.value) {
-        Some(Value::Number(index)) => format!("[{index}]"),
-        Some(Value::Text(key)) => format!("[\"{}\"]", key.replace('\\', "\\\\").replace('"', "\\\"")),
-        _ => String::new(),
-    };
+    let key = address::key_in_brackets(entry.get("index"));
     Some(format!("{module}{mode}{}.{}{key}", entry.text_at("type")?, entry.text_at("name")?))
 }
 
