@@ -105,17 +105,16 @@ test("a long setting leaves a row's name on one line, and is shown in full", asy
 
 test("where a whole report would be too large, a repeated part names the one that has its statements", async (t) => {
   const { page, paste, button, shows } = await visit(t);
-  const policy_arn = "arn:aws:iam::aws:policy/ReadOnlyAccess";
-  const attachment = (_, index) => [
+  const values = (index, name) => ({ role: `r${index}`, policy_arn: `arn:aws:iam::aws:policy/${name}` });
+  const attachment = (_, at) => [
     "aws_iam_role_policy_attachment",
-    `a${index}`,
-    null,
-    { role: `r${index}`, policy_arn },
+    `a${at}`,
+    values(at, "AWSDenyAll"),
+    values(at, "ReadOnlyAccess"),
   ];
   await paste(planJson(Array.from({ length: 200 }, attachment)));
   await page.waitForFunction(() => document.querySelector("policy-diff").report?.wants.length === 0);
   await page.getByRole("searchbox", { name: "Filter" }).fill("a199");
   await button("aws_iam_role_policy_attachment.a199").waitFor();
   await shows("Its statements are shown under aws_iam_role_policy_attachment.a0");
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
 });
