@@ -6,7 +6,6 @@ use policy_diff_decide::{Direction, Formula};
 use policy_diff_report::{Level, Location, Request, Severity, Side, Unchecked};
 
 use super::rules::{Check, FindingRule, RULES};
-use super::touched::matches;
 use super::unchecked::{OUT_OF_STEPS, anything, keep_worst};
 use super::wording::Grant;
 use super::{Evidence, Inquiry, region};
@@ -102,7 +101,7 @@ impl Inquiry<'_, '_> {
     }
 
     pub(super) fn may_gain(&self, action: &str) -> bool {
-        self.gains.iter().any(|pattern| matches(pattern, action))
+        self.gains.match_action(action)
     }
 
     fn lifted_deny(&mut self) -> Option<Evidence> {

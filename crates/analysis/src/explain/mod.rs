@@ -34,7 +34,7 @@ pub use self::fit::any_format;
 pub use self::identity::{call_as_granted, holder_findings, telling_examples};
 pub use self::region::{partition, tests};
 pub use self::rules::LAUNCHERS;
-use self::touched::Touch;
+use self::touched::{Patterns, Touch};
 pub use self::touched::{governs, matches as action_matches, may_overlap};
 pub use self::warnings::{invalid_json, over_quota};
 use crate::diff::{Diff, Pairing};
@@ -98,7 +98,7 @@ struct Inquiry<'a, 'p> {
     partition: &'p str,
     touches: Vec<Touch<'p>>,
     /// Patterns for the actions that may have gained.
-    gains: Vec<&'p str>,
+    gains: Patterns<'p>,
     /// A question for the rule in hand got no answer.
     met_undecided: bool,
     /// The search for some rule reached its limit.
@@ -147,7 +147,8 @@ impl<'a, 'p> Inquiry<'a, 'p> {
         Circumstances { role, kind, account, .. }: Circumstances<'p>,
     ) -> Self {
         let (touches, PerSide { before, after }) = (touched::touches(sides, pairing), sides);
-        let gains = touches.iter().filter(|touch| touch.direction() == Direction::More).map(Touch::pattern).collect();
+        let gains =
+            Patterns::new(touches.iter().filter(|touch| touch.direction() == Direction::More).map(Touch::pattern));
         let partition = region::partition(after);
         let (grants, met_undecided, ran_out, unchecked) = (!role.is_cap(), false, false, None);
         Self {

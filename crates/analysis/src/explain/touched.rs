@@ -3,10 +3,12 @@
 use std::hash::BuildHasher;
 
 use policy_diff_catalogue::{Action, Actions};
+use policy_diff_core::text_set::order;
 use policy_diff_core::{Clause, Effect, Entry, Statement, Target, TextSet};
 use policy_diff_decide::evaluate::Asked;
 use policy_diff_decide::{Direction, StepBudget};
 use policy_diff_report::{PerSide, Request, Side};
+use policy_diff_source::sorting::grouped;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::diff::{Pairing, is_action_list};
@@ -67,6 +69,30 @@ impl<'a> Touch<'a> {
     pub fn pattern(&self) -> &'a str {
         self.entry.map_or("*", |entry| &entry.normal)
     }
+}
+
+/// Action patterns by service, since each rule asks about a few actions and a policy may list thousands.
+pub struct Patterns<'a> {
+    /// The service is empty for a pattern that does not spell one out.
+    by_service: Vec<(&'a str, Vec<&'a str>)>,
+}
+
+impl<'a> Patterns<'a> {
+    pub fn new(patterns: impl Iterator<Item = &'a str>) -> Self {
+        Self { by_service: grouped(patterns.map(|pattern| (service(head(pattern)), pattern)).collect()) }
+    }
+
+    pub fn match_action(&self, action: &str) -> bool {
+        let any_of = |service: &str| {
+            let group = self.by_service.binary_search_by(|(own, _)| order(own, service));
+            group.is_ok_and(|at| self.by_service[at].1.iter().any(|pattern| matches(pattern, action)))
+        };
+        any_of("") || any_of(&service(action).to_ascii_lowercase())
+    }
+}
+
+fn service(action: &str) -> &str {
+    &action[..action.bytes().position(|byte| byte == b':').unwrap_or(0)]
 }
 
 pub fn is_wildcard(pattern: &str) -> bool {
