@@ -43,6 +43,12 @@ impl Inquiry<'_, '_> {
     /// A new grant of which the input does not say what it allows, or to whom.
     pub(super) fn open_grant(&self) -> Option<Unchecked> {
         let grants = self.touches.iter().filter(|own| own.side == Side::After && own.statement.effect != Effect::Deny);
+        // A statement has a touch for each action, and all with a known action give the same answer.
+        let mut latest = std::ptr::null();
+        let grants = grants.filter(|touch| {
+            let is_first = !std::ptr::eq(std::mem::replace(&mut latest, touch.statement), touch.statement);
+            is_first || touch.entry.is_some_and(|entry| entry.unknown.is_some())
+        });
         let open = |touch: &Touch| {
             let entries = |target| touch.statement.clause(&target).into_iter().flat_map(|clause| &clause.entries);
             let mut actions = touch.entry.into_iter().chain(entries(Target::Action).filter(|_| touch.entry.is_none()));
