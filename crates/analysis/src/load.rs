@@ -10,7 +10,8 @@ use policy_diff_core::{
 };
 use policy_diff_inventory::{Document, Role};
 use policy_diff_report::{Options, PerSide, PolicyKind, Side};
-use policy_diff_source::{File, FileId, Guard, Node, Origin, Parsed, Piece, Span, Text, Value, json};
+use policy_diff_source::limits::{MAX_VALUES_JUDGED, Size};
+use policy_diff_source::{Diagnostic, File, FileId, Guard, Node, Origin, Parsed, Piece, Span, Text, Value, json};
 use rustc_hash::FxHashSet;
 
 use crate::changeset::{Content, Link, PairedPart};
@@ -112,6 +113,7 @@ impl Loader<'_> {
     }
 
     fn documents(self, kind: PolicyKind, sides: PerSide<Vec<&Document>>, choices: Choices) -> Parsed<Loaded> {
+        refuse_too_many_values(&sides)?;
         let mut loaded = Loaded::default();
         let mut documents = sides
             .as_ref()
@@ -321,4 +323,16 @@ impl Loaded {
             }
         }
     }
+}
+
+fn refuse_too_many_values(sides: &PerSide<Vec<&Document>>) -> Parsed<()> {
+    let mut values = 0;
+    for Document { root, .. } in sides.iter().flatten() {
+        values += Size::of(root).values;
+        if values > MAX_VALUES_JUDGED {
+            let message = format!("The policies are over the limit of {MAX_VALUES_JUDGED} values compared at once.");
+            return Err(Diagnostic::at(root.span, message));
+        }
+    }
+    Ok(())
 }

@@ -1,7 +1,8 @@
 //! Judges each part of a changeset, and gives its copies the same judgement.
 
-use policy_diff_report::{Location, Shift};
-use policy_diff_source::Parsed;
+use policy_diff_report::{ActionGroup, Location, Shift};
+use policy_diff_source::limits::MAX_CHANGES;
+use policy_diff_source::{Diagnostic, Parsed, Span};
 
 use crate::Team;
 use crate::changeset::{Changeset, PairedPart, PairedSubject};
@@ -12,6 +13,9 @@ use crate::load::{Loaded, Loader};
 use crate::locate::Locator;
 use crate::prepare::Preparer;
 use crate::project::{self, Names};
+
+/// So many names of actions take as much memory as a change.
+const NAMES_PER_CHANGE: usize = 32;
 
 pub struct JudgedPart {
     pub judgement: Judgement,
@@ -52,6 +56,7 @@ pub fn judge(
     let mut originals: Vec<Option<Box<Original>>> = parts.iter().map(|_| None).collect();
     let mut judged: Vec<_> = parts.iter().map(|_| None).collect();
     let mut prints = vec![None; parts.len()];
+    let mut changes = 0;
     for (done, at) in preparer.order().into_iter().enumerate() {
         team.tell(crate::Progress::Judging { done, total: parts.len() });
         let ((id, subject, part), prepared) = (parts[at], preparer.take(at));
@@ -79,6 +84,11 @@ pub fn judge(
                 (judgement, edits)
             }
         };
+        changes += judgement.changes.len() + action_names(&judgement) / NAMES_PER_CHANGE;
+        if changes > MAX_CHANGES {
+            let message = format!("The report is over the limit of {MAX_CHANGES} changes.");
+            return Err(Diagnostic::at(Span::BUILT_IN, message).suggest("Compare a part of the input."));
+        }
         let is_masked = is_sensitive || names.hide_a_secret(id, subject, part);
         prints[at] =
             fingerprinter.of_part(subject, part, Some(edits).filter(|_| !judgement.is_equivalent()), is_masked);
@@ -86,6 +96,11 @@ pub fn judge(
     }
     let with_print = |(part, fingerprint)| JudgedPart { fingerprint, ..part };
     Ok(judged.into_iter().flatten().zip(fingerprinter.of_all(changeset, &prints)).map(with_print).collect())
+}
+
+fn action_names(judgement: &Judgement) -> usize {
+    let count = |groups: &[ActionGroup]| groups.iter().map(|group| group.actions.len()).sum::<usize>();
+    judgement.actions.as_ref().map_or(0, |delta| count(&delta.gained) + count(&delta.lost))
 }
 
 /// A choice that both sides hold is shown whole, unless making it gives another verdict.

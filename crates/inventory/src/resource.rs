@@ -1,9 +1,10 @@
 //! One resource on one side: a role, a bucket, a module call, a bare document.
 
 use policy_diff_report::PolicyKind;
-use policy_diff_source::limits::Size;
+use policy_diff_source::limits::{BYTES_PER_VALUE, Size};
 use policy_diff_source::tally::Tally;
-use policy_diff_source::{Diagnostic, Guard, Node, Parsed, Span, Text, Unknown};
+use policy_diff_source::{Diagnostic, Digest, Guard, Node, Parsed, Span, Text, Unknown};
+use rustc_hash::FxHashSet;
 
 use crate::attachment::{Attached, AttachedTo, Attachment, Document, Role, Section};
 
@@ -13,6 +14,8 @@ pub const UNSEEN_IMPORT: &str =
 /// How many values of a policy take as much memory as a resource does, and as an attachment or an argument does.
 const RESOURCE_COST: usize = 6;
 const PART_COST: usize = 6;
+/// These are only held, and never judged.
+const DEPENDENCIES_PER_VALUE: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Resource {
@@ -222,7 +225,24 @@ impl Resource {
     pub(crate) fn count(&self) -> Parsed<()> {
         let arguments = self.arguments.iter().chain(&self.settings).map(|own| PART_COST + Size::of(&own.value).values);
         let parts: usize = self.attachments.iter().map(Attachment::cost).chain(arguments).sum();
+        // It is made while all that was parsed is still held.
+        Tally::Read.add(RESOURCE_COST, self.span)?;
         Tally::Kept.add(RESOURCE_COST + parts, self.span)
+    }
+
+    /// Adds all that its unknown values depend on, which outlives the source that it was read from. Those in `counted`
+    /// are shared with another resource.
+    pub fn count_dependencies(&self, counted: &mut FxHashSet<Digest>) -> Parsed<()> {
+        let mut values = 0;
+        let mut count = |node: &Node| {
+            values += 1 + node.as_str().map_or(0, str::len) / BYTES_PER_VALUE;
+            false
+        };
+        let mut enter = |node: &Node| node.unknowns().any(|unknown| unknown.any_below(true, counted, &mut count));
+        self.aliases.iter().chain(&self.name).chain(&self.tags).for_each(|node| _ = node.any(&mut enter));
+        self.documents().for_each(|document| _ = document.root.any(&mut enter));
+        self.arguments.iter().chain(&self.settings).for_each(|argument| _ = argument.value.any(&mut enter));
+        Tally::Kept.add(values / DEPENDENCIES_PER_VALUE, self.span)
     }
 
     pub fn documents(&self) -> impl Iterator<Item = &Document> {

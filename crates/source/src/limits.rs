@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Parsed};
 use crate::span::Span;
+use crate::tally::Tally;
 use crate::value::{Node, Unknown, Value};
 
 /// The largest input, in bytes.
@@ -20,6 +21,13 @@ pub const MAX_VALUES_READ: usize = 10_000_000;
 /// How many values the resources and policies of one comparison may hold. A resource counts as several.
 pub const MAX_VALUES_KEPT: usize = 4_000_000;
 
+/// How many values the policies of one part may hold, both sides together. Judging a value takes far more memory than
+/// keeping it.
+pub const MAX_VALUES_JUDGED: usize = 500_000;
+
+/// How many changes one report may list. Names of actions that are gained or lost count as a fraction of one.
+pub const MAX_CHANGES: usize = 500_000;
+
 /// How deep lists, objects, blocks and expressions may nest.
 pub const MAX_NESTING: usize = 128;
 
@@ -36,20 +44,24 @@ pub const MAX_EXPRESSION_EXPANSION: usize = 2_000_000;
 pub const BYTES_PER_VALUE: usize = 64;
 
 /// What is left of [`MAX_EXPRESSION_EXPANSION`].
-pub struct Expansion(usize);
+pub struct Expansion {
+    left: usize,
+    /// The share that the input's size adds. It is spent last, and counts as values read, or padding would buy memory.
+    for_size: usize,
+}
 
 impl Expansion {
     pub fn for_input(bytes: usize) -> Self {
-        Self(MAX_EXPRESSION_EXPANSION + bytes)
+        Self { left: MAX_EXPRESSION_EXPANSION + bytes, for_size: bytes }
     }
 
     pub fn spend(&mut self, values: usize, span: Span) -> Parsed<()> {
-        self.0 = self.0.checked_sub(values).ok_or_else(|| {
+        self.left = self.left.checked_sub(values).ok_or_else(|| {
             let message =
                 format!("The input is over the expression expansion limit of {MAX_EXPRESSION_EXPANSION} values.");
             Diagnostic::at(span, message).suggest("Compare the documents that it produces instead.").certain()
         })?;
-        Ok(())
+        Tally::Read.add(2 * values.min(self.for_size.saturating_sub(self.left)), span)
     }
 
     pub fn spend_text(&mut self, bytes: usize, span: Span) -> Parsed<()> {

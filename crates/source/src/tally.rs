@@ -18,6 +18,8 @@ pub enum Tally {
 }
 
 const VALUES_PER_LINE: usize = 3;
+/// What a unit keeps leaves less room to read the next one.
+const VALUES_READ_PER_KEPT: usize = 2;
 const LIMITS: [usize; 3] = [MAX_VALUES_READ, MAX_VALUES_KEPT, MAX_FOLDER_BYTES];
 
 struct Counts {
@@ -86,7 +88,9 @@ impl Scope {
 
     fn close_keeping_resources(mut self) -> Parsed<()> {
         COUNTS.with(|own| {
-            self.kept = own.counts[Tally::Kept as usize].get();
+            let kept = own.counts[Tally::Kept as usize].get();
+            self.read = self.read.saturating_add((kept - self.kept).saturating_mul(VALUES_READ_PER_KEPT));
+            self.kept = kept;
             own.passed.get().map_or(Ok(()), |(tally, span)| Err(tally.refusal(span)))
         })
     }
@@ -103,6 +107,11 @@ impl Drop for Scope {
             }
         });
     }
+}
+
+/// The comparison will be refused, so more work on it is wasted.
+pub fn is_over() -> bool {
+    COUNTS.with(|own| own.passed.get().is_some())
 }
 
 /// For a reader that holds all the lines of a text.

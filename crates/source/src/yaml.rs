@@ -1,6 +1,7 @@
 //! YAML into the value tree. Numbers and dates stay text, and a tagged value such as `!Sub x` becomes `{"Fn::Sub": x}`.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
@@ -16,6 +17,9 @@ use crate::value::{Member, Node, Value};
 const PAD: usize = 128;
 /// How much text may be read again in all, as lines are indented.
 const MAX_REREAD_BYTES: usize = 32 << 20;
+/// The parser holds every token of a bracketed value until it knows that the value is no key. A token needs a mark of
+/// punctuation, so this limits how many of those it may read without giving an event.
+const MAX_LOOKAHEAD: usize = 1_000_000;
 
 /// A list or mapping that is still open. A mapping's keys and values alternate.
 struct Open {
@@ -68,9 +72,18 @@ fn documents(file: File, takes_several: bool, keeps_repeats: bool) -> Parsed<Vec
     loop {
         let mut builder = Builder { takes_several, keeps_repeats, ..Builder::default() };
         let mut offsets = Offsets { text: &text.text, characters: 0, bytes: 0 };
-        let mut parser = Parser::new_from_str(&text.text);
+        let marks = Cell::new(0);
+        let mut parser = Parser::new_from_iter(text.text.chars().take_while(|character| {
+            marks.set(marks.get() + usize::from(character.is_ascii_punctuation()));
+            marks.get() <= MAX_LOOKAHEAD
+        }));
         let error = loop {
-            let (event, span) = match parser.next_event() {
+            let next = parser.next_event();
+            if marks.take() > MAX_LOOKAHEAD {
+                let message = format!("The YAML is over the limit of {MAX_LOOKAHEAD} punctuation marks in one value.");
+                return Err(Diagnostic::at(file.id.at(text.original(offsets.bytes)), message).certain());
+            }
+            let (event, span) = match next {
                 None => return Ok(builder.documents),
                 Some(Err(error)) => break error,
                 Some(Ok(event)) => event,

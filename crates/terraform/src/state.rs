@@ -4,12 +4,16 @@ use policy_diff_inventory::types::resource_type;
 use policy_diff_inventory::{
     Custody, Declaration, Inventory, Listing, Marked, Provenance, Resource, ResourceKind, Secrets,
 };
+use policy_diff_source::tally::Tally;
 use policy_diff_source::{Diagnostic, Node, Parsed, Shape, Text, Unknown, Value};
 
 use crate::address;
 
 /// Following a path may cost as much as its attribute, so past this many the whole attribute counts as marked.
 const MOST_PATHS_FOLLOWED: usize = 32;
+
+/// A [`Stored`] takes about as much memory as this many values.
+const STORED_COST: usize = 2;
 
 /// One instance of a resource or a data source.
 pub(crate) struct Stored {
@@ -96,6 +100,7 @@ pub(crate) fn instances(state: &Node, secrets: &mut Secrets) -> Parsed<Vec<Store
     while let Some(module) = modules.pop() {
         modules.extend(module.items_at("child_modules").iter().rev());
         for resource in module.items_at("resources") {
+            Tally::Read.add(STORED_COST, resource.span)?;
             let attributes = resource.get("values").ok_or_else(|| no_attributes(resource))?;
             let sensitive = resource.get("sensitive_values").map(|marks| secrets.add_marked_members(attributes, marks));
             let address = resource.text_at("address").unwrap_or_default().to_owned();
@@ -110,6 +115,7 @@ fn add_raw_instances(resource: &Node, secrets: &mut Secrets, found: &mut Vec<Sto
     let steps = [resource.text_at("module"), data, resource.text_at("type"), resource.text_at("name")];
     let address = steps.into_iter().flatten().collect::<Vec<_>>().join(".");
     for instance in resource.items_at("instances") {
+        Tally::Read.add(STORED_COST, instance.span)?;
         let attributes = instance.get("attributes").ok_or_else(|| no_attributes(instance))?;
         let (mut sensitive, values) = (Marked::default(), attributes.by_key());
         let paths = instance.items_at("sensitive_attributes");

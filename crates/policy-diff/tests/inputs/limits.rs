@@ -3,7 +3,8 @@
 use policy_diff::{MAX_INPUT_BYTES, Verdict};
 use serde_json::json;
 
-use crate::{allow, edit, try_compare};
+use crate::tree::{Tree, doubt};
+use crate::{allow, edit, plan, try_compare};
 
 const FAR: usize = 5000;
 
@@ -91,6 +92,42 @@ fn width() {
 #[test]
 fn size() {
     assert_refused("size limit of 128 MiB", [" ".repeat(MAX_INPUT_BYTES + 1)]);
+}
+
+#[test]
+fn a_yaml_value_that_the_parser_must_hold_whole() {
+    assert_refused("limit of 1000000 punctuation marks", [format!("Statement:\n- ['{}']", ",".repeat(1_100_000))]);
+}
+
+#[test]
+fn policies_too_large_to_judge_are_never_the_same_as_others() {
+    let long = |end: &str| allow("s3:GetObject").replace('*', &("a".repeat(16 << 20) + end));
+    let (before, after) = (long(""), long("*"));
+    let message = try_compare(&before, Some(&after)).unwrap_err().message;
+    assert!(message.contains("limit of 500000 values compared at once"), "{message}");
+    let report = Tree::of("a.json", before).to(&Tree::of("a.json", after));
+    assert_eq!(report.verdict, Verdict::Unknown);
+    assert!(doubt(&report).contains(&message), "{}", doubt(&report));
+}
+
+#[test]
+fn the_rows_of_a_stack() {
+    let table = |rows: usize| {
+        let row = "│ + │ * │ Allow │ s3:GetObject │ AWS:${Role} │ │\n└───┴───┴───┴───┴───┴───┘\n";
+        format!("Stack app\nIAM Statement Changes\n{}", row.repeat(rows))
+    };
+    assert_eq!(plan(&table(2)).verdict, Verdict::Widened);
+    let message = try_compare(&table(10_002), None).unwrap_err().message;
+    assert!(message.contains("limit of 10000 rows"), "{message}");
+}
+
+#[test]
+fn a_file_too_long_to_compare_by_line_does_not_pass_unread() {
+    let report =
+        |path, line: &str| Tree::of(path, "\n").to(&Tree::of(path, format!("{line}\n#{}", "-".repeat(16 << 20))));
+    assert_eq!(report("a.txt", "s3:GetObject").verdict, Verdict::Unknown);
+    assert_eq!(report("a.txt", "nothing").verdict, Verdict::Equivalent);
+    assert!(doubt(&report("a.hcl", "a = 1")).contains("limit of 16 MiB"));
 }
 
 #[test]

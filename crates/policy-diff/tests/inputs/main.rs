@@ -40,6 +40,7 @@ mod snapshots;
 mod source;
 mod stacks;
 mod switches;
+mod tally;
 mod templates;
 mod tree;
 mod types;

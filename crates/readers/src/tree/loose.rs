@@ -44,6 +44,10 @@ impl<'a> Surveyor<'a> {
                 (Kind::Terraform, _) => self.report(path, Some("No root module could be read with it.".into()), None),
                 // The reasons in an accept file may well name a grant.
                 _ if texts.iter().all(|text| accept_lines(text).is_ok()) => others += 1,
+                _ if signs::are_too_long(texts) && settings::is_of_settings(path, texts) => {
+                    let most = signs::MOST_BYTES_COMPARED >> 20;
+                    self.report(path, Some(format!("It is over the limit of {most} MiB for a file of settings.")), None)
+                }
                 _ if settings::is_of_settings(path, texts) => match settings::differ_about_access(path, texts) {
                     true => self.report(path, None, None),
                     false => others += 1,
@@ -129,7 +133,8 @@ impl<'a> Surveyor<'a> {
 fn differ_in_code_about_access(texts: PerSide<&str>) -> bool {
     let PerSide { before, after } = texts.map(|text| {
         let documents = text.split("\n---").filter(|own| signs::holds_policy(own) || signs::has_word_of_access(own));
-        documents.flat_map(signs::code_in).collect::<Vec<_>>()
+        documents.flat_map(signs::code_in)
     });
-    before != after || before.is_empty()
+    let mut before = before.peekable();
+    before.peek().is_none() || before.ne(after)
 }

@@ -27,7 +27,7 @@ use policy_diff_inventory::{Inventory, Listing, Resource, Survey, Unit, Unread};
 use policy_diff_report::{Location, PerSide, Side, line_and_column};
 use policy_diff_source::files::{FileSet, is_within};
 use policy_diff_source::limits::MAX_FILES;
-use policy_diff_source::tally::counted;
+use policy_diff_source::tally::{self, counted};
 use policy_diff_source::wording::some_of;
 use policy_diff_source::{Diagnostic, Node, Parsed, Span};
 use policy_diff_terraform::{Configuration, is_source_path};
@@ -166,7 +166,10 @@ impl<'a> Surveyor<'a> {
     ) {
         while left_out.len() <= MOST_LEFT_OUT {
             let mut paths = Vec::new();
-            let sides = counted(|| read(&mut paths));
+            let sides = counted(|| read(&mut paths).and_then(with_dependencies_counted));
+            if tally::is_over() {
+                return;
+            }
             let sought: Vec<_> = paths.iter().filter(|path| self.is_below_changed(path)).cloned().collect();
             self.named.extend(sought);
             if places.before == places.after && !paths.iter().any(|path| self.is_changed(path)) {
@@ -245,7 +248,7 @@ impl<'a> Surveyor<'a> {
 
     fn report(&mut self, path: &str, refusal: Option<String>, fault: Option<Location>) {
         self.claimed.insert(path.to_owned());
-        if !self.survey.unread.iter().any(|unread| unread.path == path) {
+        if !tally::is_over() && !self.survey.unread.iter().any(|unread| unread.path == path) {
             let lines = quotes::edited_words(path, self.files.map(|files| files.file(path)?.ok()));
             let texts = self.versions(&[&[path], &self.changed_among(&|other| is_within(other, path))[..]].concat());
             self.survey.unread.push(Unread { path: path.to_owned(), refusal, fault, lines, texts });
@@ -272,6 +275,14 @@ impl<'a> Surveyor<'a> {
         let unread = self.survey.unread.iter_mut().find(|unread| unread.path == path);
         unread.into_iter().for_each(|unread| unread.texts.extend_from_slice(&texts));
     }
+}
+
+fn with_dependencies_counted(sides: Sides) -> Parsed<Sides> {
+    for inventory in sides.iter().flatten() {
+        let mut counted = FxHashSet::default();
+        inventory.resources.iter().try_for_each(|resource| resource.count_dependencies(&mut counted))?;
+    }
+    Ok(sides)
 }
 
 /// What only one side has is wholly added or removed.

@@ -5,7 +5,7 @@ use policy_diff_report::PerSide;
 use policy_diff_source::{File, Node};
 
 use super::kinds::{Kind, extension_of, kind_of};
-use super::signs::{edited_lines, ends_word, holds_policy, names_grant};
+use super::signs::{are_too_long, edited_lines, ends_word, holds_policy, names_grant};
 
 const MOST_WORDS_SHOWN: usize = 20;
 const LONGEST_WORD_SHOWN: usize = 200;
@@ -15,7 +15,7 @@ pub fn edited_words(path: &str, files: PerSide<Option<File>>) -> PerSide<Vec<Arg
     let texts = files.map(|file| file.map_or("", |file| file.text));
     // Even an action may be a secret, if the file declares secrets.
     let declares_secret = |text: &&str| text.contains("sensitive") || text.contains("NoEcho");
-    if kind_of(path) == Kind::Variables || texts.iter().any(declares_secret) {
+    if kind_of(path) == Kind::Variables || are_too_long(texts) || texts.iter().any(declares_secret) {
         return PerSide::default();
     }
     let is_policy = extension_of(path) != "hcl" && texts.iter().any(|text| holds_policy(text));

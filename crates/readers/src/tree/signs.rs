@@ -19,6 +19,13 @@ const VERBS: &str = "Accept Access Add Admin Apply Assign Associate Assume Attac
 const WORDS: &str = "iam role polic principal permission boundary trust assume grant admin action access account arn \
                      allow deny public acl user group oidc member";
 
+/// A longer file is not compared line by line, since each line takes many times its length in memory.
+pub const MOST_BYTES_COMPARED: usize = 16 << 20;
+
+pub fn are_too_long(texts: PerSide<&str>) -> bool {
+    texts.iter().any(|text| text.len() > MOST_BYTES_COMPARED)
+}
+
 fn has_all(text: &str, words: &[&str]) -> bool {
     words.iter().all(|word| text.contains(word))
 }
@@ -76,8 +83,12 @@ pub fn defines_access(code: &str) -> bool {
     holds_policy(code) || names.iter().any(|name| code.contains(name))
 }
 
-/// The lines of each side that the other lacks, trimmed, with their offsets. Comments are left out.
+/// The lines of each side that the other lacks, trimmed, with their offsets. Comments are left out. Of texts that
+/// are too long, all counts as one edited line.
 pub fn edited_lines(texts: PerSide<&str>) -> PerSide<Vec<(usize, &str)>> {
+    if are_too_long(texts) {
+        return texts.map(|text| vec![(0, text)]);
+    }
     PerSide::from_fn(|side| {
         let mut others: FxHashMap<&str, usize> = FxHashMap::default();
         texts[side.other()].lines().for_each(|line| *others.entry(line.trim()).or_default() += 1);

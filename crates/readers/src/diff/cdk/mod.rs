@@ -21,6 +21,8 @@ const ASSIGNMENT: &str = "AWS::SSO::Assignment";
 const CHANGED_ONLY: &str =
     "CDK lists only the statements that change. One that stays could already allow or deny the same.";
 const TABLES_ONLY: &str = "The verdict covers only CDK's tables, which leave out such changes as a permissions boundary or a policy that nothing in the stack holds. cdk diff lists those under Resources.";
+/// Each is sought among the earlier ones. CloudFormation takes 500 resources in a stack.
+const MAX_ENTRIES: usize = 10_000;
 
 /// What is printed of one stack.
 #[derive(Default)]
@@ -30,6 +32,8 @@ struct Stack {
     lists_statements: bool,
     lists_policies: bool,
     lists_resources: bool,
+    /// How many rows of tables and headings of resources were read.
+    entries: usize,
     changed: Vec<Changed>,
     /// Resources that are created or destroyed.
     come_or_go: Vec<String>,
@@ -74,6 +78,10 @@ pub fn read(lines: &[Line]) -> Parsed<Diff> {
     let mut title = None;
     while let [line, below @ ..] = rest {
         let body = line.body();
+        if stack.entries > MAX_ENTRIES {
+            let message = format!("A stack is over the limit of {MAX_ENTRIES} rows and resources.");
+            return Err(Diagnostic::at(line.span, message).suggest(next_step));
+        }
         if is_evidence(line) || body.starts_with("There were no differences") || body.contains("] ") {
             stack.bare_line = None;
         }
@@ -86,6 +94,7 @@ pub fn read(lines: &[Line]) -> Parsed<Diff> {
             (rest, title, has_content) = (table.read(rest, &mut stack), None, true);
             continue;
         } else if let Some(heading) = resources::heading(line) {
+            stack.entries += 1;
             (rest, has_content) = (resources::read(heading, below, &mut stack, &mut survey)?, true);
             continue;
         } else if let Some(name) = body.strip_prefix("Stack ").filter(|name| !name.contains(':')) {

@@ -6,7 +6,7 @@ use policy_diff_source::{Member, Node, Span};
 
 use super::super::Line;
 use super::cells::{Cell, principal, value};
-use super::{ASSIGNMENT, ROLE, Stack};
+use super::{ASSIGNMENT, MAX_ENTRIES, ROLE, Stack};
 
 const STATEMENT_COLUMNS: [&str; 6] = ["", "Resource", "Effect", "Action", "Principal", "Condition"];
 const TRUST_POLICY: &str = "AssumeRolePolicyDocument";
@@ -80,6 +80,7 @@ impl Table {
         for line in lines {
             let cells = cells(line, self.bar);
             let own = match cells.first().map(|cell| cell.trim()) {
+                _ if stack.entries > MAX_ENTRIES => break,
                 _ if line.text.is_empty() && !is_closed => None,
                 Some(own @ ("" | "+" | "-")) if cells.len() == self.columns.len() && !(is_closed && own.is_empty()) => {
                     Some(own)
@@ -97,6 +98,7 @@ impl Table {
                 }
                 Some("") => span = span.to(line.span),
                 Some(own) => {
+                    stack.entries += 1;
                     sign.into_iter().for_each(|side| self.add_row(&row, side, span, stack));
                     (sign, span) = (Some(if own == "+" { Side::After } else { Side::Before }), line.span);
                     row = cells.iter().map(|_| Cell::default()).collect();

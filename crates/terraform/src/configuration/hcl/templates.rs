@@ -1,5 +1,6 @@
 //! Quoted strings, heredocs and templates, with their `${ }` and `%{ }`.
 
+use policy_diff_source::tally::Tally;
 use policy_diff_source::{Diagnostic, Parsed};
 
 use super::parser::{Parser, leading_name};
@@ -85,6 +86,8 @@ impl Parser<'_> {
                     Some((_, length)) => length,
                     None => return Err(self.refusal(r#"the escapes are \n, \r, \t, \", \\, \uNNNN and \UNNNNNNNN"#)),
                 },
+                // Each line is held apart while the margin is taken off.
+                ([b'\n', ..], _) => Tally::Read.add(1, self.file.id.at(self.at)).map(|()| 1)?,
                 _ => 1,
             };
         }
