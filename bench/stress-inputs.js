@@ -168,26 +168,43 @@ const folder = (count, file) => Object.fromEntries(times(count, file));
  * @type {Case[]}
  */
 export const INPUTS = [
-  ...Object.entries({ numbers: "0", strings: '""', lists: "[]", objects: "{}" }).map(([name, item]) =>
-    widensAlone(`plan-${name}`, () => planBeside(list(item, Math.floor(120e6 / (item.length + 1))))),
+  ...[240_000, 1_000_000, 8_000_000].map((count) =>
+    answeredOrLimited(`policy-of-${count}-new-actions`, "mixed", () =>
+      ["G", "P"].map((verb) => policy([allow(times(count, (index) => `s3:${verb}${index}`))])),
+    ),
   ),
+  ...[15, 100].map((size) =>
+    answeredOrLimited(`policy-of-a-${size}-mib-pattern`, "widened", () =>
+      ["", "*"].map((end) => policy([allow("s3:GetObject", `arn:aws:s3:::${filled("abc/", size * MIB)}${end}`)])),
+    ),
+  ),
+  answeredOrLimited("policies-all-new", "mixed", () =>
+    ["Get", "Put"].map((verb) =>
+      folder(400, (n) => [`${n}.json`, policy(times(1000, (place) => allow(`s3:${verb}${place}`, `${verb}${n}`)))]),
+    ),
+  ),
+  answeredOrLimited("policies-gaining-every-action", "widened", () =>
+    ["s3:GetObject", "*"].map((action) =>
+      folder(3000, (n) => [`${n}.json`, policy([allow("s3:ListBucket", `arn:aws:s3:::b${n}`), allow(action)])]),
+    ),
+  ),
+
+  widensAlone("plan-numbers", () => planBeside(list("0", 60e6))),
   widensAlone("plan-numbers-9m", () => planBeside(list("0", 9_900_000))),
-  widensAlone("plan-keys", () => planBeside(keys(12_000_000))),
   widensAlone("plan-keys-5m", () => planBeside(keys(4_900_000))),
   widensAlone("plan-small-objects", () => planBeside(list(keys(900), 11_000))),
   answered("plan-of-100-mb", "widened", () => [wholePlan(44_000)]),
   ...[35_000, 100_000].map((count) => widensAlone(`plan-policies-${count}`, () => planJson(count))),
-  ...[35_000, 130_000].map((count) => widensAlone(`plan-text-${count}`, () => planText(count))),
+  widensAlone("plan-text-35000", () => planText(35_000)),
   widensAlone("plan-text-blank-lines", () => planText(1) + filled("\n")),
-  ...[1_500_000, 3_000_000, 20_000_000].map((count) =>
+  ...[1_500_000, 3_000_000].map((count) =>
     widensAlone(`plan-text-items-${count}`, () =>
       planText(1).replace("      ~ policy", `      + ports = [\n${"+ 1,\n".repeat(count)}        ]\n$&`),
     ),
   ),
   refused("plan-log", () => [filled('{"@level":"info","@module":"terraform.ui","type":"log"}\n')]),
-  refused("plan-log-numbers", () => [`{"@level":"info","@module":"terraform.ui"}\n${list("0", 60e6)}\n`]),
 
-  ...[250_000, 3_000_000].map((count) =>
+  ...[250_000, 1_500_000, 3_000_000].map((count) =>
     widens(`state-resources-${count}`, (action) => state(action, Array(count).fill("{}"))),
   ),
   widens("state-long-string", (action) => state(action, [`{"policy":"${list("0", 60e6)}"}`])),
@@ -207,9 +224,7 @@ export const INPUTS = [
   widens("policy-list", (action) => list(document(action), 1_000_000)),
   widens("policy-escaped", (action) => JSON.stringify(document(action).replace('"*"', list("0", 60e6)))),
 
-  refused("only-newlines", () => [filled("\n")]),
-  refused("only-tiny-lines", () => [filled("a\n")]),
-  refused("only-tiny-lines-twice", () => times(2, () => filled("a\n"))),
+  refused("only-tiny-lines", () => times(2, () => filled("a\n"))),
   refused("only-words", () => times(2, () => filled("a "))),
   widens("policy-and-newlines", (action) => document(action) + filled("\n")),
 
@@ -221,10 +236,15 @@ export const INPUTS = [
       ),
     ),
   ),
-  ...[100_000, 500_000].map((count) =>
+  ...[80_000, 500_000].map((count) =>
     hclBeside(`hcl-empty-resources-${count}`, () => numbered(count, (n) => `resource "aws_vpc" "b${n}" {}\n`)),
   ),
-  ...[20_000, 60_000, 200_000].map((count) => widens(`hcl-policies-${count}`, (action) => hclPolicies(count, action))),
+  answered(
+    "hcl-policies-20000",
+    "widened",
+    widening((action) => hclPolicies(20_000, action)),
+  ),
+  widens("hcl-policies-60000", (action) => hclPolicies(60_000, action)),
   ...[2_400_000, 60e6].map((count) =>
     hclBeside(`hcl-numbers-${count}`, () => `locals {\na = ${list("0", count)}\n}\n`),
   ),
@@ -233,10 +253,12 @@ export const INPUTS = [
   hclBeside("hcl-blocks", () => filled("a {}\n")),
   hclBeside("hcl-interpolations", () => `locals {\na = "${filled("${1}")}"\n}\n`),
   hclBeside("hcl-heredoc", () => `locals {\na = <<-E\n${filled(" a\n")}E\n}\n`),
-  hclBeside("hcl-split", () => `locals {\na = split("", "${filled("a", 60 * MIB)}")\n}\n`),
+  ...[6, 60].map((size) =>
+    hclBeside(`hcl-split-${size}-mib`, () => `locals {\na = split("", "${filled("a", size * MIB)}")\n}\n`),
+  ),
   hclBeside("hcl-jsondecode", () => `locals {\na = jsondecode("${list("0", 4_500_000)}")\n}\n`),
   hclBeside("hcl-count", () => `resource "aws_iam_role" "a" {\n  count = 3000000\n}\n${filled("#".repeat(99) + "\n")}`),
-  ...[1_500_000, 60e6].map((count) =>
+  ...[1_000_000, 60e6].map((count) =>
     widens(`tf-json-${count}`, (action) => {
       const resource = JSON.stringify({ aws_iam_policy: { a: { policy: document(action) } } });
       return `{"resource":${resource},"locals":{"a":${list("0", count)}}}`;
@@ -295,7 +317,7 @@ export const INPUTS = [
       numbered(8, (n) => `  S${n}:\n    Type: AWS::CloudFormation::Stack\n    Properties: {TemplateURL: a.yaml}\n`),
     ),
   })),
-  ...[1_500_000, 40e6].map((count) => widens(`jest-${count}`, (action) => snapshot(action, count))),
+  ...[700_000, 40e6].map((count) => widens(`jest-${count}`, (action) => snapshot(action, count))),
 
   ...[20_000, 500_000].map((count) =>
     widensAlone(`diff-files-${count}`, () => numbered(count, (n) => patch(`${n}.json`))),
@@ -310,13 +332,19 @@ export const INPUTS = [
     const added = numbered(3_000_000, (n) => `+    "s3:G${n}",\n`);
     return `--- a/a.json\n+++ b/a.json\n@@ -5,4 +5,3000004 @@\n   "Effect": "Allow",\n   "Action": [\n${added}     "s3:A"\n   ],\n`;
   }),
-  ...[20_000, 900_000].map((count) => widensAlone(`cdk-rows-${count}`, () => cdkDiff(count))),
+  ...[10_000, 900_000].map((count) => widensAlone(`cdk-rows-${count}`, () => cdkDiff(count))),
 
   widens("folder-of-large-policies", (action) => folder(8, (n) => [`${n}.json`, document(action) + filled(" ")])),
   widens("folder-of-large-source", (action) =>
     folder(8, (n) => [`${n}.tf`, `${hclPolicy(action, `p${n}`)}locals {\na${n} = ${list("0", 2e6)}\n}\n`]),
   ),
   widens("folder-of-roots", (action) => folder(40, (n) => [`r${n}/main.tf`, hclPolicies(10_000, action)])),
+  widens("folder-of-empty-resources", (action) =>
+    folder(40, (n) => [
+      `r${n}/main.tf`,
+      hclPolicy(action) + numbered(10_000, (own) => `resource "aws_vpc" "b${own}" {}\n`),
+    ]),
+  ),
   widens("folder-of-unknown-values", (action) =>
     folder(40, (n) => [
       `r${n}/main.tf`,

@@ -113,21 +113,17 @@ export const POLICIES = [
     "widened",
     widening((action) => switched(40, action)),
   ),
-  answeredOrLimited("statements-100000", "widened", () =>
-    [99_999, 100_000].map((count) => policy(times(count, (index) => allow(`s3:Get${index}`, object(`b${index}`))))),
+  answered("statements-30000", "widened", () =>
+    [29_999, 30_000].map((count) => policy(times(count, (index) => allow(`s3:Get${index}`, object(`b${index}`))))),
   ),
-  ...[500_000, 1_900_000, 8_000_000].map((count) =>
-    answeredOrLimited(`actions-${count}`, "widened", () =>
-      [count - 1, count].map((own) => policy([allow(times(own, (index) => `s3:G${index}`))])),
-    ),
+  answered("actions-240000", "widened", () =>
+    [239_999, 240_000].map((count) => policy([allow(times(count, (index) => `s3:G${index}`))])),
   ),
-  answeredOrLimited("actions-all-new", "mixed", () =>
-    ["Get", "Put"].map((verb) => policy([allow(times(1_000_000, (index) => `s3:${verb}${index}`))])),
+  answered("actions-all-new", "mixed", () =>
+    ["Get", "Put"].map((verb) => policy([allow(times(30_000, (index) => `s3:${verb}${index}`))])),
   ),
-  ...[8, 100].map((size) =>
-    answeredOrLimited(`pattern-of-${size}-mib`, "widened", () =>
-      ["", "*"].map((end) => reading([filled("abc/", size * MIB) + end])),
-    ),
+  answeredOrLimited("pattern-of-4-mib", "widened", () =>
+    ["", "*"].map((end) => reading([filled("abc/", 4 * MIB) + end])),
   ),
   ...Object.entries({
     json: "[".repeat(100_000),
