@@ -8,6 +8,9 @@ use rustc_hash::FxHashMap;
 use crate::changeset::{Changeset, Content, LinkKind, PairedPart, PairedSubject};
 use crate::locate::Locator;
 
+/// A part whose unknowns depend on more values than this is judged alone, which keeps each key small.
+const MOST_BEHIND_UNKNOWNS: usize = 200;
+
 /// Everything that a part's judgement is made from, apart from its remedies and from where its documents start.
 #[derive(PartialEq, Eq, Hash)]
 struct Key<'a> {
@@ -17,6 +20,7 @@ struct Key<'a> {
     texts: Vec<Option<&'a str>>,
     /// Flags, lengths, and the place of each value.
     numbers: Vec<usize>,
+    behind_unknowns: usize,
 }
 
 /// For each part in the order of [`Changeset::parts`], a number that it shares with its copies, if it has any.
@@ -66,10 +70,14 @@ impl<'a> Key<'a> {
             guards: Side::BOTH.map(|side| &part.lacks_target[side]).into(),
             texts: vec![subject.account.as_deref(), part.put_on.as_deref().filter(|_| by_holder)],
             numbers: flags.map(usize::from).into(),
+            behind_unknowns: 0,
         };
         let roots: Vec<_> = key.values.iter().map(|root| root.span).collect();
         for root in key.values.clone() {
-            key.add_root(root, &roots, locator);
+            // Locations are sought in the text, so copies must be spelt alike.
+            key.texts.push(Some(locator.text_at(root.span)));
+            key.numbers.push(usize::from(root.span.file == FileId::BUILT_IN));
+            key.add_value(root, &roots)?;
         }
         key.numbers.push(on_before);
         for link in part.links() {
@@ -78,20 +86,35 @@ impl<'a> Key<'a> {
             link.documents.iter().for_each(|document| key.add_document(document));
         }
         part.documents().for_each(|document| key.add_document(document));
-        for span in key.guards.clone().into_iter().flat_map(Guard::facts).map(|fact| fact.span) {
-            key.add_place(span, &roots);
+        for fact in key.guards.clone().into_iter().flat_map(Guard::facts) {
+            key.add_place(fact.span, &roots);
+            fact.predicate.operands().try_for_each(|operand| key.add_value(operand, &roots))?;
         }
         Some(key)
     }
 
-    fn add_root(&mut self, root: &Node, roots: &[Span], locator: &Locator<'a>) {
-        // Locations are sought in the text, so copies must be spelt alike.
-        self.texts.push(Some(locator.text_at(root.span)));
-        root.for_each(&mut |node| self.add_place(node.span, roots));
-        // A change may point at what an unknown depends on, which another file defines elsewhere.
-        let is_plain = root.is_known() || root.is_unknown_by(&Origin::Missing);
-        let file = root.span.file;
-        self.numbers.push(if is_plain && file != FileId::BUILT_IN { 0 } else { file.0 as usize });
+    /// Equal unknowns may differ in their labels, their addresses and where their dependencies are written, and a
+    /// judgement uses all three. `None` past [`MOST_BEHIND_UNKNOWNS`].
+    fn add_value(&mut self, value: &'a Node, roots: &[Span]) -> Option<()> {
+        let mut waiting = vec![value];
+        while let Some(next) = waiting.pop() {
+            let is_behind = !std::ptr::eq(next, value);
+            let is_too_much = next.any(&mut |node| {
+                self.add_place(node.span, roots);
+                for unknown in node.unknowns() {
+                    let address =
+                        if let Origin::Attribute { address, .. } = unknown.origin() { Some(&**address) } else { None };
+                    self.texts.extend([Some(&**unknown.label()), address]);
+                    waiting.extend(unknown.operands().iter().chain(unknown.dependencies()));
+                }
+                self.behind_unknowns += usize::from(is_behind);
+                self.behind_unknowns > MOST_BEHIND_UNKNOWNS
+            });
+            if is_too_much {
+                return None;
+            }
+        }
+        Some(())
     }
 
     fn add_document(&mut self, Document { name, root: _, text, leniency, is_made, guard, late: _ }: &'a Document) {

@@ -12,7 +12,8 @@ mod rules;
 mod source;
 mod tree;
 
-use std::io::{self, IsTerminal, Write};
+use std::fs;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
@@ -69,8 +70,8 @@ fn compare(arguments: &Compare) -> Result<ExitCode, Failure> {
 
 fn write(report: &Report, arguments: &Compare) -> Result<(), Failure> {
     let progress = ProgressLine::on_terminal();
-    // On the terminal, the report itself shows that it is being written.
-    if !io::stdout().is_terminal() {
+    // A terminal shows the report itself, and a pipe may lead to a pager that the line would overwrite.
+    if fs::metadata("/dev/stdout").is_ok_and(|output| output.is_file()) {
         progress.show(Stage::Writing);
     }
     match arguments.format {

@@ -5,7 +5,8 @@ use std::cell::RefCell;
 use policy_diff::{Contents, Data, MAX_REPEATED_ROWS, Options, Part, Progress, Repeats, Report, Review, Verdict};
 use serde_json::json;
 
-use crate::{as_json, block};
+use crate::tree::Tree;
+use crate::{as_json, block, changed_values};
 
 const READ: &str = r#"["s3:GetObject", "s3:ListBucket"]"#;
 const WIDER: &str = r#"["s3:GetObject", "s3:List*", "iam:PassRole"]"#;
@@ -133,4 +134,39 @@ fn a_listener_hears_of_each_part_and_then_of_the_identities() {
     review.on_progress(&listener).report(&Data::default()).unwrap();
     let parts = (0..3).map(|done| Progress::Judging { done, total: 3 });
     assert_eq!(heard.take(), parts.chain([Progress::Identities]).collect::<Vec<_>>());
+}
+
+const MODULE: &str = r#"variable "arn" {}
+data "aws_caller_identity" "me" {}
+resource "aws_iam_policy" "p" {
+  policy = jsonencode({ Statement = { Effect = "Allow", Action = "s3:GetObject", Resource = VALUE } })
+}"#;
+
+#[test]
+fn equal_unknowns_of_two_modules_keep_their_own_names() {
+    let calls = ["one", "two"].map(|name| format!("module \"{name}\" {{\n source = \"./m\"\n arn = \"a\"\n}}\n"));
+    let side = |value| Tree::of("main.tf", calls.concat()).with("m/main.tf", MODULE.replace("VALUE", value));
+    let report = side("[]").to(&side("data.aws_caller_identity.me.arn"));
+    let added: Vec<_> = changed_values(&report).into_iter().filter(|value| value.contains("data.")).collect();
+    assert_eq!(added, ["one", "two"].map(|name| format!("${{module.{name}.data.aws_caller_identity.me.arn}}")));
+}
+
+#[test]
+fn the_same_edit_in_two_roots_of_one_module_points_into_each_root() {
+    let side = |prefix| {
+        let bucket = block("aws_s3_bucket", "b", &format!("bucket_prefix = \"{prefix}\""));
+        let root = bucket + "module \"m\" {\n source = \"../m\"\n arn = aws_s3_bucket.b.arn\n}\n";
+        Tree::of("m/main.tf", MODULE.replace("VALUE", "var.arn")).with("a/main.tf", &root).with("b/main.tf", &root)
+    };
+    let report = side("logs").to(&side("payroll"));
+    let file = |part: &&Part| part.changes.last()?.location.clone()?.file;
+    assert_eq!(parts(&report).iter().filter_map(file).collect::<Vec<_>>(), ["a/main.tf", "b/main.tf"]);
+}
+
+#[test]
+fn attachments_whose_partition_is_unknown_are_still_repeats() {
+    let attachments = (0..3).map(|index| attachment(index, "AmazonS3ReadOnlyAccess")).collect::<String>();
+    let data = "data \"aws_partition\" \"a\" {}\n".to_owned() + &encoded(9, READ);
+    let after = data.clone() + &attachments.replace("arn:aws:", "arn:${data.aws_partition.a.partition}:");
+    assert!(review(&[data, after], Repeats::Compact).unwrap().is_compact());
 }

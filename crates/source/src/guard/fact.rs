@@ -55,7 +55,7 @@ impl Predicate {
     }
 
     /// The subject, and the value that it is compared with.
-    pub(super) fn operands(&self) -> impl Iterator<Item = &Node> {
+    pub fn operands(&self) -> impl Iterator<Item = &Node> {
         let value = if let Property::Is(value) = self.property() { Some(value) } else { None };
         [self.subject()].into_iter().chain(value)
     }
