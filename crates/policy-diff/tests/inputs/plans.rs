@@ -10,6 +10,18 @@ pub fn resource(header: &str, body: &str) -> String {
 }
 
 #[test]
+fn two_plan_texts_name_the_same_role() {
+    let attaching = |policy: &str| {
+        format!(
+            "  # aws_iam_role_policy_attachment.a will be created\n  + resource \"aws_iam_role_policy_attachment\" \"a\" {{\n\
+             + policy_arn = \"arn:aws:iam::111122223333:policy/{policy}\"\n+ role = \"app\"\n    }}\n"
+        )
+    };
+    assert_eq!(pair(&attaching("read"), &attaching("read")).verdict, Equivalent);
+    assert_ne!(pair(&attaching("read"), &attaching("write")).verdict, Equivalent);
+}
+
+#[test]
 fn pieces_without_their_resource() {
     let pieces = [
         (Equivalent, "~ Principal = {\n~ AWS = [\n- \"111122223333\",\n\"444455556666\",\n+ \"111122223333\","),

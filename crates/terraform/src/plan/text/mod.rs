@@ -33,7 +33,8 @@ struct TextReader<'a> {
     in_outputs: bool,
     /// The sum of what the summary lines count.
     counted: Option<usize>,
-    /// The latest summary. What follows it is another plan, perhaps of another account.
+    /// The latest summary. What follows it is another plan, perhaps of another account. The first plan has no place,
+    /// so that two texts given as two sides are of one account, as two plans in JSON are.
     summary: Span,
     says_no_changes: bool,
     is_refresh_only: bool,
@@ -61,7 +62,7 @@ pub fn read(file: File) -> Parsed<Option<ChangeList>> {
         refreshed: Vec::new(),
         in_outputs: false,
         counted: None,
-        summary: file.id.at(0),
+        summary: Span::BUILT_IN,
         says_no_changes: false,
         is_refresh_only: false,
         failure: None,
