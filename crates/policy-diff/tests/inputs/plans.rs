@@ -10,6 +10,16 @@ pub fn resource(header: &str, body: &str) -> String {
 }
 
 #[test]
+fn a_value_with_the_words_of_an_error_is_no_error() {
+    let body = "      ~ description = \"Used by CI\" -> \"When applying changes\"\n\
+                # Warning: this attribute value will be marked as sensitive and will not\n\
+                # display in UI output after applying this change. The value is unchanged.\n\
+                ~ max_session_duration = (sensitive value)";
+    let verdict = |body: &str| plan(&resource("aws_iam_role.a will be updated in-place", body)).verdict;
+    assert_eq!(verdict(body), verdict(&body.replace("When applying", "On")));
+}
+
+#[test]
 fn two_plan_texts_name_the_same_role() {
     let attaching = |policy: &str| {
         format!(

@@ -12,7 +12,9 @@ pub fn joined(mut lines: Vec<PlanLine<'_>>) -> Vec<PlanLine<'_>> {
     while next < lines.len() {
         let first = next;
         next += 1;
-        let opens = starts_error(&plainly_spaced(lines[first].body()));
+        // An attribute's value or a list's item may have an error's words.
+        let body = plainly_spaced(lines[first].body());
+        let opens = !body.starts_with('"') && body.split(" = \"").next().is_some_and(starts_error);
         if let Some((text, count)) = opens.then(|| sentence(&lines[first..])).flatten() {
             next = first + count;
             lines[first].span = lines[first].span.to(lines[next - 1].span);
