@@ -81,6 +81,11 @@ fn check_span(text: &str, node: &Node, has_expressions: bool, found: &mut Found)
     };
     let (spelt, value) = (letters(written), node.as_scalar().map(letters));
     let holds = |piece: &str| spelt.contains(&letters(piece));
+    // An operation, or a block that was cut, may have no text of its own but its references and its keys.
+    let mut is_named = |operand: &Node| {
+        let keys = operand.members().iter().filter_map(|member| member.key.as_str());
+        operand.unknowns().filter_map(short_name).chain(keys).any(holds)
+    };
     let tally = match &node.value {
         // What is withheld or left unset is written nowhere.
         Value::Null => return Ok(()),
@@ -95,6 +100,9 @@ fn check_span(text: &str, node: &Node, has_expressions: bool, found: &mut Found)
             &mut found.computed
         }
         _ if has_expressions && is_expression(written) => &mut found.computed,
+        Value::Unknown(unknown) if unknown.any_operand(&mut Default::default(), &mut is_named) => &mut found.computed,
+        // A provider's error may speak of a value without quoting it.
+        Value::Unknown(_) if written.contains("new value") => &mut found.within,
         _ => return fault(format!("holds {written:?}")),
     };
     *tally += 1;
@@ -110,7 +118,7 @@ fn is_string_or_line(written: &str) -> bool {
         || is_wrapped_error
         || is_replacement
         || written.starts_with(['"', '\'', '%'])
-        || !(written.contains('\n') || written.starts_with(['{', '[']))
+        || !(written.contains('\n') || without_colours(written, false).starts_with(['{', '[']))
 }
 
 /// What the provider fills in has the span of the block that leaves it out.
