@@ -3,6 +3,7 @@
 /** @import { DataSet } from "./generated/report.js" */
 /** @import { Content } from "./sides.js" */
 import { newEngine } from "./generated/engine.js";
+import { MAX_BYTES, MAX_MIB } from "./sides.js";
 
 /**
  * @typedef {"compare" | "evaluate" | "normalize" | "textDiff"} Method
@@ -40,6 +41,15 @@ function bytesOf(side) {
     .fill(NAME_MARK, end, end + 1);
 }
 
+/**
+ * The engine gets a folder as one text, so a large one must be refused before that text is made.
+ * @param {unknown} side
+ */
+function isOverLimit(side) {
+  const texts = Object.values(/** @type {Record<string, string>} */ (Object(side).files ?? {}));
+  return texts.reduce((sum, text) => sum + text.length, 0) > MAX_BYTES;
+}
+
 /** @param {WebAssembly.Module} module */
 export async function start(module) {
   compiled = module;
@@ -71,6 +81,11 @@ export function load(name, text) {
 export function call(method, args) {
   const { compare, evaluate, normalize, textDiff } = wasm;
   const takesSides = method === "compare" || method === "evaluate";
+  const side = takesSides && ["before", "after"].find((_, index) => isOverLimit(args[index]));
+  if (side) {
+    const message = `The files are over the limit of ${MAX_MIB} MiB of text.`;
+    return { refusal: JSON.stringify({ side, line: 1, column: 1, message, suggestion: "Give a part of them." }) };
+  }
   const passed = args.map((arg, index) => (takesSides && index < 2 ? bytesOf(/** @type {Content} */ (arg)) : arg));
   try {
     return { value: Reflect.apply({ compare, evaluate, normalize, textDiff }[method], undefined, passed) };

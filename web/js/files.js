@@ -1,13 +1,12 @@
 // Reads a file or a folder that the user has chosen or dropped, or that a URL names.
 
 /** @import { Content } from "./sides.js" */
+import { MAX_BYTES, MAX_MIB } from "./sides.js";
 
 /** @typedef {(done: number, total: number) => void} Progress The total is 0 while files are still being listed. */
 
-/** The engine's own limits, checked here so that no more is read. */
-const MAX_MIB = 128;
+/** The engine's own limit, checked here so that no more is read. */
 const MAX_FILES = 500_000;
-const MAX_BYTES = MAX_MIB * 2 ** 20;
 const READ_AT_ONCE = 32;
 
 /** Tools' own folders, except the modules that Terraform installs. */

@@ -20,6 +20,10 @@
  * @typedef {Text | Files} Content
  */
 
+/** The most text on one side, in one file or in all the files of a folder. */
+export const MAX_MIB = 128;
+export const MAX_BYTES = MAX_MIB * 2 ** 20;
+
 /**
  * @param {unknown} side
  * @param {string} what What an error calls it.

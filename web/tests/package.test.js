@@ -161,6 +161,19 @@ test("with compact, a repeated part names the first", () => {
   assert.deepEqual(inProject(main, [READ, READ_AND_DELETE]), [["a.json", false], whole, whole]);
 });
 
+test("a folder of too much text is refused by the limit's name", () => {
+  const main = async ({ init, compare }) => {
+    await init();
+    const text = " ".repeat(2 ** 26);
+    try {
+      return compare({ files: {} }, { files: { a: text, b: text, c: text } });
+    } catch ({ name, side, message }) {
+      return [name, side, message];
+    }
+  };
+  assert.deepEqual(inProject(main), ["InputError", "after", "The files are over the limit of 128 MiB of text."]);
+});
+
 test("each misuse has its own error", () => {
   const main = async ({ init, compare }, text) => {
     const thrown = (...args) => {
