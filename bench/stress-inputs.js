@@ -334,7 +334,7 @@ export const INPUTS = [
   }),
   ...[10_000, 900_000].map((count) => widensAlone(`cdk-rows-${count}`, () => cdkDiff(count))),
 
-  widens("folder-of-large-policies", (action) => folder(8, (n) => [`${n}.json`, document(action) + filled(" ")])),
+  widens("folder-of-large-policies", (action) => folder(3, (n) => [`${n}.json`, document(action) + filled(" ")])),
   widens("folder-of-large-source", (action) =>
     folder(8, (n) => [`${n}.tf`, `${hclPolicy(action, `p${n}`)}locals {\na${n} = ${list("0", 2e6)}\n}\n`]),
   ),

@@ -21,7 +21,22 @@ let compiled;
 const encoder = new TextEncoder();
 
 /** Bytes that are in no UTF-8 text. crates/wasm/src/side.rs reads them. */
-const [FOLDER_MARK, NAME_MARK] = [0xff, 0xfe];
+const [FOLDER_MARK, END_MARK] = [0xff, 0xfe];
+
+/** @param {(string | number)[]} pieces Texts, and marks. */
+function joined(pieces) {
+  const encoded = pieces.map((piece) => (typeof piece === "string" ? encoder.encode(piece) : [piece]));
+  const bytes = new Uint8Array(encoded.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const piece of encoded) {
+    bytes.set(piece, at);
+    at += piece.length;
+  }
+  return bytes;
+}
+
+/** @param {Record<string, string>} table */
+const entries = (table) => Object.entries(table).flatMap(([path, text]) => [path, END_MARK, text, END_MARK]);
 
 /**
  * The generated glue would copy a string one character at a time.
@@ -29,20 +44,12 @@ const [FOLDER_MARK, NAME_MARK] = [0xff, 0xfe];
  */
 function bytesOf(side) {
   if (!side) return undefined;
-  if ("files" in side) {
-    const { files, unread = {} } = side;
-    return encoder.encode(` ${JSON.stringify({ files, unread })}`).fill(FOLDER_MARK, 0, 1);
-  }
-  if (!side.name) return encoder.encode(side.text);
-  const end = 1 + encoder.encode(side.name).length;
-  return encoder
-    .encode(` ${side.name} ${side.text}`)
-    .fill(NAME_MARK, 0, 1)
-    .fill(NAME_MARK, end, end + 1);
+  if ("files" in side) return joined([FOLDER_MARK, ...entries(side.files), FOLDER_MARK, ...entries(side.unread ?? {})]);
+  return side.name ? joined([END_MARK, side.name, END_MARK, side.text]) : encoder.encode(side.text);
 }
 
 /**
- * The engine gets a folder as one text, so a large one must be refused before that text is made.
+ * The engine gets a copy of the whole folder, so a large one must be refused before that is made.
  * @param {unknown} side
  */
 function isOverLimit(side) {

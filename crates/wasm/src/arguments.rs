@@ -7,8 +7,6 @@ use policy_diff_source::{Node, Span, Value, json};
 use serde::Deserialize;
 use serde::de::value::{Error as NameError, StrDeserializer};
 
-use crate::side::Files;
-
 /// The error says what is wrong with the value.
 pub type Read<T> = Result<T, String>;
 
@@ -50,12 +48,6 @@ pub fn options(text: &str) -> Read<CallOptions> {
         }
     }
     Ok(call)
-}
-
-pub fn files(text: &str) -> Read<Files> {
-    let root = parse(text)?;
-    let by_path = |name| strings_by_key(field(&root, name)?, name);
-    Ok(Files { texts: by_path("files")?, unread: by_path("unread")? })
 }
 
 pub fn question(text: &str) -> Read<Question> {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use policy_diff::{Contents, Folder, MAX_INPUT_BYTES};
 
-use crate::arguments::{self, Read};
+use crate::arguments::Read;
 
-/// Neither byte is in any UTF-8 text. This one starts the JSON of a folder.
+/// Neither byte is in any UTF-8 text. This one comes before a folder's texts, and again before its stamps.
 const FOLDER_MARK: u8 = 0xFF;
-/// This one stands on both sides of a file's name, ahead of its text.
-const NAME_MARK: u8 = 0xFE;
+/// This one ends each path, text and stamp of a folder. It also stands on both sides of a single file's name.
+const END_MARK: u8 = 0xFE;
 
 pub enum Input<'a> {
     Plain(Contents<'a>),
@@ -18,19 +18,22 @@ pub enum Input<'a> {
 
 /// Both by path.
 pub struct Files {
-    pub texts: BTreeMap<String, String>,
+    texts: BTreeMap<String, String>,
     /// The stamp of each file that the browser could not read as text.
-    pub unread: BTreeMap<String, String>,
+    unread: BTreeMap<String, String>,
 }
 
 impl<'a> Input<'a> {
     pub fn read(side: &'a Option<Vec<u8>>) -> Read<Self> {
-        let text = |bytes| str::from_utf8(bytes).map_err(|error| error.to_string());
         Ok(match side.as_deref() {
             None => Self::Plain(Contents::NoPolicy),
-            Some([FOLDER_MARK, folder @ ..]) => Self::Folder(arguments::files(text(folder)?)?),
-            Some([NAME_MARK, named @ ..]) => {
-                let mut pieces = named.splitn(2, |&byte| byte == NAME_MARK);
+            Some([FOLDER_MARK, folder @ ..]) => {
+                let mut tables = folder.split(|&byte| byte == FOLDER_MARK);
+                let mut next = || by_path(tables.next().unwrap_or_default());
+                Self::Folder(Files { texts: next()?, unread: next()? })
+            }
+            Some([END_MARK, named @ ..]) => {
+                let mut pieces = named.splitn(2, |&byte| byte == END_MARK);
                 let mut next = || text(pieces.next().unwrap_or_default());
                 Self::Plain(Contents::File { name: next()?, text: next()? })
             }
@@ -44,6 +47,18 @@ impl<'a> Input<'a> {
             Self::Folder(files) => Contents::Folder(files),
         }
     }
+}
+
+fn text(bytes: &[u8]) -> Read<&str> {
+    str::from_utf8(bytes).map_err(|error| error.to_string())
+}
+
+fn by_path(bytes: &[u8]) -> Read<BTreeMap<String, String>> {
+    let (mut pieces, mut table) = (bytes.split(|&byte| byte == END_MARK), BTreeMap::new());
+    while let Some((path, value)) = pieces.next().zip(pieces.next()) {
+        table.insert(text(path)?.to_owned(), text(value)?.to_owned());
+    }
+    Ok(table)
 }
 
 impl Folder for Files {
