@@ -1,13 +1,13 @@
 // Runs hard inputs through the command and the wasm build, and checks each answer, its time and its peak memory.
 // See docs/performance.md for the layout of an outside folder.
 
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 
-import { command, measure } from "./products.js";
+import { command, measure, writeInto } from "./products.js";
 import { seeded } from "./stress-case.js";
 import { INPUTS } from "./stress-inputs.js";
 import { POLICIES } from "./stress-policies.js";
@@ -45,8 +45,7 @@ function written({ name, sides }) {
   return sides(seeded(Number(options.seed))).map((side, index) => {
     const root = join(folder, index === 0 ? "before" : "after");
     for (const [path, text] of Object.entries(typeof side === "string" ? { "": side } : side)) {
-      mkdirSync(dirname(join(root, path)), { recursive: true });
-      writeFileSync(join(root, path), text);
+      writeInto(root, path, text);
     }
     return root;
   });
